@@ -1,0 +1,5 @@
+//! `include_dir!` does not notice new or edited files by itself.
+
+fn main() {
+    println!("cargo::rerun-if-changed=../../levels");
+}

@@ -1,0 +1,143 @@
+//! What `check` finds.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// More of one kind than this would bury the rest, and a hostile file could hold millions.
+const MAX_FINDINGS_PER_CODE: usize = 100;
+
+/// The faults and facts of a pack or file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Report {
+    /// Faults that keep it from being played.
+    pub errors: Vec<Finding>,
+    /// Things that its author would want to know.
+    pub warnings: Vec<Finding>,
+    /// Counts, by the game's page.
+    pub summary: serde_json::Map<String, serde_json::Value>,
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// For programs.
+    pub code: &'static str,
+    /// The file's name within its pack.
+    pub file: String,
+    /// The line, from 1.
+    pub line: Option<u32>,
+    /// The character in that line, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// The cause, and what to do about it.
+    pub message: String,
+    /// For a missing file, its path as `file` wrote it. The command line then looks on disk.
+    #[serde(skip)]
+    pub wanted: Option<String>,
+}
+
+impl Finding {
+    /// A finding on a line, or on a whole file.
+    pub fn new(
+        code: &'static str,
+        file: &str,
+        line: Option<u32>,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { code, file: file.into(), line, message: message.into(), ..Self::default() }
+    }
+
+    /// `file` names `wanted`, which is not there.
+    pub fn missing_file(file: &str, line: Option<u32>, wanted: &str) -> Self {
+        let message = format!("cannot find the file {wanted:?}");
+        Self { wanted: Some(wanted.into()), ..Self::new("missing-file", file, line, message) }
+    }
+
+    /// Points at a character of its line.
+    #[must_use]
+    pub fn at_column(self, column: u32) -> Self {
+        Self { column: Some(column), ..self }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file)?;
+        for place in [self.line, self.column].into_iter().flatten() {
+            write!(f, ":{place}")?;
+        }
+        write!(f, ": {} [{}]", self.message, self.code)
+    }
+}
+
+impl Report {
+    /// Whether there is no error.
+    pub fn is_ok(&self) -> bool {
+        self.errors.is_empty()
+    }
+
+    /// Adds an error.
+    pub fn error(
+        &mut self,
+        code: &'static str,
+        file: &str,
+        line: Option<u32>,
+        message: impl Into<String>,
+    ) {
+        self.add_error(Finding::new(code, file, line, message));
+    }
+
+    /// Adds a warning.
+    pub fn warn(
+        &mut self,
+        code: &'static str,
+        file: &str,
+        line: Option<u32>,
+        message: impl Into<String>,
+    ) {
+        self.add_warning(Finding::new(code, file, line, message));
+    }
+
+    /// Adds an error that is already built.
+    pub fn add_error(&mut self, finding: Finding) {
+        add(&mut self.errors, finding);
+    }
+
+    /// Adds a warning that is already built.
+    pub fn add_warning(&mut self, finding: Finding) {
+        add(&mut self.warnings, finding);
+    }
+
+    /// The value of a step that may fail, noting its error if it did.
+    pub fn note<T>(&mut self, result: Result<T, Finding>) -> Option<T> {
+        result.map_err(|finding| self.add_error(finding)).ok()
+    }
+
+    /// Adds a fact to the summary.
+    pub fn summarise(&mut self, name: &str, value: impl Into<serde_json::Value>) {
+        self.summary.insert(name.into(), value.into());
+    }
+}
+
+fn add(findings: &mut Vec<Finding>, finding: Finding) {
+    let alike = findings.iter().filter(|known| known.code == finding.code);
+    // Each missing file is kept, since the command line may yet find it.
+    let limit =
+        if finding.wanted.is_some() { super::MAX_PACK_FILES } else { MAX_FINDINGS_PER_CODE };
+    if alike.count() < limit && !findings.contains(&finding) {
+        findings.push(finding);
+    }
+}
+
+/// The known name that a misspelt one was most likely meant to be.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
+    let distance = |known: &str| strsim::damerau_levenshtein(&name, &known.to_lowercase());
+    let near_enough = 1 + name.len() / 3;
+    let candidates =
+        known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= near_enough);
+    let (distance, best) =
+        candidates.map(|known| (distance(known), known)).min_by_key(|pair| pair.0)?;
+    (distance <= near_enough).then_some(best)
+}

@@ -1,0 +1,172 @@
+//! A pack's files, in memory. Loaders see nothing else.
+
+use std::{cmp::Ordering, collections::BTreeMap, sync::Arc};
+
+use super::{Finding, MAX_FILE_BYTES, decode_text};
+
+/// How many folders above a file are searched for one that it names.
+const FOLDERS_ABOVE: usize = 6;
+
+/// Files by their paths within a pack, with `/` between folders.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    files: BTreeMap<String, Arc<[u8]>>,
+    /// Each path in lower case, with the path itself.
+    folded: BTreeMap<String, String>,
+    /// The one file that the user named, if they named a file and not a folder. Any others are
+    /// there because it refers to them.
+    pub entry: Option<String>,
+}
+
+impl Source {
+    /// One file that the user named.
+    pub fn single(name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        Self { entry: Some(tidy_path(name)), ..Self::folder([(name, bytes)]) }
+    }
+
+    /// A folder's files.
+    pub fn folder(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Self {
+        let mut source = Self::default();
+        for (name, bytes) in files {
+            source.insert(name.as_ref(), bytes.as_ref());
+        }
+        source
+    }
+
+    /// Adds or replaces a file.
+    pub fn insert(&mut self, name: &str, bytes: impl Into<Arc<[u8]>>) {
+        let name = tidy_path(name);
+        self.folded.entry(name.to_lowercase()).or_insert_with(|| name.clone());
+        self.files.insert(name, bytes.into());
+    }
+
+    /// Adds a file where [`Source::find`] will find `wanted` from the file `from`.
+    pub fn insert_beside(&mut self, from: &str, wanted: &str, bytes: impl Into<Arc<[u8]>>) {
+        self.insert(&format!("{from}/../{}", wanted.trim()), bytes);
+    }
+
+    /// Every file, in order of path.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Arc<[u8]>)> {
+        self.files.iter().map(|(name, bytes)| (name.as_str(), bytes))
+    }
+
+    /// The files that may be levels: the entry if there is one, else all with this extension in
+    /// the topmost folder that has any, in natural order.
+    pub fn candidates(&self, extension: &str) -> Vec<&str> {
+        if let Some(entry) = &self.entry {
+            return vec![entry];
+        }
+        let typed = || self.files.keys().filter(|name| has_extension(name, extension));
+        let top = typed().min_by_key(|name| name.matches('/').count()).map(|name| folder_of(name));
+        let mut names: Vec<_> =
+            typed().map(String::as_str).filter(|name| Some(folder_of(name)) == top).collect();
+        names.sort_by(|a, b| natural_order(a, b));
+        names
+    }
+
+    /// The topmost file with this bare name, in any letter case.
+    pub fn topmost(&self, bare_name: &str) -> Option<&str> {
+        let named =
+            self.files.keys().filter(|name| file_name(name).eq_ignore_ascii_case(bare_name));
+        named.min_by_key(|name| name.matches('/').count()).map(String::as_str)
+    }
+
+    /// The file that `from` means by `wanted`: beside it, beside a folder above it, or by its bare
+    /// name beside it. Backslashes and letter case make no difference.
+    pub fn find(&self, from: &str, wanted: &str) -> Option<&str> {
+        let wanted = tidy_path(wanted.trim());
+        let above = (0..=FOLDERS_ABOVE.min(from.matches('/').count()))
+            .map(|up| format!("{from}/../{}{wanted}", "../".repeat(up)));
+        let bare = format!("{from}/../{}", file_name(&wanted));
+        above.chain([bare]).find_map(|path| {
+            let path = tidy_path(&path);
+            let exact = self.files.get_key_value(&path).map(|(name, _)| name);
+            exact.or_else(|| self.folded.get(&path.to_lowercase())).map(String::as_str)
+        })
+    }
+
+    /// A file's bytes.
+    pub fn bytes(&self, name: &str) -> Option<&Arc<[u8]>> {
+        self.files.get(name)
+    }
+
+    /// A file's text, by [`decode_text`].
+    ///
+    /// # Errors
+    /// `missing-file`, or `too-large` past [`MAX_FILE_BYTES`].
+    pub fn text(&self, name: &str) -> Result<String, Finding> {
+        let bytes = self.bytes(name).ok_or_else(|| Finding::missing_file(name, None, name))?;
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(Finding::new(
+                "too-large",
+                name,
+                None,
+                "the file is over the limit of 1 MiB",
+            ));
+        }
+        Ok(decode_text(bytes))
+    }
+}
+
+/// A path with `/` between folders, and no `.` or `..` that can be resolved.
+pub fn tidy_path(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+/// A path's last part.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Whether a path ends in a dot and this extension, in any letter case.
+pub fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(extension))
+}
+
+/// Name order as a file manager shows it: `level2` before `Level10`.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    fn key(name: &str) -> Vec<String> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let runs = runs.map(|run| String::from_utf8_lossy(run).to_lowercase());
+        let is_number = |run: &str| run.starts_with(|c: char| c.is_ascii_digit());
+        runs.map(|run| if is_number(&run) { format!("{run:0>20}") } else { run }).collect()
+    }
+    key(a).cmp(&key(b)).then_with(|| a.cmp(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Source;
+
+    fn folder(names: &[&str]) -> Source {
+        Source::folder(names.iter().map(|name| (name, "")))
+    }
+
+    #[test]
+    fn a_named_file_is_found_beside_then_above_then_by_its_bare_name() {
+        let from = "a/b/config.json";
+        let places = ["a/b/maps/one.txt", "a/maps/one.txt", "maps/one.txt", "a/b/one.txt"];
+        for first in 0..places.len() {
+            assert_eq!(folder(&places[first..]).find(from, r".\Maps\ONE.txt"), Some(places[first]));
+        }
+        assert_eq!(folder(&["one.txt"]).find(from, "maps/one.txt"), None);
+    }
+
+    #[test]
+    fn levels_come_from_the_topmost_folder_in_natural_order() {
+        let source = folder(&["p/L10.json", "p/l2.JSON", "p/notes.txt", "p/old/l1.json"]);
+        assert_eq!(source.candidates("json"), ["p/l2.JSON", "p/L10.json"]);
+    }
+}

@@ -1,0 +1,174 @@
+//! The scene: all that a client needs to show one tick of any game.
+//!
+//! Both ends of a connection call [`Scene::advance`] once a tick, and only what then differs is
+//! sent. A game that states velocities, animations and counters truly gets them for no bytes;
+//! one that does not is still shown correctly.
+
+mod camera;
+mod entity;
+mod event;
+mod grid;
+mod hud;
+mod json;
+mod log;
+mod motion;
+mod stage;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use camera::Camera;
+pub use entity::{Animation, Audience, Body, Entity, EntityId, Facing, Look};
+pub use event::Event;
+pub use grid::Grid;
+pub use hud::{Counter, Hud, Value, Values};
+pub use log::Log;
+pub use motion::{Axis, Rect, SUBPIXELS, Span};
+pub use stage::{Align, Rgb, Stage, Whose, Widget, WidgetStyle};
+
+use crate::{Name, Seat, Tick};
+
+/// The most entities that a room may hold.
+pub const MAX_ENTITIES: usize = 2_000;
+
+/// One tick of a match, the same for every player and spectator.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scene {
+    /// Names the match; a restart changes it.
+    pub match_id: Name,
+    /// The game's id, which is also the name of its sprite sheet and sounds.
+    pub game: Name,
+    /// Played ticks. It stands still outside [`Phase::Playing`].
+    pub tick: Tick,
+    /// Where the match stands.
+    pub phase: Phase,
+    /// Seconds left in [`Phase::Countdown`], else 0.
+    pub countdown: u8,
+    /// The level, from 0.
+    pub level: u32,
+    /// Changes when everything jumps, as on a reset, so that nothing slides into place.
+    pub cut: u8,
+    /// How to show the scene. Keep one `Arc` while it is unchanged: comparing is then free.
+    pub stage: Arc<Stage>,
+    /// The tiles.
+    pub grid: Grid,
+    /// Everything that is not a tile, in rising order of id.
+    pub entities: Vec<Entity>,
+    /// Lives, time, score and the like.
+    pub hud: Hud,
+    /// Each seat's camera. With none, the whole grid is shown.
+    pub views: Vec<Camera>,
+    /// What happened on this tick.
+    pub events: Vec<Event>,
+    /// The last lines of text.
+    pub log: Log,
+    /// Words over the picture: an end screen, a round's winner, a score and its parts.
+    pub banner: Option<Banner>,
+    /// Who has each seat.
+    pub players: Vec<Player>,
+    /// The sprites that the pack replaces, each with its picture's hash.
+    pub replaced_sprites: Arc<Vec<(Name, Name)>>,
+}
+
+/// Where a match stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// Seats are still free.
+    Waiting,
+    /// Play is about to start or go on.
+    Countdown,
+    /// Ticks are being played.
+    #[default]
+    Playing,
+    /// Stopped for now.
+    Paused,
+    /// The players won.
+    Won,
+    /// The players lost.
+    Lost,
+    /// Seats competed, and `hud.winner` says which won.
+    Ended,
+}
+
+impl Phase {
+    /// Whether the match is finished.
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Won | Self::Lost | Self::Ended)
+    }
+}
+
+/// Words shown over the picture.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Banner {
+    /// The large line, such as `YOU WIN`.
+    pub title: Name,
+    /// Smaller lines under it.
+    pub lines: Vec<Name>,
+}
+
+/// The holder of a seat, as spectators see them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Player {
+    /// Empty while the seat is free.
+    pub name: Name,
+    /// False while the seat is free, or held for someone who is away.
+    pub present: bool,
+    /// Bit `n` is set if key `n` of [`Stage::keys`] was down at any time in this tick.
+    pub keys: u16,
+    /// The last numbered input that was applied.
+    pub ack: Option<Ack>,
+}
+
+/// Tells a predicting client which of its inputs a scene includes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ack {
+    /// The input's `seq`.
+    pub seq: u32,
+    /// The tick on which it was applied.
+    pub tick: Tick,
+}
+
+impl Scene {
+    /// Becomes the next tick's scene as it is when nothing unforeseen happens.
+    pub fn advance(&mut self) {
+        self.tick = self.tick.wrapping_add(1);
+        self.events.clear();
+        for entity in &mut self.entities {
+            entity.x.advance();
+            entity.y.advance();
+        }
+        self.hud.advance();
+        self.views.iter_mut().for_each(Camera::advance);
+    }
+
+    /// The entity with this id.
+    pub fn entity(&self, id: EntityId) -> Option<&Entity> {
+        let index = self.entities.binary_search_by_key(&id, |entity| entity.id);
+        self.entities.get(index.ok()?)
+    }
+
+    /// Every entity of one kind.
+    pub fn all<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Entity> {
+        self.entities.iter().filter(move |entity| entity.kind == kind)
+    }
+
+    /// The entity of kind `player` that a seat steers.
+    pub fn avatar(&self, seat: Seat) -> Option<&Entity> {
+        self.all("player").find(|entity| entity.seat == Some(seat))
+    }
+
+    /// The part of the world that a seat sees, in world pixels.
+    pub fn view(&self, seat: Seat) -> Rect {
+        let camera = self.views.get(usize::from(seat)).or(self.views.first());
+        camera.map_or_else(|| self.grid.bounds(), |camera| camera.rect(self))
+    }
+
+    /// The names of the keys that a seat has down.
+    pub fn keys_down(&self, seat: Seat) -> impl Iterator<Item = &Name> {
+        let down = self.players.get(usize::from(seat)).map_or(0, |player| player.keys);
+        let keys = self.stage.keys.iter().zip(0..u16::BITS);
+        keys.filter(move |(_, bit)| down >> bit & 1 == 1).map(|(key, _)| key)
+    }
+}

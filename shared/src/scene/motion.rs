@@ -1,0 +1,99 @@
+//! Fixed-point positions that carry their own velocity.
+
+use serde::{Deserialize, Serialize};
+
+/// Sub-pixels in a world pixel. A multiple of 60, so whole pixels a second are exact per tick.
+pub const SUBPIXELS: i32 = 240;
+
+/// One coordinate and how it is changing, in sub-pixels and ticks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Axis {
+    /// The position.
+    pub at: i32,
+    /// Added to the position each tick.
+    pub velocity: i32,
+    /// Added to the velocity each tick, before the position moves.
+    pub acceleration: i32,
+    /// The range that the position wraps within, keeping any overshoot.
+    pub wrap: Option<Span>,
+}
+
+/// A half-open range of sub-pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Span {
+    /// The first position inside.
+    pub start: i32,
+    /// How many positions are inside.
+    pub length: i32,
+}
+
+impl Span {
+    /// Brings a position into the range.
+    pub fn wrap(self, at: i32) -> i32 {
+        let inside = (i64::from(at) - i64::from(self.start)).rem_euclid(self.length.max(1).into());
+        self.start.wrapping_add(inside as i32)
+    }
+
+    /// The signed distance between two positions, by the shorter way round.
+    pub fn shorter_way(self, from: i32, to: i32) -> i32 {
+        let centred = Self { start: -(self.length / 2), length: self.length };
+        centred.wrap(to.wrapping_sub(from))
+    }
+}
+
+impl Axis {
+    /// At rest on a whole pixel.
+    pub fn pixels(pixels: i32) -> Self {
+        Self::moving(pixels.saturating_mul(SUBPIXELS), 0)
+    }
+
+    /// In steady motion, in sub-pixels.
+    pub fn moving(at: i32, velocity: i32) -> Self {
+        Self { at, velocity, acceleration: 0, wrap: None }
+    }
+
+    /// The position in whole pixels, rounded down.
+    pub fn pixel(self) -> i32 {
+        self.at.div_euclid(SUBPIXELS)
+    }
+
+    /// The signed sub-pixels from here to `to`, by the shorter way if the axis wraps.
+    pub fn distance_to(self, to: i32) -> i32 {
+        self.wrap.map_or(to.wrapping_sub(self.at), |span| span.shorter_way(self.at, to))
+    }
+
+    /// Moves on by one tick. Overflow wraps, since the values may come from an untrusted file.
+    pub fn advance(&mut self) {
+        self.velocity = self.velocity.wrapping_add(self.acceleration);
+        self.at = self.at.wrapping_add(self.velocity);
+        if let Some(span) = self.wrap {
+            self.at = span.wrap(self.at);
+        }
+    }
+}
+
+/// A rectangle in whole pixels, y downward.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rect {
+    /// The left edge.
+    pub x: i32,
+    /// The top edge.
+    pub y: i32,
+    /// The width.
+    pub w: i32,
+    /// The height.
+    pub h: i32,
+}
+
+impl Rect {
+    /// From its top left corner and size.
+    pub const fn new(x: i32, y: i32, w: i32, h: i32) -> Self {
+        Self { x, y, w, h }
+    }
+
+    /// Whether a point is inside.
+    pub fn contains(self, x: i32, y: i32) -> bool {
+        (self.x..self.x.saturating_add(self.w)).contains(&x)
+            && (self.y..self.y.saturating_add(self.h)).contains(&y)
+    }
+}
