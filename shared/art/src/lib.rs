@@ -1,1 +1,16 @@
-//! Placeholder.
+//! Labcade's art: sprites and sounds written as text, and the pictures that come with packs.
+//!
+//! `docs/art.md` describes the formats. Nothing here needs a display or a sound card.
+
+mod error;
+mod library;
+pub mod palette;
+mod picture;
+mod sound;
+mod sprite;
+
+pub use error::ArtError;
+pub use library::{Library, UI_SHEET, bundle_sounds, bundle_sprites, read_sheet};
+pub use picture::{MAX_PICTURE_SIDE, Picture, PictureError};
+pub use sound::{Sound, parse_sounds};
+pub use sprite::{Fit, Glyph, Sprite, Style, parse_sprites};
