@@ -2,8 +2,10 @@
 //!
 //! A game draws a [`scene::Scene`] on every tick, and all else works on scenes.
 
+pub mod codec;
 pub mod message;
 pub mod movement;
+pub mod replay;
 pub mod scene;
 
 /// A short string that clones without allocating. Literals convert with `.into()`.

@@ -30,6 +30,12 @@ pub enum Camera {
     },
 }
 
+impl Default for Camera {
+    fn default() -> Self {
+        Self::fixed(Rect::default())
+    }
+}
+
 impl Camera {
     /// A window that stands still.
     pub fn fixed(rect: Rect) -> Self {

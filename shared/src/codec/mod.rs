@@ -1,0 +1,236 @@
+//! Scenes as bytes: a keyframe, then deltas.
+//!
+//! ```text
+//! frame    = record...
+//! record   = length (bincode u32), kind (byte), body
+//! keyframe = kind 1: tick, the stream's memory, the scene as a patch on an empty one
+//! delta    = kind 128 + (tick mod 128): a patch on the last scene, advanced to that tick
+//! ```
+//!
+//! A heartbeat is a delta that changes nothing. Records of other kinds are skipped. A patch is a
+//! mask of the fields that differ, then a patch for each; `fields.rs` gives their order.
+
+mod entities;
+mod fields;
+mod memory;
+mod patch;
+pub(crate) mod wire;
+
+use memory::Memory;
+use patch::Patch;
+use wire::{Reader, Writer};
+
+use crate::{Tick, scene::Scene};
+
+const KEYFRAME: u8 = 1;
+const DELTA: u8 = 128;
+/// A delta names its tick modulo this.
+const TICK_WINDOW: Tick = 128;
+
+/// The most ticks between records: four a second keep a client's clock true.
+pub const HEARTBEAT_TICKS: Tick = 15;
+
+/// Why bytes are not a stream of scenes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    /// A record stops before its end.
+    #[error("a record is cut short")]
+    CutShort,
+    /// A record holds something that no encoder writes.
+    #[error("a record is malformed")]
+    Malformed,
+    /// A record describes a scene past the decoder's limits.
+    #[error("a scene is too large")]
+    TooLarge,
+    /// A delta came with nothing to apply it to.
+    #[error("a delta came before any keyframe")]
+    NoKeyframe,
+}
+
+/// Encodes a room's scenes once, for all who receive them.
+#[derive(Clone, Debug)]
+pub struct Encoder {
+    scene: Scene,
+    memory: Memory,
+    last_record_tick: Tick,
+}
+
+impl Encoder {
+    /// Starts a stream at this scene. Each receiver first needs a [`Encoder::keyframe`].
+    pub fn new(scene: &Scene) -> Self {
+        let mut memory = Memory::default();
+        scene.write(&Scene::default(), &mut Writer::new(&mut Vec::new(), &mut memory));
+        Self { scene: scene.clone(), memory, last_record_tick: scene.tick }
+    }
+
+    /// The scene last encoded.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// A record from which a newcomer can follow every later one.
+    pub fn keyframe(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        let mut memory = self.memory.frozen();
+        wire::record(&mut out, KEYFRAME, &mut memory, |writer| {
+            writer.unsigned(self.scene.tick.into());
+            self.memory.write(writer);
+            self.scene.write(&Scene::default(), writer);
+        });
+        out
+    }
+
+    /// Appends what takes a receiver to `scene`, and says whether that was anything. Call it with
+    /// every scene. A new match, or a tick that goes back or far ahead, gets a keyframe.
+    pub fn encode(&mut self, scene: &Scene, out: &mut Vec<u8>) -> bool {
+        let since_record = scene.tick.wrapping_sub(self.last_record_tick);
+        let follows = scene.tick >= self.scene.tick && since_record < TICK_WINDOW;
+        if !follows || scene.match_id != self.scene.match_id {
+            *self = Self::new(scene);
+            out.extend(self.keyframe());
+            return true;
+        }
+        while self.scene.tick < scene.tick {
+            self.scene.advance();
+        }
+        if self.scene != *scene {
+            let kind = self.delta_kind();
+            wire::record(out, kind, &mut self.memory, |writer| scene.write(&self.scene, writer));
+            self.scene.clone_from(scene);
+            self.last_record_tick = scene.tick;
+        } else if since_record >= HEARTBEAT_TICKS {
+            self.heartbeat(out);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Appends a record that only says which tick has been reached.
+    pub fn heartbeat(&mut self, out: &mut Vec<u8>) {
+        self.write_heartbeat(out);
+        self.last_record_tick = self.scene.tick;
+    }
+
+    pub(crate) fn write_heartbeat(&self, out: &mut Vec<u8>) {
+        wire::record(out, self.delta_kind(), &mut Memory::default(), |_| {});
+    }
+
+    fn delta_kind(&self) -> u8 {
+        DELTA + (self.scene.tick % TICK_WINDOW) as u8
+    }
+}
+
+/// Follows a stream of records.
+#[derive(Clone, Debug, Default)]
+pub struct Decoder {
+    scene: Option<Scene>,
+    memory: Memory,
+}
+
+impl Decoder {
+    /// The newest scene.
+    pub fn scene(&self) -> Option<&Scene> {
+        self.scene.as_ref()
+    }
+
+    /// Applies whole records, calling `on_scene` with the scene of every tick that they cover and
+    /// with each change within a tick.
+    ///
+    /// # Errors
+    /// After an error, only a keyframe gets the decoder going again.
+    pub fn decode(
+        &mut self,
+        mut bytes: &[u8],
+        mut on_scene: impl FnMut(&Scene),
+    ) -> Result<(), DecodeError> {
+        while !bytes.is_empty() {
+            let previous = self.scene.take();
+            let (kind, body) = wire::split_record(&mut bytes)?;
+            self.scene = match kind {
+                KEYFRAME => Some(self.keyframe(body)?).inspect(&mut on_scene),
+                DELTA.. => {
+                    let scene = previous.ok_or(DecodeError::NoKeyframe)?;
+                    Some(self.delta(scene, kind, body, &mut on_scene)?)
+                }
+                _ => previous,
+            };
+        }
+        Ok(())
+    }
+
+    fn keyframe(&mut self, body: &[u8]) -> Result<Scene, DecodeError> {
+        let mut memory = Memory::default().frozen();
+        let mut reader = Reader::new(body, &mut memory);
+        let mut scene = Scene { tick: reader.narrow()?, ..Scene::default() };
+        Memory::read(&mut reader)?;
+        scene.read(&mut reader)?;
+        self.memory = memory.thawed();
+        Ok(scene)
+    }
+
+    fn delta(
+        &mut self,
+        mut scene: Scene,
+        kind: u8,
+        body: &[u8],
+        on_scene: &mut impl FnMut(&Scene),
+    ) -> Result<Scene, DecodeError> {
+        let ticks = Tick::from(kind).wrapping_sub(scene.tick) % TICK_WINDOW;
+        for step in 1..=ticks {
+            scene.advance();
+            if step < ticks || body.is_empty() {
+                on_scene(&scene);
+            }
+        }
+        if !body.is_empty() {
+            let mut reader = Reader::new(body, &mut self.memory);
+            scene.read(&mut reader)?;
+            if reader.has_grown() && fields::item_count(&scene) > wire::MAX_ITEMS {
+                return Err(DecodeError::TooLarge);
+            }
+            on_scene(&scene);
+        }
+        Ok(scene)
+    }
+}
+
+/// The bytes that follow the keyframe when these scenes are sent.
+pub fn stream_bytes(scenes: impl IntoIterator<Item = impl std::borrow::Borrow<Scene>>) -> usize {
+    let mut scenes = scenes.into_iter();
+    let Some(first) = scenes.next() else { return 0 };
+    let mut encoder = Encoder::new(first.borrow());
+    let mut out = Vec::new();
+    for scene in scenes {
+        encoder.encode(scene.borrow(), &mut out);
+    }
+    out.len()
+}
+
+/// For tests of a game: sends these scenes to a receiver who is there from the start and to
+/// others who join along the way.
+///
+/// # Panics
+/// If any of them decodes a scene that differs from the one sent.
+pub fn assert_round_trip(scenes: impl IntoIterator<Item = impl std::borrow::Borrow<Scene>>) {
+    /// Shares no factor with the heartbeat or a game's usual periods.
+    const JOIN_EVERY: usize = 37;
+    let mut encoder: Option<Encoder> = None;
+    let mut receivers = [Decoder::default(), Decoder::default()];
+    for (index, scene) in scenes.into_iter().enumerate() {
+        let scene = scene.borrow();
+        let encoder = encoder.get_or_insert_with(|| Encoder::new(scene));
+        let mut records = Vec::new();
+        encoder.encode(scene, &mut records);
+        for (place, receiver) in receivers.iter_mut().enumerate() {
+            let joins = index == 0 || (place == 1 && index % JOIN_EVERY == 0);
+            let bytes = if joins { &encoder.keyframe() } else { &records };
+            assert_eq!(receiver.decode(bytes, |_| {}), Ok(()), "on tick {}", scene.tick);
+            let mut decoded = receiver.scene().cloned().unwrap_or_default();
+            while decoded.tick < scene.tick {
+                decoded.advance();
+            }
+            assert_eq!(&decoded, scene);
+        }
+    }
+}

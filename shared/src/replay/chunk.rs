@@ -1,0 +1,138 @@
+//! The file's chunks, written and read.
+
+use miniz_oxide::{deflate, inflate};
+use serde::Serialize;
+
+use super::{Header, ReplayError, Summary};
+use crate::codec::wire;
+
+const MAGIC: &[u8] = b"LCREPLAY";
+const VERSION: u16 = 1;
+const CHUNK_START_BYTES: usize = 9;
+/// zlib's own default: higher levels gain little on records this small.
+const COMPRESSION_LEVEL: u8 = 6;
+
+pub(super) const HEADER: u8 = b'H';
+pub(super) const PICTURE: u8 = b'P';
+pub(super) const SEGMENT: u8 = b'S';
+pub(super) const FILE: u8 = b'F';
+pub(super) const PROVENANCE: u8 = b'I';
+pub(super) const SUMMARY: u8 = b'E';
+
+/// The start of a file: its magic, version and header.
+pub fn header_chunk(header: &Header) -> Vec<u8> {
+    [MAGIC, &VERSION.to_le_bytes(), &json_chunk(HEADER, header)].concat()
+}
+
+/// One of the pack's pictures, which scenes name by its hash.
+pub fn picture_chunk(hash: &str, bytes: &[u8]) -> Vec<u8> {
+    chunk(PICTURE, hash, bytes)
+}
+
+/// One of the pack's files. Playing does not need it.
+pub fn file_chunk(name: &str, bytes: &[u8]) -> Vec<u8> {
+    chunk(FILE, name, bytes)
+}
+
+/// The setup and inputs that made the match, as JSON. Playing does not need them, and they are
+/// left out while the match is running.
+pub fn provenance_chunk(provenance: &impl Serialize) -> Vec<u8> {
+    json_chunk(PROVENANCE, provenance)
+}
+
+/// The last chunk of a finished match.
+pub fn summary_chunk(summary: &Summary) -> Vec<u8> {
+    json_chunk(SUMMARY, summary)
+}
+
+fn json_chunk(kind: u8, value: &impl Serialize) -> Vec<u8> {
+    chunk(kind, &(), &serde_json::to_vec(value).unwrap_or_default())
+}
+
+/// Every body is a label that can be read at once, then deflated content.
+pub(super) fn chunk(kind: u8, label: &(impl Serialize + ?Sized), content: &[u8]) -> Vec<u8> {
+    let mut body = Vec::new();
+    wire::put(&mut body, label);
+    body.extend(deflate::compress_to_vec(content, COMPRESSION_LEVEL));
+    let length = (body.len() as u32).to_le_bytes();
+    [&[kind][..], &length, &checksum(kind, &body).to_le_bytes(), &body].concat()
+}
+
+fn checksum(kind: u8, body: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&[kind]);
+    hasher.update(body);
+    hasher.finalize()
+}
+
+/// A chunk as it lies in a file.
+pub(super) struct Chunk<'a> {
+    pub kind: u8,
+    pub body: &'a [u8],
+    /// The offset just past the body.
+    pub end: usize,
+    /// False for a chunk that the end of the file cuts short.
+    pub whole: bool,
+}
+
+/// A file's chunks, each checked.
+pub(super) fn chunks(file: &[u8]) -> Result<Vec<Chunk<'_>>, ReplayError> {
+    let rest = file.strip_prefix(MAGIC).ok_or(ReplayError::NotAReplay)?;
+    let (version, mut rest) = rest.split_first_chunk().ok_or(ReplayError::Empty)?;
+    match u16::from_le_bytes(*version) {
+        VERSION => {}
+        other => return Err(ReplayError::Newer(other)),
+    }
+    let mut chunks = Vec::new();
+    while let Some((start, after)) = rest.split_first_chunk::<CHUNK_START_BYTES>() {
+        let [kind, l0, l1, l2, l3, sum @ ..] = *start;
+        let length = u32::from_le_bytes([l0, l1, l2, l3]) as usize;
+        let (body, next) = after.split_at(length.min(after.len()));
+        let whole = body.len() == length;
+        let sound =
+            if whole { checksum(kind, body) == u32::from_le_bytes(sum) } else { !ends_whole(body) };
+        if !sound {
+            return Err(ReplayError::Damaged(file.len() - rest.len()));
+        }
+        chunks.push(Chunk { kind, body, end: file.len() - next.len(), whole });
+        rest = next;
+    }
+    Ok(chunks)
+}
+
+/// Whether some bytes end with a sound summary. A chunk that seems to run past the end of such a
+/// file has a damaged length: the file was not cut.
+fn ends_whole(bytes: &[u8]) -> bool {
+    /// Eight seats' names and scores take far less.
+    const LONGEST_SUMMARY: usize = 4096;
+    (bytes.len().saturating_sub(LONGEST_SUMMARY)..bytes.len()).any(|offset| {
+        let Some((&[SUMMARY, _, _, _, _, ref sum @ ..], body)) =
+            bytes[offset..].split_first_chunk::<CHUNK_START_BYTES>()
+        else {
+            return false;
+        };
+        checksum(SUMMARY, body) == u32::from_le_bytes(*sum)
+    })
+}
+
+/// Inflates up to `limit` bytes. On failure, gives what came out before it.
+pub(super) fn inflate(content: &[u8], limit: usize) -> Result<Vec<u8>, Vec<u8>> {
+    use inflate::{
+        TINFLStatus,
+        core::{DecompressorOxide, decompress, inflate_flags},
+    };
+    // The one-call function pads what it got so far with zeros, which could pass for records.
+    let flags = inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+    let mut state = Box::<DecompressorOxide>::default();
+    let (mut rest, mut out, mut length) = (content, Vec::new(), 0);
+    loop {
+        out.resize((length * 2).max(content.len() * 4).clamp(1, limit), 0);
+        let (status, read, written) = decompress(&mut state, rest, &mut out, length, flags);
+        rest = rest.get(read..).unwrap_or_default();
+        length += written;
+        if status != TINFLStatus::HasMoreOutput || length >= limit {
+            out.truncate(length);
+            return if status == TINFLStatus::Done { Ok(out) } else { Err(out) };
+        }
+    }
+}
