@@ -7,6 +7,7 @@ pub mod message;
 pub mod movement;
 pub mod replay;
 pub mod scene;
+pub mod timeline;
 
 /// A short string that clones without allocating. Literals convert with `.into()`.
 pub type Name = smol_str::SmolStr;
