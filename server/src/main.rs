@@ -1,3 +1,5 @@
-//! Placeholder.
+//! The `labcade-server` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    labcade_server::cli::main()
+}

@@ -1,0 +1,64 @@
+//! The input lines that `simulate` reads.
+
+use std::{fs::File, io, path::Path};
+
+use labcade_games::{
+    game::Info,
+    pack::decode_text,
+    play::{Action, TimedInput},
+};
+use labcade_shared::{
+    Seat,
+    message::{MAX_COMMAND_CHARS, PAUSE_KEY, RESTART_KEY},
+};
+
+use crate::{files::take_within, report::no_such_key};
+
+/// Over half a million inputs.
+const MAX_INPUT_BYTES: usize = 32 << 20;
+
+/// Reads a file, or standard input for `-`. Inputs come back in order of tick, and within a tick in
+/// the order written.
+pub fn read(path: &Path, info: &Info, seats: Seat) -> Result<Vec<TimedInput>, String> {
+    let (name, bytes) = if path == Path::new("-") {
+        ("standard input".into(), take_within(io::stdin(), MAX_INPUT_BYTES))
+    } else {
+        let bytes = File::open(path).and_then(|file| take_within(file, MAX_INPUT_BYTES));
+        (path.to_string_lossy(), bytes)
+    };
+    let bytes = bytes.map_err(|error| format!("{name}: {error}"))?;
+    let bytes = bytes.ok_or_else(|| format!("{name}: the inputs are over the limit of 32 MiB"))?;
+    let text = decode_text(&bytes);
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let parsed = lines.map(|(line, number)| {
+        parse(line.trim(), info, seats).map_err(|cause| format!("{name}:{number}: {cause}"))
+    });
+    let mut inputs = parsed.collect::<Result<Vec<_>, _>>()?;
+    inputs.sort_by_key(|timed| timed.tick);
+    Ok(inputs)
+}
+
+fn parse(line: &str, info: &Info, seats: Seat) -> Result<TimedInput, String> {
+    let timed: TimedInput = serde_json::from_str(line).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.split(" at line ").next().unwrap_or_default();
+        format!("this is not a key, command or pointer message with a tick: {cause:.200}")
+    })?;
+    if timed.tick == 0 {
+        return Err("ticks count from 1".into());
+    }
+    if timed.input.seat >= seats {
+        return Err(format!("there is no seat {} in a match of {seats}", timed.input.seat));
+    }
+    match &timed.input.action {
+        // The room's own keys may be in a client's log. They do nothing here.
+        Action::Key { key, .. } if [PAUSE_KEY, RESTART_KEY].contains(&key.as_str()) => Ok(timed),
+        Action::Key { key, .. } if !info.keys.contains(&key.as_str()) => {
+            Err(no_such_key(info, key))
+        }
+        Action::Command { text } if text.chars().count() > MAX_COMMAND_CHARS => {
+            Err(format!("a typed line is over the limit of {MAX_COMMAND_CHARS} characters"))
+        }
+        _ => Ok(timed),
+    }
+}

@@ -1,0 +1,90 @@
+//! The command line.
+
+mod check;
+mod findings;
+mod inputs;
+mod new;
+mod play;
+
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+use labcade_games::{find_game, game::Game};
+
+use crate::report::{game_ids, printable};
+
+/// An arcade server for teaching labs.
+#[derive(Parser)]
+#[command(name = "labcade-server", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Validate packs or single level files
+    Check(check::Check),
+    /// Play a pack with no clock or network, printing each tick's scene
+    Simulate(play::Simulate),
+    /// Print input lines that win under `simulate`
+    Solve(play::Solve),
+    /// Write a small valid pack to start from
+    New(new::New),
+}
+
+/// Why a command stopped.
+enum Failure {
+    /// A bad file or a failed job.
+    Job(String),
+    /// The same, with the causes already shown.
+    Shown,
+    /// Wrong usage.
+    Usage(String),
+    /// Standard output cannot be written.
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut out = BufWriter::new(io::stdout());
+    let outcome = match cli.command {
+        Command::Check(check) => check.run(&mut out),
+        Command::Simulate(simulate) => simulate.run(&mut out),
+        Command::Solve(solve) => solve.run(&mut out),
+        Command::New(new) => new.run(&mut out),
+    };
+    let flushed = out.flush().map_err(Failure::Output);
+    let (status, message) = match outcome.and(flushed) {
+        Ok(()) => return ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(Failure::Shown) => return ExitCode::FAILURE,
+        Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
+        Err(Failure::Job(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, message),
+    };
+    say(&format!("error: {}", printable(&message)));
+    ExitCode::from(status)
+}
+
+/// Writes a line to standard error, which may be closed.
+fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+fn parse_game(id: &str) -> Result<&'static dyn Game, String> {
+    find_game(&id.trim().to_lowercase()).ok_or_else(|| format!("the games are {}", game_ids()))
+}
