@@ -5,6 +5,7 @@
 
 #![deny(clippy::float_arithmetic)]
 
+mod demolition;
 pub mod game;
 pub mod pack;
 pub mod play;
@@ -14,7 +15,7 @@ mod testing;
 use game::Game;
 
 /// Every game, in the order that lobbies show them.
-pub const GAMES: &[&dyn Game] = &[];
+pub const GAMES: &[&dyn Game] = &[&demolition::Demolition];
 
 /// The game with this id.
 pub fn find_game(id: &str) -> Option<&'static dyn Game> {

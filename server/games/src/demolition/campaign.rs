@@ -1,0 +1,166 @@
+//! `solo` and `coop`: a run of levels with shared lives, clock and score.
+
+use std::sync::Arc;
+
+use labcade_shared::{
+    Seat, TICKS_PER_SECOND, Tick,
+    scene::{Banner, Counter, Event, Phase, Scene, Value},
+};
+
+use super::{
+    board::{Board, Press, event_at},
+    draw,
+    load::{Level, Maps},
+    map::{Cell, GOAL},
+};
+use crate::{
+    game::Match,
+    play::{Dice, Input, Setup, SetupError},
+};
+
+const POINTS_PER_SECOND: i64 = 10;
+const POINTS_PER_ENEMY: i64 = 100;
+const POINTS_PER_LIFE: i64 = 500;
+
+#[derive(Clone)]
+pub struct Campaign {
+    levels: Arc<[Level]>,
+    seats: Seat,
+    dice: Dice,
+    /// Counts the times that a level has started or been reset.
+    cut: u8,
+    score: i64,
+    pub index: usize,
+    pub lives: u32,
+    pub phase: Phase,
+    pub board: Board,
+}
+
+impl Campaign {
+    pub fn new(maps: &Maps, setup: &Setup) -> Result<Self, SetupError> {
+        let only_versus = || SetupError("this pack has only versus maps; use mode=versus".into());
+        let first = maps.levels.first().ok_or_else(only_versus)?;
+        Ok(Self {
+            levels: maps.levels.clone(),
+            seats: setup.seat_count(),
+            dice: setup.dice(),
+            cut: 0,
+            score: 0,
+            index: 0,
+            lives: maps.lives,
+            phase: Phase::Playing,
+            board: Board::new(&first.map, setup.seat_count()),
+        })
+    }
+
+    fn level(&self) -> &Level {
+        &self.levels[self.index]
+    }
+
+    fn ticks_left(&self) -> i64 {
+        i64::from(self.level().seconds) * i64::from(TICKS_PER_SECOND) - i64::from(self.board.age)
+    }
+
+    fn seconds_left(&self) -> i64 {
+        i64::from(self.level().seconds) - i64::from(self.board.age / TICKS_PER_SECOND)
+    }
+
+    fn start_level(&mut self) {
+        self.board = Board::new(&self.level().map, self.seats);
+        self.cut = self.cut.wrapping_add(1);
+    }
+
+    /// Takes a life if this cell is deadly, and says whether it did.
+    fn punish(&mut self, seat: Seat, cell: Cell, events: &mut Vec<Event>) -> bool {
+        let Some(cause) = self.board.harm(cell) else { return false };
+        events.push(event_at(Event::DEATH, cell).to(seat).coded(cause));
+        self.lives -= 1;
+        if self.lives == 0 {
+            self.phase = Phase::Lost;
+            events.push(Event::new("lose"));
+        } else {
+            self.start_level();
+        }
+        true
+    }
+
+    fn complete(&mut self, seat: Seat, events: &mut Vec<Event>) {
+        let removed = self.level().map.enemies.len() - self.board.enemies.len();
+        self.score += POINTS_PER_SECOND * self.seconds_left() + POINTS_PER_ENEMY * removed as i64;
+        events.push(Event::new(Event::LEVEL).to(seat));
+        if self.index + 1 < self.levels.len() {
+            self.index += 1;
+            self.start_level();
+        } else {
+            self.score += POINTS_PER_LIFE * i64::from(self.lives);
+            self.phase = Phase::Won;
+            events.push(Event::new("win"));
+        }
+    }
+
+    fn banner(&self) -> Option<Banner> {
+        let title = match self.phase {
+            Phase::Won => "YOU WIN",
+            Phase::Lost => "GAME OVER",
+            _ => return None,
+        };
+        let mut lines = vec![format!("Score {}", self.score).into()];
+        if self.phase == Phase::Lost && self.lives > 0 {
+            lines.insert(0, "Out of time".into());
+        }
+        Some(Banner { title: title.into(), lines })
+    }
+}
+
+impl Match for Campaign {
+    fn step(&mut self, _tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
+        self.board.begin_tick();
+        for input in inputs {
+            let stepped = Press::of(input).and_then(|it| self.board.press(input.seat, it, events));
+            let Some(cell) = stepped else { continue };
+            if self.punish(input.seat, cell, events) {
+                return;
+            }
+            if self.board.tile(cell) == GOAL {
+                return self.complete(input.seat, events);
+            }
+        }
+        self.board.finish_tick(&mut self.dice, events);
+        for index in 0..self.board.heroes.len() {
+            let hero = &self.board.heroes[index];
+            if self.punish(hero.seat, hero.cell, events) {
+                return;
+            }
+        }
+        if self.ticks_left() == 0 {
+            self.phase = Phase::Lost;
+            events.push(Event::new("lose").coded("time"));
+        }
+    }
+
+    fn draw(&self, scene: &mut Scene) {
+        draw::board(&self.board, draw::campaign_stage(), scene);
+        scene.level = self.index as u32;
+        scene.cut = self.cut;
+        // A counter holds only a year or so of ticks.
+        let time = match i32::try_from(self.ticks_left()) {
+            Ok(ticks) => Counter::seconds_left(ticks.unsigned_abs()).into(),
+            Err(_) => Value::Number(self.seconds_left()),
+        };
+        let hud = &mut scene.hud.shared;
+        hud.set("lives", self.lives).set("time", time).set("score", self.score);
+        hud.set("stage", scene.level + 1);
+        scene.banner = self.banner();
+        if self.phase.is_over() {
+            scene.phase = self.phase;
+        }
+    }
+
+    fn score(&self, _seat: Seat) -> i64 {
+        self.score
+    }
+
+    fn call_time(&mut self) {
+        self.phase = Phase::Lost;
+    }
+}

@@ -1,0 +1,120 @@
+//! The stage, and the part of the scene that every mode shares.
+
+use std::sync::{Arc, LazyLock};
+
+use labcade_shared::{
+    Name, Tick,
+    scene::{
+        Align, Animation, Entity, EntityId, Facing, Look, Rect, Rgb, Scene, Stage, Widget,
+        WidgetStyle,
+    },
+};
+
+use super::{
+    INFO,
+    board::{Board, FIRE_TICKS, FUSE_TICKS},
+    map::{Breed, CELL_PIXELS, Cell},
+};
+
+const VIEW_PIXELS: u16 = 480;
+const BAND_PIXELS: i32 = 64;
+const ORANGE: Rgb = [0xf5, 0x8a, 0x24];
+const INK: Rgb = [0x14, 0x12, 0x1f];
+
+const WALK_FRAMES: u8 = 4;
+const WALK_FRAME_TICKS: u16 = 12;
+const BOMB_FRAMES: u8 = 8;
+const FIRE_FRAMES: u8 = 5;
+/// Short, so that quick taps never leave the picture behind the rules.
+const HERO_GLIDE_TICKS: u8 = 4;
+const ENEMY_GLIDE_TICKS: u8 = 8;
+
+/// Each seat's sprite.
+const HERO_SPRITES: [&str; 4] = ["player", "player2", "player3", "player4"];
+
+pub fn campaign_stage() -> &'static Arc<Stage> {
+    static STAGE: LazyLock<Arc<Stage>> = LazyLock::new(|| {
+        stage(vec![
+            text("lives", Rect::new(16, 20, 112, 24)).marked("icon.lives", "Lives"),
+            text("time", Rect::new(144, 20, 144, 24)).marked("icon.clock", "Time"),
+            Widget {
+                align: Align::Right,
+                ..text("stage", Rect::new(304, 16, 160, 8)).marked("", "LEVEL")
+            },
+            Widget {
+                align: Align::Right,
+                ..text("score", Rect::new(304, 30, 160, 16)).marked("icon.star", "Score")
+            },
+        ])
+    });
+    &STAGE
+}
+
+fn text(value: &str, place: Rect) -> Widget {
+    Widget { colour: INK, ..Widget::new(WidgetStyle::Plain, value, place) }
+}
+
+fn stage(widgets: Vec<Widget>) -> Arc<Stage> {
+    let tiles = [(' ', "floor"), ('W', "wall"), ('B', "broken"), ('G', "goal")];
+    let side = i32::from(VIEW_PIXELS);
+    Arc::new(Stage {
+        width: VIEW_PIXELS,
+        height: VIEW_PIXELS,
+        background: ORANGE,
+        field: Rect::new(0, BAND_PIXELS, side, side - BAND_PIXELS),
+        tiles: tiles.map(|(tile, sprite)| (tile, sprite.into())).into(),
+        widgets,
+        keys: INFO.keys.iter().map(|&key| key.into()).collect(),
+        ..Stage::default()
+    })
+}
+
+/// Draws the stage, the tiles and everything on them, in rising order of id but for bombs.
+pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
+    if !Arc::ptr_eq(&scene.stage, stage) {
+        scene.stage = stage.clone();
+    }
+    scene.grid.clone_from(&board.grid);
+    let started: Tick = scene.tick.saturating_sub(board.age);
+    let walker = |id, kind, cell, facing, look| Entity {
+        facing,
+        state: Name::new_static("walk"),
+        animation: Animation::looping(started, WALK_FRAMES, WALK_FRAME_TICKS),
+        look,
+        ..on_cell(id, kind, cell)
+    };
+    scene.entities.extend(board.heroes.iter().map(|hero| {
+        let own = HERO_SPRITES.get(usize::from(hero.seat)).filter(|_| hero.seat > 0);
+        let sprite = Name::new_static(own.copied().unwrap_or_default());
+        let look = Look { sprite, layer: 1, glide: HERO_GLIDE_TICKS, ..Look::default() };
+        let id = EntityId::from(hero.seat) + 1;
+        Entity { seat: Some(hero.seat), ..walker(id, "player", hero.cell, hero.facing, look) }
+    }));
+    scene.entities.extend(board.enemies.iter().map(|enemy| {
+        let kind = if enemy.breed == Breed::Red { "red" } else { "yellow" };
+        let look = Look { layer: 1, glide: ENEMY_GLIDE_TICKS, ..Look::default() };
+        walker(enemy.id, kind, enemy.cell, enemy.facing, look)
+    }));
+    let spread_over = |ticks: Tick, frames: u8, age: Tick| {
+        Animation::once(started + age, frames, (ticks / Tick::from(frames)) as u16)
+    };
+    scene.entities.extend(board.bombs.iter().map(|bomb| Entity {
+        seat: Some(bomb.owner),
+        animation: spread_over(FUSE_TICKS, BOMB_FRAMES, bomb.lit),
+        ..on_cell(bomb.id, "bomb", bomb.cell)
+    }));
+    scene.entities.extend(board.flames.iter().map(|flame| Entity {
+        state: Name::new_static(match flame.way {
+            None => "centre",
+            Some(Facing::Left | Facing::Right) => "horizontal",
+            Some(Facing::Up | Facing::Down) => "vertical",
+        }),
+        animation: spread_over(FIRE_TICKS, FIRE_FRAMES, flame.burst),
+        ..on_cell(flame.id, "fire", flame.cell)
+    }));
+}
+
+pub fn on_cell(id: EntityId, kind: &'static str, cell: Cell) -> Entity {
+    let side = i32::from(CELL_PIXELS);
+    Entity::new(id, Name::new_static(kind), Rect::new(cell.col * side, cell.row * side, side, side))
+}

@@ -1,0 +1,193 @@
+//! From a config, a folder of maps or a lone map to the levels of a pack.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{
+    campaign::Campaign,
+    map::{Map, Purpose, Sketch},
+};
+use crate::{
+    game::{Levels, Likeness, Match},
+    pack::{
+        Finding, Report, Source, file_name, has_extension,
+        json::{self, Node},
+    },
+    play::{Setup, SetupError},
+};
+
+/// What a map gets when no config says otherwise.
+const DEFAULT_SECONDS: u32 = 180;
+const DEFAULT_LIVES: u32 = 3;
+
+/// A map and its time.
+#[derive(Clone, Debug)]
+pub struct Level {
+    pub map: Arc<Map>,
+    pub seconds: u32,
+}
+
+/// A pack's content.
+#[derive(Debug, Default)]
+pub struct Maps {
+    pub levels: Arc<[Level]>,
+    pub lives: u32,
+    pub versus: Vec<Arc<Map>>,
+}
+
+impl Levels for Maps {
+    fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
+        Ok(Box::new(Campaign::new(self, setup)?))
+    }
+}
+
+pub fn likeness(source: &Source) -> Likeness {
+    let text = |name| source.text(name).unwrap_or_default();
+    if let Some(config) = config_name(source) {
+        return match config_marks(&text(config)) {
+            2 => Likeness::Certain,
+            1 => Likeness::Likely,
+            _ if file_name(config).eq_ignore_ascii_case("config.json") => Likeness::Likely,
+            _ => Likeness::Possible,
+        };
+    }
+    let of_map = |name| match looks_like_a_map(&text(name)) {
+        true => Likeness::Likely,
+        false if has_extension(name, "txt") => Likeness::Possible,
+        false => Likeness::None,
+    };
+    source.candidates("txt").into_iter().map(of_map).max().unwrap_or(Likeness::None)
+}
+
+fn config_marks(text: &str) -> usize {
+    let text = text.to_ascii_lowercase();
+    ["levels", "lives"].iter().filter(|field| text.contains(&format!("\"{field}\""))).count()
+}
+
+/// Whether most of what is written is tiles.
+fn looks_like_a_map(text: &str) -> bool {
+    let written = || text.chars().filter(|tile| !tile.is_whitespace());
+    let tiles = written().filter(|tile| "WBGPRY".contains(tile.to_ascii_uppercase())).count();
+    tiles * 2 > written().count()
+}
+
+fn config_name(source: &Source) -> Option<&str> {
+    let text = |name| source.text(name).unwrap_or_default();
+    if let Some(entry) = source.entry.as_deref() {
+        let is_json = has_extension(entry, "json") || text(entry).trim_start().starts_with('{');
+        return is_json.then_some(entry);
+    }
+    source.topmost("config.json").or_else(|| {
+        source.candidates("json").into_iter().find(|name| config_marks(&text(name)) > 0)
+    })
+}
+
+pub fn read(source: &Source, report: &mut Report) -> Option<Maps> {
+    match config_name(source) {
+        Some(config) => {
+            let root =
+                report.note(source.text(config).and_then(|text| json::parse(config, &text)))?;
+            Config { source, file: config, report, maps: BTreeMap::new() }.read(&root)
+        }
+        None => read_loose_maps(source, report),
+    }
+}
+
+/// Maps with no config are played in name order.
+fn read_loose_maps(source: &Source, report: &mut Report) -> Option<Maps> {
+    let mut texts: Vec<_> = (source.candidates("txt").into_iter())
+        .filter_map(|name| Some((name, report.note(source.text(name))?)))
+        .collect();
+    if texts.iter().any(|(_, text)| looks_like_a_map(text)) {
+        texts.retain(|(name, text)| {
+            let is_prose = !looks_like_a_map(text) && !text.trim().is_empty();
+            if is_prose {
+                report.warn("skipped", name, None, "this does not look like a map");
+            }
+            !is_prose
+        });
+    }
+    if texts.is_empty() && report.is_ok() {
+        report.error("no-levels", "", None, "there is no config.json and no map (*.txt)");
+    }
+    let (mut levels, mut versus, mut campaign_maps) = (Vec::new(), Vec::new(), 0);
+    for (name, text) in &texts {
+        let (sketch, purpose) = (Sketch::new(name, text), Purpose::of(text));
+        if texts.len() == 1 {
+            sketch.summarise(report);
+        }
+        let map = sketch.check(purpose, report).map(Arc::new);
+        if purpose == Purpose::Versus {
+            versus.extend(map);
+        } else {
+            campaign_maps += 1;
+            levels.extend(map.map(|map| Level { map, seconds: DEFAULT_SECONDS }));
+        }
+    }
+    if source.entry.is_none() {
+        report.summarise("levels", campaign_maps);
+        report.summarise("lives", DEFAULT_LIVES);
+    }
+    report.is_ok().then(|| Maps { levels: levels.into(), lives: DEFAULT_LIVES, versus })
+}
+
+struct Config<'a> {
+    source: &'a Source,
+    file: &'a str,
+    report: &'a mut Report,
+    /// Each map is read once, however often it is listed.
+    maps: BTreeMap<(&'a str, Purpose), Option<Arc<Map>>>,
+}
+
+impl Config<'_> {
+    fn read(mut self, root: &Node) -> Option<Maps> {
+        let list = |name| root.get(name).and_then(Node::items).unwrap_or_default();
+        let (listed, versus) = (list("levels"), list("versus"));
+        self.report.summarise("levels", listed.len());
+        let versus_only = listed.is_empty() && !versus.is_empty();
+        if listed.is_empty() && !versus_only {
+            let message = r#""levels" must list at least one {"path": …, "time": …}"#;
+            let line = root.get("levels").map(|node| node.line);
+            self.report.error("no-levels", self.file, line, message);
+        }
+        let levels = listed.iter().filter_map(|entry| {
+            let seconds = self.positive(entry, "time", "bad-time");
+            Some(Level { map: self.map(entry, Purpose::Campaign)?, seconds: seconds? })
+        });
+        let levels = levels.collect();
+        let versus = versus.iter().filter_map(|entry| self.map(entry, Purpose::Versus)).collect();
+        let lives =
+            if versus_only { DEFAULT_LIVES } else { self.positive(root, "lives", "bad-lives")? };
+        self.report.summarise("lives", lives);
+        Some(Maps { levels, lives, versus })
+    }
+
+    fn positive(&mut self, parent: &Node, field: &str, code: &'static str) -> Option<u32> {
+        let node = parent.get(field);
+        let number = node.and_then(Node::whole).and_then(|number| u32::try_from(number).ok());
+        let number = number.filter(|number| *number > 0);
+        if number.is_none() {
+            let found = node.map_or_else(|| "it is missing".into(), |node| format!("it is {node}"));
+            let message =
+                format!("\"{field}\" must be a whole number from 1 to {}; {found}", u32::MAX);
+            self.report.error(code, self.file, Some(node.unwrap_or(parent).line), message);
+        }
+        number
+    }
+
+    fn map(&mut self, entry: &Node, purpose: Purpose) -> Option<Arc<Map>> {
+        let node = entry.get("path").unwrap_or(entry);
+        let line = Some(node.line);
+        let Some(path) = node.text().filter(|path| !path.is_empty()) else {
+            self.report.error("missing-file", self.file, line, "\"path\" must name a map's file");
+            return None;
+        };
+        let found = self.source.find(self.file, path);
+        let name =
+            self.report.note(found.ok_or_else(|| Finding::missing_file(self.file, line, path)))?;
+        let map = self.maps.entry((name, purpose)).or_insert_with(|| {
+            let text = self.report.note(self.source.text(name))?;
+            Sketch::new(name, &text).check(purpose, self.report).map(Arc::new)
+        });
+        map.clone()
+    }
+}

@@ -1,0 +1,97 @@
+//! Demolition Man: bomb a way through a maze to the goal, alone, together or against each other.
+
+mod board;
+mod campaign;
+mod draw;
+mod load;
+mod map;
+
+use std::sync::Arc;
+
+use labcade_shared::message::Controls;
+
+use crate::{
+    game::{Game, Info, Levels, Likeness, Mode, OptionSpec, bindings},
+    pack::{Report, Source},
+};
+
+/// The game.
+pub struct Demolition;
+
+static INFO: Info = Info {
+    id: "demolition",
+    title: "Demolition Man",
+    blurb: "Bomb a way through the maze and reach the goal before time runs out.",
+    default_pack: "campaign",
+    keys: &["up", "down", "left", "right", "bomb"],
+    options: &[OptionSpec::choice("mode", &["solo", "coop"])],
+    modes: &[
+        Mode { name: "solo", seats: 1..=1, bots: false },
+        Mode { name: "coop", seats: 2..=4, bots: false },
+    ],
+    bots: &[],
+};
+
+const HELP: [&str; 4] = [
+    "Reach the goal before the clock runs out. Each press moves one cell.",
+    "A bomb explodes after two seconds. Its fire reaches two cells each way, breaks brick walls \
+     and removes enemies.",
+    "Fire or an enemy costs a life and starts the level again. In co-op, lives are shared.",
+    "In versus, the last one alive takes the round, and three rounds win. The walls close in for \
+     the last 30 seconds.",
+];
+
+const LEGEND: [(&str, &str); 7] = [
+    ("player", "Bomb Guy"),
+    ("goal", "the goal"),
+    ("wall", "solid wall"),
+    ("broken", "brick wall: bomb it"),
+    ("bomb", "bomb"),
+    ("red", "turns at random at a wall"),
+    ("yellow", "turns clockwise at a wall"),
+];
+
+const TEMPLATE: [(&str, &str); 2] = [
+    ("config.json", include_str!("template/config.json")),
+    ("level1.txt", include_str!("template/level1.txt")),
+];
+
+impl Game for Demolition {
+    fn info(&self) -> &'static Info {
+        &INFO
+    }
+
+    fn controls(&self) -> Controls {
+        let layout = |[up, down, left, right, bomb]: [&str; 5]| {
+            bindings(&[
+                ("up", &[up]),
+                ("down", &[down]),
+                ("left", &[left]),
+                ("right", &[right]),
+                ("bomb", &[bomb]),
+            ])
+        };
+        Controls {
+            bindings: layout(["Up", "Down", "Left", "Right", "Space"]),
+            shared_keyboard: vec![
+                layout(["w", "s", "a", "d", "Space"]),
+                layout(["Up", "Down", "Left", "Right", "Enter"]),
+            ],
+            help: HELP.map(String::from).into(),
+            legend: LEGEND.map(|(sprite, meaning)| (sprite.into(), meaning.into())).into(),
+            ..Controls::default()
+        }
+    }
+
+    fn recognises(&self, source: &Source) -> Likeness {
+        load::likeness(source)
+    }
+
+    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+        Some(Arc::new(load::read(source, report)?))
+    }
+
+    fn template(&self) -> &'static [(&'static str, &'static str)] {
+        &TEMPLATE
+    }
+}
