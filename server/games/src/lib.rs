@@ -10,6 +10,8 @@ pub mod game;
 pub mod pack;
 pub mod play;
 #[cfg(test)]
+mod tapping;
+#[cfg(test)]
 mod testing;
 
 use game::Game;

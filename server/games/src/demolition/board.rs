@@ -32,6 +32,13 @@ impl Press {
         let Action::Key { key, down: true } = &input.action else { return None };
         Facing::named(key).map(Self::Step).or((key == "bomb").then_some(Self::Bomb))
     }
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Step(way) => way.name(),
+            Self::Bomb => "bomb",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

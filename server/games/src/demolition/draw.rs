@@ -3,9 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use labcade_shared::{
-    Name, Tick,
+    Name, Seat, Tick,
     scene::{
-        Align, Animation, Entity, EntityId, Facing, Look, Rect, Rgb, Scene, Stage, Widget,
+        Align, Animation, Entity, EntityId, Facing, Look, Rect, Rgb, Scene, Stage, Whose, Widget,
         WidgetStyle,
     },
 };
@@ -31,6 +31,9 @@ const ENEMY_GLIDE_TICKS: u8 = 8;
 
 /// Each seat's sprite.
 const HERO_SPRITES: [&str; 4] = ["player", "player2", "player3", "player4"];
+/// The colours of those sprites: azure, pink, aqua and silver.
+const HERO_COLOURS: [Rgb; 4] =
+    [[0x3f, 0x8f, 0xe8], [0xff, 0xa8, 0xc8], [0x2b, 0xb5, 0xad], [0xbc, 0xc4, 0xd4]];
 
 pub fn campaign_stage() -> &'static Arc<Stage> {
     static STAGE: LazyLock<Arc<Stage>> = LazyLock::new(|| {
@@ -48,6 +51,30 @@ pub fn campaign_stage() -> &'static Arc<Stage> {
         ])
     });
     &STAGE
+}
+
+/// The clock in the middle of the band, and a card for each seat with its name and rounds won.
+pub fn versus_stage(seats: Seat) -> Arc<Stage> {
+    let clock = text("time", Rect::new(192, 12, 96, 24)).marked("icon.clock", "Time");
+    let round = text("round", Rect::new(192, 44, 96, 8)).marked("", "ROUND");
+    let mut widgets: Vec<_> = [clock, round].map(|it| Widget { align: Align::Centre, ..it }).into();
+    for (seat, (sprite, colour)) in (0..seats).zip(HERO_SPRITES.into_iter().zip(HERO_COLOURS)) {
+        let x = if seat % 2 == 0 { 6 } else { 298 };
+        let y = if seats <= 2 { 19 } else { 4 + 30 * i32::from(seat / 2) };
+        let own = |style, value, place| Widget {
+            whose: Whose::Seat(seat),
+            colour,
+            ..Widget::new(style, value, place)
+        };
+        let card = own(WidgetStyle::Panel { opacity: 255 }, "", Rect::new(x, y, 176, 26));
+        widgets.extend([
+            Widget { colour: INK, ..card },
+            own(WidgetStyle::Plain, "score", Rect::new(x + 6, y + 5, 48, 16))
+                .marked(&format!("icon.{sprite}"), "Wins"),
+            own(WidgetStyle::PlayerName, "", Rect::new(x + 58, y + 9, 112, 8)),
+        ]);
+    }
+    stage(widgets)
 }
 
 fn text(value: &str, place: Rect) -> Widget {
@@ -69,7 +96,7 @@ fn stage(widgets: Vec<Widget>) -> Arc<Stage> {
     })
 }
 
-/// Draws the stage, the tiles and everything on them, in rising order of id but for bombs.
+/// Draws the stage, the tiles and everything on them.
 pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
     if !Arc::ptr_eq(&scene.stage, stage) {
         scene.stage = stage.clone();

@@ -2,9 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use labcade_shared::message::Options;
+
 use super::{
     campaign::Campaign,
     map::{Map, Purpose, Sketch},
+    solve::solve,
+    versus::Versus,
 };
 use crate::{
     game::{Levels, Likeness, Match},
@@ -12,7 +16,7 @@ use crate::{
         Finding, Report, Source, file_name, has_extension,
         json::{self, Node},
     },
-    play::{Setup, SetupError},
+    play::{Setup, SetupError, TimedInput},
 };
 
 /// What a map gets when no config says otherwise.
@@ -35,8 +39,19 @@ pub struct Maps {
 }
 
 impl Levels for Maps {
+    fn default_options(&self) -> Options {
+        self.levels.is_empty().then(|| ("mode".into(), "versus".into())).into_iter().collect()
+    }
+
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
-        Ok(Box::new(Campaign::new(self, setup)?))
+        Ok(match setup.option("mode") {
+            "versus" => Box::new(Versus::new(&self.versus, setup)?),
+            _ => Box::new(Campaign::new(self, setup)?),
+        })
+    }
+
+    fn solve(&self, setup: &Setup) -> Result<Vec<TimedInput>, String> {
+        solve(self, setup)
     }
 }
 

@@ -1,10 +1,16 @@
 //! Demolition Man: bomb a way through a maze to the goal, alone, together or against each other.
 
 mod board;
+mod bot;
 mod campaign;
 mod draw;
+mod forecast;
 mod load;
 mod map;
+mod solve;
+#[cfg(test)]
+mod tests;
+mod versus;
 
 use std::sync::Arc;
 
@@ -24,12 +30,13 @@ static INFO: Info = Info {
     blurb: "Bomb a way through the maze and reach the goal before time runs out.",
     default_pack: "campaign",
     keys: &["up", "down", "left", "right", "bomb"],
-    options: &[OptionSpec::choice("mode", &["solo", "coop"])],
+    options: &[OptionSpec::choice("mode", &["solo", "coop", "versus"])],
     modes: &[
         Mode { name: "solo", seats: 1..=1, bots: false },
         Mode { name: "coop", seats: 2..=4, bots: false },
+        Mode { name: "versus", seats: 2..=4, bots: true },
     ],
-    bots: &[],
+    bots: &["hunter", "rookie"],
 };
 
 const HELP: [&str; 4] = [

@@ -1,0 +1,122 @@
+//! Where one can stand in the next few seconds and still get away.
+//!
+//! A row of cells is the bits of one word, so a whole forecast is a few hundred operations.
+
+use labcade_shared::Tick;
+
+use super::{
+    board::{Board, FIRE_TICKS, FUSE_TICKS, MARCH_TICKS, blast},
+    map::{BROKEN, Cell, EMPTY, MAX_SIDE, SOLID},
+    versus::Fall,
+};
+
+/// By then every bomb that is lit now has burnt out.
+const HORIZON_TICKS: Tick = FUSE_TICKS + FIRE_TICKS;
+
+const _: () = assert!(MAX_SIDE <= u64::BITS as usize, "a row must fit in a word");
+
+/// For each coming move, the cells that are safe to stand on until the move after it.
+#[derive(Clone)]
+pub struct Forecast {
+    /// The level's age at the end of the tick of move 0.
+    now: Tick,
+    /// Ticks between moves.
+    pace: Tick,
+    rows: usize,
+    /// Move by move, then row by row.
+    safe: Vec<u64>,
+}
+
+impl Forecast {
+    /// Takes each danger to begin `margin` ticks early.
+    pub fn new(board: &Board, falls: &[Fall], pace: Tick, margin: Tick) -> Self {
+        let bits = |line: &str| {
+            let tiles = line.bytes().rev();
+            tiles.fold(0, |bits, tile| bits << 1 | u64::from(!matches!(tile, SOLID | BROKEN)))
+        };
+        let free: Vec<u64> = board.grid.lines().map(bits).collect();
+        let safe = free.repeat((HORIZON_TICKS / pace + 1) as usize);
+        let mut forecast = Self { now: board.age + 1, pace, rows: free.len(), safe };
+
+        for flame in &board.flames {
+            forecast.forbid(flame.cell, 0, flame.burst + FIRE_TICKS - 1);
+        }
+        // An earlier blast may open the way for a later one.
+        let mut walls = board.grid.clone();
+        for bomb in &board.bombs {
+            let burst = bomb.lit + FUSE_TICKS;
+            for (cell, _) in blast(&walls, bomb.cell) {
+                forecast.forbid(cell, burst.saturating_sub(margin), burst + FIRE_TICKS - 1);
+                if walls.get(cell.col, cell.row) == Some(BROKEN) {
+                    walls.set(cell.col, cell.row, EMPTY);
+                }
+            }
+        }
+        for fall in falls.iter().rev().take_while(|fall| fall.age <= board.age + HORIZON_TICKS) {
+            forecast.forbid(fall.cell, fall.age.saturating_sub(margin), Tick::MAX);
+        }
+        forecast.forbid_enemies(board, margin);
+        if !board.enemies.is_empty() && walls != board.grid {
+            let mut opened = board.clone();
+            opened.grid = walls;
+            forecast.forbid_enemies(&opened, margin);
+        }
+        forecast
+    }
+
+    /// As it would be with one more bomb, placed now.
+    pub fn with_bomb(&self, board: &Board, centre: Cell, margin: Tick) -> Self {
+        let mut forecast = self.clone();
+        let burst = self.now + FUSE_TICKS;
+        for (cell, _) in blast(&board.grid, centre) {
+            forecast.forbid(cell, burst - margin, burst + FIRE_TICKS - 1);
+        }
+        forecast
+    }
+
+    /// Of these cells, those from which some run of moves outlasts every danger.
+    pub fn survivable(&self, cells: &[Cell]) -> Vec<Cell> {
+        let mut later = [u64::MAX; MAX_SIDE + 2];
+        for safe in self.safe.chunks(self.rows).rev() {
+            let mut above = 0;
+            for (row, safe) in safe.iter().enumerate() {
+                let here = later[row];
+                later[row] = safe & (here | here << 1 | here >> 1 | above | later[row + 1]);
+                above = here;
+            }
+            later[self.rows] = 0;
+        }
+        cells.iter().copied().filter(|it| later[it.row as usize] >> it.col & 1 == 1).collect()
+    }
+
+    /// Rules out every cell that an enemy may be on. It holds its old cell into the tick on which
+    /// it steps, since presses come first.
+    fn forbid_enemies(&mut self, board: &Board, margin: Tick) {
+        let mut places: Vec<_> =
+            board.enemies.iter().map(|it| (it.breed, it.cell, it.facing)).collect();
+        let mut since = board.age - board.age % MARCH_TICKS;
+        while since <= self.now + HORIZON_TICKS && !places.is_empty() {
+            let mut next = Vec::new();
+            for (breed, cell, facing) in places {
+                self.forbid(cell, since.saturating_sub(margin), since + MARCH_TICKS);
+                let ways = board.choices(breed, cell, facing);
+                if ways.is_empty() {
+                    next.push((breed, cell, facing));
+                }
+                next.extend(ways.into_iter().map(|way| (breed, cell.towards(way), way)));
+            }
+            places = next;
+            since += MARCH_TICKS;
+        }
+    }
+
+    /// Rules out a cell from one age to another, both included.
+    fn forbid(&mut self, cell: Cell, from: Tick, to: Tick) {
+        let Some(last) = to.checked_sub(self.now) else { return };
+        let first = from.saturating_sub(self.now);
+        let moves = self.safe.chunks_mut(self.rows).take((last / self.pace) as usize + 1);
+        for safe in moves.skip((first / self.pace) as usize) {
+            safe[cell.row as usize] &= !(1 << cell.col);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What holds for any play and any file.
+
+use labcade_shared::codec::assert_round_trip;
+use proptest::prelude::*;
+
+use super::campaign;
+use crate::{
+    demolition::Demolition,
+    pack::{Pack, Source},
+    tapping::{random_taps, scenes, seeded, spectator_rate},
+    testing::setup,
+};
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn random_play_repeats_exactly_and_survives_the_wire(seed: u64, mode in 0..3_usize) {
+        let pack = campaign();
+        let setup = setup(&pack, seed, None, &[("mode", ["solo", "coop", "versus"][mode])]);
+        let inputs = random_taps(&pack, &setup, 600);
+        let played = scenes(&pack, &setup, &inputs, 600);
+        prop_assert!(played == scenes(&pack, &setup, &inputs, 600));
+        assert_round_trip(played);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn any_map_plays_or_gets_an_error(text in "W{5}\n(W[PGBRY12 é]{1,3}WW?\n){1,3}W{4,5}") {
+        let (pack, report) = Pack::load(&Demolition, Source::single("map.txt", text));
+        prop_assert_eq!(pack.is_some(), report.is_ok());
+        if let Some(pack) = pack {
+            let setup = setup(&pack, 0, None, &[]);
+            scenes(&pack, &setup, &random_taps(&pack, &setup, 200), 200);
+        }
+    }
+
+    #[test]
+    fn random_bytes_get_an_error(bytes: Vec<u8>, name in "config\\.json|map\\.txt") {
+        prop_assert!(!Pack::load(&Demolition, Source::single(&name, bytes)).1.is_ok());
+    }
+}
+
+#[test]
+fn a_spectator_receives_under_300_bytes_a_second() {
+    let pack = campaign();
+    let solo = setup(&pack, 0, None, &[]);
+    let duel = setup(&pack, 0, None, &[("mode", "versus"), ("bot0", "hunter"), ("bot1", "hunter")]);
+    for (setup, inputs) in [(&solo, pack.levels.solve(&solo).unwrap()), (&duel, Vec::new())] {
+        let rate = spectator_rate(&scenes(&pack, setup, &inputs, 10_000));
+        println!("{}: {rate} bytes a second", setup.option("mode"));
+        assert!(rate < 300);
+    }
+}

@@ -1,0 +1,91 @@
+//! Rounds, closing walls and bots.
+
+use labcade_shared::scene::Phase;
+
+use super::{Table, campaign, levels};
+use crate::{
+    demolition::versus::{BREAK_TICKS, CLOSING_TICKS, ROUND_TICKS},
+    pack::{Source, shipped_source},
+    testing,
+};
+
+const VERSUS: (&str, &str) = ("mode", "versus");
+/// Nine rounds that are taken and two that are drawn.
+const LONGEST_MATCH: u32 = 11 * (ROUND_TICKS + BREAK_TICKS);
+
+fn winner(table: &Table) -> Option<i64> {
+    assert_eq!(table.scene().phase, Phase::Ended);
+    table.scene().hud.shared.number("winner")
+}
+
+#[test]
+fn the_shipped_maps_are_the_same_from_every_corner() {
+    let source = shipped_source("demolition", "campaign").unwrap();
+    let maps: Vec<_> = source.files().filter(|(name, _)| name.starts_with("versus/")).collect();
+    assert_eq!(maps.len(), 3);
+    for (name, _) in maps {
+        let text = source.text(name).unwrap().replace(['1', '2', '3', '4'], "P");
+        assert!(text.lines().eq(text.lines().rev()), "{name}");
+        assert!(text.lines().all(|row| row.chars().eq(row.chars().rev())), "{name}");
+    }
+}
+
+/// This pack has no versus maps, so the shipped ones are played in turn.
+#[test]
+fn the_last_one_alive_takes_the_round_and_three_rounds_win() {
+    let mut table = Table::start(&levels(&["WWWW/WPGW/WWWW"], 9, 1), 0, &[VERSUS]);
+    let mut grids = Vec::new();
+    for round in 0..3 {
+        let start = round * (121 + BREAK_TICKS);
+        assert_eq!(table.until(start).cells("player"), [(1, 1), (13, 11)]);
+        assert!(!grids.contains(&table.scene().grid));
+        grids.push(table.scene().grid.clone());
+        assert_eq!(table.tap("bomb").until(start + 121).cells("player"), [(13, 11)]);
+        assert_eq!(table.scene().hud.seats[1].number("score"), Some(i64::from(round) + 1));
+    }
+    assert_eq!(winner(&table), Some(1));
+}
+
+#[test]
+fn a_lone_versus_map_plays_as_versus_and_stepping_into_fire_ends_a_seat() {
+    let map = "WWWWWWWW\nW1    2W\nWWWWWWWW";
+    let mut table = Table::start(&testing::pack("demolition", Source::single("m", map)), 0, &[]);
+    table.tap("bomb right right right").until(125).tap_as(1, "left left left right");
+    assert_eq!(table.cells("player"), [(4, 1)]);
+    table.0.call_time();
+    assert_eq!(winner(&table), Some(0));
+}
+
+#[test]
+fn walls_close_in_after_a_warning_so_idle_seats_draw() {
+    let mut table = Table::start(&campaign(), 0, &[VERSUS]);
+    assert_eq!(table.until(ROUND_TICKS - CLOSING_TICKS).cells("warning"), []);
+    assert!(table.until(ROUND_TICKS - CLOSING_TICKS + 60).cells("warning").contains(&(1, 1)));
+    assert_eq!(table.cells("player").len(), 2);
+    assert_eq!(table.until(ROUND_TICKS - CLOSING_TICKS + 120).cells("player"), []);
+    table.until(LONGEST_MATCH);
+    assert!(table.0.is_over());
+}
+
+#[test]
+fn even_the_rookie_beats_an_idle_seat_and_keys_do_not_steer_a_bot() {
+    let mut table = Table::start(&campaign(), 0, &[VERSUS, ("bot1", "rookie")]);
+    assert_eq!(table.tap_as(1, "bomb").cells("bomb"), []);
+    assert_eq!(winner(table.until(LONGEST_MATCH)), Some(1));
+}
+
+#[test]
+fn the_hunter_beats_the_rookie() {
+    let options = [VERSUS, ("bot0", "rookie"), ("bot1", "hunter")];
+    let pack = campaign();
+    let won = |seed: &u64| winner(Table::start(&pack, *seed, &options).until(LONGEST_MATCH));
+    assert!((0..6).filter(|seed| won(seed) == Some(1)).count() >= 5);
+}
+
+#[test]
+fn four_bots_play_to_an_end() {
+    let mut table = Table::start(&campaign(), 0, &[VERSUS, ("bots", "4")]);
+    table.until(LONGEST_MATCH);
+    assert_eq!(table.scene().phase, Phase::Ended);
+    assert!(table.scene().hud.seats.iter().any(|seat| seat.number("score") > Some(0)));
+}
