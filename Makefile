@@ -1,0 +1,50 @@
+# Every target does its own set-up. ARGS go to the server: make run ARGS="--levels my-packs".
+
+SETUP := deploy/setup
+BROWSER_TESTS := client/browser-tests
+ARGS ?=
+
+# rustup's usual place, for a shell that was open before it was installed.
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+.PHONY: run lab build test lint coverage doc browser-client tools test-tools clean
+
+run: build
+	@$(SETUP)/run.sh $(ARGS)
+
+lab: build
+	@$(SETUP)/run.sh --lab $(ARGS)
+
+build: tools
+	@$(SETUP)/wasm.sh || echo "Building without the browser client; the other clients still work." >&2
+	cargo build --locked --release --workspace --bins
+
+# The clients' tests start the server that is built beside them.
+test: test-tools browser-client
+	cargo test --locked --workspace --no-fail-fast
+	npm --prefix $(BROWSER_TESTS) test
+
+lint: test-tools
+	@$(SETUP)/lint.sh
+
+coverage: tools
+	@$(SETUP)/coverage.sh
+
+doc: tools
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
+
+browser-client: tools
+	@$(SETUP)/wasm.sh
+
+tools:
+	@$(SETUP)/packages.sh build
+	@$(SETUP)/font.sh || echo "Building without the pixel font; a plainer one is used." >&2
+
+test-tools: tools $(BROWSER_TESTS)/node_modules/.package-lock.json
+	@$(SETUP)/packages.sh test
+
+$(BROWSER_TESTS)/node_modules/.package-lock.json: $(BROWSER_TESTS)/package-lock.json | tools
+	npm --prefix $(BROWSER_TESTS) ci --no-audit --no-fund
+
+clean:
+	cargo clean

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Every linter and type checker.
+set -euo pipefail
+
+cargo fmt --all --check
+cargo clippy --locked --workspace --all-targets -- -D warnings
+deploy/setup/wasm.sh clippy
+npm --prefix client/browser-tests run lint
+
+deploy/setup/packages.sh lint
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+mapfile -t python < <(git ls-files '*.py')
+if ((${#python[@]})); then
+    tools=target/python-tools
+    if [[ ! -x $tools/bin/mypy ]]; then
+        python3 -m venv $tools
+        $tools/bin/pip install --quiet ruff==0.14.0 mypy==1.18.2
+    fi
+    $tools/bin/ruff check --no-cache "${python[@]}"
+    $tools/bin/ruff format --no-cache --check "${python[@]}"
+    $tools/bin/mypy --strict --cache-dir $tools/cache "${python[@]}"
+fi
