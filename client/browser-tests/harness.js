@@ -1,0 +1,142 @@
+// A real server and a real headless Chromium, for one test file.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+import { after, afterEach } from "node:test";
+import { chromium } from "playwright-core";
+
+const SERVER =
+  process.env.LABCADE_SERVER_PROGRAM ??
+  path.join(import.meta.dirname, "../../target/debug/labcade-server");
+/** Generous, because software WebGL on a busy machine is slow. */
+const PATIENCE_MS = 60_000;
+export const ADMIN_TOKEN = "token-for-the-browser-tests";
+
+const cleanUps = [];
+const opened = [];
+let browser;
+
+afterEach(async () => {
+  const pages = opened.splice(0);
+  const faults = pages.flatMap((page) =>
+    page.faults.filter((fault) => !page.expectedFaults?.test(fault)),
+  );
+  await Promise.all(pages.map((page) => page.context().close()));
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+  assert.deepEqual(faults, [], "the console shows errors");
+});
+after(async () => (await browser)?.close());
+
+/** Runs when the current test ends. */
+export function onCleanUp(cleanUp) {
+  cleanUps.push(cleanUp);
+}
+
+/** Starts a server for the current test. `levels` maps `game/pack/file` to its content. */
+export async function startServer({ args = [], levels = {} } = {}) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "labcade-browser-"));
+  fs.mkdirSync(path.join(folder, "levels"));
+  for (const [name, content] of Object.entries(levels)) {
+    fs.mkdirSync(path.dirname(path.join(folder, "levels", name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, "levels", name), content);
+  }
+  let child;
+  const server = {
+    folder,
+    port: 0,
+    async start() {
+      const flags = ["--data", "data", "--levels", "levels", "--admin-token", ADMIN_TOKEN, ...args];
+      child = spawn(SERVER, ["--bind", `127.0.0.1:${server.port}`, ...flags], { cwd: folder });
+      let log = "";
+      child.stderr.on("data", (text) => {
+        log += text;
+      });
+      for await (const line of readline.createInterface(child.stdout)) {
+        server.url = line.match(/^listening on (\S+)/)?.[1];
+        if (server.url) break;
+      }
+      assert.ok(server.url, `the server did not start: ${log}`);
+      child.stdout.resume();
+      server.port = Number(new URL(server.url).port);
+    },
+    async kill() {
+      if (child.kill("SIGKILL")) await once(child, "exit");
+    },
+    /** Calls a route as the instructor. */
+    async api(route, options = {}) {
+      const headers = { Authorization: `Bearer ${ADMIN_TOKEN}`, ...options.headers };
+      const response = await fetch(`${server.url}/${route}`, { ...options, headers });
+      assert.ok(response.ok, `${route} gave ${response.status}`);
+      return response.headers.get("Content-Type")?.includes("json")
+        ? response.json()
+        : response.text();
+    },
+  };
+  onCleanUp(async () => {
+    await server.kill();
+    fs.rmSync(folder, { recursive: true, force: true });
+  });
+  await server.start();
+  return server;
+}
+
+function findChromium() {
+  const name = process.env.CHROMIUM ?? "chromium";
+  const places = [
+    name,
+    ...process.env.PATH.split(path.delimiter).map((dir) => path.join(dir, name)),
+  ];
+  return places.find((place) => fs.existsSync(place)) ?? assert.fail(`${name} is not on the PATH`);
+}
+
+/**
+ * Opens a page as a new visitor, for the current test. An error on its console fails the test,
+ * unless it matches `page.expectedFaults`. `prepare` runs before the page loads.
+ */
+export async function openPage(url, { prepare, ...options } = {}) {
+  browser ??= chromium.launch({
+    executablePath: findChromium(),
+    args: [
+      "--use-gl=angle",
+      "--use-angle=swiftshader",
+      "--enable-unsafe-swiftshader",
+      "--disable-quic",
+      "--host-resolver-rules=MAP lab.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
+  });
+  const context = await (await browser).newContext({
+    viewport: { width: 640, height: 560 },
+    ...options,
+  });
+  const page = await context.newPage();
+  page.setDefaultTimeout(PATIENCE_MS);
+  page.faults = [];
+  page.on("console", (message) => message.type() === "error" && page.faults.push(message.text()));
+  page.on("pageerror", (error) => page.faults.push(String(error)));
+  opened.push(page);
+  await prepare?.(page);
+  await page.goto(url);
+  return page;
+}
+
+/** Asks again until `probe` gives something truthy, and gives that. */
+export async function until(what, probe) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const answer = await probe();
+    if (answer) return answer;
+    assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
+
+/** Saves a screenshot if `LABCADE_SCREENSHOTS` names a folder. */
+export async function screenshot(page, name, options = {}) {
+  const folder = process.env.LABCADE_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: path.join(folder, `${name}.png`), ...options });
+}
