@@ -9,6 +9,7 @@ mod demolition;
 pub mod game;
 pub mod pack;
 pub mod play;
+mod runner;
 #[cfg(test)]
 mod tapping;
 #[cfg(test)]
@@ -17,7 +18,7 @@ mod testing;
 use game::Game;
 
 /// Every game, in the order that lobbies show them.
-pub const GAMES: &[&dyn Game] = &[&demolition::Demolition];
+pub const GAMES: &[&dyn Game] = &[&demolition::Demolition, &runner::Runner];
 
 /// The game with this id.
 pub fn find_game(id: &str) -> Option<&'static dyn Game> {

@@ -1,5 +1,7 @@
 //! Movement that the server steps and clients predict, written once.
 
+pub mod runner;
+
 use crate::{
     Name,
     scene::{Camera, Entity, Scene},
@@ -27,7 +29,7 @@ pub trait Model: Sync {
 }
 
 /// Every model.
-const MODELS: &[&dyn Model] = &[];
+const MODELS: &[&dyn Model] = &[&runner::Running];
 
 /// The model of that name. A client that does not know one simply does not predict.
 pub fn model(name: &str) -> Option<&'static dyn Model> {

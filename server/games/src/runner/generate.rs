@@ -1,0 +1,194 @@
+//! Levels made from a seed.
+//!
+//! No search runs here, since this is called between two ticks. A level can be finished because
+//! each obstacle is well within one jump, and a run-up long enough to land on comes before it.
+//! Widths are reckoned in ticks of running, so that holds at every speed.
+
+use labcade_shared::Name;
+use rand::Rng;
+
+use super::{
+    level::{Block, Difficulty, Level, USUAL_HEIGHT},
+    thing::{Kind, Placement, REACH_LEFT},
+};
+use crate::play::Dice;
+
+const OBSTACLES: u32 = 20;
+/// Pixels of calm at each end: the first obstacle is out of view at the start.
+const CALM: i32 = 704;
+/// Widths and heights are multiples of this many pixels, which suits the art.
+const GRAIN: i32 = 16;
+/// The ground's greatest height, which keeps a jump under the HUD.
+const HIGHEST: i32 = 160;
+const LOWEST: i32 = 48;
+/// Ticks of run-up: the most at first, and the least, which is longer than a jump.
+const RUN_UP: (i32, i32) = (76, 46);
+/// How high the runner's middle is, a quarter and half of the way through a held jump.
+const ARC: (i32, i32) = (84, 108);
+
+/// `stretch` counts the levels before this one; later ones leave less time between obstacles.
+pub fn level(
+    dice: &mut Dice,
+    difficulty: Difficulty,
+    name: Name,
+    theme: &'static str,
+    stretch: u32,
+) -> Level {
+    let mut builder = Builder {
+        dice,
+        speed: difficulty.speed,
+        run_up: (RUN_UP.0 - 6 * stretch.min(10).cast_signed()).max(RUN_UP.1),
+        blocks: Vec::new(),
+        things: Vec::new(),
+        x: 0,
+        height: USUAL_HEIGHT,
+    };
+    builder.ground(CALM);
+    for coin in 1..=3 {
+        builder.put(Kind::Coin, CALM - 40 * coin - 120, 8);
+    }
+    for count in 1..=OBSTACLES {
+        builder.obstacle();
+        builder.breather(count % 7 == 0);
+    }
+    // Stretches of an endless run join at the usual height.
+    while builder.height != USUAL_HEIGHT {
+        builder.height = USUAL_HEIGHT.max(builder.height - 48);
+        builder.ground(builder.span(RUN_UP.1));
+    }
+    builder.ground(CALM / 2);
+    Level::new(name, theme, &builder.blocks, &builder.things)
+}
+
+struct Builder<'a> {
+    dice: &'a mut Dice,
+    speed: i32,
+    run_up: i32,
+    blocks: Vec<Block>,
+    things: Vec<Placement>,
+    /// Where the blocks so far end.
+    x: i32,
+    height: i32,
+}
+
+impl Builder<'_> {
+    fn obstacle(&mut self) {
+        match self.dice.random_range(0..12_u32) {
+            0 | 1 => self.pit(),
+            2 => self.islands(),
+            3 | 4 => self.step(),
+            5 => self.wall(),
+            6 | 7 => self.spikes(),
+            8 => self.enemy(Kind::Walker),
+            9 | 10 => self.enemy(Kind::Hopper),
+            _ => {
+                self.ground(REACH_LEFT);
+                self.enemy(Kind::Chaser);
+            }
+        }
+    }
+
+    fn breather(&mut self, with_power_up: bool) {
+        let ticks = self.run_up + self.dice.random_range(0..20);
+        let width = self.span(ticks);
+        if with_power_up {
+            let kind = if self.dice.random() { Kind::DoubleJump } else { Kind::Invincible };
+            self.put(kind, self.x + width / 2, 48);
+        }
+        self.ground(width);
+    }
+
+    fn pit(&mut self) {
+        let ticks = self.dice.random_range(22..=32);
+        let width = self.span(ticks);
+        self.treasure(self.x + width / 2);
+        self.add(Block { width, height: 0 });
+    }
+
+    fn islands(&mut self) {
+        for _ in 0..self.dice.random_range(1..=2) {
+            self.add(Block { width: self.span(24), height: 0 });
+            let width = self.span(40);
+            self.put(Kind::Coin, self.x + width / 2 - 12, 8);
+            self.ground(width);
+        }
+        self.pit();
+    }
+
+    fn step(&mut self) {
+        let rise = GRAIN * self.dice.random_range(2..=4);
+        if self.height + rise <= HIGHEST {
+            self.height += rise;
+            self.put(Kind::Coin, self.x + 24, 16);
+        } else {
+            self.height = LOWEST.max(self.height - rise - 32);
+            // A fall takes time of its own.
+            self.ground(self.span(16));
+        }
+    }
+
+    fn wall(&mut self) {
+        self.put(Kind::Gem, self.x + 20, 40);
+        self.add(Block { width: 64, height: self.height + 48 });
+        self.ground(self.span(16));
+    }
+
+    fn spikes(&mut self) {
+        let count = self.dice.random_range(1..=self.speed / 2);
+        self.treasure(self.x + 16 * count);
+        for _ in 0..count {
+            self.put(Kind::Spikes, self.x + 2, 0);
+            self.ground(32);
+        }
+    }
+
+    fn enemy(&mut self, kind: Kind) {
+        let airborne = kind == Kind::Hopper && self.dice.random();
+        self.things.push(Placement { kind, x: self.x, lift: 0, airborne });
+        match kind {
+            // The treasure shows the way past.
+            Kind::Hopper if airborne => self.put(Kind::Coin, self.x - 48, 8),
+            Kind::Chaser => {}
+            _ => self.treasure(self.x + 12),
+        }
+        self.ground(32);
+    }
+
+    /// Along a held jump whose top is at `middle`. Call it before the ground there is laid.
+    fn treasure(&mut self, middle: i32) {
+        let top = if self.dice.random_range(0..6) == 0 { Kind::Gem } else { Kind::Coin };
+        let apart = 10 * self.speed;
+        for (kind, dx, rise) in
+            [(Kind::Coin, -apart, ARC.0), (top, 0, ARC.1), (Kind::Coin, apart, ARC.0)]
+        {
+            self.put(kind, middle + dx - 12, rise);
+        }
+    }
+
+    /// Pixels run in so many ticks.
+    fn span(&self, ticks: i32) -> i32 {
+        ticks * self.speed / GRAIN * GRAIN
+    }
+
+    fn put(&mut self, kind: Kind, x: i32, lift: i32) {
+        self.things.push(Placement { kind, x, lift, airborne: false });
+    }
+
+    fn ground(&mut self, width: i32) {
+        self.add(Block { width, height: self.height });
+    }
+
+    fn add(&mut self, block: Block) {
+        if block.height == 0 {
+            // Over a pit, a lift counts from the bottom of the view.
+            let pit = self.x..self.x + block.width;
+            let above = self.things.iter_mut().filter(|thing| pit.contains(&thing.x));
+            above.for_each(|thing| thing.lift += self.height);
+        }
+        self.x += block.width;
+        match self.blocks.last_mut() {
+            Some(last) if last.height == block.height => last.width += block.width,
+            _ => self.blocks.push(block),
+        }
+    }
+}

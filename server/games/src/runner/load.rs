@@ -1,0 +1,191 @@
+//! Level files.
+
+use std::ops::RangeInclusive;
+
+use labcade_shared::movement::runner::PLACE;
+
+use super::{
+    level::{Block, Level, THEMES},
+    thing::{Kind, Placement},
+};
+use crate::{
+    game::Likeness,
+    pack::{
+        Report, Source, file_name, has_extension,
+        json::{self, Node},
+        nearest,
+    },
+};
+
+/// Pixels. Over an hour's run, and far short of overflowing a position in sub-pixels.
+const MAX_LENGTH: i32 = 1_000_000;
+/// Pixels, for a block or a lift.
+const MAX_HEIGHT: i32 = 1_000;
+/// The most things within [`CROWD_SPAN`] pixels, which bounds the work of a tick.
+const MAX_CROWD: usize = 500;
+const CROWD_SPAN: i32 = 1_000;
+/// What fits in the HUD.
+const MAX_NAME_CHARS: usize = 24;
+
+/// Goes by the words in a file, so that one with broken JSON is still claimed.
+pub fn likeness(source: &Source, file: &str) -> Likeness {
+    let text = source.text(file).unwrap_or_default().to_lowercase();
+    let has = |field: &str| text.contains(&format!("\"{field}\""));
+    if has("blocks") {
+        Likeness::Certain
+    } else if has("things") || has("theme") {
+        Likeness::Likely
+    } else if has_extension(file, "json") {
+        Likeness::Possible
+    } else {
+        Likeness::None
+    }
+}
+
+pub fn pack(source: &Source, report: &mut Report) -> Option<Vec<Level>> {
+    let files = source.candidates("json");
+    if files.is_empty() {
+        report.error("json", "", None, "the pack has no level: add a .json file");
+        return None;
+    }
+    let levels = every(files.into_iter().map(|file| Reader { file, report }.level(source)))?;
+    report.summarise("length", levels.iter().map(|level| i64::from(level.length)).sum::<i64>());
+    report.summarise("things", levels.iter().map(|level| level.things.len()).sum::<usize>());
+    report.summarise("levels", levels.len());
+    Some(levels)
+}
+
+/// Collects without stopping at a fault, so that all are reported at once.
+fn every<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    items.collect::<Vec<_>>().into_iter().collect()
+}
+
+struct Reader<'a> {
+    file: &'a str,
+    report: &'a mut Report,
+}
+
+impl Reader<'_> {
+    fn level(&mut self, source: &Source) -> Option<Level> {
+        let text = self.report.note(source.text(self.file))?;
+        let root = self.report.note(json::parse(self.file, &text))?;
+        self.object(&root, "a level", &["name", "theme", "blocks", "things"])?;
+        let theme = root.get("theme").map_or(Some(0), |it| self.choice(it, "theme", &THEMES));
+        let blocks = self.blocks(&root);
+        let length = blocks.as_ref().map_or(MAX_LENGTH, |it| it.iter().map(|it| it.width).sum());
+        let things = root.get("things").map_or(Some(Vec::new()), |it| self.things(it, length));
+
+        let bare = file_name(self.file);
+        let stem = bare.rsplit_once('.').map_or(bare, |(stem, _)| stem);
+        let name = root.get("name").and_then(Node::text).unwrap_or(stem);
+        let name = name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
+        let level = Level::new(name, THEMES.get(theme?)?, &blocks?, &things?);
+        Some(Level { file: self.file.into(), ..level })
+    }
+
+    fn blocks(&mut self, root: &Node) -> Option<Vec<Block>> {
+        let list = self.field(root, "a level", "blocks")?;
+        let blocks = every(self.list(list, "blocks")?.iter().map(|node| self.block(node)))?;
+        let length: i64 = blocks.iter().map(|block| i64::from(block.width)).sum();
+        if length <= PLACE.into() {
+            let cause = format!("the blocks end at x = {length}, but the runner starts at {PLACE}");
+            return self.fault(list, cause);
+        }
+        if length > MAX_LENGTH.into() {
+            let cause = format!("the level is {length} px long, past the limit of {MAX_LENGTH}");
+            return self.fault(list, cause);
+        }
+        Some(blocks)
+    }
+
+    fn block(&mut self, node: &Node) -> Option<Block> {
+        self.object(node, "a block", &["width", "height"])?;
+        let width = self.pixels(node, "a block", "width", 1..=MAX_LENGTH);
+        let height = self.pixels(node, "a block", "height", 0..=MAX_HEIGHT);
+        Some(Block { width: width?, height: height? })
+    }
+
+    fn things(&mut self, list: &Node, length: i32) -> Option<Vec<Placement>> {
+        let nodes = self.list(list, "things")?;
+        let mut things = every(nodes.iter().map(|node| self.thing(node, length)))?;
+        things.sort_by_key(|thing| thing.x);
+        let mut spans = things.iter().zip(things.iter().skip(MAX_CROWD));
+        if let Some((first, _)) = spans.find(|(first, last)| last.x - first.x < CROWD_SPAN) {
+            let limit = format!("the limit of {MAX_CROWD} in {CROWD_SPAN} px");
+            return self.fault(list, format!("the things from x = {} are past {limit}", first.x));
+        }
+        Some(things)
+    }
+
+    fn thing(&mut self, node: &Node, length: i32) -> Option<Placement> {
+        self.object(node, "a thing", &["kind", "x", "lift", "airborne"])?;
+        let kind = self.field(node, "a thing", "kind");
+        let kind = kind.and_then(|kind| self.choice(kind, "kind", &Kind::ALL.map(Kind::name)));
+        let x = self.pixels(node, "a thing", "x", 0..=length);
+        let lift = match node.get("lift") {
+            Some(_) => self.pixels(node, "a thing", "lift", 0..=MAX_HEIGHT),
+            None => Some(0),
+        };
+        let airborne = node.get("airborne").map_or(Some(false), |it| {
+            it.flag().or_else(|| self.fault(it, format!("airborne is true or false, not {it}")))
+        });
+        Some(Placement { kind: *Kind::ALL.get(kind?)?, x: x?, lift: lift?, airborne: airborne? })
+    }
+
+    /// Other fields are ignored, with a warning if one looks like a slip for a missing one.
+    fn object(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<()> {
+        let Some(fields) = node.fields() else {
+            return self.fault(node, format!("{what} is an object in braces, not {node}"));
+        };
+        let missing: Vec<_> = known.iter().copied().filter(|it| node.get(it).is_none()).collect();
+        for (name, value) in fields {
+            let name = name.trim().to_lowercase();
+            if name.len() > 1
+                && !known.contains(&name.as_str())
+                && let Some(meant) = nearest(&name, missing.iter().copied())
+            {
+                let message = format!("the field {name:?} is ignored; did you mean {meant:?}?");
+                self.report.warn("unknown-field", self.file, Some(value.line), message);
+            }
+        }
+        Some(())
+    }
+
+    fn field<'n>(&mut self, node: &'n Node, what: &str, name: &str) -> Option<&'n Node> {
+        node.get(name).or_else(|| self.fault(node, format!("{what} needs the field {name:?}")))
+    }
+
+    fn list<'n>(&mut self, node: &'n Node, name: &str) -> Option<&'n [Node]> {
+        node.items().or_else(|| self.fault(node, format!("{name} is a list, not {node}")))
+    }
+
+    fn pixels(
+        &mut self,
+        node: &Node,
+        what: &str,
+        name: &str,
+        range: RangeInclusive<i32>,
+    ) -> Option<i32> {
+        let node = self.field(node, what, name)?;
+        let number = node.whole().and_then(|number| i32::try_from(number).ok());
+        number.filter(|number| range.contains(number)).or_else(|| {
+            let (least, most) = range.into_inner();
+            self.fault(node, format!("{name} is a whole number from {least} to {most}, not {node}"))
+        })
+    }
+
+    /// The index of a word among those allowed.
+    fn choice(&mut self, node: &Node, name: &str, words: &[&str]) -> Option<usize> {
+        let word = node.text().unwrap_or_default().to_lowercase().replace([' ', '_'], "-");
+        words.iter().position(|known| *known == word).or_else(|| {
+            let hint = nearest(&word, words.iter().copied());
+            let hint = hint.map(|it| format!("; did you mean {it:?}?")).unwrap_or_default();
+            self.fault(node, format!("{name} is one of {}, not {node}{hint}", words.join(", ")))
+        })
+    }
+
+    fn fault<T>(&mut self, node: &Node, message: String) -> Option<T> {
+        self.report.error("bad-value", self.file, Some(node.line), message);
+        None
+    }
+}

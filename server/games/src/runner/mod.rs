@@ -1,0 +1,136 @@
+//! The runner: the world scrolls by, and the player jumps over what comes.
+//!
+//! The movement itself is in [`labcade_shared::movement::runner`], since clients predict it.
+
+mod draw;
+mod generate;
+mod hud;
+mod level;
+mod load;
+mod race;
+mod racer;
+mod search;
+mod solve;
+#[cfg(test)]
+mod tests;
+mod thing;
+
+use std::sync::Arc;
+
+use labcade_shared::message::Controls;
+
+use self::{
+    level::{Difficulty, Level},
+    race::{Course, Race},
+};
+use crate::{
+    game::{Game, Info, Levels, Likeness, Match, Mode, OptionSpec, bindings},
+    pack::{Report, Source},
+    play::{Setup, SetupError, TimedInput},
+};
+
+/// The game.
+pub struct Runner;
+
+const INFO: Info = Info {
+    id: "runner",
+    title: "Runner",
+    blurb: "Jump pits, spikes and beasts through day, night and winter, or race friends' ghosts.",
+    default_pack: "trail",
+    keys: &["jump", "fast"],
+    options: &[
+        OptionSpec::choice("difficulty", &["normal", "easy", "hard"]),
+        OptionSpec::choice("mode", &["campaign", "random", "endless"]),
+    ],
+    modes: &[
+        Mode { name: "campaign", seats: 1..=8, bots: false },
+        Mode { name: "random", seats: 1..=8, bots: false },
+        Mode { name: "endless", seats: 1..=8, bots: false },
+    ],
+    bots: &[],
+};
+
+const HELP: [&str; 3] = [
+    "Reach the flag. Tap jump for a hop, hold it for a leap, and hold fast to save time.",
+    "Spikes, beasts and pits cost a life and restart the level. A wall only pushes you back: \
+     get over it before the edge of the screen catches you.",
+    "Less time, more treasure and more lives each raise your score. In a race, the least time \
+     over all levels wins.",
+];
+
+const LEGEND: [(&str, &str); 8] = [
+    ("coin", "Coin: 1 treasure"),
+    ("gem", "Gem: 5 treasure"),
+    ("double-jump", "Feather: one more jump in the air"),
+    ("invincible", "Star: safe from all but pits and walls"),
+    ("spikes", "Spikes"),
+    ("walker", "Stands in your way"),
+    ("hopper", "Hops: go over it, or under"),
+    ("chaser", "Charges, then follows you"),
+];
+
+impl Game for Runner {
+    fn info(&self) -> &'static Info {
+        &INFO
+    }
+
+    fn controls(&self) -> Controls {
+        Controls {
+            bindings: bindings(&[
+                ("jump", &["Space", "Up", "MouseLeft", "Touch"]),
+                ("fast", &["Right", "MouseRight"]),
+            ]),
+            shared_keyboard: vec![
+                bindings(&[("jump", &["w"]), ("fast", &["d"])]),
+                bindings(&[("jump", &["Up"]), ("fast", &["Right"])]),
+            ],
+            help: HELP.map(String::from).into(),
+            legend: LEGEND.map(|(sprite, meaning)| (sprite.into(), meaning.into())).into(),
+            ..Controls::default()
+        }
+    }
+
+    fn recognises(&self, source: &Source) -> Likeness {
+        let likenesses = source.candidates("json").into_iter().map(|it| load::likeness(source, it));
+        likenesses.max().unwrap_or(Likeness::None)
+    }
+
+    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+        let levels = load::pack(source, report)?;
+        Some(Arc::new(Campaign(levels.into_iter().map(Arc::new).collect())))
+    }
+
+    fn template(&self) -> &'static [(&'static str, &'static str)] {
+        &[("level1.json", include_str!("template.json"))]
+    }
+}
+
+/// A pack's levels, in order.
+struct Campaign(Arc<[Arc<Level>]>);
+
+impl Campaign {
+    fn race(&self, setup: &Setup) -> Result<Race, SetupError> {
+        let course = match setup.option("mode") {
+            "random" => Course::Random(setup.dice()),
+            "endless" => Course::Endless(setup.dice()),
+            _ => Course::Campaign(self.0.clone()),
+        };
+        let difficulty = Difficulty::named(setup.option("difficulty"));
+        Race::new(course, difficulty, setup.seat_count())
+            .ok_or_else(|| SetupError("the pack has no level".into()))
+    }
+}
+
+impl Levels for Campaign {
+    fn examine(&self, report: &mut Report) {
+        solve::examine(&self.0, solve::PACK_STATES, report);
+    }
+
+    fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
+        Ok(Box::new(self.race(setup)?))
+    }
+
+    fn solve(&self, setup: &Setup) -> Result<Vec<TimedInput>, String> {
+        solve::win(self.race(setup).map_err(|error| error.0)?)
+    }
+}

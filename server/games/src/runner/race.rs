@@ -1,0 +1,187 @@
+//! A match: one to eight racers taking each level together.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use labcade_shared::{
+    Seat, TICKS_PER_SECOND, Tick,
+    movement::runner::PLACE,
+    scene::{Event, Phase, Scene, Stage},
+};
+use rand::Rng;
+
+use super::{
+    draw, generate, hud,
+    level::{Difficulty, Level, THEMES},
+    racer::{Racer, Status},
+};
+use crate::{
+    game::Match,
+    play::{Action, Dice, Input},
+};
+
+/// How long a level's score shows before the next level.
+const INTERLUDE: Tick = 5 * TICKS_PER_SECOND / 2;
+/// An endless run's last, unfinished stretch earns a point for each so many pixels.
+const PIXELS_PER_POINT: i32 = 8;
+
+/// Where the levels come from.
+pub enum Course {
+    Campaign(Arc<[Arc<Level>]>),
+    Random(Dice),
+    Endless(Dice),
+}
+
+impl Course {
+    fn has_level(&self, index: u32) -> bool {
+        match self {
+            Self::Campaign(levels) => (index as usize) < levels.len(),
+            Self::Random(_) => index == 0,
+            Self::Endless(_) => true,
+        }
+    }
+
+    /// Each stretch of an endless run starts again from x = 0, so no position ever overflows.
+    fn level(&mut self, index: u32, difficulty: Difficulty) -> Option<Arc<Level>> {
+        let (dice, name, theme) = match self {
+            Self::Campaign(levels) => return levels.get(index as usize).cloned(),
+            Self::Random(dice) => {
+                let theme = dice.random_range(0..THEMES.len() as u32);
+                (dice, "Uncharted".into(), theme)
+            }
+            Self::Endless(dice) => (dice, format!("Stretch {}", index + 1).into(), index),
+        };
+        let theme = THEMES[theme as usize % THEMES.len()];
+        Some(Arc::new(generate::level(dice, difficulty, name, theme, index)))
+    }
+}
+
+pub struct Race {
+    course: Course,
+    pub difficulty: Difficulty,
+    pub level: Arc<Level>,
+    pub level_index: u32,
+    pub stage: Arc<Stage>,
+    pub racers: Vec<Racer>,
+    pub phase: Phase,
+    /// Between levels, the tick on which the next is lined up.
+    pub next_level_at: Option<Tick>,
+}
+
+impl Race {
+    pub fn new(mut course: Course, difficulty: Difficulty, seats: Seat) -> Option<Self> {
+        let level = course.level(0, difficulty)?;
+        let mut race = Self {
+            course,
+            difficulty,
+            stage: Arc::new(hud::stage(&level, seats)),
+            racers: (0..seats).map(|seat| Racer::new(seat, level.start(difficulty))).collect(),
+            level,
+            level_index: 0,
+            phase: Phase::Playing,
+            next_level_at: None,
+        };
+        race.open_finish();
+        Some(race)
+    }
+
+    pub fn is_endless(&self) -> bool {
+        matches!(self.course, Course::Endless(_))
+    }
+
+    /// The only racer, if there is no other.
+    pub fn solo(&self) -> Option<&Racer> {
+        if let [racer] = &self.racers[..] { Some(racer) } else { None }
+    }
+
+    /// The racers, best first.
+    pub fn ranking(&self) -> Vec<&Racer> {
+        let mut racers: Vec<_> = self.racers.iter().collect();
+        racers.sort_by_key(|racer| Reverse(standing(racer)));
+        racers
+    }
+
+    /// The seat that stands ahead of all others.
+    pub fn leader(&self) -> Option<Seat> {
+        let ranking = self.ranking();
+        let first = ranking.first()?;
+        let tied = ranking.get(1).is_some_and(|second| standing(second) == standing(first));
+        (!tied).then_some(first.seat)
+    }
+
+    /// Alone in an endless run, there is nobody to wait for between stretches.
+    fn is_nonstop(&self) -> bool {
+        self.is_endless() && self.solo().is_some()
+    }
+
+    fn open_finish(&mut self) {
+        if self.is_nonstop() {
+            self.racers.iter_mut().for_each(|racer| racer.mover.finish = i32::MAX);
+        }
+    }
+
+    fn next_level(&mut self) {
+        self.next_level_at = None;
+        let Some(level) = self.course.level(self.level_index + 1, self.difficulty) else { return };
+        let start = (!self.is_nonstop()).then(|| level.start(self.difficulty));
+        for racer in self.racers.iter_mut().filter(|racer| racer.status != Status::Out) {
+            racer.go_on(start);
+        }
+        self.level_index += 1;
+        self.stage = Arc::new(hud::stage(&level, self.racers.len() as Seat));
+        self.level = level;
+    }
+
+    fn end(&mut self, alone: Phase) {
+        if self.is_endless() {
+            for racer in &mut self.racers {
+                racer.award(((racer.furthest - PLACE).max(0) / PIXELS_PER_POINT).into());
+            }
+        }
+        self.phase = if self.solo().is_some() { alone } else { Phase::Ended };
+    }
+}
+
+/// Greater is better: whoever got further, then sooner, then with the higher score.
+fn standing(racer: &Racer) -> impl Ord + use<> {
+    (racer.levels_finished, racer.furthest, Reverse(racer.race_ticks), racer.score())
+}
+
+impl Match for Race {
+    fn step(&mut self, tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
+        for input in inputs {
+            if let Action::Key { key, down } = &input.action
+                && let Some(racer) = self.racers.get_mut(usize::from(input.seat))
+            {
+                racer.mover.key(tick, key, *down);
+            }
+        }
+        for racer in &mut self.racers {
+            racer.step(&self.level, self.difficulty, tick, events);
+        }
+        if self.racers.iter().all(|racer| racer.status == Status::Out) {
+            self.end(Phase::Lost);
+        } else if self.racers.iter().all(|racer| racer.status != Status::Running) {
+            if !self.course.has_level(self.level_index + 1) {
+                self.end(Phase::Won);
+            } else if self.is_nonstop()
+                || tick >= *self.next_level_at.get_or_insert(tick + INTERLUDE)
+            {
+                self.next_level();
+            }
+        }
+        self.open_finish();
+    }
+
+    fn draw(&self, scene: &mut Scene) {
+        draw::world(self, scene);
+        hud::values(self, scene);
+    }
+
+    fn score(&self, seat: Seat) -> i64 {
+        self.racers.get(usize::from(seat)).map_or(0, Racer::score)
+    }
+
+    fn call_time(&mut self) {
+        self.end(Phase::Lost);
+    }
+}

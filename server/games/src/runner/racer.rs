@@ -1,0 +1,192 @@
+//! One seat's run: lives, treasure, power-ups and score.
+
+use std::collections::BTreeSet;
+
+use labcade_shared::{
+    Seat, TICKS_PER_SECOND, Tick,
+    movement::runner::{HEIGHT, Jump, Mover, PLACE, POWER_TICKS, WIDTH},
+    scene::{Event, SUBPIXELS},
+};
+
+use super::{
+    level::{Death, Difficulty, Level},
+    thing::Kind,
+};
+
+pub const LIVES: u8 = 3;
+const POINTS_PER_TREASURE: i64 = 50;
+const POINTS_PER_LIFE: i64 = 500;
+/// A level allows a tick for each so many pixels, and each tick left over is a point. It is
+/// slower than the slowest scroll, so some always are.
+const PAR_SPEED: i32 = 2;
+/// How long the cause of a lost life stays on show.
+const NOTICE_TICKS: Tick = 2 * TICKS_PER_SECOND;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Running,
+    /// Past this level's finish.
+    Finished(Points),
+    /// Out of lives.
+    Out,
+}
+
+/// What finishing a level earned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Points {
+    pub time: i64,
+    pub treasure: i64,
+    pub lives: i64,
+}
+
+/// What a lost life or a new level takes back.
+#[derive(Clone, Debug, Default)]
+pub struct Attempt {
+    pub ticks: Tick,
+    pub treasure: u32,
+    /// The indices of the things that he has picked up.
+    pub taken: BTreeSet<usize>,
+}
+
+pub struct Racer {
+    pub seat: Seat,
+    pub mover: Mover,
+    pub status: Status,
+    pub lives: u8,
+    pub attempt: Attempt,
+    pub invincible_until: Tick,
+    /// The last life lost, and the tick until which it is shown.
+    pub mishap: Option<(Death, Tick)>,
+    pub levels_finished: u32,
+    /// The greatest x of any try at a level that he has not finished.
+    pub furthest: i32,
+    /// Ticks spent on the levels that he finished, failed tries included.
+    pub race_ticks: Tick,
+    level_ticks: Tick,
+    banked_treasure: u32,
+    banked_points: i64,
+}
+
+impl Racer {
+    pub fn new(seat: Seat, mover: Mover) -> Self {
+        Self {
+            seat,
+            mover,
+            status: Status::Running,
+            lives: LIVES,
+            attempt: Attempt::default(),
+            invincible_until: 0,
+            mishap: None,
+            levels_finished: 0,
+            furthest: 0,
+            race_ticks: 0,
+            level_ticks: 0,
+            banked_treasure: 0,
+            banked_points: 0,
+        }
+    }
+
+    pub fn treasure(&self) -> u32 {
+        self.banked_treasure.saturating_add(self.attempt.treasure)
+    }
+
+    pub fn score(&self) -> i64 {
+        self.banked_points + i64::from(self.treasure()) * POINTS_PER_TREASURE
+    }
+
+    /// Adds points that are not for a finish.
+    pub fn award(&mut self, points: i64) {
+        self.banked_points += points;
+    }
+
+    pub fn step(
+        &mut self,
+        level: &Level,
+        difficulty: Difficulty,
+        tick: Tick,
+        events: &mut Vec<Event>,
+    ) {
+        if self.status == Status::Out {
+            return;
+        }
+        match level.step(&mut self.mover, tick) {
+            Some(Jump::Ground) => events.push(Event::new("jump").to(self.seat)),
+            Some(Jump::Air) => events.push(self.event("air-jump")),
+            None => {}
+        }
+        if self.status != Status::Running {
+            return;
+        }
+        self.attempt.ticks += 1;
+        self.level_ticks += 1;
+        self.furthest = self.furthest.max(self.mover.rect().x);
+        self.pick_up(level, tick, events);
+        if let Some(death) = level.death(&self.mover, tick < self.invincible_until) {
+            events.push(self.event(Event::DEATH).coded(death.code()));
+            self.mishap = Some((death, tick + NOTICE_TICKS));
+            self.lives -= 1;
+            if self.lives == 0 {
+                self.status = Status::Out;
+            } else {
+                self.line_up(level.start(difficulty));
+                events.push(self.event("respawn"));
+            }
+        } else if level.is_finished_by(&self.mover) {
+            self.finish(level);
+            events.push(self.event(Event::LEVEL));
+        }
+    }
+
+    /// Starts the next level from `start`, or with none, in mid-stride with his power-ups.
+    pub fn go_on(&mut self, start: Option<Mover>) {
+        self.banked_treasure = self.treasure();
+        self.status = Status::Running;
+        match start {
+            Some(start) => self.line_up(start),
+            None => {
+                (self.mover.x, self.mover.scroll) = (PLACE * SUBPIXELS, 0);
+                self.attempt = Attempt::default();
+            }
+        }
+    }
+
+    fn line_up(&mut self, start: Mover) {
+        let Mover { fast_held, jump_held, .. } = self.mover;
+        self.mover = Mover { fast_held, jump_held, ..start };
+        self.attempt = Attempt::default();
+        self.invincible_until = 0;
+    }
+
+    fn pick_up(&mut self, level: &Level, tick: Tick, events: &mut Vec<Event>) {
+        let mover = self.mover;
+        for (index, kind) in level.touched(&mover) {
+            if kind.is_hazard() || !self.attempt.taken.insert(index) {
+                continue;
+            }
+            match kind {
+                Kind::DoubleJump => self.mover.double_until = tick + POWER_TICKS,
+                Kind::Invincible => self.invincible_until = tick + POWER_TICKS,
+                _ => self.attempt.treasure += kind.worth(),
+            }
+            events.push(self.event(kind.name()));
+        }
+    }
+
+    fn finish(&mut self, level: &Level) {
+        let points = Points {
+            time: (i64::from(level.length / PAR_SPEED) - i64::from(self.attempt.ticks)).max(0),
+            treasure: i64::from(self.attempt.treasure) * POINTS_PER_TREASURE,
+            lives: i64::from(self.lives) * POINTS_PER_LIFE,
+        };
+        self.award(points.time + points.lives);
+        self.status = Status::Finished(points);
+        self.levels_finished += 1;
+        self.race_ticks += std::mem::take(&mut self.level_ticks);
+        self.furthest = 0;
+    }
+
+    fn event(&self, kind: &'static str) -> Event {
+        let rect = self.mover.rect();
+        Event::new(kind).to(self.seat).at(rect.x + WIDTH / 2, rect.y + HEIGHT / 2)
+    }
+}

@@ -1,0 +1,154 @@
+//! What clients get: exact prediction, in few bytes.
+
+use labcade_shared::{
+    TICKS_PER_SECOND,
+    codec::{Decoder, Encoder, assert_round_trip},
+    movement::{KeyEdge, model},
+    scene::Axis,
+};
+use rand::{Rng, SeedableRng};
+
+use super::*;
+use crate::play::{Action, Dice};
+
+/// More than the round trip with 100 ms of delay each way.
+const LEAD: usize = 15;
+
+/// The shipped pack, won.
+fn winning_run(seats: Seat, difficulty: &str) -> (Vec<Scene>, Vec<TimedInput>) {
+    let trail = trail();
+    let options = [("difficulty", difficulty)];
+    let alone = trail.levels.solve(&setup(&trail, 0, None, &options)).unwrap();
+    let copy = |line: &TimedInput, seat| TimedInput {
+        input: Input { seat, ..line.input.clone() },
+        ..*line
+    };
+    let script: Vec<_> =
+        alone.iter().flat_map(|line| (0..seats).map(|seat| copy(line, seat))).collect();
+    let run = Run::start(&trail, &setup(&trail, 0, Some(seats.into()), &options)).unwrap();
+    (scenes(run, &script, 20_000), script)
+}
+
+/// Two seats pressing both keys at random, among walls, ledges and power-ups.
+fn wild_run(seed: u64) -> (Vec<Scene>, Vec<TimedInput>) {
+    let blocks = [(500, 64), (200, 112), (40, 0), (300, 48), (64, 96)].repeat(4);
+    let course = level(
+        &blocks,
+        &[("double-jump", 400, 20), ("double-jump", 3000, 20), ("hopper", 900, 200)],
+    );
+    let mut dice = Dice::seed_from_u64(seed);
+    let mut script = Vec::new();
+    for tick in 1..1_000 {
+        while dice.random_ratio(1, 3) {
+            let key = if dice.random_ratio(1, 4) { "fast" } else { "jump" };
+            script.push(TimedInput {
+                tick,
+                input: Input::key(dice.random_range(0..2), key, dice.random()),
+            });
+        }
+    }
+    let run = Run::start(&course, &setup(&course, 0, Some(2), &[])).unwrap();
+    (scenes(run, &script, 1_000), script)
+}
+
+fn decoded(scenes: &[Scene]) -> Vec<Scene> {
+    let mut encoder = Encoder::new(&scenes[0]);
+    let mut bytes = encoder.keyframe();
+    for scene in &scenes[1..] {
+        encoder.encode(scene, &mut bytes);
+    }
+    encoder.heartbeat(&mut bytes);
+    let mut decoded = Vec::new();
+    Decoder::default().decode(&bytes, |scene| decoded.push(scene.clone())).unwrap();
+    decoded.dedup_by_key(|scene| scene.tick);
+    decoded
+}
+
+/// Predicts from every decoded scene up to a restart, and counts the ticks compared.
+fn assert_predicted((truth, script): (Vec<Scene>, Vec<TimedInput>), seat: Seat) -> usize {
+    let mut edges = vec![Vec::new(); truth.len()];
+    for TimedInput { tick, input } in script.into_iter().filter(|line| line.input.seat == seat) {
+        if let (Action::Key { key, down }, Some(due)) = (input.action, edges.get_mut(tick as usize))
+        {
+            due.push(KeyEdge { key, down });
+        }
+    }
+    let mut compared = 0;
+    for mut world in decoded(&truth) {
+        let mut me = world.avatar(seat).unwrap().clone();
+        let mut camera = world.views[usize::from(seat)];
+        for real in truth.iter().skip(world.tick as usize + 1).take(LEAD) {
+            let really = real.avatar(seat).unwrap();
+            let Some(body) = really.body.as_ref().filter(|_| really.warp == me.warp) else { break };
+            world.advance();
+            model(&body.model).unwrap().predict(
+                &mut me,
+                &mut camera,
+                &world,
+                &edges[real.tick as usize],
+            );
+            assert_eq!(
+                (me.x, me.y, &me.state, camera),
+                (really.x, really.y, &really.state, real.views[usize::from(seat)]),
+                "tick {}",
+                real.tick
+            );
+            compared += 1;
+        }
+    }
+    compared
+}
+
+#[test]
+fn fifteen_ticks_of_prediction_give_the_servers_very_position_and_camera() {
+    assert!(assert_predicted(winning_run(1, "hard"), 0) > 4_000 * LEAD);
+    for seed in 0..4 {
+        assert!(assert_predicted(wild_run(seed), 1) > 300 * LEAD);
+    }
+}
+
+#[test]
+fn prediction_survives_any_numbers_in_a_scene() {
+    for extreme in [i32::MIN, -1, i32::MAX] {
+        let mut world = Play::new(&flat(&[("double-jump", 300, 0)])).scene().clone();
+        let axis = Axis::moving(extreme, extreme);
+        for entity in &mut world.entities {
+            (entity.x, entity.y, entity.w, entity.h) = (axis, axis, extreme, extreme);
+        }
+        world.tick = extreme.cast_unsigned();
+        let (mut me, mut camera) = (world.entities[0].clone(), world.views[0]);
+        me.body.as_mut().unwrap().state.fill(extreme);
+        let press = [false, true].map(|down| KeyEdge { key: "jump".into(), down });
+        model("runner").unwrap().predict(&mut me, &mut camera, &world, &press);
+        assert_ne!(me, world.entities[0]);
+    }
+}
+
+#[test]
+fn wild_play_is_deterministic_and_survives_the_codec() {
+    let (scenes, _) = wild_run(9);
+    assert!(scenes == wild_run(9).0);
+    assert_round_trip(&scenes);
+}
+
+/// With two bytes of WebSocket header for each batch of six ticks that holds anything.
+fn bytes_a_second(scenes: &[Scene]) -> usize {
+    let mut encoder = Encoder::new(&scenes[0]);
+    let batch = |batch: &[Scene]| {
+        let mut bytes = Vec::new();
+        for scene in batch {
+            encoder.encode(scene, &mut bytes);
+        }
+        if bytes.is_empty() { 0 } else { bytes.len() + 2 }
+    };
+    scenes[1..].chunks(6).map(batch).sum::<usize>() * TICKS_PER_SECOND as usize / scenes.len()
+}
+
+#[test]
+fn a_spectator_gets_under_400_bytes_a_second() {
+    for (seats, difficulty) in [(1, "normal"), (1, "hard"), (4, "normal")] {
+        let rate = bytes_a_second(&winning_run(seats, difficulty).0);
+        println!("{seats} on {difficulty}: {rate} bytes a second");
+        assert!(rate < 400, "{seats} on {difficulty}: {rate}");
+    }
+}

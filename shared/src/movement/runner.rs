@@ -1,0 +1,290 @@
+//! How the runner runs and jumps. Lengths are sub-pixels and times are ticks.
+
+use super::{KeyEdge, Model};
+use crate::{
+    Name, TICKS_PER_SECOND, Tick,
+    scene::{Axis, Body, Camera, Entity, Rect, SUBPIXELS, Scene},
+};
+
+/// The view's width in pixels.
+pub const VIEW_WIDTH: i32 = 640;
+/// The view's height in pixels, and the world y of its bottom edge.
+pub const VIEW_HEIGHT: i32 = 360;
+/// Pixels from the view's left edge to the runner's place: 30 % of the way across.
+pub const PLACE: i32 = 192;
+/// The runner's width in pixels.
+pub const WIDTH: i32 = 24;
+/// The runner's height in pixels.
+pub const HEIGHT: i32 = 36;
+/// How long a power-up lasts.
+pub const POWER_TICKS: Tick = 8 * TICKS_PER_SECOND;
+/// The kind of entity that grants a jump in the air.
+pub const DOUBLE_JUMP: &str = "double-jump";
+
+const NAME: &str = "runner";
+/// With [`GRAVITY`] a tap rises 66 px, which just clears a 64 px step.
+const LAUNCH: i32 = 2400;
+const GRAVITY: i32 = 168;
+/// Gravity while a held jump still rises, which takes it to 106 px.
+const HELD_GRAVITY: i32 = 108;
+/// How early before landing, or late after a ledge, a press still counts: a tenth of a second.
+const GRACE: Tick = 6;
+/// Extra speed of a runner behind his place. Only on the ground, so every jump is equally long.
+const REGAIN: i32 = 2 * SUBPIXELS;
+/// Bounds on what is read from a scene, past any real value and short of any overflow.
+const MAX_POSITION: i32 = 1 << 29;
+const MAX_SPEED: i32 = 1 << 16;
+
+/// A column of ground, solid all the way down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Column {
+    /// Its left edge.
+    pub left: i32,
+    /// Just past its right edge.
+    pub right: i32,
+    /// Its surface.
+    pub top: i32,
+}
+
+/// Where a jump began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    /// On the ground, or just off a ledge.
+    Ground,
+    /// In the air, by the power-up.
+    Air,
+}
+
+/// A runner and his scroll.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mover {
+    /// His left edge.
+    pub x: i32,
+    /// His top edge.
+    pub y: i32,
+    /// How far he moved right on the last tick.
+    pub dx: i32,
+    /// His speed downward.
+    pub dy: i32,
+    /// The world x of his view's left edge.
+    pub scroll: i32,
+    /// The scroll's speed without `fast`.
+    pub speed: i32,
+    /// The x at which he and the scroll stop.
+    pub finish: i32,
+    /// Whether `fast` is down.
+    pub fast_held: bool,
+    /// Whether `jump` is down.
+    pub jump_held: bool,
+    /// Whether he stands on something.
+    pub grounded: bool,
+    /// Whether he is rising with `jump` held since the launch.
+    pub lifting: bool,
+    /// Whether he has jumped in the air since he last stood.
+    pub air_jump_spent: bool,
+    /// Before this tick, the ledge that he ran off still serves.
+    pub ledge_until: Tick,
+    /// Before this tick, a press is waiting for the ground.
+    pub press_until: Tick,
+    /// Before this tick, he has the double jump.
+    pub double_until: Tick,
+}
+
+impl Mover {
+    /// Applies a key edge of `tick`, before that tick's [`Mover::step`].
+    pub fn key(&mut self, tick: Tick, key: &str, down: bool) {
+        match key {
+            "fast" => self.fast_held = down,
+            "jump" => {
+                if down && !self.jump_held {
+                    self.press_until = tick.saturating_add(GRACE);
+                }
+                self.jump_held = down;
+                self.lifting &= down;
+            }
+            _ => {}
+        }
+    }
+
+    /// Plays `tick` among the columns near him, and tells of a jump that began on it.
+    pub fn step(
+        &mut self,
+        tick: Tick,
+        ground: impl Iterator<Item = Column> + Clone,
+    ) -> Option<Jump> {
+        let jump = self.jump_due(tick);
+        if let Some(jump) = jump {
+            self.dy = -LAUNCH;
+            self.grounded = false;
+            self.lifting = self.jump_held;
+            self.air_jump_spent = jump == Jump::Air;
+            (self.press_until, self.ledge_until) = (0, 0);
+        }
+        self.run(ground.clone());
+        self.fall(tick, ground);
+        jump
+    }
+
+    /// How far the view scrolls on the next tick.
+    pub fn pace(&self) -> i32 {
+        match (self.x < self.finish, self.fast_held) {
+            (false, _) => 0,
+            (true, false) => self.speed,
+            (true, true) => self.speed * 3 / 2,
+        }
+    }
+
+    /// How far a wall has pushed him from his place.
+    pub fn lag(&self) -> i32 {
+        self.scroll + PLACE * SUBPIXELS - self.x
+    }
+
+    /// Whether a new press on `tick` would jump at once.
+    pub fn can_jump(&self, tick: Tick) -> bool {
+        self.has_footing(tick) || (tick < self.double_until && !self.air_jump_spent)
+    }
+
+    /// His box in whole pixels.
+    pub fn rect(&self) -> Rect {
+        Rect::new(self.x.div_euclid(SUBPIXELS), self.y.div_euclid(SUBPIXELS), WIDTH, HEIGHT)
+    }
+
+    /// Whether his box overlaps another.
+    pub fn touches(&self, other: Rect) -> bool {
+        let me = self.rect();
+        me.x < other.x.saturating_add(other.w)
+            && other.x < me.x + me.w
+            && me.y < other.y.saturating_add(other.h)
+            && other.y < me.y + me.h
+    }
+
+    /// His view.
+    pub fn camera(&self) -> Camera {
+        let x = Axis::moving(self.scroll, self.pace());
+        Camera::Window { x, y: Axis::default(), w: VIEW_WIDTH, h: VIEW_HEIGHT }
+    }
+
+    /// Puts into his entity all that [`Mover::camera`] does not hold.
+    pub fn write(&self, entity: &mut Entity) {
+        entity.x = Axis::moving(self.x, self.dx);
+        let acceleration = if self.grounded { 0 } else { self.gravity() };
+        entity.y = Axis { acceleration, ..Axis::moving(self.y, self.dy) };
+        entity.state = Name::new_static(match self.grounded {
+            true if self.pace() == 0 => "cheer",
+            true if self.dx == 0 => "push",
+            true => "run",
+            false if self.dy < 0 => "jump",
+            false => "fall",
+        });
+        let flags =
+            [self.fast_held, self.jump_held, self.grounded, self.lifting, self.air_jump_spent];
+        let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | i32::from(flag));
+        let [ledge, press, double] =
+            [self.ledge_until, self.press_until, self.double_until].map(Tick::cast_signed);
+        let state = vec![flags, ledge, press, double, self.speed, self.finish];
+        entity.body = Some(Body { model: Name::new_static(NAME), state });
+    }
+
+    fn read(entity: &Entity, camera: &Camera) -> Option<Self> {
+        let Camera::Window { x: scroll, .. } = camera else { return None };
+        let &[flags, ledge, press, double, speed, finish] = &entity.body.as_ref()?.state[..] else {
+            return None;
+        };
+        let flag = |bit: u8| flags >> bit & 1 == 1;
+        let position = |axis: &Axis| axis.at.clamp(-MAX_POSITION, MAX_POSITION);
+        Some(Self {
+            x: position(&entity.x),
+            y: position(&entity.y),
+            dx: entity.x.velocity,
+            dy: entity.y.velocity.clamp(-MAX_SPEED, MAX_SPEED),
+            scroll: position(scroll),
+            speed: speed.clamp(0, MAX_SPEED),
+            finish,
+            fast_held: flag(0),
+            jump_held: flag(1),
+            grounded: flag(2),
+            lifting: flag(3),
+            air_jump_spent: flag(4),
+            ledge_until: ledge.cast_unsigned(),
+            press_until: press.cast_unsigned(),
+            double_until: double.cast_unsigned(),
+        })
+    }
+
+    fn has_footing(&self, tick: Tick) -> bool {
+        self.grounded || tick < self.ledge_until
+    }
+
+    fn jump_due(&self, tick: Tick) -> Option<Jump> {
+        if tick < self.press_until && self.has_footing(tick) {
+            return Some(Jump::Ground);
+        }
+        let just_pressed = self.press_until == tick.saturating_add(GRACE);
+        (just_pressed && self.can_jump(tick)).then_some(Jump::Air)
+    }
+
+    fn gravity(&self) -> i32 {
+        if self.lifting { HELD_GRAVITY } else { GRAVITY }
+    }
+
+    fn run(&mut self, ground: impl Iterator<Item = Column>) {
+        let pace = self.pace();
+        let regain = if self.grounded && pace > 0 { self.lag().clamp(0, REGAIN) } else { 0 };
+        let (front, feet) = (self.x + WIDTH * SUBPIXELS, self.y + HEIGHT * SUBPIXELS);
+        let walls = ground.filter(|column| column.top < feet && column.left >= front);
+        self.dx = walls.map(|wall| wall.left).fold(front + pace + regain, i32::min) - front;
+        self.x += self.dx;
+        self.scroll += pace;
+    }
+
+    fn fall(&mut self, tick: Tick, ground: impl Iterator<Item = Column>) {
+        let (front, feet) = (self.x + WIDTH * SUBPIXELS, self.y + HEIGHT * SUBPIXELS);
+        let below = ground.filter(|it| it.left < front && it.right > self.x && it.top >= feet);
+        let floor = below.map(|column| column.top).min().unwrap_or(i32::MAX);
+        // His feet stay within the view, so a block higher than it is always a wall.
+        self.dy = (self.dy + self.gravity()).max(-feet.max(0));
+        let lands = feet + self.dy >= floor;
+        if lands {
+            self.y += floor - feet;
+            self.dy = 0;
+            self.air_jump_spent = false;
+        } else {
+            self.y += self.dy;
+            if self.grounded {
+                self.ledge_until = tick.saturating_add(GRACE);
+            }
+        }
+        self.grounded = lands;
+        self.lifting &= self.dy < 0;
+    }
+}
+
+/// Predicts a [`Mover`] from a scene.
+pub(super) struct Running;
+
+impl Model for Running {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn predict(&self, me: &mut Entity, camera: &mut Camera, world: &Scene, edges: &[KeyEdge]) {
+        let Some(mut mover) = Mover::read(me, camera) else { return };
+        for edge in edges {
+            mover.key(world.tick, &edge.key, edge.down);
+        }
+        let ground = world.entities.iter().filter(|entity| entity.solid).map(|block| Column {
+            left: block.x.at,
+            right: block.x.at.saturating_add(block.w.saturating_mul(SUBPIXELS)),
+            top: block.y.at,
+        });
+        mover.step(world.tick, ground);
+        // The power-up may be used before the scene that shows it taken has arrived.
+        let mut on_offer =
+            world.all(DOUBLE_JUMP).filter(|it| it.seat.is_none() || it.seat == me.seat);
+        if on_offer.any(|power_up| mover.touches(power_up.rect())) {
+            mover.double_until = world.tick.saturating_add(POWER_TICKS);
+        }
+        mover.write(me);
+        *camera = mover.camera();
+    }
+}
