@@ -1,0 +1,221 @@
+// Runs the wasm client on the page's canvas, and gives it sockets, HTTP and the page's input.
+// The other side is client/src/platform/web/page.rs.
+
+import { byId, el, fill } from "./dom.js";
+
+/** What an item in a channel is. Channel 0 carries the page's own messages as text. */
+const Kind = { opened: 1, text: 2, binary: 3, closed: 4 };
+/** Minutes of the busiest match. Past it the client starts again from a keyframe. */
+const MAX_QUEUED_BYTES = 4 << 20;
+/** A hidden tab gets no animation frames, so after this long the network drives the client. */
+const STALE_FRAME_MS = 500;
+
+/** @typedef {{kind: number, bytes: Uint8Array, at: number}} Item */
+
+class Channel {
+  /** @type {Item[]} */
+  items = [];
+  queuedBytes = 0;
+  /** @type {WebSocket | undefined} */
+  socket;
+
+  /**
+   * @param {number} kind An HTTP answer's is its status.
+   * @param {string | ArrayBuffer} content
+   */
+  push(kind, content) {
+    const bytes =
+      typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
+    this.items.push({ kind, bytes, at: performance.now() });
+    this.queuedBytes += bytes.length;
+  }
+}
+
+/** gl.js is a classic script, which keeps these in globals. */
+const gl = /** @type {any} */ (globalThis);
+const fromPage = new Channel();
+const channels = new Map([[0, fromPage]]);
+let lastChannel = 0;
+let lastFrameAt = Number.POSITIVE_INFINITY;
+
+/** Changes whenever the server's client does; empty if the server has none. */
+export const BUILD =
+  document.querySelector("meta[name=labcade-build]")?.getAttribute("content") ?? "";
+
+/**
+ * Sends the client a message.
+ * @param {{type: string} & Record<string, unknown>} message
+ */
+export function tell(message) {
+  fromPage.push(Kind.text, JSON.stringify(message));
+}
+
+/** Runs the client once if the browser has stopped drawing it. */
+export function keepAlive() {
+  if (performance.now() - lastFrameAt > STALE_FRAME_MS && document.hidden) runFrameNow();
+}
+
+/** Runs the client once, without waiting for an animation frame. */
+export function runFrameNow() {
+  if (Number.isFinite(lastFrameAt)) gl.wasm_exports.frame();
+}
+
+/**
+ * Puts words in place of the canvas.
+ * @param {string} title
+ * @param {(string | Node)[]} paragraphs
+ */
+export function cover(title, ...paragraphs) {
+  byId("cover").hidden = false;
+  fill(
+    byId("cover"),
+    el("h1", {}, title),
+    paragraphs.map((paragraph) => el("p", {}, paragraph)),
+  );
+}
+
+/**
+ * Starts the client, or says on the page why it cannot run.
+ * @param {Record<string, unknown>} launch
+ * @param {(message: any) => void} onMessage
+ * @returns {Promise<void>}
+ */
+export async function startClient(launch, onMessage) {
+  const otherWays =
+    "You can still play in a window with labcade, or in a terminal with labcade-term.";
+  if (!BUILD) {
+    const how = "To add it, run “rustup target add wasm32-unknown-unknown” and then “make build”.";
+    return cover("No browser client", "This server was built without it.", how, otherWays);
+  }
+  if (!("WebAssembly" in window)) {
+    return cover("WebAssembly is missing", "Try a current Firefox, Chrome or Safari.", otherWays);
+  }
+  if (!hasWebGl()) {
+    const how =
+      "Switch on hardware acceleration in this browser's settings, or try another browser.";
+    return cover("WebGL is missing", `Labcade draws with WebGL. ${how}`, otherWays);
+  }
+  byId("glcanvas").addEventListener("webglcontextlost", () => location.reload());
+  // gl.js takes every paste for itself, which would keep it from the page's own fields.
+  document.addEventListener("paste", (event) => event.stopPropagation());
+  tell({ type: "launch", server: document.baseURI, ...launch });
+  try {
+    await loadScript("static/gl.js");
+    await loadScript("static/audio.js");
+    gl.miniquad_add_plugin({
+      name: "labcade",
+      version: 1,
+      register_plugin: (/** @type {{env: object}} */ { env }) =>
+        Object.assign(env, imports(onMessage)),
+    });
+    gl.load("static/labcade.wasm");
+    setInterval(keepAlive, STALE_FRAME_MS);
+  } catch {
+    cover("The client did not load", "Check the connection and reload this page.");
+  }
+}
+
+/** @returns {boolean} */
+function hasWebGl() {
+  const context = document.createElement("canvas").getContext("webgl");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return Boolean(context);
+}
+
+/**
+ * @param {string} src
+ * @returns {Promise<unknown>}
+ */
+function loadScript(src) {
+  return new Promise((onload, onerror) =>
+    document.head.append(el("script", { src, onload, onerror })),
+  );
+}
+
+/** @returns {[number, Channel]} */
+function newChannel() {
+  const channel = new Channel();
+  channels.set(++lastChannel, channel);
+  return [lastChannel, channel];
+}
+
+/**
+ * @param {string} url
+ * @param {string} protocol
+ * @returns {number}
+ */
+function openSocket(url, protocol) {
+  const [id, channel] = newChannel();
+  const socket = new WebSocket(url, protocol);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => channel.push(Kind.opened, "");
+  socket.onclose = (event) => channel.push(Kind.closed, event.reason || "the connection was lost");
+  socket.onmessage = ({ data }) => {
+    channel.push(typeof data === "string" ? Kind.text : Kind.binary, data);
+    if (channel.queuedBytes > MAX_QUEUED_BYTES) {
+      // The socket stays open until the client comes back, so the seat is not lost.
+      socket.onmessage = null;
+      channel.items = channel.items.filter((item) => item.kind !== Kind.binary);
+      channel.push(Kind.closed, "this page fell behind");
+    }
+    keepAlive();
+  };
+  channel.socket = socket;
+  return id;
+}
+
+/**
+ * @param {{url: string, method: string, headers: [string, string][]}} request
+ * @param {Uint8Array<ArrayBuffer>} body
+ * @returns {number}
+ */
+function startFetch({ url, method, headers }, body) {
+  const [id, channel] = newChannel();
+  fetch(url, { method, headers, body: method === "GET" ? null : body })
+    .then(async (response) => channel.push(response.status, await response.arrayBuffer()))
+    .catch(() => channel.push(Kind.closed, "the server cannot be reached"));
+  return id;
+}
+
+/**
+ * @param {(message: any) => void} onMessage
+ * @returns {Record<string, (...numbers: number[]) => unknown>}
+ */
+function imports(onMessage) {
+  /** @type {(start: number, length: number) => Uint8Array<ArrayBuffer>} */
+  const memory = (start, length) => new Uint8Array(gl.wasm_memory.buffer, start, length);
+  /** @type {(start: number, length: number) => string} */
+  const text = (start, length) => new TextDecoder().decode(memory(start, length));
+  return {
+    page_tell: (start, length) => onMessage(JSON.parse(text(start, length))),
+    page_frame_done: () => {
+      if (!Number.isFinite(lastFrameAt)) byId("cover").hidden = true;
+      lastFrameAt = performance.now();
+    },
+    page_open: (url, urlLength, protocol, protocolLength) =>
+      openSocket(text(url, urlLength), text(protocol, protocolLength)),
+    page_fetch: (request, requestLength, body, bodyLength) =>
+      startFetch(JSON.parse(text(request, requestLength)), memory(body, bodyLength).slice()),
+    page_send: (id, start, length) => {
+      const socket = channels.get(id)?.socket;
+      if (socket?.readyState === WebSocket.OPEN) socket.send(text(start, length));
+    },
+    page_close: (id) => {
+      const socket = channels.get(id)?.socket;
+      channels.delete(id);
+      if (!socket) return;
+      socket.onmessage = null;
+      socket.close();
+    },
+    page_next_length: (id) => channels.get(id)?.items[0]?.bytes.length ?? -1,
+    page_next_age: (id) => (performance.now() - (channels.get(id)?.items[0]?.at ?? 0)) / 1000,
+    page_take: (id, start) => {
+      const channel = channels.get(id);
+      const item = channel?.items.shift();
+      if (!channel || !item) return 0;
+      channel.queuedBytes -= item.bytes.length;
+      memory(start, item.bytes.length).set(item.bytes);
+      return item.kind;
+    },
+  };
+}
