@@ -4,3 +4,4 @@ pub mod authority;
 pub mod cli;
 mod files;
 pub mod report;
+pub mod store;

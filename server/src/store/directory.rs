@@ -1,0 +1,223 @@
+//! The small part of the store that is kept in memory, so that joining never waits for a disk.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use rusqlite::{Connection, Result, Row};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{DEFAULT_CLASS, read::rows};
+
+/// Settings, classes, players and the index of uploads, as of the latest change.
+#[derive(Debug, Default)]
+pub struct Directory {
+    /// What the instructor has chosen.
+    pub settings: Settings,
+    /// Every class, oldest first.
+    pub classes: Vec<Class>,
+    /// Every student, and the guests who were renamed or barred, by id.
+    pub players: BTreeMap<String, Player>,
+    /// Every uploaded pack and fighter, oldest first.
+    pub packs: Vec<StoredPack>,
+    /// When each erased player was erased.
+    pub erasures: BTreeMap<String, u64>,
+    /// Players' ids by a hash of their code, so that a look-up's time tells nothing of a code.
+    codes: HashMap<[u8; 32], String>,
+    /// The places of each version in `packs` and in that pack's versions.
+    versions: HashMap<String, (usize, usize)>,
+}
+
+/// What the instructor has chosen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The id of the class that is being taught.
+    pub class: String,
+    /// The code that `--lab` uses unless one is given.
+    pub lab_code: Option<String>,
+    /// Whether a name alone may join.
+    pub guests: bool,
+    /// Whether the wall and the public leaderboards leave names out.
+    pub hide_names: bool,
+    /// What is not on offer: `GAME` or `GAME/PACK`.
+    pub withheld: BTreeSet<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            class: DEFAULT_CLASS.into(),
+            lab_code: None,
+            guests: true,
+            hide_names: false,
+            withheld: BTreeSet::new(),
+        }
+    }
+}
+
+/// A group of students, with their results and packs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Class {
+    /// Its id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// Whether its codes are revoked.
+    pub archived: bool,
+}
+
+/// A student or a guest.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Player {
+    /// Their id, which is no secret.
+    pub id: String,
+    /// Their class's id.
+    pub class: String,
+    /// The roster's name for them, or a guest's own.
+    pub name: String,
+    /// The instructor's name for them.
+    pub alias: Option<String>,
+    /// Their school's id for them, or empty.
+    pub student_id: String,
+    /// Their personal code; a guest has none.
+    pub code: Option<String>,
+    /// Their place in the latest roster, if they are in it.
+    pub position: Option<u32>,
+    /// Whether they are kept out.
+    pub barred: bool,
+    /// When they last came. The directory's copy of this is not kept up to date.
+    pub seen_at: Option<u64>,
+}
+
+impl Player {
+    pub(super) const SELECT: &str =
+        "SELECT id, class, name, alias, student_id, code, position, barred, seen_at FROM players";
+
+    /// The name that everyone sees.
+    pub fn shown_name(&self) -> &str {
+        self.alias.as_deref().unwrap_or(&self.name)
+    }
+
+    pub(super) fn from_row(row: &Row<'_>) -> Result<Self> {
+        let (id, class, name, alias, student_id, code, position, barred, seen_at) = row.try_into()?;
+        Ok(Self { id, class, name, alias, student_id, code, position, barred, seen_at })
+    }
+}
+
+/// An uploaded pack or fighter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct StoredPack {
+    /// Its id.
+    pub id: String,
+    /// Its class's id.
+    pub class: String,
+    /// Its author's id; none for the instructor.
+    pub owner: Option<String>,
+    /// The game's id.
+    pub game: String,
+    /// Its author's name for it.
+    pub name: String,
+    /// Whether it is a fighter.
+    pub fighter: bool,
+    /// The number of the version that everyone may play.
+    pub approved: Option<u32>,
+    /// That version's name for them.
+    pub public_name: Option<String>,
+    /// Its versions, oldest first.
+    pub versions: Vec<Version>,
+}
+
+impl StoredPack {
+    /// The version of this number, or else the latest.
+    pub fn version(&self, number: Option<u32>) -> Option<&Version> {
+        self.versions.iter().rfind(|version| number.is_none_or(|number| version.number == number))
+    }
+}
+
+/// One upload of a pack.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Version {
+    /// Its id.
+    pub id: String,
+    /// Its number, from 1.
+    pub number: u32,
+    /// How many bytes it added to the store.
+    pub bytes: u64,
+    /// When it was uploaded, in seconds since 1970.
+    pub created_at: u64,
+}
+
+impl Directory {
+    /// The class with this id.
+    pub fn class(&self, id: &str) -> Option<&Class> {
+        self.classes.iter().find(|class| class.id == id)
+    }
+
+    /// Whether this class's codes and packs are in force.
+    pub fn is_active(&self, class: &str) -> bool {
+        self.class(class).is_some_and(|class| !class.archived)
+    }
+
+    /// The student whose code is exactly this.
+    pub fn student_with_code(&self, code: &str) -> Option<&Player> {
+        self.players.get(self.codes.get(&hash(code))?)
+    }
+
+    /// The pack with this id.
+    pub fn pack(&self, id: &str) -> Option<&StoredPack> {
+        self.packs.iter().find(|pack| pack.id == id)
+    }
+
+    /// The version with this id, and its pack.
+    pub fn version(&self, id: &str) -> Option<(&StoredPack, &Version)> {
+        let &(pack, version) = self.versions.get(id)?;
+        let pack = self.packs.get(pack)?;
+        Some((pack, pack.versions.get(version)?))
+    }
+
+    pub(super) fn load(db: &Connection) -> Result<Self> {
+        let sql = "SELECT json_group_object(name, json(value)) FROM settings";
+        let settings: String = db.query_row(sql, [], |row| row.get(0))?;
+        let settings = super::read::from_json(&settings)?;
+        let classes =
+            rows(db, "SELECT id, name, archived FROM classes ORDER BY rowid", [], |row| {
+                let (id, name, archived) = row.try_into()?;
+                Ok(Class { id, name, archived })
+            })?;
+        let sql = format!("{} WHERE code NOT NULL OR alias NOT NULL OR barred", Player::SELECT);
+        let players = rows(db, &sql, [], Player::from_row)?;
+        let codes = players
+            .iter()
+            .filter_map(|player| Some((hash(player.code.as_ref()?), player.id.clone())))
+            .collect();
+        let players = players.into_iter().map(|player| (player.id.clone(), player)).collect();
+        let packs = load_packs(db)?;
+        let mut versions = HashMap::new();
+        for (pack_at, pack) in packs.iter().enumerate() {
+            let places = pack.versions.iter().enumerate();
+            versions.extend(places.map(|(at, version)| (version.id.clone(), (pack_at, at))));
+        }
+        let erasures = rows(db, "SELECT player, at FROM erasures", [], |row| row.try_into())?;
+        let erasures = erasures.into_iter().collect();
+        Ok(Self { settings, classes, players, packs, erasures, codes, versions })
+    }
+}
+
+fn hash(code: &str) -> [u8; 32] {
+    Sha256::digest(code).into()
+}
+
+fn load_packs(db: &Connection) -> Result<Vec<StoredPack>> {
+    let sql = "SELECT id, class, owner, game, name, fighter, approved, public_name
+               FROM packs ORDER BY rowid";
+    rows(db, sql, [], |row| {
+        let (id, class, owner, game, name, fighter, approved, public_name) = row.try_into()?;
+        let sql = "SELECT id, number, bytes, created_at FROM versions WHERE pack = ?1
+                   ORDER BY number";
+        let versions = rows(db, sql, [&id], |row| {
+            let (id, number, bytes, created_at) = row.try_into()?;
+            Ok(Version { id, number, bytes, created_at })
+        })?;
+        Ok(StoredPack { id, class, owner, game, name, fighter, approved, public_name, versions })
+    })
+}

@@ -1,0 +1,172 @@
+//! All that is stored, apart from journals and replays: one SQLite file in the data folder.
+//!
+//! Every change is a [`Record`] with a unique id, applied by one function on the store's own
+//! thread. Applying a record twice changes nothing.
+
+mod apply;
+mod directory;
+mod read;
+mod record;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::{
+    fs::{DirBuilder, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, atomic::{AtomicU64, Ordering}, mpsc},
+    thread::JoinHandle,
+};
+
+pub use directory::{Class, Directory, Player, Settings, StoredPack, Version};
+pub use read::{from_json, rows};
+pub use record::{Change, Record, Student, Upload, new_id, now};
+use rusqlite::Connection;
+use tokio::sync::watch;
+use writer::{Job, Writer};
+
+/// The database's name in the data folder.
+pub const DATABASE_FILE: &str = "labcade.sqlite";
+/// The id of the class that every store starts with.
+pub const DEFAULT_CLASS: &str = "default";
+/// Room for every connection to join at once.
+const MAX_WAITING_JOBS: usize = 16_384;
+
+/// Why a data folder cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain them")]
+pub enum OpenError {
+    #[error(
+        "another server is already using the data folder {0}; stop it, or choose another folder with --data"
+    )]
+    InUse(PathBuf),
+    #[error("cannot use the data folder {path}: {cause}")]
+    Folder { path: PathBuf, cause: io::Error },
+    #[error("cannot open the database {path}: {cause}")]
+    Database { path: PathBuf, cause: rusqlite::Error },
+    #[error(
+        "the database {path} is of version {version}, and this server knows only up to {known}; upgrade the server"
+    )]
+    TooNew { path: PathBuf, version: usize, known: usize },
+}
+
+/// Why a read or a write failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain them")]
+pub enum StoreError {
+    #[error("the server's disk is full")]
+    Full,
+    #[error("the server's database failed: {0}")]
+    Failed(String),
+    #[error("the server is stopping")]
+    Closed,
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::DiskFull) => Self::Full,
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+/// A handle on the store, whose methods block. The data folder is locked until it is dropped.
+pub struct Store {
+    jobs: mpsc::SyncSender<Job>,
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Shared {
+    directory: watch::Sender<Arc<Directory>>,
+    generation: AtomicU64,
+}
+
+impl Store {
+    /// Locks a data folder, making it if need be, and brings its database up to date.
+    ///
+    /// # Errors
+    /// If another server has the folder, or it cannot be read and written.
+    pub fn open(data: &Path) -> Result<Self, OpenError> {
+        let folder_fault = |cause| OpenError::Folder { path: data.into(), cause };
+        create_private_folder(data).map_err(folder_fault)?;
+        let lock = File::create(data.join("lock")).map_err(folder_fault)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenError::InUse(data.into()),
+            TryLockError::Error(cause) => folder_fault(cause),
+        })?;
+        let path = data.join(DATABASE_FILE);
+        // It holds personal codes. SQLite gives its logs the same permissions.
+        private_file().append(true).open(&path).map_err(folder_fault)?;
+        let db = schema::open(&path)?;
+        let directory =
+            Directory::load(&db).map_err(|cause| OpenError::Database { path, cause })?;
+        let directory = watch::Sender::new(Arc::new(directory));
+        let shared = Arc::new(Shared { directory, generation: AtomicU64::new(0) });
+        let (jobs, queue) = mpsc::sync_channel(MAX_WAITING_JOBS);
+        let writer = Writer { db, shared: shared.clone(), _lock: lock };
+        let thread = std::thread::Builder::new().name("store".into());
+        let thread = thread.spawn(move || writer.run(&queue)).map_err(folder_fault)?;
+        Ok(Self { jobs, shared, thread: Some(thread) })
+    }
+
+    /// Settings, classes, students and uploads, including every change that has been confirmed.
+    /// This never blocks.
+    pub fn directory(&self) -> Arc<Directory> {
+        self.shared.directory.borrow().clone()
+    }
+
+    /// A count that grows whenever results, or what they are shown with, may have changed.
+    pub fn generation(&self) -> u64 {
+        self.shared.generation.load(Ordering::Acquire)
+    }
+
+    /// Puts a change on the disk, or fails having changed nothing.
+    pub fn commit(&self, record: impl Into<Record>) -> Result<(), StoreError> {
+        let (reply, answer) = mpsc::channel();
+        let _ = self.jobs.send(Job::Write(Box::new(record.into()), reply));
+        answer.recv().unwrap_or(Err(StoreError::Closed))
+    }
+
+    /// Sends a change that may be lost, without waiting for it.
+    pub fn note(&self, change: Change) {
+        let _ = self.jobs.try_send(Job::Write(Box::new(change.into()), mpsc::channel().0));
+    }
+
+    /// Runs a query on the store's thread, after every change that was sent before it.
+    pub fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let (reply, answer) = mpsc::channel();
+        let _ = self.jobs.send(Job::Read(Box::new(move |db| drop(reply.send(query(db))))));
+        Ok(answer.recv().map_err(|_| StoreError::Closed)??)
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.jobs.send(Job::Stop);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// Makes a folder that, where the system allows, only its owner can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Options that create a file which, where the system allows, only its owner can read.
+pub fn private_file() -> std::fs::OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).write(true);
+    options
+}

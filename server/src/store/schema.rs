@@ -1,0 +1,38 @@
+//! Opening the database and bringing it up to date.
+
+use std::path::Path;
+
+use rusqlite::Connection;
+
+use super::OpenError;
+
+/// Migration N takes a database from version N - 1 to N. One that has shipped never changes.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+
+pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
+    let fault = |cause| OpenError::Database { path: path.into(), cause };
+    let mut db = Connection::open(path).map_err(fault)?;
+    let version: usize =
+        db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(fault)?;
+    if version > MIGRATIONS.len() {
+        return Err(OpenError::TooNew { path: path.into(), version, known: MIGRATIONS.len() });
+    }
+    migrate(&mut db, version).map_err(fault)?;
+    Ok(db)
+}
+
+fn migrate(db: &mut Connection, from: usize) -> rusqlite::Result<()> {
+    // Each commit is synced, since a result is announced as soon as it is committed.
+    db.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+         PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+    )?;
+    db.set_prepared_statement_cache_capacity(64);
+    for (index, migration) in MIGRATIONS.iter().enumerate().skip(from) {
+        let transaction = db.transaction()?;
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", index + 1)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! The thread that owns the database.
+
+use std::{
+    fs::File,
+    sync::{
+        Arc,
+        atomic::Ordering,
+        mpsc::{Receiver, Sender},
+    },
+};
+
+use rusqlite::{Connection, ErrorCode};
+
+use super::{
+    Directory, Record, Shared, StoreError,
+    apply::{Effects, apply},
+};
+
+/// The most jobs that share one transaction, and so one sync of the disk.
+const MAX_BATCH: usize = 1_000;
+
+type Verdict = Result<(), StoreError>;
+
+pub(super) enum Job {
+    Write(Box<Record>, Sender<Verdict>),
+    Read(Box<dyn FnOnce(&Connection) + Send>),
+    Stop,
+}
+
+pub(super) struct Writer {
+    pub db: Connection,
+    pub shared: Arc<Shared>,
+    /// Dropped after the database is closed, which lets the next server in.
+    pub _lock: File,
+}
+
+impl Writer {
+    pub fn run(mut self, jobs: &Receiver<Job>) {
+        let mut stopping = false;
+        while !stopping && let Ok(first) = jobs.recv() {
+            let (mut records, mut replies, mut reads) = (Vec::new(), Vec::new(), Vec::new());
+            for job in [first].into_iter().chain(jobs.try_iter().take(MAX_BATCH)) {
+                match job {
+                    Job::Write(record, reply) => {
+                        records.push(*record);
+                        replies.push(reply);
+                    }
+                    Job::Read(read) => reads.push(read),
+                    Job::Stop => stopping = true,
+                }
+            }
+            if !records.is_empty() {
+                for (reply, verdict) in replies.iter().zip(self.write(&records)) {
+                    let _ = reply.send(verdict);
+                }
+            }
+            // After the writes, so that a read sees all that was sent before it.
+            reads.into_iter().for_each(|read| read(&self.db));
+        }
+    }
+
+    fn write(&mut self, records: &[Record]) -> Vec<Verdict> {
+        let mut effects = Effects::default();
+        match self.transact(records, &mut effects) {
+            Ok(verdicts) => {
+                self.carry_out(&effects);
+                verdicts
+            }
+            Err(error) => {
+                // Emptying the log into the database lets it start over in the room that it has.
+                let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+                vec![Err(error.into()); records.len()]
+            }
+        }
+    }
+
+    /// Applies the records in one transaction. One that can never apply is refused alone.
+    fn transact(
+        &mut self,
+        records: &[Record],
+        effects: &mut Effects,
+    ) -> rusqlite::Result<Vec<Verdict>> {
+        let mut verdicts = Vec::new();
+        let mut transaction = self.db.transaction()?;
+        for record in records {
+            let savepoint = transaction.savepoint()?;
+            verdicts.push(match apply(&savepoint, record, effects) {
+                Ok(()) => Ok(savepoint.commit()?),
+                Err(error) if is_the_machines_fault(&error) => return Err(error),
+                Err(error) => {
+                    tracing::error!("the record {} cannot be stored: {error}", record.id);
+                    Err(error.into())
+                }
+            });
+        }
+        transaction.commit()?;
+        Ok(verdicts)
+    }
+
+    fn carry_out(&self, effects: &Effects) {
+        // The log still holds the pages as they were before an erasure.
+        if effects.erased
+            && let Err(error) = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
+        {
+            tracing::error!("cannot empty the database's log: {error}");
+        }
+        if effects.directory_changed {
+            match Directory::load(&self.db) {
+                Ok(directory) => drop(self.shared.directory.send_replace(Arc::new(directory))),
+                Err(error) => tracing::error!("cannot read the database: {error}"),
+            }
+        }
+        self.shared.generation.fetch_add(effects.results_changed.into(), Ordering::Release);
+    }
+}
+
+fn is_the_machines_fault(error: &rusqlite::Error) -> bool {
+    let records_fault = [ErrorCode::ConstraintViolation, ErrorCode::TooBig, ErrorCode::Unknown];
+    error.sqlite_error_code().is_some_and(|code| !records_fault.contains(&code))
+}
