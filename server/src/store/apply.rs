@@ -89,7 +89,8 @@ fn note_visit(db: &Connection, player: &str, name: &str, at: u64) -> Result<()> 
 }
 
 fn finish(db: &Connection, finished: &FinishedMatch) -> Result<()> {
-    let FinishedMatch { lockstep, ticks, started_at: start, finished_at: end, seats, .. } = finished;
+    let FinishedMatch { lockstep, ticks, started_at: start, finished_at: end, seats, .. } =
+        finished;
     let MatchFacts { id, game, pack, tag, .. } = &finished.facts;
     let options = serde_json::json!(finished.options).to_string();
     let (seed, lineup) = (finished.seed.to_string(), lineup(seats));

@@ -99,7 +99,8 @@ impl Player {
     }
 
     pub(super) fn from_row(row: &Row<'_>) -> Result<Self> {
-        let (id, class, name, alias, student_id, code, position, barred, seen_at) = row.try_into()?;
+        let (id, class, name, alias, student_id, code, position, barred, seen_at) =
+            row.try_into()?;
         Ok(Self { id, class, name, alias, student_id, code, position, barred, seen_at })
     }
 }

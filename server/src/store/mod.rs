@@ -16,7 +16,11 @@ use std::{
     fs::{DirBuilder, File, TryLockError},
     io,
     path::{Path, PathBuf},
-    sync::{Arc, atomic::{AtomicU64, Ordering}, mpsc},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+        mpsc,
+    },
     thread::JoinHandle,
 };
 

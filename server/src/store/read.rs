@@ -24,12 +24,7 @@ pub fn from_json<T: DeserializeOwned>(text: &str) -> rusqlite::Result<T> {
 
 impl Store {
     /// All that a player has saved in a pack, oldest first.
-    pub fn saves(
-        &self,
-        player: &str,
-        game: &str,
-        pack: &str,
-    ) -> Result<Vec<Save>, StoreError> {
+    pub fn saves(&self, player: &str, game: &str, pack: &str) -> Result<Vec<Save>, StoreError> {
         let key = [player, game, pack].map(String::from);
         let sql = "SELECT name, data FROM saves WHERE player = ?1 AND game = ?2 AND pack = ?3
                    ORDER BY rowid";

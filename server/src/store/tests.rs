@@ -80,7 +80,8 @@ fn a_record_applied_again_changes_nothing() {
 #[test]
 fn saves_are_each_players_own_and_come_oldest_first() {
     let (_data, store) = fresh();
-    for (player, name, data) in [("a", "x", "1"), ("a", "y", "2"), ("b", "x", "3"), ("a", "x", "4")] {
+    for (player, name, data) in [("a", "x", "1"), ("a", "y", "2"), ("b", "x", "3"), ("a", "x", "4")]
+    {
         store.note(save(player, name, data));
     }
     let saves = store.saves("a", "adventure", "cave").unwrap();
