@@ -5,6 +5,7 @@
 
 #![deny(clippy::float_arithmetic)]
 
+mod adventure;
 mod demolition;
 pub mod game;
 pub mod pack;
@@ -18,7 +19,7 @@ mod testing;
 use game::Game;
 
 /// Every game, in the order that lobbies show them.
-pub const GAMES: &[&dyn Game] = &[&demolition::Demolition, &runner::Runner];
+pub const GAMES: &[&dyn Game] = &[&demolition::Demolition, &runner::Runner, &adventure::Adventure];
 
 /// The game with this id.
 pub fn find_game(id: &str) -> Option<&'static dyn Game> {

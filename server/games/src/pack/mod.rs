@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use labcade_shared::Name;
 
-pub use pictures::{content_hash, is_picture};
+pub use pictures::{content_hash, is_picture, picture_size};
 pub use report::{Finding, Report, nearest};
 pub use shipped::{shipped, shipped_source};
 pub use source::{Source, file_name, has_extension, natural_order, tidy_path};

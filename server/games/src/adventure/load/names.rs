@@ -1,0 +1,97 @@
+//! The names of a world's pages, shapes and states, and the faults in referring to them.
+
+use std::collections::BTreeMap;
+
+use labcade_shared::Name;
+
+use super::fields::Line;
+use crate::{
+    adventure::{
+        words::{QUOTES, fold, listed},
+        world::{NameId, PageId},
+    },
+    pack::{Report, nearest},
+};
+
+/// The most characters in a name or verb: a label fits on the page, and a command on a line.
+const MAX_NAME: usize = 64;
+/// Guessing what was meant looks at every name, so only the first errors get a guess.
+const MAX_GUESSES: usize = 20;
+
+/// Folded names, each with what it stands for.
+#[derive(Default)]
+pub struct Names {
+    pub pages: BTreeMap<String, PageId>,
+    pub page_numbers: BTreeMap<u64, PageId>,
+    pub shapes: BTreeMap<String, NameId>,
+    pub states: BTreeMap<NameId, BTreeMap<String, usize>>,
+}
+
+impl Names {
+    pub fn page(&self, name: &str, line: &Line, report: &mut Report) -> Option<PageId> {
+        let name = unquoted(name);
+        let numbered = name.parse().ok().and_then(|number| self.page_numbers.get(&number));
+        numbered.or_else(|| self.pages.get(&fold(name))).copied().or_else(|| {
+            let guess = guess(name, &self.pages, report);
+            line.fault(report, "no-such-page", format!("there is no page \"{name:.64}\"{guess}"))
+        })
+    }
+
+    pub fn shape(&self, name: &str, line: &Line, report: &mut Report) -> Option<NameId> {
+        self.shapes.get(&fold(name)).copied().or_else(|| {
+            let guess = guess(name, &self.shapes, report);
+            line.fault(report, "no-such-shape", format!("there is no shape \"{name:.64}\"{guess}"))
+        })
+    }
+
+    /// A shape and one of its states.
+    pub fn state(
+        &self,
+        (shape, state): (&str, &str),
+        line: &Line,
+        report: &mut Report,
+    ) -> Option<(NameId, usize)> {
+        let id = self.shape(shape, line, report)?;
+        let states = self.states.get(&id);
+        if let Some(&state) = states.and_then(|states| states.get(&fold(state))) {
+            return Some((id, state));
+        }
+        let known = match states {
+            Some(states) => format!("it has {}", listed(states.keys().take(MAX_GUESSES), "and")),
+            None => "list its states under #States in its file".into(),
+        };
+        line.fault(report, "syntax", format!("{shape} has no state \"{state:.64}\"; {known}"))
+    }
+}
+
+fn guess(name: &str, known: &BTreeMap<String, usize>, report: &Report) -> String {
+    let worth_it = report.errors.len() < MAX_GUESSES && name.parse::<i64>().is_err();
+    let meant = worth_it.then(|| nearest(name, known.keys().map(String::as_str))).flatten();
+    meant.map(|meant| format!("; did you mean \"{meant}\"?")).unwrap_or_default()
+}
+
+/// Checks and tidies a name that is being given to something.
+pub fn new_name(text: &str, line: &Line, report: &mut Report) -> Option<Name> {
+    let name = unquoted(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    match name.chars().count() {
+        0 => line.fault(report, "syntax", "a name is missing here"),
+        1..=MAX_NAME => Some(name.into()),
+        _ => line.fault(report, "syntax", format!("a name has at most {MAX_NAME} characters")),
+    }
+}
+
+/// A value without the double quotes around it, if it has them.
+pub fn unquoted(text: &str) -> &str {
+    let text = text.trim();
+    text.strip_prefix(QUOTES).and_then(|rest| rest.strip_suffix(QUOTES)).unwrap_or(text).trim()
+}
+
+/// Splits text at spaces, except within double quotes.
+pub fn tokens<'a>(text: &'a str, line: &Line, report: &mut Report) -> Option<Vec<&'a str>> {
+    let parts: Vec<_> = text.split(QUOTES).collect();
+    if parts.len().is_multiple_of(2) {
+        return line.fault(report, "syntax", "a double quote is never closed");
+    }
+    let pairs = parts.chunks(2);
+    Some(pairs.flat_map(|pair| pair[0].split_whitespace().chain(pair.get(1).copied())).collect())
+}

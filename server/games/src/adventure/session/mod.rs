@@ -1,0 +1,269 @@
+//! A match: players, their commands and pointers, undo and saves, around one shared state.
+
+mod command;
+mod pointer;
+mod reply;
+mod save;
+mod shelf;
+mod view;
+
+use std::{collections::VecDeque, sync::Arc};
+
+use labcade_shared::{
+    Seat, Tick,
+    scene::{Banner, Camera, Event, Log, Phase, Scene},
+};
+
+use self::{
+    command::{Command, Parser, Question},
+    pointer::{Gesture, Grip},
+    reply::{Code, Narrator, Reply},
+    shelf::Shelf,
+    view::View,
+};
+use super::{
+    layout::PAGE,
+    rules::{Deed, Turn},
+    state::{Entry, State},
+    words::listed,
+    world::{Place, Point, World},
+};
+use crate::{
+    game::Match,
+    play::{Action, Input, Save},
+};
+
+/// The most characters of a typed line that are read, as on the wire.
+const MAX_LINE: usize = 256;
+/// The most changes kept for `undo`: thousands of ordinary turns, in about two megabytes.
+const MAX_UNDO_CHANGES: usize = 20_000;
+const POINTS_PER_PAGE: i64 = 10;
+const POINTS_FOR_WINNING: i64 = 100;
+
+#[derive(Default)]
+struct Player {
+    asked: Option<Question>,
+    grip: Option<Grip>,
+    shelf: Shelf,
+}
+
+pub struct Session {
+    world: Arc<World>,
+    state: State,
+    players: Vec<Player>,
+    /// The changes of each turn that made any, oldest first.
+    history: VecDeque<Vec<Entry>>,
+    changes_kept: usize,
+    new_saves: Vec<(Seat, Save)>,
+    log: Log,
+    view: View,
+    out_of_time: bool,
+}
+
+impl Session {
+    pub fn new(world: Arc<World>, seats: Seat) -> Self {
+        let mut state = State::new(&world);
+        let mut opening = Reply::new(Code::Ok, format!("** {} **", world.title));
+        opening.lines.extend(state.shown(&world, &world.premise));
+        let mut turn = Turn::new(&world, &mut state);
+        let (refusal, beats) = (turn.begin().err(), turn.beats);
+        let arrival = Narrator { world: &world, state: &state }.turn(None, &beats, refusal);
+        state.take_journal();
+        let mut log = Log::default();
+        [opening, arrival].iter().for_each(|it| it.text().lines().for_each(|line| log.push(line)));
+        Self {
+            view: View::new(&world, &state),
+            world,
+            state,
+            players: (0..seats).map(|_| Player::default()).collect(),
+            history: VecDeque::new(),
+            changes_kept: 0,
+            new_saves: Vec::new(),
+            log,
+            out_of_time: false,
+        }
+    }
+
+    fn is_won(&self) -> bool {
+        self.state.page() == self.world.end
+    }
+
+    fn narrator(&self) -> Narrator<'_> {
+        Narrator { world: &self.world, state: &self.state }
+    }
+
+    /// Gives the command as it is to be echoed, and its reply.
+    fn handle(&mut self, Input { seat, action }: &Input) -> Option<(String, Reply)> {
+        let player = self.players.get_mut(usize::from(*seat))?;
+        match *action {
+            Action::Key { .. } => {}
+            Action::Saves { ref saves } => player.shelf = Shelf::new(saves),
+            Action::Pointer { x, y, down: true } => {
+                player.grip = Grip::at(&self.view, (x, y));
+            }
+            Action::Pointer { x, y, down: false } => return self.release(*seat, (x, y)),
+            Action::Command { ref text } => {
+                let line =
+                    text.chars().take(MAX_LINE).map(|c| if c.is_control() { ' ' } else { c });
+                let line = line.collect::<String>().trim().to_owned();
+                let parser = Parser { world: &self.world, state: &self.state };
+                let command = parser.parse(&line, player.asked.take());
+                return Some((line, self.obey(*seat, command).unwrap_or_else(|refusal| refusal)));
+            }
+        }
+        None
+    }
+
+    fn release(&mut self, seat: Seat, at: Point) -> Option<(String, Reply)> {
+        let player = &mut self.players[usize::from(seat)];
+        let gesture = player.grip.take()?.release(at, &self.world, &self.state, &self.view)?;
+        player.asked = None;
+        let (deed, landing) = match gesture {
+            Gesture::Do(deed) => (Some(deed), None),
+            Gesture::Drop(deed, shape, spot) => (Some(deed), Some((shape, spot))),
+            Gesture::Slide(shape, spot) => (None, Some((shape, spot))),
+        };
+        let told = deed.map(|deed| (deed.command(&self.world), self.perform(&deed)));
+        // A rule may have sent the shape somewhere else.
+        if let Some((shape, spot)) = landing
+            && self.state.status(shape).place == Place::Page(self.state.page())
+        {
+            self.state.edit(shape, |status| status.spot = Some(spot));
+        }
+        told
+    }
+
+    fn obey(&mut self, seat: Seat, command: Command) -> Result<Reply, Reply> {
+        let player = &mut self.players[usize::from(seat)];
+        Ok(match command {
+            Command::Do(deed) => self.perform(&deed),
+            Command::Look => Reply::ok(self.narrator().look()),
+            Command::Inventory => self.narrator().inventory(),
+            Command::Help => self.narrator().help(),
+            Command::Map => self.narrator().map(),
+            Command::Undo => self.undo(),
+            Command::Refuse(reply) => reply,
+            Command::Ask(question, text) => {
+                player.asked = Some(question);
+                Reply::new(Code::Which, text)
+            }
+            Command::Save(name) => {
+                let save = Save { name, data: save::write(&self.world, &self.state) };
+                player.shelf.put(save.clone())?;
+                let reply = Reply::new(Code::Ok, format!("Saved as \"{}\".", save.name));
+                self.new_saves.retain(|(owner, old)| (*owner, &old.name) != (seat, &save.name));
+                self.new_saves.push((seat, save));
+                reply
+            }
+            Command::Restore(name) => {
+                let data = &player.shelf.get(&name)?.data;
+                let gone = save::restore(&self.world, &mut self.state, data).map_err(|cause| {
+                    Reply::new(Code::Cannot, format!("Cannot restore \"{name}\": {cause}."))
+                })?;
+                let mut lines = vec![format!("Restored \"{name}\".")];
+                if !gone.is_empty() {
+                    let gone = listed(gone, "or");
+                    lines.push(format!("The world has changed, and no longer has {gone}."));
+                }
+                Reply::ok([lines, self.narrator().look()].concat())
+            }
+        })
+    }
+
+    fn perform(&mut self, deed: &Deed) -> Reply {
+        let mut turn = Turn::new(&self.world, &mut self.state);
+        let (refusal, beats) = (turn.perform(deed).err(), turn.beats);
+        self.narrator().turn(Some(deed), &beats, refusal)
+    }
+
+    fn undo(&mut self) -> Reply {
+        let Some(entries) = self.history.pop_back() else {
+            return Reply::new(Code::Cannot, "There is nothing to undo.");
+        };
+        let page = self.state.page();
+        self.changes_kept -= entries.len();
+        self.state.undo(&entries);
+        self.view = View::new(&self.world, &self.state);
+        let mut reply = Reply::new(Code::Ok, "Undone.");
+        if self.state.page() != page {
+            reply.lines.extend(self.narrator().look());
+        }
+        reply
+    }
+
+    /// Keeps a turn's changes for `undo`, and shows them.
+    fn end_turn(&mut self) {
+        let entries = self.state.take_journal();
+        if entries.is_empty() {
+            return;
+        }
+        self.view = View::new(&self.world, &self.state);
+        self.changes_kept += entries.len();
+        self.history.push_back(entries);
+        while self.changes_kept > MAX_UNDO_CHANGES && self.history.len() > 1 {
+            self.changes_kept -= self.history.pop_front().map_or(0, |oldest| oldest.len());
+        }
+    }
+
+    fn tell(&mut self, seat: Seat, echo: &str, reply: Reply, events: &mut Vec<Event>) {
+        self.log.push(match self.players.len() {
+            1 => format!("> {echo}"),
+            _ => format!("> P{}: {echo}", seat + 1),
+        });
+        let said = reply.event().to(seat);
+        said.text.lines().for_each(|line| self.log.push(line));
+        events.push(said);
+        events.extend(reply.sounds);
+    }
+}
+
+impl Match for Session {
+    fn step(&mut self, _tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
+        for input in inputs {
+            if let Some((echo, reply)) = self.handle(input) {
+                self.tell(input.seat, &echo, reply, events);
+            }
+            self.end_turn();
+            if self.is_won() {
+                events.push(Event::new(Event::LEVEL));
+                break;
+            }
+        }
+    }
+
+    fn draw(&self, scene: &mut Scene) {
+        if scene.views.is_empty() {
+            scene.views = vec![Camera::fixed(PAGE); self.players.len()];
+        }
+        // Each view has a stage of its own, so this tells whether anything has changed.
+        if !Arc::ptr_eq(&scene.stage, &self.view.stage) {
+            if scene.hud.shared.get("page") != self.view.hud.get("page") {
+                scene.cut = scene.cut.wrapping_add(1);
+            }
+            scene.stage = self.view.stage.clone();
+            scene.hud.shared = self.view.hud.clone();
+        }
+        scene.entities.extend_from_slice(&self.view.entities);
+        scene.log = self.log.clone();
+        if self.is_won() || self.out_of_time {
+            let (phase, title) =
+                if self.is_won() { (Phase::Won, "THE END") } else { (Phase::Lost, "TIME IS UP") };
+            let (seen, pages) = (self.state.visited().len(), self.world.pages.len());
+            let lines = vec![format!("You found {seen} of {pages} places").into()];
+            (scene.phase, scene.banner) = (phase, Some(Banner { title: title.into(), lines }));
+        }
+    }
+
+    fn score(&self, _seat: Seat) -> i64 {
+        self.state.visited().len() as i64 * POINTS_PER_PAGE
+            + i64::from(self.is_won()) * POINTS_FOR_WINNING
+    }
+
+    fn call_time(&mut self) {
+        self.out_of_time = true;
+    }
+
+    fn take_saves(&mut self) -> Vec<(Seat, Save)> {
+        std::mem::take(&mut self.new_saves)
+    }
+}

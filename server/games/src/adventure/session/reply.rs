@@ -1,0 +1,229 @@
+//! What the driver says.
+
+use std::collections::BTreeSet;
+
+use labcade_shared::{Name, scene::Event};
+
+use crate::adventure::{
+    rules::{Beat, Deed, Refusal, runaway_message},
+    state::State,
+    words::listed,
+    world::{CLICK, DROP, Direction, LOOK, PageId, Place, TAKE, USE, World},
+};
+
+/// The most bytes in a reply: several screens, and small enough to send to every spectator.
+const MAX_REPLY_BYTES: usize = 8_000;
+/// The most sounds in one turn; more could not be told apart.
+const MAX_SOUNDS: usize = 4;
+
+/// The commands that work in every world.
+pub const COMMANDS: [&str; 10] =
+    [LOOK, TAKE, DROP, USE, "inventory", "map", "undo", "save", "restore", "help"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Ok,
+    UnknownCommand,
+    NotFound,
+    Cannot,
+    Which,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub code: Code,
+    pub lines: Vec<String>,
+    /// Events that are there to be heard.
+    pub sounds: Vec<Event>,
+}
+
+impl Reply {
+    pub fn new(code: Code, line: impl Into<String>) -> Self {
+        Self { code, lines: vec![line.into()], sounds: Vec::new() }
+    }
+
+    pub fn ok(lines: Vec<String>) -> Self {
+        Self { code: Code::Ok, lines, sounds: Vec::new() }
+    }
+
+    /// Its lines as one text, cut short if need be.
+    pub fn text(&self) -> String {
+        let mut text = self.lines.join("\n");
+        if text.len() > MAX_REPLY_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_REPLY_BYTES));
+            text.push_str("...");
+        }
+        text
+    }
+
+    pub fn event(&self) -> Event {
+        let code = match self.code {
+            Code::Ok => "ok",
+            Code::UnknownCommand => "unknown-command",
+            Code::NotFound => "not-found",
+            Code::Cannot => "cannot",
+            Code::Which => "which",
+        };
+        Event { text: self.text().into(), ..Event::new("say").coded(code) }
+    }
+}
+
+/// Puts things into words as they stand.
+pub struct Narrator<'a> {
+    pub world: &'a World,
+    pub state: &'a State,
+}
+
+impl Narrator<'_> {
+    pub fn look(&self) -> Vec<String> {
+        let page = &self.world.pages[self.state.page()];
+        let mut lines = vec![format!("== {} ==", page.name)];
+        lines.extend(self.state.shown(self.world, &page.text));
+        let mut add = |lead: &str, list: String| {
+            lines.extend((!list.is_empty()).then(|| format!("{lead}: {list}.")));
+        };
+        add("You see", self.contents(Place::Page(self.state.page())));
+        let exits = self.state.open_exits(self.world);
+        add("Exits", listed(exits.into_iter().map(Direction::name), "and"));
+        lines
+    }
+
+    pub fn inventory(&self) -> Reply {
+        let line = match self.contents(Place::Held) {
+            nothing if nothing.is_empty() => "You are carrying nothing.".into(),
+            names => format!("You are carrying: {names}."),
+        };
+        Reply::new(Code::Ok, line)
+    }
+
+    pub fn help(&self) -> Reply {
+        let mut lines: Vec<String> = [
+            "Click a thing, drag it to your possessions or onto another thing, or type:",
+            "look, look THING, take THING, drop THING, use THING on THING, inventory (i),",
+            "north, south, east, west (n, s, e, w), map, undo, save NAME, restore NAME.",
+        ]
+        .map(String::from)
+        .into();
+        let verbs = listed(self.verbs_at_hand(), "or");
+        lines.extend((!verbs.is_empty()).then(|| format!("Here you might also try: {verbs}.")));
+        Reply::ok(lines)
+    }
+
+    /// The world's own verbs for the shapes in sight. Those of pages stay secret, since a magic
+    /// word may be the puzzle.
+    pub fn verbs_at_hand(&self) -> BTreeSet<&Name> {
+        let rules = self.state.at_hand().flat_map(|shape| &self.world.shapes[shape].rules);
+        let verbs = rules.map(|rule| &rule.verb);
+        verbs.filter(|verb| *verb != CLICK && !COMMANDS.contains(&verb.as_str())).collect()
+    }
+
+    /// The pages visited, this one first, and where their open exits lead.
+    pub fn map(&self) -> Reply {
+        let (here, visited) = (self.state.page(), self.state.visited());
+        let name = |page: PageId| self.world.pages[page].name.as_str();
+        let mut lines = vec![format!("Places you have been: {}.", visited.len())];
+        let mut bytes = 0;
+        for &page in [&here].into_iter().chain(visited.iter().filter(|&&page| page != here)) {
+            let exits = Direction::ALL.into_iter().filter_map(|way| {
+                let to = self.state.exit(self.world, page, way)?;
+                let known = if visited.contains(&to) { name(to) } else { "?" };
+                Some(format!("{} {known}", way.name()[..1].to_uppercase()))
+            });
+            let (mark, exits) = (if page == here { '*' } else { '-' }, exits.collect::<Vec<_>>());
+            let exits = if exits.is_empty() { "no exits".into() } else { exits.join(", ") };
+            let line = format!("{mark} {}: {exits}", name(page));
+            bytes += line.len();
+            lines.push(line);
+            if bytes > MAX_REPLY_BYTES {
+                break;
+            }
+        }
+        Reply::ok(lines)
+    }
+
+    /// Tells of a turn. Only the last page that it reached is described.
+    pub fn turn(&self, deed: Option<&Deed>, beats: &[Beat], refusal: Option<Refusal>) -> Reply {
+        let mut reply = Reply::ok(Vec::new());
+        if let Some(refusal) = refusal {
+            return Reply::new(Code::Cannot, self.refusal(deed, refusal));
+        }
+        let name = |shape: usize| &self.world.shapes[shape].name;
+        let arrival = beats.iter().rposition(|beat| matches!(beat, Beat::Arrived));
+        let mut bytes = 0;
+        for (index, beat) in beats.iter().enumerate() {
+            match *beat {
+                Beat::Said(text) if bytes <= MAX_REPLY_BYTES => {
+                    bytes += text.len();
+                    reply.lines.push(text.into());
+                }
+                Beat::Sound(name) => reply.sounds.push(Event::new("sound").coded(name.clone())),
+                Beat::Arrived if arrival == Some(index) => {
+                    reply.lines.extend(self.look());
+                    reply.sounds.push(Event::new("walk"));
+                }
+                Beat::Said(_) | Beat::Arrived => {}
+                Beat::Looked(shape) => {
+                    reply
+                        .lines
+                        .extend(self.state.shown(self.world, &self.world.shapes[shape].text));
+                    if reply.lines.is_empty() {
+                        reply.lines.push(format!("{}: nothing special about it.", name(shape)));
+                    }
+                }
+                Beat::Took(shape) => {
+                    reply.lines.push(format!("Taken: {}.", name(shape)));
+                    reply.sounds.push(Event::new(TAKE));
+                }
+                Beat::Dropped(shape) => {
+                    reply.lines.push(format!("Dropped: {}.", name(shape)));
+                    reply.sounds.push(Event::new(DROP));
+                }
+            }
+        }
+        if reply.lines.is_empty() {
+            reply.lines.push("Done.".into());
+        }
+        reply.sounds.truncate(MAX_SOUNDS);
+        reply
+    }
+
+    fn refusal(&self, deed: Option<&Deed>, refusal: Refusal) -> String {
+        let name = |shape: usize| &self.world.shapes[shape].name;
+        match (refusal, deed) {
+            (Refusal::NoExit(way), _) => {
+                let exits = self.state.open_exits(self.world);
+                match listed(exits.into_iter().map(Direction::name), "or") {
+                    none if none.is_empty() => format!("You cannot go {}.", way.name()),
+                    exits => format!("You cannot go {}. Try {exits}.", way.name()),
+                }
+            }
+            (Refusal::Fixed(shape), _) if self.state.status(shape).place == Place::Held => {
+                format!("{}: you cannot part with that.", name(shape))
+            }
+            (Refusal::Fixed(shape), _) => {
+                format!("{}: you cannot carry that, but you can look at it.", name(shape))
+            }
+            (Refusal::AlreadyHeld(shape), _) => format!("{}: you have that already.", name(shape)),
+            (Refusal::NotHeld(shape), _) => format!("{}: you are not carrying that.", name(shape)),
+            (Refusal::Runaway(rule), _) => {
+                format!("This world has an error: {}.", runaway_message(rule))
+            }
+            (Refusal::NoRule, Some(Deed::Act(verb, shape, None)))
+                if self.world.shapes[*shape]
+                    .rules
+                    .iter()
+                    .any(|rule| rule.verb == *verb && rule.object.is_some()) =>
+            {
+                format!("That needs a second thing: {verb} {} on ...", name(*shape))
+            }
+            (Refusal::NoRule, Some(deed)) => {
+                format!("You try to {}, but nothing happens.", deed.command(self.world))
+            }
+            (Refusal::NoRule, None) => "Nothing happens.".into(),
+        }
+    }
+
+    fn contents(&self, place: Place) -> String {
+        listed(self.state.visible(place).map(|shape| &self.world.shapes[shape].name), "and")
+    }
+}

@@ -1,0 +1,152 @@
+use labcade_shared::{codec, scene::Scene};
+use rand::{Rng, SeedableRng};
+
+use super::*;
+use crate::play::Dice;
+
+fn pick<'a>(dice: &mut Dice, choices: &[&'a str]) -> &'a str {
+    choices[dice.random_range(0..choices.len() as u32) as usize]
+}
+
+fn random_action(dice: &mut Dice) -> Action {
+    let words = [
+        "take", "drop", "use", "pull", "look", "s", "n", "undo", "save", "restore", "oil", "oil",
+        "lever", "key", "on", "the", "chest", "puddle", "\"", "é\u{1b}", ".", "", "", "",
+    ];
+    if dice.random_ratio(1, 2) {
+        let (x, y) = (dice.random_range(-9..650), dice.random_range(-9..440));
+        return Action::Pointer { x, y, down: dice.random() };
+    }
+    let line: Vec<_> = (0..dice.random_range(0..5)).map(|_| pick(dice, &words)).collect();
+    Action::Command { text: line.join(" ") }
+}
+
+fn random_play(seed: u64) -> Vec<Scene> {
+    let (mut dice, mut game) = (Dice::seed_from_u64(seed), Game::new(TIDE));
+    let mut scenes = vec![game.0.scene().clone()];
+    while scenes.len() < 400 && !game.is_won() {
+        let action = random_action(&mut dice);
+        let is_command = matches!(action, Action::Command { .. });
+        let reply = game.send(0, action);
+        assert!(!is_command || !reply.is_empty(), "every command has a reply");
+        assert!(!game.0.scene().log.lines().any(|line| line.contains(char::is_control)));
+        scenes.push(game.0.scene().clone());
+    }
+    scenes
+}
+
+#[test]
+fn random_play_is_deterministic_and_survives_the_codec() {
+    for seed in 0..8 {
+        let scenes = random_play(seed);
+        assert_eq!(scenes, random_play(seed));
+        codec::assert_round_trip(scenes);
+    }
+}
+
+#[test]
+fn scrambled_files_never_panic() {
+    let parts: Vec<_> = TIDE.split(['|', '\n', ' ']).filter(|part| *part != "==").collect();
+    let mut dice = Dice::seed_from_u64(1);
+    for _ in 0..300 {
+        let mut files = files(TIDE);
+        let index = dice.random_range(0..files.len() as u32) as usize;
+        for _ in 0..dice.random_range(1..8) {
+            let gap = pick(&mut dice, &["\n", " ", "\"", "[", "é", ":"]);
+            files[index].1 += &format!("{gap}{}", pick(&mut dice, &parts));
+        }
+        let (pack, report) = Pack::check(&Adventure, Source::folder(files));
+        assert!(report.errors.iter().all(|error| error.line.is_some()), "{report:?}");
+        assert!(pack.is_none_or(|pack| solve_and_play(&pack) == Ok(true)));
+    }
+}
+
+const THINGS: [&str; 3] = ["X", "Y", "Z"];
+
+fn random_world(dice: &mut Dice) -> String {
+    let rule = |dice: &mut Dice, heads: &[&str]| {
+        let mut lines = format!("#On {}|", pick(dice, heads));
+        for _ in 0..dice.random_range(0..3) {
+            let test = pick(dice, &["has $", "has $", "here $", "shown $", "state $ on"]);
+            let test = test.replace('$', pick(dice, &THINGS));
+            lines += &format!("if {}{test}|", pick(dice, &["", "", "not "]));
+        }
+        let actions = [
+            "show $",
+            "hide $",
+            "state $ on",
+            "move $ 1",
+            "move $ possessions",
+            "goto 3",
+            "say Hm.",
+        ];
+        lines + &pick(dice, &actions).replace('$', pick(dice, &THINGS)) + "|"
+    };
+    let mut world = format!(
+        "== world.txt\n#Start|1|#End|3\n== pages/3.txt\n#PageNumber|3|#PageName|Three
+== pages/1.txt\n#PageNumber|1|#PageName|One|#East|2|#Shapes|X|Y {}
+== pages/2.txt\n#PageNumber|2|#PageName|Two|#West|1|#Shapes|Z {}|{}",
+        pick(dice, &["", "hide"]),
+        pick(dice, &["", "3 e hide"]),
+        rule(dice, &["enter", "sing"]),
+    );
+    for name in THINGS {
+        let takeable = pick(dice, &["yes", "yes", "no"]);
+        world += &format!(
+            "\n== shapes/{name}.txt\n#ShapeName|{name}|#Takeable|{takeable}|#States|off|on|"
+        );
+        for _ in 0..dice.random_range(0..3) {
+            world += &rule(dice, &["poke", "poke", "take", "drop", "use Z"]);
+        }
+    }
+    world
+}
+
+/// Whether any commands at all win, by trying each in every state, with no shortcuts.
+fn can_be_won(pack: &Pack) -> bool {
+    let verbs = ["poke $", "take $", "drop $", "use $ on Z"];
+    let commands = verbs.iter().flat_map(|verb| THINGS.map(|name| verb.replace('$', name)));
+    let commands: Vec<_> = commands.chain(["e", "w", "sing"].map(String::from)).collect();
+    let mut game = Game::of(pack, 1);
+    let snapshot = |game: &mut Game| {
+        game.say("save");
+        let mut save = game.0.take_saves().remove(0).1;
+        // Turns of arrival count up for ever, and no rule can read them.
+        save.data =
+            save.data.split("\"arrival\":").enumerate().fold(String::new(), |all, (n, part)| {
+                if n == 0 {
+                    part.into()
+                } else {
+                    format!("{all}\"arrival\":0{}", part.trim_start_matches(char::is_numeric))
+                }
+            });
+        save
+    };
+    let (mut open, mut seen) = (vec![snapshot(&mut game)], std::collections::BTreeSet::new());
+    while let Some(save) = open.pop() {
+        for command in &commands {
+            game.send(0, Action::Saves { saves: vec![save.clone()] });
+            game.say("restore");
+            game.say(command);
+            if game.is_won() {
+                return true;
+            }
+            open.extend(Some(snapshot(&mut game)).filter(|next| seen.insert(next.data.clone())));
+        }
+    }
+    false
+}
+
+#[test]
+fn the_search_agrees_with_trying_everything() {
+    let (mut dice, mut verdicts) = (Dice::seed_from_u64(2), [0, 0]);
+    for _ in 0..120 {
+        let world = random_world(&mut dice);
+        let pack = testing::pack("adventure", source(&world));
+        let winnable = can_be_won(&pack);
+        assert_eq!(check(&world).is_ok(), winnable, "{world}");
+        assert_eq!(solve_and_play(&pack).ok(), winnable.then_some(true), "{world}");
+        verdicts[usize::from(winnable)] += 1;
+    }
+    assert!(verdicts.iter().all(|&count| count >= 20), "{verdicts:?}");
+}
