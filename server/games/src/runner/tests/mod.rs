@@ -1,5 +1,6 @@
 //! Each rule of the runner, played through [`Run`] as a room would.
 
+mod art;
 mod files;
 mod jumping;
 mod racing;
