@@ -77,8 +77,10 @@ impl Reader<'_> {
 
         let bare = file_name(self.file);
         let stem = bare.rsplit_once('.').map_or(bare, |(stem, _)| stem);
-        let name = root.get("name").and_then(Node::text).unwrap_or(stem);
-        let name = name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
+        let name =
+            root.get("name").and_then(Node::text).filter(|it| !it.is_empty()).unwrap_or(stem);
+        let printable = name.chars().map(|c| if c.is_control() { ' ' } else { c });
+        let name = printable.take(MAX_NAME_CHARS).collect();
         let level = Level::new(name, THEMES.get(theme?)?, &blocks?, &things?);
         Some(Level { file: self.file.into(), ..level })
     }

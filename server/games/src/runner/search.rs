@@ -22,6 +22,8 @@ const RELEASE_EVERY: u8 = 4;
 const HINDSIGHT: i32 = 2 * VIEW_WIDTH;
 /// A pose is tried again if reached this many sub-pixels nearer to the runner's place.
 const LAG_GRAIN: i32 = 16 * SUBPIXELS;
+/// It is also tried again with this many more ticks of a power-up left.
+const POWER_GRAIN: u16 = 30;
 /// Second jumps from every point of every first are too many, so those whose heights are within
 /// this many sub-pixels count as one.
 const AIR_JUMP_GRAIN: i32 = 8 * SUBPIXELS;
@@ -190,7 +192,7 @@ impl State {
 type Pose = (i32, i32, i32, u8, [bool; 3]);
 
 /// The poses reached, each with its margins, of which more is better: nearness to the runner's
-/// place, and the ticks left of each power-up.
+/// place, and the time left of each power-up.
 #[derive(Default)]
 struct Seen(BTreeMap<Pose, [i16; 3]>);
 
@@ -205,7 +207,8 @@ impl Seen {
         let ledge = if grounded { 0 } else { left(state.mover.ledge_until) as u8 };
         let pose = (x, y, dy, ledge, [grounded, lifting, air_jump_spent]);
         let nearness = -(state.mover.lag() / LAG_GRAIN) as i16;
-        let margins = [nearness, left(state.mover.double_until), left(state.invincible_until)];
+        let power = |until| left(until).unsigned_abs().div_ceil(POWER_GRAIN).cast_signed();
+        let margins = [nearness, power(state.mover.double_until), power(state.invincible_until)];
         let best = self.0.entry(pose).or_insert([i16::MIN; 3]);
         let is_new = margins.iter().zip(&*best).any(|(new, known)| new > known);
         if is_new {

@@ -34,6 +34,17 @@ fn a_file_reads_the_same_however_it_was_typed() {
 }
 
 #[test]
+fn a_name_is_one_short_line_and_defaults_to_the_files() {
+    for (name, shown) in
+        [(" ", "dunes"), ("Up\nand over the hills and far away", "Up and over the hills an")]
+    {
+        let text = json!({"name": name, "blocks": [{"width": 900, "height": 64}]}).to_string();
+        let play = Play::new(&pack("runner", Source::single("dunes.json", text)));
+        assert_eq!(play.scene().hud.shared.get("name"), Some(&shown.into()));
+    }
+}
+
+#[test]
 fn every_fault_is_reported_at_once_with_its_line() {
     let text = r#"{"theme":"nite","blocks":[
         {"width":0,"height":64},
