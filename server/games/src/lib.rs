@@ -7,6 +7,7 @@
 
 mod adventure;
 mod demolition;
+mod frogger;
 pub mod game;
 pub mod pack;
 pub mod play;
@@ -19,7 +20,8 @@ mod testing;
 use game::Game;
 
 /// Every game, in the order that lobbies show them.
-pub const GAMES: &[&dyn Game] = &[&demolition::Demolition, &runner::Runner, &adventure::Adventure];
+pub const GAMES: &[&dyn Game] =
+    &[&demolition::Demolition, &frogger::Frogger, &runner::Runner, &adventure::Adventure];
 
 /// The game with this id.
 pub fn find_game(id: &str) -> Option<&'static dyn Game> {

@@ -1,0 +1,140 @@
+//! A pack of boards.
+
+use std::sync::Arc;
+
+use labcade_shared::message::Options;
+
+use super::{
+    DIFFICULTIES,
+    board::Board,
+    fields::{Parser, pair},
+    outing::{Outing, Style},
+    solve::{Failure, solve},
+};
+use crate::{
+    game::{Levels, Likeness, Match},
+    pack::{
+        Report, Source, has_extension,
+        json::{self, Node},
+    },
+    play::{Setup, SetupError, TimedInput},
+};
+
+/// States that `solve` may visit, and that `check` may visit for a whole pack.
+const SOLVE_BUDGET: usize = 3_000_000;
+const CHECK_BUDGET: usize = 600_000;
+
+/// Every board, as real time plays it and as turns do.
+pub struct Boards(Vec<[Arc<Board>; 2]>);
+
+impl Boards {
+    fn played(&self, style: Style) -> impl Iterator<Item = Arc<Board>> {
+        let boards = self.0.iter().map(move |both| both[usize::from(style.by_turns)].clone());
+        boards.filter(move |board| board.difficulty.is_none_or(|only| only == style.difficulty))
+    }
+
+    fn outing(&self, setup: &Setup) -> Result<Outing, SetupError> {
+        let wanted = DIFFICULTIES.into_iter().find(|name| *name == setup.option("difficulty"));
+        let difficulty = wanted.unwrap_or(DIFFICULTIES[0]);
+        let by_turns = setup.option("mode") == "turns";
+        let style = Style { by_turns, difficulty, seats: setup.seat_count() };
+        Outing::new(self.played(style).collect(), style).ok_or_else(|| {
+            SetupError(format!("this pack has no board for difficulty {difficulty}"))
+        })
+    }
+}
+
+impl Levels for Boards {
+    /// A pack with no board for the usual difficulty plays at one that it has.
+    fn default_options(&self) -> Options {
+        let has_boards = |&difficulty: &&'static str| {
+            self.played(Style { by_turns: false, difficulty, seats: 1 }).next().is_some()
+        };
+        let other = DIFFICULTIES.into_iter().find(has_boards).filter(|it| *it != DIFFICULTIES[0]);
+        other.map(|name| ("difficulty".into(), name.into())).into_iter().collect()
+    }
+
+    fn examine(&self, report: &mut Report) {
+        let mut budget = CHECK_BUDGET;
+        for (by_turns, mode) in [(true, "turns"), (false, "real time")] {
+            for difficulty in DIFFICULTIES {
+                let style = Style { by_turns, difficulty, seats: 1 };
+                for board in self.played(style) {
+                    let outing = Outing::new(vec![board.clone()], style);
+                    if let Some(Err(failure)) = outing.map(|it| solve(it, &mut budget)) {
+                        let message = format!("in {mode} on {difficulty}, {}", failure.message);
+                        report.warn(failure.code, &board.file, None, message);
+                    }
+                }
+            }
+        }
+    }
+
+    fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
+        Ok(Box::new(self.outing(setup)?))
+    }
+
+    fn solve(&self, setup: &Setup) -> Result<Vec<TimedInput>, String> {
+        let outing = self.outing(setup).map_err(|error| error.0)?;
+        solve(outing, &mut { SOLVE_BUDGET })
+            .map_err(|Failure { code, file, message }| format!("{file}: {message} [{code}]"))
+    }
+}
+
+pub fn likeness(source: &Source) -> Likeness {
+    let of_file = |name| {
+        let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
+        let has = |word: &&str| text.contains(&format!("\"{word}\""));
+        let marks = ["lanes", "offscreen", "size", "start", "hedge", "road", "grass", "exit"];
+        match marks.into_iter().filter(has).count() {
+            3.. => Likeness::Certain,
+            2 => Likeness::Likely,
+            _ if has(&"lanes") => Likeness::Likely,
+            _ if has_extension(name, "json") => Likeness::Possible,
+            _ => Likeness::None,
+        }
+    };
+    source.candidates("json").into_iter().map(of_file).max().unwrap_or(Likeness::None)
+}
+
+pub fn read(source: &Source, report: &mut Report) -> Option<Boards> {
+    let names = source.candidates("json");
+    if names.is_empty() {
+        report.error("json", "", None, "there is no board (*.json)");
+    }
+    let mut boards = Vec::new();
+    for name in &names {
+        let root = report.note(source.text(name).and_then(|text| json::parse(name, &text)));
+        let Some(root) = root else { continue };
+        if root.fields().is_none() {
+            report.error(
+                "json",
+                name,
+                Some(root.line),
+                format!("a board is an object, not {root}"),
+            );
+            continue;
+        }
+        if boards.is_empty() {
+            summarise(&root, report);
+        }
+        boards.push(Parser::new(name, report).board(&root));
+    }
+    if source.entry.is_none() {
+        report.summarise("boards", names.len());
+    }
+    let both = |board: Board| [board.clone(), board.in_whole_cells()].map(Arc::new);
+    report.is_ok().then(|| Boards(boards.into_iter().map(both).collect()))
+}
+
+/// Counts what is written, sound or not.
+fn summarise(root: &Node, report: &mut Report) {
+    if let Some((width, height)) = root.get("size").and_then(pair) {
+        report.summarise("width", width);
+        report.summarise("height", height);
+    }
+    let lanes = root.get("lanes").and_then(Node::items).unwrap_or_default();
+    let objects = lanes.iter().filter_map(|lane| lane.get("objects")?.items());
+    report.summarise("lanes", lanes.len());
+    report.summarise("objects", objects.map(<[Node]>::len).sum::<usize>());
+}

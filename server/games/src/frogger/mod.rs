@@ -1,0 +1,108 @@
+//! Frogger: bring a frog over the road and the river into each home, by turns or in real time.
+
+mod board;
+mod draw;
+mod fields;
+mod frog;
+mod load;
+mod outing;
+mod parse;
+mod search;
+mod solve;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use labcade_shared::message::Controls;
+
+use crate::{
+    game::{Game, Info, Levels, Likeness, Mode, OptionSpec, bindings},
+    pack::{Report, Source},
+};
+
+/// The game.
+pub struct Frogger;
+
+/// The default first.
+const DIFFICULTIES: [&str; 3] = ["normal", "easy", "hard"];
+
+static INFO: Info = Info {
+    id: "frogger",
+    title: "Frogger",
+    blurb: "Hop across the road and the river, and bring a frog into every home.",
+    default_pack: "classic",
+    keys: &["up", "down", "left", "right", "jump", "wait"],
+    options: &[
+        OptionSpec::choice("mode", &["realtime", "turns"]),
+        OptionSpec::choice("difficulty", &DIFFICULTIES),
+    ],
+    modes: &[
+        Mode { name: "realtime", seats: 1..=4, bots: false },
+        Mode { name: "turns", seats: 1..=1, bots: false },
+    ],
+    bots: &[],
+};
+
+const HELP: [&str; 4] = [
+    "Bring a frog into every home. Vehicles, snakes, water and the hedge kill. Ride what floats, \
+     but not off the board.",
+    "A jump leaps the way you face, over everything: 4 lanes on easy, 3 on normal, 2 on hard.",
+    "The boulevard is safe only until its count runs out.",
+    "In turns, each press is one second of the world. In a race, the highest score wins.",
+];
+
+const LEGEND: [(&str, &str); 9] = [
+    ("player", "your frog"),
+    ("exit", "a home"),
+    ("vehicle", "vehicle: deadly"),
+    ("log", "log: safe"),
+    ("turtles", "turtles: they dive"),
+    ("alligator", "alligator: mind the open mouth"),
+    ("snake", "snake: deadly"),
+    ("girl", "girl frog: 200 points"),
+    ("boulevard", "boulevard: do not linger"),
+];
+
+impl Game for Frogger {
+    fn info(&self) -> &'static Info {
+        &INFO
+    }
+
+    fn controls(&self) -> Controls {
+        let half = |buttons: [&str; 5]| {
+            let pairs = INFO.keys.iter().zip(buttons);
+            pairs.map(|(&key, button)| (key.into(), vec![button.into()])).collect()
+        };
+        Controls {
+            bindings: bindings(&[
+                ("up", &["f", "Up"]),
+                ("down", &["Down"]),
+                ("left", &["z", "Left"]),
+                ("right", &["/", "Right"]),
+                ("jump", &["j"]),
+                ("wait", &["Space"]),
+            ]),
+            shared_keyboard: vec![
+                half(["w", "s", "a", "d", "Space"]),
+                half(["Up", "Down", "Left", "Right", "Enter"]),
+            ],
+            help: HELP.map(String::from).into(),
+            legend: LEGEND.map(|(sprite, meaning)| (sprite.into(), meaning.into())).into(),
+            ..Controls::default()
+        }
+    }
+
+    fn recognises(&self, source: &Source) -> Likeness {
+        load::likeness(source)
+    }
+
+    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+        Some(Arc::new(load::read(source, report)?))
+    }
+
+    fn template(&self) -> &'static [(&'static str, &'static str)] {
+        &[("board1.json", include_str!("template/board1.json"))]
+    }
+}

@@ -1,0 +1,106 @@
+mod files;
+mod properties;
+mod real_time;
+mod solving;
+mod turns;
+
+use labcade_shared::scene::{Entity, Scene};
+use serde_json::{Value, json};
+
+use crate::{
+    pack::{Pack, Source},
+    play::{Input, Run},
+    testing,
+};
+
+const TURNS: (&str, &str) = ("mode", "turns");
+
+/// Eleven columns: grass with the start in column 5, these lanes, and homes in columns 5 and 6.
+fn board(lanes: &[Value]) -> Value {
+    let homes = lane("hedge", 0, json!([at("exit", 5), at("exit", 6)]));
+    let lanes = [&[grass()], lanes, &[homes]].concat();
+    json!({"size": [11, lanes.len()], "start": [5, 0], "offscreen": 2, "lanes": lanes})
+}
+
+fn lane(ground: &str, speed: i32, objects: Value) -> Value {
+    json!({"type": ground, "speed": speed, "objects": objects})
+}
+
+fn grass() -> Value {
+    json!({"type": "grass"})
+}
+
+fn at(kind: &str, position: i32) -> Value {
+    json!({"type": kind, "position": position, "length": 1})
+}
+
+/// An object with more fields.
+fn with(mut object: Value, more: Value) -> Value {
+    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    object
+}
+
+fn pack(boards: &[Value]) -> Pack {
+    let files = boards.iter().enumerate().map(|(n, it)| (format!("{n}.json"), it.to_string()));
+    testing::pack("frogger", Source::folder(files))
+}
+
+fn classic() -> Pack {
+    testing::shipped_pack("frogger", "classic")
+}
+
+/// A match that a test steps by hand.
+struct Pond(Run);
+
+impl Pond {
+    fn start(pack: &Pack, seats: u32, options: &[(&str, &str)]) -> Self {
+        Self(Run::start(pack, &testing::setup(pack, 0, Some(seats), options)).unwrap())
+    }
+
+    fn turns(lanes: &[Value]) -> Self {
+        Self::start(&pack(&[board(lanes)]), 1, &[TURNS])
+    }
+
+    fn real_time(lanes: &[Value]) -> Self {
+        Self::start(&pack(&[board(lanes)]), 1, &[])
+    }
+
+    /// Taps each key on a tick of its own.
+    fn tap(&mut self, keys: &str) -> &mut Self {
+        self.tap_as(0, keys)
+    }
+
+    fn tap_as(&mut self, seat: u8, keys: &str) -> &mut Self {
+        keys.split(' ').for_each(|key| self.0.step(&Input::tap(seat, key)));
+        self
+    }
+
+    fn idle(&mut self, ticks: u32) -> &mut Self {
+        (0..ticks).for_each(|_| self.0.step(&[]));
+        self
+    }
+
+    fn scene(&self) -> &Scene {
+        self.0.scene()
+    }
+
+    fn first<'a>(&'a self, kind: &'a str) -> &'a Entity {
+        self.scene().all(kind).next().unwrap()
+    }
+
+    /// The frog's column and lane.
+    fn place(&self) -> (i32, i32) {
+        let frog = self.first("player").rect();
+        (frog.x / 64, self.scene().grid.rows() - 1 - frog.y / 64)
+    }
+
+    /// `alive`, or the cause that a dying frog shows.
+    fn fate(&self) -> &str {
+        let frog = self.first("player");
+        if frog.state == "dying" { frog.sprite() } else { &frog.state }
+    }
+
+    fn hud(&self, name: &str) -> Option<i64> {
+        self.scene().hud.shared.number(name)
+    }
+}
