@@ -1,5 +1,8 @@
 //! For tests of games that are played by tapping keys.
 
+use std::{fs, path::Path};
+
+use labcade_art::{Library, bundle_sprites, parse_sounds};
 use labcade_shared::{TICKS_PER_SECOND, Tick, codec::Encoder, scene::Scene};
 use proptest::test_runner::{Config, RngSeed};
 use rand::Rng;
@@ -53,4 +56,30 @@ pub fn spectator_rate(scenes: &[Scene]) -> usize {
     };
     let bytes: usize = scenes[1..].chunks(6).map(batch_bytes).sum();
     bytes * TICKS_PER_SECOND as usize / scenes.len()
+}
+
+/// All that these scenes and the game's legend show has a sprite with a terminal glyph, and all
+/// that happens is heard.
+pub fn assert_art_is_complete(pack: &Pack, scenes: &[Scene]) {
+    let game = pack.game.info().id;
+    let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets");
+    let sprites = Library::sprites(&bundle_sprites(&assets.join("sprites")).unwrap()).unwrap();
+    let sounds = fs::read_to_string(assets.join(format!("sounds/{game}.sound"))).unwrap();
+    let sounds = parse_sounds(game, &sounds).unwrap();
+    let assert_shown = |name: &str, state: &str, facing: &str| {
+        let sprite = sprites.find(game, name, state, facing);
+        assert!(sprite.is_some_and(|it| it.style.glyph.is_some()), "{name}.{state}.{facing}");
+    };
+    let stage = &scenes[0].stage;
+    stage.tiles.iter().for_each(|(_, name)| assert_shown(name, "", ""));
+    pack.game.controls().legend.iter().for_each(|(name, _)| assert_shown(name, "", ""));
+    for icon in stage.widgets.iter().map(|widget| &widget.icon).filter(|icon| !icon.is_empty()) {
+        assert!(sprites.get(game, icon).is_some(), "{icon}");
+    }
+    for scene in scenes {
+        scene.entities.iter().for_each(|it| assert_shown(it.sprite(), &it.state, it.facing.name()));
+        for event in &scene.events {
+            assert!(sounds.iter().any(|sound| sound.name == event.kind), "{}", event.kind);
+        }
+    }
 }

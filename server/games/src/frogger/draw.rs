@@ -90,8 +90,11 @@ fn across(outing: &Outing, thing: &Thing, lane: &Lane, width: i32) -> Axis {
 fn frog(outing: &Outing, racer: &Racer, seat: Seat) -> Entity {
     let own = FROGS.get(usize::from(seat)).filter(|_| seat > 0).map_or("", |(sprite, _)| sprite);
     let (state, sprite, animation) = match racer.death {
+        Some((cause, _)) if outing.style.by_turns => {
+            ("dying", cause_code(cause), Animation::still(1))
+        }
         Some((cause, at)) => ("dying", cause_code(cause), Animation::once(at, 4, 10)),
-        None if racer.hopped == 0 => ("alive", own, Animation::still(2)),
+        None if outing.style.by_turns || racer.hopped == 0 => ("alive", own, Animation::still(2)),
         None => ("alive", own, Animation::once(racer.hopped, 3, 4)),
     };
     let is_carried = !outing.style.by_turns && racer.death.is_none();

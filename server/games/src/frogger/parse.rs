@@ -36,7 +36,7 @@ const GROUNDS: [(&str, Ground); 5] = [
 ];
 
 /// Each type's role and width in pixels; with no width, it takes a `length`.
-const TYPES: [(&str, (Role, Option<i32>)); 26] = [
+pub const TYPES: [(&str, (Role, Option<i32>)); 26] = [
     ("car1", (Role::Vehicle, Some(114))),
     ("car2", (Role::Vehicle, Some(114))),
     ("car3", (Role::Vehicle, Some(114))),

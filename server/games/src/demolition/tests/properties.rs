@@ -7,7 +7,7 @@ use super::campaign;
 use crate::{
     demolition::Demolition,
     pack::{Pack, Source},
-    tapping::{random_taps, scenes, seeded, spectator_rate},
+    tapping::{assert_art_is_complete, random_taps, scenes, seeded, spectator_rate},
     testing::setup,
 };
 
@@ -54,4 +54,16 @@ fn a_spectator_receives_under_300_bytes_a_second() {
         println!("{}: {rate} bytes a second", setup.option("mode"));
         assert!(rate < 300);
     }
+}
+
+#[test]
+fn everything_has_its_art() {
+    let pack = campaign();
+    let solo = setup(&pack, 0, None, &[]);
+    assert_art_is_complete(
+        &pack,
+        &scenes(&pack, &solo, &pack.levels.solve(&solo).unwrap(), 10_000),
+    );
+    let brawl = setup(&pack, 0, Some(4), &[("mode", "versus")]);
+    assert_art_is_complete(&pack, &scenes(&pack, &brawl, &[], 3_000));
 }

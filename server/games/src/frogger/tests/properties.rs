@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::{board, classic, with};
 use crate::{
-    frogger::Frogger,
+    frogger::{Frogger, parse::TYPES},
     pack::{Pack, Source},
-    tapping::{random_taps, scenes, seeded, spectator_rate},
+    tapping::{assert_art_is_complete, random_taps, scenes, seeded, spectator_rate},
     testing::setup,
 };
 
@@ -78,4 +78,19 @@ fn a_spectator_receives_under_400_bytes_a_second() {
     let rate = spectator_rate(&scenes(&pack, &setup, &pack.levels.solve(&setup).unwrap(), 10_000));
     println!("{rate} bytes a second");
     assert!(rate < 400);
+}
+
+#[test]
+fn everything_has_its_art() {
+    let every_type = json!(TYPES.map(|(name, _)| super::at(name, 0)));
+    let lanes = [64, -64].map(|speed| super::lane("water", speed, every_type.clone()));
+    for pack in [classic(), super::pack(&[with(board(&lanes), json!({"jump": 3}))])] {
+        for seats in [1, 4] {
+            let setup = setup(&pack, 0, Some(seats), &[("difficulty", "hard")]);
+            let mut inputs = pack.levels.solve(&setup).unwrap();
+            assert_art_is_complete(&pack, &scenes(&pack, &setup, &inputs, 2_000));
+            inputs = random_taps(&pack, &setup, 600);
+            assert_art_is_complete(&pack, &scenes(&pack, &setup, &inputs, 600));
+        }
+    }
 }

@@ -19,6 +19,12 @@ fn nothing_moves_between_presses() {
     let before = pond.scene().to_timeless_json();
     assert_eq!(pond.idle(200).scene().to_timeless_json(), before);
     assert_eq!((pond.tap("wait").first("vehicle").rect().x, pond.hud("turn")), (64, Some(1)));
+    for _ in 0..2 {
+        let entities = |pond: &Pond| {
+            serde_json::from_str::<Value>(&pond.scene().to_json()).unwrap()["entities"].take()
+        };
+        assert_eq!(entities(pond.tap("up")), entities(pond.idle(100)));
+    }
 }
 
 #[test]
