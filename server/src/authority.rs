@@ -8,7 +8,7 @@ use labcade_games::{
 };
 use labcade_shared::{
     Seat, Tick,
-    message::{ErrorCode, GameListing, Join, Options, Outcome},
+    message::{ErrorCode, GameListing, Join, MatchResult, Options, Outcome, SeatResult},
 };
 use serde::{Deserialize, Serialize};
 
@@ -238,6 +238,23 @@ pub struct FinishedMatch {
     pub finished_at: u64,
     /// Each seat, in order.
     pub seats: Vec<Standing>,
+}
+
+impl FinishedMatch {
+    /// What its players and spectators are told.
+    pub fn message(&self) -> MatchResult {
+        let seat = |seat: &Standing| SeatResult {
+            name: seat.name.clone(),
+            score: seat.score,
+            outcome: seat.outcome,
+        };
+        let id = &self.facts.id;
+        MatchResult {
+            r#match: id.clone(),
+            replay: id.clone(),
+            seats: self.seats.iter().map(seat).collect(),
+        }
+    }
 }
 
 /// How a seat stands or finished.

@@ -1,7 +1,24 @@
 //! Labcade's server, and the commands that check and play levels without one.
+//!
+//! [`Server::start`] runs one. Its [`engine`] ticks every room on one thread; the
+//! [`authority`] decides who may play and keeps results; [`recording`] keeps replays and the
+//! journal from which matches are recovered.
 
 pub mod authority;
+pub mod catalog;
 pub mod cli;
+pub mod engine;
 mod files;
+mod ids;
+mod net;
+pub mod recording;
 pub mod report;
+mod room;
+mod serve;
+mod settings;
+mod stopgap;
 pub mod store;
+mod sync;
+
+pub use serve::{Server, StartError};
+pub use settings::Settings;

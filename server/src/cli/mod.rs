@@ -5,6 +5,8 @@ mod findings;
 mod inputs;
 mod new;
 mod play;
+mod replay;
+mod serve;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -14,24 +16,33 @@ use std::{
 use clap::{Parser, Subcommand};
 use labcade_games::{find_game, game::Game};
 
-use crate::report::{game_ids, printable};
+use crate::{
+    Settings,
+    report::{game_ids, printable},
+};
 
 /// An arcade server for teaching labs.
 #[derive(Parser)]
-#[command(name = "labcade-server", version)]
+#[command(name = "labcade-server", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve games, which is what happens with no command
+    Serve(Settings),
     /// Validate packs or single level files
     Check(check::Check),
     /// Play a pack with no clock or network, printing each tick's scene
     Simulate(play::Simulate),
     /// Print input lines that win under `simulate`
     Solve(play::Solve),
+    /// Print every tick's scene of a replay
+    Replay(replay::PrintReplay),
     /// Write a small valid pack to start from
     New(new::New),
 }
@@ -58,7 +69,9 @@ impl From<io::Error> for Failure {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut out = BufWriter::new(io::stdout());
-    let outcome = match cli.command {
+    let outcome = match cli.command.unwrap_or(Command::Serve(cli.settings)) {
+        Command::Serve(settings) => serve::run(settings, &mut out),
+        Command::Replay(replay) => replay.run(&mut out),
         Command::Check(check) => check.run(&mut out),
         Command::Simulate(simulate) => simulate.run(&mut out),
         Command::Solve(solve) => solve.run(&mut out),

@@ -37,6 +37,16 @@ pub struct Named {
 impl Named {
     /// Loads a file or folder, fetching the files that it names until no more can be found.
     pub fn load(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
+        // A world is a folder, which its `world.txt` stands for.
+        let is_world = path.is_file() && bare_name(path).eq_ignore_ascii_case("world.txt");
+        let world = is_world.then(|| Self::load_as_named(folder_of(path), game).ok()).flatten();
+        match world.filter(|world| world.game.info().id == "adventure") {
+            Some(world) => Ok(world),
+            None => Self::load_as_named(path, game),
+        }
+    }
+
+    fn load_as_named(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
         let (source, paths) = if path.is_dir() {
             let listed = list_folder(path, Links::Follow)?;
             let paths = listed.iter().map(|file| (file.name.clone(), path.join(&file.name)));
@@ -83,7 +93,7 @@ impl Named {
 /// Looks beside `from`, then beside each folder above it, then for the bare name beside it.
 fn search(from: &Path, wanted: &str) -> Option<PathBuf> {
     let wanted = tidy_path(wanted.trim());
-    let beside = from.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let beside = folder_of(from);
     let whole = beside.canonicalize().ok()?;
     let above = whole.ancestors().skip(1).take(FOLDERS_ABOVE);
     let mut folders = [beside].into_iter().chain(above);
@@ -104,4 +114,8 @@ fn file_in_any_case(folder: &Path, relative: &str) -> Option<PathBuf> {
         alike.map(|entry| entry.path()).min()
     };
     relative.split('/').try_fold(folder.to_path_buf(), descend).filter(|path| path.is_file())
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }

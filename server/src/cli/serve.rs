@@ -1,0 +1,56 @@
+//! `serve`.
+
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
+
+use super::Failure;
+use crate::{Server, Settings};
+
+pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
+    let outcome = server.block_on(async {
+        // Before anyone is told that it is ready, so that the first signal is caught.
+        let signal = stop_signal()?;
+        // A server whose output is closed still serves.
+        let _ = writeln!(out, "listening on http://{}", server.address());
+        // LAB: write the banner here.
+        let _ = out.flush();
+        tokio::select! {
+            () = signal => Ok(()),
+            () = engine_failure(&server) => Err(io::Error::other("the thread that ticks has failed")),
+        }
+    });
+    outcome.transpose().map(drop).map_err(|error| Failure::Job(error.to_string()))
+}
+
+/// A server that has stopped ticking had better exit, so that it is started again and recovers.
+async fn engine_failure(server: &Server) {
+    while server.rooms().is_running().await {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,168 @@
+//! Deciding joins, watches and restarts. That takes the store, the disk and a pack's loader, so it
+//! happens off the thread that ticks.
+
+use std::{net::IpAddr, sync::Arc};
+
+use labcade_games::play::Controller;
+use labcade_shared::message::{ErrorCode, Join, Watch};
+use tokio::{runtime::Handle, task::spawn_blocking};
+
+use super::{
+    Engine, Rooms,
+    connection::ConnectionId,
+    seating::{Entrance, Rematch, no_such_room},
+};
+use crate::{
+    authority::{Authority, Credentials, Placement, Plan, Refusal, Viewer},
+    catalog::Catalog,
+    recording::{Ask, Clerk, Kit, Live},
+};
+
+#[derive(Clone)]
+pub struct Desk(Arc<Staff>);
+
+struct Staff {
+    authority: Arc<dyn Authority>,
+    catalog: Arc<Catalog>,
+    clerk: Clerk,
+    rooms: Rooms,
+    runtime: Handle,
+}
+
+impl Desk {
+    pub fn new(
+        authority: Arc<dyn Authority>,
+        catalog: Arc<Catalog>,
+        clerk: Clerk,
+        rooms: Rooms,
+        runtime: Handle,
+    ) -> Self {
+        Self(Arc::new(Staff { authority, catalog, clerk, rooms, runtime }))
+    }
+
+    pub fn clerk(&self) -> &Clerk {
+        &self.0.clerk
+    }
+
+    pub(super) fn join(&self, id: ConnectionId, address: IpAddr, join: Join) {
+        self.decide(
+            move |staff| staff.join(join, address),
+            move |engine, it| engine.answer(id, it),
+        );
+    }
+
+    pub(super) fn watch(&self, id: ConnectionId, address: IpAddr, watch: Watch) {
+        self.decide(
+            move |staff| staff.watch(watch, address),
+            move |engine, it| engine.answer(id, it),
+        );
+    }
+
+    pub(super) fn restart(&self, code: &str, last: Arc<Kit>, player_ids: Vec<String>) {
+        let (code, last_id) = (code.to_owned(), last.opening.id.clone());
+        self.decide(
+            move |staff| staff.rematch(&last, player_ids),
+            move |engine, rematch| engine.restart(&code, &last_id, rematch),
+        );
+    }
+
+    /// Starts the match of a plan of the lab's.
+    pub(super) fn prepare(
+        &self,
+        plan: Plan,
+        then: impl FnOnce(&mut Engine, Result<Live, Refusal>) + Send + 'static,
+    ) {
+        self.decide(move |staff| staff.start(plan, None), then);
+    }
+
+    /// The engine always gets an answer, even if the work panics.
+    fn decide<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Staff) -> Result<T, Refusal> + Send + 'static,
+        then: impl FnOnce(&mut Engine, Result<T, Refusal>) + Send + 'static,
+    ) {
+        let (staff, rooms) = (self.0.clone(), self.0.rooms.clone());
+        self.0.runtime.spawn(async move {
+            let decision = spawn_blocking(move || work(&staff)).await.unwrap_or_else(|_| {
+                Err(Refusal::new(ErrorCode::NoSuchPack, "a fault in the server stopped that match"))
+            });
+            if let Err(refusal) = &decision
+                && !refusal.delay.is_zero()
+            {
+                tokio::time::sleep(refusal.delay).await;
+            }
+            rooms.tell(move |engine| then(engine, decision));
+        });
+    }
+}
+
+impl Staff {
+    fn join(&self, join: Join, address: IpAddr) -> Result<Entrance, Refusal> {
+        let admitted = self.authority.admit(&join, address)?;
+        let player = &admitted.identity;
+        let placement = match &join.room {
+            Some(code) => Placement::Enter(code.clone()),
+            None => self.authority.place(player, &join)?,
+        };
+        match placement {
+            Placement::Open(plan) => {
+                let join = Join { code: None, player: None, ..join };
+                let live = self.start(*plan, Some(Ask { opener: player.clone(), join }))?;
+                let saves = self.clerk.saves(&live.kit.opening.shelf(&player.id));
+                Ok(Entrance::Open(Box::new(live), admitted, saves))
+            }
+            Placement::Enter(code) => {
+                let kit = self.visible_room(&Viewer::Player(player.id.clone()), &code)?;
+                let saves = self.clerk.saves(&kit.opening.shelf(&player.id));
+                Ok(Entrance::Sit(code, admitted, saves))
+            }
+        }
+    }
+
+    fn watch(&self, watch: Watch, address: IpAddr) -> Result<Entrance, Refusal> {
+        let Watch { room, every, code, player } = watch;
+        let viewer = self.authority.viewer(&Credentials { code, player, bearer: None, address })?;
+        self.visible_room(&viewer, &room)?;
+        Ok(Entrance::Watch(room, every.unwrap_or(0)))
+    }
+
+    /// Asks again as the opener did, which picks up edited levels and, unless one was given, a new
+    /// seed.
+    fn rematch(&self, last: &Kit, player_ids: Vec<String>) -> Result<Rematch, Refusal> {
+        let refusal = |message| Refusal::new(ErrorCode::BadOption, message);
+        let ask = last.opening.ask.clone();
+        let plan = match ask
+            .as_ref()
+            .map(|ask| self.authority.place(&ask.opener, &ask.join))
+            .transpose()?
+        {
+            None => last.plan(),
+            Some(Placement::Open(plan)) => *plan,
+            Some(Placement::Enter(_)) => return Err(refusal("this match cannot be played again")),
+        };
+        let people =
+            |seats: &[Controller]| Vec::from_iter(seats.iter().map(|it| *it == Controller::Person));
+        if people(&plan.setup.seats) != people(&last.opening.setup.seats) {
+            return Err(refusal("the pack now has other seats, so it needs a new room"));
+        }
+        let live = self.start(plan, ask)?;
+        let with_saves = |id: String| {
+            let saves = self.clerk.saves(&live.kit.opening.shelf(&id));
+            (id, saves)
+        };
+        let saves = player_ids.into_iter().map(with_saves).collect();
+        Ok(Rematch { live, saves })
+    }
+
+    fn start(&self, plan: Plan, ask: Option<Ask>) -> Result<Live, Refusal> {
+        let kit = Arc::new(Kit::new(plan, ask, &self.catalog));
+        Live::new(kit).map_err(|error| Refusal::new(ErrorCode::BadOption, error.0))
+    }
+
+    fn visible_room(&self, viewer: &Viewer, code: &str) -> Result<Arc<Kit>, Refusal> {
+        let wanted = code.to_owned();
+        let room = self.rooms.request(move |engine| engine.describe(&wanted)).blocking_recv();
+        let room = room.ok().flatten().filter(|(facts, _)| self.authority.may_see(viewer, facts));
+        room.map(|(_, kit)| kit).ok_or_else(|| no_such_room(code))
+    }
+}

@@ -1,0 +1,214 @@
+//! Sending a room's scenes to its players and spectators.
+//!
+//! The write call is the main cost, so binary spectators get several ticks in one. They are dealt
+//! into lanes that take turns, which spreads even one room's crowd evenly over the ticks.
+
+use labcade_shared::{Tick, codec::Encoder};
+use slab::Slab;
+
+use super::{
+    connection::Connection,
+    json_feed::{JsonFeed, Reader},
+    link::{Protocol, binary_frame},
+};
+use crate::room::{Change, Clock};
+
+const LANES: usize = 6;
+
+type Connections = Slab<Connection>;
+
+#[derive(Default)]
+pub struct Audience {
+    binary_players: Vec<usize>,
+    json_players: Vec<Reader>,
+    json_spectators: Vec<Reader>,
+    /// Only those that have spectators.
+    lanes: Vec<Lane>,
+    json: JsonFeed,
+}
+
+struct Lane {
+    /// Which of the turns is this lane's.
+    turn: usize,
+    /// The records since its last turn.
+    batch: Vec<u8>,
+    watchers: Vec<Watcher>,
+}
+
+struct Watcher {
+    slot: usize,
+    /// How much of the batch its keyframe already covers.
+    skip: usize,
+}
+
+impl Audience {
+    /// Adds a player, and sends the present scene.
+    pub fn add_player(&mut self, connection: &mut Connection, encoder: &Encoder, now: Clock) {
+        let slot = connection.id.slot;
+        match connection.link.protocol {
+            Protocol::Binary => self.binary_players.push(slot),
+            Protocol::Json => self.json_players.push(Reader::new(slot, 0, now)),
+        }
+        self.catch_up(connection, encoder);
+    }
+
+    /// Adds a spectator, and sends the present scene.
+    pub fn add_spectator(
+        &mut self,
+        connection: &mut Connection,
+        every: Tick,
+        encoder: &Encoder,
+        now: Clock,
+    ) {
+        let slot = connection.id.slot;
+        match connection.link.protocol {
+            Protocol::Binary => self.lane(slot % LANES).push(Watcher { slot, skip: 0 }),
+            Protocol::Json => self.json_spectators.push(Reader::new(slot, every, now)),
+        }
+        self.catch_up(connection, encoder);
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        self.binary_players.retain(|&player| player != slot);
+        self.json_players.retain(|reader| reader.slot != slot);
+        self.json_spectators.retain(|reader| reader.slot != slot);
+        for lane in self.lanes.iter_mut().filter(|lane| lane.turn == slot % LANES) {
+            lane.watchers.retain(|watcher| watcher.slot != slot);
+        }
+        self.lanes.retain(|lane| !lane.watchers.is_empty());
+    }
+
+    pub fn players(&self) -> impl Iterator<Item = usize> {
+        self.binary_players.iter().copied().chain(self.json_players.iter().map(|it| it.slot))
+    }
+
+    pub fn everyone(&self) -> impl Iterator<Item = usize> {
+        let watchers = self.lanes.iter().flat_map(|lane| &lane.watchers).map(|it| it.slot);
+        self.players().chain(watchers).chain(self.json_spectators.iter().map(|it| it.slot))
+    }
+
+    pub fn spectator_count(&self) -> usize {
+        self.json_spectators.len() + self.lanes.iter().map(|it| it.watchers.len()).sum::<usize>()
+    }
+
+    /// Notes what became of the scene, for those who take JSON.
+    pub fn note(&mut self, change: Change, encoder: &Encoder, lockstep: bool) {
+        self.json.note(change, encoder.scene(), lockstep);
+    }
+
+    /// Sends records to the players now, and keeps them for the spectators.
+    pub fn publish(&mut self, records: &[u8], connections: &mut Connections) {
+        if records.is_empty() {
+            return;
+        }
+        if !self.binary_players.is_empty() {
+            let frame = binary_frame(records);
+            for &slot in &self.binary_players {
+                connections.get_mut(slot).into_iter().for_each(|it| it.link.send_scenes(&frame));
+            }
+        }
+        self.lanes.iter_mut().for_each(|lane| lane.batch.extend_from_slice(records));
+    }
+
+    pub fn serve_json_players(
+        &mut self,
+        encoder: &Encoder,
+        now: Clock,
+        connections: &mut Connections,
+    ) {
+        serve_json(&mut self.json, &mut self.json_players, encoder, now, connections);
+    }
+
+    pub fn serve_json_spectators(
+        &mut self,
+        encoder: &Encoder,
+        now: Clock,
+        connections: &mut Connections,
+    ) {
+        serve_json(&mut self.json, &mut self.json_spectators, encoder, now, connections);
+    }
+
+    /// Serves the lanes whose turn it is, each of which has one in every `batch` ticks.
+    pub fn serve_spectators(
+        &mut self,
+        encoder: &Encoder,
+        now: Clock,
+        batch: u32,
+        connections: &mut Connections,
+    ) {
+        let batch = Clock::from(batch);
+        for lane in &mut self.lanes {
+            if lane.turn as Clock * batch / LANES as Clock == now % batch {
+                lane.flush(connections);
+            }
+        }
+        self.serve_json_spectators(encoder, now, connections);
+    }
+
+    /// Brings everyone up to the present scene, so that a message can follow it.
+    pub fn flush(&mut self, encoder: &Encoder, connections: &mut Connections) {
+        self.lanes.iter_mut().for_each(|lane| lane.flush(connections));
+        let is_behind = |&slot: &usize| connections.get(slot).is_some_and(|it| it.link.behind);
+        for slot in self.everyone().filter(is_behind).collect::<Vec<_>>() {
+            connections.get_mut(slot).into_iter().for_each(|it| self.catch_up(it, encoder));
+        }
+    }
+
+    /// Sends one connection a whole scene, from which it follows the rest.
+    pub fn catch_up(&mut self, connection: &mut Connection, encoder: &Encoder) {
+        let (slot, link) = (connection.id.slot, &mut connection.link);
+        if link.protocol == Protocol::Json {
+            let mut readers = self.json_players.iter_mut().chain(&mut self.json_spectators);
+            if let Some(reader) = readers.rfind(|reader| reader.slot == slot) {
+                self.json.restart(reader, link, encoder.scene());
+            }
+            return;
+        }
+        link.send_whole_scene(&binary_frame(&encoder.keyframe()));
+        if let Some(lane) = self.lanes.iter_mut().find(|lane| lane.turn == slot % LANES)
+            && let Some(watcher) = lane.watchers.iter_mut().rfind(|watcher| watcher.slot == slot)
+        {
+            watcher.skip = lane.batch.len();
+        }
+    }
+
+    fn lane(&mut self, turn: usize) -> &mut Vec<Watcher> {
+        let index = self.lanes.iter().position(|lane| lane.turn == turn).unwrap_or_else(|| {
+            self.lanes.push(Lane { turn, batch: Vec::new(), watchers: Vec::new() });
+            self.lanes.len() - 1
+        });
+        &mut self.lanes[index].watchers
+    }
+}
+
+impl Lane {
+    fn flush(&mut self, connections: &mut Connections) {
+        if self.batch.is_empty() {
+            return;
+        }
+        let frame = binary_frame(&self.batch);
+        for watcher in &mut self.watchers {
+            let Some(connection) = connections.get_mut(watcher.slot) else { continue };
+            match self.batch.get(std::mem::take(&mut watcher.skip)..).unwrap_or_default() {
+                [] => {}
+                rest if rest.len() == self.batch.len() => connection.link.send_scenes(&frame),
+                rest => connection.link.send_scenes(&binary_frame(rest)),
+            }
+        }
+        self.batch.clear();
+    }
+}
+
+fn serve_json(
+    feed: &mut JsonFeed,
+    readers: &mut [Reader],
+    encoder: &Encoder,
+    now: Clock,
+    connections: &mut Connections,
+) {
+    for reader in readers {
+        if let Some(connection) = connections.get_mut(reader.slot) {
+            feed.serve(reader, &mut connection.link, encoder.scene(), now);
+        }
+    }
+}

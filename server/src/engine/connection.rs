@@ -1,0 +1,267 @@
+//! A connection's life: its arrival, its turns at being read, its deadlines and its end.
+
+use std::{
+    net::SocketAddr,
+    time::{Duration, Instant},
+};
+
+use labcade_shared::{
+    Seat,
+    message::{BINARY_PROTOCOL, ErrorCode, JSON_PROTOCOL, ServerMessage},
+};
+use mio::{Interest, Token, event::Event};
+
+use super::{
+    Engine,
+    allowance::Allowance,
+    link::{Farewell, Link, Newcomer, Protocol, Received, text_frame},
+};
+use crate::room::{self, Clock, seconds};
+
+const TIME_TO_JOIN: Clock = seconds(10);
+const LONGEST_SILENCE: Clock = seconds(30);
+/// A player's delay is on the dashboard, so it is measured more often. Both keep proxies awake.
+const PING_PLAYER_EVERY: Clock = seconds(4);
+const PING_SPECTATOR_EVERY: Clock = seconds(10);
+/// How long a refused client has to read the reason.
+const TIME_TO_CLOSE: Clock = seconds(3);
+/// Each connection's deadlines are looked at once in this many ticks.
+const SWEEP_TICKS: usize = 20;
+const MESSAGES_PER_TURN: usize = 64;
+/// The part of each tick that lockstep rooms share.
+const LOCKSTEP_SHARE: Duration = Duration::from_millis(10);
+
+/// Names a connection, and never a later one in its slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConnectionId {
+    pub slot: usize,
+    pub serial: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Idle { since: Clock },
+    Player { table: usize, seat: Seat },
+    Spectator { table: usize },
+    Closing { since: Clock },
+}
+
+pub struct Connection {
+    pub id: ConnectionId,
+    pub address: SocketAddr,
+    pub link: Link,
+    pub role: Role,
+    /// Its join or watch is being decided. What it sent next stays unread until then.
+    pub asking: bool,
+    pub allowance: Allowance,
+    pub round_trip: Option<Duration>,
+    /// It is among the engine's unread or deferred.
+    queued: bool,
+    heard_at: Clock,
+    pinged_at: Option<Clock>,
+    ping_in_flight: Option<Instant>,
+}
+
+impl Connection {
+    pub fn table(&self) -> Option<usize> {
+        match self.role {
+            Role::Player { table, .. } | Role::Spectator { table } => Some(table),
+            Role::Idle { .. } | Role::Closing { .. } => None,
+        }
+    }
+
+    pub fn send(&mut self, message: &ServerMessage) {
+        self.link.send_message(&message_frame(message));
+    }
+
+    pub fn hear_pong(&mut self) {
+        if let Some(sent) = self.ping_in_flight.take() {
+            self.round_trip = Some(sent.elapsed());
+        }
+    }
+
+    fn ping_if_due(&mut self, now: Clock) {
+        let is_player = matches!(self.role, Role::Player { .. });
+        let every = if is_player { PING_PLAYER_EVERY } else { PING_SPECTATOR_EVERY };
+        if self.pinged_at.is_none_or(|then| now - then >= every) {
+            self.pinged_at = Some(now);
+            self.ping_in_flight.get_or_insert_with(Instant::now);
+            self.link.ping();
+        }
+    }
+}
+
+pub fn message_frame(message: &ServerMessage) -> Vec<u8> {
+    text_frame(&serde_json::to_string(message).unwrap_or_default())
+}
+
+impl Engine {
+    pub(super) fn adopt(&mut self, newcomer: Newcomer) {
+        let Newcomer { socket, address, early_bytes, protocol } = newcomer;
+        let is_full = self.connections.len() >= self.limits.connections;
+        let mut link = Link::new(socket, early_bytes, protocol.unwrap_or(Protocol::Json));
+        let slot = self.connections.vacant_key();
+        let interest = Interest::READABLE | Interest::WRITABLE;
+        if self.inlet.poll.registry().register(link.socket(), Token(slot), interest).is_err() {
+            return;
+        }
+        let own_address = link.socket().local_addr().map(|own| own.ip());
+        self.remote_seen |= own_address.is_ok_and(|own| own != address.ip())
+            && !address.ip().to_canonical().is_loopback();
+        self.connections_made += 1;
+        self.connections.insert(Connection {
+            id: ConnectionId { slot, serial: self.connections_made },
+            address,
+            link,
+            role: Role::Idle { since: self.now },
+            asking: false,
+            allowance: Allowance::new(Instant::now()),
+            round_trip: None,
+            queued: false,
+            heard_at: self.now,
+            pinged_at: None,
+            ping_in_flight: None,
+        });
+        self.queue_for_reading(slot);
+        if protocol.is_none() {
+            let message = format!("this server speaks {BINARY_PROTOCOL} and {JSON_PROTOCOL}");
+            self.expel(slot, ErrorCode::BadVersion, message);
+        } else if is_full {
+            let message =
+                format!("the server is at its limit of {} connections", self.limits.connections);
+            self.expel(slot, ErrorCode::ServerFull, message);
+        }
+    }
+
+    /// The connection, if it is still there and has not been told to go.
+    pub(super) fn find(&mut self, id: ConnectionId) -> Option<&mut Connection> {
+        let connection = self.connections.get_mut(id.slot)?;
+        (connection.id == id && !matches!(connection.role, Role::Closing { .. }))
+            .then_some(connection)
+    }
+
+    pub(super) fn on_readiness(&mut self, slot: usize, event: &Event) {
+        let Some(connection) = self.connections.get_mut(slot) else { return };
+        if event.is_writable()
+            && connection.link.drain()
+            && let Some(table) = connection.table().and_then(|key| self.tables.get_mut(key))
+        {
+            table.audience.catch_up(connection, &table.live.encoder);
+        }
+        let hung_up = event.is_read_closed() || event.is_error();
+        if event.is_readable() || hung_up {
+            connection.link.mark_readable(hung_up);
+            self.queue_for_reading(slot);
+        }
+    }
+
+    pub(super) fn queue_for_reading(&mut self, slot: usize) {
+        if let Some(connection) = self.connections.get_mut(slot)
+            && !std::mem::replace(&mut connection.queued, true)
+        {
+            self.unread.push_back(slot);
+        }
+    }
+
+    /// Gives each connection that has something to read one turn, until the time is up.
+    pub(super) fn read_sockets(&mut self, until: Instant) {
+        for _ in 0..self.unread.len() {
+            let began = Instant::now();
+            let Some(slot) = self.unread.pop_front_if(|_| began < until) else { return };
+            let is_lockstep = self.is_lockstep_player(slot);
+            let share = LOCKSTEP_SHARE / self.strain.batch_factor().pow(2);
+            if is_lockstep && self.lockstep_time >= share {
+                self.deferred.push(slot);
+                continue;
+            }
+            if self.take_turn(slot, began, until) {
+                self.queue_for_reading(slot);
+            }
+            if is_lockstep {
+                self.lockstep_time += began.elapsed();
+            }
+        }
+    }
+
+    /// Says whether it may have more to read.
+    fn take_turn(&mut self, slot: usize, began: Instant, until: Instant) -> bool {
+        let Some(connection) = self.connections.get_mut(slot) else { return false };
+        connection.queued = false;
+        connection.link.begin_turn();
+        for count in 0..MESSAGES_PER_TURN {
+            let connection = self.connections.get_mut(slot).filter(|it| !it.asking);
+            let Some(connection) = connection else { return false };
+            if count > 1 && Instant::now() >= until {
+                break;
+            }
+            match connection.link.receive() {
+                Received::Message(message) => {
+                    connection.heard_at = self.now;
+                    self.on_message(slot, message, began);
+                }
+                Received::Nothing => return connection.link.has_more(),
+                Received::TooLong => {
+                    self.expel(slot, ErrorCode::BadMessage, "a message is over the limit of 4 KiB");
+                }
+                Received::Gone => self.remove(slot),
+            }
+        }
+        true
+    }
+
+    fn is_lockstep_player(&self, slot: usize) -> bool {
+        let role = self.connections.get(slot).map(|connection| connection.role);
+        let Some(Role::Player { table, .. }) = role else { return false };
+        self.tables.get(table).is_some_and(|table| table.live.room.is_lockstep())
+    }
+
+    /// Looks at some of the connections' deadlines.
+    pub(super) fn sweep(&mut self) {
+        let (now, first) = (self.now, (self.now % SWEEP_TICKS as Clock) as usize);
+        for slot in (first..self.connections.capacity()).step_by(SWEEP_TICKS) {
+            let Some(connection) = self.connections.get_mut(slot) else { continue };
+            match connection.role {
+                _ if connection.link.is_broken() => self.remove(slot),
+                Role::Closing { since } if now - since >= TIME_TO_CLOSE => self.remove(slot),
+                Role::Closing { .. } => {}
+                _ if connection.asking => connection.heard_at = now,
+                Role::Idle { since } if now - since > TIME_TO_JOIN => {
+                    let message = "no join or watch came within the limit of 10 seconds";
+                    self.expel(slot, ErrorCode::BadMessage, message);
+                }
+                Role::Idle { .. } => {}
+                _ if now - connection.heard_at > LONGEST_SILENCE => {
+                    let message = "pings went unanswered for the limit of 30 seconds";
+                    self.expel(slot, ErrorCode::BadMessage, message);
+                }
+                Role::Player { .. } | Role::Spectator { .. } => connection.ping_if_due(now),
+            }
+        }
+    }
+
+    /// Sends an error, and leaves the socket open unless the code says otherwise.
+    pub(super) fn refuse(&mut self, slot: usize, code: ErrorCode, message: impl Into<String>) {
+        if matches!(code, ErrorCode::ServerFull | ErrorCode::Kicked) {
+            self.expel(slot, code, message);
+        } else if let Some(connection) = self.connections.get_mut(slot) {
+            connection.send(&ServerMessage::Error { code, message: message.into() });
+        }
+    }
+
+    /// Sends an error and closes the socket. A seat is held, as after any disconnection.
+    pub(super) fn expel(&mut self, slot: usize, code: ErrorCode, message: impl Into<String>) {
+        self.part(slot, |seat| Some(room::Event::Drop { seat }));
+        let Some(connection) = self.connections.get_mut(slot) else { return };
+        connection.send(&ServerMessage::Error { code, message: message.into() });
+        connection.link.close(Farewell::Refused);
+        (connection.role, connection.asking) = (Role::Closing { since: self.now }, false);
+        self.queue_for_reading(slot);
+    }
+
+    fn remove(&mut self, slot: usize) {
+        self.part(slot, |seat| Some(room::Event::Drop { seat }));
+        if let Some(mut connection) = self.connections.try_remove(slot) {
+            let _ = self.inlet.poll.registry().deregister(connection.link.socket());
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The thread that ticks. It owns every room and every WebSocket, so a tick takes no lock and
+//! wakes no task: it steps each room, encodes once, frames once and writes to sockets that never
+//! block. Whatever may wait on a disk or take long happens elsewhere, and reaches it through
+//! [`Rooms`].
+
+mod admission;
+mod allowance;
+mod audience;
+mod connection;
+mod control;
+mod handle;
+mod json_feed;
+mod link;
+mod messages;
+mod pace;
+mod seating;
+mod strain;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{HashMap, VecDeque},
+    io,
+    sync::mpsc,
+    time::{Duration, Instant},
+};
+
+use mio::{Events, Poll, Token, Waker};
+use prometheus_client::metrics::histogram::Histogram;
+use slab::Slab;
+
+pub(crate) use admission::Desk;
+use connection::{Connection, ConnectionId};
+pub use control::{ConnectionInfo, Load, RoomInfo};
+pub use handle::Rooms;
+pub(crate) use link::{Newcomer, Protocol};
+use pace::{Pace, TICK};
+use strain::Strain;
+use table::Table;
+
+use crate::{
+    recording::{Faults, Reels, journal::Journal},
+    room::Clock,
+};
+
+const WAKER: Token = Token(usize::MAX);
+const EVENTS_PER_POLL: usize = 1_024;
+/// Sockets and commands get this long between ticks even when a tick is overdue.
+const LEAST_TURN: Duration = Duration::from_millis(3);
+/// 100 ms: a killed server loses this much input at most.
+const JOURNAL_FLUSH_TICKS: Clock = 6;
+
+type Command = Box<dyn FnOnce(&mut Engine) + Send>;
+
+/// What the flags allow.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub connections: usize,
+    pub rooms: usize,
+    pub spectator_batch: u32,
+}
+
+/// The engine's end of a [`Rooms`].
+pub(crate) struct Inlet {
+    poll: Poll,
+    commands: mpsc::Receiver<Command>,
+}
+
+/// Makes the handle, which others need before the engine can be built.
+pub(crate) fn channel() -> io::Result<(Rooms, Inlet)> {
+    let poll = Poll::new()?;
+    let (sender, commands) = mpsc::channel();
+    Ok((Rooms::new(sender, Waker::new(poll.registry(), WAKER)?), Inlet { poll, commands }))
+}
+
+/// Everything outside the engine that it hands work to.
+pub(crate) struct Services {
+    pub desk: Desk,
+    pub journal: Journal,
+    pub reels: Reels,
+    pub faults: Faults,
+    /// How late each tick began, in seconds.
+    pub lateness: Histogram,
+}
+
+pub(crate) struct Engine {
+    inlet: Inlet,
+    services: Services,
+    limits: Limits,
+    connections: Slab<Connection>,
+    connections_made: u64,
+    /// Connections with something to read, in the order of their turns.
+    unread: VecDeque<usize>,
+    /// Lockstep players who have used this tick's share.
+    deferred: Vec<usize>,
+    lockstep_time: Duration,
+    tables: Slab<Table>,
+    by_code: HashMap<String, usize>,
+    /// For each match whose result is on its way to the store, who saw it end.
+    awaiting_result: HashMap<String, Vec<ConnectionId>>,
+    /// Ticks since the start.
+    now: Clock,
+    pace: Pace,
+    strain: Strain,
+    all_paused: bool,
+    remote_seen: bool,
+    stopping: bool,
+}
+
+impl Engine {
+    pub fn new(inlet: Inlet, services: Services, limits: Limits) -> Self {
+        Self {
+            inlet,
+            services,
+            limits,
+            connections: Slab::new(),
+            connections_made: 0,
+            unread: VecDeque::new(),
+            deferred: Vec::new(),
+            lockstep_time: Duration::ZERO,
+            tables: Slab::new(),
+            by_code: HashMap::new(),
+            awaiting_result: HashMap::new(),
+            now: 0,
+            pace: Pace::new(Instant::now()),
+            strain: Strain::default(),
+            all_paused: false,
+            remote_seen: false,
+            stopping: false,
+        }
+    }
+
+    /// Runs until told to stop.
+    pub fn run(mut self) {
+        self.pace = Pace::new(Instant::now());
+        let mut events = Events::with_capacity(EVENTS_PER_POLL);
+        let mut has_commands = false;
+        while !self.stopping {
+            let is_idle = !has_commands && self.unread.is_empty();
+            let wait = self.pace.due().saturating_duration_since(Instant::now());
+            let wait = if is_idle { wait } else { Duration::ZERO };
+            if let Err(error) = self.inlet.poll.poll(&mut events, Some(wait))
+                && error.kind() != io::ErrorKind::Interrupted
+            {
+                tracing::error!("cannot wait for sockets: {error}");
+                std::thread::sleep(TICK);
+            }
+            let woke = Instant::now();
+            let lockstep_before = self.lockstep_time;
+            for event in &events {
+                match event.token() {
+                    WAKER => has_commands = true,
+                    Token(slot) => self.on_readiness(slot, event),
+                }
+            }
+            self.read_sockets(self.pace.due().max(woke + LEAST_TURN));
+            has_commands = has_commands && self.run_commands();
+            let lockstep = self.lockstep_time - lockstep_before;
+            if let Some(lateness) = self.pace.take_due(Instant::now()) {
+                self.services.lateness.observe(lateness.as_secs_f64());
+                self.tick();
+            }
+            if self.services.journal.is_urgent() {
+                self.services.journal.flush();
+            }
+            // Lockstep only fills time that is spare, so it is no strain.
+            self.strain.add_work(woke.elapsed().saturating_sub(lockstep));
+        }
+        self.shut_down();
+    }
+
+    /// Says whether some may be left.
+    fn run_commands(&mut self) -> bool {
+        let until = self.pace.due().max(Instant::now() + LEAST_TURN);
+        while let Ok(command) = self.inlet.commands.try_recv() {
+            command(self);
+            if Instant::now() >= until {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Every room's players are served before any spectator.
+    fn tick(&mut self) {
+        self.now += 1;
+        for key in 0..self.tables.capacity() {
+            self.tick_table(key);
+        }
+        let batch = self.spectator_batch();
+        for (_, table) in &mut self.tables {
+            let encoder = &table.live.encoder;
+            table.audience.serve_spectators(encoder, self.now, batch, &mut self.connections);
+        }
+        self.sweep();
+        if self.now.is_multiple_of(JOURNAL_FLUSH_TICKS) {
+            self.services.journal.flush();
+        }
+        self.strain.end_tick();
+        self.lockstep_time = Duration::ZERO;
+        self.unread.extend(self.deferred.drain(..));
+    }
+
+    fn spectator_batch(&self) -> u32 {
+        self.limits.spectator_batch * self.strain.batch_factor()
+    }
+
+    /// Leaves every match in the journal, exactly where it stands, for the next start.
+    fn shut_down(mut self) {
+        for (_, table) in &mut self.tables {
+            table.audience.flush(&table.live.encoder, &mut self.connections);
+            table.checkpoint(&mut self.services.journal);
+        }
+        for (_, connection) in &mut self.connections {
+            connection.link.close(link::Farewell::GoingAway);
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Entering and leaving rooms, once the desk has allowed it.
+
+use std::{collections::HashMap, net::IpAddr, sync::Arc};
+
+use labcade_games::play::Save;
+use labcade_shared::{
+    Seat, Tick,
+    message::{ErrorCode, ServerMessage, Welcome},
+};
+
+use super::{
+    Engine,
+    connection::{ConnectionId, Role},
+    link::Protocol,
+    table::Table,
+};
+use crate::{
+    authority::{Admitted, MatchFacts, Refusal},
+    ids,
+    net::BUILD,
+    recording::{Kit, Live},
+    room::{Change, Event, Holder},
+};
+
+/// What the desk decided for a join or watch.
+pub enum Entrance {
+    Open(Box<Live>, Admitted, Vec<Save>),
+    Sit(String, Admitted, Vec<Save>),
+    Watch(String, Tick),
+}
+
+/// A room's next match, with the saves of each of its players.
+pub struct Rematch {
+    pub live: Live,
+    pub saves: HashMap<String, Vec<Save>>,
+}
+
+impl Engine {
+    /// Whether a connection may ask for a room. A player is told to leave first.
+    pub(super) fn is_unseated(&mut self, slot: usize) -> bool {
+        let is_seated =
+            self.connections.get(slot).is_none_or(|it| matches!(it.role, Role::Player { .. }));
+        if is_seated {
+            self.refuse(slot, ErrorCode::BadMessage, "this socket has a seat; leave it first");
+        }
+        !is_seated
+    }
+
+    /// Stops reading a connection until the desk has answered it.
+    pub(super) fn begin_asking(&mut self, slot: usize) -> Option<(ConnectionId, IpAddr)> {
+        if !self.is_unseated(slot) {
+            return None;
+        }
+        if self.strain.is_refusing() {
+            self.refuse(slot, ErrorCode::ServerFull, "the server is overloaded; try again soon");
+            return None;
+        }
+        let connection = self.connections.get_mut(slot)?;
+        connection.asking = true;
+        Some((connection.id, connection.address.ip()))
+    }
+
+    pub(super) fn answer(&mut self, id: ConnectionId, decision: Result<Entrance, Refusal>) {
+        let Some(connection) = self.find(id) else { return };
+        connection.asking = false;
+        self.queue_for_reading(id.slot);
+        if let Err(refusal) = decision.and_then(|entrance| self.enter(id.slot, entrance)) {
+            self.refuse(id.slot, refusal.code, refusal.message);
+        }
+    }
+
+    fn enter(&mut self, slot: usize, entrance: Entrance) -> Result<(), Refusal> {
+        match entrance {
+            Entrance::Open(live, admitted, saves) => {
+                let has_people = live.room.has_people();
+                if has_people && live.room.seat_for(&admitted.identity.id).is_none() {
+                    return Err(Refusal::new(ErrorCode::RoomFull, "every seat is reserved"));
+                }
+                let key = self.open_table(*live)?;
+                if has_people {
+                    return self.sit(slot, key, admitted, saves);
+                }
+                self.watch(slot, key, 0);
+            }
+            Entrance::Sit(code, admitted, saves) => {
+                self.sit(slot, self.key_of(&code)?, admitted, saves)?
+            }
+            Entrance::Watch(code, every) => self.watch(slot, self.key_of(&code)?, every),
+        }
+        Ok(())
+    }
+
+    pub(super) fn key_of(&self, code: &str) -> Result<usize, Refusal> {
+        self.by_code.get(&ids::tidy_room_code(code)).copied().ok_or_else(|| no_such_room(code))
+    }
+
+    /// What the desk needs to know of a room.
+    pub(super) fn describe(&self, code: &str) -> Option<(MatchFacts, Arc<Kit>)> {
+        let live = &self.tables.get(self.key_of(code).ok()?)?.live;
+        Some((live.facts(), live.kit.clone()))
+    }
+
+    pub(super) fn open_table(&mut self, live: Live) -> Result<usize, Refusal> {
+        if self.tables.len() >= self.limits.rooms {
+            let message = format!("the server is at its limit of {} rooms", self.limits.rooms);
+            return Err(Refusal::new(ErrorCode::ServerFull, message));
+        }
+        let code = ids::room_code(|code| self.by_code.contains_key(code));
+        self.services.journal.open(&code, &live.kit);
+        let key = self.set_table(code, live);
+        if self.all_paused {
+            self.feed(key, Event::Freeze { frozen: true });
+        }
+        Ok(key)
+    }
+
+    fn sit(
+        &mut self,
+        slot: usize,
+        key: usize,
+        admitted: Admitted,
+        saves: Vec<Save>,
+    ) -> Result<(), Refusal> {
+        let Admitted { identity, secret } = admitted;
+        let table = self.tables.get_mut(key).ok_or_else(|| no_such_room(""))?;
+        let seat = table.live.room.seat_for(&identity.id).ok_or_else(|| {
+            Refusal::new(ErrorCode::RoomFull, format!("the room {} has no free seat", table.code))
+        })?;
+        table.secrets.insert(seat, secret);
+        let token = ids::token(&table.code);
+        let holder = Holder { identity, token_hash: ids::token_hash(&token) };
+        self.occupy(slot, key, seat, &token, |json| Event::Take { seat, holder, json, saves });
+        // Its token is of no use after a crash unless the journal has it.
+        self.services.journal.flush();
+        Ok(())
+    }
+
+    pub(super) fn resume(&mut self, slot: usize, token: &str) {
+        let found = self.key_of(ids::room_of_token(token)).ok().and_then(|key| {
+            Some((key, self.tables.get(key)?.live.room.seat_of_token(&ids::token_hash(token))?))
+        });
+        match found {
+            Some((key, seat)) => {
+                self.occupy(slot, key, seat, token, |json| Event::Return { seat, json })
+            }
+            None => self.refuse(slot, ErrorCode::BadToken, "no seat is held for this token"),
+        }
+    }
+
+    /// Puts a connection in a seat, in place of any other.
+    fn occupy(
+        &mut self,
+        slot: usize,
+        key: usize,
+        seat: Seat,
+        token: &str,
+        event: impl FnOnce(bool) -> Event,
+    ) {
+        self.part(slot, |_| None);
+        if let Some(older) = self.slot_in_seat(key, seat) {
+            self.part(older, |_| None);
+            self.expel(older, ErrorCode::Kicked, "this seat was resumed from somewhere else");
+        }
+        self.feed(key, event(self.takes_json(slot)));
+        let (Some(table), Some(connection)) =
+            (self.tables.get_mut(key), self.connections.get_mut(slot))
+        else {
+            return self.refuse(slot, ErrorCode::NoSuchRoom, "the room has closed");
+        };
+        connection.role = Role::Player { table: key, seat };
+        let (token, player) = (Some(token.into()), table.secrets.get(&seat).cloned());
+        let welcome = Welcome { seat: Some(seat), token, player, ..table.welcome() };
+        connection.send(&ServerMessage::Welcome(Box::new(welcome)));
+        table.audience.add_player(connection, &table.live.encoder, self.now);
+        table.result.clone().into_iter().for_each(|it| connection.send(&ServerMessage::Result(it)));
+    }
+
+    fn watch(&mut self, slot: usize, key: usize, every: Tick) {
+        self.part(slot, |_| None);
+        let (Some(table), Some(connection)) =
+            (self.tables.get_mut(key), self.connections.get_mut(slot))
+        else {
+            return;
+        };
+        connection.role = Role::Spectator { table: key };
+        connection.send(&ServerMessage::Welcome(Box::new(table.welcome())));
+        table.audience.add_spectator(connection, every, &table.live.encoder, self.now);
+        table.result.clone().into_iter().for_each(|it| connection.send(&ServerMessage::Result(it)));
+    }
+
+    /// Takes a connection out of its room, if it is in one. A player's room is told `event`.
+    pub(super) fn part(&mut self, slot: usize, event: impl FnOnce(Seat) -> Option<Event>) {
+        let Some(connection) = self.connections.get_mut(slot) else { return };
+        let Some(key) = connection.table() else { return };
+        let role = std::mem::replace(&mut connection.role, Role::Idle { since: self.now });
+        self.tables.get_mut(key).into_iter().for_each(|table| table.audience.remove(slot));
+        if let Role::Player { seat, .. } = role
+            && let Some(event) = event(seat)
+        {
+            self.feed(key, event);
+            self.close_if_forsaken(key);
+        }
+    }
+
+    pub(super) fn slot_in_seat(&self, key: usize, seat: Seat) -> Option<usize> {
+        let has_seat = |&slot: &usize| {
+            self.connections
+                .get(slot)
+                .is_some_and(|it| it.role == Role::Player { table: key, seat })
+        };
+        self.tables.get(key)?.audience.players().find(has_seat)
+    }
+
+    fn takes_json(&self, slot: usize) -> bool {
+        self.connections.get(slot).is_some_and(|it| it.link.protocol == Protocol::Json)
+    }
+
+    /// Follows the match `previous` with another in the same room, or tells its players why not.
+    pub(super) fn restart(
+        &mut self,
+        code: &str,
+        previous: &str,
+        rematch: Result<Rematch, Refusal>,
+    ) {
+        let Ok(key) = self.key_of(code) else { return };
+        let table = self.tables.get_mut(key).filter(|table| table.live.kit.opening.id == previous);
+        let Some(table) = table else { return };
+        table.restarting = false;
+        table.live.room.cancel_restart();
+        match rematch {
+            Ok(rematch) => self.begin_rematch(key, rematch),
+            Err(refusal) => {
+                for slot in table.audience.players().collect::<Vec<_>>() {
+                    self.refuse(slot, refusal.code, refusal.message.clone());
+                }
+            }
+        }
+    }
+
+    fn begin_rematch(&mut self, key: usize, Rematch { live, saves }: Rematch) {
+        let Some(last) = self.tables.get(key).map(|table| &table.live.room) else { return };
+        let mut events = Vec::from_iter(last.is_frozen().then_some(Event::Freeze { frozen: true }));
+        for (seat, holder) in last.holders() {
+            let json = self.slot_in_seat(key, seat).is_some_and(|slot| self.takes_json(slot));
+            let saves = saves.get(&holder.identity.id).cloned().unwrap_or_default();
+            events.push(Event::Take { seat, holder: holder.clone(), json, saves });
+            events.extend((!last.is_present(seat)).then_some(Event::Drop { seat }));
+        }
+        let Some(table) = self.tables.get_mut(key) else { return };
+        self.services.journal.open(&table.code, &live.kit);
+        let last = table.replace_match(live);
+        // The audience sees the new match only once everyone is seated in it.
+        let mut audience = std::mem::take(&mut table.audience);
+        self.retire(&last);
+        events.into_iter().for_each(|event| self.feed(key, event));
+        let Some(table) = self.tables.get_mut(key) else { return };
+        let encoder = &table.live.encoder;
+        audience.publish(&encoder.keyframe(), &mut self.connections);
+        audience.note(Change::Still, encoder, false);
+        audience.serve_json_players(encoder, self.now, &mut self.connections);
+        audience.serve_json_spectators(encoder, self.now, &mut self.connections);
+        table.audience = audience;
+    }
+}
+
+impl Table {
+    /// A spectator's welcome.
+    fn welcome(&self) -> Welcome {
+        let Kit { opening, pack, .. } = &*self.live.kit;
+        Welcome {
+            room: self.code.clone(),
+            game: opening.game.clone(),
+            pack: opening.pack.clone(),
+            keys: pack.game.info().keys.iter().map(|&key| key.into()).collect(),
+            controls: pack.game.controls(),
+            build: BUILD.clone(),
+            ..Welcome::default()
+        }
+    }
+}
+
+/// Also the answer for a room that the asker may not see.
+pub fn no_such_room(code: &str) -> Refusal {
+    Refusal::new(ErrorCode::NoSuchRoom, format!("there is no room \"{code:.32}\""))
+}

@@ -1,0 +1,100 @@
+//! Giving way under overload: spectators' batches grow first, then newcomers are refused.
+
+use std::time::Duration;
+
+use labcade_shared::TICKS_PER_SECOND;
+
+/// A second spent working more than this is a step towards refusing.
+const STRAINED_PERCENT: u8 = 85;
+/// Halving the batch may double the work, so a step back waits until that would fit.
+const EASY_PERCENT: u8 = 40;
+/// Newcomers are let in again below this.
+const ADMITTING_PERCENT: u8 = 70;
+/// How often the batch can double.
+const DOUBLINGS: u32 = 2;
+/// Seconds of strain at the largest batch before anyone is refused, so a class that arrives all at
+/// once is not.
+const PATIENCE_SECONDS: u32 = 3;
+
+#[derive(Default)]
+pub struct Strain {
+    work: Duration,
+    ticks: u32,
+    /// How much of the last second's ticks' time was spent working.
+    pub busy_percent: u8,
+    doublings: u32,
+    strained_seconds: u32,
+}
+
+impl Strain {
+    pub fn add_work(&mut self, time: Duration) {
+        // One long stall, such as a suspended laptop, is not a second of overload.
+        self.work += time.min(Duration::from_millis(100));
+    }
+
+    pub fn end_tick(&mut self) {
+        self.ticks += 1;
+        if self.ticks < TICKS_PER_SECOND {
+            return;
+        }
+        self.busy_percent = (self.work.as_millis() / 10).min(100) as u8;
+        (self.work, self.ticks) = (Duration::ZERO, 0);
+        let was_refusing = self.is_refusing();
+        match self.busy_percent {
+            STRAINED_PERCENT.. if self.doublings < DOUBLINGS => self.doublings += 1,
+            STRAINED_PERCENT.. => self.strained_seconds += 1,
+            ..EASY_PERCENT if self.strained_seconds == 0 => {
+                self.doublings = self.doublings.saturating_sub(1);
+            }
+            ..ADMITTING_PERCENT => self.strained_seconds = 0,
+            _ => {}
+        }
+        if self.is_refusing() && !was_refusing {
+            tracing::warn!("the server is overloaded, and is turning newcomers away");
+        }
+    }
+
+    /// How many times the usual batch spectators get.
+    pub fn batch_factor(&self) -> u32 {
+        1 << self.doublings
+    }
+
+    pub fn is_refusing(&self) -> bool {
+        self.strained_seconds >= PATIENCE_SECONDS
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::Strain;
+
+    fn second(strain: &mut Strain, busy_percent: u64) -> (u32, bool) {
+        for _ in 0..60 {
+            strain.add_work(Duration::from_micros(busy_percent * 10_000 / 60));
+            strain.end_tick();
+        }
+        (strain.batch_factor(), strain.is_refusing())
+    }
+
+    #[test]
+    fn batches_grow_before_anyone_is_refused_and_both_wear_off() {
+        let mut strain = Strain::default();
+        let seconds = [80, 95, 95, 95, 95, 95, 80, 60, 60, 20, 20];
+        let expected = [
+            (1, false),
+            (2, false),
+            (4, false),
+            (4, false),
+            (4, false),
+            (4, true),
+            (4, true),
+            (4, false),
+            (4, false),
+            (2, false),
+            (1, false),
+        ];
+        assert_eq!(seconds.map(|busy| second(&mut strain, busy)), expected);
+    }
+}

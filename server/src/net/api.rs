@@ -1,0 +1,137 @@
+//! The lists and files that anyone with the lab code may fetch.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    extract::{FromRequestParts, Path, Query, State},
+    http::{StatusCode, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use bytes::Bytes;
+use labcade_shared::message::ErrorCode;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::{task::spawn_blocking, time::sleep};
+
+use super::App;
+use crate::authority::{Credentials, MatchFacts, Viewer};
+
+const USUAL_REPLAY_ROWS: usize = 1_000;
+/// A replay's end is written within moments of the match's. This is how to wait for it.
+const ENDING_PAUSE: Duration = Duration::from_millis(25);
+const ENDING_TRIES: u32 = 200;
+
+type Answer = Result<Response, Response>;
+
+impl FromRequestParts<App> for Viewer {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let Ok(credentials) = Credentials::from_request_parts(parts, app).await;
+        let authority = app.authority.clone();
+        let refusal = match blocking(move || authority.viewer(&credentials)).await? {
+            Ok(viewer) => return Ok(viewer),
+            Err(refusal) => refusal,
+        };
+        sleep(refusal.delay).await;
+        let is_barred = refusal.code == ErrorCode::Kicked;
+        let status = if is_barred { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED };
+        Err(failure(status, refusal.code, &refusal.message))
+    }
+}
+
+pub async fn games(State(app): State<App>, viewer: Viewer) -> Answer {
+    blocking(move || {
+        let mut games = app.catalog.listings();
+        app.authority.offer(&viewer, &mut games);
+        list(&games)
+    })
+    .await
+}
+
+pub async fn rooms(State(app): State<App>, viewer: Viewer) -> Answer {
+    let rooms = app.rooms.listings().await.into_iter();
+    blocking(move || {
+        let seen = rooms.filter(|(_, facts)| app.authority.may_see(&viewer, facts));
+        list(&seen.map(|(listing, _)| listing).collect::<Vec<_>>())
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Rows {
+    limit: Option<usize>,
+}
+
+pub async fn replays(State(app): State<App>, viewer: Viewer, Query(rows): Query<Rows>) -> Answer {
+    blocking(move || {
+        let cards = app.replays.newest_first();
+        let seen = cards.iter().filter(|card| may_see(&app, &viewer, card.facts.as_ref()));
+        let listings = seen.take(rows.limit.unwrap_or(USUAL_REPLAY_ROWS)).map(|card| &card.listing);
+        list(&listings.collect::<Vec<_>>())
+    })
+    .await
+}
+
+pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<String>) -> Answer {
+    let missing = || failure(StatusCode::NOT_FOUND, "not-found", "there is no such replay");
+    for _ in 0..ENDING_TRIES {
+        let unfinished = app.rooms.unfinished(id.clone()).await;
+        let card = app.replays.card(&id);
+        let is_finished = card.is_some();
+        let facts =
+            card.map(|card| card.facts.clone()).or(unfinished.map(Some)).ok_or_else(missing)?;
+        let (asker, viewer) = (app.clone(), viewer.clone());
+        if !blocking(move || may_see(&asker, &viewer, facts.as_ref())).await? {
+            break;
+        }
+        let bytes = if is_finished {
+            Some(tokio::fs::read(app.replays.path(&id)).await.map_err(|_| missing())?)
+        } else {
+            app.rooms.replay_so_far(id.clone()).await
+        };
+        if let Some(bytes) = bytes {
+            let name =
+                [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.replay\""))];
+            return Ok((name, [(header::CACHE_CONTROL, "no-store")], bytes).into_response());
+        }
+        sleep(ENDING_PAUSE).await;
+    }
+    Err(missing())
+}
+
+pub async fn asset(State(app): State<App>, _: Viewer, Path(hash): Path<String>) -> Answer {
+    let picture = blocking(move || app.catalog.picture(&hash)).await?;
+    let picture = picture
+        .ok_or_else(|| failure(StatusCode::NOT_FOUND, "not-found", "there is no such picture"))?;
+    let kind = match *picture {
+        [0x89, b'P', b'N', b'G', ..] => "image/png",
+        [0xff, 0xd8, ..] => "image/jpeg",
+        _ => "text/plain; charset=utf-8",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "private, max-age=31536000, immutable"),
+    ];
+    Ok((headers, Bytes::from_owner(picture)).into_response())
+}
+
+fn may_see(app: &App, viewer: &Viewer, facts: Option<&MatchFacts>) -> bool {
+    facts.map_or(*viewer == Viewer::Instructor, |facts| app.authority.may_see(viewer, facts))
+}
+
+fn list(rows: &impl Serialize) -> Response {
+    ([(header::CACHE_CONTROL, "no-store")], Json(rows)).into_response()
+}
+
+fn failure(status: StatusCode, code: impl Serialize, message: &str) -> Response {
+    (status, Json(json!({ "code": code, "message": message }))).into_response()
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Response> {
+    spawn_blocking(work).await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}

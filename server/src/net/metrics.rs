@@ -1,0 +1,55 @@
+//! `/healthz` and `/metrics`.
+
+use axum::{
+    extract::State,
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use prometheus_client::{
+    encoding::text::encode,
+    metrics::{counter::ConstCounter, gauge::ConstGauge, histogram::Histogram},
+    registry::Registry,
+};
+
+use super::App;
+
+/// One bound is a tick, so the share of ticks less than a tick late can be read off.
+pub fn lateness_histogram() -> Histogram {
+    Histogram::new([0.001, 0.002, 0.004, 0.008, 0.0167, 0.0334, 0.1, 0.5, 2.0])
+}
+
+pub async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
+    if app.rooms.is_running().await {
+        (StatusCode::OK, "ok\n")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
+    }
+}
+
+pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
+    let load = app.rooms.load().await;
+    let mut registry = Registry::with_prefix("labcade");
+    let gauges = [
+        ("rooms", "Open rooms", load.rooms),
+        ("connections", "Open WebSockets", load.connections),
+        ("players", "Connections with a seat", load.players),
+        ("spectators", "Connections that watch", load.spectators),
+        ("busy_percent", "Share of the last second spent working", load.busy_percent.into()),
+        (
+            "spectator_batch_ticks",
+            "Ticks in a spectator's write",
+            load.spectator_batch_ticks as usize,
+        ),
+        ("refusing", "Whether overload turns newcomers away", load.refusing.into()),
+        ("recording_faults", "Kinds of thing that are not being saved", load.faults.len()),
+    ];
+    for (name, help, value) in gauges {
+        registry.register(name, help, ConstGauge::new(value as i64));
+    }
+    let slipped = ConstCounter::new(load.slipped_ticks);
+    registry.register("slipped_ticks", "Ticks given up after stalls", slipped);
+    registry.register("tick_lateness_seconds", "How late ticks began", app.lateness);
+    let mut text = String::new();
+    let _ = encode(&mut text, &registry);
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
+}

@@ -1,0 +1,216 @@
+//! The journal on disk: reading it, adding to it, and dropping the matches that are closed.
+
+use std::{
+    collections::HashMap,
+    fs::{self, File},
+    io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    Entry,
+    format::{FIRST_LINE, split_line, write_line},
+    packs::{keep_pack, remove_unused_packs},
+};
+use crate::recording::{Faults, Kit, Opening};
+
+/// Closed matches' lines may take this much, or as much as the open ones', before a rewrite. Each
+/// byte is then copied about once.
+const SLACK_BYTES: u64 = 4 << 20;
+/// How much waits in memory for a full disk to have room again.
+const MAX_UNWRITTEN_BYTES: usize = 16 << 20;
+
+/// A match that was open when the journal stopped.
+pub struct Logged {
+    pub room: String,
+    pub opening: Opening,
+    pub entries: Vec<Entry>,
+}
+
+impl Logged {
+    /// Whether the store has its result, and so its replay is finished.
+    pub fn is_stored(&self) -> bool {
+        self.entries.contains(&Entry::Stored)
+    }
+}
+
+pub struct JournalFile {
+    folder: PathBuf,
+    /// None until the disk has let it be made.
+    file: Option<Arc<File>>,
+    /// Of its whole lines.
+    length: u64,
+    unwritten: Vec<u8>,
+    open: HashMap<String, Open>,
+    open_bytes: u64,
+    faults: Faults,
+}
+
+struct Open {
+    pack_hash: String,
+    bytes: u64,
+    /// Some of its events were dropped, so later ones would mislead.
+    has_gap: bool,
+}
+
+impl JournalFile {
+    /// Opens the journal in `folder`, giving its open matches, oldest first.
+    pub fn open(folder: &Path, faults: Faults) -> io::Result<(Self, Vec<Logged>)> {
+        fs::create_dir_all(folder)?;
+        let mut journal = Self {
+            folder: folder.into(),
+            file: None,
+            length: 0,
+            unwritten: Vec::new(),
+            open: HashMap::new(),
+            open_bytes: 0,
+            faults,
+        };
+        let mut logged = HashMap::new();
+        let mut count = 0_u64;
+        for_each_line(&journal.path(), |line| {
+            let Some((id, json)) = split_line(line) else { return Ok(()) };
+            let Ok(entry) = serde_json::from_str(json) else { return Ok(()) };
+            journal.account(id, &entry, line.len());
+            match entry {
+                Entry::Open { room, opening } if opening.id == id => {
+                    count += 1;
+                    let opened = Logged { room, opening: *opening, entries: Vec::new() };
+                    logged.insert(id.to_owned(), (count, opened));
+                }
+                Entry::Closed => drop(logged.remove(id)),
+                entry => {
+                    if let Some((_, opened)) = logged.get_mut(id) {
+                        opened.entries.push(entry);
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        journal.write();
+        let mut logged: Vec<_> = logged.into_values().collect();
+        logged.sort_by_key(|(order, _)| *order);
+        Ok((journal, logged.into_iter().map(|(_, logged)| logged).collect()))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn keep_pack(&self, kit: &Kit) {
+        let kept = keep_pack(&self.folder, &kit.opening.pack_hash, &kit.pack.source);
+        self.faults.note("the packs of running matches", kept);
+    }
+
+    pub fn add(&mut self, id: &str, entry: &Entry) {
+        let is_full = self.unwritten.len() > MAX_UNWRITTEN_BYTES;
+        let is_kept = match (entry, self.open.get_mut(id)) {
+            (Entry::Open { .. }, _) => !is_full,
+            (Entry::Event(..) | Entry::Check(..), Some(open)) => {
+                open.has_gap |= is_full;
+                !open.has_gap
+            }
+            (_, open) => open.is_some(),
+        };
+        if is_kept {
+            let before = self.unwritten.len();
+            write_line(id, entry, &mut self.unwritten);
+            self.account(id, entry, self.unwritten.len() - before);
+        }
+    }
+
+    /// Writes what has been added, and gives the file to sync.
+    pub fn write(&mut self) -> Option<Arc<File>> {
+        let written = self.try_write();
+        self.faults.note("journals", written);
+        self.file.clone()
+    }
+
+    fn try_write(&mut self) -> io::Result<()> {
+        let closed_bytes = self.length.saturating_sub(self.open_bytes);
+        if self.file.is_none() || closed_bytes > self.open_bytes.max(SLACK_BYTES) {
+            self.rewrite()?;
+        }
+        let mut file = self.file.as_deref().ok_or(io::ErrorKind::NotFound)?;
+        if let Err(error) = file.write_all(&self.unwritten) {
+            // The next try writes over whatever part of it got there.
+            file.seek(SeekFrom::Start(self.length))?;
+            return Err(error);
+        }
+        self.length += self.unwritten.len() as u64;
+        self.unwritten.clear();
+        self.unwritten.shrink_to(1 << 16);
+        Ok(())
+    }
+
+    fn account(&mut self, id: &str, entry: &Entry, bytes: usize) {
+        if let Entry::Open { opening, .. } = entry {
+            let open = Open { pack_hash: opening.pack_hash.clone(), bytes: 0, has_gap: false };
+            self.open.entry(id.into()).or_insert(open);
+        }
+        if let Entry::Closed = entry {
+            self.open_bytes -= self.open.remove(id).map_or(0, |open| open.bytes);
+        } else if let Some(open) = self.open.get_mut(id) {
+            open.bytes += bytes as u64;
+            self.open_bytes += bytes as u64;
+        }
+    }
+
+    /// Replaces the file with one that has only the sound lines of open matches.
+    fn rewrite(&mut self) -> io::Result<()> {
+        let draft = self.folder.join("rooms.new");
+        let copied = self.copy_open_matches(&draft).inspect_err(|_| drop(fs::remove_file(&draft)));
+        let mut file = copied?;
+        let length = file.stream_position()?;
+        fs::rename(&draft, self.path())?;
+        let _ = File::open(&self.folder).and_then(|folder| folder.sync_all());
+        (self.file, self.length) = (Some(Arc::new(file)), length);
+        let used = self.open.values().map(|open| open.pack_hash.as_str());
+        remove_unused_packs(&self.folder, &used.collect());
+        Ok(())
+    }
+
+    fn copy_open_matches(&self, to: &Path) -> io::Result<File> {
+        let mut out = BufWriter::new(File::create(to)?);
+        out.write_all(FIRST_LINE)?;
+        // Past this length there may be part of a failed write, which is still in `unwritten`.
+        let end = if self.file.is_some() { self.length } else { u64::MAX };
+        let mut offset = FIRST_LINE.len() as u64;
+        for_each_line(&self.path(), |line| {
+            offset += line.len() as u64;
+            let is_open = split_line(line).is_some_and(|(id, _)| self.open.contains_key(id));
+            if is_open && offset <= end { out.write_all(line) } else { Ok(()) }
+        })?;
+        let file = out.into_inner()?;
+        file.sync_data()?;
+        Ok(file)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join("rooms.log")
+    }
+}
+
+/// Gives each line after the first, with its end. A missing file has none.
+fn for_each_line(path: &Path, mut on_line: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    let mut reader = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        file => BufReader::new(file?),
+    };
+    let mut line = Vec::new();
+    reader.by_ref().take(FIRST_LINE.len() as u64).read_to_end(&mut line)?;
+    if !FIRST_LINE.starts_with(&line) {
+        return Err(io::Error::other(format!(
+            "{} is damaged, or is from a newer Labcade; delete it to give up its matches",
+            path.display()
+        )));
+    }
+    loop {
+        line.clear();
+        if reader.read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        on_line(&line)?;
+    }
+}

@@ -1,0 +1,151 @@
+//! Putting a server together, and taking it apart.
+
+use std::{
+    collections::HashSet, io, net::SocketAddr, sync::Arc, thread::JoinHandle, time::Duration,
+};
+
+use tokio::runtime::{Builder, Runtime};
+
+use crate::{
+    authority::Authority,
+    catalog::Catalog,
+    engine::{self, Desk, Engine, Limits, Rooms, Services},
+    net::{self, App},
+    recording::{
+        Clerk, Faults, Reels, Replays,
+        journal::{Journal, JournalFile},
+        recover,
+    },
+    settings::Settings,
+    sync::spawn,
+};
+
+/// They only move HTTP's bytes.
+const HTTP_THREADS: usize = 2;
+/// They wait on the store and the disk, and load packs.
+const BLOCKING_THREADS: usize = 32;
+/// Whatever is not stored by then is in the journal for the next start.
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Why a server could not start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The address is taken, or is not this machine's.
+    #[error("cannot listen on {0}: {1}; choose another address with --bind")]
+    Listen(SocketAddr, io::Error),
+    /// `--levels` names no folder.
+    #[error("--levels: {0} is not a folder")]
+    Levels(String),
+    /// The data folder cannot be used.
+    #[error("{0}")]
+    Data(String),
+    /// The system has no threads or descriptors to give.
+    #[error("cannot start: {0}")]
+    System(#[from] io::Error),
+}
+
+/// A running server. Dropping it stops it cleanly, leaving open matches for the next start.
+pub struct Server {
+    address: SocketAddr,
+    rooms: Rooms,
+    clerk: Clerk,
+    /// In the order in which they end, each when the one before has.
+    threads: Vec<JoinHandle<()>>,
+    runtime: Option<Runtime>,
+}
+
+impl Server {
+    /// Opens the data folder, recovers its matches and begins to serve.
+    ///
+    /// # Errors
+    /// If the address or the data folder cannot be used.
+    pub fn start(settings: Settings) -> Result<Self, StartError> {
+        if let Some(levels) = settings.levels.as_ref().filter(|levels| !levels.is_dir()) {
+            return Err(StartError::Levels(levels.display().to_string()));
+        }
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(HTTP_THREADS)
+            .max_blocking_threads(BLOCKING_THREADS)
+            .enable_all()
+            .build()?;
+        let context = runtime.enter();
+        let limits = Limits {
+            connections: net::raise_file_limit(settings.max_connections),
+            rooms: settings.max_rooms,
+            spectator_batch: settings.spectator_batch,
+        };
+        let wanted = settings.address();
+        let listener = net::bind(wanted).map_err(|error| StartError::Listen(wanted, error))?;
+        let address = listener.local_addr()?;
+
+        let data = settings.data_folder();
+        let faults = Faults::default();
+        let catalog = Arc::new(Catalog::new(settings.levels.clone()));
+        let (rooms, inlet) = engine::channel()?;
+        let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
+        let replays = Replays::new(&data, cap_bytes, catalog.clone(), faults.clone());
+        // LAB: open the lab here, and take its routes.
+        let authority: Arc<dyn Authority> =
+            Arc::new(crate::stopgap::Stopgap(catalog.clone(), settings.lab_code.clone()));
+        let lab_routes = axum::Router::new();
+
+        let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
+        let (file, logged) =
+            JournalFile::open(&data.join("journal"), faults.clone()).map_err(unusable)?;
+        let unfinished: HashSet<_> =
+            logged.iter().filter(|it| !it.is_stored()).map(|it| &*it.opening.id).collect();
+        replays.open(&authority, |id| unfinished.contains(id)).map_err(unusable)?;
+        let handle = runtime.handle();
+        let clerk = Clerk::new(authority.clone(), replays.clone(), rooms.clone(), handle.clone());
+        let (reels, reels_thread) = Reels::start(replays.clone(), clerk.clone())?;
+        let recovered = recover(logged, file.folder(), &catalog, &replays, &reels);
+        let (journal, journal_threads) = Journal::start(file, reels.clone())?;
+        // Reading the list says which of the packs under `--levels` are broken.
+        catalog.listings();
+
+        let desk = Desk::new(
+            authority.clone(),
+            catalog.clone(),
+            clerk.clone(),
+            rooms.clone(),
+            handle.clone(),
+        );
+        let lateness = net::lateness_histogram();
+        let services = Services { desk, journal, reels, faults, lateness: lateness.clone() };
+        let mut engine = Engine::new(inlet, services, limits);
+        engine.restore(recovered);
+        let mut threads = vec![spawn("tick", || engine.run())?];
+        threads.extend(journal_threads);
+        threads.push(reels_thread);
+
+        let app = App { authority, catalog, rooms: rooms.clone(), replays, lateness };
+        let router = net::router(app, lab_routes, settings.public_url.as_deref());
+        runtime.spawn(net::accept(listener, router));
+        drop(context);
+        Ok(Self { address, rooms, clerk, threads, runtime: Some(runtime) })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Its rooms.
+    pub fn rooms(&self) -> &Rooms {
+        &self.rooms
+    }
+
+    /// Waits for something on the server's own runtime.
+    pub fn block_on<T>(&self, future: impl Future<Output = T>) -> Option<T> {
+        Some(self.runtime.as_ref()?.block_on(future))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.rooms.stop();
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        self.block_on(async { tokio::time::timeout(SHUTDOWN_PATIENCE, self.clerk.finish()).await });
+        self.runtime.take().into_iter().for_each(|it| it.shutdown_timeout(SHUTDOWN_PATIENCE));
+    }
+}

@@ -1,0 +1,106 @@
+//! The flags of `serve`.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use axum::http::Uri;
+use clap::{builder::FalseyValueParser, value_parser};
+
+const PORT: u16 = 7878;
+const MAX_CONNECTIONS: usize = 16_000;
+const MAX_ROOMS: usize = 4_000;
+/// About forty thousand three-minute matches.
+const REPLAY_DISK_MIB: u64 = 2_048;
+/// 100 ms.
+const SPECTATOR_BATCH_TICKS: u32 = 6;
+
+/// How to serve.
+#[derive(Clone, clap::Args)]
+pub struct Settings {
+    /// Where to listen; port 0 picks a free one [default: 127.0.0.1:7878]
+    #[arg(long, env = "LABCADE_BIND", value_name = "ADDR", value_parser = parse_address)]
+    pub bind: Option<SocketAddr>,
+    /// Listen on all interfaces, and make up a lab code
+    #[arg(long, env = "LABCADE_LAB", value_parser = FalseyValueParser::new())]
+    pub lab: bool,
+    /// A code that is needed to play, watch or list
+    #[arg(long, env = "LABCADE_LAB_CODE", value_name = "CODE", hide_env_values = true)]
+    pub lab_code: Option<String>,
+    /// The folder for all that is stored [default: the user's data folder]
+    #[arg(long, env = "LABCADE_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// More packs, as DIR/GAME/PACK/
+    #[arg(long, env = "LABCADE_LEVELS", value_name = "DIR")]
+    pub levels: Option<PathBuf>,
+    /// The instructor's secret [default: made up once, and kept in the data folder]
+    #[arg(long, env = "LABCADE_ADMIN_TOKEN", value_name = "T", hide_env_values = true)]
+    pub admin_token: Option<String>,
+    /// The address that users see, behind a proxy
+    #[arg(long, env = "LABCADE_PUBLIC_URL", value_name = "URL", value_parser = parse_url)]
+    pub public_url: Option<String>,
+    /// The most WebSocket connections
+    #[arg(long, env = "LABCADE_MAX_CONNECTIONS", value_name = "N", default_value_t = MAX_CONNECTIONS)]
+    pub max_connections: usize,
+    /// The most rooms
+    #[arg(long, env = "LABCADE_MAX_ROOMS", value_name = "N", default_value_t = MAX_ROOMS)]
+    pub max_rooms: usize,
+    /// The disk that replays may use, in MiB; past it the oldest go
+    #[arg(long, env = "LABCADE_REPLAY_DISK", value_name = "MIB", default_value_t = REPLAY_DISK_MIB)]
+    pub replay_disk: u64,
+    /// How many ticks a binary spectator gets in one write
+    #[arg(
+        long,
+        env = "LABCADE_SPECTATOR_BATCH",
+        value_name = "TICKS",
+        default_value_t = SPECTATOR_BATCH_TICKS,
+        value_parser = value_parser!(u32).range(1..=15)
+    )]
+    pub spectator_batch: u32,
+}
+
+impl Settings {
+    /// The defaults, on a free loopback port with this data folder.
+    pub fn local(data: impl Into<PathBuf>) -> Self {
+        Self {
+            bind: Some((Ipv4Addr::LOCALHOST, 0).into()),
+            lab: false,
+            lab_code: None,
+            data: Some(data.into()),
+            levels: None,
+            admin_token: None,
+            public_url: None,
+            max_connections: MAX_CONNECTIONS,
+            max_rooms: MAX_ROOMS,
+            replay_disk: REPLAY_DISK_MIB,
+            spectator_batch: SPECTATOR_BATCH_TICKS,
+        }
+    }
+
+    /// Where to listen.
+    pub fn address(&self) -> SocketAddr {
+        let host = if self.lab { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
+        self.bind.unwrap_or((host, PORT).into())
+    }
+
+    /// Where all that is stored goes.
+    pub fn data_folder(&self) -> PathBuf {
+        let usual = || dirs::data_dir().unwrap_or_default().join("labcade");
+        self.data.clone().unwrap_or_else(usual)
+    }
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let mut addresses: Vec<_> = text.trim().to_socket_addrs().into_iter().flatten().collect();
+    addresses.sort_by_key(SocketAddr::is_ipv6);
+    addresses.first().copied().ok_or("write it as HOST:PORT, such as 0.0.0.0:7878")
+}
+
+fn parse_url(text: &str) -> Result<String, &'static str> {
+    let text = text.trim().trim_end_matches('/');
+    let is_web =
+        |url: Uri| url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"));
+    let url = text.parse().is_ok_and(is_web).then(|| text.into());
+    url.ok_or("write it in full, such as https://example.edu/arcade")
+}
