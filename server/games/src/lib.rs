@@ -6,6 +6,7 @@
 #![deny(clippy::float_arithmetic)]
 
 mod adventure;
+mod arena;
 mod demolition;
 mod frogger;
 pub mod game;
@@ -20,8 +21,13 @@ mod testing;
 use game::Game;
 
 /// Every game, in the order that lobbies show them.
-pub const GAMES: &[&dyn Game] =
-    &[&demolition::Demolition, &frogger::Frogger, &runner::Runner, &adventure::Adventure];
+pub const GAMES: &[&dyn Game] = &[
+    &demolition::Demolition,
+    &frogger::Frogger,
+    &runner::Runner,
+    &arena::Arena,
+    &adventure::Adventure,
+];
 
 /// The game with this id.
 pub fn find_game(id: &str) -> Option<&'static dyn Game> {

@@ -1,5 +1,6 @@
 //! Movement that the server steps and clients predict, written once.
 
+pub mod arena;
 pub mod runner;
 
 use crate::{
@@ -29,7 +30,7 @@ pub trait Model: Sync {
 }
 
 /// Every model.
-const MODELS: &[&dyn Model] = &[&runner::Running];
+const MODELS: &[&dyn Model] = &[&runner::Running, &arena::PlayerModel];
 
 /// The model of that name. A client that does not know one simply does not predict.
 pub fn model(name: &str) -> Option<&'static dyn Model> {

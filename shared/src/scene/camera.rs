@@ -23,7 +23,8 @@ pub enum Camera {
     Between {
         /// The entities to keep in view.
         targets: [EntityId; 2],
-        /// Pixels to keep clear between each one's centre and the view's edge.
+        /// Pixels to keep clear between each one's centre and the view's sides; half as many
+        /// are kept above and below.
         margin: u16,
         /// The view's width in pixels when zoomed in furthest.
         min_width: u16,
@@ -69,12 +70,12 @@ fn between(scene: &Scene, targets: [EntityId; 2], margin: i64, min_width: i64) -
     let field = scene.stage.field;
     let (across, down) = (i64::from(field.w.max(1)), i64::from(field.h.max(1)));
     let widest = i64::from(i32::MAX);
-    let w = min_width.max(dx.abs() + 2 * margin).max((dy.abs() + 2 * margin) * across / down);
+    let w = min_width.max(dx.abs() + 2 * margin).max((dy.abs() + margin) * across / down);
     let w = w.min(widest);
     let h = (w * down / across).min(widest);
     let x = i64::from(first.x.pixel()) + (i64::from(first.w) + dx - w) / 2;
     let y = i64::from(first.y.pixel()) + (i64::from(first.h) + dy - h) / 2;
     // Nothing is shown below the ground: spare height goes to the sky.
-    let y = y.max(0).min(i64::from(scene.grid.bounds().h) - h);
+    let y = y.min(i64::from(scene.grid.bounds().h) - h);
     Some(Rect::new(x as i32, y as i32, w as i32, h as i32))
 }

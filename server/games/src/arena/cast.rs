@@ -1,0 +1,211 @@
+//! Which automaton each kind of entity runs, and what it can do there.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, LazyLock},
+};
+
+use labcade_shared::Seat;
+
+use super::gal::{self, Automaton, GalKey, Verb};
+use crate::{
+    pack::{Finding, MAX_FILE_BYTES, Report, decode_text, nearest},
+    play::{Controller, SetupError},
+};
+
+pub const DEFAULT_GAL: &str = include_str!("../../../../levels/arena/foundry/default.gal");
+pub const EASY_GAL: &str = include_str!("../../../../levels/arena/easy.gal");
+pub const HARD_GAL: &str = include_str!("../../../../levels/arena/hard.gal");
+/// The GAL key of each of our keys, unless a pack says otherwise.
+const DEFAULT_KEYS: [&str; 10] = ["FL", "FR", "FU", "FD", "SPACE", "f", "r", "d", "q", "w"];
+
+/// The automata of one file.
+pub type Automata = Vec<Arc<Automaton>>;
+
+pub static SHIPPED: LazyLock<Automata> =
+    LazyLock::new(|| read("default.gal", DEFAULT_GAL).expect("the shipped automata are valid"));
+
+pub fn read(file: &str, text: &str) -> Result<Automata, Finding> {
+    Ok(gal::parse(file, text)?.into_iter().map(Arc::new).collect())
+}
+
+/// The first automaton of that name.
+pub fn named<'a>(automata: &'a Automata, name: &str) -> Option<&'a Arc<Automaton>> {
+    automata.iter().find(|automaton| automaton.name == name)
+}
+
+/// A kind of entity that runs an automaton.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Player,
+    Gun,
+    Bullet,
+    Missile,
+    Turret,
+    Raptor,
+    Platform,
+    /// The place where pickups appear.
+    Spot,
+}
+
+impl Role {
+    pub const ALL: [Self; 8] = [
+        Self::Player,
+        Self::Gun,
+        Self::Bullet,
+        Self::Missile,
+        Self::Turret,
+        Self::Raptor,
+        Self::Platform,
+        Self::Spot,
+    ];
+
+    /// Its name in `behaviour` and in scenes.
+    pub fn kind(self) -> &'static str {
+        ["player", "gun", "bullet", "missile", "turret", "raptor", "platform", "pickup"]
+            [self as usize]
+    }
+
+    /// The name of its shipped automaton.
+    pub fn automaton_name(self) -> &'static str {
+        ["Player", "Gun", "Bullet", "Missile", "Turret", "Raptor", "Platform", "Pickup"]
+            [self as usize]
+    }
+
+    pub fn belongs_to_a_seat(self) -> bool {
+        !matches!(self, Self::Platform | Self::Spot)
+    }
+
+    /// The effort that one step may take. Kinds that a map can hold many of get less.
+    pub fn effort(self) -> u32 {
+        match self {
+            Self::Player | Self::Gun => 2_000,
+            Self::Bullet | Self::Missile | Self::Turret | Self::Raptor => 400,
+            Self::Platform | Self::Spot => 100,
+        }
+    }
+
+    /// The actions that mean something to it, beside `Wait` and `Add`.
+    fn verbs(self) -> &'static [Verb] {
+        use Verb::{Egg, Explode, Hit, Jump, Move, Pick, Pop, Turn, Wizz};
+        match self {
+            Self::Player => &[Move, Jump, Turn, Pick, Pop, Wizz],
+            Self::Gun => &[Turn, Pop, Wizz],
+            Self::Bullet | Self::Missile => &[Move, Turn, Hit, Explode],
+            Self::Turret => &[Pop, Wizz],
+            Self::Raptor => &[Move, Jump, Turn, Hit, Explode, Wizz],
+            Self::Platform => &[Move, Turn],
+            Self::Spot => &[Egg],
+        }
+    }
+
+    /// Warns of what an automaton cannot do in this role.
+    pub fn lint(self, file: &str, automaton: &Automaton, report: &mut Report) {
+        let (kind, mut seen) = (self.kind(), BTreeSet::new());
+        let meant = || self.verbs().iter().chain(&[Verb::Wait, Verb::Add]);
+        for (verb, line) in automaton.verbs() {
+            if meant().all(|known| *known != verb) && seen.insert(verb) {
+                let known: Vec<_> = meant().map(|verb| format!("{verb:?}")).collect();
+                let message =
+                    format!("{verb:?} does nothing on a {kind}, which can {}", known.join(", "));
+                report.warn("no-effect", file, Some(line), message);
+            }
+        }
+        let (limit, costliest) = (self.effort(), automaton.costliest_state());
+        if let Some((state, line, effort)) = costliest.filter(|found| found.2 > limit.into()) {
+            let message = format!(
+                "a step in the state {state:.40} can take an effort of {effort}, and a {kind} \
+                 has {limit}; transitions past that limit are not tried"
+            );
+            report.warn("step-limit", file, Some(line), message);
+        }
+    }
+}
+
+/// Each seat's automata and keys. Platforms and spots use seat 0's.
+#[derive(Clone)]
+pub struct Cast {
+    automata: [[Arc<Automaton>; Role::ALL.len()]; 2],
+    pub keys: [[Option<GalKey>; 10]; 2],
+    /// Whether a seat runs a user's fighter, whose conditions the inspector leaves out.
+    pub private: [bool; 2],
+}
+
+impl Default for Cast {
+    fn default() -> Self {
+        let shipped = |role: Role| named(&SHIPPED, role.automaton_name()).cloned();
+        let automata = Role::ALL.map(|role| shipped(role).expect("every role has an automaton"));
+        let keys = DEFAULT_KEYS.map(GalKey::parse);
+        Self {
+            automata: [automata.clone(), automata],
+            keys: [keys.clone(), keys],
+            private: [false; 2],
+        }
+    }
+}
+
+impl Cast {
+    pub fn get(&self, role: Role, seat: Option<Seat>) -> &Automaton {
+        &self.automata[usize::from(seat.unwrap_or(0))][role as usize]
+    }
+
+    /// Gives a role an automaton, for one seat or both.
+    pub fn assign(&mut self, role: Role, seat: Option<Seat>, automaton: &Arc<Automaton>) {
+        for (automata, each) in self.automata.iter_mut().zip(0..) {
+            if seat.is_none_or(|seat| seat == each) {
+                automata[role as usize] = automaton.clone();
+            }
+        }
+    }
+
+    /// Whether a role behaves as the shipped one does, so that a client can foresee it.
+    pub fn is_as_shipped(&self, role: Role, seat: Option<Seat>) -> bool {
+        let (shipped, index) = (Self::default(), usize::from(seat.unwrap_or(0)));
+        self.get(role, seat).same_as(shipped.get(role, seat))
+            && (role != Role::Player || self.keys[index] == shipped.keys[index])
+    }
+
+    /// With the `Player` and `Gun` of each seat's bot or fighter.
+    pub fn with_fighters(&self, seats: &[Controller]) -> Result<Self, SetupError> {
+        let mut cast = self.clone();
+        for (controller, seat) in seats.iter().zip(0..2) {
+            let (name, text) = match controller {
+                Controller::Person => continue,
+                Controller::Bot(name) => (name, if name == "hard" { HARD_GAL } else { EASY_GAL }),
+                Controller::Fighter { name, source } => {
+                    cast.private[usize::from(seat)] = true;
+                    (name, source.as_str())
+                }
+            };
+            if text.len() > MAX_FILE_BYTES {
+                return Err(SetupError(format!("{name}: the fighter is over the limit of 1 MiB")));
+            }
+            let refused = |fault: Finding| SetupError(fault.to_string());
+            let automata = read(name, &decode_text(text.as_bytes())).map_err(refused)?;
+            cast.assign(
+                Role::Player,
+                Some(seat),
+                find(name, None, &automata, "Player").map_err(refused)?,
+            );
+            if let Some(gun) = named(&automata, "Gun") {
+                cast.assign(Role::Gun, Some(seat), gun);
+            }
+        }
+        Ok(cast)
+    }
+}
+
+/// The automaton that `file` asks for on `line`.
+pub fn find<'a>(
+    file: &str,
+    line: Option<u32>,
+    automata: &'a Automata,
+    name: &str,
+) -> Result<&'a Arc<Automaton>, Finding> {
+    named(automata, name).ok_or_else(|| {
+        let hint = nearest(name, automata.iter().take(200).map(|known| known.name.as_str()));
+        let hint = hint.map(|known| format!("; the nearest name is {known}")).unwrap_or_default();
+        let message = format!("there is no automaton named {name:.40}{hint}");
+        Finding::new("no-such-automaton", file, line, message)
+    })
+}

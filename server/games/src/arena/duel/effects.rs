@@ -1,0 +1,81 @@
+//! Pickups, and what they do for a while.
+
+use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick};
+
+use super::world::World;
+
+const EFFECT_TICKS: Tick = 8 * TICKS_PER_SECOND;
+/// Shorter than the wait for the next pickup, so that no one can stay shielded.
+const SHIELD_TICKS: Tick = 4 * TICKS_PER_SECOND;
+const AMMO_MAGAZINES: u8 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pickup {
+    Speed,
+    Damage,
+    Shield,
+    Ammo,
+    Slow,
+    Weak,
+    Vulnerable,
+}
+
+impl Pickup {
+    pub const ALL: [Self; 7] = [
+        Self::Speed,
+        Self::Damage,
+        Self::Shield,
+        Self::Ammo,
+        Self::Slow,
+        Self::Weak,
+        Self::Vulnerable,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["speed", "damage", "shield", "ammo", "slow", "weak", "vulnerable"][self as usize]
+    }
+
+    /// What `Egg` makes in a state. The game's first authors wrote `Pow` for damage, and gave
+    /// their `MalusBlock` the states of the bonuses that its penalties undo.
+    pub fn laid_by(automaton: &str, state: &str) -> Option<Self> {
+        let state = if state == "Pow" { "damage" } else { state };
+        let named = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(state))?;
+        Some(match (automaton.starts_with("Malus"), named) {
+            (true, Self::Speed) => Self::Slow,
+            (true, Self::Damage) => Self::Weak,
+            (true, Self::Shield) => Self::Vulnerable,
+            _ => named,
+        })
+    }
+}
+
+/// When each effect on a player wears off.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effects([Tick; Pickup::ALL.len()]);
+
+impl Effects {
+    pub fn has(&self, effect: Pickup, tick: Tick) -> bool {
+        tick < self.0[effect as usize]
+    }
+
+    pub fn names(&self, tick: Tick) -> Vec<Name> {
+        let active = Pickup::ALL.into_iter().filter(|&effect| self.has(effect, tick));
+        active.map(|effect| Name::new_static(effect.name())).collect()
+    }
+}
+
+impl World {
+    /// Gives `taker` the benefit of a pickup.
+    pub fn apply(&mut self, pickup: Pickup, taker: Seat) {
+        let is_penalty = matches!(pickup, Pickup::Slow | Pickup::Weak | Pickup::Vulnerable);
+        let until = self.tick + if pickup == Pickup::Shield { SHIELD_TICKS } else { EFFECT_TICKS };
+        let player = self.player_mut(if is_penalty { 1 - taker } else { taker });
+        match pickup {
+            Pickup::Ammo => return player.gun.add_magazines(AMMO_MAGAZINES),
+            Pickup::Speed => player.avatar.fast_until = until,
+            Pickup::Slow => player.avatar.slow_until = until,
+            _ => {}
+        }
+        player.effects.0[pickup as usize] = until;
+    }
+}

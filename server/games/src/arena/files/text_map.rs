@@ -1,0 +1,66 @@
+//! Maps drawn in characters.
+
+use labcade_shared::movement::arena::BLOCK;
+
+use crate::{
+    arena::map::{self, Berth, Map, SPAWN, SPOT, TRAP},
+    game::Likeness,
+    pack::{Finding, Report},
+};
+
+const SYMBOLS: &str = "#^Ss?-|.";
+
+/// How much a text looks like a map, allowing for a few wrong characters.
+pub fn likeness(text: &str) -> Likeness {
+    let marks = || text.chars().filter(|mark| !mark.is_whitespace());
+    let known = marks().filter(|mark| SYMBOLS.contains(*mark)).count();
+    match marks().count() {
+        0 => Likeness::None,
+        all if known == all => Likeness::Certain,
+        all if known * 2 > all && text.contains(['#', 'S']) => Likeness::Likely,
+        _ => Likeness::None,
+    }
+}
+
+pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
+    let mut lines: Vec<_> = text.lines().collect();
+    let width = |line: &&str| line.chars().count();
+    let cols = lines.iter().map(width).max().unwrap_or(0);
+    // A last row of spaces is air if it is as wide as the map, and otherwise a stray line.
+    while lines.pop_if(|last| last.trim().is_empty() && width(last) < cols.max(1)).is_some() {}
+    let mut grid = report.note(map::blank(file, cols, lines.len()))?;
+    let mut berths = Vec::<Berth>::new();
+    for (line, row) in lines.iter().zip(0..) {
+        let mut previous = ' ';
+        for (symbol, col) in line.chars().zip(0..) {
+            match (symbol, berths.last_mut()) {
+                (' ' | '.', _) => {}
+                ('#', _) => grid.set(col, row, BLOCK),
+                ('^', _) => grid.set(col, row, TRAP),
+                ('S' | 's', _) => grid.set(col, row, SPAWN),
+                ('?', _) => grid.set(col, row, SPOT),
+                ('-' | '|', Some(berth)) if symbol == previous => berth.cells_wide += 1,
+                ('-' | '|', _) => {
+                    berths.push(Berth { cell: (col, row), cells_wide: 1, vertical: symbol == '|' });
+                }
+                _ => {
+                    let message = format!(
+                        "{symbol:?} is not part of a map, which has # ^ S ? - | . and space"
+                    );
+                    let fault = Finding::new("char", file, Some(row as u32 + 1), message);
+                    report.add_error(fault.at_column(col as u32 + 1));
+                }
+            }
+            previous = symbol;
+        }
+    }
+    let drawn = lines.iter().map(|line| width(&line.trim_end())).max().unwrap_or(0);
+    if let Some(line) = lines.iter().position(|line| width(line) == cols).filter(|_| drawn < cols) {
+        let message = format!(
+            "spaces at the end of this line widen the map from {drawn} to {cols} columns; remove \
+             them, or write . for air that is meant"
+        );
+        report.warn("trailing-space", file, Some(line as u32 + 1), message);
+    }
+    Map::new(file, grid, &berths, report)
+}

@@ -1,0 +1,147 @@
+//! Warnings about valid GAL that probably does not do what its author meant.
+
+use std::collections::BTreeSet;
+
+use super::{
+    automaton::{Automaton, Joint, Link, Operand, Target, Transition},
+    lexer::Place,
+    mind::{MAX_ACTIONS, bindings, cost},
+};
+use crate::pack::{Finding, Report, nearest};
+
+/// Suggesting a name compares it with every mode, so only this many modes are looked at.
+const SUGGESTED_MODES: usize = 50;
+
+/// Warns of what is doubtful in a file's automata, whichever entities run them.
+pub fn lint(file: &str, automata: &[Automaton], report: &mut Report) {
+    let mut lints = Lints { file, report, left: 1_000 };
+    let mut names = BTreeSet::new();
+    for automaton in automata {
+        if !names.insert(&automaton.name) {
+            lints.warn("duplicate", automaton.place, || {
+                format!("an earlier automaton is also named {:.40}, and is used", automaton.name)
+            });
+        }
+        lints.states(automaton);
+        for transition in &automaton.transitions {
+            lints.grouping(&transition.condition);
+            if transition.choices.iter().any(|choice| choice.actions.len() > MAX_ACTIONS) {
+                lints.warn("step-limit", transition.condition[0].place, || {
+                    format!("only the first {MAX_ACTIONS} actions joined by `;` are run")
+                });
+            }
+        }
+    }
+}
+
+impl Automaton {
+    /// The state whose step can take the most effort: its name, its line and that effort.
+    pub fn costliest_state(&self) -> Option<(&str, u32, u64)> {
+        fn links(condition: &[Link]) -> u64 {
+            let operand = |link: &Link| match &link.operand {
+                Operand::Group(inner) => 1 + links(inner),
+                other => cost(other).into(),
+            };
+            condition.iter().map(operand).sum()
+        }
+        let effort = |indices: &[usize]| -> u64 {
+            let one = |transition: &Transition| bindings(transition) * links(&transition.condition);
+            indices.iter().map(|&index| one(&self.transitions[index])).sum()
+        };
+        let state = self.states.iter().max_by_key(|state| effort(&state.transitions))?;
+        let line = state.mode_at.unwrap_or(state.named_at).line;
+        Some((&state.name, line, effort(&state.transitions) + effort(&self.anywhere)))
+    }
+
+    fn reachable_states(&self) -> Vec<bool> {
+        let targets = |indices: &'_ [usize]| -> Vec<Target> {
+            indices.iter().map(|&index| self.transitions[index].target).collect()
+        };
+        let mut reached = vec![false; self.states.len()];
+        let mut pending = targets(&self.anywhere);
+        pending.push(Target::State(0));
+        let mut drawn = self.modes.as_slice();
+        while let Some(target) = pending.pop() {
+            match target {
+                Target::State(state) if !reached[state] => {
+                    reached[state] = true;
+                    pending.extend(targets(&self.states[state].transitions));
+                }
+                Target::Any => {
+                    pending.extend(std::mem::take(&mut drawn).iter().copied().map(Target::State));
+                }
+                _ => {}
+            }
+        }
+        reached
+    }
+}
+
+struct Lints<'a> {
+    file: &'a str,
+    report: &'a mut Report,
+    /// A hostile file could hold a hundred thousand faults; the rest are not worded.
+    left: u32,
+}
+
+impl Lints<'_> {
+    fn warn(&mut self, code: &'static str, place: Place, message: impl FnOnce() -> String) {
+        if let Some(left) = self.left.checked_sub(1) {
+            self.left = left;
+            let finding = Finding::new(code, self.file, Some(place.line), message());
+            self.report.add_warning(finding.at_column(place.column));
+        }
+    }
+
+    fn states(&mut self, automaton: &Automaton) {
+        let owner = automaton.name.as_str();
+        for (state, reached) in automaton.states.iter().zip(automaton.reachable_states()) {
+            let name = state.name.as_str();
+            match state.mode_at {
+                Some(place) if !reached => self.warn("unreachable", place, || {
+                    format!("the state {name:.40} of {owner:.40} cannot be reached")
+                }),
+                Some(_) => {}
+                None => self.warn("no-mode", state.named_at, || {
+                    let modes = automaton.modes.iter().take(SUGGESTED_MODES);
+                    let hint = nearest(name, modes.map(|&mode| &*automaton.states[mode].name));
+                    let hint = hint.map(|mode| format!("; did you mean {mode}?"));
+                    format!(
+                        "the state {name:.40} of {owner:.40} has no mode `* ({name:.40})`, so it \
+                         has no transitions of its own{}",
+                        hint.unwrap_or_default()
+                    )
+                }),
+            }
+        }
+    }
+
+    fn grouping(&mut self, links: &[Link]) {
+        let mut open_and = None;
+        for link in links {
+            if link.negated && link.joint.is_some() {
+                self.warn("grouping", link.place, || {
+                    "this `!` covers all that follows it: `!a & b` is `!(a & b)`. Write \
+                     `(!a) & b` to negate one condition"
+                        .into()
+                });
+            }
+            match link.joint {
+                Some(Joint::And) => open_and = Some(link.place),
+                Some(Joint::Or) => {
+                    if let Some(place) = open_and.take() {
+                        self.warn("grouping", place, || {
+                            "`&` does not bind tighter than `/`: `a & b / c` is `a & (b / c)`. \
+                             Add parentheses to say which you mean"
+                                .into()
+                        });
+                    }
+                }
+                None => {}
+            }
+            if let Operand::Group(inner) = &link.operand {
+                self.grouping(inner);
+            }
+        }
+    }
+}

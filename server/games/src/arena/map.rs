@@ -1,0 +1,109 @@
+//! A map, whichever format it was read from.
+
+use labcade_shared::{
+    movement::arena::{BLOCK, CELL, Hull, PLATFORM_SPEED, Shuttle, Terrain},
+    scene::{Grid, SUBPIXELS},
+};
+
+use crate::pack::{Finding, Report};
+
+pub const AIR: u8 = b' ';
+pub const TRAP: u8 = b'^';
+pub const SPAWN: u8 = b'S';
+pub const SPOT: u8 = b'?';
+const MAX_COLS: usize = 256;
+const MAX_ROWS: usize = 128;
+pub const MAX_CELLS: usize = MAX_COLS * MAX_ROWS;
+/// Of platforms, and of pickup spots. Each runs an automaton on every tick.
+const MAX_FIXTURES: usize = 256;
+/// How far a platform goes each way from where it is drawn, if no block is nearer.
+const TRACK_CELLS: i32 = 3;
+const PLATFORM_HEIGHT: i32 = 12 * SUBPIXELS;
+
+/// A column and a row.
+pub type Cell = (i32, i32);
+
+/// Where a platform is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Berth {
+    pub cell: Cell,
+    pub cells_wide: i32,
+    pub vertical: bool,
+}
+
+pub struct Map {
+    pub grid: Grid,
+    /// In reading order; two at least.
+    pub spawns: Vec<Cell>,
+    pub spots: Vec<Cell>,
+    /// Each one's box at the start, and its track.
+    pub platforms: Vec<(Hull, Shuttle)>,
+}
+
+/// A grid of air, if the size is within the limit.
+pub fn blank(file: &str, cols: usize, rows: usize) -> Result<Grid, Finding> {
+    if cols > MAX_COLS || rows > MAX_ROWS {
+        let message =
+            format!("the map is {cols} by {rows} cells; the limit is {MAX_COLS} by {MAX_ROWS}");
+        return Err(Finding::new("too-large", file, None, message));
+    }
+    Ok(Grid::new((CELL / SUBPIXELS) as u16, cols as u16, vec![AIR; cols * rows]))
+}
+
+/// Every cell in reading order.
+pub fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
+    let cols = grid.cols();
+    (0..grid.rows()).flat_map(move |row| (0..cols).map(move |col| (col, row)))
+}
+
+/// The cells that hold a tile, in reading order.
+pub fn cells_of(grid: &Grid, tile: u8) -> Vec<Cell> {
+    cells(grid).filter(|&(col, row)| grid.get(col, row) == Some(tile)).collect()
+}
+
+impl Map {
+    /// Checks what all formats share, and writes the summary.
+    pub fn new(file: &str, grid: Grid, berths: &[Berth], report: &mut Report) -> Option<Self> {
+        let (spawns, spots) = (cells_of(&grid, SPAWN), cells_of(&grid, SPOT));
+        report.summarise("cols", grid.cols());
+        report.summarise("rows", grid.rows());
+        report.summarise("blocks", cells_of(&grid, BLOCK).len());
+        report.summarise("spawns", spawns.len());
+        if spawns.len() < 2 {
+            let message = format!("a map needs two spawn points, and this has {}", spawns.len());
+            report.error("no-spawn", file, None, message);
+        }
+        for (what, count) in [("platforms", berths.len()), ("pickup spots", spots.len())] {
+            if count > MAX_FIXTURES {
+                let message = format!("the map has {count} {what}; the limit is {MAX_FIXTURES}");
+                report.error("too-large", file, None, message);
+            }
+        }
+        report.is_ok().then(|| {
+            let platforms = berths.iter().map(|&berth| lay_track(&grid, berth)).collect();
+            Self { grid, spawns, spots, platforms }
+        })
+    }
+}
+
+fn lay_track(
+    grid: &Grid,
+    Berth { cell: (col, row), cells_wide, vertical }: Berth,
+) -> (Hull, Shuttle) {
+    let terrain = Terrain { grid, decks: &[] };
+    let hull = Hull { x: col * CELL, y: row * CELL, w: cells_wide * CELL, h: PLATFORM_HEIGHT };
+    let way = if vertical { (0, -1) } else { (1, 0) };
+    let steps = |sign: i32| {
+        let clear = |&cells: &i32| {
+            let there = hull.shifted(way.0 * sign * cells * CELL, way.1 * sign * cells * CELL);
+            // Going up, it leaves its rider a cell of headroom.
+            let head = if vertical { there.shifted(0, -CELL) } else { there };
+            head.y >= 0
+                && there.y < terrain.height()
+                && !terrain.blocks(there)
+                && !terrain.blocks(head)
+        };
+        (1..=TRACK_CELLS).take_while(clear).count() as i32 * CELL / PLATFORM_SPEED
+    };
+    (hull, Shuttle { start: (hull.x, hull.y), way, ahead: steps(1), behind: steps(-1) })
+}

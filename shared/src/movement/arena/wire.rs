@@ -1,0 +1,162 @@
+//! Players and platforms as entities, and back. What is read may come from a damaged replay, so
+//! every number is brought into range.
+
+use super::{Avatar, Deck, Hull, Intent, Keys, Mass, PLAYER_SIZE, TOP_SPEED, Terrain, Vector};
+use crate::{
+    Name, Tick,
+    scene::{Animation, Axis, Body, Entity, SUBPIXELS},
+};
+
+/// In sub-pixels a tick.
+pub const PLATFORM_SPEED: i32 = SUBPIXELS;
+
+pub(super) const PLAYER_MODEL: &str = "arena";
+const SHUTTLE_MODEL: &str = "arena.shuttle";
+/// Beyond any map, and far from overflow.
+const FAR: i32 = 1 << 24;
+
+fn near(place: i32) -> i32 {
+    place.clamp(-FAR, FAR)
+}
+
+fn slow(speed: i32) -> i32 {
+    speed.clamp(-TOP_SPEED, TOP_SPEED)
+}
+
+impl Mass {
+    /// Gives an entity its box, and the motion that it will have if its speed changes so.
+    pub fn draw(&self, entity: &mut Entity, terrain: Terrain<'_>, acceleration: Vector) {
+        let (hull, wrap) = (self.hull, Some(terrain.span()));
+        let velocity = (self.velocity.0 + self.carry.0, self.velocity.1 + self.carry.1);
+        entity.x = Axis { at: hull.x, velocity: velocity.0, acceleration: acceleration.0, wrap };
+        entity.y = Axis { acceleration: acceleration.1, ..Axis::moving(hull.y, velocity.1) };
+        (entity.w, entity.h, entity.warp) = (hull.w / SUBPIXELS, hull.h / SUBPIXELS, self.warp);
+    }
+}
+
+impl Avatar {
+    /// Gives an entity its box, motion and pose after `tick`.
+    pub fn draw(&self, entity: &mut Entity, terrain: Terrain<'_>, tick: Tick) {
+        self.mass.draw(entity, terrain, self.acceleration(tick));
+        let pose = match self.mass {
+            _ if self.is_dashing(tick) => "dash",
+            Mass { grounded: false, velocity: (_, ..0), .. } => "jump",
+            Mass { grounded: false, .. } => "fall",
+            _ if self.intent.run != 0 => "run",
+            _ => "idle",
+        };
+        // Poses share one animation where they can, since a change costs bytes.
+        entity.animation = Animation::looping(0, 4, if pose == "idle" { 24 } else { 5 });
+        (entity.state, entity.facing) = (Name::new_static(pose), self.facing);
+    }
+
+    /// The rest of its state, for a client to predict from.
+    pub fn body(&self) -> Body {
+        let flags = [self.intent.jump, self.intent.drop, self.mass.grounded, self.leapt];
+        let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | i32::from(flag));
+        let (carry_x, carry_y) = self.mass.carry;
+        let numbers = [self.held.0.into(), flags | (self.intent.run + 1) << 4, carry_x, carry_y];
+        let ticks = [
+            self.footing_since,
+            self.jump_wanted_until,
+            self.dash_ready,
+            self.fast_until,
+            self.slow_until,
+        ];
+        let ticks = ticks.into_iter().chain(self.ability_ready).chain(self.ability_cooldown);
+        let state = numbers.into_iter().chain(ticks.map(Tick::cast_signed)).collect();
+        Body { model: Name::new_static(PLAYER_MODEL), state }
+    }
+
+    pub(super) fn read(entity: &Entity) -> Option<Self> {
+        let (&[held, flags, carry_x, carry_y], ticks) =
+            entity.body.as_ref()?.state.split_first_chunk()?;
+        let ticks: [Tick; 9] = ticks.first_chunk()?.map(i32::cast_unsigned);
+        let [footing_since, jump_wanted_until, dash_ready, fast_until, slow_until, abilities @ ..] =
+            ticks;
+        let flag = |bit: u8| flags >> bit & 1 == 1;
+        let run = (flags >> 4).clamp(0, 2) - 1;
+        let own = |axis: Axis, carry: i32| slow(axis.velocity.saturating_sub(carry));
+        let (w, h) = PLAYER_SIZE;
+        Some(Self {
+            mass: Mass {
+                hull: Hull { x: near(entity.x.at), y: near(entity.y.at), w, h },
+                velocity: (own(entity.x, carry_x), own(entity.y, carry_y)),
+                carry: (slow(carry_x), slow(carry_y)),
+                grounded: flag(2),
+                warp: entity.warp,
+            },
+            facing: entity.facing,
+            held: Keys(held as u16),
+            intent: Intent { run, jump: flag(0), drop: flag(1), dash: None },
+            footing_since,
+            leapt: flag(3),
+            jump_wanted_until,
+            dash_ready,
+            fast_until,
+            slow_until,
+            ability_ready: [abilities[0], abilities[1]],
+            ability_cooldown: [abilities[2], abilities[3]],
+        })
+    }
+}
+
+/// The timetable of a platform that runs the shipped automaton: it goes to one end of its track,
+/// takes a tick to turn, and comes back. With it, a client foresees the turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shuttle {
+    /// Its top left corner on tick 0.
+    pub start: Vector,
+    /// The way it sets out; each part is -1, 0 or 1.
+    pub way: Vector,
+    /// The steps from its start to the end that it sets out for.
+    pub ahead: i32,
+    /// The steps from its start to the other end.
+    pub behind: i32,
+}
+
+impl Shuttle {
+    /// As its entity carries it.
+    pub fn body(self) -> Body {
+        let Self { start, way, ahead, behind } = self;
+        let state = vec![start.0, start.1, way.0, way.1, ahead, behind];
+        Body { model: Name::new_static(SHUTTLE_MODEL), state }
+    }
+
+    fn read(body: &Body) -> Option<Self> {
+        let &[x, y, way_x, way_y, ahead, behind] = body.state.first_chunk()?;
+        let steps = |steps: i32| steps.clamp(0, FAR / PLATFORM_SPEED);
+        (body.model == SHUTTLE_MODEL).then(|| Self {
+            start: (near(x), near(y)),
+            way: (way_x.signum(), way_y.signum()),
+            ahead: steps(ahead),
+            behind: steps(behind),
+        })
+    }
+
+    fn place(self, tick: Tick) -> Vector {
+        let track = self.ahead + self.behind;
+        let period = 2 * (track + 1);
+        let phase = ((tick % period.unsigned_abs()) as i32 + self.behind) % period;
+        let along = (phase.min(period - 1 - phase) - self.behind) * PLATFORM_SPEED;
+        (self.start.0 + self.way.0 * along, self.start.1 + self.way.1 * along)
+    }
+}
+
+impl Deck {
+    /// A solid entity on `tick`: by its timetable if it has one, else by its velocity.
+    pub(super) fn read(entity: &Entity, tick: Tick) -> Self {
+        let ((x, y), moved) = match entity.body.as_ref().and_then(Shuttle::read) {
+            Some(shuttle) => {
+                let (now, before) = (shuttle.place(tick), shuttle.place(tick.saturating_sub(1)));
+                (now, (now.0 - before.0, now.1 - before.1))
+            }
+            None => (
+                (near(entity.x.at), near(entity.y.at)),
+                (slow(entity.x.velocity), slow(entity.y.velocity)),
+            ),
+        };
+        let size = |pixels: i32| near(pixels.saturating_mul(SUBPIXELS));
+        Self { hull: Hull { x, y, w: size(entity.w), h: size(entity.h) }, moved }
+    }
+}
