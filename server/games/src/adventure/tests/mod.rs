@@ -7,6 +7,7 @@ mod properties;
 mod rules;
 mod saves;
 mod search;
+mod shipped;
 
 use labcade_shared::{
     Seat,
