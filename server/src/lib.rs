@@ -10,13 +10,13 @@ pub mod cli;
 pub mod engine;
 mod files;
 mod ids;
+pub mod lab;
 mod net;
 pub mod recording;
 pub mod report;
 mod room;
 mod serve;
 mod settings;
-mod stopgap;
 pub mod store;
 mod sync;
 

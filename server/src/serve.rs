@@ -10,6 +10,7 @@ use crate::{
     authority::Authority,
     catalog::Catalog,
     engine::{self, Desk, Engine, Limits, Rooms, Services},
+    lab::{self, Lab},
     net::{self, App},
     recording::{
         Clerk, Faults, Reels, Replays,
@@ -48,6 +49,7 @@ pub enum StartError {
 pub struct Server {
     address: SocketAddr,
     rooms: Rooms,
+    lab: Arc<Lab>,
     clerk: Clerk,
     /// In the order in which they end, each when the one before has.
     threads: Vec<JoinHandle<()>>,
@@ -84,10 +86,9 @@ impl Server {
         let (rooms, inlet) = engine::channel()?;
         let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
         let replays = Replays::new(&data, cap_bytes, catalog.clone(), faults.clone());
-        // LAB: open the lab here, and take its routes.
-        let authority: Arc<dyn Authority> =
-            Arc::new(crate::stopgap::Stopgap(catalog.clone(), settings.lab_code.clone()));
-        let lab_routes = axum::Router::new();
+        let lab = Lab::open(&settings, address, catalog.clone(), rooms.clone(), replays.clone())
+            .map_err(|error| StartError::Data(error.to_string()))?;
+        let authority: Arc<dyn Authority> = lab.clone();
 
         let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
         let (file, logged) =
@@ -119,10 +120,10 @@ impl Server {
         threads.push(reels_thread);
 
         let app = App { authority, catalog, rooms: rooms.clone(), replays, lateness };
-        let router = net::router(app, lab_routes, settings.public_url.as_deref());
+        let router = net::router(app, lab::router(lab.clone()), settings.public_url.as_deref());
         runtime.spawn(net::accept(listener, router));
         drop(context);
-        Ok(Self { address, rooms, clerk, threads, runtime: Some(runtime) })
+        Ok(Self { address, rooms, lab, clerk, threads, runtime: Some(runtime) })
     }
 
     /// Where it listens.
@@ -133,6 +134,11 @@ impl Server {
     /// Its rooms.
     pub fn rooms(&self) -> &Rooms {
         &self.rooms
+    }
+
+    /// Its lab.
+    pub fn lab(&self) -> &Lab {
+        &self.lab
     }
 
     /// Waits for something on the server's own runtime.

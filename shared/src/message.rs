@@ -283,6 +283,9 @@ pub struct GameListing {
     pub seats: BTreeMap<String, (Seat, Seat)>,
     /// The built-in players that the option `botN` can put in seat N.
     pub bots: Vec<String>,
+    /// The uploaded programs that `botN` can also name, if the game takes them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fighters: Option<Vec<String>>,
     /// The values of `mode` in which bots can play, or `""`.
     pub bot_modes: Vec<String>,
     /// How it is played.

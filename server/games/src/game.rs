@@ -31,6 +31,11 @@ pub trait Game: Sync {
     /// A small valid pack to start from, as names and texts.
     fn template(&self) -> &'static [(&'static str, &'static str)];
 
+    /// A small program to start a fighter from, if the game takes fighters.
+    fn fighter_template(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Checks a program that is to play a seat, for a game that takes them.
     fn check_fighter(&self, _source: &Source, report: &mut Report) {
         report.error("syntax", "", None, format!("{} takes no fighters", self.info().title));

@@ -116,6 +116,7 @@ impl Catalog {
         let seats = info.modes.iter().map(|it| (it.name.into(), it.seats.clone().into_inner()));
         let bot_modes = info.modes.iter().filter(|mode| mode.bots);
         GameListing {
+            fighters: None,
             id: info.id.into(),
             title: info.title.into(),
             blurb: info.blurb.into(),

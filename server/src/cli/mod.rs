@@ -1,5 +1,6 @@
 //! The command line.
 
+mod backup;
 mod check;
 mod findings;
 mod inputs;
@@ -45,6 +46,8 @@ enum Command {
     Replay(replay::PrintReplay),
     /// Write a small valid pack to start from
     New(new::New),
+    /// Copy the data folder, even of a running server
+    Backup(backup::Backup),
 }
 
 /// Why a command stopped.
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(simulate) => simulate.run(&mut out),
         Command::Solve(solve) => solve.run(&mut out),
         Command::New(new) => new.run(&mut out),
+        Command::Backup(backup) => backup.run(&mut out),
     };
     let flushed = out.flush().map_err(Failure::Output);
     let (status, message) = match outcome.and(flushed) {

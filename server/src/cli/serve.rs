@@ -1,7 +1,7 @@
 //! `serve`.
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     time::Duration,
 };
 
@@ -20,7 +20,7 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         let signal = stop_signal()?;
         // A server whose output is closed still serves.
         let _ = writeln!(out, "listening on http://{}", server.address());
-        // LAB: write the banner here.
+        let _ = write!(out, "{}", server.lab().banner(io::stdout().is_terminal()));
         let _ = out.flush();
         tokio::select! {
             () = signal => Ok(()),

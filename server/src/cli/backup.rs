@@ -1,0 +1,24 @@
+//! `backup`.
+
+use std::{io::Write, path::PathBuf};
+
+use super::Failure;
+use crate::{Settings, lab};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// A new folder for the copy, which a server can use as its --data
+    #[arg(value_name = "TO")]
+    to: PathBuf,
+    /// The server's data folder [default: the user's data folder]
+    #[arg(long, env = "LABCADE_DATA", value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+impl Backup {
+    pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
+        let data = Settings { data: self.data, ..Settings::local("") }.data_folder();
+        let replays = lab::backup(&data, &self.to).map_err(Failure::Job)?;
+        Ok(writeln!(out, "backed up to {} (replays: {replays})", self.to.display())?)
+    }
+}

@@ -1,0 +1,137 @@
+//! Zips, read in memory and never unpacked onto a disk.
+
+use std::io::{Cursor, Write};
+
+use labcade_games::pack::{
+    Finding, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, Source, file_name, has_extension,
+    tidy_path,
+};
+use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
+
+use crate::files::{is_hidden, take_within};
+
+/// A source tree may hold many files that are no part of its pack.
+const MAX_ENTRIES: usize = 10 * MAX_PACK_FILES;
+const MAX_PATH_BYTES: usize = 1_024;
+/// Kinds of file that no game reads. Leaving them out keeps a student's code out of replays.
+const FOREIGN_KINDS: &[&str] = &[
+    "java", "class", "jar", "gradle", "iml", "kt", "py", "pyc", "c", "cpp", "h", "o", "rs", "cs",
+    "js", "css", "html", "exe", "dll", "so", "bat", "sh", "pdf", "docx", "pptx", "zip", "ttf",
+    "otf", "mp3", "mp4", "wav", "ogg", "db",
+];
+
+pub fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
+}
+
+/// A path within a pack, tidied, unless it could lead out of a folder on any system.
+pub fn check_path(path: &str) -> Result<String, Finding> {
+    let refuse = |cause| Err(Finding::new("bad-path", &format!("{path:.100}"), None, cause));
+    let parts = || path.split(['/', '\\']);
+    if path.starts_with(['/', '\\'])
+        || path.get(1..2) == Some(":")
+        || parts().any(|part| part.trim() == "..")
+    {
+        return refuse("this path leads out of the pack's folder");
+    }
+    if path.len() > MAX_PATH_BYTES || parts().count() > MAX_NESTING {
+        return refuse("this path is over the limit of 1,024 bytes or 64 folders");
+    }
+    if path.contains(char::is_control) {
+        return refuse("this path holds a control character");
+    }
+    Ok(tidy_path(path))
+}
+
+/// A zip's files, less what archivers and programming tools add, and less any wrapping folders.
+pub fn unzip(name: &str, bytes: &[u8]) -> Result<Source, Finding> {
+    let broken = |error: &dyn std::fmt::Display| {
+        Finding::new("bad-zip", name, None, format!("this zip cannot be read: {error}"))
+    };
+    let too_large = |cause| Finding::new("too-large", name, None, cause);
+    let too_many_bytes = || too_large("unpacked, this zip is over the limit of 32 MiB");
+    let too_many_files = || too_large("this zip is over the limit of 2,000 files");
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| broken(&error))?;
+    if archive.len() > MAX_ENTRIES {
+        return Err(too_many_files());
+    }
+    let mut files = Vec::new();
+    let mut room = MAX_PACK_BYTES;
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(|error| broken(&error))?;
+        // macOS writes names in UTF-8 without saying so.
+        let path = check_path(str::from_utf8(entry.name_raw()).unwrap_or(entry.name()))?;
+        if entry.is_symlink() {
+            return Err(Finding::new(
+                "bad-path",
+                &path,
+                None,
+                "this is a link; a pack holds only files",
+            ));
+        }
+        if entry.is_dir()
+            || path.is_empty()
+            || path.split('/').any(|part| is_hidden(part) || part == "node_modules")
+        {
+            continue;
+        }
+        let declared = usize::try_from(entry.size()).ok().filter(|size| *size <= room);
+        let declared = declared.ok_or_else(too_many_bytes)?;
+        if FOREIGN_KINDS.iter().any(|kind| has_extension(file_name(&path), kind)) {
+            room -= declared;
+            continue;
+        }
+        if files.len() == MAX_PACK_FILES {
+            return Err(too_many_files());
+        }
+        // The declared size may be a lie.
+        let content = take_within(entry, room).map_err(|error| broken(&error))?;
+        let content = content.ok_or_else(too_many_bytes)?;
+        room -= content.len();
+        files.push((path, content));
+    }
+    Ok(unwrapped(Source::folder(files)))
+}
+
+/// The files less the folders that all of them are in.
+pub fn unwrapped(source: Source) -> Source {
+    let first = source.files().next().map_or("", |(path, _)| path);
+    let mut folders = first.rmatch_indices('/').map(|(slash, _)| &first[..=slash]);
+    let common = folders.find(|folder| source.files().all(|(path, _)| path.starts_with(folder)));
+    match common.map(str::len) {
+        Some(length) => {
+            Source::folder(source.files().map(|(path, bytes)| (&path[length..], bytes)))
+        }
+        None => source,
+    }
+}
+
+/// Users' text as one part of a path that any system can unpack.
+pub fn file_safe(text: &str) -> String {
+    let safe = |c: char| if c.is_control() || r#"/\:*?"<>|"#.contains(c) { '_' } else { c };
+    let text: String = text.chars().map(safe).collect();
+    let text = text.trim_end_matches(['.', ' ']);
+    if text.is_empty() { "_".into() } else { text.into() }
+}
+
+/// A zip being written in memory.
+pub struct ZipFile(ZipWriter<Cursor<Vec<u8>>>);
+
+impl ZipFile {
+    pub fn new() -> Self {
+        Self(ZipWriter::new(Cursor::default()))
+    }
+
+    /// Adds files under a prefix that is empty or ends in a slash.
+    pub fn add(&mut self, prefix: &str, source: &Source) -> ZipResult<()> {
+        for (path, bytes) in source.files() {
+            self.0.start_file(format!("{prefix}{path}"), SimpleFileOptions::default())?;
+            self.0.write_all(bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> ZipResult<Vec<u8>> {
+        Ok(self.0.finish()?.into_inner())
+    }
+}

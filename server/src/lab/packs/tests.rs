@@ -1,0 +1,120 @@
+use std::{
+    io::{Cursor, Write},
+    sync::{Arc, Mutex},
+};
+
+use labcade_games::{GAMES, find_game, pack::Source};
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use super::{Checker, Reading, read_upload};
+
+const MAP: &str = "WWWWW\nWP GW\nWWWWW\n";
+
+fn zipped(files: impl IntoIterator<Item = (impl ToString, impl AsRef<[u8]>)>) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, bytes) in files {
+        zip.start_file(path, SimpleFileOptions::default().compression_level(Some(1))).unwrap();
+        zip.write_all(bytes.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+fn read(game: &str, bytes: &[u8]) -> Reading {
+    read_upload(find_game(game).unwrap(), "mine", None, bytes)
+}
+
+fn error_codes(bytes: &[u8]) -> Vec<&'static str> {
+    read("demolition", bytes).report.errors.iter().map(|error| error.code).collect()
+}
+
+#[test]
+fn every_games_template_survives_a_wrapping_folder_and_a_macs_litter() {
+    for game in GAMES {
+        let files = game.template().iter().flat_map(|(path, text)| {
+            [(format!("My pack/{path}"), *text), (format!("__MACOSX/My pack/._{path}"), "\0\x05")]
+        });
+        let reading = read(game.info().id, &zipped(files.chain([(".DS_Store".into(), "")])));
+        assert_eq!(reading.report.errors, []);
+        assert_eq!(reading.source, Source::folder(game.template().iter().copied()));
+    }
+}
+
+#[test]
+fn every_games_template_is_found_in_a_source_tree() {
+    for game in GAMES {
+        let around = [
+            ("README.txt", "Run it with gradle."),
+            ("package.json", r#"{"name": "coursework"}"#),
+            ("src/main/java/App.java", "class App {}"),
+            (".git/config", "[core]"),
+        ];
+        let pack = game
+            .template()
+            .iter()
+            .map(|(path, text)| (format!("work/src/main/resources/{path}"), *text));
+        let zip = zipped(pack.chain(around.map(|(path, text)| (format!("work/{path}"), text))));
+        let reading = read(game.info().id, &zip);
+        assert_eq!(reading.report.errors, [], "{}", game.info().id);
+        assert!(reading.source.files().all(|(path, _)| !path.ends_with(".java")));
+    }
+}
+
+#[test]
+fn a_faulty_config_is_not_passed_over_for_the_maps_below_it() {
+    for config in ["{", "{}"] {
+        assert!(!error_codes(&zipped([("config.json", config), ("maps/one.txt", MAP)])).is_empty());
+    }
+}
+
+#[test]
+fn a_zip_that_climbs_out_of_its_folder_is_refused() {
+    for path in
+        ["../x.txt", "a/../../x.txt", r"..\x.txt", "/tmp/x.txt", r"C:\x.txt", ".git/../../x"]
+    {
+        assert_eq!(error_codes(&zipped([("one.txt", MAP), (path, MAP)])), ["bad-path"], "{path}");
+    }
+}
+
+#[test]
+fn a_zip_that_holds_a_link_is_refused() {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.add_symlink("one.txt", "../admin-token", SimpleFileOptions::default()).unwrap();
+    assert_eq!(error_codes(&zip.finish().unwrap().into_inner()), ["bad-path"]);
+}
+
+#[test]
+fn a_zip_past_a_limit_is_refused_even_if_it_lies_about_its_size() {
+    let mut bomb = zipped([("zeros.txt", vec![0; (32 << 20) + 1])]);
+    assert_eq!(error_codes(&bomb), ["too-large"]);
+    let directory = bomb.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    bomb[directory + 24..][..4].copy_from_slice(&10_u32.to_le_bytes());
+    assert_eq!(error_codes(&bomb), ["too-large"]);
+    assert_eq!(error_codes(&zipped((0..=2_000).map(|n| (format!("{n}.txt"), "")))), ["too-large"]);
+}
+
+#[test]
+fn a_zip_that_is_cut_short_or_empty_is_refused() {
+    assert_eq!(error_codes(&zipped([("one.txt", MAP)])[..40]), ["bad-zip"]);
+    assert_eq!(error_codes(&zipped([("App.java", "")])), ["empty"]);
+}
+
+#[test]
+fn a_config_cannot_name_a_file_of_the_servers() {
+    let own = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    let config = serde_json::json!({"levels": [{"path": own, "time": 9}], "lives": 1});
+    assert_eq!(error_codes(config.to_string().as_bytes()), ["missing-file"]);
+}
+
+#[tokio::test]
+async fn checks_run_one_at_a_time_from_a_bounded_queue() {
+    let checker = Checker::default();
+    let tickets: Vec<_> = (0..256).map(|_| checker.queue(100).unwrap()).collect();
+    assert_eq!(checker.queue(100).err().unwrap().status, 503);
+    let alone = Arc::new(Mutex::new(()));
+    let runs = tickets.into_iter().map(|ticket| {
+        let alone = alone.clone();
+        ticket.run(move || Ok(alone.try_lock().map(|_held| std::thread::yield_now()).is_ok()))
+    });
+    assert!(futures_util::future::join_all(runs).await.into_iter().all(|alone| alone.unwrap()));
+    assert!(checker.queue(255 << 20).is_ok());
+}

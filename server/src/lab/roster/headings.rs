@@ -1,0 +1,211 @@
+//! What learning platforms and spreadsheets call their columns, as [`folded`] spells it.
+
+const FULL_NAME: &[&str] = &[
+    "fullname",
+    "studentname",
+    "studentfullname",
+    "studentsname",
+    "nameofstudent",
+    "name",
+    "displayname",
+    "student",
+    "students",
+    "names",
+    "sortablename",
+    "learner",
+    "learnername",
+    "participant",
+    "participantname",
+    "pupil",
+    "pupilname",
+    "player",
+    "firstnamesurname",
+    "firstnamelastname",
+    "lastnamefirstname",
+    "nomcomplet",
+    "nomprenom",
+    "nometprenom",
+    "prenomnom",
+    "etudiant",
+    "eleve",
+    "nom",
+    "vollstandigername",
+    "nombrecompleto",
+    "nombre",
+    "alumno",
+    "estudiante",
+    "nomecompleto",
+    "nome",
+    "naam",
+    "namn",
+    "navn",
+    "姓名",
+    "氏名",
+    "名前",
+    "이름",
+    "фио",
+];
+const FIRST_NAME: &[&str] = &[
+    "firstname",
+    "firstnames",
+    "givenname",
+    "givennames",
+    "forename",
+    "forenames",
+    "first",
+    "given",
+    "fname",
+    "studentfirstname",
+    "preferredfirstname",
+    "prenom",
+    "prenoms",
+    "vorname",
+    "nombre",
+    "nombres",
+    "nome",
+    "voornaam",
+    "fornamn",
+    "fornavn",
+    "imie",
+    "имя",
+];
+const LAST_NAME: &[&str] = &[
+    "lastname",
+    "surname",
+    "surnames",
+    "familyname",
+    "last",
+    "family",
+    "lname",
+    "studentlastname",
+    "studentsurname",
+    "nomdefamille",
+    "nachname",
+    "familienname",
+    "apellido",
+    "apellidos",
+    "cognome",
+    "sobrenome",
+    "achternaam",
+    "efternamn",
+    "etternavn",
+    "nazwisko",
+    "фамилия",
+];
+/// Beside a column of first names, these hold last names.
+const LAST_NAME_IF_PAIRED: &[&str] = &["nom", "name", "naam"];
+/// The school's own id first, then the platform's, then whatever else tells students apart.
+const ID: &[&str] = &[
+    "studentid",
+    "studentidnumber",
+    "studentnumber",
+    "studentno",
+    "studentnum",
+    "studentnr",
+    "sisuserid",
+    "sisid",
+    "idnumber",
+    "idno",
+    "orgdefinedid",
+    "sid",
+    "universityid",
+    "campusid",
+    "emplid",
+    "matriculationnumber",
+    "matricnumber",
+    "matricno",
+    "matrikelnummer",
+    "matrikelnr",
+    "matrnr",
+    "matricule",
+    "matricula",
+    "matricola",
+    "registrationnumber",
+    "regno",
+    "rollnumber",
+    "rollno",
+    "candidatenumber",
+    "numeroetudiant",
+    "numerodetudiant",
+    "netudiant",
+    "noetudiant",
+    "numerodidentification",
+    "numerodeid",
+    "idnummer",
+    "studentnummer",
+    "学号",
+    "学籍番号",
+    "학번",
+    "id",
+    "uid",
+    "userid",
+    "identifiant",
+    "identifier",
+    "netid",
+    "unikey",
+    "sisloginid",
+    "loginid",
+    "login",
+    "username",
+    "email",
+    "emailaddress",
+    "studentemail",
+    "emailadresse",
+    "adressedecourriel",
+    "courriel",
+    "mail",
+];
+
+/// Where a roster's facts are, by column from 0.
+#[derive(Debug)]
+pub struct Columns {
+    /// One column, or first and last.
+    pub names: Vec<usize>,
+    /// Those that may hold an id, the best first.
+    pub ids: Vec<usize>,
+    /// Whether this is a gradebook of Canvas, which has rows that are not students.
+    pub canvas: bool,
+}
+
+impl Columns {
+    /// Reads a row as headings, if it names a column of names.
+    pub fn of(cells: &[String]) -> Option<Self> {
+        let headings: Vec<_> = cells.iter().map(|cell| folded(cell)).collect();
+        let all = |known: &[&str]| -> Vec<usize> {
+            let column = |known: &&str| headings.iter().position(|heading| heading == known);
+            known.iter().filter_map(column).collect()
+        };
+        let best = |known| all(known).first().copied();
+        let last = best(LAST_NAME).or_else(|| best(LAST_NAME_IF_PAIRED));
+        let names = match (best(FIRST_NAME), last, best(FULL_NAME)) {
+            (Some(first), Some(last), _) => vec![first, last],
+            (None, Some(last), Some(name)) if headings[name] == "name" && name != last => {
+                vec![name, last]
+            }
+            (first, last, full) => vec![full.or(first).or(last)?],
+        };
+        Some(Self { names, ids: all(ID), canvas: best(&["sisloginid", "sisuserid"]).is_some() })
+    }
+
+    /// How sure it is that this row is the header, and not a title that has the word "name".
+    pub fn weight(&self) -> usize {
+        self.names.len() + self.ids.len().min(1)
+    }
+}
+
+/// A heading less its case, accents, punctuation and remarks in brackets. `#` reads as "number".
+pub fn folded(heading: &str) -> String {
+    let heading =
+        heading.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
+    let plain = |c| match c {
+        'à'..='å' => 'a',
+        'è'..='ë' | 'ę' => 'e',
+        'ì'..='ï' => 'i',
+        'ò'..='ö' => 'o',
+        'ù'..='ü' => 'u',
+        'º' => 'o',
+        c => c,
+    };
+    let heading = heading.to_lowercase().replace('#', "number");
+    heading.chars().map(plain).filter(|c| c.is_alphanumeric()).collect()
+}

@@ -1,0 +1,108 @@
+//! Rosters, guests and classes.
+
+use serde_json::json;
+
+use crate::harness::{Lab, column, text};
+
+#[test]
+fn a_personal_code_names_its_student_and_survives_an_import_and_a_restart() {
+    let mut lab = Lab::start();
+    let first = lab
+        .admin("PUT roster", b"Spring\r\nSurname;First name;ID\r\nM\xfcller;Zo\xe9;007\r\n")
+        .ok()
+        .json();
+    assert_eq!((text(&first[0]["name"]), text(&first[0]["student_id"])), ("Zoé Müller", "007"));
+    lab.restart();
+    let second = lab.admin("PUT roster", "name,student id\nBo,008\nZoé Müller,007\n").ok().json();
+    assert_eq!(second[1], first[0]);
+
+    let typed = text(&first[0]["code"]).to_lowercase().replace('-', " ");
+    lab.win(json!({"player": typed, "name": "Someone else"}));
+    let row = &lab.export("")[0];
+    assert_eq!(
+        [&row["player"], &row["student_id"], &row["kind"]],
+        ["Zoé Müller", "007", "student"]
+    );
+    assert_eq!(
+        (&lab.person("Zoé Müller")["came"], &lab.person("Bo")["came"]),
+        (&json!(true), &json!(false))
+    );
+}
+
+#[test]
+fn a_refused_roster_changes_nothing() {
+    let lab = Lab::start();
+    lab.enrol(["Ada"]);
+    let refused = lab.admin("PUT roster", "Name,ID\nBo,1\nCy,1\n");
+    assert_eq!((refused.status, &refused.json()["line"]), (422, &json!(3)));
+    assert_eq!(column(&lab.admin("GET roster", "").json(), "name"), ["Ada"]);
+}
+
+#[test]
+fn a_name_alone_is_a_guest_until_guests_are_turned_off() {
+    let lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    let secret = lab.join(json!({"name": "Ada"})).next("welcome")["player"].take();
+    assert_eq!(
+        lab.get(text(&secret), "/api/me"),
+        json!({"name": "Ada", "guest": true, "player": secret})
+    );
+    lab.win(json!({"player": secret}));
+    let row = &lab.export("")[0];
+    assert_eq!([&row["player"], &row["student_id"], &row["kind"]], ["Ada", "", "guest"]);
+
+    lab.admin("PUT settings", r#"{"guests": false}"#).ok();
+    assert_eq!(lab.join(json!({"name": "Bo"})).verdict(), "bad-code");
+    assert_eq!(lab.join(json!({"player": secret})).verdict(), "bad-code");
+    assert_eq!(lab.as_player("", "POST /api/me", "{}").status, 401);
+    assert_eq!(lab.join(json!({"player": ada})).verdict(), "welcome");
+    assert_eq!(lab.as_player(text(&secret), "GET /api/rooms", "").status, 200);
+}
+
+#[test]
+fn archiving_a_class_revokes_its_codes_and_keeps_its_export() {
+    let lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    lab.win(json!({"player": ada}));
+    let next = lab.admin("POST classes", r#"{"name": "Autumn"}"#).ok().json();
+    lab.admin("POST classes/default/archive", "").ok();
+
+    assert_eq!(lab.get("", "/api/lab")["class"], "Autumn");
+    assert_eq!(lab.join(json!({"player": ada, "pack": null})).verdict(), "bad-code");
+    assert_eq!(lab.join(json!({})).verdict(), "no-such-pack");
+    assert_eq!(lab.export("").len(), 0);
+    assert_eq!(lab.export("?class=default")[0]["player"], "Ada");
+    assert_ne!(lab.enrol(["Ada"])[0], ada);
+
+    // With both classes open, each student's results go to their own.
+    lab.admin("POST classes/default/restore", "").ok();
+    lab.win(json!({"player": ada}));
+    lab.win(json!({"name": "A guest"}));
+    assert_eq!(lab.export("?class=default").len(), 2);
+    assert_eq!(lab.export(&format!("?class={}", text(&next["id"]))).len(), 1);
+    assert_eq!(lab.export("?class=all").len(), 3);
+}
+
+#[test]
+fn saves_follow_a_personal_code_across_a_restart() {
+    let mut lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let reply = |lab: &Lab, player: &str, command: &str| {
+        let mut socket = lab.join(json!({"player": player, "game": "adventure", "pack": null}));
+        socket.next("welcome");
+        socket.send(json!({"type": "command", "text": command}));
+        let answers = |scene: &serde_json::Value| {
+            scene["tick"].as_u64() > Some(0) && scene["events"].to_string().contains("\"say\"")
+        };
+        let events = socket.first(answers)["events"].take();
+        text(column(&events, "code").into_iter().find(|code| code.is_string()).unwrap()).to_owned()
+    };
+    assert_eq!(reply(&lab, &ada, "save one"), "ok");
+    let db = rusqlite::Connection::open(lab.data().join("labcade.sqlite")).unwrap();
+    crate::harness::until("it is stored", || {
+        db.query_row("SELECT 1 FROM saves", [], |_| Ok(())).ok()
+    });
+    lab.restart();
+    assert_eq!(reply(&lab, &ada, "restore one"), "ok");
+    assert_ne!(reply(&lab, &bo, "restore one"), "ok");
+}

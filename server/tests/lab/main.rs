@@ -1,0 +1,12 @@
+//! A lab, run through the real program.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+mod access;
+mod classes;
+mod control;
+mod disk;
+mod harness;
+mod packs;
+mod results;
+mod whole_lab;

@@ -1,0 +1,168 @@
+//! Students' and the instructor's packs.
+
+use std::io::Cursor;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Lab, MAP, column, text, zipped};
+
+const LONGER_MAP: &str = "WWWWWW\nWP G W\nWWWWWW\n";
+
+fn offers(lab: &Lab, player: &str, pack: &str) -> bool {
+    lab.get(player, "/api/games")[0]["packs"].as_array().unwrap().contains(&json!(pack))
+}
+
+fn grid(lab: &Lab, player: &str, pack: &str) -> Value {
+    lab.join(json!({"player": player, "pack": pack})).next("scene")["grid"][0].take()
+}
+
+fn send(lab: &Lab, player: &str, body: impl AsRef<[u8]>) -> Value {
+    lab.as_player(player, "POST /api/packs/demolition?name=maze", body).json()
+}
+
+#[test]
+fn a_students_pack_and_its_matches_are_private_until_approved() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let id = text(&send(&lab, &ada, MAP)["id"]).to_owned();
+    let replay = lab.win(json!({"player": ada, "pack": "maze"}));
+    let mut playing = lab.join(json!({"player": ada, "pack": "maze"}));
+    let room = playing.next("welcome")["room"].take();
+    let sights = |player: &str| {
+        [
+            column(&lab.get(player, "/api/rooms"), "room").contains(&&room),
+            lab.connect(json!({"type": "watch", "room": room, "player": player})).verdict()
+                == "welcome",
+            column(&lab.get(player, "/api/replays"), "id").contains(&&json!(replay)),
+            lab.as_player(player, &format!("GET /api/replays/{replay}"), "").status == 200,
+            column(&lab.get(player, "/api/leaderboard"), "pack").contains(&&json!("maze")),
+        ]
+    };
+    assert_eq!(
+        [&ada, &lab.token, &bo, ""].map(sights),
+        [[true; 5], [true; 5], [false; 5], [false; 5]]
+    );
+    assert!(offers(&lab, &ada, "maze") && !offers(&lab, &bo, "maze"));
+    let version = format!("@{}", text(&lab.get(&ada, "/api/packs")[0]["versions"][0]["id"]));
+    for name in ["maze", &version] {
+        assert_eq!(lab.join(json!({"player": bo, "pack": name})).verdict(), "no-such-pack");
+    }
+    assert_eq!(grid(&lab, &lab.token, &version), "WWWWW");
+
+    lab.admin(&format!("PUT uploads/{id}/approval"), "").ok();
+    assert_eq!(sights(&bo), [true; 5]);
+    assert!(offers(&lab, &bo, "maze"));
+    for request in ["GET", "DELETE"].map(|method| format!("{method} /api/uploads/{id}")) {
+        assert_eq!(lab.as_player(&bo, &request, "").status, 404);
+    }
+    lab.admin(&format!("DELETE uploads/{id}/approval"), "").ok();
+    assert_eq!(sights(&bo), [false; 5]);
+}
+
+#[test]
+fn a_new_version_needs_approving_again_and_a_namesake_gets_a_number() {
+    let mut lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let approve = |sent: Value| {
+        lab.admin(&format!("PUT uploads/{}/approval", text(&sent["id"])), "").ok().json()
+    };
+    assert_eq!(approve(send(&lab, &ada, MAP))["name"], "maze");
+    assert_eq!(send(&lab, &ada, LONGER_MAP)["version"], 2);
+    assert_eq!(send(&lab, &ada, LONGER_MAP)["version"], 2);
+    assert_eq!(approve(send(&lab, &bo, LONGER_MAP))["name"], "maze-2");
+    lab.restart();
+    assert_eq!(
+        [grid(&lab, "", "maze"), grid(&lab, &ada, "maze"), grid(&lab, "", "maze-2")],
+        ["WWWWW", "WWWWWW", "WWWWWW"]
+    );
+
+    let paths = |query| {
+        let zip = lab.admin(&format!("GET packs.zip{query}"), "").ok().bytes;
+        zip::ZipArchive::new(Cursor::new(zip))
+            .unwrap()
+            .file_names()
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    let latest = [
+        "Instructor/demolition/short/short.txt",
+        "Ada (001)/demolition/maze/maze.txt",
+        "Bo (002)/demolition/maze/maze.txt",
+    ];
+    assert_eq!(paths(""), latest);
+    assert!(paths("?versions=all").contains(&"Ada (001)/demolition/maze/v1/maze.txt".into()));
+}
+
+#[test]
+fn a_refused_upload_says_why_and_changes_nothing() {
+    let lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    send(&lab, &ada, MAP);
+    let before = lab.admin("GET packs", "").json();
+    let refused = [
+        (MAP.replace('G', " ").into_bytes(), "no-goal"),
+        (zipped(&[("one.txt", MAP), ("../two.txt", MAP)]), "bad-path"),
+        (vec![b'W'; (1 << 20) + 1], "too-large"),
+        (vec![b'W'; 34 << 20], "too-large"),
+        (
+            json!({"levels": [{"path": lab.data().join("admin-token"), "time": 9}], "lives": 1})
+                .to_string()
+                .into(),
+            "missing-file",
+        ),
+    ];
+    for (body, code) in refused {
+        let answer = lab.admin("PUT packs/demolition/short", &body);
+        assert_eq!(answer.status, 422);
+        for verdict in [answer.json(), send(&lab, &ada, &body)] {
+            assert_eq!(
+                (&verdict["ok"], text(&verdict["errors"][0]["code"])),
+                (&json!(false), code)
+            );
+        }
+    }
+    assert_eq!(lab.admin("GET packs", "").json(), before);
+    assert_eq!(lab.as_player("", "POST /api/packs/demolition", MAP).status, 401);
+    assert_eq!(lab.as_player(&ada, "POST /api/packs/demolition?name=..%2Fx", MAP).status, 422);
+    assert_eq!(lab.admin("PUT packs/chess/x", MAP).status, 404);
+}
+
+#[test]
+fn the_instructors_upload_is_on_offer_at_once_and_leaves_a_running_match_alone() {
+    let lab = Lab::start();
+    let mut running = lab.join(json!({}));
+    running.next("welcome");
+    let config = r#"{"levels": [{"path": "one.txt", "time": 60}], "lives": 2}"#;
+    let zip = zipped(&[
+        ("mine/config.json", config),
+        ("mine/one.txt", LONGER_MAP),
+        ("__MACOSX/mine/._one.txt", "\0"),
+    ]);
+    let verdict = lab.admin("PUT packs/demolition/short", zip).ok().json();
+    assert_eq!((&verdict["game"], &verdict["summary"]["lives"]), (&json!("demolition"), &json!(2)));
+    assert_eq!(grid(&lab, "", "short"), "WWWWWW");
+    running.tap("right");
+    running.tap("right");
+    assert_eq!(running.first(|scene| scene["phase"] == "won")["grid"][0], "WWWWW");
+}
+
+#[test]
+fn every_template_can_be_saved_from_the_editor_and_played() {
+    let lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    for game in column(&lab.get("", "/api/games"), "id").into_iter().map(text) {
+        let template = lab.get(&ada, &format!("/api/templates/{game}"));
+        let files = template
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|file| (text(&file["path"]), file["text"].clone()));
+        let draft = json!({"files": files.collect::<Value>(), "save": true}).to_string();
+        lab.as_player(&ada, &format!("POST /api/packs/{game}/draft?name=mine"), draft).ok();
+        assert_eq!(
+            lab.join(json!({"player": ada, "game": game, "pack": "mine"})).verdict(),
+            "welcome",
+            "{game}"
+        );
+    }
+}

@@ -1,0 +1,96 @@
+//! The export, leaderboards, and erasing a student.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::harness::{Lab, MAP, column, text, until};
+
+#[test]
+fn the_export_keeps_names_as_text_and_links_each_row_to_its_replay() {
+    let lab = Lab::start();
+    let ids = ["=1+1", "Zoé \"Z\", Jr"].map(|name| lab.win(json!({"name": name, "seed": 5})));
+    let file = lab.admin("GET results.csv", "").ok().bytes;
+    let headings =
+        "\u{feff}match,game,pack,player,student_id,score,outcome,ticks,seed,finished_at,replay,";
+    assert!(file.starts_with(headings.as_bytes()));
+    let rows = lab.export("");
+    assert_eq!([&rows[0]["player"], &rows[1]["player"]], ["'=1+1", "Zoé \"Z\", Jr"]);
+    for (row, id) in rows.iter().zip(&ids) {
+        assert_eq!(
+            [&row["match"], &row["replay"], &row["outcome"], &row["seed"]],
+            [id, id, "won", "5"]
+        );
+        assert!(row["finished_at"].parse::<jiff::Timestamp>().is_ok());
+        lab.as_player("", &format!("GET /api/replays/{id}"), "").ok();
+    }
+}
+
+#[test]
+fn a_leaderboard_has_each_players_best_on_equal_terms() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    // Bo lets the clock run, which costs ten points a second.
+    let dawdle = |player: &str| {
+        let mut socket = lab.join(json!({"player": player}));
+        socket.first(|scene| scene["tick"].as_u64() > Some(60));
+        socket.tap("right");
+        socket.tap("right");
+        socket.next("result");
+    };
+    dawdle(&bo);
+    lab.win(json!({"player": ada}));
+    dawdle(&ada);
+    let mut lockstep = lab.join(json!({"name": "Slow bot", "options": {"clock": "lockstep"}}));
+    lockstep.next("welcome");
+    lockstep.tap("right");
+    lockstep.tap("right");
+    lockstep.send(json!({"type": "step"}));
+    lockstep.next("result");
+    lab.admin("PUT packs/demolition/short", MAP.replace("WWWWW\nWP", "WWWWWW\nWP")).ok();
+    lab.win(json!({"name": "On the edited pack"}));
+
+    let boards = lab.get("", "/api/leaderboard");
+    assert_eq!(column(&boards, "players"), [2, 1]);
+    let export = lab.export("");
+    let best = |name: &str| {
+        export
+            .iter()
+            .filter(|row| row["player"] == name)
+            .map(|row| row["score"].parse::<i64>().unwrap())
+            .max()
+    };
+    let rows = boards[0]["rows"].as_array().unwrap();
+    assert!(rows.iter().all(|row| row["score"].as_i64() == best(text(&row["name"]))));
+    assert!(rows[0]["score"].as_i64() >= rows[1]["score"].as_i64());
+
+    lab.admin("PUT settings", r#"{"hide_names": true}"#).ok();
+    assert_eq!(
+        column(&lab.get("", "/api/leaderboard")[0]["rows"], "name"),
+        ["Player 1", "Player 2"]
+    );
+}
+
+#[test]
+fn erasing_a_student_takes_their_code_results_packs_and_replays() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada Erased", "Bo"]);
+    let pack = lab.as_player(&ada, "POST /api/packs/demolition?name=maze", MAP).ok().json();
+    lab.admin(&format!("PUT uploads/{}/approval", text(&pack["id"])), "").ok();
+    lab.win(json!({"player": ada}));
+    lab.win(json!({"player": bo, "pack": "maze"}));
+    let kept = lab.win(json!({"player": bo}));
+    let mut running = lab.join(json!({"player": ada}));
+    running.first(|scene| scene["tick"].as_u64() > Some(0));
+
+    lab.admin(&format!("DELETE players/{}", text(&lab.person("Ada Erased")["id"])), "").ok();
+    assert_eq!(running.next("error")["code"], "kicked");
+    assert_eq!(lab.join(json!({"player": ada})).verdict(), "bad-code");
+    assert_eq!(column(&lab.admin("GET packs", "").json(), "name"), ["short"]);
+    until("only one replay and its card are left", || {
+        (fs::read_dir(lab.data().join("replays")).unwrap().count() == 2).then_some(())
+    });
+    let left: Vec<_> =
+        lab.export("").iter().map(|row| format!("{} {}", row["player"], row["replay"])).collect();
+    assert_eq!(left, ["Bo ".into(), format!("Bo {kept}")]);
+}
