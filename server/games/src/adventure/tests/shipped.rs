@@ -61,20 +61,20 @@ fn each_world_has_ten_pages_and_a_picture_for_every_page_and_every_shape_with_a_
 }
 
 #[test]
-fn a_command_every_two_seconds_costs_under_400_bytes_a_second_and_thinking_under_20() {
+fn a_command_every_three_seconds_costs_under_300_bytes_a_second_and_thinking_under_20() {
     let mut game = Game::of(&testing::shipped_pack("adventure", "bunnies"), 1);
     let mut scenes = vec![game.0.scene().clone()];
     for command in walkthrough("bunnies") {
-        while !scenes.len().is_multiple_of(2 * TICKS_PER_SECOND as usize) {
+        while !scenes.len().is_multiple_of(3 * TICKS_PER_SECOND as usize) {
             game.0.step(&[]);
             scenes.push(game.0.scene().clone());
         }
         game.say(command);
         scenes.push(game.0.scene().clone());
     }
-    // A heartbeat is sent four times a second and a reply every two, each with a 2-byte header.
+    // A heartbeat is sent four times a second and a reply every three, each with a 2-byte header.
     let rate = |scenes: &[_]| codec::stream_bytes(scenes) * 60 / scenes.len() + 9;
-    assert!(rate(&scenes) < 400, "{}", rate(&scenes));
+    assert!(rate(&scenes) < 300, "{}", rate(&scenes));
     assert!(rate(&scenes[..120]) < 20, "{}", rate(&scenes[..120]));
     codec::assert_round_trip(&scenes);
 }
