@@ -55,7 +55,8 @@ pub fn stage(theme: Theme, characters: [Character; 2]) -> Stage {
         height: HEIGHT as u16,
         background: INK,
         field: Rect::new(0, HUD_HEIGHT, WIDTH, HEIGHT - HUD_HEIGHT),
-        backdrops: vec![(themed("sky"), 0), (themed("skyline"), 0)],
+        // It stands still: one that followed the camera would jump at the seam.
+        backdrops: vec![(themed("sky"), 0)],
         tiles: vec![
             (BLOCK.into(), themed("block")),
             (TRAP.into(), "trap".into()),
