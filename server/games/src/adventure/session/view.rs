@@ -19,6 +19,7 @@ const NIGHT: Rgb = [0x26, 0x23, 0x3a];
 const SLATE: Rgb = [0x3d, 0x3b, 0x54];
 const GOLD: Rgb = [0xff, 0xc2, 0x33];
 const PAPER: Rgb = [0xf6, 0xf7, 0xfb];
+const WOOD: Rgb = [0xa3, 0x66, 0x3a];
 const LEATHER: Rgb = [0x3f, 0x26, 0x20];
 
 // From the top, in the stage's pixels: the picture, then these.
@@ -99,11 +100,16 @@ fn stage(world: &World, state: &State) -> Stage {
         panel(TRAY, LEATHER),
         widget(WidgetStyle::Inset { world: POSSESSIONS }, "", TRAY, PAPER),
     ];
+    if state.visible(Place::Held).next().is_none() {
+        let place = Rect::new(TRAY.x, TRAY.y + TRAY.h / 2 - 4, TRAY.w, 8);
+        let hint = widget(WidgetStyle::Plain, "labels", place, WOOD).marked("", "Your possessions");
+        widgets.push(Widget { align: Align::Centre, ..hint });
+    }
     let open = state.open_exits(world);
     for (way, n) in BUTTONS.into_iter().zip(0..).filter(|(way, _)| open.contains(way)) {
         let place = button(n, CAPTION.y);
         let label = Rect::new(place.x, text_top, place.w, 8);
-        let label = widget(WidgetStyle::Plain, "walking", label, PAPER).marked("", way.name());
+        let label = widget(WidgetStyle::Plain, "labels", label, PAPER).marked("", way.name());
         widgets.extend([
             widget(WidgetStyle::Inset { world: button(n, BUTTONS_TOP) }, "", place, PAPER),
             panel(place, SLATE),
@@ -137,6 +143,6 @@ fn hud(world: &World, state: &State) -> Values {
         .set("possessions", state.visible(Place::Held).map(name).collect::<Vec<_>>())
         .set("words", words)
         // A widget shows its label alone only for a flag.
-        .set("walking", true);
+        .set("labels", true);
     hud
 }
