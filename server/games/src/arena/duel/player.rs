@@ -63,7 +63,7 @@ impl Ability {
     }
 
     fn cooldown(self) -> Tick {
-        TICKS_PER_SECOND * [15, 10, 7, 10][self as usize]
+        TICKS_PER_SECOND * [15, 10, 10, 12][self as usize]
     }
 }
 
