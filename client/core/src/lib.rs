@@ -1,1 +1,38 @@
-//! Placeholder.
+//! What every Labcade client shares. A front end only draws and feeds input.
+//!
+//! It makes one [`Client`], then shows a [`Lobby`] or a [`Viewer`]. On each frame it passes on the
+//! input, calls `update` with the time, and draws. Nothing here reads a clock or blocks: sockets
+//! and HTTP are behind [`Transport`], which the module `native` implements outside the browser.
+
+mod address;
+mod client;
+mod director;
+mod http;
+mod keyboard;
+mod line;
+mod lobby;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod native;
+mod pictures;
+mod playback;
+mod predict;
+mod session;
+mod settings;
+mod target;
+mod transport;
+mod viewer;
+
+pub use address::{Address, AddressError};
+pub use client::Client;
+pub use director::{Director, Stakes, drama, stakes};
+pub use labcade_shared::{
+    replay::{Mark, MarkKind},
+    timeline::{Area, Frame, Point, Seconds},
+};
+pub use line::{Edit, LineEditor, prompt_words};
+pub use lobby::{Choice, Lobby, LobbyStatus};
+pub use session::Status;
+pub use settings::{Bindings, Settings};
+pub use target::{Fighter, NewMatch, Target};
+pub use transport::{Fetch, NoStorage, Request, Response, Socket, SocketEvent, Storage, Transport};
+pub use viewer::{Control, NetStats, NetSwitches, Scrubber, Viewer};

@@ -1,0 +1,176 @@
+//! One user at one server.
+
+use std::{
+    cell::{Ref, RefCell},
+    rc::Rc,
+};
+
+use labcade_shared::message::{Controls, MAX_NAME_CHARS};
+
+use crate::{
+    Address, Bindings, Request, Settings, Socket, Storage, Transport, http::Pending,
+    settings::Secrets,
+};
+
+/// A server's address, the way to reach it and the user's settings. Clones share the settings.
+#[derive(Clone)]
+pub struct Client {
+    address: Address,
+    transport: Rc<dyn Transport>,
+    storage: Rc<dyn Storage>,
+    settings: Rc<RefCell<Settings>>,
+}
+
+impl Client {
+    /// Loads the settings. It connects to nothing yet.
+    pub fn new(address: Address, transport: Rc<dyn Transport>, storage: Rc<dyn Storage>) -> Self {
+        let settings = storage.load().and_then(|text| Settings::from_json(&text));
+        let settings = Rc::new(RefCell::new(settings.unwrap_or_default()));
+        Self { address, transport, storage, settings }
+    }
+
+    /// The server's address.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// The same user at another server.
+    #[must_use]
+    pub fn at(&self, address: Address) -> Self {
+        Self { address, ..self.clone() }
+    }
+
+    /// The settings. Let go of them before changing them.
+    pub fn settings(&self) -> Ref<'_, Settings> {
+        self.settings.borrow()
+    }
+
+    /// Changes the settings and saves them, keeping what other windows have saved meanwhile.
+    pub fn change_settings(&self, change: impl FnOnce(&mut Settings)) {
+        let before = self.settings().clone();
+        let mut after = before.clone();
+        change(&mut after);
+        if after != before {
+            let stored = self.storage.load().and_then(|text| Settings::from_json(&text));
+            let merged = stored.and_then(|stored| merge(&before, &after, &stored));
+            self.storage.save(&merged.as_ref().unwrap_or(&after).to_json());
+            self.settings.replace(after);
+        }
+    }
+
+    /// The name to play under; empty if the server is to choose one.
+    pub fn name(&self) -> String {
+        self.settings().name.clone()
+    }
+
+    /// Remembers a name, cut to the length that a server takes.
+    pub fn set_name(&self, name: &str) {
+        let name = name.trim().chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
+        self.change_settings(|settings| settings.name = name);
+    }
+
+    /// Remembers this server's lab code; an empty one forgets it.
+    pub fn set_lab_code(&self, code: &str) {
+        self.change_secrets(|secrets| secrets.lab_code = stated(code));
+    }
+
+    /// Remembers who the user is to this server: a secret from a welcome, or a personal code.
+    pub fn set_player(&self, secret: &str) {
+        self.change_secrets(|secrets| secrets.player = stated(secret));
+    }
+
+    /// A game's default bindings, with the user's changes.
+    pub fn bindings(&self, game: &str, controls: &Controls) -> Bindings {
+        let mut bindings = controls.bindings.clone();
+        for (key, buttons) in self.settings().bindings.get(game).into_iter().flatten() {
+            if let Some(default) = bindings.get_mut(key) {
+                default.clone_from(buttons);
+            }
+        }
+        bindings
+    }
+
+    /// Puts a key on one button of the keyboard, or of the mouse; its buttons on the other device
+    /// stay. A key that loses its only button in this way gets the ones that were replaced.
+    pub fn rebind(&self, game: &str, controls: &Controls, key: &str, button: &str) {
+        let mut bindings = self.bindings(game, controls);
+        let Some(buttons) = bindings.get_mut(key) else { return };
+        let replaced: Vec<_> =
+            buttons.extract_if(.., |old| is_pointer(old) == is_pointer(button)).collect();
+        buttons.insert(0, button.into());
+        for (_, buttons) in bindings.iter_mut().filter(|(other, _)| *other != key) {
+            if buttons.as_slice() == [button] {
+                buttons.extend(replaced.iter().cloned());
+            }
+            buttons.retain(|old| old != button);
+        }
+        bindings.retain(|key, buttons| controls.bindings.get(key) != Some(buttons));
+        self.change_settings(|settings| drop(settings.bindings.insert(game.into(), bindings)));
+    }
+
+    /// Goes back to a game's default bindings.
+    pub fn reset_bindings(&self, game: &str) {
+        self.change_settings(|settings| drop(settings.bindings.remove(game)));
+    }
+
+    pub(crate) fn secrets(&self) -> Secrets {
+        self.settings().servers.get(&self.address.to_string()).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn open_socket(&self) -> Box<dyn Socket> {
+        self.transport.open(&self.address.socket())
+    }
+
+    pub(crate) fn get(&self, route: &str) -> Pending {
+        self.request(route, None)
+    }
+
+    pub(crate) fn request(&self, route: &str, body: Option<Vec<u8>>) -> Pending {
+        let Secrets { player, lab_code } = self.secrets();
+        let headers = [("X-Lab-Code", lab_code), ("X-Player", player)].into_iter();
+        let printable = |value: &String| value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+        let headers = headers.filter_map(|(name, value)| Some((name, value.filter(printable)?)));
+        let request = Request { url: self.address.http(route), headers: headers.collect(), body };
+        Pending::new(self.transport.fetch(request))
+    }
+
+    fn change_secrets(&self, change: impl FnOnce(&mut Secrets)) {
+        let server = self.address.to_string();
+        self.change_settings(|settings| change(settings.servers.entry(server).or_default()));
+    }
+}
+
+fn stated(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn is_pointer(button: &str) -> bool {
+    button.starts_with("Mouse") || button == "Touch"
+}
+
+/// Makes in `stored` the changes that lead from `before` to `after`.
+fn merge(before: &Settings, after: &Settings, stored: &Settings) -> Option<Settings> {
+    use serde_json::Value;
+
+    fn apply(before: &Value, after: &Value, stored: &mut Value) {
+        match (before, after, stored) {
+            (Value::Object(before), Value::Object(after), Value::Object(stored)) => {
+                stored.retain(|name, _| after.contains_key(name) || !before.contains_key(name));
+                for (name, value) in after {
+                    let old = before.get(name).unwrap_or(&Value::Null);
+                    apply(old, value, stored.entry(name).or_insert_with(|| value.clone()));
+                }
+            }
+            (Value::Null, Value::Object(_), stored @ Value::Object(_)) => {
+                apply(&Value::Object(serde_json::Map::new()), after, stored);
+            }
+            (_, _, stored) if before != after => stored.clone_from(after),
+            _ => {}
+        }
+    }
+
+    let [before, after, stored] = [before, after, stored].map(|it| serde_json::to_value(it).ok());
+    let mut stored = stored?;
+    apply(&before?, &after?, &mut stored);
+    serde_json::from_value(stored).ok()
+}

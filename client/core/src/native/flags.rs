@@ -1,0 +1,172 @@
+//! The command line that the window and the terminal share.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use labcade_shared::{
+    message::MAX_NAME_CHARS,
+    replay::{Replay, ReplayError},
+};
+
+use super::{FileStorage, Network};
+use crate::{Address, Client, Fighter, NewMatch, NoStorage, Storage, Target};
+
+const MAX_FIGHTER_MIB: u64 = 1;
+const MAX_REPLAY_MIB: u64 = 256;
+/// The game that `--fighter` is for unless `--game` names another.
+const FIGHTERS_GAME: &str = "arena";
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(
+    about = None,
+    long_about = None,
+    group = clap::ArgGroup::new("new").args(["game", "fighter"]).multiple(true),
+    group = clap::ArgGroup::new("existing")
+        .args(["room", "watch", "follow", "replay"])
+        .conflicts_with_all(["new", "pack", "options", "seats", "seed", "share_keyboard"]),
+)]
+/// A client's flags, to be flattened into its parser.
+pub struct Flags {
+    /// The server: host:port, http(s)://... or ws(s)://...
+    #[arg(long, env = "LABCADE_SERVER", value_name = "URL")]
+    #[arg(default_value = "127.0.0.1:7878", value_parser = Address::parse)]
+    server: Address,
+    /// The name to play under (remembered)
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    /// The lab code (remembered for this server)
+    #[arg(long, value_name = "LABCODE")]
+    code: Option<String>,
+    /// Your personal code from the roster (remembered for this server)
+    #[arg(long, value_name = "CODE")]
+    player: Option<String>,
+    /// Start a match of this game; with no choice, the lobby shows
+    #[arg(long, value_name = "ID")]
+    game: Option<String>,
+    /// The pack of levels to play
+    #[arg(long, requires = "new")]
+    pack: Option<String>,
+    /// An option of the match, such as difficulty=hard or bots=1; may be repeated
+    #[arg(long = "option", value_name = "K=V", requires = "new", value_parser = option)]
+    options: Vec<(String, String)>,
+    /// The number of seats
+    #[arg(long, value_name = "N", requires = "new")]
+    seats: Option<u32>,
+    /// The seed of the match's random numbers
+    #[arg(long, value_name = "N", requires = "new")]
+    seed: Option<u64>,
+    /// Seat a second player on this keyboard
+    #[arg(long, requires = "game", conflicts_with = "fighter")]
+    share_keyboard: bool,
+    /// Send in a .gal fighter and watch it meet a built-in one (--option bot1=NAME picks which)
+    #[arg(long, value_name = "FILE")]
+    fighter: Option<PathBuf>,
+    /// Take a free seat in this room
+    #[arg(long)]
+    room: Option<String>,
+    /// Watch this room
+    #[arg(long, value_name = "ROOM")]
+    watch: Option<String>,
+    /// Watch whichever match this player is in
+    #[arg(long, value_name = "NAME")]
+    follow: Option<String>,
+    /// Play a replay file
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+}
+
+/// Why a file that the flags name cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum LaunchError {
+    /// It cannot be read.
+    #[error("cannot read {0}: {1}")]
+    Unreadable(PathBuf, io::Error),
+    /// It is past its limit, in MiB.
+    #[error("{0} is over the limit of {1} MiB")]
+    TooLarge(PathBuf, u64),
+    /// It is no replay that can be played.
+    #[error("{0}: {1}")]
+    Replay(PathBuf, ReplayError),
+}
+
+impl Flags {
+    /// The client, with the user's saved settings, and what to show; with no target, the lobby.
+    ///
+    /// # Errors
+    /// If a replay or fighter file cannot be used.
+    pub fn launch(&self) -> Result<(Client, Option<Target>), LaunchError> {
+        let target = self.target()?;
+        let storage: Rc<dyn Storage> = match FileStorage::usual() {
+            Some(file) => Rc::new(file),
+            None => Rc::new(NoStorage),
+        };
+        let client = Client::new(self.server.clone(), Rc::new(Network::default()), storage);
+        self.name.iter().for_each(|name| client.set_name(name));
+        self.code.iter().for_each(|code| client.set_lab_code(code));
+        self.player.iter().for_each(|code| client.set_player(code));
+        Ok((client, target))
+    }
+
+    /// What the flags ask to show.
+    ///
+    /// # Errors
+    /// If a replay or fighter file cannot be used.
+    pub fn target(&self) -> Result<Option<Target>, LaunchError> {
+        if let Some(path) = &self.replay {
+            let bytes = read(path, MAX_REPLAY_MIB)?;
+            Replay::open(bytes.clone())
+                .map_err(|error| LaunchError::Replay(path.clone(), error))?;
+            return Ok(Some(Target::ReplayFile(bytes)));
+        }
+        if self.game.is_none() && self.fighter.is_none() {
+            return Ok((self.room.clone().map(|room| Target::Join { room }))
+                .or(self.watch.clone().map(|room| Target::Watch { room }))
+                .or(self.follow.clone().map(|name| Target::Follow { name })));
+        }
+        Ok(Some(Target::Play(NewMatch {
+            game: self.game.as_deref().unwrap_or(FIGHTERS_GAME).trim().to_lowercase(),
+            pack: self.pack.clone(),
+            options: self.options.iter().cloned().collect(),
+            seats: self.seats,
+            seed: self.seed,
+            shared_keyboard: self.share_keyboard,
+            fighter: self.fighter.as_deref().map(fighter).transpose()?,
+        })))
+    }
+}
+
+fn name(text: &str) -> Result<String, String> {
+    if text.trim().chars().count() > MAX_NAME_CHARS {
+        return Err(format!("a name has {MAX_NAME_CHARS} characters at most"));
+    }
+    Ok(text.into())
+}
+
+fn option(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+/// A fighter is named after its file.
+fn fighter(path: &Path) -> Result<Fighter, LaunchError> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<_> = stem.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    let name = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let name = if name.is_empty() { "fighter" } else { &name };
+    let name = name.chars().take(MAX_NAME_CHARS).collect();
+    Ok(Fighter { name, text: read(path, MAX_FIGHTER_MIB)? })
+}
+
+fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>, LaunchError> {
+    let mut bytes = Vec::new();
+    let limit = max_mib << 20;
+    let length = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if length.map_err(|error| LaunchError::Unreadable(path.into(), error))? as u64 > limit {
+        return Err(LaunchError::TooLarge(path.into(), max_mib));
+    }
+    Ok(bytes)
+}

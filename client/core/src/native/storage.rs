@@ -1,0 +1,46 @@
+//! Settings in a file.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use tempfile::NamedTempFile;
+
+use crate::{Settings, Storage};
+
+/// A file that is replaced whole, and that only its owner can read, since it holds secrets.
+#[derive(Clone, Debug)]
+pub struct FileStorage(pub PathBuf);
+
+impl FileStorage {
+    /// `labcade/settings.json` in the user's configuration folder, if there is one.
+    pub fn usual() -> Option<Self> {
+        Some(Self(dirs::config_dir()?.join("labcade").join("settings.json")))
+    }
+
+    fn replace(&self, text: &str) -> io::Result<()> {
+        let folder = self.0.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(folder)?;
+        // A slip in a file that was edited by hand must not cost the secrets in it.
+        if self.0.is_file() && self.load().and_then(|old| Settings::from_json(&old)).is_none() {
+            fs::rename(&self.0, self.0.with_extension("broken"))?;
+        }
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        file.persist(&self.0)?;
+        Ok(())
+    }
+}
+
+impl Storage for FileStorage {
+    fn load(&self) -> Option<String> {
+        fs::read_to_string(&self.0).ok()
+    }
+
+    fn save(&self, text: &str) {
+        // Lab machines often have a home folder that cannot be written.
+        self.replace(text).ok();
+    }
+}

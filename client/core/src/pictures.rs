@@ -1,0 +1,72 @@
+//! Gets the pictures that come with a pack, as scenes name them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use labcade_shared::{Name, replay::Replay, scene::Scene, timeline::Seconds};
+
+use crate::{Client, address::escape, http::Pending};
+
+/// Requests at one time, so that a page of many pictures does not crowd out play.
+const MAX_DOWNLOADS: usize = 4;
+/// The wait before asking again for one that did not come.
+const RETRY: Seconds = 5.0;
+
+#[derive(Default)]
+pub(crate) struct Pictures {
+    /// Those that have been handed over, or that are not to be had.
+    settled: BTreeSet<Name>,
+    downloads: BTreeMap<Name, Option<Pending>>,
+    retry_at: BTreeMap<Name, Seconds>,
+}
+
+impl Pictures {
+    /// The pictures that have come since the last call. A replay's own are used first.
+    pub fn take(
+        &mut self,
+        scene: &Scene,
+        replay: Option<&Replay>,
+        server: Option<&Client>,
+        now: Seconds,
+    ) -> Vec<(Name, Vec<u8>)> {
+        let mut ready = Vec::new();
+        for (hash, download) in &mut self.downloads {
+            match Pending::take(download) {
+                Some(Ok(bytes)) => ready.push((hash.clone(), bytes)),
+                Some(Err(_)) => drop(self.retry_at.insert(hash.clone(), now + RETRY)),
+                None => {}
+            }
+        }
+        self.downloads.retain(|_, download| download.is_some());
+        self.retry_at.retain(|_, at| now < *at);
+        self.settled.extend(ready.iter().map(|(hash, _)| hash.clone()));
+
+        for hash in hashes(scene) {
+            if self.settled.contains(hash) || self.downloads.contains_key(hash) {
+                continue;
+            }
+            match (replay.and_then(|replay| replay.picture(hash)), server) {
+                (None, Some(client)) => {
+                    if self.downloads.len() < MAX_DOWNLOADS && !self.retry_at.contains_key(hash) {
+                        let download = client.get(&format!("api/assets/{}", escape(hash)));
+                        self.downloads.insert(hash.into(), Some(download));
+                    }
+                }
+                (bytes, _) => {
+                    self.settled.insert(hash.into());
+                    ready.extend(bytes.map(|bytes| (hash.into(), bytes)));
+                }
+            }
+        }
+        ready
+    }
+}
+
+fn hashes(scene: &Scene) -> impl Iterator<Item = &str> {
+    let stage = &scene.stage;
+    let sprites = (stage.backdrops.iter().map(|(sprite, _)| sprite))
+        .chain(stage.tiles.iter().map(|(_, sprite)| sprite))
+        .chain(stage.widgets.iter().map(|widget| &widget.icon))
+        .chain(scene.entities.iter().map(|entity| &entity.look.sprite));
+    let replacements = scene.replaced_sprites.iter().map(|(_, hash)| hash.trim_start_matches('#'));
+    sprites.filter_map(|sprite| sprite.strip_prefix('#')).chain(replacements)
+}
