@@ -122,7 +122,7 @@ impl Bot {
         let mut presses = Vec::new();
         let mut safe = Vec::new();
         if self.wants_bomb(board, here, &route, foes) {
-            safe = forecast.with_bomb(board, here, margin).survivable(&moves);
+            safe = forecast.with_bomb(here, margin).survivable(&moves);
             presses.extend((!safe.is_empty()).then_some(Press::Bomb));
         }
         if safe.is_empty() {

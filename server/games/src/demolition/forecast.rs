@@ -2,7 +2,7 @@
 //!
 //! A row of cells is the bits of one word, so a whole forecast is a few hundred operations.
 
-use labcade_shared::Tick;
+use labcade_shared::{Tick, scene::Grid};
 
 use super::{
     board::{Board, FIRE_TICKS, FUSE_TICKS, MARCH_TICKS, blast},
@@ -25,6 +25,8 @@ pub struct Forecast {
     rows: usize,
     /// Move by move, then row by row.
     safe: Vec<u64>,
+    /// The walls once every lit bomb has burst.
+    walls: Grid,
 }
 
 impl Forecast {
@@ -36,41 +38,31 @@ impl Forecast {
         };
         let free: Vec<u64> = board.grid.lines().map(bits).collect();
         let safe = free.repeat((HORIZON_TICKS / pace + 1) as usize);
-        let mut forecast = Self { now: board.age + 1, pace, rows: free.len(), safe };
+        let walls = board.grid.clone();
+        let mut forecast = Self { now: board.age + 1, pace, rows: free.len(), safe, walls };
 
         for flame in &board.flames {
             forecast.forbid(flame.cell, 0, flame.burst + FIRE_TICKS - 1);
         }
-        // An earlier blast may open the way for a later one.
-        let mut walls = board.grid.clone();
         for bomb in &board.bombs {
-            let burst = bomb.lit + FUSE_TICKS;
-            for (cell, _) in blast(&walls, bomb.cell) {
-                forecast.forbid(cell, burst.saturating_sub(margin), burst + FIRE_TICKS - 1);
-                if walls.get(cell.col, cell.row) == Some(BROKEN) {
-                    walls.set(cell.col, cell.row, EMPTY);
-                }
-            }
+            forecast.forbid_blast(bomb.cell, bomb.lit, margin);
         }
         for fall in falls.iter().rev().take_while(|fall| fall.age <= board.age + HORIZON_TICKS) {
             forecast.forbid(fall.cell, fall.age.saturating_sub(margin), Tick::MAX);
         }
         forecast.forbid_enemies(board, margin);
-        if !board.enemies.is_empty() && walls != board.grid {
+        if !board.enemies.is_empty() && forecast.walls != board.grid {
             let mut opened = board.clone();
-            opened.grid = walls;
+            opened.grid = forecast.walls.clone();
             forecast.forbid_enemies(&opened, margin);
         }
         forecast
     }
 
     /// As it would be with one more bomb, placed now.
-    pub fn with_bomb(&self, board: &Board, centre: Cell, margin: Tick) -> Self {
+    pub fn with_bomb(&self, centre: Cell, margin: Tick) -> Self {
         let mut forecast = self.clone();
-        let burst = self.now + FUSE_TICKS;
-        for (cell, _) in blast(&board.grid, centre) {
-            forecast.forbid(cell, burst - margin, burst + FIRE_TICKS - 1);
-        }
+        forecast.forbid_blast(centre, self.now, margin);
         forecast
     }
 
@@ -87,6 +79,17 @@ impl Forecast {
             later[self.rows] = 0;
         }
         cells.iter().copied().filter(|it| later[it.row as usize] >> it.col & 1 == 1).collect()
+    }
+
+    /// Takes bombs in the order that they burst, since one may open the way for the next.
+    fn forbid_blast(&mut self, centre: Cell, lit: Tick, margin: Tick) {
+        let burst = lit + FUSE_TICKS;
+        for (cell, _) in blast(&self.walls, centre) {
+            self.forbid(cell, burst.saturating_sub(margin), burst + FIRE_TICKS - 1);
+            if self.walls.get(cell.col, cell.row) == Some(BROKEN) {
+                self.walls.set(cell.col, cell.row, EMPTY);
+            }
+        }
     }
 
     /// Rules out every cell that an enemy may be on. It holds its old cell into the tick on which

@@ -89,3 +89,14 @@ fn four_bots_play_to_an_end() {
     assert_eq!(table.scene().phase, Phase::Ended);
     assert!(table.scene().hud.seats.iter().any(|seat| seat.number("score") > Some(0)));
 }
+
+/// An idle rival lights no bomb, so any death before the walls close in is the bot's own doing.
+#[test]
+fn the_hunter_keeps_clear_of_its_own_bombs() {
+    let pack = campaign();
+    let lost_rounds = |seed| {
+        let mut table = Table::start(&pack, seed, &[VERSUS, ("bot1", "hunter")]);
+        table.until(LONGEST_MATCH).scene().level + 1 - 3
+    };
+    assert_eq!((0..20).map(lost_rounds).sum::<u32>(), 0);
+}
