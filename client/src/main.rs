@@ -1,3 +1,18 @@
-//! Placeholder.
+//! Labcade's client for the window and the browser.
+//!
+//! `labcade-client-core` holds the connection, prediction and playback. This crate draws what it
+//! yields and feeds it input; [`platform`] holds all that differs between a window and a page.
 
-fn main() {}
+mod app;
+mod audio;
+mod gfx;
+mod input;
+mod lobby;
+mod platform;
+mod render;
+mod session;
+mod ui;
+
+fn main() {
+    platform::main();
+}

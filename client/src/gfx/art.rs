@@ -1,0 +1,189 @@
+//! A sprite that is ready to draw, and the ways in which it meets a box.
+
+use labcade_art::{Fit, Picture, Style};
+use macroquad::prelude::{Color, Rect, Vec2, vec2};
+
+use super::{Pen, Region, centred, contain};
+
+/// More repeats than this along one side would be too small to see.
+const MAX_REPEATS: usize = 256;
+
+/// A built-in sprite or a pack's picture.
+#[derive(Clone)]
+pub struct Art {
+    frames: Vec<Region>,
+    size: Vec2,
+    pub style: Style,
+    /// A PNG or JPEG has no size in the world, so it takes that of its box.
+    takes_box_size: bool,
+}
+
+impl Art {
+    pub(super) fn new(frames: Vec<Region>, size: Vec2, style: Style) -> Self {
+        Self { frames, size, style, takes_box_size: false }
+    }
+
+    /// Sends a pack's picture to the graphics card.
+    pub fn upload(picture: Picture) -> Self {
+        let upload = |mut rgba: Vec<u8>| {
+            for [colour @ .., alpha] in rgba.as_chunks_mut::<4>().0 {
+                if *alpha < u8::MAX {
+                    *colour = colour.map(|part| (u16::from(part) * u16::from(*alpha) / 255) as u8);
+                }
+            }
+            Region::upload(picture.width as usize, &rgba)
+        };
+        Self {
+            frames: picture.frames.into_iter().map(upload).collect(),
+            size: vec2(picture.width as f32, picture.height as f32),
+            takes_box_size: picture.style.is_none(),
+            style: picture.style.unwrap_or(Style { fit: Fit::Centre, ..Style::default() }),
+        }
+    }
+
+    /// This picture in place of a built-in sprite. A PNG or JPEG stands as the original did.
+    pub fn replacing(&self, original: Option<&Self>) -> Self {
+        let mut art = self.clone();
+        if let Some(original) = original.filter(|_| self.takes_box_size) {
+            art.style = original.style.clone();
+            if matches!(art.style.fit, Fit::Tile | Fit::Slice(_)) {
+                art.style.fit = Fit::Stretch;
+            }
+        }
+        art
+    }
+
+    /// Its own size in world pixels.
+    pub fn size(&self) -> Vec2 {
+        self.size * f32::from(self.style.scale)
+    }
+
+    /// Its frame after so many ticks at its own rate.
+    pub fn frame_at(&self, ticks: f64) -> usize {
+        (ticks / f64::from(self.style.rate)) as usize
+    }
+
+    /// How many ticks it takes to play once.
+    pub fn ticks(&self) -> f64 {
+        self.frames.len() as f64 * f64::from(self.style.rate)
+    }
+
+    /// Covers a box exactly.
+    pub fn stretch(&self, pen: &Pen, place: Rect, frame: usize, tint: Color) {
+        let region = &self.frames[frame % self.frames.len()];
+        pen.blit(region, region.texels, place, tint);
+    }
+
+    /// Draws it as an icon: in its own shape, at a whole scale if one fits.
+    pub fn draw_inside(&self, pen: &Pen, place: Rect, ticks: f64, tint: Color) {
+        let zoom = (place.size() / self.size).min_element();
+        let zoom = if zoom < 1.0 || self.takes_box_size { zoom } else { zoom.floor() };
+        self.stretch(pen, centred(place, self.size * zoom), self.frame_at(ticks), tint);
+    }
+
+    /// Draws it for an entity's box, by its fit.
+    pub fn draw(&self, pen: &Pen, place: Rect, frame: usize, tint: Color) {
+        let place = match (self.style.fit, self.takes_box_size) {
+            (Fit::Feet, false) => standing(place, self.size()),
+            (Fit::Feet, true) => standing(place, self.size * place.w / self.size.x),
+            (Fit::Centre, false) => centred(place, self.size()),
+            (Fit::Centre, true) => contain(place, self.size),
+            (Fit::Stretch, _) => place,
+            (Fit::Tile, _) => return self.repeat(pen, place, frame, tint, [0; 4]),
+            (Fit::Slice(borders), _) => return self.repeat(pen, place, frame, tint, borders),
+        };
+        self.stretch(pen, place, frame, tint);
+    }
+
+    fn repeat(&self, pen: &Pen, place: Rect, frame: usize, tint: Color, borders: [u16; 4]) {
+        let region = &self.frames[frame % self.frames.len()];
+        let [left, top, right, bottom] = borders.map(f32::from);
+        let scale = f32::from(self.style.scale);
+        let seen = pen.bounds().offset(-place.point());
+        let across = Side { texels: self.size.x, first: left, last: right, scale };
+        let down = Side { texels: self.size.y, first: top, last: bottom, scale };
+        let columns = across.pieces(place.w, seen.x, seen.right());
+        for row in down.pieces(place.h, seen.y, seen.bottom()) {
+            for column in &columns {
+                let texels = Rect::new(column.texel, row.texel, column.texels, row.texels);
+                let piece = Rect::new(column.at, row.at, column.length, row.length);
+                let texels = texels.offset(region.texels.point());
+                pen.blit(region, texels, piece.offset(place.point()), tint);
+            }
+        }
+    }
+}
+
+fn standing(place: Rect, size: Vec2) -> Rect {
+    Rect { y: place.bottom() - size.y, ..centred(place, size) }
+}
+
+/// One direction of a sliced sprite: its length and its two borders, in texels.
+struct Side {
+    texels: f32,
+    first: f32,
+    last: f32,
+    scale: f32,
+}
+
+/// A run of texels, and where in the box it goes.
+struct Piece {
+    texel: f32,
+    texels: f32,
+    at: f32,
+    length: f32,
+}
+
+impl Side {
+    /// Covers `length`, leaving out repeats that are not between `seen_from` and `seen_to`.
+    fn pieces(&self, length: f32, seen_from: f32, seen_to: f32) -> Vec<Piece> {
+        let squeeze = (length / ((self.first + self.last) * self.scale).max(1.0)).min(1.0);
+        let (first, last) = (self.first * self.scale * squeeze, self.last * self.scale * squeeze);
+        let piece = |texel, at, length| Piece { texel, texels: length / self.scale, at, length };
+        let mut pieces = vec![piece(0.0, 0.0, first)];
+        let period = (self.texels - self.first - self.last) * self.scale;
+        let end = length - last;
+        if period <= self.scale {
+            // Stretching a middle of one texel looks the same as repeating it.
+            pieces.push(Piece {
+                texels: 1.0,
+                ..piece(self.first.min(self.texels - 1.0), first, end - first)
+            });
+        } else {
+            let skipped = ((seen_from - first) / period).floor().max(0.0);
+            let starts = (0..MAX_REPEATS).map(|count| first + (skipped + count as f32) * period);
+            let starts = starts.take_while(|&at| at < end.min(seen_to));
+            pieces.extend(starts.map(|at| piece(self.first, at, period.min(end - at))));
+        }
+        pieces.push(piece(self.texels - last / self.scale, end, last));
+        pieces.retain(|piece| piece.length > 0.0);
+        pieces
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cover(length: f32, seen_from: f32, seen_to: f32) -> Vec<[f32; 3]> {
+        let side = Side { texels: 10.0, first: 2.0, last: 3.0, scale: 2.0 };
+        let pieces = side.pieces(length, seen_from, seen_to);
+        pieces.iter().map(|piece| [piece.texel, piece.at, piece.length]).collect()
+    }
+
+    #[test]
+    fn borders_are_kept_and_the_middle_repeats() {
+        let expected = [[0.0, 0.0, 4.0], [2.0, 4.0, 10.0], [2.0, 14.0, 4.0], [7.0, 18.0, 6.0]];
+        assert_eq!(cover(24.0, 0.0, 100.0), expected);
+    }
+
+    #[test]
+    fn a_box_too_small_for_the_borders_shares_them() {
+        assert_eq!(cover(5.0, 0.0, 100.0), [[0.0, 0.0, 2.0], [8.5, 2.0, 3.0]]);
+    }
+
+    #[test]
+    fn only_the_repeats_in_view_are_drawn() {
+        assert_eq!(cover(1e6, 5005.0, 5010.0)[1..3], [[2.0, 5004.0, 10.0], [7.0, 999_994.0, 6.0]]);
+    }
+}

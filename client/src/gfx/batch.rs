@@ -1,0 +1,120 @@
+//! Gathers quads, and draws them with a shader that keeps pixel art crisp at any scale.
+
+use macroquad::{
+    miniquad::{BlendFactor, BlendState, BlendValue, Equation, window},
+    prelude::*,
+};
+
+/// Fits in one of macroquad's draw calls, which hold 5,000 indices.
+const MAX_QUADS: usize = 800;
+
+const VERTEX: &str = "#version 100
+attribute vec3 position;
+attribute vec2 texcoord;
+attribute vec4 color0;
+attribute vec4 normal;
+varying vec2 texel;
+varying vec4 sizes;
+varying lowp vec4 tint;
+uniform mat4 Model;
+uniform mat4 Projection;
+void main() {
+    gl_Position = Projection * Model * vec4(position, 1);
+    texel = texcoord;
+    sizes = normal;
+    tint = vec4(color0.rgb / 255.0, 1) * color0.a / 255.0;
+}";
+
+/// Blends two texels only within the one screen pixel that their seam crosses. At a whole scale
+/// that is nearest-neighbour; at any other, texels stay even and do not shimmer.
+const FRAGMENT: &str = "#version 100
+#ifdef GL_FRAGMENT_PRECISION_HIGH
+precision highp float;
+#else
+precision mediump float;
+#endif
+varying vec2 texel;
+varying vec4 sizes;
+varying lowp vec4 tint;
+uniform sampler2D Texture;
+void main() {
+    vec2 seam = floor(texel + 0.5);
+    vec2 sharp = seam + clamp((texel - seam) * sizes.zw, -0.5, 0.5);
+    gl_FragColor = tint * texture2D(Texture, sharp * sizes.xy);
+}";
+
+/// A rectangle of a texture whose colours are multiplied by their alpha.
+#[derive(Clone)]
+pub struct Region {
+    texture: Texture2D,
+    texture_size: Vec2,
+    pub texels: Rect,
+}
+
+impl Region {
+    /// Makes a texture of its own.
+    pub fn upload(width: usize, rgba: &[u8]) -> Self {
+        let height = rgba.len() / 4 / width.max(1);
+        let texture = Texture2D::from_rgba8(width as u16, height as u16, rgba);
+        texture.set_filter(FilterMode::Linear);
+        let size = vec2(width as f32, height as f32);
+        Self { texture, texture_size: size, texels: Rect::new(0.0, 0.0, size.x, size.y) }
+    }
+
+    /// Another rectangle of the same texture.
+    pub fn part(&self, corner: Vec2, size: Vec2) -> Self {
+        Self { texels: Rect::new(corner.x, corner.y, size.x, size.y), ..self.clone() }
+    }
+}
+
+pub struct Batch {
+    mesh: Mesh,
+    material: Material,
+    points_per_pixel: f32,
+}
+
+impl Batch {
+    pub fn new() -> Self {
+        let behind = BlendFactor::OneMinusValue(BlendValue::SourceAlpha);
+        let color_blend = Some(BlendState::new(Equation::Add, BlendFactor::One, behind));
+        let pipeline_params = PipelineParams { color_blend, ..PipelineParams::default() };
+        let material = load_material(
+            ShaderSource::Glsl { vertex: VERTEX, fragment: FRAGMENT },
+            MaterialParams { pipeline_params, ..MaterialParams::default() },
+        );
+        Self {
+            mesh: Mesh { vertices: Vec::new(), indices: Vec::new(), texture: None },
+            material: material.expect("the shader is plain GLSL 1.00"),
+            points_per_pixel: 1.0,
+        }
+    }
+
+    /// Adds a quad. Its corners are in device pixels, clockwise from the top left.
+    pub fn push(&mut self, region: &Region, texels: Rect, corners: [Vec2; 4], tint: Color) {
+        let is_full = self.mesh.vertices.len() >= 4 * MAX_QUADS;
+        if is_full || self.mesh.texture.as_ref() != Some(&region.texture) {
+            self.flush();
+            self.mesh.texture = Some(region.texture.clone());
+            self.points_per_pixel = window::dpi_scale().recip();
+        }
+        let zoom = ((corners[2] - corners[0]).abs() / texels.size()).max(Vec2::ONE);
+        let normal = Vec4::from((region.texture_size.recip(), zoom));
+        let (first, color) = (self.mesh.vertices.len() as u16, tint.into());
+        for (corner, uv) in corners.into_iter().zip(super::pen::corners(texels)) {
+            let position = (corner * self.points_per_pixel).extend(0.0);
+            self.mesh.vertices.push(Vertex { position, uv, color, normal });
+        }
+        self.mesh.indices.extend([first, first + 1, first + 2, first, first + 2, first + 3]);
+    }
+
+    pub fn flush(&mut self) {
+        if !self.mesh.vertices.is_empty() {
+            gl_use_material(&self.material);
+            draw_mesh(&self.mesh);
+            gl_use_default_material();
+        }
+        self.mesh.vertices.clear();
+        self.mesh.indices.clear();
+        self.mesh.texture = None;
+    }
+}

@@ -1,0 +1,128 @@
+//! Text in a square monospace font.
+
+use labcade_shared::scene::Align;
+use macroquad::{
+    miniquad::window,
+    prelude::{Color, Rect, Vec2, draw_text, vec2},
+};
+
+use super::{Pen, atlas::GLYPH_SIDE, colour};
+
+/// How wide some text is.
+pub fn width_of(text: &str, size: f32) -> f32 {
+    text.chars().count() as f32 * size
+}
+
+/// How many characters fit in a width.
+pub fn columns(width: f32, size: f32) -> usize {
+    (width / size + 0.01) as usize
+}
+
+/// Breaks text into lines at spaces, or inside a word that is too long. Spaces within a line are
+/// kept, since they may line up a map or a table.
+pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for mut rest in text.split('\n').map(str::trim_end) {
+        while let Some((limit, next)) = rest.char_indices().nth(columns.max(1)) {
+            let space = rest[..limit + next.len_utf8()].rfind(' ').filter(|&at| at > 0);
+            let (line, after) = rest.split_at(space.unwrap_or(limit));
+            lines.push(line.trim_end());
+            rest = after.trim_start();
+        }
+        lines.push(rest);
+    }
+    lines
+}
+
+impl Pen<'_> {
+    /// Draws one line from its top left corner. Each character is `size` wide and high.
+    pub fn text(&self, text: &str, at: Vec2, size: f32, colour: Color) {
+        let glyphs = &self.gfx.glyphs;
+        for (column, character) in text.chars().enumerate().filter(|(_, it)| !it.is_whitespace()) {
+            let cell = Rect::new(at.x + column as f32 * size, at.y, size, size);
+            match glyphs.get(&character).or_else(|| glyphs.get(&'?')) {
+                Some(glyph) => self.blit(glyph, glyph.texels, cell, colour),
+                None => self.stand_in(character, cell, colour),
+            }
+        }
+    }
+
+    /// Draws a character in macroquad's own font, which is half as wide as it is tall.
+    fn stand_in(&self, character: char, cell: Rect, colour: Color) {
+        if self.bounds().contains(cell.center()) {
+            self.gfx.batch.borrow_mut().flush();
+            let baseline = self.on_screen(vec2(cell.x, cell.bottom())) / window::dpi_scale();
+            let size = 2.0 * cell.h * self.scale() / window::dpi_scale();
+            draw_text(character.to_string(), baseline.x, baseline.y, size, colour);
+        }
+    }
+
+    /// Draws one line with a shadow, in the middle of a box's height, cut short if it is too long.
+    pub fn label(&self, text: &str, place: Rect, align: Align, size: f32, colour: Color) {
+        let room = columns(place.w, size);
+        let cut: String;
+        let text = if text.chars().count() > room {
+            cut = text.chars().take(room.saturating_sub(1)).chain(['…']).collect();
+            &cut
+        } else {
+            text
+        };
+        let spare = place.w - width_of(text, size);
+        let indent = match align {
+            Align::Left => 0.0,
+            Align::Centre => spare / 2.0,
+            Align::Right => spare,
+        };
+        let at = vec2(place.x + indent, place.center().y - size / 2.0).floor();
+        self.shadowed(text, at, size, colour);
+    }
+
+    /// Draws one line with a shadow, unless it is dark itself.
+    pub fn shadowed(&self, text: &str, at: Vec2, size: f32, colour: Color) {
+        if colour.r.max(colour.g).max(colour.b) > 0.5 {
+            self.text(text, at + size / GLYPH_SIDE as f32, size, colour::INK.with_alpha(colour.a));
+        }
+        self.text(text, at, size, colour);
+    }
+
+    /// Draws one line with ink all round it, so that it reads on any picture.
+    pub fn outlined(&self, text: &str, at: Vec2, size: f32, colour: Color) {
+        let ink = colour::INK.with_alpha(colour.a);
+        for way in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y, Vec2::ONE] {
+            self.text(text, at + way * size / GLYPH_SIDE as f32, size, ink);
+        }
+        self.text(text, at, size, colour);
+    }
+
+    /// Where [`Self::tag`] would put its plate.
+    pub fn tag_place(&self, lines: &[&str], foot: Vec2) -> Rect {
+        let widest = lines.iter().map(|line| width_of(line, 8.0)).fold(0.0, f32::max);
+        let size = vec2(widest + 7.0, lines.len() as f32 * 10.0 + 4.0);
+        let (first, room) = (self.bounds().point(), self.bounds().size());
+        let at = (foot - vec2(size.x / 2.0, size.y)).min(first + room - size).max(first).floor();
+        Rect::new(at.x, at.y, size.x, size.y)
+    }
+
+    /// Draws small lines on a dark plate that stands on a point, or as near it as stays in bounds.
+    pub fn tag(&self, lines: &[&str], foot: Vec2, colour: Color) {
+        let plate = self.tag_place(lines, foot);
+        let at = plate.point();
+        self.plate(plate, colour::INK.with_alpha(0.85));
+        for (row, line) in lines.iter().enumerate() {
+            self.text(line, at + vec2(4.0, 3.0 + row as f32 * 10.0), 8.0, colour);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrap;
+
+    #[test]
+    fn text_breaks_at_spaces_or_inside_a_long_word() {
+        assert_eq!(wrap("a rusty old lever", 7), ["a rusty", "old", "lever"]);
+        assert_eq!(wrap("éééééé é", 4), ["éééé", "éé é"]);
+        assert_eq!(wrap("  A--B\n\n  |", 8), ["  A--B", "", "  |"]);
+        assert_eq!(wrap("ab", 0), ["a", "b"]);
+    }
+}

@@ -1,0 +1,65 @@
+//! The 3-D view's camera.
+
+use macroquad::prelude::{Rect, Vec2, vec2};
+
+use super::{contain, pen::corners};
+
+/// How far the camera leans from straight down, in radians.
+const LEAN: f32 = 0.85;
+/// How far it is from the board's middle, in lengths of the board's longer side.
+const DISTANCE: f32 = 1.5;
+
+/// Looks at a board from above its near edge, in perspective.
+pub struct Tilt {
+    ground: Rect,
+    turn: Vec2,
+    origin: Vec2,
+    zoom: f32,
+}
+
+impl Tilt {
+    /// Fits `ground`, turned by `turn` radians and with all that lies between two heights, into
+    /// a rectangle of device pixels.
+    pub fn new(ground: Rect, heights: [f32; 2], turn: f32, screen: Rect) -> Self {
+        let raw = Self { ground, turn: Vec2::from_angle(turn), origin: Vec2::ZERO, zoom: 1.0 };
+        let points = heights.map(|height| corners(ground).map(|at| raw.project(at, height)));
+        let extreme = |pick: fn(Vec2, Vec2) -> Vec2| {
+            points.into_iter().flatten().reduce(pick).unwrap_or_default()
+        };
+        let (least, size) = (extreme(Vec2::min), extreme(Vec2::max) - extreme(Vec2::min));
+        let place = contain(screen, size);
+        let zoom = place.w / size.x.max(1.0);
+        Self { origin: place.point() - least * zoom, zoom, ..raw }
+    }
+
+    /// The part of the world that it shows.
+    pub fn ground(&self) -> Rect {
+        self.ground
+    }
+
+    /// Where a point of the world, at a height above the ground, is in device pixels.
+    pub fn project(&self, point: Vec2, height: f32) -> Vec2 {
+        let flat = self.turn.rotate(point - self.ground.center());
+        let (sin, cos) = LEAN.sin_cos();
+        let distance = DISTANCE * self.ground.size().max_element().max(1.0);
+        let depth = (distance - flat.y * sin - height * cos).max(distance / 8.0);
+        self.origin + vec2(flat.x, flat.y * cos - height * sin) * distance / depth * self.zoom
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_board_fits_with_its_near_edge_wider_and_tall_things_higher() {
+        let (ground, screen) =
+            (Rect::new(0.0, 0.0, 960.0, 832.0), Rect::new(10.0, 20.0, 480.0, 400.0));
+        let tilt = Tilt::new(ground, [0.0, 64.0], 0.0, screen);
+        let [far_left, far_right, near_right, near_left] =
+            corners(ground).map(|at| tilt.project(at, 0.0));
+        assert!(near_right.x - near_left.x > far_right.x - far_left.x);
+        assert!(near_left.x > screen.x - 0.1 && near_right.x < screen.right() + 0.1);
+        assert!((screen.y..far_left.y).contains(&tilt.project(ground.point(), 64.0).y));
+    }
+}

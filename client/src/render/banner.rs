@@ -1,0 +1,117 @@
+//! Words over the picture: the scene's own banner, or else one for its phase.
+
+use labcade_client_core::{Frame, Seconds, Viewer};
+use labcade_shared::scene::{Align, Banner, Phase, Scene};
+use macroquad::prelude::{Rect, vec2};
+
+use crate::gfx::{Pen, centred, colour, columns, inset, width_of, wrap};
+
+const MARGIN: f32 = 16.0;
+
+pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds) {
+    let scene = &frame.scene;
+    if scene.phase == Phase::Countdown {
+        let digit = scene.countdown.to_string();
+        let place = centred(field, vec2(width_of(&digit, 64.0), 64.0));
+        pen.fill(field, colour::INK.with_alpha(0.25));
+        return pen.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
+    }
+    let room = viewer.welcome().map(|welcome| welcome.room.as_str());
+    let Some(banner) = banner(scene, room) else { return };
+    let hint = match viewer.seat() {
+        Some(_) if scene.phase.is_over() => "Enter: play again   Esc: menu",
+        Some(_) if scene.phase == Phase::Waiting => "Esc: menu, and a link to share",
+        _ => "",
+    };
+    let accent = match scene.phase {
+        Phase::Lost => colour::RED,
+        Phase::Waiting | Phase::Paused => colour::SKY,
+        _ => colour::GOLD,
+    };
+
+    let room = field.w - 2.0 * MARGIN;
+    let fitting = |text: &str, sizes: &[f32]| {
+        sizes.iter().copied().find(|&size| width_of(text, size) <= room).unwrap_or(8.0)
+    };
+    let largest = if scene.phase == Phase::Playing { 1 } else { 0 };
+    let title_size = fitting(&banner.title, &[32.0, 24.0, 16.0][largest..]);
+    let is_short = banner.lines.len() as f32 * 24.0 < field.h / 2.0;
+    let sizes = banner.lines.iter().map(|line| fitting(line, &[16.0]));
+    let size = sizes.fold(if is_short { 16.0 } else { 8.0 }, f32::min);
+    let lines = banner.lines.iter().flat_map(|line| wrap(line, columns(room, size)));
+    let mut rows = vec![(banner.title.as_str(), title_size, title_size + MARGIN, accent)];
+    rows.extend(lines.map(|line| (line, size, size + 8.0, colour::WHITE)));
+    if !hint.is_empty() {
+        let glow = 0.8 + 0.2 * (now * 4.0).sin() as f32;
+        rows.push((hint, 8.0, 28.0, colour::SILVER.with_alpha(glow)));
+    }
+
+    let height = rows.iter().map(|row| row.2).sum::<f32>() + MARGIN;
+    let band = centred(field, vec2(field.w, height));
+    if scene.phase != Phase::Playing {
+        pen.fill(field, colour::INK.with_alpha(0.4));
+    }
+    pen.fill(band, colour::INK.with_alpha(0.88));
+    for y in [band.y - 2.0, band.bottom()] {
+        pen.fill(Rect { y, h: 2.0, ..band }, accent);
+    }
+    let mut y = band.y + MARGIN / 2.0;
+    for (text, size, h, colour) in rows {
+        pen.label(text, Rect { y, h, ..inset(band, MARGIN, 0.0) }, Align::Centre, size, colour);
+        y += h;
+    }
+}
+
+fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {
+    let say = |title: &str, lines: Vec<String>| {
+        Some(Banner { title: title.into(), lines: lines.into_iter().map(Into::into).collect() })
+    };
+    let score =
+        || scene.hud.shared.number("score").map(|it| format!("Score {it}")).into_iter().collect();
+    match scene.phase {
+        Phase::Waiting => {
+            let free = scene.players.iter().filter(|player| player.name.is_empty()).count();
+            let wanted = match free {
+                0 | 1 => "Waiting for 1 player".into(),
+                _ => format!("Waiting for {free} players"),
+            };
+            say(&room.map_or("WAITING".into(), |room| format!("ROOM {room}")), vec![wanted])
+        }
+        Phase::Paused => say("PAUSED", Vec::new()),
+        _ if scene.banner.is_some() => scene.banner.clone(),
+        Phase::Won => say("YOU WIN", score()),
+        Phase::Lost => say("GAME OVER", score()),
+        Phase::Ended => {
+            let seat = scene.hud.shared.number("winner").and_then(|it| usize::try_from(it).ok());
+            let winner = seat.and_then(|seat| scene.players.get(seat));
+            say(&winner.map_or("DRAW".into(), |it| format!("{} WINS", it.name)), Vec::new())
+        }
+        Phase::Playing | Phase::Countdown => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use labcade_shared::scene::Player;
+
+    use super::*;
+
+    fn title(phase: Phase, change: impl FnOnce(&mut Scene)) -> Option<String> {
+        let players = vec![Player { name: "Ada".into(), ..Player::default() }, Player::default()];
+        let mut scene = Scene { phase, players, ..Scene::default() };
+        change(&mut scene);
+        banner(&scene, Some("KXQT")).map(|banner| banner.title.into())
+    }
+
+    #[test]
+    fn each_phase_has_words_unless_the_game_gives_its_own() {
+        assert_eq!(title(Phase::Playing, |_| ()), None);
+        assert_eq!(title(Phase::Waiting, |_| ()).unwrap(), "ROOM KXQT");
+        assert_eq!(title(Phase::Lost, |_| ()).unwrap(), "GAME OVER");
+        assert_eq!(title(Phase::Ended, |_| ()).unwrap(), "DRAW");
+        let won = |scene: &mut Scene| _ = scene.hud.shared.set("winner", 0);
+        assert_eq!(title(Phase::Ended, won).unwrap(), "Ada WINS");
+        let own = Banner { title: "FINISH".into(), lines: Vec::new() };
+        assert_eq!(title(Phase::Won, |scene| scene.banner = Some(own)).unwrap(), "FINISH");
+    }
+}

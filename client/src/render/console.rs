@@ -1,0 +1,81 @@
+//! The scrolling text and the command line.
+
+use labcade_client_core::{Frame, LineEditor, Seconds, prompt_words};
+use labcade_shared::scene::Widget;
+use macroquad::prelude::{Color, Rect, vec2};
+
+use super::{rect, widgets::text_size};
+use crate::gfx::{Pen, colour, columns, width_of, wrap};
+
+const LINE_HEIGHT: f32 = 11.0;
+/// Room at the right of the log for its scroll bar.
+const GUTTER: f32 = 6.0;
+
+/// Draws the log's last lines, or those `scroll` lines before them, and keeps `scroll` in range.
+pub fn draw_log(pen: &Pen, widget: &Widget, frame: &Frame, scroll: &mut usize) {
+    let place = rect(widget.place);
+    let mut lines = Vec::new();
+    let log = frame.scene.log.lines();
+    let is_command = |line: &str| line.split_once("> ").is_some_and(|(who, _)| !who.contains('.'));
+    let latest = log.clone().rposition(|line| is_command(line)).unwrap_or(0);
+    for (index, line) in log.enumerate() {
+        let colour = if is_command(line) { colour::GOLD } else { colour::rgb(widget.colour) };
+        let colour = colour.with_alpha(if index < latest { 0.6 } else { 1.0 });
+        lines.extend(wrap(line, columns(place.w - GUTTER, 8.0)).into_iter().map(|it| (it, colour)));
+    }
+    let rows = columns(place.h + LINE_HEIGHT - 8.0, LINE_HEIGHT).max(1);
+    let hidden = lines.len().saturating_sub(rows);
+    *scroll = hidden.min(*scroll);
+    let first = hidden - *scroll;
+    for (row, &(line, colour)) in lines[first..].iter().take(rows).enumerate() {
+        pen.text(line, place.point() + vec2(0.0, row as f32 * LINE_HEIGHT), 8.0, colour);
+    }
+    if hidden > 0 {
+        let track = Rect { x: place.right() - 3.0, w: 3.0, ..place };
+        let each = track.h / lines.len() as f32;
+        pen.fill(track, colour::SLATE);
+        pen.fill(
+            Rect { y: track.y + first as f32 * each, h: rows as f32 * each, ..track },
+            colour::STEEL,
+        );
+    }
+}
+
+/// Draws the command line, with the rest of a word that Tab would complete.
+pub fn draw_prompt(
+    pen: &Pen,
+    widget: &Widget,
+    frame: &Frame,
+    line: Option<&LineEditor>,
+    now: Seconds,
+) {
+    let Some(line) = line else { return };
+    let (place, colour) = (rect(widget.place), colour::rgb(widget.colour));
+    let size = text_size(place);
+    let top = (place.center().y - size / 2.0).floor();
+    pen.text(">", vec2(place.x, top), size, colour::GOLD);
+    let place = Rect::new(place.x + 2.0 * size, top, place.w - 2.0 * size, size);
+    let mut completed = LineEditor::default();
+    completed.set_text(line.text());
+    completed.complete(prompt_words(frame));
+    let hint = match completed.text().strip_prefix(line.text()) {
+        _ if line.text().is_empty() => " Type a command, or help",
+        rest => rest.unwrap_or_default(),
+    };
+    let after = place.point() + vec2(width_of(line.text(), size), 0.0);
+    pen.clipped(place).text(hint, after, size, colour::IRON);
+    draw_line(pen, place, line, colour, now);
+}
+
+/// Draws a line that is being edited, as high as its box and scrolled to keep the cursor in it.
+pub fn draw_line(pen: &Pen, place: Rect, line: &LineEditor, colour: Color, now: Seconds) {
+    let size = place.h;
+    let room = columns(place.w, size).max(1);
+    let skipped = (line.cursor() + 1).saturating_sub(room);
+    let shown: String = line.text().chars().skip(skipped).take(room).collect();
+    pen.text(&shown, place.point(), size, colour);
+    if now.fract() < 0.6 {
+        let left = place.x + (line.cursor() - skipped) as f32 * size;
+        pen.fill(Rect::new(left, place.y - 1.0, 2.0, size + 2.0), colour::GOLD);
+    }
+}

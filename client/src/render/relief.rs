@@ -1,0 +1,103 @@
+//! The 3-D view. Each sprite is stacked up to its height in thin slices, and slices are drawn from
+//! the ground up, which is also from far to near for a camera above.
+
+use macroquad::prelude::{Color, Rect};
+
+use super::{
+    area,
+    world::{Thing, World, things},
+};
+use crate::gfx::{Pen, Tilt, colour, inset};
+
+/// Device pixels between slices.
+const SLICE_PIXELS: f32 = 1.5;
+const MAX_SLICES: f32 = 64.0;
+/// How thick the board is, and how much room is kept above it, in cells.
+const BOARD_CELLS: f32 = 0.4;
+const HEADROOM_CELLS: f32 = 1.0;
+/// How far the camera turns as the player goes from the middle to an edge, in radians.
+const SWAY: f32 = 0.08;
+const SKY_BANDS: u8 = 12;
+
+pub fn draw(world: &World, pen: &Pen) {
+    let frame = world.frame;
+    let ground = area(frame.view);
+    let cell = frame.scene.grid.cell() as f32;
+    let things = things(frame, ground);
+    let avatar = frame.scene.avatar(frame.seat).map(|avatar| avatar.id);
+    let player = things.iter().find(|thing| Some(thing.entity.id) == avatar);
+    let aside = player.map_or(0.0, |it| (it.place.center().x - ground.center().x) / ground.w);
+    let (floor, ceiling) = (-BOARD_CELLS * cell, HEADROOM_CELLS * cell);
+    let screen = pen.screen_rect(inset(pen.bounds(), 4.0, 4.0));
+    let tilt = Tilt::new(ground, [floor, ceiling], 2.0 * SWAY * aside.clamp(-0.5, 0.5), screen);
+    draw_sky(pen);
+
+    let tiles = world.tiles(ground);
+    let tile_top =
+        |art: Option<&crate::gfx::Art>| art.map_or(0.0, |art| f32::from(art.style.height));
+    let tile_tops: Vec<(Rect, f32)> =
+        tiles.iter().map(|&(art, place)| (place, tile_top(art))).collect();
+    let spans = spans(world, &things, &tile_tops);
+    let tops = spans.iter().map(|span| span.1).chain(tile_tops.iter().map(|tile| tile.1));
+    let highest = tops.fold(0.0, f32::max);
+    let step = (SLICE_PIXELS * ground.w / screen.w).max((highest - floor) / MAX_SLICES).max(0.5);
+    let slice = |height: f32| (height / step).round() as i32;
+
+    for level in slice(floor)..=slice(highest) {
+        let pen = pen.raised(&tilt, level as f32 * step);
+        for &(art, place) in &tiles {
+            let top = slice(tile_top(art));
+            // Under the ground, only the board's rim can be seen.
+            let on_rim = place.bottom() >= ground.bottom();
+            if level <= top && (level >= 0 || on_rim) {
+                world.draw_tile(&pen, art, place, light(level, slice(floor), top));
+            }
+        }
+        for (thing, &(base, top)) in things.iter().zip(&spans) {
+            let (base, top) = (slice(base), slice(top));
+            if level == base && top > base {
+                let shadow = Thing { place: thing.place.offset([cell / 10.0; 2].into()), ..*thing };
+                world.draw_thing(&pen, &shadow, Color::new(0.0, 0.0, 0.0, 0.3));
+            }
+            if (base..=top).contains(&level) {
+                world.draw_thing(&pen, thing, light(level, base, top));
+            }
+        }
+    }
+    world.draw_effects(&pen.raised(&tilt, cell / 4.0));
+}
+
+/// The heights between which each thing stands: on its tile, or on a thing of a lower layer.
+fn spans(world: &World, things: &[Thing], tile_tops: &[(Rect, f32)]) -> Vec<(f32, f32)> {
+    let mut spans: Vec<(f32, f32)> = Vec::with_capacity(things.len());
+    for thing in things {
+        let layer = thing.entity.look.layer;
+        let lower = things.iter().zip(&spans).filter(|(other, _)| other.entity.look.layer < layer);
+        let under =
+            lower.map(|(other, span)| (other.place, span.1)).chain(tile_tops.iter().copied());
+        // A long thing keeps one height as its middle leaves the board.
+        let ground = area(world.frame.view);
+        let mut middle = thing.place.center();
+        middle.x = middle.x.min(ground.right() - 1.0).max(ground.x);
+        let base =
+            under.filter(|(place, _)| place.contains(middle)).map(|it| it.1).fold(0.0, f32::max);
+        let height = world.art_of(thing.entity).map_or(0, |art| art.style.height);
+        spans.push((base, base + f32::from(height)));
+    }
+    spans
+}
+
+/// A top is fully lit, and sides darken towards the ground.
+fn light(level: i32, base: i32, top: i32) -> Color {
+    let rise = (level - base) as f32 / (top - base).max(1) as f32;
+    colour::shaded(colour::UNTINTED, if level == top { 1.0 } else { 0.5 + 0.3 * rise })
+}
+
+fn draw_sky(pen: &Pen) {
+    let field = pen.bounds();
+    let height = field.h / f32::from(SKY_BANDS);
+    for band in (0..SKY_BANDS).map(f32::from) {
+        let mix = colour::PLUM.to_vec().lerp(colour::INK.to_vec(), band / f32::from(SKY_BANDS));
+        pen.fill(Rect { y: field.y + band * height, h: height, ..field }, Color::from_vec(mix));
+    }
+}

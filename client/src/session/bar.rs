@@ -1,0 +1,203 @@
+//! The spectator's bar: the scrubber, and each player with the keys that they press.
+
+use labcade_client_core::{Control, Frame, MarkKind, Scrubber, Seconds, Viewer};
+use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick, scene::Align};
+use macroquad::prelude::{Rect, vec2};
+
+use super::Action;
+use crate::{
+    app::Context,
+    gfx::{Pen, colour, inset, width_of},
+    input::Input,
+    render::clock,
+    ui::{self, Buttons},
+};
+
+pub const HEIGHT: f32 = 60.0;
+/// A tap lasts one tick, so its key shows a little longer.
+const KEY_LINGER: Seconds = 0.25;
+const BUTTON: f32 = 20.0;
+
+#[derive(Default)]
+pub struct Bar {
+    /// Each key that was lately down, and when it last was.
+    keys: Vec<(Seat, Name, Seconds)>,
+    /// The scrubber as last drawn, in device pixels, and the tick at its right end.
+    track: (Rect, Tick),
+    is_dragging: bool,
+}
+
+impl Bar {
+    pub fn update(&mut self, viewer: &Viewer, now: Seconds) {
+        self.keys.retain(|(.., when)| now - when < KEY_LINGER);
+        let Some(frame) = viewer.frame() else { return };
+        for (seat, _) in (0..=Seat::MAX).zip(&frame.scene.players) {
+            for key in frame.scene.keys_down(seat) {
+                match self.keys.iter_mut().find(|(whose, known, _)| (*whose, known) == (seat, key))
+                {
+                    Some((.., when)) => *when = now,
+                    None => self.keys.push((seat, key.clone(), now)),
+                }
+            }
+        }
+    }
+
+    /// The tick that an input drags the scrubber to.
+    pub fn scrub(&mut self, input: &Input, cx: &Context) -> Option<Tick> {
+        let (track, ticks) = self.track;
+        match input {
+            Input::Button(button) if button.name == "MouseLeft" => {
+                self.is_dragging = button.down && track.contains(cx.pointer);
+            }
+            Input::FocusLost => self.is_dragging = false,
+            Input::Pointer(_) => {}
+            _ => return None,
+        }
+        let share = ((cx.pointer.x - track.x) / track.w.max(1.0)).clamp(0.0, 1.0);
+        self.is_dragging.then_some((share * ticks as f32) as Tick)
+    }
+
+    pub fn draw(
+        &mut self,
+        pen: &Pen,
+        place: Rect,
+        viewer: &Viewer,
+        buttons: &mut Buttons<Action>,
+        cx: &Context,
+    ) {
+        let (Some(frame), Some(scrubber)) = (viewer.frame(), viewer.scrubber()) else { return };
+        pen.fill(place, colour::NIGHT);
+        pen.fill(Rect { h: 2.0, ..place }, colour::SLATE);
+        let mut row = Rect::new(place.x + 6.0, place.y + 7.0, place.w - 12.0, 18.0);
+        let mut button = |place: Rect, text: &str, ink, action| {
+            buttons.button(pen, cx, place, text, ink, action)
+        };
+        let control = Action::Control;
+
+        let play = take_left(&mut row, BUTTON);
+        button(play, "", colour::WHITE, control(Control::TogglePause));
+        pen.icon("", if scrubber.paused { "button.play" } else { "button.pause" }, play, 0.0);
+        if scrubber.running {
+            let ink = if scrubber.live { colour::RED } else { colour::SILVER };
+            let words = if scrubber.live { "•LIVE" } else { "LIVE▶" };
+            button(take_right(&mut row, 52.0), words, ink, control(Control::Live));
+        }
+        button(take_right(&mut row, 14.0), "+", colour::WHITE, control(Control::Faster));
+        pen.label(
+            &speed(scrubber.speed),
+            take_right(&mut row, 16.0),
+            Align::Centre,
+            8.0,
+            colour::GOLD,
+        );
+        button(take_right(&mut row, 14.0), "-", colour::WHITE, control(Control::Slower));
+        let time = |ticks: Tick| clock((ticks / TICKS_PER_SECOND).into());
+        let times = if scrubber.paused {
+            format!("{} #{}", time(scrubber.tick), scrubber.tick)
+        } else {
+            format!("{}/{}", time(scrubber.tick), time(scrubber.ticks))
+        };
+        let width = width_of(&times, 8.0).max(88.0);
+        pen.label(&times, take_left(&mut row, width), Align::Centre, 8.0, colour::SILVER);
+        self.draw_track(pen, inset(row, 4.0, 0.0), &scrubber);
+
+        let mut row = Rect::new(place.x + 6.0, place.y + 29.0, place.w - 12.0, 27.0);
+        button(take_right(&mut row, BUTTON), "?", colour::GOLD, Action::OpenHelp);
+        button(take_right(&mut row, 40.0), "menu", colour::SILVER, Action::OpenMenu);
+        if viewer.welcome().is_some() {
+            button(take_right(&mut row, BUTTON), "▶", colour::SILVER, control(Control::NextMatch));
+            button(
+                take_right(&mut row, BUTTON),
+                "◀",
+                colour::SILVER,
+                control(Control::PreviousMatch),
+            );
+        }
+        let width = (row.w / frame.scene.players.len().max(1) as f32).floor() - 4.0;
+        for (seat, _) in (0..=Seat::MAX).zip(&frame.scene.players) {
+            let chip = take_left(&mut row, width);
+            buttons.area(pen, cx, chip, control(Control::Camera(seat)));
+            self.draw_player(&pen.clipped(chip), chip, frame, seat, viewer.following());
+        }
+    }
+
+    fn draw_track(&mut self, pen: &Pen, place: Rect, scrubber: &Scrubber) {
+        self.track = (pen.screen_rect(place), scrubber.ticks);
+        let x_of =
+            |tick: Tick| place.x + place.w * (tick as f32 / scrubber.ticks.max(1) as f32).min(1.0);
+        let rail = inset(place, 0.0, 7.0);
+        let here = if scrubber.live { place.right() } else { x_of(scrubber.tick) };
+        pen.fill(rail, colour::IRON);
+        pen.fill(Rect { w: here - place.x, ..rail }, colour::SKY);
+        for mark in &scrubber.marks {
+            // Levels stand above the rail and deaths hang below, so that colour is not all.
+            let (top, colour) = match mark.kind {
+                MarkKind::Level => (place.y, colour::GOLD),
+                MarkKind::Death => (rail.y, colour::RED),
+            };
+            pen.fill(Rect::new(x_of(mark.tick) - 1.0, top, 2.0, 11.0), colour);
+        }
+        pen.plate(Rect::new(here - 4.0, place.y + 2.0, 8.0, 14.0), colour::WHITE);
+    }
+
+    fn draw_player(
+        &self,
+        pen: &Pen,
+        chip: Rect,
+        frame: &Frame,
+        seat: Seat,
+        following: Option<&str>,
+    ) {
+        let player = &frame.scene.players[usize::from(seat)];
+        pen.plate(chip, colour::INK);
+        if seat == frame.seat && frame.scene.players.len() > 1 {
+            pen.fill(Rect { w: 2.0, ..inset(chip, 0.0, 2.0) }, colour::of_seat(seat));
+        }
+        let name = match &*player.name {
+            "" => "free seat".into(),
+            name if following.is_some_and(|it| it.eq_ignore_ascii_case(name)) => format!("★{name}"),
+            name if !player.present && !frame.scene.phase.is_over() => format!("{name} (away)"),
+            name => name.into(),
+        };
+        let ink = if player.present { colour::of_seat(seat) } else { colour::STEEL };
+        pen.label(&name, Rect { h: 12.0, ..inset(chip, 5.0, 1.0) }, Align::Left, 8.0, ink);
+
+        let mut row = Rect { y: chip.y + 14.0, h: 11.0, ..inset(chip, 5.0, 0.0) };
+        let caps: Vec<_> =
+            frame.scene.stage.keys.iter().map(|key| (key, ui::key_cap(key))).collect();
+        let all_fit = caps.iter().map(|(_, cap)| width_of(cap, 8.0) + 8.0).sum::<f32>() <= row.w;
+        for (key, cap) in caps {
+            let is_down = self.keys.iter().any(|(whose, known, _)| (*whose, known) == (seat, key));
+            if is_down || all_fit {
+                let place = take_left(&mut row, width_of(&cap, 8.0) + 4.0);
+                let (paper, ink) = if is_down {
+                    (colour::GOLD, colour::INK)
+                } else {
+                    (colour::NIGHT, colour::IRON)
+                };
+                pen.fill(place, paper);
+                pen.text(&cap, place.point() + vec2(2.0, 2.0), 8.0, ink);
+            }
+        }
+    }
+}
+
+fn speed(factor: f32) -> String {
+    match factor {
+        ..0.3 => "¼×".into(),
+        ..0.6 => "½×".into(),
+        _ => format!("{factor}×"),
+    }
+}
+
+fn take_left(row: &mut Rect, width: f32) -> Rect {
+    let taken = Rect { w: width, ..*row };
+    (row.x, row.w) = (row.x + width + 4.0, row.w - width - 4.0);
+    taken
+}
+
+fn take_right(row: &mut Rect, width: f32) -> Rect {
+    let taken = Rect { x: row.right() - width, w: width, ..*row };
+    row.w -= width + 4.0;
+    taken
+}

@@ -1,0 +1,180 @@
+//! Where each input goes: to a panel, the client's own keys, the command line or the game.
+
+use labcade_client_core::{Control, Edit, Seconds, Status, prompt_words};
+use labcade_shared::TICKS_PER_SECOND;
+use macroquad::prelude::{Vec2, vec2};
+
+use super::{Action, Session, Switch};
+use crate::{
+    app::{Context, Exit},
+    input::{Button, Input},
+    ui,
+};
+
+/// Keys that were meant for the last moments of a match must not start the next.
+const RESTART_GUARD: Seconds = 0.7;
+const SKIP_TICKS: i32 = 5 * TICKS_PER_SECOND as i32;
+/// How far the pointer goes, in world pixels, before a click becomes a drag.
+const DRAG_PIXELS: f32 = 4.0;
+const SCROLL_LINES: isize = 3;
+/// Where the pointer is said to go up when it is over no part of the world.
+const NOWHERE: Vec2 = Vec2::NEG_ONE;
+
+impl Session {
+    pub fn handle(&mut self, input: &Input, cx: &mut Context) -> Option<Exit> {
+        if *input == Input::FocusLost {
+            self.release_all(cx);
+        }
+        if self.panel.is_some() {
+            return self.handle_panel(input, cx);
+        }
+        if let Some(action) =
+            self.buttons.clicked(input, cx).or_else(|| self.own_key(input.struck()?))
+        {
+            return self.act(action, cx);
+        }
+        let scroll = match (input, input.pressed()) {
+            (Input::Wheel(turn), _) => *turn as isize,
+            (_, Some("PageUp")) => SCROLL_LINES,
+            (_, Some("PageDown")) => -SCROLL_LINES,
+            _ => 0,
+        };
+        self.view.log_scroll = self.view.log_scroll.saturating_add_signed(scroll);
+        let action = if self.is_player() { self.play(input, cx) } else { self.spectate(input, cx) };
+        self.act(action?, cx)
+    }
+
+    /// The keys that the client keeps for itself.
+    fn own_key(&self, name: &str) -> Option<Action> {
+        let has_ended = matches!(self.viewer.status(), Status::Ended(_));
+        let line = self.view.line.as_ref();
+        Some(match name {
+            "Escape" | "Enter" if has_ended => Action::Leave,
+            "Escape" if self.viewer.frame().is_none() => Action::Leave,
+            "Escape" => Action::OpenMenu,
+            "?" if line.is_none_or(|line| line.text().is_empty()) => Action::OpenHelp,
+            "m" if line.is_none() => Action::Mute,
+            "F1" => Action::OpenHelp,
+            "F2" => Action::Mute,
+            "F3" => Action::Depth,
+            "F4" => Action::Network,
+            _ => Action::Switch(Switch::on_key(name).filter(|_| self.shows_network)?),
+        })
+    }
+
+    fn play(&mut self, input: &Input, cx: &Context) -> Option<Action> {
+        if self.is_over() && input.struck() == Some("Enter") {
+            let (_, since) = self.phase?;
+            return (cx.now - since > RESTART_GUARD).then_some(Action::Restart);
+        }
+        if self.viewer.controls()?.pointer {
+            self.point(input, cx);
+        }
+        match input {
+            Input::GameKey { key, down } => self.viewer.key(key, *down, cx.now),
+            _ if self.view.line.is_some() => self.type_in(input, cx),
+            Input::Button(button) if !button.repeat && !self.press(button, cx) && button.down => {
+                return self.spare_key(&button.name, cx);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Gives a button's edge to the game, and says whether it is bound.
+    fn press(&mut self, button: &Button, cx: &Context) -> bool {
+        let mut names = [&button.name].into_iter().chain(&button.alias);
+        names.any(|name| self.viewer.button(name, button.down, cx.now))
+    }
+
+    /// What a key does when the game has no use for it.
+    fn spare_key(&self, name: &str, cx: &Context) -> Option<Action> {
+        let welcome = self.viewer.welcome()?;
+        // A hand on W and A would hit Q by mistake.
+        let is_near_hand = || {
+            let bindings = cx.client.bindings(&welcome.game, &welcome.controls);
+            self.viewer.shares_keyboard()
+                || bindings.values().flatten().any(|it| it == "w" || it == "a")
+        };
+        match name {
+            "q" if !is_near_hand() => Some(Action::Quit),
+            "v" if self.has_depth() => Some(Action::Depth),
+            _ => None,
+        }
+    }
+
+    fn type_in(&mut self, input: &Input, cx: &Context) {
+        let (Some(line), Some(frame)) = (&mut self.view.line, self.viewer.frame()) else { return };
+        match input.pressed() {
+            Some("Up") => line.edit(Edit::Older),
+            Some("Down") => line.edit(Edit::Newer),
+            Some("Tab") => line.complete(prompt_words(frame)),
+            Some("Enter") => {
+                if let Some(command) = line.submit() {
+                    self.viewer.command(&command, cx.now);
+                    self.view.log_scroll = 0;
+                }
+            }
+            _ => _ = ui::edit(line, input),
+        }
+    }
+
+    /// Sends the pointer's edges, and shows what it drags.
+    fn point(&mut self, input: &Input, cx: &Context) {
+        let under = self.view.world_at(cx.pointer);
+        let mut send = |at: Vec2, down| {
+            self.viewer.pointer(at.x.floor() as i32, at.y.floor() as i32, down, cx.now)
+        };
+        match (input, self.pressed_at) {
+            (Input::Button(button), None) if button.name == "MouseLeft" && button.down => {
+                self.pressed_at = under.inspect(|&at| send(at, true));
+                self.view.log_scroll = 0;
+                self.grip = self.viewer.frame().zip(under).and_then(|(frame, at)| {
+                    let entity =
+                        self.view.entity_at(frame, cx.pointer).filter(|it| it.draggable)?;
+                    Some((entity.id, at - vec2(entity.x.pixel() as f32, entity.y.pixel() as f32)))
+                });
+            }
+            (Input::Button(button), Some(_)) if button.name == "MouseLeft" && !button.down => {
+                send(under.unwrap_or(NOWHERE), false);
+                (self.pressed_at, self.view.carried) = (None, None);
+            }
+            (Input::Pointer(_), Some(from))
+                if under.is_none_or(|at| at.distance(from) > DRAG_PIXELS) =>
+            {
+                self.view.carried = self.grip;
+            }
+            _ => {}
+        }
+    }
+
+    fn spectate(&mut self, input: &Input, cx: &Context) -> Option<Action> {
+        if let Some(tick) = self.bar.scrub(input, cx) {
+            return Some(Action::Control(Control::Seek(tick)));
+        }
+        let control = match (input.pressed()?, input.struck().is_some()) {
+            ("Left", _) => Control::Skip(-SKIP_TICKS),
+            ("Right", _) => Control::Skip(SKIP_TICKS),
+            (",", _) => Control::Step(-1),
+            (".", _) => Control::Step(1),
+            (_, false) => return None,
+            ("Space", _) => Control::TogglePause,
+            ("Up" | "+" | "=", _) => Control::Faster,
+            ("Down" | "-", _) => Control::Slower,
+            ("[", _) => Control::PreviousMark,
+            ("]", _) => Control::NextMark,
+            ("Home", _) => Control::Seek(0),
+            ("l" | "End", _) => Control::Live,
+            ("n", _) => Control::NextMatch,
+            ("p", _) => Control::PreviousMatch,
+            ("c" | "Tab", _) => Control::NextCamera,
+            ("f", _) => return Some(Action::OpenFollow),
+            ("i", _) => return Some(Action::Inspect),
+            ("k" | "Ctrl+c", _) => return Some(Action::CopyLink),
+            ("v", _) => return Some(Action::Depth),
+            ("q", _) => return Some(Action::Quit),
+            (digit, _) => Control::Camera(digit.parse::<u8>().ok()?.checked_sub(1)?),
+        };
+        Some(Action::Control(control))
+    }
+}

@@ -1,0 +1,267 @@
+//! A match on screen: played, watched or replayed.
+
+mod bar;
+mod help;
+mod keys;
+mod network;
+mod panel;
+mod status;
+
+use labcade_client_core::{Control, Seconds, Target, Viewer};
+use labcade_shared::{
+    Name,
+    message::ErrorCode,
+    scene::{EntityId, Phase},
+};
+use macroquad::prelude::{Rect, Vec2, vec2};
+
+use self::{bar::Bar, network::Switch, panel::Panel};
+use crate::{
+    app::{Context, Exit},
+    gfx::Pen,
+    render::MatchView,
+    ui::{self, Buttons},
+};
+
+/// How long the server may take to show a pause that was asked for.
+const PAUSE_ECHO: Seconds = 1.0;
+/// How long a passing message shows.
+const TOAST_TIME: Seconds = 3.0;
+/// Is among the remembered preferences while the 3-D view is chosen.
+const DEPTH_PREFERENCE: &str = "3d";
+
+/// What a key, a button or a menu's row does.
+#[derive(Clone)]
+enum Action {
+    Control(Control),
+    OpenMenu,
+    OpenHelp,
+    OpenKeys,
+    OpenFollow,
+    Close,
+    Mute,
+    Depth,
+    Inspect,
+    Network,
+    Switch(Switch),
+    CopyLink,
+    Restart,
+    Rebind(Name),
+    ResetKeys,
+    Follow(Option<String>),
+    Leave,
+    Quit,
+}
+
+pub struct Session {
+    target: Target,
+    viewer: Viewer,
+    view: MatchView,
+    panel: Option<Panel>,
+    bar: Bar,
+    buttons: Buttons<Action>,
+    shows_network: bool,
+    /// A passing message, and when it goes.
+    toast: (String, Seconds),
+    /// Whether a pause was last asked for or called off, and when.
+    pause: (bool, Seconds),
+    /// The phase and countdown on screen, and since when.
+    phase: Option<((Phase, u8), Seconds)>,
+    /// Where in the world the pointer went down, while it is.
+    pressed_at: Option<Vec2>,
+    /// The draggable entity that it went down on, and where in its box.
+    grip: Option<(EntityId, Vec2)>,
+}
+
+impl Session {
+    pub fn new(target: Target, cx: &Context) -> Self {
+        let mut view = MatchView::default();
+        view.in_depth = cx.client.settings().preferences.contains_key(DEPTH_PREFERENCE);
+        Self {
+            viewer: Viewer::new(&cx.client, target.clone(), cx.now),
+            target,
+            view,
+            panel: None,
+            bar: Bar::default(),
+            buttons: Buttons::default(),
+            shows_network: false,
+            toast: Default::default(),
+            pause: (false, Seconds::NEG_INFINITY),
+            phase: None,
+            pressed_at: None,
+            grip: None,
+        }
+    }
+
+    /// Gives up the seat.
+    pub fn leave(&mut self) {
+        self.viewer.leave();
+    }
+
+    pub fn update(&mut self, cx: &mut Context) {
+        self.viewer.update(cx.now);
+        self.view.update(&mut self.viewer, cx.now);
+        self.bar.update(&self.viewer, cx.now);
+        if self.is_typing() != self.view.line.is_some() {
+            self.view.line = self.is_typing().then(Default::default);
+        }
+        match &mut self.panel {
+            Some(Panel::LabCode(_)) => {}
+            _ if self.viewer.refusal() == Some(ErrorCode::BadCode) => {
+                self.panel = Some(Panel::LabCode(Default::default()));
+            }
+            Some(Panel::Follow { lobby, .. }) => lobby.update(cx.now),
+            _ => {}
+        }
+        cx.platform.observe(&self.viewer, self.view.line.as_ref().map_or("", |line| line.text()));
+        self.sound_and_greet(cx);
+        if let Some(frame) = self.viewer.frame() {
+            let stage = &frame.scene.stage;
+            let size = vec2(stage.width.into(), f32::from(stage.height) + self.bar_height());
+            cx.platform.fit_window(size.max(Vec2::splat(ui::SIDE)));
+        }
+    }
+
+    fn sound_and_greet(&mut self, cx: &mut Context) {
+        let Some(frame) = self.viewer.frame() else { return };
+        let scene = &frame.scene;
+        scene.game.as_str().clone_into(&mut cx.audio.game);
+        let mut sounds: Vec<_> =
+            frame.events.iter().map(|event| (&event.kind, &event.code)).collect();
+        sounds.sort();
+        sounds.dedup();
+        let heard =
+            sounds.iter().filter(|(kind, code)| cx.audio.play(&scene.game, kind, code)).count();
+        let phase = (scene.phase, scene.countdown);
+        match self.phase.map(|(before, _)| before) {
+            Some(before) if before == phase => return,
+            Some((before, _)) => match scene.phase {
+                Phase::Countdown => cx.chime("match.count"),
+                Phase::Playing if before == Phase::Countdown => cx.chime("match.go"),
+                Phase::Won | Phase::Ended if heard == 0 => cx.chime("match.won"),
+                Phase::Lost if heard == 0 => cx.chime("match.lost"),
+                _ => {}
+            },
+            None if self.is_typing() => {}
+            None if scene.stage.has_depth => self.say("?: help   Esc: menu   V: 3-D view", cx),
+            None => self.say("?: help   Esc: menu", cx),
+        }
+        self.phase = Some((phase, cx.now));
+    }
+
+    pub fn draw(&mut self, pen: &Pen, cx: &Context) {
+        self.buttons.clear();
+        self.view.pointer = Some(cx.pointer).filter(|_| self.panel.is_none());
+        let all = pen.bounds();
+        let picture = Rect { h: all.h - self.bar_height(), ..all };
+        self.view.draw(pen, picture, &self.viewer, cx.now);
+        let under = Rect { y: picture.bottom(), h: self.bar_height(), ..all };
+        self.bar.draw(pen, under, &self.viewer, &mut self.buttons, cx);
+        if self.shows_network {
+            network::draw(pen, &self.viewer, &mut self.buttons, cx);
+        }
+        self.draw_status(pen, picture, cx);
+        self.draw_panel(pen, cx);
+        self.draw_toast(pen, picture, cx);
+    }
+
+    fn bar_height(&self) -> f32 {
+        if self.is_player() { 0.0 } else { bar::HEIGHT }
+    }
+
+    fn is_player(&self) -> bool {
+        self.viewer.seat().is_some()
+    }
+
+    fn is_typing(&self) -> bool {
+        self.is_player() && self.viewer.controls().is_some_and(|controls| controls.typing)
+    }
+
+    fn is_over(&self) -> bool {
+        self.viewer.frame().is_some_and(|frame| frame.scene.phase.is_over())
+    }
+
+    fn has_depth(&self) -> bool {
+        self.viewer.frame().is_some_and(|frame| frame.scene.stage.has_depth)
+    }
+
+    fn say(&mut self, words: &str, cx: &Context) {
+        self.toast = (words.into(), cx.now + TOAST_TIME);
+    }
+
+    /// Opens or closes a panel. A player who is alone is paused while one is open.
+    fn show(&mut self, panel: Option<Panel>, cx: &Context) {
+        self.release_all(cx);
+        let wanted = panel.is_some();
+        self.panel = panel;
+        let Some(frame) = self.viewer.frame().filter(|_| self.is_player()) else { return };
+        let (asked, when) = self.pause;
+        let is_paused =
+            if cx.now - when < PAUSE_ECHO { asked } else { frame.scene.phase == Phase::Paused };
+        if frame.scene.players.len() < 2 && !self.is_over() && is_paused != wanted {
+            self.viewer.toggle_pause(cx.now);
+            self.pause = (wanted, cx.now);
+        }
+    }
+
+    fn release_all(&mut self, cx: &Context) {
+        self.viewer.release_all(cx.now);
+        (self.pressed_at, self.view.carried) = (None, None);
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) -> Option<Exit> {
+        match action {
+            Action::Control(control) => self.viewer.control(control, cx.now),
+            Action::OpenMenu => self.show(Some(Panel::Menu(Default::default())), cx),
+            Action::OpenHelp => self.show(Some(Panel::Help { scroll: 0.0 }), cx),
+            Action::OpenKeys => {
+                self.show(Some(Panel::Keys { menu: Default::default(), asking: None }), cx)
+            }
+            Action::OpenFollow => self.show(Some(Panel::follow(cx)), cx),
+            Action::Close => self.show(None, cx),
+            Action::Mute => {
+                cx.client.change_settings(|settings| settings.muted ^= true);
+                self.say(if cx.client.settings().muted { "Sound off" } else { "Sound on" }, cx);
+            }
+            Action::Depth if !self.has_depth() => self.say("This game has no 3-D view", cx),
+            Action::Depth => {
+                self.view.in_depth ^= true;
+                cx.client.change_settings(|settings| {
+                    settings.preferences.remove(DEPTH_PREFERENCE);
+                    let kept = self.view.in_depth.then(|| (DEPTH_PREFERENCE.into(), "on".into()));
+                    settings.preferences.extend(kept);
+                });
+            }
+            Action::Inspect => self.view.inspecting ^= true,
+            Action::Network => self.shows_network ^= true,
+            Action::Switch(switch) => switch.step(&mut self.viewer),
+            Action::CopyLink => match self.viewer.link() {
+                Some(link) => {
+                    cx.platform.copy(&link);
+                    self.say(&format!("Copied {link}"), cx);
+                }
+                None => self.say("A replay from a file has no link", cx),
+            },
+            Action::Restart => {
+                self.show(None, cx);
+                self.viewer.restart(cx.now);
+                if self.viewer.frame().is_some_and(|frame| frame.scene.players.len() > 1) {
+                    self.say("It starts when everyone has asked", cx);
+                }
+            }
+            Action::Rebind(key) => {
+                if let Some(Panel::Keys { asking, .. }) = &mut self.panel {
+                    *asking = Some(key);
+                }
+            }
+            Action::ResetKeys => cx.client.reset_bindings(&self.viewer.welcome()?.game),
+            Action::Follow(name) => {
+                self.show(None, cx);
+                self.viewer.follow(name.as_deref(), cx.now);
+            }
+            Action::Leave => return Some(Exit::Lobby),
+            Action::Quit => return Some(Exit::Quit),
+        }
+        None
+    }
+}

@@ -1,0 +1,184 @@
+//! The parts that menus are made of.
+
+mod menu;
+
+use labcade_client_core::{Edit, LineEditor};
+use labcade_shared::scene::Align;
+use macroquad::prelude::{Color, Rect, Vec2, vec2};
+
+pub use menu::{Menu, ROW_HEIGHT, Row};
+
+use crate::{
+    app::Context,
+    gfx::{Pen, centred, colour, columns, inset, snug_scale, width_of, wrap},
+    input::Input,
+    render::draw_line,
+};
+
+/// Menus are laid out for a square of this side, which is also the window's first size.
+pub const SIDE: f32 = 480.0;
+/// From one line of small text to the next.
+pub const LINE_HEIGHT: f32 = 12.0;
+
+/// A pen over the whole window, in whose units that square fits.
+pub fn pen<'a>(screen: &Pen<'a>) -> Pen<'a> {
+    screen.scaled(snug_scale(Vec2::splat(SIDE), screen.bounds().size()))
+}
+
+/// What can be clicked, as it was last drawn.
+pub struct Buttons<A> {
+    places: Vec<(Rect, A)>,
+}
+
+impl<A> Default for Buttons<A> {
+    fn default() -> Self {
+        Self { places: Vec::new() }
+    }
+}
+
+impl<A: Clone> Buttons<A> {
+    pub fn clear(&mut self) {
+        self.places.clear();
+    }
+
+    /// Makes a rectangle clickable, and says whether the pointer is over it.
+    pub fn area(&mut self, pen: &Pen, cx: &Context, place: Rect, action: A) -> bool {
+        let place = pen.screen_rect(place);
+        self.places.push((place, action));
+        place.contains(cx.pointer)
+    }
+
+    /// Draws a small button.
+    pub fn button(
+        &mut self,
+        pen: &Pen,
+        cx: &Context,
+        place: Rect,
+        text: &str,
+        ink: Color,
+        action: A,
+    ) {
+        let is_hovered = self.area(pen, cx, place, action);
+        pen.plate(place, if is_hovered { colour::IRON } else { colour::SLATE });
+        pen.label(text, place.offset(Vec2::Y), Align::Centre, 8.0, ink);
+    }
+
+    /// What is at a device pixel.
+    pub fn at(&self, pixel: Vec2) -> Option<A> {
+        self.places
+            .iter()
+            .rfind(|(place, _)| place.contains(pixel))
+            .map(|(_, action)| action.clone())
+    }
+
+    /// What an input clicks.
+    pub fn clicked(&self, input: &Input, cx: &Context) -> Option<A> {
+        self.at(cx.pointer).filter(|_| input.pressed() == Some("MouseLeft"))
+    }
+}
+
+/// Applies an input to a line of text, and says whether it was meant for one.
+pub fn edit(line: &mut LineEditor, input: &Input) -> bool {
+    match (input, input.pressed().unwrap_or_default()) {
+        (Input::Text(text), _) => line.insert(text),
+        (Input::SetLine(text), _) => line.set_text(text),
+        (_, "Left") => line.edit(Edit::Left),
+        (_, "Right") => line.edit(Edit::Right),
+        (_, "Home" | "Ctrl+a") => line.edit(Edit::Home),
+        (_, "End" | "Ctrl+e") => line.edit(Edit::End),
+        (_, "Backspace") => line.edit(Edit::Backspace),
+        (_, "Delete") => line.edit(Edit::Delete),
+        (_, "Ctrl+Backspace" | "Ctrl+w") => line.edit(Edit::DeleteWord),
+        (_, "Ctrl+u") => line.edit(Edit::Clear),
+        _ => return false,
+    }
+    true
+}
+
+/// Draws a text field that has the keyboard.
+pub fn field(pen: &Pen, cx: &Context, place: Rect, line: &LineEditor, hint: &str) {
+    pen.plate(place, colour::IRON);
+    pen.fill(inset(place, 2.0, 2.0), colour::INK);
+    let inside = inset(place, 8.0, ((place.h - 8.0) / 2.0).floor());
+    if line.text().is_empty() {
+        pen.label(hint, inset(inside, 6.0, 0.0), Align::Left, 8.0, colour::IRON);
+    }
+    draw_line(pen, Rect { h: 8.0, ..inside }, line, colour::WHITE, cx.now);
+}
+
+/// Draws small wrapped text, as many lines as fit.
+pub fn paragraph(pen: &Pen, text: &str, place: Rect, align: Align, colour: Color) {
+    let lines = wrap(text, columns(place.w, 8.0));
+    for (row, line) in lines.iter().take(columns(place.h, LINE_HEIGHT)).enumerate() {
+        let place = Rect { y: place.y + row as f32 * LINE_HEIGHT, h: LINE_HEIGHT, ..place };
+        pen.label(line, place, align, 8.0, colour);
+    }
+}
+
+/// Dims the window and draws a titled box in its middle. Gives the room for contents of `size`.
+pub fn dialog(pen: &Pen, title: &str, size: Vec2, footer: &str) -> Rect {
+    pen.fill(pen.bounds(), colour::INK.with_alpha(0.6));
+    let mut frame = centred(pen.bounds(), size + vec2(32.0, 72.0));
+    frame.move_to(frame.point().floor());
+    pen.panel(frame);
+    let inner = inset(frame, 16.0, 0.0);
+    pen.label(
+        title,
+        Rect { y: frame.y + 6.0, h: 32.0, ..inner },
+        Align::Centre,
+        16.0,
+        colour::GOLD,
+    );
+    let foot = Rect { y: frame.bottom() - 26.0, h: 20.0, ..inner };
+    pen.label(footer, foot, Align::Centre, 8.0, colour::STEEL);
+    Rect { y: frame.y + 42.0, h: size.y, ..inner }
+}
+
+/// Draws the name in the colours of a sunset, with characters `size` high, from its top left.
+pub fn logo(pen: &Pen, at: Vec2, size: f32) {
+    const NAME: &str = "LABCADE";
+    let dot = size / 8.0;
+    pen.text(NAME, at + dot, size, colour::PLUM);
+    let stripes =
+        [(0.0, colour::WHITE), (1.0, colour::GOLD), (4.0, colour::ORANGE), (6.0, colour::RUST)];
+    for (row, colour) in stripes {
+        let stripe = Rect::new(at.x, at.y + row * dot, width_of(NAME, size), size);
+        pen.clipped(stripe).text(NAME, at, size, colour);
+    }
+}
+
+/// Fills the window with a night sky that drifts.
+pub fn sky(pen: &Pen, cx: &Context) {
+    const STARS: u32 = 70;
+    const BANDS: u8 = 16;
+    let all = pen.bounds();
+    for band in (0..BANDS).map(|band| f32::from(band) / f32::from(BANDS)) {
+        let stripe = Rect { y: all.h * band, h: all.h / f32::from(BANDS), ..all };
+        pen.fill(
+            stripe,
+            Color::from_vec(colour::INK.to_vec().lerp(colour::NAVY.to_vec(), band * band)),
+        );
+    }
+    for star in 1..=STARS {
+        // Multiples of these two numbers spread evenly, with no pattern that the eye finds.
+        let (across, down) = (f64::from(star * star) * 0.754_877, f64::from(star) * 0.569_840);
+        let nearness = (star % 3 + 1) as f32;
+        let x = (across - cx.now * f64::from(nearness) / 400.0).rem_euclid(1.0) as f32 * all.w;
+        let place = Rect::new(x.floor(), (down.fract() as f32 * all.h).floor(), 2.0, 2.0);
+        pen.fill(place, colour::SKY.with_alpha(nearness * 0.15));
+    }
+}
+
+/// How a button's or a key's name is shown.
+pub fn key_cap(name: &str) -> String {
+    match name {
+        "Up" | "up" => "↑".into(),
+        "Down" | "down" => "↓".into(),
+        "Left" | "left" => "←".into(),
+        "Right" | "right" => "→".into(),
+        "MouseLeft" => "Click".into(),
+        "MouseRight" => "Right click".into(),
+        _ if name.chars().count() == 1 => name.to_uppercase(),
+        _ => name.into(),
+    }
+}
