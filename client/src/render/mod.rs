@@ -69,7 +69,7 @@ impl MatchView {
         let pen = pen.showing(whole, centred(place, whole.size() * scale));
         pen.fill(whole, colour::rgb(stage.background));
 
-        self.pictures.replace_sprites(pen.sprites(), &frame.scene);
+        self.pictures.prepare(pen.sprites(), &frame.scene);
         let sheet = self.pictures.sheet(pen.sprites(), &frame.scene);
         let world = World { frame, sheet, effects: &self.effects, carried: self.carried };
         let field = rect(stage.field);

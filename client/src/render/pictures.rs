@@ -1,48 +1,83 @@
 //! Finds the art for a name, among the pack's pictures and the built-in sprites.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use labcade_art::{Library, Picture};
-use labcade_shared::{Name, scene::Scene};
+use labcade_shared::{
+    Name,
+    scene::{Entity, Scene},
+};
 
 use crate::gfx::Art;
 
-/// The most pixels of a pack that are kept: 256 MiB of graphics memory.
-const MAX_PIXELS: usize = 64 << 20;
+/// Past this many pixels, 64 MiB of graphics memory, pictures that are out of sight are unloaded.
+const KEPT_PIXELS: usize = 16 << 20;
+/// Past this many, a scene's further pictures are drawn as labelled boxes.
+const MAX_PIXELS: usize = 4 * KEPT_PIXELS;
 
 /// The pictures that came with a match's pack.
 #[derive(Default)]
 pub struct Pictures {
-    by_hash: BTreeMap<Name, Art>,
-    pixels: usize,
+    files: BTreeMap<Name, Vec<u8>>,
+    /// Each with its number of pixels.
+    loaded: BTreeMap<Name, (Art, usize)>,
     replacements: Library<Art>,
     /// What `replacements` was made from.
     replaced: Arc<Vec<(Name, Name)>>,
 }
 
 impl Pictures {
-    /// Decodes pictures. One that is broken, or past the limit, is drawn as a labelled box.
     pub fn add(&mut self, arrived: Vec<(Name, Vec<u8>)>) {
-        for (hash, bytes) in arrived {
-            let Ok(picture) = Picture::decode(&bytes) else { continue };
-            let pixels = picture.frames.iter().map(|frame| frame.len() / 4).sum::<usize>();
-            if self.pixels + pixels <= MAX_PIXELS {
-                self.pixels += pixels;
-                self.by_hash.insert(hash, Art::upload(picture));
+        self.files.extend(arrived);
+    }
+
+    /// Readies the pictures that a scene names. A broken one is drawn as a labelled box.
+    pub fn prepare(&mut self, built_in: &Library<Art>, scene: &Scene) {
+        let backdrops = scene.stage.backdrops.iter().map(|(name, _)| name);
+        let tiles = scene.stage.tiles.iter().map(|(_, name)| name);
+        let names = scene.entities.iter().map(Entity::sprite).chain(backdrops).chain(tiles);
+        let replacing = scene.replaced_sprites.iter().map(|(_, hash)| hash.as_str());
+        let named: BTreeSet<&str> =
+            names.filter_map(|it| it.strip_prefix('#')).chain(replacing).collect();
+        if self.pixels() > KEPT_PIXELS {
+            self.loaded.retain(|hash, _| named.contains(hash.as_str()));
+        }
+        for hash in named {
+            if !self.loaded.contains_key(hash) && self.pixels() < MAX_PIXELS {
+                self.load(hash);
+            }
+        }
+        self.replace_sprites(built_in, scene);
+    }
+
+    fn pixels(&self) -> usize {
+        self.loaded.values().map(|(_, pixels)| pixels).sum()
+    }
+
+    fn load(&mut self, hash: &str) {
+        match self.files.get(hash).map(|bytes| Picture::decode(bytes)) {
+            None => {}
+            Some(Err(_)) => drop(self.files.remove(hash)),
+            Some(Ok(picture)) => {
+                let pixels = picture.frames.iter().map(|frame| frame.len() / 4).sum();
+                self.loaded.insert(hash.into(), (Art::upload(picture), pixels));
                 (self.replaced, self.replacements) = Default::default();
             }
         }
     }
 
     /// Follows the scene's list of replaced sprites.
-    pub fn replace_sprites(&mut self, built_in: &Library<Art>, scene: &Scene) {
+    fn replace_sprites(&mut self, built_in: &Library<Art>, scene: &Scene) {
         if self.replaced == scene.replaced_sprites {
             return;
         }
         self.replaced = scene.replaced_sprites.clone();
         self.replacements = Library::default();
         for (name, hash) in self.replaced.iter() {
-            if let Some(picture) = self.by_hash.get(hash.trim_start_matches('#')) {
+            if let Some((picture, _)) = self.loaded.get(hash) {
                 let original = built_in.iter().find(|&(sheet, known, _)| {
                     let rest = known.strip_prefix(name.as_str());
                     sheet == scene.game
@@ -71,7 +106,7 @@ impl<'a> Sheet<'a> {
     /// The art for `#HASH`, or for a sprite's name with the usual fallbacks.
     pub fn find(self, name: &str, state: &str, facing: &str) -> Option<&'a Art> {
         if let Some(hash) = name.strip_prefix('#') {
-            return self.pictures.by_hash.get(hash);
+            return self.pictures.loaded.get(hash).map(|(art, _)| art);
         }
         let libraries = [&self.pictures.replacements, self.built_in];
         libraries.into_iter().find_map(|library| library.find(self.game, name, state, facing))

@@ -192,6 +192,7 @@ impl Session {
     /// Opens or closes a panel. A player who is alone is paused while one is open.
     fn show(&mut self, panel: Option<Panel>, cx: &Context) {
         self.release_all(cx);
+        self.toast = Default::default();
         let wanted = panel.is_some();
         self.panel = panel;
         let Some(frame) = self.viewer.frame().filter(|_| self.is_player()) else { return };

@@ -1,0 +1,114 @@
+//! Drives the real window under Xvfb with real key events, against the real server.
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "the helpers are test code too")]
+
+mod desk;
+
+use std::process::Command;
+
+use desk::{CLIENT, Desk, Server, wait_for};
+use labcade_shared::{
+    TICKS_PER_SECOND,
+    scene::{Phase, Scene},
+};
+
+const PLAY: &str = "--game demolition --pack yard --name Ada";
+const CELL: usize = 32;
+/// The height of the band above the map.
+const BAND: usize = 64;
+
+/// The player's column and row, by the server.
+fn cell(scene: &Scene) -> (usize, usize) {
+    let place = scene.avatar(0).unwrap().rect();
+    (place.x as usize / CELL, place.y as usize / CELL)
+}
+
+/// Waits until one cell of a row looks unlike the rest of it, and is the expected one.
+fn wait_until_drawn(desk: &Desk, (column, row): (usize, usize)) {
+    wait_for(&format!("the player to be drawn at {column}, {row}"), || {
+        let screen = desk.screenshot();
+        let look = |column: usize| -> Vec<_> {
+            (8..24).map(|at| screen.pixel(column * CELL + at, BAND + row * CELL + at)).collect()
+        };
+        (2..12).filter(|&other| look(other) != look(12)).eq([column]).then_some(())
+    });
+}
+
+#[test]
+fn each_tap_moves_one_cell_and_a_spectator_sees_the_same() {
+    let server = Server::start();
+    let (mut player, mut spectator) = (Desk::new(), Desk::new());
+    player.open(&server, PLAY);
+    let mut truth = server.watch();
+    spectator.open(&server, &format!("--watch {}", truth.room));
+    wait_until_drawn(&player, (2, 3));
+    wait_until_drawn(&spectator, (2, 3));
+    assert!(player.xdotool("getwindowfocus getwindowgeometry").contains("480x480"));
+
+    // Each Down comes after all that went before it, so the column that it finds is final.
+    player.within_one_frame("key Right Right Right Down");
+    assert_eq!(cell(&truth.until("the taps", |scene| cell(scene).1 == 4)), (5, 4));
+
+    player.xdotool("keydown Right");
+    let pressed = truth.until("the press", |scene| cell(scene).0 > 5).tick;
+    truth.until("auto-repeat", |scene| scene.tick > pressed + 3 * TICKS_PER_SECOND / 2);
+    player.xdotool("keyup Right key Down");
+    assert_eq!(cell(&truth.until("the release", |scene| cell(scene).1 == 5)), (6, 5));
+    wait_until_drawn(&player, (6, 5));
+    wait_until_drawn(&spectator, (6, 5));
+
+    spectator.xdotool("key space Home");
+    wait_until_drawn(&spectator, (2, 3));
+    spectator.xdotool("key l");
+    wait_until_drawn(&spectator, (6, 5));
+
+    player.xdotool("key q");
+    assert_eq!(player.output(), "", "nothing is said of the missing sound card");
+}
+
+#[test]
+fn losing_focus_releases_keys_and_a_changed_key_is_remembered() {
+    let (server, mut desk) = (Server::start(), Desk::new());
+    desk.open(&server, PLAY);
+    let mut truth = server.watch();
+    wait_until_drawn(&desk, (2, 3));
+    let window = desk.xdotool("getwindowfocus");
+    desk.xdotool("keydown Down");
+    truth.until("the key", |scene| scene.keys_down(0).count() == 1);
+    desk.xdotool("windowfocus 0");
+    truth.until("its release", |scene| scene.keys_down(0).count() == 0);
+    desk.xdotool(&format!("keyup Down windowfocus --sync {window} key Escape"));
+    truth.until("a pause", |scene| scene.phase == Phase::Paused);
+
+    // The menu's third row changes keys, and the game's first key is `up`.
+    desk.xdotool("key Down Down Return Return i Escape Escape");
+    truth.until("play to go on", |scene| scene.phase == Phase::Playing);
+    desk.xdotool("key q");
+    desk.output();
+
+    let server = Server::start();
+    desk.open(&server, PLAY);
+    wait_until_drawn(&desk, (2, 3));
+    desk.xdotool("key i");
+    server.watch().until("a step up", |scene| cell(scene) == (2, 2));
+}
+
+#[test]
+fn the_lobby_starts_a_match_under_a_typed_name() {
+    const START_BUTTON: [u8; 3] = [0xff, 0xc2, 0x33];
+    let (server, mut desk) = (Server::start(), Desk::new());
+    desk.open(&server, "");
+    wait_for("the lobby", || (desk.screenshot().pixel(160, 420) == START_BUTTON).then_some(()));
+    desk.xdotool("key Up ctrl+u B o mousemove 160 420 click 1");
+    let scene = server.watch().until("a scene", |_| true);
+    assert_eq!((&*scene.game, &*scene.players[0].name), ("demolition", "Bo"));
+}
+
+#[test]
+fn with_no_display_it_names_the_terminal_client() {
+    let home = tempfile::TempDir::new().unwrap();
+    let output = Command::new(CLIENT).env_clear().env("HOME", home.path()).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(message.contains("no display") && message.contains("labcade-term"), "{message}");
+}
