@@ -3,7 +3,7 @@
 use labcade_art::{Fit, Picture, Style};
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
 
-use super::{Pen, Region, centred, contain};
+use super::{Pen, Region, centred, contain, snug_scale};
 
 /// More repeats than this along one side would be too small to see.
 const MAX_REPEATS: usize = 256;
@@ -74,10 +74,9 @@ impl Art {
         pen.blit(region, region.texels, place, tint);
     }
 
-    /// Draws it as an icon: in its own shape, at a whole scale if one fits.
+    /// Draws it as an icon: in its own shape, as large as fits.
     pub fn draw_inside(&self, pen: &Pen, place: Rect, ticks: f64, tint: Color) {
-        let zoom = (place.size() / self.size).min_element();
-        let zoom = if zoom < 1.0 || self.takes_box_size { zoom } else { zoom.floor() };
+        let zoom = snug_scale(self.size, place.size());
         self.stretch(pen, centred(place, self.size * zoom), self.frame_at(ticks), tint);
     }
 

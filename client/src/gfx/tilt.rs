@@ -5,9 +5,9 @@ use macroquad::prelude::{Rect, Vec2, vec2};
 use super::{contain, pen::corners};
 
 /// How far the camera leans from straight down, in radians.
-const LEAN: f32 = 0.85;
+const LEAN: f32 = 0.7;
 /// How far it is from the board's middle, in lengths of the board's longer side.
-const DISTANCE: f32 = 1.5;
+const DISTANCE: f32 = 1.9;
 
 /// Looks at a board from above its near edge, in perspective.
 pub struct Tilt {

@@ -13,7 +13,8 @@ use crate::{
 };
 
 const BODY: Rect = Rect { x: 16.0, y: 88.0, w: 448.0, h: 364.0 };
-const CARD_HEIGHT: f32 = 76.0;
+const CARD_HEIGHT: f32 = 84.0;
+const CARD_GAP: f32 = 3.0;
 /// More games than this scroll.
 const MAX_CARDS: usize = 6;
 
@@ -119,9 +120,9 @@ impl LobbyScreen {
     }
 
     fn draw_play(&mut self, pen: &Pen, cx: &Context, place: Rect) {
-        self.draw_cards(pen, cx, Rect { h: CARD_HEIGHT, ..place });
+        self.draw_cards(pen, cx, Rect { h: CARD_HEIGHT, ..inset(place, -6.0, -4.0) });
         let Some(game) = self.lobby.game() else { return };
-        let about = Rect { y: place.y + CARD_HEIGHT + 8.0, h: 3.0 * LINE_HEIGHT, ..place };
+        let about = Rect { y: place.y + CARD_HEIGHT + 6.0, h: 3.0 * LINE_HEIGHT, ..place };
         ui::paragraph(pen, &game.blurb, about, Align::Centre, colour::WHITE);
         let start = Rect::new(place.center().x - 88.0, place.bottom() - 34.0, 176.0, 34.0);
         let mut list = Rect { y: about.bottom() + 2.0, h: start.y - about.bottom() - 6.0, ..place };
@@ -148,11 +149,11 @@ impl LobbyScreen {
     fn draw_cards(&mut self, pen: &Pen, cx: &Context, place: Rect) {
         let (games, chosen) = (self.lobby.games(), self.lobby.game_index());
         let count = games.len().clamp(1, MAX_CARDS);
-        let pitch = ((place.w + 6.0) / count as f32).floor().min(112.0);
-        let left = (place.center().x - (pitch * count as f32 - 6.0) / 2.0).floor();
+        let pitch = ((place.w + CARD_GAP) / count as f32).floor().min(112.0);
+        let left = (place.center().x - (pitch * count as f32 - CARD_GAP) / 2.0).floor();
         let shown = games.iter().enumerate().skip((chosen + 1).saturating_sub(count)).take(count);
         for (slot, (index, game)) in shown.enumerate() {
-            let card = Rect { x: left + slot as f32 * pitch, w: pitch - 6.0, ..place };
+            let card = Rect { x: left + slot as f32 * pitch, w: pitch - CARD_GAP, ..place };
             let is_hovered = self.buttons.area(pen, cx, card, Action::PickGame(index));
             let edge = match () {
                 () if index == chosen => colour::GOLD,
@@ -165,11 +166,11 @@ impl LobbyScreen {
     }
 }
 
-/// A card shows the sprite `icon` of its game, or else the player's, which moves while chosen.
+/// A card shows the sprite `icon` of its game, or else `player`, which moves while chosen.
 fn draw_card(pen: &Pen, card: Rect, game: &GameListing, is_chosen: bool, cx: &Context) {
     pen.fill(card, if is_chosen { colour::PLUM } else { colour::INK });
     let legend = game.controls.legend.iter().map(|(sprite, _)| sprite.as_str());
-    let mut names = ["icon"].into_iter().chain(legend).chain(["player", "logo"]);
+    let mut names = ["icon", "player"].into_iter().chain(legend).chain(["logo"]);
     let name = names.find(|name| pen.sprites().get(&game.id, name).is_some()).unwrap_or_default();
     let picture = Rect { y: card.y + 3.0, h: card.h - 20.0, ..inset(card, 4.0, 0.0) };
     pen.icon(&game.id, name, picture, if is_chosen { ticks(cx.now) } else { 0.0 });

@@ -30,6 +30,8 @@ pub struct MatchView {
     pub in_depth: bool,
     /// Whether to show each entity's `debug` lines.
     pub inspecting: bool,
+    /// Whether a menu is over it, so that a banner would only show round its edges.
+    pub is_covered: bool,
     /// Where the pointer is, in device pixels.
     pub pointer: Option<Vec2>,
     /// The entity being dragged, and where in its box it was taken.
@@ -111,7 +113,9 @@ impl MatchView {
                 pen.tag(&[&entity.name], pointer - vec2(0.0, 8.0), colour::GOLD);
             }
         }
-        banner::draw(&pen, field, frame, viewer, now);
+        if !self.is_covered {
+            banner::draw(&pen, field, frame, viewer, now);
+        }
     }
 
     /// The point of the world under a device pixel.

@@ -143,7 +143,7 @@ impl Session {
                 _ => {}
             },
             None if self.is_typing() => {}
-            None if scene.stage.has_depth => self.say("?: help   Esc: menu   V: 3-D view", cx),
+            None if scene.stage.has_depth => self.say("?: help   V: 3-D view", cx),
             None => self.say("?: help   Esc: menu", cx),
         }
         self.phase = Some((phase, cx.now));
@@ -151,6 +151,7 @@ impl Session {
 
     pub fn draw(&mut self, pen: &Pen, cx: &Context) {
         self.buttons.clear();
+        self.view.is_covered = self.panel.is_some();
         self.view.pointer = Some(cx.pointer).filter(|_| self.panel.is_none());
         let all = pen.bounds();
         let picture = Rect { h: all.h - self.bar_height(), ..all };

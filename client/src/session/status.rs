@@ -54,7 +54,9 @@ impl Session {
     pub(super) fn draw_toast(&self, pen: &Pen, picture: Rect, cx: &Context) {
         let (words, until) = &self.toast;
         if cx.now < *until {
-            let foot = vec2(picture.center().x, picture.bottom() - 8.0);
+            // In a corner, since players often start at the bottom middle.
+            let (pen, foot) =
+                (pen.clipped(inset(picture, 4.0, 4.0)), picture.point() + picture.size());
             pen.tag(&wrap(words, columns(SIDE - 32.0, 8.0)), foot, colour::WHITE);
         }
     }
