@@ -107,7 +107,7 @@ impl Pen<'_> {
     pub fn tag(&self, lines: &[&str], foot: Vec2, colour: Color) {
         let plate = self.tag_place(lines, foot);
         let at = plate.point();
-        self.plate(plate, colour::INK.with_alpha(0.85));
+        self.plate(plate, colour::INK.with_alpha(0.92));
         for (row, line) in lines.iter().enumerate() {
             self.text(line, at + vec2(4.0, 3.0 + row as f32 * 10.0), 8.0, colour);
         }

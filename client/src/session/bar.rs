@@ -76,7 +76,12 @@ impl Bar {
 
         let play = take_left(&mut row, BUTTON);
         button(play, "", colour::WHITE, control(Control::TogglePause));
-        pen.icon("", if scrubber.paused { "button.play" } else { "button.pause" }, play, 0.0);
+        pen.icon(
+            "",
+            if scrubber.paused { "button.play" } else { "button.pause" },
+            inset(play, 5.0, 4.0),
+            0.0,
+        );
         if scrubber.running {
             let ink = if scrubber.live { colour::RED } else { colour::SILVER };
             let words = if scrubber.live { "•LIVE" } else { "LIVE▶" };

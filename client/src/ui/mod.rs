@@ -10,7 +10,7 @@ pub use menu::{Menu, ROW_HEIGHT, Row};
 
 use crate::{
     app::Context,
-    gfx::{Pen, centred, colour, columns, inset, snug_scale, width_of, wrap},
+    gfx::{Pen, centred, colour, columns, inset, width_of, wrap},
     input::Input,
     render::draw_line,
 };
@@ -22,7 +22,9 @@ pub const LINE_HEIGHT: f32 = 12.0;
 
 /// A pen over the whole window, in whose units that square fits.
 pub fn pen<'a>(screen: &Pen<'a>) -> Pen<'a> {
-    screen.scaled(snug_scale(Vec2::splat(SIDE), screen.bounds().size()))
+    let exact = (screen.bounds().size().min_element() / SIDE).max(0.1);
+    // In steps of a half, so that a window grown to hold a stage and a bar keeps both unscaled.
+    screen.scaled(if exact < 1.0 { exact } else { (exact * 2.0).floor() / 2.0 })
 }
 
 /// What can be clicked, as it was last drawn.
