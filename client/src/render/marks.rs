@@ -22,7 +22,7 @@ const INSPECTOR_COLUMNS: usize = 36;
 pub fn draw(frame: &Frame, own: Option<Seat>, world: &Pen, stage: &Pen) {
     for &outline in &frame.outlines {
         for place in copies(&frame.scene, area(outline), world.bounds()) {
-            world.outline(place, stage.scale() / world.scale(), colour::LIME);
+            world.outline(place, 2.0 * stage.scale() / world.scale(), colour::LIME);
         }
     }
     let scene = &frame.scene;
