@@ -84,7 +84,8 @@ impl MatchView {
             let travel = if stage.wraps { self.camera_travel.1 } else { frame.view.x * zoom };
             world.draw_backdrops(&pen, field, travel);
             world.draw(&flat);
-            marks::draw(frame, viewer.seat(), &flat, &pen.clipped(field));
+            let own = viewer.seat().filter(|_| !viewer.shares_keyboard());
+            marks::draw(frame, own, &flat, &pen.clipped(field));
         }
         for widget in &stage.widgets {
             let place = rect(widget.place);
