@@ -3,7 +3,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
-use crate::scene::{Axis, Camera, Entity, Grid, Rect, SUBPIXELS, Span, Stage};
+use crate::scene::{Axis, Camera, Entity, Grid, Player, Rect, SUBPIXELS, Span, Stage};
 
 const TICK: Seconds = 1.0 / 60.0;
 
@@ -150,6 +150,17 @@ fn a_warp_a_cut_a_level_and_a_new_match_all_jump() {
         change(&mut new);
         assert_eq!(between(pond(0, 0), new, [0.0]), [32.0]);
     }
+}
+
+#[test]
+fn a_tap_on_a_tick_that_no_frame_shows_is_in_the_next_frame() {
+    let tapped = |tick| {
+        let player = Player { keys: u16::from(tick == 7), ..Player::default() };
+        Scene { players: vec![player], ..road(tick) }
+    };
+    let frames = film(&mut Timeline::default(), on_time((0..20).map(tapped)), 12, 20);
+    let keys: Vec<_> = frames.iter().map(|frame| frame.scene.players[0].keys).collect();
+    assert_eq!(keys, [0, 0, 1, 0]);
 }
 
 #[test]

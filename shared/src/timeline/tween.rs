@@ -23,6 +23,8 @@ pub struct Tween {
     /// How far each camera does.
     pans: Vec<Point>,
     glides: Vec<Glide>,
+    /// For each seat, the keys of every scene since the last frame. A tap lasts only one tick.
+    keys: Vec<u16>,
 }
 
 /// A sudden step that is spread over some ticks. Steps in quick succession add up.
@@ -54,6 +56,8 @@ impl Tween {
         let Some(old) = self.scene.take().filter(follows) else { return self.jump(scene, time) };
         let stepped = scene.tick != old.tick;
 
+        self.keys.resize(scene.players.len(), 0);
+        self.keys.iter_mut().zip(&scene.players).for_each(|(keys, player)| *keys |= player.keys);
         let old_moves = std::mem::take(&mut self.moves);
         self.glides.retain(|glide| {
             time < glide.since + glide.ticks
@@ -73,9 +77,12 @@ impl Tween {
         self.scene = Some(scene);
     }
 
-    /// What to draw at `time`. It has no events.
-    pub fn frame(&self, time: f64, seat: Seat) -> Option<Frame> {
+    /// What to draw at `time`. It has no events, but has the keys of any tick that was skipped.
+    pub fn frame(&mut self, time: f64, seat: Seat) -> Option<Frame> {
         let mut frame = Frame::exact(self.scene.clone()?, seat);
+        for (player, keys) in frame.scene.players.iter_mut().zip(self.keys.drain(..)) {
+            player.keys |= keys;
+        }
         let arrived = (time - self.since).clamp(0.0, 1.0);
         let behind = arrived as f32 - 1.0;
         frame.time += arrived;

@@ -1,6 +1,7 @@
 //! One match on the screen, whether played, watched or replayed.
 
 mod live;
+mod names;
 mod panel;
 mod play;
 mod roam;
@@ -44,6 +45,7 @@ pub struct Viewer {
     /// Its text, and when it goes.
     notice: Option<(String, Seconds)>,
     switches: NetSwitches,
+    hides_names: bool,
 }
 
 impl Viewer {
@@ -64,6 +66,7 @@ impl Viewer {
             pictures: Pictures::default(),
             notice: None,
             switches: NetSwitches::default(),
+            hides_names: false,
         };
         viewer.show(target, now);
         viewer
@@ -86,6 +89,9 @@ impl Viewer {
         let speed = self.playback.as_ref().map_or(1.0, |playback| playback.speed().max(1.0));
         if let Some(mut frame) = if self.playback.is_some() { past } else { present } {
             self.lens.aim(&mut frame, elapsed * f64::from(speed));
+            if self.hides_names {
+                names::hide(&mut frame.scene);
+            }
             self.frame = Some(frame);
         } else if let Some(frame) = &mut self.frame {
             frame.events.clear();
@@ -192,6 +198,11 @@ impl Viewer {
     /// Sets them.
     pub fn set_net_switches(&mut self, switches: NetSwitches) {
         self.switches = switches;
+    }
+
+    /// Whether frames call the players `Player 1` and so on, as on a wall in a public place.
+    pub fn hide_names(&mut self, hide: bool) {
+        self.hides_names = hide;
     }
 
     fn announce(&mut self, text: String) {
