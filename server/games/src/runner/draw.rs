@@ -5,7 +5,9 @@ use std::{collections::BTreeSet, ops::Range};
 use labcade_shared::{
     Name, Seat, TICKS_PER_SECOND, Tick,
     movement::runner::{Column, VIEW_HEIGHT, VIEW_WIDTH},
-    scene::{Animation, Audience, Camera, Entity, EntityId, Facing, Look, Rect, SUBPIXELS, Scene},
+    scene::{
+        Animation, Audience, Camera, Entity, EntityId, Facing, Look, Rect, Rgb, SUBPIXELS, Scene,
+    },
 };
 
 use super::{
@@ -23,6 +25,17 @@ const FLAG_ID: EntityId = 9;
 const FLAG_SIZE: (i32, i32) = (32, 112);
 /// The runner flickers for this long before his invincibility ends.
 const WARNING_TICKS: Tick = 3 * TICKS_PER_SECOND / 2;
+/// Each racer's sprite and its colour. The first four match the colours of clients' name tags.
+pub const JACKETS: [(&str, Rgb); 8] = [
+    ("player-blue", [0x92, 0xcc, 0xff]),
+    ("", [0xf5, 0x8a, 0x24]),
+    ("player-teal", [0x2b, 0xb5, 0xad]),
+    ("player-pink", [0xff, 0xa8, 0xc8]),
+    ("player-violet", [0x80, 0x48, 0xc4]),
+    ("player-yellow", [0xff, 0xf0, 0x8a]),
+    ("player-lime", [0xa4, 0xde, 0x5c]),
+    ("player-white", [0xf6, 0xf7, 0xfb]),
+];
 
 pub fn world(race: &Race, scene: &mut Scene) {
     scene.stage = race.stage.clone();
@@ -86,11 +99,12 @@ fn camera(racer: &Racer) -> Camera {
 }
 
 fn player(race: &Race, racer: &Racer, scene: &Scene) -> Entity {
-    const SPRITES: [&str; 8] =
-        ["", "player2", "player3", "player4", "player5", "player6", "player7", "player8"];
-    let seat = usize::from(racer.seat);
     let shielded = racer.invincible_until.saturating_sub(scene.tick);
-    let sprite = if shielded > 0 { "player-star" } else { SPRITES[seat % SPRITES.len()] };
+    let sprite = match race.solo() {
+        _ if shielded > 0 => "player-star",
+        Some(_) => "",
+        None => JACKETS[usize::from(racer.seat) % JACKETS.len()].0,
+    };
     let mut entity = Entity {
         seat: Some(racer.seat),
         facing: Facing::Right,

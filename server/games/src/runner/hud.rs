@@ -10,7 +10,7 @@ use labcade_shared::{
 };
 
 use super::{
-    draw::watched,
+    draw::{JACKETS, watched},
     level::{Death, Level},
     race::Race,
     racer::{Racer, Status},
@@ -20,17 +20,6 @@ use super::{
 const TICKS_PER_TENTH: Tick = TICKS_PER_SECOND / 10;
 const INK: Rgb = [0x14, 0x12, 0x1f];
 const GOLD: Rgb = [0xff, 0xc2, 0x33];
-/// Each seat's jacket.
-const SEAT_COLOURS: [Rgb; 8] = [
-    [0xf5, 0x8a, 0x24],
-    [0x3f, 0x8f, 0xe8],
-    [0xd4, 0x5f, 0xb0],
-    [0x2b, 0xb5, 0xad],
-    [0xff, 0xf0, 0x8a],
-    [0x80, 0x48, 0xc4],
-    [0xf6, 0xf7, 0xfb],
-    [0xa4, 0xde, 0x5c],
-];
 
 pub fn stage(level: &Level, seats: Seat) -> Stage {
     use WidgetStyle::{Bar, Panel, Pips, Plain, PlayerName, Tenths};
@@ -58,7 +47,7 @@ pub fn stage(level: &Level, seats: Seat) -> Stage {
     ];
     if seats > 1 {
         widgets.push(panel("", 504, 44, 132, 10 * i32::from(seats) + 6));
-        for (seat, colour) in (0..seats).zip(SEAT_COLOURS) {
+        for (seat, (_, colour)) in (0..seats).zip(JACKETS) {
             let y = 48 + 10 * i32::from(seat);
             let row = [
                 widget(PlayerName, "", 508, y, 64, 8),
