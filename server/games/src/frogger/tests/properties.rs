@@ -84,7 +84,9 @@ fn a_spectator_receives_under_400_bytes_a_second() {
 fn everything_has_its_art() {
     let every_type = json!(TYPES.map(|(name, _)| super::at(name, 0)));
     let lanes = [64, -64].map(|speed| super::lane("water", speed, every_type.clone()));
-    for pack in [classic(), super::pack(&[board(&lanes)])] {
+    // The solver must jump both of these deadly lanes.
+    let zoo = super::pack(&[with(board(&lanes), json!({"jump": 3}))]);
+    for pack in [classic(), zoo] {
         for seats in [1, 4] {
             let setup = setup(&pack, 0, Some(seats), &[("difficulty", "hard")]);
             let mut inputs = pack.levels.solve(&setup).unwrap();
