@@ -170,7 +170,9 @@ function alertsOf(overview) {
  */
 function unreachable({ loopback_only, addresses }) {
   if (loopback_only)
-    return ["Only this machine can connect. Start the server with --lab to let a class in."];
+    return [
+      "Only this machine can connect. To let a class in, start the server with --lab, and with no loopback address for --bind.",
+    ];
   const others = addresses.slice(1).join(", ");
   const causes = [
     [

@@ -118,7 +118,8 @@ function draw() {
  */
 function status({ barred, room, came, matches }) {
   if (barred) return ["barred", "barred"];
-  if (room) return ["playing", room.game];
+  if (room)
+    return ["playing", room.phase === "playing" ? room.game : `${room.game}, ${room.phase}`];
   if (came) return ["came", matches > 0 ? `${matches} played` : "signed in"];
   return ["absent", "not come"];
 }

@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { el, refill } from "../lib/dom.js";
 import { duration } from "../lib/listings.js";
 import { when } from "../lib/uploads.js";
-import { badge, ownLink, plural, table } from "./parts.js";
+import { badge, ownLink, plural, searchBox, table } from "./parts.js";
 
 /**
  * @typedef {object} Result
@@ -31,28 +31,43 @@ import { badge, ownLink, plural, table } from "./parts.js";
  */
 
 const MOST_BOARDS = 12;
-const panel = el("div");
+const search = searchBox("Find a player, id or game", draw);
+const cards = el("div", { className: "cards" });
+const list = el("div");
+const hint = el(
+  "span",
+  { className: "muted" },
+  "The latest 200 results. Export results has them all.",
+);
+/** @type {Result[]} */
+let latest = [];
 
 /** @type {import("./shapes.js").Tab} */
 export const resultsTab = {
   id: "results",
   title: "Results",
-  panel,
+  panel: el("div", {}, cards, el("p", { className: "row filters" }, search.input, hint), list),
   async update() {
-    /** @type {[Board[], Result[]]} */
-    const [boards, latest] = await Promise.all([
-      api("api/leaderboard?limit=5"),
-      api("api/admin/results"),
-    ]);
-    const headings = ["Ended", "Player", "Id", "Game", "Score", "Outcome", "Length", ""];
-    refill(
-      panel,
-      el("div", { className: "cards" }, boards.slice(0, MOST_BOARDS).map(board)),
-      el("p", { className: "muted" }, "The latest results are below. Export results has them all."),
-      table(headings, latest.map(row), "No match has ended yet."),
-    );
+    /** @type {Board[]} */
+    const boards = await api("api/leaderboard?limit=5");
+    refill(cards, boards.slice(0, MOST_BOARDS).map(board));
+    latest = await api("api/admin/results");
+    draw();
   },
 };
+
+function draw() {
+  const found = latest.filter((it) => search.finds(it.player, it.student_id, it.game, it.pack));
+  const headings = ["Ended", "Player", "Id", "Game", "Score", "Outcome", "Length", ""];
+  refill(
+    list,
+    table(
+      headings,
+      found.map(row),
+      latest.length > 0 ? "No result matches." : "No match has ended yet.",
+    ),
+  );
+}
 
 /** @param {Board} board */
 function board({ game, pack, options, lineup, players, rows }) {

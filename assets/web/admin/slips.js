@@ -45,13 +45,8 @@ function slip({ name, student_id, code, qr }, lab) {
       {},
       el("b", {}, name),
       el("span", {}, [student_id, lab.class].filter(Boolean).join(" · ")),
-      el(
-        "span",
-        {},
-        "Go to ",
-        el("b", {}, lab.address.replace(/^http:\/\//, "")),
-        lab.code && [", lab code ", el("b", {}, lab.code)],
-      ),
+      el("span", {}, "Go to ", el("b", {}, lab.address.replace(/^http:\/\//, ""))),
+      lab.code && el("span", {}, "Lab code ", el("b", {}, lab.code)),
       el("span", {}, "Sign in with ", el("code", {}, code)),
     ),
     qr &&

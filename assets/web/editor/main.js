@@ -165,10 +165,10 @@ async function start() {
     shelf,
     el("p", { className: "muted" }, privacy),
   );
-  fill(page, el("div", { className: "editor" }, aside, bench.element));
   await listPacks();
   if (draft && (draft.unsaved || draft.game === chosen().game)) await bench.open(draft);
   else await startFromTemplate();
+  fill(page, el("div", { className: "editor" }, aside, bench.element));
 }
 
 addEventListener("keydown", (event) => {

@@ -41,9 +41,14 @@ impl Authority for Lab {
 
     fn record(&self, finished: &FinishedMatch) -> Result<(), String> {
         self.store.commit(Change::Match(finished.clone())).map_err(|error| error.to_string())?;
-        let erasures = &self.store.directory().erasures;
-        let was_erased = |player| erasures.get(player).is_some_and(|at| *at >= finished.started_at);
-        if finished.facts.player_ids.iter().any(was_erased) {
+        // An erasure during the match could not reach its replay.
+        let directory = self.store.directory();
+        let mut erased = directory.erasures.iter().filter(|(_, at)| **at >= finished.started_at);
+        let is_gone = |version: &String| directory.version(version).is_none();
+        let lost_an_upload =
+            || Tag::parse(finished.facts.tag.as_deref()).uploads.iter().any(is_gone);
+        if erased.any(|(player, _)| finished.facts.player_ids.contains(player) || lost_an_upload())
+        {
             self.replays.erase(|facts| facts.id == finished.facts.id);
         }
         Ok(())

@@ -56,10 +56,17 @@ impl Lab {
         Refusal { delay, ..Refusal::new(ErrorCode::BadCode, message) }
     }
 
+    pub(super) fn wrong_token(&self, address: IpAddr) -> Refusal {
+        Refusal {
+            code: ErrorCode::BadToken,
+            ..self.wrong_guess(address, "that is not the admin token")
+        }
+    }
+
     /// Checks the lab code, and says whether the admin token stood in for it.
     pub(super) fn pass_gate(&self, credentials: &Credentials) -> Result<bool, Refusal> {
         let Credentials { code, player, bearer, address } = credentials;
-        if [bearer, player, code].into_iter().any(|secret| self.is_admin_token(secret.as_ref())) {
+        if [bearer, player].into_iter().any(|secret| self.is_admin_token(secret.as_ref())) {
             return Ok(true);
         }
         let Some(needed) = self.lab_code() else { return Ok(false) };
@@ -101,7 +108,7 @@ impl Lab {
         Ok(person)
     }
 
-    /// Who is looking and, if their `player` is no good, why. They may still look, as anyone.
+    /// Who is looking and, if their secret is no good, why. They may still look, as anyone.
     pub(super) fn identify_viewer(
         &self,
         credentials: &Credentials,
@@ -113,7 +120,11 @@ impl Lab {
             .map(|secret| self.person(secret, credentials.address));
         Ok(match person {
             Some(Ok(person)) => (Viewer::Player(person.id), None),
-            stale => (Viewer::Anyone, stale.and_then(Result::err)),
+            Some(Err(refusal)) => (Viewer::Anyone, Some(refusal)),
+            None => (
+                Viewer::Anyone,
+                credentials.bearer.as_ref().map(|_| self.wrong_token(credentials.address)),
+            ),
         })
     }
 

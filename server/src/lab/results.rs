@@ -18,7 +18,8 @@ use crate::{
 const RESULTS: &str = "
     SELECT match, seat, game, pack, coalesce(alias, iif(code IS NULL, NULL, players.name), results.name),
            coalesce(student_id, ''), score, outcome, ticks, seed, finished_at, options, lineup,
-           CASE WHEN player IS NULL THEN 'bot' WHEN code IS NULL THEN 'guest' ELSE 'student' END,
+           CASE WHEN player IS NULL THEN 'bot' WHEN player = 'instructor' THEN player
+                WHEN code IS NULL THEN 'guest' ELSE 'student' END,
            lockstep, used_json, player, tag, classes.name
     FROM results JOIN matches ON matches.id = match JOIN classes ON classes.id = results.class
     LEFT JOIN players ON players.id = player
@@ -40,7 +41,7 @@ pub struct ResultRow {
     pub finished_at: i64,
     pub options: Options,
     pub lineup: String,
-    /// `student`, `guest` or `bot`.
+    /// `student`, `guest`, `instructor` or `bot`.
     pub kind: String,
     pub lockstep: bool,
     pub used_json: bool,

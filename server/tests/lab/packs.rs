@@ -166,3 +166,36 @@ fn every_template_can_be_saved_from_the_editor_and_played() {
         );
     }
 }
+
+#[test]
+fn a_fighter_plays_a_seat_for_its_author_alone() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let source = lab.get(&ada, "/api/templates/arena?fighter=true")[0]["text"].take();
+    let sent = lab.as_player(&ada, "POST /api/packs/arena?name=Rocky", text(&source)).ok().json();
+    assert_eq!(sent["fighter"], true);
+    assert_eq!(
+        lab.as_player(&ada, "POST /api/packs/arena?name=Rocky", "Player(A){ * (A) | ").status,
+        422
+    );
+    let no_player = text(&source).replace("Player(", "Other(");
+    assert_eq!(lab.as_player(&ada, "POST /api/packs/arena?name=Rocky", &no_player).status, 422);
+    assert_eq!(lab.admin("PUT packs/arena/automata", &no_player).ok().json()["fighter"], false);
+    let fighters = |player| {
+        column(&lab.get(player, "/api/games"), "fighters")
+            .into_iter()
+            .find(|it| it.is_array())
+            .cloned()
+    };
+    assert_eq!([fighters(&ada), fighters(&bo)], [Some(json!(["Rocky"])), Some(json!([]))]);
+
+    let duel = |player| {
+        lab.join(
+            json!({"player": player, "game": "arena", "pack": null, "options": {"bot1": "rocky"}}),
+        )
+    };
+    assert_eq!(duel(&bo).verdict(), "bad-option");
+    let mut adas = duel(&ada);
+    adas.next("welcome");
+    assert_eq!(lab.get(&ada, "/api/rooms")[0]["players"], json!(["Ada", "Rocky"]));
+}

@@ -113,6 +113,10 @@ impl Game for Arena {
         TEMPLATE
     }
 
+    fn fighter_template(&self) -> Option<&'static str> {
+        Some(cast::EASY_GAL)
+    }
+
     fn check_fighter(&self, source: &Source, report: &mut Report) {
         files::check_fighter(source, report);
     }

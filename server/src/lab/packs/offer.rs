@@ -1,6 +1,9 @@
 //! What is on offer to whom, and the match that a join therefore asks for.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
 use labcade_games::{
     find_game,
@@ -30,6 +33,20 @@ const LOADED_OVERHEAD_BYTES: usize = 256 << 10;
 pub struct Loaded {
     packs: HashMap<String, (Pack, String)>,
     bytes: usize,
+    /// The editions of the catalog's packs, which would be slow to work out at each join.
+    editions: Vec<(Weak<Source>, String)>,
+}
+
+impl Loaded {
+    fn edition(&mut self, source: &Arc<Source>) -> String {
+        self.editions.retain(|(known, _)| known.strong_count() > 0);
+        let known = self.editions.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(source));
+        known.map(|(_, edition)| edition.clone()).unwrap_or_else(|| {
+            let edition = edition(source);
+            self.editions.push((Arc::downgrade(source), edition.clone()));
+            edition
+        })
+    }
 }
 
 /// An upload that a viewer may play, under the name that they know it by.
@@ -153,7 +170,7 @@ impl Lab {
                 if is_withheld(&directory, &id, &name) && !tag::is_instructor(viewer) {
                     return Err(withheld(ErrorCode::NoSuchPack, &format!("the pack {name}")));
                 }
-                let edition = edition(&pack.source);
+                let edition = lock(&self.loaded).edition(&pack.source);
                 (name, pack, edition)
             };
         let mut fighters = Vec::new();

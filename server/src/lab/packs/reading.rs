@@ -23,6 +23,14 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Takes automata that are no fighter as `check` does: as a pack.
+    pub fn or_as_pack(self, game: &'static dyn Game) -> Self {
+        if !self.fighter || self.report.is_ok() {
+            return self;
+        }
+        Self { fighter: false, report: Pack::check(game, self.source.clone()).1, ..self }
+    }
+
     pub(super) fn refused(finding: Finding) -> Self {
         let report = Report { errors: vec![finding], ..Report::default() };
         Self { source: Source::default(), fighter: false, report }
@@ -112,26 +120,34 @@ fn without_strangers(game: &'static dyn Game, mut source: Source) -> Source {
     let depth = |path: &str| path.matches('/').count();
     for _ in 0..MAX_RETRIES {
         let errors = Pack::load(game, source.clone()).1.errors;
+        if errors.is_empty() {
+            break;
+        }
         let likeness = |path: &str| {
             source
                 .bytes(path)
                 .map_or(Likeness::None, |bytes| game.recognises(&Source::single(path, bytes)))
         };
+        let levels: Vec<_> = source
+            .files()
+            .map(|(path, _)| path)
+            .filter(|path| likeness(path) >= Likeness::Likely)
+            .collect();
+        let deepest_level = levels.into_iter().map(depth).max();
         let is_stranger = |path: &&str| {
             let is_expected =
                 game.template().iter().any(|(own, _)| own.eq_ignore_ascii_case(file_name(path)));
             let is_broken = has_extension(path, "json")
                 && source.text(path).and_then(|text| json::parse(path, &text)).is_err();
-            let deeper = || source.files().filter(|(other, _)| depth(other) > depth(path));
             source.bytes(path).is_some()
                 && !is_expected
                 && !is_broken
                 && likeness(path) <= Likeness::Possible
-                && deeper().any(|(other, _)| likeness(other) >= Likeness::Likely)
+                && Some(depth(path)) < deepest_level
         };
         let mut blamed: Vec<_> = errors.iter().map(|error| error.file.as_str()).collect();
         blamed.dedup();
-        if blamed.is_empty() || !blamed.iter().all(is_stranger) {
+        if !blamed.iter().all(is_stranger) {
             break;
         }
         source =

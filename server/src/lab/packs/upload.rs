@@ -17,8 +17,8 @@ const MAX_PACK_NAME_CHARS: usize = 64;
 const MAX_PACKS_EACH: usize = 50;
 const MAX_BYTES_EACH: u64 = 128 << 20;
 const MAX_BYTES_IN_A_CLASS: u64 = 2 << 30;
-/// The directory in memory lists every version.
-const MAX_VERSIONS: usize = 1_000;
+/// The directory in memory lists every version, so even a tiny one counts for this much.
+const LEAST_BYTES_A_VERSION: u64 = 64 << 10;
 
 /// Where an upload is to be kept.
 pub struct Destination {
@@ -136,17 +136,19 @@ impl Lab {
         }
         to.owner.as_ref()?;
         let adding: u64 = reading.source.files().map(|(_, bytes)| bytes.len() as u64).sum();
-        let bytes =
-            |pack: &StoredPack| pack.versions.iter().map(|version| version.bytes).sum::<u64>();
+        let bytes = |pack: &StoredPack| {
+            pack.versions
+                .iter()
+                .map(|version| version.bytes.max(LEAST_BYTES_A_VERSION))
+                .sum::<u64>()
+        };
         let theirs = || directory.packs.iter().filter(|pack| pack.owner == to.owner);
-        let the_classs = directory.packs.iter().filter(|pack| pack.class == class);
+        let everyones = directory.packs.iter().filter(|pack| pack.class == class);
         let cause = if existing.is_none() && theirs().count() >= MAX_PACKS_EACH {
             "you are at the limit of 50 packs; delete one first"
-        } else if existing.is_some_and(|pack| pack.versions.len() >= MAX_VERSIONS) {
-            "this pack is at the limit of 1,000 versions; save it under a new name"
         } else if theirs().map(bytes).sum::<u64>() + adding > MAX_BYTES_EACH {
             "your packs would be over the limit of 128 MiB; delete one first"
-        } else if the_classs.map(bytes).sum::<u64>() + adding > MAX_BYTES_IN_A_CLASS {
+        } else if everyones.map(bytes).sum::<u64>() + adding > MAX_BYTES_IN_A_CLASS {
             "the class's packs would be over the limit of 2 GiB; tell the instructor"
         } else {
             return None;

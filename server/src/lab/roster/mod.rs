@@ -60,7 +60,8 @@ impl fmt::Display for Fault {
 /// Reads a roster. A student who is listed twice, as for two sections, counts once.
 pub fn read(bytes: &[u8]) -> Result<Vec<Row>, Fault> {
     let table = Table::read(bytes)?;
-    let lines: Vec<_> = table.rows.iter().filter(|line| !is_furniture(&table, line)).collect();
+    let above_footer = above_footer(&table).iter();
+    let lines: Vec<_> = above_footer.filter(|line| !is_furniture(&table, line)).collect();
     let is_filled = |column: &usize| lines.iter().any(|line| !cell(line, *column).is_empty());
     let id_column = table.columns.ids.iter().copied().find(is_filled);
     let mut rows = Vec::new();
@@ -96,6 +97,21 @@ fn key(text: &str) -> String {
     text.to_lowercase()
 }
 
+/// A footer, such as the date of export, follows a gap, fills one cell a row, and reads as no name.
+fn above_footer(table: &Table) -> &[Line] {
+    let is_remark = |line: &Line| match &line.cells[..] {
+        [only] => {
+            table.header.cells.len() > 1 && only.contains(|c: char| c.is_ascii_digit() || c == ':')
+        }
+        _ => false,
+    };
+    let remarks = table.rows.iter().rev().take_while(|line| is_remark(line)).count();
+    let (above, below) = table.rows.split_at(table.rows.len() - remarks);
+    let has_gap =
+        above.last().zip(below.first()).is_some_and(|(last, next)| next.number > last.number + 1);
+    if has_gap { above } else { &table.rows }
+}
+
 /// Whether a row is no student's: a header said again, a sum, a comment or a rule.
 fn is_furniture(table: &Table, line: &Line) -> bool {
     let Table { header, columns, .. } = table;
@@ -108,7 +124,7 @@ fn is_furniture(table: &Table, line: &Line) -> bool {
         || (has_no(&columns.names) && has_no(&columns.ids))
         || SUMMARIES.contains(&folded(first).as_str())
         || first.starts_with("# ")
-        || line.cells.iter().all(|cell| cell.chars().all(|c| "-=_+: ".contains(c)))
+        || line.cells.iter().all(|cell| cell.chars().all(|c| "-=_+:` ".contains(c)))
         || (columns.canvas && (name_is("studenttest") || name_is("teststudent")))
 }
 

@@ -28,6 +28,8 @@ fn every_layout_reads_the_same() {
          #007,#zm,Müller,Zoé,#\n#0120,#bo,O'Neil,Bo,#\n",
         "Student,ID,SIS User ID,SIS Login ID,Quiz (1)\n,,,,Manual Posting\n    Points Possible,,,,10\n\
          Zoé Müller,51,007,zm,9\nBo O'Neil,52,0120,bo,\n\"Student, Test\",53,,a1b2,\n",
+        "```\n| Name | ID |\n|---|---|\n| Zoé Müller | 007 |\n| Bo O'Neil | 0120 |\n```\n",
+        "Name,ID\nZoé Müller,007\nBo O'Neil,0120\n,\nExported on 3 May,\n",
         "Name,ID,Section\nZoé Müller,007,A\nBo O'Neil,0120,A\nZoé Müller,007,B\n",
     ] {
         assert_eq!(pairs(file), EXPECTED, "{file}");

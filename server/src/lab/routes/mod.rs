@@ -83,13 +83,12 @@ async fn require_token(
         return next.run(request).await;
     }
     let refusal = match credentials.bearer {
-        Some(_) => lab.wrong_guess(credentials.address, "that is not the admin token"),
+        Some(_) => lab.wrong_token(credentials.address),
         None => {
             Refusal::new(ErrorCode::BadToken, "this needs the header Authorization: Bearer TOKEN")
         }
     };
-    let problem = Problem::from(Refusal { code: ErrorCode::BadToken, ..refusal });
-    ([(header::WWW_AUTHENTICATE, "Bearer")], problem).into_response()
+    ([(header::WWW_AUTHENTICATE, "Bearer")], Problem::from(refusal)).into_response()
 }
 
 /// Holds back the answer to a wrong guess, and keeps answers out of a shared machine's cache.

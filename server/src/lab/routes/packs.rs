@@ -90,9 +90,11 @@ pub async fn take_upload(
         }
         received => received?,
     };
-    ticket
-        .run(move || lab.keep_upload(&to, read_upload(to.game, &to.name, file.as_deref(), &bytes)))
-        .await
+    let check = move || {
+        let reading = read_upload(to.game, &to.name, file.as_deref(), &bytes);
+        lab.keep_upload(&to, if to.owner.is_some() { reading } else { reading.or_as_pack(to.game) })
+    };
+    ticket.run(check).await
 }
 
 /// The editor's files.
