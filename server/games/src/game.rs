@@ -103,6 +103,8 @@ pub enum Likeness {
     Likely,
     /// It has marks that only this game's files have.
     Certain,
+    /// It is in a format that no other game reads, whatever words it happens to hold.
+    Exclusive,
 }
 
 /// A pack that loaded.

@@ -35,6 +35,9 @@ use sight::{Sight, Viewer};
 use world::World;
 
 const SEATS: [Seat; 2] = [0, 1];
+/// With more platforms and spots than this, there are more steps and each look has more to go
+/// through, so every step's effort is cut in proportion.
+const UNCROWDED: u32 = 32;
 
 pub struct Duel {
     world: World,
@@ -75,7 +78,8 @@ impl Duel {
     /// Steps the automaton of one entity.
     fn think(&mut self, me: Viewer, mut mind: Mind) -> (Mind, Firing) {
         let sight = Sight { world: &self.world, cast: &self.cast, me };
-        let limits = (self.world.tick, me.role.effort());
+        let crowd = (self.world.platforms.len() + self.world.spots.len()) as u32;
+        let limits = (self.world.tick, me.role.effort() * UNCROWDED / crowd.max(UNCROWDED));
         let firing = mind.step(self.cast.get(me.role, me.seat), &sight, &mut self.dice, limits);
         (mind, firing)
     }

@@ -17,6 +17,7 @@ const WIDTH: i32 = 960;
 const HEIGHT: i32 = 540;
 const HUD_HEIGHT: i32 = 76;
 const INK: Rgb = [0x14, 0x12, 0x1f];
+const SLATE: Rgb = [0x3d, 0x3b, 0x54];
 const WHITE: Rgb = [0xf6, 0xf7, 0xfb];
 const SILVER: Rgb = [0xbc, 0xc4, 0xd4];
 const GOLD: Rgb = [0xff, 0xc2, 0x33];
@@ -43,9 +44,11 @@ pub fn stage(theme: Theme, characters: [Character; 2]) -> Stage {
         colour,
         ..Widget::new(style, value, place)
     };
+    let panel = |place, colour| centred(WidgetStyle::Panel { opacity: 255 }, "", place, colour);
     let mut widgets = vec![
-        centred(WidgetStyle::Panel { opacity: 255 }, "", Rect::new(0, 0, WIDTH, HUD_HEIGHT), INK),
-        centred(WidgetStyle::Clock, "time", Rect::new(432, 12, 96, 16), WHITE),
+        panel(Rect::new(0, 0, WIDTH, HUD_HEIGHT), SLATE),
+        panel(Rect::new(0, 0, WIDTH, HUD_HEIGHT - 2), INK),
+        centred(WidgetStyle::Clock, "time", Rect::new(432, 8, 96, 16), WHITE),
         centred(WidgetStyle::Plain, "sudden_death", Rect::new(320, HUD_HEIGHT + 12, 320, 24), RED)
             .marked("", "SUDDEN DEATH"),
     ];

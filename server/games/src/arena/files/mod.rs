@@ -64,16 +64,17 @@ pub fn likeness(source: &Source) -> Likeness {
     let Some(name) = main_file(source) else { return Likeness::None };
     let text = source.text(name).unwrap_or_default();
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    // A folder of another game's levels may hold a stray file of ours.
+    let ours = if source.entry.is_some() { Likeness::Exclusive } else { Likeness::Certain };
     match Format::of(source, name) {
-        Format::Config if file_name(name).eq_ignore_ascii_case(CONFIG) => Likeness::Certain,
-        Format::Config if has_any(&["\"behaviour\"", "\"automata\""]) => Likeness::Certain,
-        Format::Config if has_any(&["\"map\""]) => Likeness::Likely,
-        Format::Config => Likeness::None,
-        Format::Gal | Format::Tiled if has_extension(name, "gal") || has_extension(name, "tmx") => {
+        Format::Config if file_name(name).eq_ignore_ascii_case(CONFIG) => Likeness::Exclusive,
+        Format::Config if has_any(&["\"behaviour\"", "\"automata\"", "\"map\""]) => {
             Likeness::Certain
         }
+        Format::Config => Likeness::None,
+        Format::Gal if has_extension(name, "gal") => ours,
+        Format::Tiled if has_extension(name, "tmx") || has_any(&["<map "]) => ours,
         Format::Gal if has_any(&["?"]) => Likeness::Likely,
-        Format::Tiled if has_any(&["<map"]) => Likeness::Likely,
         Format::Gal | Format::Tiled => Likeness::None,
         Format::Text => text_map::likeness(&text),
     }

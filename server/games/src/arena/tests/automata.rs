@@ -149,6 +149,19 @@ fn an_automaton_that_does_everything_at_once_leaves_entities_bounded() {
 }
 
 #[test]
+fn a_crowded_map_cuts_the_effort_of_a_step_but_leaves_enough_for_the_shipped_automata() {
+    let crowded = lone(&format!("{}{}", format!("{}\n", "-?".repeat(16)).repeat(16), flat()));
+    let late = format!("Player(S){{*(S){} True ? Move :(S)}}", "Cell(N, M) ? :(S)".repeat(100));
+    let runs = |pack| fighter(pack, &late).unwrap().wait(2).player(0).state == "run";
+    assert_eq!([&lone(&flat()), &crowded].map(runs), [true, false]);
+
+    let mut bout = Bout::of(&crowded, 0, &[]);
+    assert_eq!(bout.tap(0, "shoot").wait(40).hud(1, "health"), 90);
+    assert_eq!((bout.first("platform").x.velocity, bout.count("pickup")), (240, 256));
+    bout.tap(1, "left").tap(1, "pop").until(|bout| bout.hud(0, "deaths") == 1);
+}
+
+#[test]
 fn every_automaton_of_the_corpus_runs_on_every_kind() {
     for (path, row) in testing::corpus("gal").into_iter().filter(|(_, row)| row["verdict"] == "ok")
     {
@@ -192,7 +205,7 @@ fn the_first_authors_file_plays_with_their_keys() {
 }
 
 #[test]
-fn the_hard_fighter_beats_the_easy_one() {
+fn the_hard_fighter_beats_the_easy_one_from_either_seat() {
     for (name, _) in crate::pack::shipped("arena") {
         let pack = testing::shipped_pack("arena", name);
         let kills = |options: &[(&str, &str)]| {

@@ -32,7 +32,7 @@ fn tmx(data: &str, objects: &str) -> String {
         r#"<?xml version="1.0" encoding="UTF-16"?>
 <map version="1.10" orientation="orthogonal" width="4" height="3" tilewidth="16" tileheight="16">
 <tileset firstgid="1" tilecount="4000000000"><tile id="1" type="spawn"/></tileset>
-<group><layer width="4" height="3">{data}</layer></group>
+<group><layer name="blocks" width="4" height="3">{data}</layer></group>
 <objectgroup>{objects}</objectgroup></map>"#
     )
 }
