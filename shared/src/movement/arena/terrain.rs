@@ -104,7 +104,9 @@ impl Terrain<'_> {
 
     /// The tile in a cell, by any number of laps.
     pub fn tile(self, col: i32, row: i32) -> u8 {
-        self.grid.get(col.rem_euclid(self.cols()), row).unwrap_or(b' ')
+        // Automata ask this all the time, and seldom across the seam: spare them the division.
+        let col = if (0..self.cols()).contains(&col) { col } else { col.rem_euclid(self.cols()) };
+        self.grid.get(col, row).unwrap_or(b' ')
     }
 
     /// Whether a box covers any part of such a tile.
@@ -123,7 +125,9 @@ impl Terrain<'_> {
     /// From the centre of one box to that of another, by the shorter way round.
     pub fn offset(self, from: Hull, to: Hull) -> Vector {
         let (from, to) = (from.centre(), to.centre());
-        (self.span().shorter_way(from.0, to.0), to.1 - from.1)
+        let (span, direct) = (self.span(), to.0 - from.0);
+        let is_shorter = direct.abs() < span.length / 2;
+        (if is_shorter { direct } else { span.shorter_way(from.0, to.0) }, to.1 - from.1)
     }
 
     /// Whether two boxes overlap.

@@ -219,3 +219,13 @@ fn the_hard_fighter_beats_the_easy_one_from_either_seat() {
         assert!(hard > easy, "{name}");
     }
 }
+
+#[test]
+fn the_manuals_first_fighter_is_clean_and_wins_on_open_ground() {
+    let manual = include_str!("../../../../../docs/gal.md");
+    let source = manual.split("```").nth(1).unwrap().trim_start_matches("text");
+    let report = Pack::check(&crate::arena::Arena, Source::single("mine.gal", source)).1;
+    assert_eq!((report.errors, report.warnings), (vec![], vec![]));
+    let mut bout = fighter(&lone(&floor("S    #              S")), source).unwrap();
+    bout.until(|bout| bout.hud(0, "kills") == 1);
+}
