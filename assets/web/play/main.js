@@ -67,12 +67,17 @@ function onState(state) {
   }
 }
 
+/** @param {string} text The client's settings, whose secrets must not outlive the tab. */
+function keepSettings(text) {
+  settings.set(JSON.stringify({ ...JSON.parse(text), name: undefined, servers: undefined }));
+}
+
 /** @param {any} message */
 function onMessage(message) {
   if (message.type === "welcome") onWelcome(message.welcome);
   else if (message.type === "state") onState(message.state);
   else if (message.type === "copy") copyLink(shareable(message.link, joinAddress));
-  else if (message.type === "settings") settings.set(message.text);
+  else if (message.type === "settings") keepSettings(message.text);
   else if (message.type === "lobby") {
     heldSeat.set("");
     location.assign("./");

@@ -80,7 +80,7 @@ function onMessage(message) {
 
 stayAwake();
 document.addEventListener("visibilitychange", stayAwake);
-ondblclick = () => document.documentElement.requestFullscreen();
+addEventListener("dblclick", () => document.documentElement.requestFullscreen());
 const lab = await apiWithLabCode("api/lab").catch(() => null);
 startClient({ wall: true, code: labCode.get(), hide_names: lab?.hide_names ?? true }, onMessage);
 poll(refresh, REFRESH_MS);
