@@ -1,7 +1,10 @@
 //! The palette's colours, by the names that `assets/palette.txt` gives them.
 
 use labcade_art::palette;
-use labcade_shared::{Seat, scene::Rgb};
+use labcade_shared::{
+    Seat,
+    scene::{Rgb, Stage, Whose, WidgetStyle},
+};
 use macroquad::color::Color;
 
 pub const INK: Color = named('k');
@@ -25,9 +28,11 @@ pub const PINK: Color = named('P');
 /// Leaves a sprite's colours as they are.
 pub const UNTINTED: Color = rgb([255; 3]);
 
-/// The colour of a seat's name.
-pub fn of_seat(seat: Seat) -> Color {
-    [SKY, ORANGE, AQUA, PINK][usize::from(seat) % 4]
+/// The colour of a seat's name: that which the HUD gives it, if any.
+pub fn of_seat(stage: &Stage, seat: Seat) -> Color {
+    let mut names = stage.widgets.iter().filter(|widget| widget.style == WidgetStyle::PlayerName);
+    let own = names.find(|widget| widget.whose == Whose::Seat(seat));
+    own.map_or([SKY, ORANGE, AQUA, PINK][usize::from(seat) % 4], |widget| rgb(widget.colour))
 }
 
 pub const fn rgb([red, green, blue]: Rgb) -> Color {

@@ -47,8 +47,17 @@ impl Pen<'_> {
         }
     }
 
-    /// Draws a character in macroquad's own font, which is half as wide as it is tall.
+    /// Draws a character in macroquad's own font, which is narrow and has only Latin-1.
     fn stand_in(&self, character: char, cell: Rect, colour: Color) {
+        let character = match character {
+            '←' | '◀' => '<',
+            '→' | '▶' => '>',
+            '↑' => '^',
+            '↓' => 'v',
+            '•' | '★' => '*',
+            '…' => '~',
+            _ => character,
+        };
         if self.bounds().contains(cell.center()) {
             self.gfx.batch.borrow_mut().flush();
             let baseline = self.on_screen(vec2(cell.x, cell.bottom())) / window::dpi_scale();

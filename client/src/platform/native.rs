@@ -65,7 +65,7 @@ pub fn main() {
 }
 
 fn give_up(cause: &str) -> ! {
-    eprintln!("labcade: cannot open a window: {cause}.");
+    eprintln!("labcade: cannot open a window: {cause}");
     eprintln!("Play in this terminal with labcade-term, which takes the same flags.");
     process::exit(1)
 }

@@ -1,7 +1,7 @@
 //! Words over the picture: the scene's own banner, or else one for its phase.
 
 use labcade_client_core::{Frame, Seconds, Viewer};
-use labcade_shared::scene::{Align, Banner, Phase, Scene};
+use labcade_shared::scene::{Align, Banner, Phase, Scene, WidgetStyle};
 use macroquad::prelude::{Rect, vec2};
 
 use crate::gfx::{Pen, centred, colour, columns, inset, width_of, wrap};
@@ -13,7 +13,7 @@ pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds
     if scene.phase == Phase::Countdown {
         let digit = scene.countdown.to_string();
         let place = centred(field, vec2(width_of(&digit, 64.0), 64.0));
-        pen.fill(field, colour::INK.with_alpha(0.25));
+
         return pen.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
     }
     let room = viewer.welcome().map(|welcome| welcome.room.as_str());
@@ -29,13 +29,17 @@ pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds
         _ => colour::GOLD,
     };
 
+    // A story's last picture is its reward, and its command line is of no more use.
+    let prompt = scene.stage.widgets.iter().find(|widget| widget.style == WidgetStyle::Prompt);
+    let spare_top = prompt.filter(|_| scene.phase.is_over()).map(|it| it.place.y as f32 - 2.0);
+
     let room = field.w - 2.0 * MARGIN;
     let fitting = |text: &str, sizes: &[f32]| {
         sizes.iter().copied().find(|&size| width_of(text, size) <= room).unwrap_or(8.0)
     };
-    let largest = if scene.phase == Phase::Playing { 1 } else { 0 };
+    let largest = if spare_top.is_some() { 2 } else { usize::from(scene.phase == Phase::Playing) };
     let title_size = fitting(&banner.title, &[32.0, 24.0, 16.0][largest..]);
-    let is_short = banner.lines.len() as f32 * 24.0 < field.h / 2.0;
+    let is_short = spare_top.is_none() && banner.lines.len() as f32 * 24.0 < field.h / 2.0;
     let sizes = banner.lines.iter().map(|line| fitting(line, &[16.0]));
     let size = sizes.fold(if is_short { 16.0 } else { 8.0 }, f32::min);
     let lines = banner.lines.iter().flat_map(|line| wrap(line, columns(room, size)));
@@ -47,15 +51,19 @@ pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds
     }
 
     let height = rows.iter().map(|row| row.2).sum::<f32>() + MARGIN;
-    let band = centred(field, vec2(field.w, height));
-    if scene.phase != Phase::Playing {
+    let mut band = centred(field, vec2(field.w, height));
+    if let Some(top) = spare_top {
+        let bottom = f32::from(scene.stage.height) - 2.0;
+        band.y = top.min(bottom - height);
+        band.h = bottom - band.y;
+    } else if scene.phase != Phase::Playing {
         pen.fill(field, colour::INK.with_alpha(0.4));
     }
-    pen.fill(band, colour::INK.with_alpha(0.88));
+    pen.fill(band, colour::INK.with_alpha(if spare_top.is_some() { 1.0 } else { 0.88 }));
     for y in [band.y - 2.0, band.bottom()] {
         pen.fill(Rect { y, h: 2.0, ..band }, accent);
     }
-    let mut y = band.y + MARGIN / 2.0;
+    let mut y = band.y + (band.h - height + MARGIN) / 2.0;
     for (text, size, h, colour) in rows {
         pen.label(text, Rect { y, h, ..inset(band, MARGIN, 0.0) }, Align::Centre, size, colour);
         y += h;

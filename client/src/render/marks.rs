@@ -36,7 +36,7 @@ pub fn draw(frame: &Frame, own: Option<Seat>, world: &Pen, stage: &Pen) {
         let name: String =
             if own == Some(seat) { "YOU" } else { name }.chars().take(NAME_CHARS).collect();
         let at = above(&thing, world, stage) - vec2(width_of(&name, 8.0) / 2.0, 20.0);
-        stage.outlined(&name, at.round(), 8.0, colour::of_seat(seat));
+        stage.outlined(&name, at.round(), 8.0, colour::of_seat(&scene.stage, seat));
     }
 }
 
@@ -58,7 +58,7 @@ pub fn inspect(frame: &Frame, hovered: Option<EntityId>, world: &Pen, stage: &Pe
         let colour = if is_hovered {
             colour::GOLD
         } else {
-            entity.seat.map_or(colour::SILVER, colour::of_seat)
+            entity.seat.map_or(colour::SILVER, |seat| colour::of_seat(&frame.scene.stage, seat))
         };
         world.outline(thing.place, stage.scale() / world.scale(), colour);
         let shown = entity.debug.iter().take(if is_whole { usize::MAX } else { 1 });

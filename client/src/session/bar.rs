@@ -156,7 +156,10 @@ impl Bar {
         let player = &frame.scene.players[usize::from(seat)];
         pen.plate(chip, colour::INK);
         if seat == frame.seat && frame.scene.players.len() > 1 {
-            pen.fill(Rect { w: 2.0, ..inset(chip, 0.0, 2.0) }, colour::of_seat(seat));
+            pen.fill(
+                Rect { w: 2.0, ..inset(chip, 0.0, 2.0) },
+                colour::of_seat(&frame.scene.stage, seat),
+            );
         }
         let name = match &*player.name {
             "" => "free seat".into(),
@@ -164,7 +167,8 @@ impl Bar {
             name if !player.present && !frame.scene.phase.is_over() => format!("{name} (away)"),
             name => name.into(),
         };
-        let ink = if player.present { colour::of_seat(seat) } else { colour::STEEL };
+        let ink =
+            if player.present { colour::of_seat(&frame.scene.stage, seat) } else { colour::STEEL };
         pen.label(&name, Rect { h: 12.0, ..inset(chip, 5.0, 1.0) }, Align::Left, 8.0, ink);
 
         let mut row = Rect { y: chip.y + 14.0, h: 11.0, ..inset(chip, 5.0, 0.0) };

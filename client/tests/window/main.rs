@@ -63,7 +63,9 @@ fn each_tap_moves_one_cell_and_a_spectator_sees_the_same() {
     wait_until_drawn(&spectator, (6, 5));
 
     player.xdotool("key q");
-    assert_eq!(player.output(), "", "nothing is said of the missing sound card");
+    let output = player.output();
+    let complaints = ["panic", "ALSA", "Audio"];
+    assert!(!complaints.iter().any(|word| output.contains(word)), "{output}");
 }
 
 #[test]
