@@ -96,7 +96,8 @@ impl Picks {
             }
             Topic::Opponents if self.seats(game) < 2 => Vec::new(),
             Topic::Opponents => {
-                let bots = game.bots.iter().filter(|_| game.bot_modes.contains(&mode()));
+                let bots = game.bots.iter().chain(game.fighters.iter().flatten());
+                let bots = bots.filter(|_| game.bot_modes.contains(&mode()));
                 let shared = game.controls.shared_keyboard.len() >= 2;
                 let people = [ONLINE].into_iter().chain(shared.then_some(THIS_KEYBOARD));
                 bots.map(|bot| format!("{bot} bot")).chain(people.map(String::from)).collect()

@@ -8,26 +8,27 @@ use serde::Deserialize;
 
 use super::{Viewer, live::Live};
 use crate::{
-    NewMatch, Target,
+    Fighter, NewMatch, Target,
     address::escape,
     http::Pending,
     playback::Playback,
     session::{Goal, sentence},
 };
 
-/// A fighter on its way to the server, and the match that it is to play.
+/// A fighter on its way to the server. A user who has no secret yet asks for one first.
 pub(super) struct Upload {
     request: Option<Pending>,
     name: String,
+    /// The match to open. It holds the fighter until that has been sent.
     then: NewMatch,
 }
 
-/// What a server says of a fighter that it has taken.
+/// The answer to either request.
 #[derive(Deserialize)]
 struct Receipt {
-    /// The name that it is kept under.
+    /// The name that a fighter is kept under.
     name: Option<String>,
-    /// A secret for a sender who had none.
+    /// A new guest's secret.
     player: Option<String>,
 }
 
@@ -57,10 +58,11 @@ impl Viewer {
         let Some(answer) = answer else { return };
         let Some(Upload { name, mut then, .. }) = self.upload.take() else { return };
         match answer {
-            Ok(Receipt { name: kept_as, player }) => {
-                if let Some(secret) = player {
-                    self.client.set_player(&secret);
-                }
+            Ok(Receipt { player, .. }) if then.fighter.is_some() => {
+                self.client.set_player(&player.unwrap_or_default());
+                self.send_fighter(then);
+            }
+            Ok(Receipt { name: kept_as, .. }) => {
                 if !then.options.contains_key("bot1") {
                     then.options.entry("bots".into()).or_insert_with(|| "1".into());
                 }
@@ -74,11 +76,22 @@ impl Viewer {
         }
     }
 
-    fn open_room(&mut self, mut new: NewMatch, now: Seconds) {
-        if let Some(fighter) = new.fighter.take() {
-            let route = format!("api/packs/{}?name={}", escape(&new.game), escape(&fighter.name));
-            let request = Some(self.client.request(&route, Some(fighter.text)));
-            self.upload = Some(Upload { request, name: fighter.name, then: new });
+    fn send_fighter(&mut self, mut then: NewMatch) {
+        let Some(Fighter { name, text }) = then.fighter.take() else { return };
+        let route = format!("api/packs/{}?name={}", escape(&then.game), escape(&name));
+        self.upload =
+            Some(Upload { request: Some(self.client.request(&route, Some(text))), name, then });
+    }
+
+    fn open_room(&mut self, new: NewMatch, now: Seconds) {
+        if let Some(fighter) = &new.fighter {
+            if self.client.secrets().player.is_some() {
+                return self.send_fighter(new);
+            }
+            let guest =
+                serde_json::json!({ "name": Some(self.client.name()).filter(|it| !it.is_empty()) });
+            let request = Some(self.client.request("api/me", Some(guest.to_string().into())));
+            self.upload = Some(Upload { request, name: fighter.name.clone(), then: new });
             return;
         }
         let NewMatch { game, pack, options, seats, seed, shared_keyboard, .. } = new;

@@ -1,0 +1,99 @@
+//! Goes between the lobby and a match.
+
+use labcade_client_core::{Client, Seconds, Status, Target};
+use labcade_shared::message::ErrorCode;
+use ratatui::{
+    Frame,
+    crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers},
+    style::Stylize,
+    widgets::Block,
+};
+
+use crate::{
+    ink::{INK, WHITE},
+    lobby::{LobbyScreen, Pick},
+    screen::MatchScreen,
+    view::Sprites,
+};
+
+pub struct App {
+    client: Client,
+    /// None if the flags named a match: leaving that ends the program.
+    lobby: Option<LobbyScreen>,
+    screen: Option<MatchScreen>,
+    outcome: Option<Result<(), String>>,
+}
+
+impl App {
+    pub fn new(client: Client, target: Option<Target>, now: Seconds) -> Self {
+        let lobby = target.is_none().then(|| LobbyScreen::new(&client));
+        let screen = target.map(|target| MatchScreen::new(&client, target, now));
+        Self { client, lobby, screen, outcome: None }
+    }
+
+    /// How the program is to end, once it is.
+    pub fn outcome(&self) -> Option<Result<(), String>> {
+        self.outcome.clone()
+    }
+
+    pub fn update(&mut self, now: Seconds) {
+        match (&mut self.screen, &mut self.lobby) {
+            (Some(MatchScreen { viewer, .. }), lobby) => {
+                viewer.update(now);
+                if let (Status::Ended(why), None, None) = (viewer.status(), viewer.frame(), lobby) {
+                    let needs_code = viewer.refusal() == Some(ErrorCode::BadCode);
+                    let advice = if needs_code { " See --code and --player." } else { "" };
+                    self.outcome.get_or_insert(Err(why + advice));
+                }
+            }
+            (None, Some(lobby)) => lobby.update(now),
+            (None, None) => drop(self.outcome.get_or_insert(Ok(()))),
+        }
+    }
+
+    pub fn handle(&mut self, event: &Event, now: Seconds) {
+        let Event::Key(mut key) = *event else { return };
+        if key.kind == KeyEventKind::Release {
+            return;
+        }
+        match (key.code, key.modifiers) {
+            (KeyCode::Char('c'), KeyModifiers::CONTROL) => return self.quit(),
+            // A pasted line ends with a line feed.
+            (KeyCode::Char('j'), KeyModifiers::CONTROL) => key = KeyCode::Enter.into(),
+            _ => {}
+        }
+        if let Some(screen) = &mut self.screen {
+            if screen.press(key, now).is_break() {
+                self.leave_match();
+            }
+        } else if let Some(lobby) = &mut self.lobby {
+            match lobby.press(key) {
+                Some(Pick::Show(target)) => {
+                    self.screen = Some(MatchScreen::new(&self.client, target, now));
+                }
+                Some(Pick::Quit) => self.quit(),
+                None => {}
+            }
+        }
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame<'_>, sprites: &Sprites) {
+        frame.render_widget(Block::new().fg(WHITE).bg(INK), frame.area());
+        if let Some(screen) = &mut self.screen {
+            screen.draw(frame, sprites);
+        } else if let Some(lobby) = &self.lobby {
+            lobby.draw(frame);
+        }
+    }
+
+    fn leave_match(&mut self) {
+        if let Some(mut screen) = self.screen.take() {
+            screen.viewer.leave();
+        }
+    }
+
+    fn quit(&mut self) {
+        self.leave_match();
+        self.outcome = Some(Ok(()));
+    }
+}

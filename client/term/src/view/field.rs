@@ -1,0 +1,149 @@
+//! Draws the world: tiles, then entities.
+
+use std::ops::Range;
+
+use labcade_art::{Fit, Glyph};
+use labcade_client_core::{Area, Frame, Point};
+use labcade_shared::scene::{Audience, Entity, Scene};
+use ratatui::{buffer::Buffer, layout::Rect};
+
+use super::{Sprites, projection::Projection};
+use crate::ink::{STEEL, rgb};
+
+/// Glyphs this short were drawn for square cells, and look wrong in more than twice their width.
+const SQUARE_GLYPH: usize = 2;
+/// Ticks for which a blinking entity shows, and then does not.
+const BLINK_TICKS: u32 = 8;
+/// Tiles across or down that are drawn: more than any terminal can tell apart.
+const MAX_TILES: usize = 1_024;
+
+struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    projection: Projection,
+    picture: &'a Frame,
+    sprites: &'a Sprites,
+}
+
+/// A glyph with the way that it fills its box.
+#[derive(Clone, Copy)]
+struct Brush<'a> {
+    glyph: &'a Glyph,
+    /// None to draw it once, in the middle.
+    repeat: Option<Fit>,
+    faint: bool,
+}
+
+pub fn draw(buffer: &mut Buffer, area: Rect, picture: &Frame, sprites: &Sprites) {
+    let scene = &picture.scene;
+    let tiles = scene.stage.tiles.iter().filter_map(|(_, name)| sprites.get(&scene.game, name));
+    let longest = tiles.filter_map(|it| Some(it.style.glyph.as_ref()?.text.len())).max();
+    let widest_cell =
+        if longest == Some(SQUARE_GLYPH) { 2 * SQUARE_GLYPH as u16 } else { u16::MAX };
+    let projection = Projection::new(area, picture, widest_cell);
+    if projection.screen.is_empty() {
+        return;
+    }
+    let mut canvas = Canvas { buffer, projection, picture, sprites };
+    canvas.draw_tiles();
+    let mut entities: Vec<_> = picture.entities().collect();
+    // One's own character is never hidden by another's.
+    entities.sort_by_key(|(it, _)| (it.look.layer, it.seat == Some(picture.seat), it.y.at));
+    entities.into_iter().for_each(|(entity, place)| canvas.draw_entity(entity, place));
+}
+
+impl<'a> Canvas<'a> {
+    fn draw_tiles(&mut self) {
+        let Scene { grid, stage, game, .. } = &self.picture.scene;
+        let (cell, visible) = (grid.cell().max(1) as f32, self.projection.visible());
+        let span = |start: f32, length: f32| {
+            ((start / cell).floor() as i32..((start + length) / cell).ceil() as i32).take(MAX_TILES)
+        };
+        for row in span(visible.y, visible.h).filter(|row| (0..grid.rows()).contains(row)) {
+            for column in span(visible.x, visible.w) {
+                let inside = if stage.wraps { column.rem_euclid(grid.cols()) } else { column };
+                let Some(tile) = grid.get(inside, row) else { continue };
+                let name = stage.tiles.iter().find(|(character, _)| *character == char::from(tile));
+                let edge = if grid.get(inside, row - 1) == Some(tile) { "" } else { "top" };
+                let sprite = name.and_then(|(_, name)| self.sprites.find(game, name, edge, ""));
+                let Some(glyph) = sprite.and_then(|it| it.style.glyph.as_ref()) else { continue };
+                let place =
+                    Area { x: column as f32 * cell, y: row as f32 * cell, w: cell, h: cell };
+                let brush = Brush { glyph, repeat: Some(Fit::Tile), faint: false };
+                self.paint(brush, self.projection.tile(place));
+            }
+        }
+    }
+
+    fn draw_entity(&mut self, entity: &Entity, place: Point) {
+        let Some(brush) = self.brush(entity) else { return };
+        let scene = &self.picture.scene;
+        let mut place = Area::at(place, entity.w, entity.h);
+        let (width, visible) = (scene.grid.bounds().w as f32, self.projection.visible());
+        let mut laps = 0..1;
+        if scene.stage.wraps && width > 0.0 {
+            place.x = visible.x + (place.x - visible.x).rem_euclid(width);
+            laps = -1..(visible.w / width).ceil().min(4.0) as i32;
+        }
+        for lap in laps {
+            let place = Area { x: place.x + lap as f32 * width, ..place };
+            self.paint(brush, self.projection.cells(place));
+        }
+    }
+
+    /// How to draw an entity, if it shows now.
+    fn brush(&self, entity: &Entity) -> Option<Brush<'a>> {
+        let scene = &self.picture.scene;
+        let foreign = entity.seat.is_some_and(|seat| seat != self.picture.seat);
+        if foreign && entity.look.audience == Audience::Owner {
+            return None;
+        }
+        let sprite =
+            self.sprites.find(&scene.game, entity.sprite(), &entity.state, entity.facing.name());
+        let style = &sprite?.style;
+        // On a board, a thing longer than a cell must look as long as it is.
+        let long = scene.views.is_empty() && entity.w > scene.grid.cell();
+        let own_size = matches!(style.fit, Fit::Feet | Fit::Centre);
+        Some(Brush {
+            glyph: style.glyph.as_ref()?,
+            repeat: match (own_size, long) {
+                (true, false) => None,
+                (true, true) => Some(Fit::Slice([0; 4])),
+                (false, _) => Some(style.fit),
+            },
+            faint: foreign && entity.look.audience == Audience::GhostToOthers
+                || entity.look.blinking && scene.tick / BLINK_TICKS % 2 == 1,
+        })
+    }
+
+    fn paint(&mut self, brush: Brush<'_>, (mut columns, mut rows): (Range<i32>, Range<i32>)) {
+        let Brush { glyph, repeat, faint } = brush;
+        let length = glyph.text.len() as i32;
+        if repeat.is_none() && glyph.paper.is_none() {
+            // With nothing behind it, it may overhang its box, and stands on the box's floor.
+            let left = columns.start + (columns.len() as i32 - length) / 2;
+            (columns, rows) = (left..left + length, rows.end - 1..rows.end);
+        }
+        let width = columns.len();
+        // A cut glyph keeps its middle, which is the part that tells what it is.
+        let indent = (width as i32 - length) / 2;
+        let screen = self.projection.screen;
+        let clip = |cells: &Range<i32>, size: u16| cells.start.max(0)..cells.end.min(size.into());
+        for row in clip(&rows, screen.height) {
+            for column in clip(&columns, screen.width) {
+                let along = column - columns.start;
+                let character = match repeat {
+                    Some(fit) => glyph.character(fit, along as usize, width),
+                    None => usize::try_from(along - indent)
+                        .ok()
+                        .and_then(|index| glyph.text.chars().nth(index))
+                        .unwrap_or(' '),
+                };
+                let cell = &mut self.buffer[(screen.x + column as u16, screen.y + row as u16)];
+                cell.set_char(character).set_fg(if faint { STEEL } else { rgb(glyph.ink) });
+                if let Some(paper) = glyph.paper {
+                    cell.set_bg(rgb(paper));
+                }
+            }
+        }
+    }
+}
