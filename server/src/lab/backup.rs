@@ -2,7 +2,10 @@
 
 use std::{error::Error, fs, io, path::Path};
 
-use rusqlite::{Connection, OpenFlags, backup::Backup};
+use rusqlite::{
+    Connection, OpenFlags,
+    backup::{Backup, StepResult},
+};
 
 use super::secrets::TOKEN_FILE;
 use crate::store::{DATABASE_FILE, create_private_folder, private_file};
@@ -39,7 +42,9 @@ fn copy(data: &Path, to: &Path) -> Result<usize, Box<dyn Error>> {
     private_file().open(to.join(DATABASE_FILE))?;
     let mut copy = Connection::open(to.join(DATABASE_FILE))?;
     // All pages in one step, which sees the database as of one moment.
-    Backup::new(&source, &mut copy)?.run_to_completion(i32::MAX, Default::default(), None)?;
+    if Backup::new(&source, &mut copy)?.step(-1)? != StepResult::Done {
+        return Err("the database is locked; stop the server and try again".into());
+    }
     copy.close().map_err(|(_, error)| error)?;
 
     copy_if_there(&data.join(TOKEN_FILE), &to.join(TOKEN_FILE))?;

@@ -64,6 +64,17 @@ impl Lab {
     /// only a terminal is shown the admin token.
     pub fn banner(&self, on_terminal: bool) -> String {
         let mut lines = vec![String::new()];
+        // The picture goes first, since a small terminal shows only the end.
+        if self.in_lab_mode
+            && let Some(code) = qr(&self.join_link())
+        {
+            // White on black is set outright, so that it scans whatever the terminal's theme.
+            let (start, end) = if on_terminal { ("\x1b[97;40m", "\x1b[0m") } else { ("", "") };
+            let mut renderer = code.render::<Dense1x2>();
+            let picture = renderer.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+            lines.extend(picture.lines().map(|line| format!("  {start}{line}{end}")));
+            lines.push(String::new());
+        }
         let mut row =
             |label: &str, text: &str| lines.push(format!("  {label:<13}{}", printable(text)));
         let address = self.address();
@@ -85,16 +96,6 @@ impl Lab {
                 row("Its token", &format!("is in {}", folder.join(TOKEN_FILE).display()));
             }
             None => row("Dashboard", &format!("{address}/admin")),
-        }
-        if self.in_lab_mode
-            && let Some(code) = qr(&self.join_link())
-        {
-            // White on black is set outright, so that it scans whatever the terminal's theme.
-            let (start, end) = if on_terminal { ("\x1b[97;40m", "\x1b[0m") } else { ("", "") };
-            let mut renderer = code.render::<Dense1x2>();
-            let picture = renderer.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
-            lines.push(String::new());
-            lines.extend(picture.lines().map(|line| format!("  {start}{line}{end}")));
         }
         lines.join("\n") + "\n\n"
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
 
 use super::OpenError;
 
@@ -10,8 +10,26 @@ use super::OpenError;
 const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
 
 pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
+    // Sharing the database with a backup takes a file of its own, for which a full disk has no
+    // room. The lab can still go on.
+    open_in_mode(path, "NORMAL").or_else(|error| match &error {
+        OpenError::Database { cause, .. }
+            if cause.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) =>
+        {
+            let db = open_in_mode(path, "EXCLUSIVE").map_err(|_| error)?;
+            tracing::warn!(
+                "the disk seems full; until a restart, the database cannot be backed up"
+            );
+            Ok(db)
+        }
+        _ => Err(error),
+    })
+}
+
+fn open_in_mode(path: &Path, locking_mode: &str) -> Result<Connection, OpenError> {
     let fault = |cause| OpenError::Database { path: path.into(), cause };
     let mut db = Connection::open(path).map_err(fault)?;
+    db.pragma_update(None, "locking_mode", locking_mode).map_err(fault)?;
     let version: usize =
         db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(fault)?;
     if version > MIGRATIONS.len() {

@@ -90,3 +90,27 @@ fn on_a_full_disk_play_goes_on_and_the_result_waits() {
     assert_eq!(lab.export("").len(), 2);
     assert!(!faults().contains("results"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_server_starts_on_a_full_disk() {
+    use std::{
+        io::{BufRead, BufReader},
+        process::Stdio,
+    };
+
+    let mut lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    lab.kill();
+    let full = r#"trap '' XFSZ; ulimit -f 0; exec "$0" --lab --bind 127.0.0.1:0 --data "$1""#;
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", full, PROGRAM])
+        .arg(lab.data())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let output = lab.child.insert(command.spawn().unwrap()).stdout.take().unwrap();
+    let first_line = BufReader::new(output).lines().next().unwrap().unwrap();
+    lab.address = first_line.replace("listening on http://", "");
+    assert_eq!(lab.join(json!({"player": ada})).next("scene")["grid"][0], "WWWWW");
+}
