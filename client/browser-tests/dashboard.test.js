@@ -31,6 +31,22 @@ test("the dashboard asks for its token, keeps it out of the address, and forgets
   await page.getByLabel("Admin token").waitFor();
 });
 
+test("the dashboard says why no one may be coming, and what is not being saved", async () => {
+  const server = await startServer({ args: ["--lab"] });
+  // These tests keep to loopback and to a sound disk, so the overview is altered on its way.
+  const prepare = (page) =>
+    page.route("**/api/admin/overview", async (route) => {
+      const json = { ...(await server.api("api/admin/overview")), loopback_only: false };
+      json.load.faults = ["results are not being saved: the server's disk is full"];
+      await route.fulfill({ json });
+    });
+  const page = await openDashboard(server, "people", { prepare });
+  await page.getByText("Results are not being saved").waitFor();
+  assert.match(await page.locator(".alert.warn").innerText(), /Firewall.*isolation.*VPN/s);
+  await screenshot(page, "dashboard-trouble");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
 test("a roster is imported, and its slips carry codes that work", async () => {
   const args = ["--lab-code", "OWL"];
   const server = await startServer({ args });
@@ -111,6 +127,11 @@ test("the instructor chooses what is on offer, and approves a student's pack", a
   await page.getByText("WP GW").waitFor();
   await press(page, "Close");
   await screenshot(page, "dashboard-packs");
+  const opening = page.waitForEvent("popup");
+  await page.getByRole("link", { name: "Play" }).click();
+  const room = await until("it is tried", async () => (await server.api("api/rooms"))[0]);
+  assert.deepEqual([room.pack, room.players], ["maze", ["Instructor"]]);
+  await (await opening).close();
   await press(page, "Approve");
   await until("all can play it", async () => (await offered())[0].packs.includes("maze"));
   const zip = await downloaded(page, () => press(page, "Download everyone's"));

@@ -90,3 +90,14 @@ test("after a sign-out, the next student at the machine sees none of it", async 
   await page.getByRole("button", { name: "world.txt" }).waitFor();
   await screenshot(page, "editor-adventure");
 });
+
+test("a fighter is started from its template and sent into the arena", async () => {
+  const server = await startServer();
+  const page = await openEditor(server);
+  await page.getByLabel("Game").selectOption("arena/fighter");
+  await press(page, "New from template");
+  await page.getByRole("button", { name: "fighter.gal" }).waitFor();
+  await press(page, "Save and play");
+  const room = await until("it fights", async () => (await server.api("api/rooms"))[0]);
+  assert.deepEqual(room.players, ["my-fighter", "easy bot"]);
+});

@@ -72,6 +72,12 @@ impl Rooms {
         self.ask(move |engine| engine.kick(&player_id, &reason)).await
     }
 
+    /// Drops an erased player's matches from the journal, each as soon as it is closed.
+    pub async fn forget(&self, player_id: &str) {
+        let player_id = player_id.to_owned();
+        self.ask(move |engine| engine.services.journal.forget(player_id)).await;
+    }
+
     /// Closes one connection and frees its seat, and says whether it was there.
     pub async fn disconnect(&self, connection_id: u64, reason: &str) -> bool {
         let reason = reason.to_owned();

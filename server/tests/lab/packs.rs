@@ -1,6 +1,9 @@
 //! Students' and the instructor's packs.
 
-use std::io::Cursor;
+use std::{
+    io::{Cursor, Write},
+    net::TcpStream,
+};
 
 use serde_json::{Value, json};
 
@@ -144,6 +147,23 @@ fn the_instructors_upload_is_on_offer_at_once_and_leaves_a_running_match_alone()
     running.tap("right");
     running.tap("right");
     assert_eq!(running.first(|scene| scene["phase"] == "won")["grid"][0], "WWWWW");
+}
+
+#[test]
+fn an_upload_that_never_ends_holds_up_neither_matches_nor_other_uploads() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let mut stalled = TcpStream::connect(&lab.address).unwrap();
+    let headers = format!("Host: {}\r\nX-Lab-Code: {}\r\nX-Player: {ada}", lab.address, lab.code);
+    write!(
+        stalled,
+        "POST /api/packs/demolition HTTP/1.1\r\n{headers}\r\nContent-Length: 9999\r\n\r\n{MAP}"
+    )
+    .unwrap();
+    assert_eq!(send(&lab, &bo, MAP)["version"], 1);
+    lab.win(json!({"player": bo, "pack": "maze"}));
+    drop(stalled);
+    assert_eq!(lab.get(&ada, "/api/packs"), json!([]));
 }
 
 #[test]

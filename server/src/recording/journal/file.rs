@@ -44,6 +44,8 @@ pub struct JournalFile {
     unwritten: Vec<u8>,
     open: HashMap<String, Open>,
     open_bytes: u64,
+    /// Whether a closed match's lines may name a player who was erased.
+    must_rewrite: bool,
     faults: Faults,
 }
 
@@ -52,6 +54,8 @@ struct Open {
     bytes: u64,
     /// Some of its events were dropped, so later ones would mislead.
     has_gap: bool,
+    /// It was open when one of its players was erased.
+    is_forgotten: bool,
 }
 
 impl JournalFile {
@@ -65,6 +69,7 @@ impl JournalFile {
             unwritten: Vec::new(),
             open: HashMap::new(),
             open_bytes: 0,
+            must_rewrite: false,
             faults,
         };
         let mut logged = HashMap::new();
@@ -120,6 +125,22 @@ impl JournalFile {
         }
     }
 
+    /// Drops closed matches at the next write, and each open one that names this player as soon
+    /// as it closes.
+    pub fn forget(&mut self, player_id: &str) {
+        self.write();
+        self.must_rewrite = true;
+        let marked = for_each_line(&self.path(), |line| {
+            if let Some((id, json)) = split_line(line)
+                && let Some(open) = self.open.get_mut(id)
+            {
+                open.is_forgotten |= json.contains(player_id);
+            }
+            Ok(())
+        });
+        self.faults.note("journals", marked);
+    }
+
     /// Writes what has been added, and gives the file to sync.
     pub fn write(&mut self) -> Option<Arc<File>> {
         let written = self.try_write();
@@ -141,16 +162,27 @@ impl JournalFile {
         self.length += self.unwritten.len() as u64;
         self.unwritten.clear();
         self.unwritten.shrink_to(1 << 16);
+        if self.must_rewrite {
+            self.rewrite()?;
+            self.must_rewrite = false;
+        }
         Ok(())
     }
 
     fn account(&mut self, id: &str, entry: &Entry, bytes: usize) {
         if let Entry::Open { opening, .. } = entry {
-            let open = Open { pack_hash: opening.pack_hash.clone(), bytes: 0, has_gap: false };
+            let open = Open {
+                pack_hash: opening.pack_hash.clone(),
+                bytes: 0,
+                has_gap: false,
+                is_forgotten: false,
+            };
             self.open.entry(id.into()).or_insert(open);
         }
         if let Entry::Closed = entry {
-            self.open_bytes -= self.open.remove(id).map_or(0, |open| open.bytes);
+            let Some(closed) = self.open.remove(id) else { return };
+            self.open_bytes -= closed.bytes;
+            self.must_rewrite |= closed.is_forgotten;
         } else if let Some(open) = self.open.get_mut(id) {
             open.bytes += bytes as u64;
             self.open_bytes += bytes as u64;

@@ -44,6 +44,7 @@ struct Batch {
     entries: Vec<(Name, Entry)>,
     opened: Vec<Arc<Kit>>,
     endings: Vec<Ending>,
+    forgotten: Vec<String>,
 }
 
 impl Journal {
@@ -74,13 +75,18 @@ impl Journal {
         self.batch.endings.push(ending);
     }
 
+    /// Has a player's matches dropped from the disk as soon as each is closed.
+    pub fn forget(&mut self, player_id: String) {
+        self.batch.forgotten.push(player_id);
+    }
+
     /// Whether the batch holds something that a client is waiting on or counting on.
     pub fn is_urgent(&self) -> bool {
         !self.batch.opened.is_empty() || !self.batch.endings.is_empty()
     }
 
     pub fn flush(&mut self) {
-        if !self.batch.entries.is_empty() {
+        if !self.batch.entries.is_empty() || !self.batch.forgotten.is_empty() {
             let _ = self.batches.send(mem::take(&mut self.batch));
         }
     }
@@ -98,6 +104,7 @@ fn write(mut file: JournalFile, batches: &mpsc::Receiver<Batch>, written: &mpsc:
     for batch in batches {
         batch.opened.iter().for_each(|kit| file.keep_pack(kit));
         batch.entries.iter().for_each(|(id, entry)| file.add(id, entry));
+        batch.forgotten.iter().for_each(|player_id| file.forget(player_id));
         let _ = written.send((file.write(), batch.endings));
     }
 }
