@@ -10,7 +10,7 @@ import readline from "node:readline";
 import { after, afterEach } from "node:test";
 import { chromium } from "playwright-core";
 
-const SERVER =
+export const SERVER =
   process.env.LABCADE_SERVER_PROGRAM ??
   path.join(import.meta.dirname, "../../target/debug/labcade-server");
 /** Generous, because software WebGL on a busy machine is slow. */
@@ -38,7 +38,7 @@ export function onCleanUp(cleanUp) {
 }
 
 /** Starts a server for the current test. `levels` maps `game/pack/file` to its content. */
-export async function startServer({ args = [], levels = {} } = {}) {
+export async function startServer({ args = [], levels = {}, port = 0 } = {}) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "labcade-browser-"));
   fs.mkdirSync(path.join(folder, "levels"));
   for (const [name, content] of Object.entries(levels)) {
@@ -48,7 +48,7 @@ export async function startServer({ args = [], levels = {} } = {}) {
   let child;
   const server = {
     folder,
-    port: 0,
+    port,
     async start() {
       const flags = ["--data", "data", "--levels", "levels", "--admin-token", ADMIN_TOKEN, ...args];
       child = spawn(SERVER, ["--bind", `127.0.0.1:${server.port}`, ...flags], { cwd: folder });

@@ -12,6 +12,9 @@ mod platform;
 mod render;
 mod session;
 mod ui;
+#[cfg(any(target_arch = "wasm32", test))]
+#[cfg_attr(test, allow(dead_code, reason = "only the browser shows it; its tests run natively"))]
+mod wall;
 
 fn main() {
     platform::main();

@@ -63,6 +63,7 @@ function gameCard(game) {
     const hadFocus = fields.contains(document.activeElement);
     fill(
       fields,
+      el("p", {}, el("a", { href: `editor?game=${game.id}` }, "Make your own pack")),
       menus.map(({ label, menu }) => field(label, menu)),
     );
     if (hadFocus) menus.find(({ menu }) => menu.name === focused)?.menu.focus();

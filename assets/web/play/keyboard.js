@@ -68,6 +68,14 @@ export function listenToKeyboard() {
   focusGame();
 }
 
+/**
+ * @param {KeyboardEvent} event
+ * @returns {string | undefined} The Latin letter at this key's place, if it types another script.
+ */
+function aliasOf({ key, code }) {
+  return /^[ -~]+$/.test(key) ? undefined : code.match(/^Key(.)$/)?.[1].toLowerCase();
+}
+
 function sendTyped() {
   if (textSource.value) tell({ type: "text", text: textSource.value });
   textSource.value = "";
@@ -101,7 +109,13 @@ function onKeyDown(event) {
   const name = RENAMED[event.key] ?? (types ? event.key.toLowerCase() : event.key);
   const physical = event.code || name;
   if (!held.has(physical)) held.set(physical, name);
-  tell({ type: "button", name: held.get(physical), down: true, repeat: event.repeat });
+  tell({
+    type: "button",
+    name: held.get(physical),
+    alias: aliasOf(event),
+    down: true,
+    repeat: event.repeat,
+  });
   if (event.target === textSource && (types || event.key === "Dead")) return;
   event.preventDefault();
   if (types) tell({ type: "text", text: event.key });
@@ -114,5 +128,5 @@ function onKeyUp(event) {
   if (event.key === "Meta") return releaseAll();
   const physical = event.code || (RENAMED[event.key] ?? event.key.toLowerCase());
   const name = held.get(physical);
-  if (held.delete(physical)) tell({ type: "button", name, down: false });
+  if (held.delete(physical)) tell({ type: "button", name, alias: aliasOf(event), down: false });
 }

@@ -43,7 +43,8 @@ function barButton(label, action) {
 function onWelcome(welcome) {
   const playing = welcome.seat !== null;
   if (playing) heldSeat.set(`${welcome.room} ${welcome.token}`);
-  if (welcome.player && !secrets.personalCode.get()) secrets.guestSecret.set(welcome.player);
+  const isGuest = !secrets.personalCode.get() && !secrets.adminToken.get();
+  if (welcome.player && isGuest) secrets.guestSecret.set(welcome.player);
   history.replaceState(null, "", playing ? `play?room=${welcome.room}` : `watch/${welcome.room}`);
   if (welcome.build !== BUILD) return location.reload();
 
@@ -104,7 +105,7 @@ if (target) {
     target,
     name: playerName(),
     code: secrets.labCode.get(),
-    player: secrets.playerSecret() || secrets.adminToken.get(),
+    player: secrets.personalCode.get() || secrets.adminToken.get() || secrets.guestSecret.get(),
     settings: settings.get(),
   };
   await startClient(launch, onMessage);

@@ -2,12 +2,16 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
+#[cfg(target_arch = "wasm32")]
+mod web;
 
 use labcade_client_core::Viewer;
 use macroquad::prelude::Vec2;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::main;
+#[cfg(target_arch = "wasm32")]
+pub use web::main;
 
 use crate::input::Input;
 

@@ -1,0 +1,105 @@
+//! The page's first message, which does the job of the command line.
+
+use std::{cell::RefCell, rc::Rc};
+
+use labcade_client_core::{Address, Client, NewMatch, Storage, Target};
+use labcade_shared::message::Options;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::page;
+
+/// Where the server is, who is playing, and what to show.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Launch {
+    server: String,
+    name: String,
+    code: String,
+    player: String,
+    settings: String,
+    target: Option<Asked>,
+    /// For the wall: whether names start hidden.
+    pub hide_names: bool,
+}
+
+/// Numbers come as the address spells them: a seed does not fit a JavaScript number.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Asked {
+    Play {
+        game: String,
+        pack: Option<String>,
+        seats: Option<String>,
+        seed: Option<String>,
+        options: Options,
+        shared_keyboard: bool,
+    },
+    Join {
+        room: String,
+    },
+    Resume {
+        token: String,
+    },
+    Watch {
+        room: String,
+        follow: Option<String>,
+    },
+    Replay {
+        id: String,
+        tick: Option<String>,
+    },
+}
+
+impl Launch {
+    /// The client, and what it is to show; with nothing, that is the wall.
+    pub fn into_parts(self) -> Option<(Client, Option<Target>)> {
+        let storage = Rc::new(PageStorage(RefCell::new(self.settings)));
+        let client =
+            Client::new(Address::parse(&self.server).ok()?, Rc::new(page::Network), storage);
+        client.set_name(&self.name);
+        client.set_lab_code(&self.code);
+        client.set_player(&self.player);
+        Some((client, self.target.map(Asked::into_target)))
+    }
+}
+
+impl Asked {
+    fn into_target(self) -> Target {
+        match self {
+            Self::Play { game, pack, seats, seed, options, shared_keyboard } => {
+                Target::Play(NewMatch {
+                    game,
+                    pack,
+                    options,
+                    seats: number(seats),
+                    seed: number(seed),
+                    shared_keyboard,
+                    ..NewMatch::default()
+                })
+            }
+            Self::Join { room } => Target::Join { room },
+            Self::Resume { token } => Target::Resume { token },
+            Self::Watch { follow: Some(name), .. } => Target::Follow { name },
+            Self::Watch { room, .. } => Target::Watch { room },
+            Self::Replay { id, tick } => Target::Replay { id, tick: number(tick).unwrap_or(0) },
+        }
+    }
+}
+
+fn number<T: std::str::FromStr>(text: Option<String>) -> Option<T> {
+    text?.trim().parse().ok()
+}
+
+struct PageStorage(RefCell<String>);
+
+impl Storage for PageStorage {
+    fn load(&self) -> Option<String> {
+        Some(self.0.borrow().clone())
+    }
+
+    fn save(&self, text: &str) {
+        self.0.replace(text.into());
+        page::tell(&json!({ "type": "settings", "text": text }));
+    }
+}
