@@ -187,7 +187,11 @@ function imports(onMessage) {
   /** @type {(start: number, length: number) => string} */
   const text = (start, length) => new TextDecoder().decode(memory(start, length));
   return {
-    page_tell: (start, length) => onMessage(JSON.parse(text(start, length))),
+    page_tell: (start, length) => {
+      const message = JSON.parse(text(start, length));
+      // After the frame: what the page does next may call into the client, which is still running.
+      queueMicrotask(() => onMessage(message));
+    },
     page_frame_done: () => {
       if (!Number.isFinite(lastFrameAt)) byId("cover").hidden = true;
       lastFrameAt = performance.now();
