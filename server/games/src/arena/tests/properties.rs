@@ -223,3 +223,31 @@ fn damaged_files_never_panic() {
         }
     }
 }
+
+#[test]
+fn everything_in_a_scene_has_a_sprite() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/sprites/arena");
+    let sheet = labcade_art::read_sheet(folder.as_ref()).unwrap();
+    let drawn: std::collections::BTreeSet<_> = sheet.iter().map(|it| it.name.to_string()).collect();
+    for (character, (name, _)) in ["engineer", "wrangler"].into_iter().cycle().zip(shipped("arena"))
+    {
+        let options = [("character0", character), ("character1", character)];
+        let played =
+            mashed(Bout::of(&testing::shipped_pack("arena", name), 0, &options), 0, 1_500, 4);
+        for it in played.iter().flat_map(|(scene, _)| &scene.entities) {
+            let names = [format!("{}.{}", it.sprite(), it.state), it.sprite().to_string()];
+            assert!(names.iter().any(|name| drawn.contains(name)), "{names:?}");
+        }
+        let stage = &played[0].0.stage;
+        let tiles = stage.tiles.iter().map(|(_, name)| name);
+        let icons = stage.widgets.iter().map(|it| &it.icon).filter(|it| it.starts_with("icon"));
+        let legend = crate::game::Game::controls(&Arena).legend;
+        for name in tiles
+            .chain(icons)
+            .chain(stage.backdrops.iter().map(|it| &it.0))
+            .chain(legend.iter().map(|it| &it.0))
+        {
+            assert!(drawn.contains(name.as_str()), "{name}");
+        }
+    }
+}
