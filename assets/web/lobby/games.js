@@ -47,7 +47,12 @@ function gameCard(game) {
   const choices = chosen.get(game.id) ?? {};
   chosen.set(game.id, choices);
   const fields = el("div");
+  let shownMenus = "";
   const showFields = () => {
+    // Building a menu again would end a keyboard user's typing in it.
+    const wanted = JSON.stringify(menusOf(game, choices));
+    if (wanted === shownMenus) return;
+    shownMenus = wanted;
     const focused = document.activeElement?.getAttribute("name");
     const menus = menusOf(game, choices).map(({ name, label, values }) => {
       const options = values.map(([value, text]) =>
@@ -63,7 +68,6 @@ function gameCard(game) {
     const hadFocus = fields.contains(document.activeElement);
     fill(
       fields,
-      el("p", {}, el("a", { href: `editor?game=${game.id}` }, "Make your own pack")),
       menus.map(({ label, menu }) => field(label, menu)),
     );
     if (hadFocus) menus.find(({ menu }) => menu.name === focused)?.menu.focus();
@@ -91,6 +95,7 @@ function gameCard(game) {
       el("summary", {}, "Packs and options"),
       fields,
       game.fighters && fighterUpload(game),
+      el("p", {}, el("a", { href: `editor?game=${game.id}` }, "Make your own pack")),
     ),
     problems,
   );
