@@ -66,6 +66,7 @@ test("a phone types into a real field", async () => {
   await page.getByRole("textbox", { name: "Command" }).fill("look café");
   await page.getByRole("button", { name: "Send" }).tap();
   await watcher.sees(({ log }) => log.some((line) => line.includes("look café")));
+  await page.getByRole("log").getByText("look café").waitFor();
   assert.equal(await page.inputValue(".command input"), "");
   await screenshot(page, "phone-adventure");
 });

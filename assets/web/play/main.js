@@ -77,6 +77,7 @@ function keepSettings(text) {
 function onMessage(message) {
   if (message.type === "welcome") onWelcome(message.welcome);
   else if (message.type === "state") onState(message.state);
+  else if (message.type === "log") document.getElementById("said")?.replaceChildren(message.text);
   else if (message.type === "copy") copyLink(shareable(message.link, joinAddress));
   else if (message.type === "settings") keepSettings(message.text);
   else if (message.type === "lobby") {

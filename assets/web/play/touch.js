@@ -58,7 +58,7 @@ export function touchButtons(keys) {
 }
 
 /**
- * A field that brings up the phone's own keyboard.
+ * The story so far, and a field that brings up the phone's own keyboard.
  * @returns {HTMLElement}
  */
 export function commandField() {
@@ -82,5 +82,5 @@ export function commandField() {
     tap("Enter");
     input.value = "";
   };
-  return form;
+  return el("div", {}, el("div", { id: "said", role: "log" }), form);
 }

@@ -7,7 +7,7 @@ const TILE_SHAPE: f32 = 1.25;
 /// Enough columns and rows for sixteen matches around a large one, on any screen.
 const MOST_CELLS_A_SIDE: usize = 8;
 /// How much the size of the first tile counts against that of the others.
-const FEATURE_WEIGHT: f32 = 1.3;
+const FEATURE_WEIGHT: f32 = 0.7;
 
 /// A grid whose top left `span` × `span` cells are one tile.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ mod launch;
 mod page;
 
 use labcade_client_core::{Client, Viewer};
-use labcade_shared::{Name, message::Welcome};
+use labcade_shared::{Name, message::Welcome, scene::Log};
 use launch::Launch;
 use macroquad::{Window, time::get_time, window::next_frame};
 use serde::Deserialize;
@@ -64,6 +64,7 @@ enum FromPage {
 struct Browser {
     welcome: Option<Welcome>,
     state: Value,
+    log: Log,
     link_wanted: bool,
 }
 
@@ -106,6 +107,11 @@ impl Platform for Browser {
             self.copy(&link);
         }
         let scene = viewer.frame().map(|frame| &frame.scene);
+        if let Some(scene) = scene.filter(|scene| scene.log != self.log) {
+            self.log = scene.log.clone();
+            let lines: Vec<_> = self.log.lines().map(Name::as_str).collect();
+            page::tell(&json!({ "type": "log", "text": lines.join("\n") }));
+        }
         let scrubber = viewer.scrubber();
         let state = json!({
             "status": viewer.status().words().unwrap_or("live"),
