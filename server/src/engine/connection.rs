@@ -57,7 +57,7 @@ pub struct Connection {
     pub round_trip: Option<Duration>,
     /// It is among the engine's unread or deferred.
     queued: bool,
-    heard_at: Clock,
+    pub heard_at: Clock,
     pinged_at: Option<Clock>,
     ping_in_flight: Option<Instant>,
 }

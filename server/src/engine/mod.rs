@@ -124,7 +124,7 @@ impl Engine {
             awaiting_result: HashMap::new(),
             now: 0,
             pace: Pace::new(Instant::now()),
-            strain: Strain::default(),
+            strain: Strain::new(),
             all_paused: false,
             remote_seen: false,
             stopping: false,

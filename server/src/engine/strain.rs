@@ -16,10 +16,10 @@ const DOUBLINGS: u32 = 2;
 /// once is not.
 const PATIENCE_SECONDS: u32 = 3;
 
-#[derive(Default)]
 pub struct Strain {
     work: Duration,
-    ticks: u32,
+    /// Of the second that is being measured.
+    ticks_left: u32,
     /// How much of the last second's ticks' time was spent working.
     pub busy_percent: u8,
     doublings: u32,
@@ -27,18 +27,28 @@ pub struct Strain {
 }
 
 impl Strain {
+    pub fn new() -> Self {
+        Self {
+            work: Duration::ZERO,
+            ticks_left: TICKS_PER_SECOND,
+            busy_percent: 0,
+            doublings: 0,
+            strained_seconds: 0,
+        }
+    }
+
     pub fn add_work(&mut self, time: Duration) {
         // One long stall, such as a suspended laptop, is not a second of overload.
         self.work += time.min(Duration::from_millis(100));
     }
 
     pub fn end_tick(&mut self) {
-        self.ticks += 1;
-        if self.ticks < TICKS_PER_SECOND {
+        self.ticks_left -= 1;
+        if self.ticks_left > 0 {
             return;
         }
         self.busy_percent = (self.work.as_millis() / 10).min(100) as u8;
-        (self.work, self.ticks) = (Duration::ZERO, 0);
+        (self.work, self.ticks_left) = (Duration::ZERO, TICKS_PER_SECOND);
         let was_refusing = self.is_refusing();
         match self.busy_percent {
             STRAINED_PERCENT.. if self.doublings < DOUBLINGS => self.doublings += 1,
@@ -70,6 +80,13 @@ mod tests {
 
     use super::Strain;
 
+    impl Strain {
+        /// Refuses newcomers for the next minutes, whatever work is really done.
+        pub fn pin_at_worst(&mut self) {
+            (self.doublings, self.strained_seconds, self.ticks_left) = (2, 3, 10_000);
+        }
+    }
+
     fn second(strain: &mut Strain, busy_percent: u64) -> (u32, bool) {
         for _ in 0..60 {
             strain.add_work(Duration::from_micros(busy_percent * 10_000 / 60));
@@ -80,7 +97,7 @@ mod tests {
 
     #[test]
     fn batches_grow_before_anyone_is_refused_and_both_wear_off() {
-        let mut strain = Strain::default();
+        let mut strain = Strain::new();
         let seconds = [80, 95, 95, 95, 95, 95, 80, 60, 60, 20, 20];
         let expected = [
             (1, false),

@@ -1,0 +1,73 @@
+//! The routes beside the socket.
+
+use serde_json::json;
+
+use crate::{
+    program::{Folder, Server},
+    socket::JSON,
+};
+
+#[test]
+fn health_metrics_and_games_are_served() {
+    let server = Server::start(&[]);
+    let _ada = server.play("corridor", &json!({}));
+    assert_eq!(server.fetch("/healthz", &[]).0, 200);
+    let metrics = String::from_utf8(server.fetch("/metrics", &[]).1).unwrap();
+    for line in [
+        "labcade_rooms 1",
+        "labcade_connections 1",
+        "# TYPE labcade_tick_lateness_seconds histogram",
+    ] {
+        assert!(metrics.lines().any(|it| it == line), "{metrics}");
+    }
+    let games = server.get("/api/games");
+    assert_eq!(games[0]["packs"], json!(["campaign", "corridor"]));
+    assert_eq!(games[0]["options"]["mode"][0], "solo");
+}
+
+#[test]
+fn every_shipped_pack_plays() {
+    let server = Server::start(&[]);
+    for game in server.get("/api/games").as_array().unwrap() {
+        for pack in game["packs"].as_array().unwrap() {
+            let join = json!({"type": "join", "game": game["id"], "pack": pack});
+            assert_eq!(server.enter(JSON, &join).message("scene")["game"], game["id"]);
+        }
+    }
+}
+
+#[test]
+fn a_lab_code_guards_the_lists_and_the_socket_and_not_the_pages() {
+    let server = Server::start(&["--lab-code", "SESAME"]);
+    for path in ["/api/games", "/api/rooms", "/api/replays", "/api/replays/m1", "/api/assets/0"] {
+        assert_eq!(server.fetch(path, &[]).0, 401, "{path}");
+        assert_ne!(server.fetch(path, &[("X-Lab-Code", "SESAME")]).0, 401, "{path}");
+    }
+    assert_eq!(["/", "/healthz"].map(|path| server.fetch(path, &[]).0), [200, 200]);
+    let ada = server.enter(JSON, &json!({"type": "join", "game": "demolition", "code": "SESAME"}));
+    let mut socket = server.socket(JSON);
+    for kind in ["join", "watch"] {
+        socket.send(&json!({"type": kind, "room": ada.welcome["room"]}));
+        assert_eq!(socket.message("error")["code"], "bad-code");
+    }
+}
+
+#[test]
+fn a_foreign_host_or_origin_is_refused() {
+    let server = Server::start(&["--public-url", "https://school.example/arcade/"]);
+    let status = |header| server.fetch("/api/rooms", &[header]).0;
+    for own in [("Host", "school.example"), ("Origin", "https://school.example")] {
+        assert_eq!(status(own), 200);
+    }
+    for foreign in [("Host", "other.example"), ("Origin", "https://other.example")] {
+        assert_eq!(status(foreign), 403);
+    }
+}
+
+#[test]
+fn a_server_that_cannot_start_says_why() {
+    let (server, folder) = (Server::start(&[]), Folder::new());
+    folder.run(&format!("--data d --bind {}", server.address)).assert_fails(1, "cannot listen");
+    folder.run("serve --data d --bind 127.0.0.1:0 --levels none").assert_fails(1, "not a folder");
+    folder.run("--bind 7878").assert_fails(2, "HOST:PORT");
+}

@@ -1,0 +1,157 @@
+//! Matches outlive the server.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::{
+    program::{Folder, Server, eventually},
+    socket::{JSON, Socket, column, lockstep},
+};
+
+const JOURNAL: &str = "data/journal/rooms.log";
+
+fn journal(folder: &Folder) -> String {
+    String::from_utf8_lossy(&fs::read(folder.path(JOURNAL)).unwrap()).into_owned()
+}
+
+/// Ada, one step along the corridor at tick 400, all of which the journal has.
+fn midway(server: &Server) -> (Socket, Value) {
+    let mut ada = server.play("corridor", &lockstep());
+    ada.taps("right", 1);
+    let scene = ada.step(0, 400);
+    eventually(|| journal(&server.folder).contains(",400],"));
+    (ada, scene)
+}
+
+#[test]
+fn after_a_kill_a_match_counts_down_and_goes_on_into_one_whole_replay() {
+    let mut server = Server::start(&[]);
+    let (ada, before) = midway(&server);
+    server.crash(|folder| {
+        for secret in ["token", "player"] {
+            assert!(!journal(folder).contains(ada.welcome[secret].as_str().unwrap()));
+        }
+        fs::remove_dir_all(folder.path("levels/demolition")).unwrap();
+    });
+    server.crash(|_| {});
+    let mut ada = server.resume(&ada);
+    let scene = ada.message("scene");
+    assert_eq!((&scene["phase"], &scene["tick"]), (&json!("countdown"), &json!(400)));
+    assert_eq!((&scene["match"], &scene["entities"]), (&before["match"], &before["entities"]));
+    ada.scene(|scene| scene["phase"] == "playing");
+    ada.taps("right", 2);
+    ada.step(400, 401);
+    let result = ada.message("result");
+    let replay = server.replay(&result["replay"]);
+    assert_eq!((replay.len(), &replay[400]), (402, &before));
+
+    server.crash(|_| {});
+    assert_eq!(server.resume(&ada).message("result"), result);
+    assert_eq!(server.get("/api/replays").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_match_in_real_time_is_journalled_twice_a_second_with_no_input() {
+    let mut server = Server::start(&[]);
+    let ada = server.play("corridor", &json!({}));
+    eventually(|| journal(&server.folder).matches("\"check\"").count() >= 3);
+    server.crash(|_| {});
+    let tick = server.resume(&ada).message("scene")["tick"].as_u64().unwrap();
+    let journal = journal(&server.folder);
+    let ticks = journal.split("{\"check\":[[").skip(1).map(|rest| rest.split(',').next().unwrap());
+    let ticks: Vec<u64> = ticks.map(|tick| tick.parse().unwrap()).collect();
+    assert_eq!([ticks[1] - ticks[0], ticks[2] - ticks[1]], [30, 30]);
+    assert!(tick >= ticks[2]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_stops_the_server_cleanly_and_its_matches_go_on_from_the_same_tick() {
+    for signal in ["-TERM", "-INT"] {
+        let mut server = Server::start(&[]);
+        let mut ada = server.play("corridor", &lockstep());
+        ada.step(0, 7);
+        let line = format!("kill {signal} {}", server.child.id());
+        std::process::Command::new("sh").args(["-c", &line]).status().unwrap();
+        while ada.next().is_some() {}
+        assert_eq!(server.child.wait().unwrap().code(), Some(0));
+        server.crash(|_| {});
+        assert_eq!(server.resume(&ada).message("scene")["tick"], 7);
+    }
+}
+
+#[test]
+fn a_match_that_no_longer_plays_the_same_is_interrupted_and_keeps_its_replay() {
+    let mut server = Server::start(&[]);
+    let (ada, before) = midway(&server);
+    server.replay(&before["match"]);
+    server.crash(|folder| {
+        let lines = journal(folder);
+        let kept = lines.split_inclusive('\n').filter(|line| !line.contains("\"input\""));
+        folder.write(JOURNAL, kept.collect::<String>());
+    });
+    let mut socket = server.socket(JSON);
+    socket.send(&json!({"type": "resume", "token": ada.welcome["token"]}));
+    assert_eq!(socket.message("error")["code"], "bad-token");
+    assert_eq!(column(&server.replay(&before["match"])[300]), 2);
+    let token = fs::read_to_string(server.folder.path("data/admin-token")).unwrap();
+    let bearer = format!("Bearer {}", token.trim());
+    eventually(|| {
+        let (_, export) = server.fetch("/api/admin/results.csv", &[("Authorization", &bearer)]);
+        String::from_utf8(export).unwrap().contains("interrupted")
+    });
+}
+
+/// A data folder of the first format: Ada has won a match, and is two steps into the next.
+fn version_1() -> Folder {
+    let folder = Folder::new();
+    for part in ["journal", "replays"] {
+        let fixtures = format!("{}/tests/fixtures/version-1/{part}", env!("CARGO_MANIFEST_DIR"));
+        for file in fs::read_dir(fixtures).unwrap().map(Result::unwrap) {
+            let name = format!("data/{part}/{}", file.file_name().display());
+            folder.write(&name, fs::read(file.path()).unwrap());
+        }
+    }
+    folder
+}
+
+const VERSION_1_TOKEN: &str = "TLXW-vn2zm67pxxx9fpbkbakdhktbkk";
+
+#[test]
+fn a_journal_and_replays_of_version_1_open() {
+    let server = Server::start_in(version_1(), &[]);
+    let mut ada = server.enter(JSON, &json!({"type": "resume", "token": VERSION_1_TOKEN}));
+    assert_eq!(column(&ada.message("scene")), 3);
+    let row = server.get("/api/replays")[0].take();
+    assert_eq!(row["players"], json!(["Ada"]));
+    assert_eq!(server.replay(&row["id"]).pop().unwrap()["phase"], "won");
+}
+
+#[test]
+fn a_journal_cut_anywhere_recovers_as_far_as_it_goes() {
+    let whole = journal(&version_1());
+    let line_ends = whole.match_indices('\n').map(|(offset, _)| offset);
+    let mut furthest = 0;
+    for cut in [0, 5].into_iter().chain(line_ends).chain([whole.len()]) {
+        let folder = version_1();
+        folder.write(JOURNAL, &whole[..cut]);
+        let server =
+            labcade_server::Server::start(labcade_server::Settings::local(folder.path("data")))
+                .unwrap();
+        let rooms = server.block_on(server.rooms().list()).unwrap();
+        assert!(rooms.len() <= 1, "cut at {cut}");
+        let has_open_line = whole[..cut].matches('\n').count() >= 2;
+        assert_eq!(rooms.len() == 1, has_open_line, "cut at {cut}");
+        furthest = rooms.first().map_or(0, |room| room.tick);
+    }
+    assert_eq!(furthest, 20);
+}
+
+#[test]
+fn a_journal_from_a_later_release_is_left_alone() {
+    let folder = Folder::new();
+    folder.write(JOURNAL, "labcade journal 2\nmore");
+    folder.run("--bind 127.0.0.1:0 --data data").assert_fails(1, "newer Labcade");
+    assert_eq!(journal(&folder), "labcade journal 2\nmore");
+}
