@@ -107,7 +107,7 @@ fn a_silent_player_is_dropped_after_thirty_seconds_and_the_room_goes_when_the_ho
 #[test]
 fn a_match_between_bots_closes_when_no_one_has_watched_for_a_while() {
     let rig = Rig::new();
-    let options = json!({"mode": "versus", "bots": "2"});
+    let options = json!({"mode": "versus", "bot0": "hunter", "bot1": "rookie"});
     let mut socket =
         rig.connect(&json!({"type": "join", "game": "demolition", "options": options}));
     assert_eq!(next(&mut socket, "welcome")["seat"], Value::Null);
@@ -202,7 +202,7 @@ fn a_match_between_bots_is_played_out_the_same_each_time_and_leaves_a_replay() {
     let catalog = Arc::new(Catalog::new(None));
     let replays =
         crate::recording::Replays::new(data.path(), u64::MAX, catalog, Default::default());
-    let bots = plan(&[("mode", "versus"), ("bots", "2")]);
+    let bots = plan(&[("mode", "versus"), ("bot0", "hunter"), ("bot1", "rookie")]);
     let [first, second] = [(); 2].map(|()| replays.play_out(&bots, |it| it.tick >= 1_000).unwrap());
     assert_eq!((first.ticks, &first.seats), (1_000, &second.seats));
     assert_ne!(first.seats[0].outcome, Outcome::Abandoned);

@@ -88,7 +88,7 @@ fn bots_are_never_waited_for_even_in_lockstep() {
     assert_eq!(room.state(), (Countdown, 0));
 
     let lockstep = Terms { lockstep: true, ..Terms::default() };
-    let mut room = super::room(&[("mode", "versus"), ("bots", "2")], lockstep);
+    let mut room = super::room(&[("mode", "versus"), ("bots", "1"), ("bot0", "rookie")], lockstep);
     room.pass(COUNTDOWN + 10);
     assert_eq!((room.state(), room.has_people()), ((Playing, 10), false));
 }
