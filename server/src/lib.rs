@@ -10,6 +10,7 @@ pub mod cli;
 pub mod engine;
 mod files;
 mod ids;
+mod json;
 pub mod lab;
 mod net;
 pub mod recording;

@@ -16,13 +16,13 @@ use labcade_server::{Server, Settings};
 use serde_json::{Value, json};
 use tungstenite::{Message, client::client_with_config, protocol::WebSocketConfig};
 
-const MATCHES: usize = 10_000;
+/// A quick run. `LABCADE_MATCHES=10000` makes a thorough one.
+const USUAL_MATCHES: usize = 1_000;
 /// Enough to fill the list of replays up to its cap, and to start every thread.
-const WARM_UP_MATCHES: usize = 1_000;
+const WARM_UP_MATCHES: usize = 400;
 const PLAYERS: usize = 20;
-/// Queues and tables keep their largest size, which varies by this much. A leak of 16 bytes a match
-/// is more.
-const SLACK_BYTES: usize = 16 * MATCHES;
+/// Queues and tables keep their largest size, which varies by this much.
+const SLACK_BYTES: usize = 160_000;
 
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
 
@@ -80,7 +80,7 @@ fn play_many(server: &Server, players: &mut [Value], matches: usize) {
 }
 
 #[test]
-fn memory_and_disk_stay_flat_over_ten_thousand_matches() {
+fn memory_and_disk_stay_flat_as_matches_come_and_go() {
     let folder = tempfile::tempdir().unwrap();
     let levels = folder.path().join("levels");
     fs::create_dir_all(levels.join("demolition")).unwrap();
@@ -92,14 +92,15 @@ fn memory_and_disk_stay_flat_over_ten_thousand_matches() {
     play_many(&server, &mut players, WARM_UP_MATCHES);
     let before = IN_USE.load(Relaxed);
 
-    play_many(&server, &mut players, MATCHES);
+    let matches = std::env::var("LABCADE_MATCHES").map_or(USUAL_MATCHES, |it| it.parse().unwrap());
+    play_many(&server, &mut players, matches);
     let began = Instant::now();
     while IN_USE.load(Relaxed) > before + SLACK_BYTES {
         assert!(began.elapsed().as_secs() < 30, "from {before} bytes to {IN_USE:?}");
         thread::sleep(Duration::from_millis(20));
     }
     println!("{before} bytes in use before, and {IN_USE:?} after");
-    // The journal was sent some 13 MB.
+    // Each match writes over a kilobyte to the journal.
     assert!(fs::metadata(data.join("journal/rooms.log")).unwrap().len() < 5 << 20);
     assert!(fs::read_dir(data.join("replays")).unwrap().count() <= 256);
 }

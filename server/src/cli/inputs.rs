@@ -12,7 +12,7 @@ use labcade_shared::{
     message::{MAX_COMMAND_CHARS, PAUSE_KEY, RESTART_KEY},
 };
 
-use crate::{files::take_within, report::no_such_key};
+use crate::{files::take_within, json::parse_message, report::no_such_key};
 
 /// Over half a million inputs.
 const MAX_INPUT_BYTES: usize = 32 << 20;
@@ -39,10 +39,8 @@ pub fn read(path: &Path, info: &Info, seats: Seat) -> Result<Vec<TimedInput>, St
 }
 
 fn parse(line: &str, info: &Info, seats: Seat) -> Result<TimedInput, String> {
-    let timed: TimedInput = serde_json::from_str(line).map_err(|error| {
-        let error = error.to_string();
-        let cause = error.split(" at line ").next().unwrap_or_default();
-        format!("this is not a key, command or pointer message with a tick: {cause:.200}")
+    let timed: TimedInput = parse_message(line).map_err(|cause| {
+        format!("this is not a key, command or pointer message with a tick: {cause}")
     })?;
     if timed.tick == 0 {
         return Err("ticks count from 1".into());

@@ -17,6 +17,7 @@ use super::{
     connection::Role,
 };
 use crate::{
+    json::parse_message,
     report::no_such_key,
     room::{Event, MAX_WAITING_INPUTS, is_key},
 };
@@ -36,7 +37,7 @@ impl Engine {
             return self.expel(slot, ErrorCode::TooFast, message);
         }
         match message {
-            Message::Text(text) => match parse(&text) {
+            Message::Text(text) => match parse_message(&text) {
                 Ok(message) => self.obey(slot, message),
                 Err(cause) => self.refuse(slot, ErrorCode::BadMessage, cause),
             },
@@ -141,14 +142,6 @@ impl Engine {
         self.refuse(slot, ErrorCode::NotAPlayer, message);
         None
     }
-}
-
-fn parse(text: &str) -> Result<ClientMessage, String> {
-    // serde would also take a list, reading its first item as the type.
-    if !text.trim_start().starts_with('{') {
-        return Err("a message is a JSON object with a \"type\"".into());
-    }
-    serde_json::from_str(text).map_err(|error| format!("{:.200}", error.to_string()))
 }
 
 /// One space between words, and nothing that steers a terminal or turns text round.

@@ -188,3 +188,34 @@ fn a_reader_that_stops_delays_no_one_and_then_gets_the_present_and_every_message
     assert!(seen.len() < TICKS as usize, "nothing was dropped");
     assert!(seen.contains(&end) && seen.iter().any(|message| message["type"] == "pong"));
 }
+
+#[test]
+fn binary_spectators_follow_from_whenever_they_join_and_a_stalled_one_catches_up() {
+    // Each line comes back in the scene, so together they overfill every buffer on the way.
+    const TICKS: u64 = 1_200;
+    let server = Server::start(&[]);
+    let mut ada =
+        server.enter(BINARY, &json!({"type": "join", "game": "adventure", "options": lockstep()}));
+    let mut say = |tick: u64| {
+        ada.send(&json!({"type": "command", "text": format!("{tick}{}", "😀".repeat(250))}));
+        ada.step(tick, tick + 1)
+    };
+    let room = server.get("/api/rooms")[0]["room"].take();
+    let (mut spectators, mut scenes) = (Vec::new(), Vec::new());
+    for tick in 0..12 {
+        spectators.push(server.enter(BINARY, &json!({"type": "watch", "room": room})));
+        scenes.push(say(tick));
+    }
+    for (joined, spectator) in spectators.iter_mut().enumerate() {
+        let mut seen = spectator.through(|scene| scene["tick"] == 12);
+        seen.dedup_by_key(|scene| scene["tick"].clone());
+        assert!(seen[1..] == scenes[joined..]);
+    }
+    let mut stalled = spectators.remove(0);
+    drop(spectators);
+    let last = (12..TICKS).map(say).reduce(|_, scene| scene).unwrap();
+    let mut seen = stalled.through(|scene| scene["tick"] == TICKS);
+    assert_eq!(seen.last().unwrap()["log"], last["log"]);
+    seen.dedup_by_key(|scene| scene["tick"].clone());
+    assert!(seen.len() < TICKS as usize - 100, "nothing was dropped");
+}

@@ -6,6 +6,7 @@ use std::{
     io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     sync::Arc,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -18,6 +19,7 @@ use crate::recording::{Faults, Kit, Opening};
 /// Closed matches' lines may take this much, or as much as the open ones', before a rewrite. Each
 /// byte is then copied about once.
 const SLACK_BYTES: u64 = 4 << 20;
+const TIDY_RETRY_PAUSE: Duration = Duration::from_secs(30);
 /// How much waits in memory for a full disk to have room again.
 const MAX_UNWRITTEN_BYTES: usize = 16 << 20;
 
@@ -46,6 +48,7 @@ pub struct JournalFile {
     open_bytes: u64,
     /// Whether a closed match's lines may name a player who was erased.
     must_rewrite: bool,
+    tidy_failed_at: Option<Instant>,
     faults: Faults,
 }
 
@@ -70,6 +73,7 @@ impl JournalFile {
             open: HashMap::new(),
             open_bytes: 0,
             must_rewrite: false,
+            tidy_failed_at: None,
             faults,
         };
         let mut logged = HashMap::new();
@@ -149,8 +153,7 @@ impl JournalFile {
     }
 
     fn try_write(&mut self) -> io::Result<()> {
-        let closed_bytes = self.length.saturating_sub(self.open_bytes);
-        if self.file.is_none() || closed_bytes > self.open_bytes.max(SLACK_BYTES) {
+        if self.file.is_none() {
             self.rewrite()?;
         }
         let mut file = self.file.as_deref().ok_or(io::ErrorKind::NotFound)?;
@@ -162,11 +165,24 @@ impl JournalFile {
         self.length += self.unwritten.len() as u64;
         self.unwritten.clear();
         self.unwritten.shrink_to(1 << 16);
-        if self.must_rewrite {
-            self.rewrite()?;
-            self.must_rewrite = false;
-        }
+        self.tidy();
         Ok(())
+    }
+
+    /// A disk may have room for new lines and not for a copy, so a failure here stops nothing.
+    fn tidy(&mut self) {
+        let closed_bytes = self.length.saturating_sub(self.open_bytes);
+        let is_due = self.must_rewrite || closed_bytes > self.open_bytes.max(SLACK_BYTES);
+        if !is_due || self.tidy_failed_at.is_some_and(|then| then.elapsed() < TIDY_RETRY_PAUSE) {
+            return;
+        }
+        match self.rewrite() {
+            Ok(()) => self.must_rewrite = false,
+            Err(error) => {
+                tracing::warn!("cannot drop closed matches from the journal: {error}");
+                self.tidy_failed_at = Some(Instant::now());
+            }
+        }
     }
 
     fn account(&mut self, id: &str, entry: &Entry, bytes: usize) {
@@ -206,13 +222,9 @@ impl JournalFile {
     fn copy_open_matches(&self, to: &Path) -> io::Result<File> {
         let mut out = BufWriter::new(File::create(to)?);
         out.write_all(FIRST_LINE)?;
-        // Past this length there may be part of a failed write, which is still in `unwritten`.
-        let end = if self.file.is_some() { self.length } else { u64::MAX };
-        let mut offset = FIRST_LINE.len() as u64;
         for_each_line(&self.path(), |line| {
-            offset += line.len() as u64;
             let is_open = split_line(line).is_some_and(|(id, _)| self.open.contains_key(id));
-            if is_open && offset <= end { out.write_all(line) } else { Ok(()) }
+            if is_open { out.write_all(line) } else { Ok(()) }
         })?;
         let file = out.into_inner()?;
         file.sync_data()?;
