@@ -213,8 +213,16 @@ fn binary_spectators_follow_from_whenever_they_join_and_a_stalled_one_catches_up
     }
     let mut stalled = spectators.remove(0);
     drop(spectators);
-    let last = (12..TICKS).map(say).reduce(|_, scene| scene).unwrap();
-    let mut seen = stalled.through(|scene| scene["tick"] == TICKS);
+    let mut last = Value::Null;
+    for tick in 12..TICKS {
+        last = say(tick);
+        // However slow the machine, it is not silent for too long.
+        if tick % 100 == 0 {
+            stalled.send(&json!({"type": "ping"}));
+        }
+    }
+    let is_scene = |message: &Value| message["type"] == "scene";
+    let mut seen = stalled.through(|it| is_scene(it) && it["tick"] == TICKS);
     assert_eq!(seen.last().unwrap()["log"], last["log"]);
     seen.dedup_by_key(|scene| scene["tick"].clone());
     assert!(seen.len() < TICKS as usize - 100, "nothing was dropped");

@@ -141,8 +141,10 @@ fn a_journal_cut_anywhere_recovers_as_far_as_it_goes() {
                 .unwrap();
         let rooms = server.block_on(server.rooms().list()).unwrap();
         assert!(rooms.len() <= 1, "cut at {cut}");
-        let has_open_line = whole[..cut].matches('\n').count() >= 2;
-        assert_eq!(rooms.len() == 1, has_open_line, "cut at {cut}");
+        // A room that is cut off before anyone sits in it may already have closed.
+        let lines = whole[..cut].rsplit_once('\n').map_or("", |(lines, _)| lines);
+        let is_held = lines.rfind(r#"{"take""#) > lines.rfind(r#"{"open""#);
+        assert!(!is_held || rooms.len() == 1, "cut at {cut}");
         furthest = rooms.first().map_or(0, |room| room.tick);
     }
     assert_eq!(furthest, 20);
