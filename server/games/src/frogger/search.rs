@@ -17,6 +17,11 @@ use super::{
 const GREED: u32 = 6;
 /// A paced search takes frogs this near each other to be the same.
 const BLUR: i32 = CELL / 4;
+/// Each tick of a move looks at every thing in a lane. A state counts once more for so many looks,
+/// so that a budget bounds the time on a crowded board too.
+const LOOKS_PER_STATE: usize = 128;
+/// About how many times a turn looks at a lane.
+const LOOKS_PER_TURN: Tick = 8;
 
 /// The moves that a search tries.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,16 +72,17 @@ impl<'a> Search<'a> {
     ) -> Outcome {
         let period = self.world.board.period().unwrap_or(Tick::MAX);
         let blur = if matches!(gait, Gait::Paced(_)) { BLUR } else { 1 };
+        let cost = self.cost(gait);
         let homes: Vec<_> = self.free_homes().collect();
         let (mut nodes, mut seen, mut queue) = (Vec::new(), BTreeSet::new(), BinaryHeap::new());
-        let starts = times.take(budget.saturating_add(1));
+        let starts = times.take(*budget / cost + 1);
         let mut fresh: Vec<_> =
             starts.map(|time| Node { frog, time, moves: 0, from: None }).collect();
         loop {
             for node in fresh.drain(..) {
                 let Node { frog, time, moves, .. } = node;
                 if seen.insert((time % period, Frog { middle: frog.middle / blur, ..frog })) {
-                    let Some(left) = budget.checked_sub(1) else { return Outcome::OutOfBudget };
+                    let Some(left) = budget.checked_sub(cost) else { return Outcome::OutOfBudget };
                     *budget = left;
                     let cells = homes.iter().map(|&(lane, middle)| {
                         lane.abs_diff(frog.lane) + middle.abs_diff(frog.middle) / CELL as u32 / 2
@@ -125,6 +131,17 @@ impl<'a> Search<'a> {
             let in_view = (-CELL / 2..board.cols * CELL + CELL / 2).contains(&home.centre);
             !reached.contains(&number) || (lane.velocity == 0 && !in_view)
         })
+    }
+
+    /// What one state takes from the budget.
+    fn cost(&self, gait: Gait) -> usize {
+        let looks = match gait {
+            Gait::Turns => LOOKS_PER_TURN,
+            Gait::Paced(ticks) => ticks,
+            Gait::Free => 1,
+        };
+        let busiest = self.world.board.lanes.iter().map(|lane| lane.things.len()).max();
+        1 + looks as usize * busiest.unwrap_or(0) / LOOKS_PER_STATE
     }
 
     fn free_homes(&self) -> impl Iterator<Item = (i32, i32)> {

@@ -33,7 +33,7 @@ pub fn likeness(source: &Source, file: &str) -> Likeness {
     let has = |field: &str| text.contains(&format!("\"{field}\""));
     if has("blocks") {
         Likeness::Certain
-    } else if has("things") || has("theme") {
+    } else if has("things") || has("theme") || (has("width") && has("height")) {
         Likeness::Likely
     } else if has_extension(file, "json") {
         Likeness::Possible

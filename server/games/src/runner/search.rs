@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use labcade_shared::{
     Tick,
-    movement::runner::{Mover, POWER_TICKS, VIEW_WIDTH},
+    movement::runner::{Mover, PLACE, POWER_TICKS, VIEW_WIDTH, WIDTH},
     scene::SUBPIXELS,
 };
 
@@ -27,6 +27,9 @@ const POWER_GRAIN: u16 = 30;
 /// Second jumps from every point of every first are too many, so those whose heights are within
 /// this many sub-pixels count as one.
 const AIR_JUMP_GRAIN: i32 = 8 * SUBPIXELS;
+/// States spent on finding just where a level stops, once it is known to stop somewhere.
+const PLACING_STATES: u32 = 300_000;
+const POWER_UPS: [Kind; 2] = [Kind::DoubleJump, Kind::Invincible];
 
 /// What the runner may resort to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,9 @@ pub enum Style {
     Clean,
     /// All that the rules allow.
     Any,
+    /// More than they allow: each power-up is his wherever it could last. Which ones he took and
+    /// when no longer matters, so there are far fewer states, and only a dead end proves anything.
+    Gifted,
 }
 
 /// What is done with `jump` on one tick.
@@ -76,15 +82,26 @@ pub enum Verdict {
 /// Tries the clean way first, then any. Each state tried is taken from `budget`.
 pub fn find_way(level: &Level, difficulty: Difficulty, budget: &mut u32) -> Verdict {
     match search(level, difficulty, Style::Clean, budget) {
-        Verdict::Stuck(_) => search(level, difficulty, Style::Any, budget),
-        verdict => verdict,
+        Verdict::Stuck(_) => {}
+        verdict => return verdict,
     }
+    if level.things.iter().any(|thing| thing.kind.is_power_up())
+        && let Verdict::Stuck(bound) = search(level, difficulty, Style::Gifted, budget)
+    {
+        let mut left = PLACING_STATES.min(*budget);
+        *budget -= left;
+        let verdict = search(level, difficulty, Style::Any, &mut left);
+        *budget += left;
+        return if let Verdict::Unknown(_) = verdict { Verdict::Stuck(bound) } else { verdict };
+    }
+    search(level, difficulty, Style::Any, budget)
 }
 
 pub fn search(level: &Level, difficulty: Difficulty, style: Style, budget: &mut u32) -> Verdict {
     let start = State { mover: level.start(difficulty), ..State::default() };
     let mut path = vec![Fork::at(start)];
     let mut seen = Seen::default();
+    let gifts = Gifts::new(level, difficulty);
     let mut furthest = start.mover.rect().x;
     loop {
         let tick = path.len() as Tick;
@@ -102,7 +119,7 @@ pub fn search(level: &Level, difficulty: Difficulty, style: Style, budget: &mut 
         }
         let Some(left) = budget.checked_sub(1) else { return Verdict::Unknown(furthest) };
         *budget = left;
-        let Some(next) = state.after(choice, tick, level, style) else { continue };
+        let Some(next) = state.after(choice, tick, level, style, &gifts) else { continue };
         furthest = furthest.max(next.mover.rect().x);
         if level.is_finished_by(&next.mover) {
             return Verdict::Finished(path.iter().map(Fork::chosen).collect());
@@ -121,6 +138,31 @@ fn may_matter(x: i32, dead_end: i32, level: &Level, difficulty: Difficulty, styl
         things.any(|(_, thing)| thing.kind.is_power_up())
     };
     x + HINDSIGHT > dead_end || (style == Style::Any && leads_to_power_up())
+}
+
+/// Where each of [`POWER_UPS`] could be in force.
+struct Gifts {
+    /// Their left edges, in order.
+    places: [Vec<i32>; 2],
+    /// Pixels past its left edge at which one must have worn off, even if he regained his place.
+    reach: i32,
+}
+
+impl Gifts {
+    fn new(level: &Level, difficulty: Difficulty) -> Self {
+        let places = POWER_UPS.map(|kind| {
+            level.things.iter().filter(|it| it.kind == kind).map(|it| it.home.x).collect()
+        });
+        let lasts = POWER_TICKS.cast_signed() * difficulty.speed;
+        Self { places, reach: Kind::DoubleJump.size().0 + lasts + PLACE + WIDTH }
+    }
+
+    fn at(&self, x: i32) -> [bool; 2] {
+        self.places.each_ref().map(|places| {
+            let met = &places[..places.partition_point(|&place| place < x + WIDTH)];
+            met.last().is_some_and(|place| x < place + self.reach)
+        })
+    }
 }
 
 /// A state on the way so far.
@@ -159,7 +201,14 @@ impl State {
     }
 
     /// The next state, unless the move costs a life or breaks the style.
-    fn after(mut self, choice: Move, tick: Tick, level: &Level, style: Style) -> Option<Self> {
+    fn after(
+        mut self,
+        choice: Move,
+        tick: Tick,
+        level: &Level,
+        style: Style,
+        gifts: &Gifts,
+    ) -> Option<Self> {
         for &down in choice.edges(self.mover.jump_held) {
             self.mover.key(tick, "jump", down);
         }
@@ -169,6 +218,11 @@ impl State {
             Style::Clean if self.mover.lag() > 0 => return None,
             Style::Clean => {}
             Style::Any => self.take_power_ups(tick, level),
+            Style::Gifted => {
+                let until = |has| if has { tick + POWER_TICKS } else { 0 };
+                [self.mover.double_until, self.invincible_until] =
+                    gifts.at(self.mover.rect().x).map(until);
+            }
         }
         level.death(&self.mover, tick < self.invincible_until).is_none().then_some(self)
     }

@@ -60,22 +60,26 @@ fn each_world_has_ten_pages_and_a_picture_for_every_page_and_every_shape_with_a_
     }
 }
 
+/// What a spectator receives depends on how fast the player types, so the cost is counted for each
+/// command. The manual gives these figures.
 #[test]
-fn a_command_every_three_seconds_costs_under_300_bytes_a_second_and_thinking_under_20() {
+fn a_command_costs_under_a_kilobyte_on_average_and_thinking_next_to_nothing() {
     let mut game = Game::of(&testing::shipped_pack("adventure", "bunnies"), 1);
     let mut scenes = vec![game.0.scene().clone()];
-    for command in walkthrough("bunnies") {
-        while !scenes.len().is_multiple_of(3 * TICKS_PER_SECOND as usize) {
-            game.0.step(&[]);
-            scenes.push(game.0.scene().clone());
-        }
+    for _ in 0..TICKS_PER_SECOND {
+        game.0.step(&[]);
+        scenes.push(game.0.scene().clone());
+    }
+    let thinking = codec::stream_bytes(&scenes);
+    let commands = walkthrough("bunnies");
+    let count = commands.len();
+    for command in commands {
         game.say(command);
         scenes.push(game.0.scene().clone());
     }
-    // A heartbeat is sent four times a second and a reply every three, each with a 2-byte header.
-    let rate = |scenes: &[_]| codec::stream_bytes(scenes) * 60 / scenes.len() + 9;
-    assert!(rate(&scenes) < 300, "{}", rate(&scenes));
-    assert!(rate(&scenes[..120]) < 20, "{}", rate(&scenes[..120]));
+    let each = (codec::stream_bytes(&scenes) - thinking) / count;
+    println!("{each} bytes a command, and {thinking} for a second of thought");
+    assert!(each < 1_000 && thinking < 20);
     codec::assert_round_trip(&scenes);
 }
 

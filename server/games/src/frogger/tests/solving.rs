@@ -7,7 +7,12 @@ use serde_json::{Value, json};
 
 use super::{at, board, classic, grass, lane, pack, with};
 use crate::{
-    pack::{Pack, Report, Source},
+    frogger::{
+        fields::Parser,
+        outing::{Outing, Style},
+        solve,
+    },
+    pack::{Pack, Report, Source, json},
     play::Run,
     testing,
 };
@@ -92,4 +97,20 @@ fn running_out_of_budget_is_no_verdict() {
     pack(&[hard]).levels.examine(&mut report);
     let codes: Vec<_> = report.warnings.iter().map(|it| it.code).collect();
     assert_eq!(codes, ["unwinnable", "search-limit"]);
+}
+
+/// The same river costs more states when it is made of more logs, since each must be looked at.
+#[test]
+fn a_crowded_lane_uses_up_the_budget_sooner() {
+    let spent = |logs: usize| {
+        let river = lane("water", 0, json!(vec![at("log5", 5); logs]));
+        let text = board(&[river]).to_string();
+        let root = json::parse("board.json", &text).unwrap();
+        let board = Parser::new("board.json", &mut Report::default()).board(&root);
+        let style = Style { by_turns: false, difficulty: "normal", seats: 1 };
+        let mut budget = 1_000_000;
+        assert!(solve::solve(Outing::new(vec![board.into()], style).unwrap(), &mut budget).is_ok());
+        1_000_000 - budget
+    };
+    assert!(spent(1_900) > 100 * spent(1));
 }

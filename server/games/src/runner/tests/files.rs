@@ -87,6 +87,7 @@ fn faulty_levels_are_still_told_to_be_the_runners() {
     let guess = |text| guess_game(&Source::single("level.json", text)).map(|it| it.info().id);
     assert_eq!(guess(r#"{"blocks":[{"width":8"#), Some("runner"));
     assert_eq!(guess(r#"{"name":"A","theme":"day"}"#), Some("runner"));
+    assert_eq!(guess(r#"{"block":[{"width":800,"height":64}]}"#), Some("runner"));
     assert_ne!(guess(r#"{"levels":[],"lives":3}"#), Some("runner"));
 }
 

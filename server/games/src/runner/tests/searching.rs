@@ -110,6 +110,23 @@ fn an_impossible_level_is_refused_with_the_place_named() {
 }
 
 #[test]
+fn an_impossible_level_is_refused_however_many_power_ups_it_has() {
+    let blocks = [&[(600, 64), (200, 128)].repeat(5)[..], &[(400, 64), (500, 350)]].concat();
+    let kinds = ["double-jump", "invincible"].into_iter().cycle();
+    let things: Vec<_> = kinds.zip(1..13).map(|(kind, n)| (kind, 300 * n, 53 * n % 150)).collect();
+    let report = check(&file(&blocks, &things));
+    assert_eq!((report.errors.len(), report.warnings.len()), (1, 0), "{report:?}");
+    assert_eq!((report.errors[0].code, place(&report.errors[0].message)), ("impossible", 4_376));
+}
+
+#[test]
+fn a_power_up_that_is_out_of_reach_does_not_help() {
+    let blocks = [(600, 64), (600, 240), (2_000, 0), (300, 64)];
+    let report = check(&file(&blocks, &[("double-jump", 300, 900)]));
+    assert_eq!((report.errors[0].code, place(&report.errors[0].message)), ("impossible", 576));
+}
+
+#[test]
 fn a_level_that_only_some_difficulties_can_finish_gets_warnings() {
     let report = check(&file(&[(600, 64), (260, 0), (400, 64)], &[]));
     let named = |warning: usize, difficulty| report.warnings[warning].message.contains(difficulty);
