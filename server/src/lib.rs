@@ -12,6 +12,7 @@ mod files;
 mod ids;
 mod json;
 pub mod lab;
+mod load;
 mod net;
 pub mod recording;
 pub mod report;

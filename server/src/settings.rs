@@ -8,7 +8,7 @@ use std::{
 use axum::http::Uri;
 use clap::{builder::FalseyValueParser, value_parser};
 
-const PORT: u16 = 7878;
+pub(crate) const PORT: u16 = 7878;
 const MAX_CONNECTIONS: usize = 16_000;
 const MAX_ROOMS: usize = 4_000;
 /// About forty thousand three-minute matches.

@@ -4,6 +4,7 @@ mod backup;
 mod check;
 mod findings;
 mod inputs;
+mod load;
 mod new;
 mod play;
 mod replay;
@@ -44,6 +45,8 @@ enum Command {
     Solve(play::Solve),
     /// Print every tick's scene of a replay
     Replay(replay::PrintReplay),
+    /// Try a server with simulated users, to learn whether it will hold a class
+    Load(load::Load),
     /// Write a small valid pack to start from
     New(new::New),
     /// Copy the data folder, even of a running server
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.run(&mut out),
         Command::Simulate(simulate) => simulate.run(&mut out),
         Command::Solve(solve) => solve.run(&mut out),
+        Command::Load(load) => load.run(&mut out),
         Command::New(new) => new.run(&mut out),
         Command::Backup(backup) => backup.run(&mut out),
     };

@@ -130,7 +130,7 @@ fn shown(path: &Path, finding: &Finding) -> Failure {
     Failure::Shown
 }
 
-fn parse_option(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn parse_option(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.into(), value.into()))
 }
