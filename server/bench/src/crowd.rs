@@ -1,0 +1,113 @@
+//! The rivals' users, who read and press keys as those of `labcade-server load` do.
+
+use std::{cell::Cell, pin::pin, rc::Rc, time::Duration};
+
+use futures_util::{SinkExt, StreamExt, TryStreamExt, stream::iter};
+use serde_json::Value;
+use tokio::{
+    net::TcpStream,
+    task::{LocalSet, spawn_local},
+    time::{Instant, sleep, timeout},
+};
+use tokio_tungstenite::{
+    WebSocketStream, client_async_with_config,
+    tungstenite::{Message, protocol::WebSocketConfig},
+};
+
+use crate::{
+    Result, Sample,
+    machine::Served,
+    traces::{GAP_MS, HOLD_MS, some_key},
+};
+
+const ARRIVING_AT_ONCE: usize = 32;
+const TIME_TO_ARRIVE: Duration = Duration::from_secs(120);
+
+pub type Socket = WebSocketStream<TcpStream>;
+/// Makes the message for a key's edge.
+pub type Press = fn(&str, bool) -> Vec<u8>;
+
+pub struct Crowd {
+    pub users: u32,
+    /// None for spectators.
+    pub press: Option<Press>,
+    pub warm_up: Duration,
+    pub seconds: u32,
+}
+
+#[derive(Default)]
+struct Heard {
+    bytes: Cell<usize>,
+    frames: Cell<usize>,
+    lost: Cell<u32>,
+}
+
+impl Crowd {
+    pub fn measure(
+        &self,
+        server: Served,
+        enter: impl AsyncFn(&str, u32) -> Result<Socket>,
+    ) -> Result<Sample> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let heard = Rc::new(Heard::default());
+        let arrive = async |number| {
+            let (socket, press) = (enter(&server.address, number).await?, self.press);
+            let heard = heard.clone();
+            spawn_local(async move {
+                take_part(socket, press, &heard).await;
+                heard.lost.update(|lost| lost + 1);
+            });
+            Result::Ok(())
+        };
+        let users = LocalSet::new();
+        let usage = users.block_on(&runtime, async {
+            // The first makes the room, which the rest may share.
+            arrive(0).await?;
+            let rest = iter(1..self.users).map(&arrive).buffer_unordered(ARRIVING_AT_ONCE);
+            timeout(TIME_TO_ARRIVE, rest.try_collect::<()>()).await??;
+            sleep(self.warm_up).await;
+            let (start, ..) = (server.mark()?, heard.bytes.take(), heard.frames.take());
+            sleep(Duration::from_secs(self.seconds.into())).await;
+            server.usage_since(&start)
+        })?;
+        // The server goes first, or it would complain of every socket that closes.
+        drop(server);
+        if heard.lost.get() > 0 || heard.frames.get() == 0 {
+            let (lost, frames) = (heard.lost.get(), heard.frames.get());
+            return Err(format!("{lost} connections were lost, and {frames} frames came").into());
+        }
+        let each = |total: &Cell<usize>| total.get() as f64 / f64::from(self.users * self.seconds);
+        let frames = if self.press.is_none() { each(&heard.frames) } else { 0.0 };
+        Ok(Sample { usage, bytes: each(&heard.bytes), frames, report: Value::Null })
+    }
+}
+
+pub async fn connect(address: &str, path: &str) -> Result<Socket> {
+    let stream = TcpStream::connect(address).await?;
+    stream.set_nodelay(true)?;
+    let config = WebSocketConfig::default().read_buffer_size(1_024);
+    Ok(client_async_with_config(format!("ws://{address}{path}"), stream, Some(config)).await?.0)
+}
+
+/// Returns only if the connection is lost.
+async fn take_part(mut socket: Socket, press: Option<Press>, heard: &Heard) -> Option<()> {
+    let mut alarm = pin!(sleep(Duration::ZERO));
+    let mut held = None;
+    loop {
+        tokio::select! {
+            biased;
+            message = socket.next() => if let Message::Binary(body) = message?.ok()? {
+                let header_bytes = if body.len() < 126 { 2 } else { 4 };
+                heard.bytes.update(|bytes| bytes + header_bytes + body.len());
+                heard.frames.update(|frames| frames + 1);
+            },
+            () = &mut alarm, if press.is_some() => {
+                let (key, down) = (held.unwrap_or_else(|| some_key(&mut rand::rng())), held.is_none());
+                held = down.then_some(key);
+                socket.send(Message::binary(press?(key, down))).await.ok()?;
+                let wait = rand::random_range(if down { HOLD_MS } else { GAP_MS });
+                alarm.as_mut().reset(Instant::now() + Duration::from_millis(wait));
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Pinning servers to a core, and reading what they use from Linux's `/proc`.
+
+use std::{
+    collections::HashMap,
+    ffi::{OsStr, OsString},
+    fs,
+    io::{BufRead, BufReader},
+    process::{self, Child, Command, Stdio},
+    time::Instant,
+};
+
+use crate::Result;
+
+pub struct Cores {
+    server: u32,
+}
+
+/// A server that ends when this is dropped.
+pub struct Served {
+    child: Child,
+    /// `HOST:PORT`.
+    pub address: String,
+    idle_kib: f64,
+}
+
+/// The start of a measurement.
+pub struct Mark {
+    at: Instant,
+    nanos_by_thread: HashMap<OsString, u64>,
+}
+
+pub struct Usage {
+    /// Of one core: all threads, in user space and in the kernel.
+    pub cpu_percent: f64,
+    /// Resident memory beyond what it had before anyone came.
+    pub grown_kib: f64,
+}
+
+impl Cores {
+    /// Moves this program, and with it every load that it starts, off the servers' core.
+    pub fn claim() -> Result<Self> {
+        let list = proc_field("self/status", "Cpus_allowed_list")
+            .map_err(|_| "the benchmark needs Linux")?;
+        let ends: Vec<u32> = list.split([',', '-']).filter_map(|core| core.parse().ok()).collect();
+        let [load, .., server] = ends[..] else { return Err("it takes two cores".into()) };
+        output(Command::new("taskset").args([
+            "-pc",
+            &load.to_string(),
+            &process::id().to_string(),
+        ]))?;
+        Ok(Self { server })
+    }
+
+    pub fn pinned(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new("taskset");
+        command.args(["-c", &self.server.to_string()]).arg(program);
+        command
+    }
+}
+
+impl Served {
+    /// Waits for the line that says where it listens.
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let child = command.stdout(Stdio::piped()).spawn()?;
+        let mut served = Self { child, address: String::new(), idle_kib: 0.0 };
+        let lines = BufReader::new(served.child.stdout.as_mut().ok_or("no output")?).lines();
+        let address = lines
+            .map_while(|line| line.ok())
+            .find_map(|line| Some(line.strip_prefix("listening on http://")?.to_owned()));
+        served.address = address.ok_or_else(|| format!("{command:?} did not start"))?;
+        served.idle_kib = served.resident_kib()?;
+        Ok(served)
+    }
+
+    pub fn mark(&self) -> Result<Mark> {
+        let mut nanos_by_thread = HashMap::new();
+        for thread in fs::read_dir(format!("/proc/{}/task", self.child.id()))?.flatten() {
+            // An idle thread may end at any moment.
+            let Ok(stats) = fs::read_to_string(thread.path().join("schedstat")) else { continue };
+            let nanos = stats.split(' ').next().unwrap_or_default().parse()?;
+            nanos_by_thread.insert(thread.file_name(), nanos);
+        }
+        Ok(Mark { at: Instant::now(), nanos_by_thread })
+    }
+
+    pub fn usage_since(&self, start: &Mark) -> Result<Usage> {
+        let end = self.mark()?;
+        let before = |thread| start.nanos_by_thread.get(thread).copied().unwrap_or(0);
+        let spent = end.nanos_by_thread.iter().map(|(id, nanos)| nanos.saturating_sub(before(id)));
+        let nanos: u64 = spent.sum();
+        if nanos == 0 {
+            return Err("this kernel does not report threads' time in schedstat".into());
+        }
+        Ok(Usage {
+            cpu_percent: 100.0 * nanos as f64 / (end.at - start.at).as_nanos() as f64,
+            grown_kib: self.resident_kib()? - self.idle_kib,
+        })
+    }
+
+    fn resident_kib(&self) -> Result<f64> {
+        let size = proc_field(&format!("{}/status", self.child.id()), "RssAnon")?;
+        Ok(size.trim_end_matches(" kB").parse()?)
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = (self.child.kill(), self.child.wait());
+    }
+}
+
+/// A value from a file in `/proc` whose lines are `name: value`.
+pub fn proc_field(file: &str, name: &str) -> Result<String> {
+    let text = fs::read_to_string(format!("/proc/{file}"))?;
+    let mut fields = text.lines().filter_map(|line| line.split_once(':'));
+    let field = fields.find(|field| field.0.trim() == name);
+    Ok(field.ok_or_else(|| format!("/proc/{file} has no {name}"))?.1.trim().into())
+}
+
+/// What a command prints, if it succeeds.
+pub fn output(command: &mut Command) -> Result<String> {
+    let ran = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    if !ran.status.success() {
+        return Err(format!("{command:?}: {}", String::from_utf8_lossy(&ran.stderr)).into());
+    }
+    Ok(String::from_utf8(ran.stdout)?)
+}

@@ -1,0 +1,174 @@
+//! `make bench`: Labcade, Colyseus and bare socket writes, measured in turns on one machine.
+//! `docs/performance.md` gives the method.
+
+mod crowd;
+mod floor;
+mod labcade;
+mod machine;
+mod rivals;
+mod table;
+mod traces;
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    process::{Command, ExitCode},
+};
+
+use clap::{Parser, value_parser};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use machine::{Cores, Usage};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Measures Labcade beside Colyseus and the floor, and prints Markdown.
+#[derive(Parser)]
+struct Flags {
+    /// The server program
+    #[arg(long, env = "LABCADE_SERVER", default_value = "target/release/labcade-server")]
+    server: PathBuf,
+    /// The Node.js that runs Colyseus
+    #[arg(long, env = "NODE", default_value = "node")]
+    node: PathBuf,
+    /// How many times each trial is run
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// How long each trial is measured
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=120))]
+    seconds: u32,
+    /// Divides every crowd, for trying the benchmark itself
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..=100))]
+    shrink: u32,
+    /// Be the floor's server, for this many sockets
+    #[arg(long, hide = true)]
+    floor: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Contender {
+    Labcade,
+    /// With a write to every spectator on every tick that has a record.
+    Unbatched,
+    /// With this many patches a second.
+    Colyseus(u32),
+    Floor,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Work {
+    /// Spectators of one duel between two hard bots.
+    Duel(u32),
+    /// People who each play the campaign.
+    Demolition(u32),
+    /// The same, on a map of this many times the usual area.
+    Map(u32),
+}
+
+type Trial = (Work, Contender);
+
+/// One round. Trials that are compared stand next to each other.
+const ROUND: [Trial; 11] = [
+    (Work::Duel(100), Contender::Labcade),
+    (Work::Duel(1_000), Contender::Labcade),
+    (Work::Duel(1_000), Contender::Colyseus(20)),
+    (Work::Duel(1_000), Contender::Colyseus(60)),
+    (Work::Duel(1_000), Contender::Floor),
+    (Work::Duel(1_000), Contender::Unbatched),
+    (Work::Duel(5_000), Contender::Labcade),
+    (Work::Demolition(200), Contender::Colyseus(60)),
+    (Work::Demolition(200), Contender::Labcade),
+    (Work::Demolition(100), Contender::Labcade),
+    (Work::Demolition(1_000), Contender::Labcade),
+];
+/// Run once, for as long as all rounds of another trial. A lone spectator is in at once, so both
+/// servers send the same stretch of the duel.
+const ONCE: [Trial; 4] = [
+    (Work::Duel(1), Contender::Labcade),
+    (Work::Duel(1), Contender::Colyseus(60)),
+    (Work::Map(1), Contender::Labcade),
+    (Work::Map(10), Contender::Labcade),
+];
+const MAP_PLAYERS: u32 = 100;
+
+/// What one trial measured.
+struct Sample {
+    usage: Usage,
+    /// For each user, each second.
+    bytes: f64,
+    /// For each spectator, each second.
+    frames: f64,
+    /// What `labcade-server load --json` printed; null for a rival.
+    report: Value,
+}
+
+struct Bench {
+    flags: Flags,
+    cores: Cores,
+    scratch: TempDir,
+}
+
+impl Bench {
+    /// How many connections a work has in this run.
+    fn users(&self, work: Work) -> u32 {
+        let users = match work {
+            Work::Duel(users) | Work::Demolition(users) => users,
+            Work::Map(_) => MAP_PLAYERS,
+        };
+        users.div_ceil(self.flags.shrink)
+    }
+
+    fn labcade(&self) -> Command {
+        Command::new(&self.flags.server)
+    }
+
+    fn run(&self) -> Result<String> {
+        let Flags { rounds, seconds, .. } = self.flags;
+        self.write_traces()?;
+        let mut schedule = Vec::new();
+        for round in 0..rounds {
+            // Every other round runs backwards, so that a drift in the machine favours no one.
+            let mut trials = ROUND.map(|trial| (trial, seconds));
+            if round % 2 == 1 {
+                trials.reverse();
+            }
+            schedule.extend(trials);
+        }
+        schedule.extend(ONCE.map(|trial| (trial, (rounds * seconds).min(120))));
+
+        let mut samples = BTreeMap::<Trial, Vec<Sample>>::new();
+        for (index, &((work, contender), seconds)) in schedule.iter().enumerate() {
+            let (name, server) = (self.describe(work), contender.name());
+            eprint!("{}/{}: {name}, {server}: ", index + 1, schedule.len());
+            let sample = match contender {
+                Contender::Labcade => self.try_labcade(work, &[], seconds),
+                Contender::Unbatched => self.try_labcade(work, &["--spectator-batch=1"], seconds),
+                Contender::Colyseus(rate) => self.try_colyseus(work, rate, seconds),
+                Contender::Floor => self.try_floor(work, seconds),
+            }?;
+            eprintln!("{:.1} % of a core", sample.usage.cpu_percent);
+            samples.entry((work, contender)).or_default().push(sample);
+        }
+        let matches = [self.play_lockstep(15)?, self.play_lockstep(150)?];
+        table::Results { bench: self, samples, matches }.markdown()
+    }
+}
+
+fn run(flags: Flags) -> Result<()> {
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    if let Some(sockets) = flags.floor {
+        return floor::serve(sockets);
+    }
+    if !flags.server.is_file() {
+        return Err(format!("there is no {}; run make build", flags.server.display()).into());
+    }
+    let bench = Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? };
+    print!("{}", bench.run()?);
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let outcome = run(Flags::parse()).inspect_err(|error| eprintln!("error: {error}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,223 @@
+//! The results, as Markdown.
+
+use std::{collections::BTreeMap, fmt::Write, fs, process::Command};
+
+use serde_json::Value;
+
+use crate::{
+    Bench,
+    Contender::{self, Colyseus, Floor, Labcade, Unbatched},
+    Flags, Result, Sample, Trial,
+    Work::{self, Demolition, Duel, Map},
+    labcade::LockstepMatch,
+    machine::{output, proc_field},
+    rivals::COLYSEUS,
+};
+
+/// A tick and 3 ms.
+const KEY_TARGET_MS: f64 = 19.7;
+
+pub struct Results<'a> {
+    pub bench: &'a Bench,
+    pub samples: BTreeMap<Trial, Vec<Sample>>,
+    /// The second is ten times as long.
+    pub matches: [LockstepMatch; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+struct Row {
+    what: String,
+    unit: &'static str,
+    target: Target,
+    measured: f64,
+    /// False if a trial behind it lost users or ticks, which would flatter the figure.
+    is_whole: bool,
+}
+
+impl Contender {
+    pub fn name(self) -> String {
+        match self {
+            Labcade => "Labcade".into(),
+            Unbatched => "Labcade, unbatched".into(),
+            Colyseus(rate) => format!("Colyseus, {rate} Hz"),
+            Floor => "the floor".into(),
+        }
+    }
+}
+
+impl Bench {
+    pub fn describe(&self, work: Work) -> String {
+        let users = self.users(work);
+        match work {
+            Duel(_) => format!("{users} watching a duel"),
+            Demolition(_) => format!("{users} playing Demolition Man"),
+            Map(times) => format!("{users} playing on {times} × the map"),
+        }
+    }
+}
+
+impl Results<'_> {
+    pub fn markdown(&self) -> Result<String> {
+        let mut text = self.heading()? + "\n\n| Measure | Target | Measured | Met |\n";
+        text += "| --- | --- | --- | --- |\n";
+        for Row { what, unit, target, measured, is_whole } in self.rows() {
+            let (bound, limit, is_met) = match target {
+                Target::AtMost(limit) => ("≤", limit, measured <= limit),
+                Target::AtLeast(limit) => ("≥", limit, measured >= limit),
+            };
+            let met = match (is_whole, is_met) {
+                (false, _) => "**no**: users or ticks were lost",
+                (true, false) => "**no**",
+                (true, true) => "yes",
+            };
+            let digits = if measured < 10.0 { 2 } else { 1 };
+            writeln!(
+                text,
+                "| {what} | {bound} {limit} {unit} | {measured:.digits$} {unit} | {met} |"
+            )?;
+        }
+        text += "\n| Work | Server | CPU, % of a core | KiB a user | Bytes a second a user | ";
+        text += "Frames a second a spectator |\n| --- | --- | --- | --- | --- | --- |\n";
+        for &trial in self.samples.keys() {
+            text += &self.details(trial);
+        }
+        let delay = |name, of| self.reported((Duel(1_000), name), of);
+        let (change, change_p99) = ("/spectator_delay_ms/median", "/spectator_delay_ms/p99");
+        let LockstepMatch { ticks, playing, .. } = self.matches[1];
+        writeln!(
+            text,
+            "\nWith {}, a change reaches a spectator in {:.0} ms at the median and {:.0} ms at the \
+             99th percentile; unbatched, in {:.0} and {:.0} ms. One client that steps an arena \
+             match in lockstep, reading each JSON scene, plays {:.0} ticks a second.",
+            self.bench.describe(Duel(1_000)),
+            delay(Labcade, change),
+            delay(Labcade, change_p99),
+            delay(Unbatched, change),
+            delay(Unbatched, change_p99),
+            ticks as f64 / playing.as_secs_f64(),
+        )?;
+        Ok(text)
+    }
+
+    fn heading(&self) -> Result<String> {
+        let Flags { rounds, seconds, node, .. } = &self.bench.flags;
+        let package: Value = fs::read_to_string(format!("{COLYSEUS}/package.json"))?.parse()?;
+        Ok(format!(
+            "{}, Linux {}, Colyseus {} on Node.js {}; `--rounds {rounds} --seconds {seconds}`.",
+            proc_field("cpuinfo", "model name").unwrap_or("An unnamed processor".into()),
+            output(Command::new("uname").arg("-r"))?.trim(),
+            package["dependencies"]["@colyseus/core"].as_str().unwrap_or("?"),
+            output(Command::new(node).arg("--version"))?.trim(),
+        ))
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        use Target::{AtLeast, AtMost};
+        let row = |work, what: &str, unit, target, measured| Row {
+            what: format!("{}: {what}", self.bench.describe(work)),
+            unit,
+            target,
+            measured,
+            is_whole: self.is_whole(work),
+        };
+        let cpu = |work, contender| self.median((work, contender), |it| it.usage.cpu_percent);
+        let ratio = |work, over, under| cpu(work, over) / cpu(work, under);
+        let saving = |work, rate, least| {
+            let what = format!("CPU of Colyseus at {rate} Hz ÷ ours");
+            row(work, &what, "×", AtLeast(least), ratio(work, Colyseus(rate), Labcade))
+        };
+        let timely = |work| {
+            let percent = self.reported((work, Labcade), "/timely_ticks_percent");
+            row(work, "ticks less than a tick late", "%", AtLeast(99.0), percent)
+        };
+        let growth = |large, small| {
+            let what = format!("CPU ÷ that of {}", self.bench.describe(small));
+            row(large, &what, "×", AtMost(11.0), cpu(large, Labcade) / cpu(small, Labcade))
+        };
+        let (crowd, class) = (Duel(1_000), Demolition(200));
+        let tick_delay = self.reported((crowd, Labcade), "/tick_delay_ms/p99");
+        let key_delay = self.reported((class, Labcade), "/key_delay_ms/p99");
+        let unbatched = ratio(crowd, Unbatched, Floor);
+        let bytes = |contender| self.median((Duel(1), contender), |it| it.bytes);
+        let bytes = bytes(Colyseus(60)) / bytes(Labcade);
+        let [short, long] = &self.matches;
+        vec![
+            row(crowd, "delay of 99 % of ticks", "ms", AtMost(100.0), tick_delay),
+            row(crowd, "CPU ÷ the floor's", "×", AtMost(0.25), ratio(crowd, Labcade, Floor)),
+            saving(crowd, 60, 6.0),
+            saving(crowd, 20, 2.5),
+            row(crowd, "CPU unbatched ÷ the floor's", "×", AtMost(1.5), unbatched),
+            row(crowd, "memory a spectator", "KiB", AtMost(10.0), self.kib((crowd, Labcade))),
+            row(Duel(1), "bytes of Colyseus at 60 Hz ÷ ours", "×", AtLeast(5.0), bytes),
+            saving(class, 60, 5.0),
+            row(class, "key edge to its scene, 99 %", "ms", AtMost(KEY_TARGET_MS), key_delay),
+            timely(Duel(5_000)),
+            timely(Demolition(1_000)),
+            growth(crowd, Duel(100)),
+            growth(Demolition(1_000), Demolition(100)),
+            growth(Map(10), Map(1)),
+            Row {
+                what: format!("printing a replay of {} ticks ÷ one of {}", long.ticks, short.ticks),
+                unit: "×",
+                target: AtMost(11.0),
+                measured: long.reading.div_duration_f64(short.reading),
+                is_whole: true,
+            },
+        ]
+    }
+
+    fn details(&self, trial: Trial) -> String {
+        let cpu = self.sorted(trial, |it| it.usage.cpu_percent);
+        let range = match cpu[..] {
+            [least, .., most] => format!(" ({least:.1}–{most:.1})"),
+            _ => String::new(),
+        };
+        let (work, contender) = trial;
+        let has_memory = work != Duel(1) && contender != Floor;
+        let kib = has_memory.then(|| format!("{:.1}", self.kib(trial)));
+        let frames = self.median(trial, |it| it.frames);
+        format!(
+            "| {} | {} | {:.1}{range} | {} | {:.0} | {} |\n",
+            self.bench.describe(work),
+            contender.name(),
+            self.median(trial, |it| it.usage.cpu_percent),
+            kib.unwrap_or_default(),
+            self.median(trial, |it| it.bytes),
+            if frames > 0.0 { format!("{frames:.1}") } else { String::new() },
+        )
+    }
+
+    fn is_whole(&self, work: Work) -> bool {
+        let samples = self.samples.iter().filter(|(trial, _)| trial.0 == work).flat_map(|it| it.1);
+        samples.map(|sample| &sample.report).filter(|report| !report.is_null()).all(|report| {
+            let is_calm = report["troubles"].as_object().is_some_and(|all| all.is_empty());
+            is_calm && report["missed_ticks"] == 0 && report["wrong_scenes"] == 0
+        })
+    }
+
+    fn kib(&self, trial: Trial) -> f64 {
+        self.median(trial, |it| it.usage.grown_kib) / f64::from(self.bench.users(trial.0))
+    }
+
+    /// A figure that is missing meets no target.
+    fn reported(&self, trial: Trial, pointer: &str) -> f64 {
+        let figure = |it: &Sample| it.report.pointer(pointer).and_then(Value::as_f64);
+        self.median(trial, |it| figure(it).unwrap_or(f64::NAN))
+    }
+
+    fn median(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> f64 {
+        let all = self.sorted(trial, figure);
+        f64::midpoint(all[(all.len() - 1) / 2], all[all.len() / 2])
+    }
+
+    fn sorted(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> Vec<f64> {
+        let mut all: Vec<_> = self.samples[&trial].iter().map(figure).collect();
+        all.sort_by(f64::total_cmp);
+        all
+    }
+}
