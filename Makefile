@@ -2,12 +2,13 @@
 
 SETUP := deploy/setup
 BROWSER_TESTS := client/browser-tests
+COLYSEUS := server/bench/colyseus
 ARGS ?=
 
 # rustup's usual place, for a shell that was open before it was installed.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: run lab build test lint coverage doc browser-client tools test-tools clean
+.PHONY: run lab build test bench lint coverage doc browser-client tools test-tools clean
 
 run: build
 	@$(SETUP)/run.sh $(ARGS)
@@ -23,6 +24,10 @@ build: tools
 test: test-tools browser-client
 	cargo test --locked --workspace --no-fail-fast
 	npm --prefix $(BROWSER_TESTS) test
+
+# ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
+bench: build $(COLYSEUS)/node_modules/.package-lock.json
+	@target/release/labcade-bench $(ARGS)
 
 lint: test-tools
 	@$(SETUP)/lint.sh
@@ -43,8 +48,8 @@ tools:
 test-tools: tools $(BROWSER_TESTS)/node_modules/.package-lock.json
 	@$(SETUP)/packages.sh test
 
-$(BROWSER_TESTS)/node_modules/.package-lock.json: $(BROWSER_TESTS)/package-lock.json | tools
-	npm --prefix $(BROWSER_TESTS) ci --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json | tools
+	npm --prefix $* ci --no-audit --no-fund
 
 clean:
 	cargo clean

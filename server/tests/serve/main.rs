@@ -2,11 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod bot;
 mod commands;
 mod corpus;
 mod http;
 mod levels;
 mod limits;
+mod load;
 mod play;
 mod program;
 mod recovery;
