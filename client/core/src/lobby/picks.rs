@@ -55,18 +55,20 @@ impl Picks {
     }
 
     pub fn new_match(&self, game: &GameListing) -> NewMatch {
-        let options = game.options.keys().filter_map(|name| {
-            Some((name.clone(), self.value(game, &Topic::Option(name.clone()))?))
-        });
+        // What the user has not touched is left to the server, since a pack may have its own defaults.
+        let picked = |topic| self.value(game, &topic).filter(|_| self.0.contains_key(&topic));
+        let options = game.options.keys();
+        let options =
+            options.filter_map(|it| Some((it.clone(), picked(Topic::Option(it.clone()))?)));
         let seats = self.seats(game);
         let opponents = self.value(game, &Topic::Opponents).unwrap_or_default();
         let bot = opponents.strip_suffix(" bot");
         let bots = (1..seats).filter_map(|seat| Some((format!("bot{seat}"), bot?.to_owned())));
         NewMatch {
             game: game.id.clone(),
-            pack: self.value(game, &Topic::Pack),
+            pack: picked(Topic::Pack),
             options: options.chain(bots).collect(),
-            seats: Some(seats),
+            seats: (seats > 1).then_some(seats),
             shared_keyboard: opponents == THIS_KEYBOARD,
             ..NewMatch::default()
         }

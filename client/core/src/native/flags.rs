@@ -13,7 +13,7 @@ use labcade_shared::{
 };
 
 use super::{FileStorage, Network};
-use crate::{Address, Client, Fighter, NewMatch, NoStorage, Storage, Target};
+use crate::{Address, AddressError, Client, Fighter, NewMatch, NoStorage, Storage, Target};
 
 const MAX_FIGHTER_MIB: u64 = 1;
 const MAX_REPLAY_MIB: u64 = 256;
@@ -31,10 +31,10 @@ const FIGHTERS_GAME: &str = "arena";
 )]
 /// A client's flags, to be flattened into its parser.
 pub struct Flags {
-    /// The server: host:port, http(s)://... or ws(s)://...
+    /// The server: host:port, http(s)://... or ws(s)://..., or the lab's link with its code
     #[arg(long, env = "LABCADE_SERVER", value_name = "URL")]
-    #[arg(default_value = "127.0.0.1:7878", value_parser = Address::parse)]
-    server: Address,
+    #[arg(default_value = "127.0.0.1:7878", value_parser = server)]
+    server: Server,
     /// The name to play under (remembered)
     #[arg(long, value_parser = name)]
     name: Option<String>,
@@ -79,6 +79,13 @@ pub struct Flags {
     replay: Option<PathBuf>,
 }
 
+/// A server's address, and what followed `#` in it.
+#[derive(Clone, Debug)]
+struct Server {
+    address: Address,
+    fragment: String,
+}
+
 /// Why a file that the flags name cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
@@ -104,7 +111,14 @@ impl Flags {
             Some(file) => Rc::new(file),
             None => Rc::new(NoStorage),
         };
-        let client = Client::new(self.server.clone(), Rc::new(Network::default()), storage);
+        let client = Client::new(self.server.address.clone(), Rc::new(Network::default()), storage);
+        for (name, value) in form_urlencoded::parse(self.server.fragment.as_bytes()) {
+            match &*name {
+                "code" => client.set_lab_code(&value),
+                "player" => client.set_player(&value),
+                _ => {}
+            }
+        }
         self.name.iter().for_each(|name| client.set_name(name));
         self.code.iter().for_each(|code| client.set_lab_code(code));
         self.player.iter().for_each(|code| client.set_player(code));
@@ -137,6 +151,11 @@ impl Flags {
             fighter: self.fighter.as_deref().map(fighter).transpose()?,
         })))
     }
+}
+
+fn server(text: &str) -> Result<Server, AddressError> {
+    let fragment = text.split_once('#').unwrap_or_default().1.into();
+    Ok(Server { address: Address::parse(text)?, fragment })
 }
 
 fn name(text: &str) -> Result<String, String> {

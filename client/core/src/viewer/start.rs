@@ -15,6 +15,8 @@ use crate::{
     session::{Goal, sentence},
 };
 
+const NAME_IS_TAKEN: u16 = 409;
+
 /// A fighter on its way to the server. A user who has no secret yet asks for one first.
 pub(super) struct Upload {
     request: Option<Pending>,
@@ -70,7 +72,10 @@ impl Viewer {
                 self.open_room(then, now);
             }
             Err(failure) => {
-                let words = sentence(&format!("the fighter {name} was not taken: {failure}"));
+                let mut words = sentence(&format!("the fighter {name} was not taken: {failure}"));
+                if failure.status == Some(NAME_IS_TAKEN) {
+                    words += " A fighter is named after its file, so rename that.";
+                }
                 self.failure = Some((failure.needs_code().then_some(ErrorCode::BadCode), words));
             }
         }
@@ -88,8 +93,7 @@ impl Viewer {
             if self.client.secrets().player.is_some() {
                 return self.send_fighter(new);
             }
-            let guest =
-                serde_json::json!({ "name": Some(self.client.name()).filter(|it| !it.is_empty()) });
+            let guest = serde_json::json!({ "name": self.client.name() });
             let request = Some(self.client.request("api/me", Some(guest.to_string().into())));
             self.upload = Some(Upload { request, name: fighter.name.clone(), then: new });
             return;

@@ -20,13 +20,12 @@ use crate::{
 
 /// The characters inside a bar.
 const BAR: i64 = 5;
-const GAP: &str = "  ";
 
 /// How much is said of each widget. Each step is tried in turn until the HUD fits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Detail {
     Full,
-    /// Bars are one character, and names are short.
+    /// Bars and gaps are one character, and names are short.
     Brief,
     /// Labels are one letter too.
     Terse,
@@ -117,10 +116,12 @@ fn describe(
     let label = match label.chars().next() {
         None => label,
         Some(initial) if detail == Detail::Terse => format!("{}:", initial.to_uppercase()),
+        Some(_) if detail == Detail::Brief => format!("{}:", label.to_uppercase()),
         Some(_) => format!("{} ", label.to_uppercase()),
     };
+    let gap = if detail == Detail::Full { "  " } else { " " };
     let shown = !text.is_empty();
-    shown.then(|| [label.fg(STEEL), text.fg(legible(widget.colour)).bold(), GAP.into()])
+    shown.then(|| [label.fg(STEEL), text.fg(legible(widget.colour)).bold(), gap.into()])
 }
 
 fn bar(value: i64, max: u32, detail: Detail) -> String {

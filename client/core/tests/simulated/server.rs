@@ -1,0 +1,234 @@
+//! As much of a server as the client can tell: the real rules and codec, and inputs that wait for
+//! their tick. Matches start at once and never pause.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use labcade_client_core::{Request, Response, Seconds, SocketEvent};
+use labcade_games::{
+    find_game,
+    pack::{Pack, shipped_source},
+    play::{self, Input, Run, Setup},
+};
+use labcade_shared::{
+    Seat,
+    codec::Encoder,
+    message::*,
+    replay::{Header, Recorder, header_chunk},
+    scene::Ack,
+};
+
+use crate::network::{Net, TICK};
+
+pub struct Room {
+    pub run: Run,
+    pub closed: bool,
+    controls: Controls,
+    encoder: Encoder,
+    recorder: Recorder,
+    file: Vec<u8>,
+    batch: Vec<u8>,
+    inboxes: Vec<VecDeque<(Timing, Input)>>,
+    taken: Seat,
+    /// By wire.
+    members: BTreeMap<usize, Option<Seat>>,
+}
+
+#[derive(Default)]
+pub struct Server {
+    pub next_tick_at: Seconds,
+    pub rooms: Vec<Room>,
+    /// Each message but pings, with its wire.
+    pub heard: Vec<(usize, ClientMessage)>,
+    pub requests: Vec<Request>,
+    /// Fixed answers, by route.
+    pub routes: BTreeMap<String, Response>,
+}
+
+pub fn pack_and_setup(join: &Join) -> (Pack, Setup) {
+    let game = find_game(join.game.as_ref().unwrap()).unwrap();
+    let source = shipped_source(game.info().id, game.info().default_pack).unwrap();
+    let pack = Pack::load(game, source).0.unwrap();
+    let (seed, seats) = (join.seed.unwrap_or(0), join.seats);
+    let request = play::Request { seed, seats, options: join.options.clone(), fighters: vec![] };
+    let setup = Setup::new(&pack, request).unwrap();
+    (pack, setup)
+}
+
+impl Server {
+    pub fn new(first_tick_at: Seconds) -> Self {
+        Self { next_tick_at: first_tick_at, ..Self::default() }
+    }
+
+    pub fn route(&mut self, route: &str, status: u16, body: &str) {
+        self.routes.insert(route.into(), Response { status, body: body.into() });
+    }
+
+    pub fn serve(&mut self, net: &mut Net) {
+        let now = net.now;
+        for wire in 0..net.wires.len() {
+            while !net.wires[wire].dead
+                && let Some((_, text)) = net.wires[wire].up.pop_front_if(|(due, _)| *due <= now)
+            {
+                match text {
+                    Some(text) => self.handle(net, wire, serde_json::from_str(&text).unwrap()),
+                    None => self.rooms.iter_mut().for_each(|room| room.part(wire)),
+                }
+            }
+        }
+        if now >= self.next_tick_at {
+            self.next_tick_at += TICK;
+            self.rooms.iter_mut().filter(|room| !room.closed).for_each(|room| room.tick(net));
+        }
+    }
+
+    pub fn answer(&mut self, request: Request) -> Response {
+        let route = request.url.strip_prefix("http://lab.test:7878/").unwrap().to_owned();
+        self.requests.push(request);
+        let body = if let Some(fixed) = self.routes.get(&route) {
+            return fixed.clone();
+        } else if let Some(index) = route.strip_prefix("api/replays/m") {
+            self.rooms[index.parse::<usize>().unwrap()].replay()
+        } else if route == "api/rooms" {
+            let open = self.rooms.iter().enumerate().filter(|(_, room)| !room.closed);
+            let listings = open.map(|(index, room)| RoomListing {
+                room: format!("R{index}"),
+                players: room.run.scene().players.iter().map(|it| it.name.to_string()).collect(),
+                ..RoomListing::default()
+            });
+            serde_json::to_vec(&listings.collect::<Vec<_>>()).unwrap()
+        } else {
+            return Response { status: 404, body: Vec::new() };
+        };
+        Response { status: 200, body }
+    }
+
+    fn handle(&mut self, net: &mut Net, wire: usize, message: ClientMessage) {
+        let index = |code: &str| code[1..2].parse::<usize>().unwrap();
+        match &message {
+            ClientMessage::Ping { id } => {
+                return say(net, wire, &ServerMessage::Pong { id: id.clone(), tick: 0 });
+            }
+            ClientMessage::Join(join) => {
+                let index = join.room.as_deref().map(index).unwrap_or_else(|| {
+                    self.rooms.push(Room::open(join, self.rooms.len()));
+                    self.rooms.len() - 1
+                });
+                let room = &mut self.rooms[index];
+                let seat = room.taken;
+                room.taken += 1;
+                let name = join.name.as_deref().unwrap_or("Guest").into();
+                room.run.scene_mut().players[usize::from(seat)].name = name;
+                self.admit(net, wire, index, Some(seat));
+            }
+            ClientMessage::Resume { token } => {
+                self.admit(net, wire, index(token), token[3..].parse().ok());
+            }
+            ClientMessage::Watch(watch) => self.admit(net, wire, index(&watch.room), None),
+            ClientMessage::Key { key, down, timing } => {
+                for room in &mut self.rooms {
+                    if let Some(&Some(seat)) = room.members.get(&wire) {
+                        let input = Input::key(seat, key, *down);
+                        room.inboxes[usize::from(seat)].push_back((*timing, input));
+                    }
+                }
+            }
+            _ => {}
+        }
+        self.heard.push((wire, message));
+    }
+
+    fn admit(&mut self, net: &mut Net, wire: usize, index: usize, seat: Option<Seat>) {
+        let Some(room) = self.rooms.get_mut(index).filter(|room| !room.closed) else {
+            let code = if seat.is_some() { ErrorCode::BadToken } else { ErrorCode::NoSuchRoom };
+            return say(net, wire, &ServerMessage::Error { code, message: "no such room".into() });
+        };
+        let older = room.members.iter().find(|(_, held)| seat.is_some() && **held == seat);
+        if let Some((&older, _)) = older {
+            room.part(older);
+        }
+        room.send_batch(net);
+        room.members.insert(wire, seat);
+        let welcome = Welcome {
+            room: format!("R{index}"),
+            game: room.run.scene().game.to_string(),
+            seat,
+            token: seat.map(|seat| format!("T{index}-{seat}")),
+            player: seat.map(|_| format!("guest-{wire}")),
+            controls: room.controls.clone(),
+            ..Welcome::default()
+        };
+        say(net, wire, &ServerMessage::Welcome(welcome.into()));
+        net.send_down(wire, SocketEvent::Binary(room.encoder.keyframe()));
+    }
+}
+
+impl Room {
+    fn open(join: &Join, index: usize) -> Self {
+        let (pack, setup) = pack_and_setup(join);
+        let mut run = Run::start(&pack, &setup).unwrap();
+        run.scene_mut().match_id = format!("m{index}").into();
+        let encoder = Encoder::new(run.scene());
+        Self {
+            run,
+            closed: false,
+            controls: pack.game.controls(),
+            recorder: Recorder::new(&encoder),
+            encoder,
+            file: header_chunk(&Header::default()),
+            batch: Vec::new(),
+            inboxes: vec![VecDeque::new(); setup.seats.len()],
+            taken: 0,
+            members: BTreeMap::new(),
+        }
+    }
+
+    /// The replay so far.
+    pub fn replay(&self) -> Vec<u8> {
+        [self.file.clone(), self.recorder.so_far(&self.encoder).to_chunk()].concat()
+    }
+
+    fn part(&mut self, wire: usize) {
+        if let Some(Some(seat)) = self.members.remove(&wire) {
+            let releases = self.run.releases(seat).into_iter();
+            self.inboxes[usize::from(seat)] = releases.map(|it| (Timing::default(), it)).collect();
+        }
+    }
+
+    fn tick(&mut self, net: &mut Net) {
+        let tick = self.run.scene().tick + 1;
+        let mut inputs = Vec::new();
+        for (inbox, player) in self.inboxes.iter_mut().zip(&mut self.run.scene_mut().players) {
+            while let Some((timing, input)) = inbox.pop_front_if(|it| it.0.tick <= Some(tick)) {
+                player.ack = timing.seq.map(|seq| Ack { seq, tick }).or(player.ack);
+                inputs.push(input);
+            }
+        }
+        self.run.step(&inputs);
+        let mut records = Vec::new();
+        self.encoder.encode(self.run.scene(), &mut records);
+        let segment = self.recorder.record(&self.encoder, &records);
+        self.file.extend(segment.iter().flat_map(|segment| segment.to_chunk()));
+        self.batch.extend(&records);
+        self.send(net, true, &records);
+        if tick.is_multiple_of(6) || self.run.is_over() {
+            self.send_batch(net);
+        }
+    }
+
+    fn send_batch(&mut self, net: &mut Net) {
+        let batch = std::mem::take(&mut self.batch);
+        self.send(net, false, &batch);
+    }
+
+    fn send(&self, net: &mut Net, to_players: bool, records: &[u8]) {
+        for (&wire, seat) in &self.members {
+            if seat.is_some() == to_players && !records.is_empty() {
+                net.send_down(wire, SocketEvent::Binary(records.into()));
+            }
+        }
+    }
+}
+
+fn say(net: &mut Net, wire: usize, message: &ServerMessage) {
+    net.send_down(wire, SocketEvent::Text(serde_json::to_string(message).unwrap()));
+}
