@@ -17,6 +17,8 @@ pub(crate) struct Pending(Box<dyn Fetch>);
 pub(crate) struct Failure {
     /// None if no answer came.
     pub status: Option<u16>,
+    /// The server's code for the fault; may be empty.
+    pub code: String,
     message: String,
 }
 
@@ -43,8 +45,8 @@ impl Pending {
         *slot = None;
         Some(match answer {
             Ok(Response { status: 200..300, body }) => Ok(body),
-            Ok(refusal) => Err(Failure { status: Some(refusal.status), message: reason(&refusal) }),
-            Err(message) => Err(Failure { status: None, message }),
+            Ok(refusal) => Err(explain(&refusal)),
+            Err(message) => Err(Failure { status: None, code: String::new(), message }),
         })
     }
 
@@ -53,6 +55,7 @@ impl Pending {
         Some(Self::take(slot)?.and_then(|body| {
             serde_json::from_slice(&body).map_err(|_| Failure {
                 status: Some(200),
+                code: String::new(),
                 message: "it does not answer as a Labcade server does".into(),
             })
         }))
@@ -63,21 +66,25 @@ impl Pending {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Explanation {
+    code: String,
     message: String,
     line: Option<u32>,
     errors: Vec<Explanation>,
 }
 
-fn reason(response: &Response) -> String {
-    let text = match serde_json::from_slice::<Explanation>(&response.body) {
+fn explain(response: &Response) -> Failure {
+    let (code, text) = match serde_json::from_slice::<Explanation>(&response.body) {
         Ok(whole) => {
             let first = whole.errors.first().unwrap_or(&whole);
-            first.line.map(|line| format!("line {line}: ")).unwrap_or_default() + &first.message
+            let line = first.line.map(|line| format!("line {line}: ")).unwrap_or_default();
+            (first.code.clone(), line + &first.message)
         }
-        Err(_) => String::from_utf8_lossy(&response.body).trim().to_owned(),
+        Err(_) => (String::new(), String::from_utf8_lossy(&response.body).trim().to_owned()),
     };
-    if text.is_empty() || text.starts_with('<') {
-        return format!("it answered with status {}", response.status);
-    }
-    text.chars().take(MAX_MESSAGE_CHARS).collect()
+    let message = if text.is_empty() || text.starts_with('<') {
+        format!("it answered with status {}", response.status)
+    } else {
+        text.chars().take(MAX_MESSAGE_CHARS).collect()
+    };
+    Failure { status: Some(response.status), code, message }
 }

@@ -15,8 +15,6 @@ use crate::{
     session::{Goal, sentence},
 };
 
-const NAME_IS_TAKEN: u16 = 409;
-
 /// A fighter on its way to the server. A user who has no secret yet asks for one first.
 pub(super) struct Upload {
     request: Option<Pending>,
@@ -73,7 +71,7 @@ impl Viewer {
             }
             Err(failure) => {
                 let mut words = sentence(&format!("the fighter {name} was not taken: {failure}"));
-                if failure.status == Some(NAME_IS_TAKEN) {
+                if failure.code == "name-taken" {
                     words += " A fighter is named after its file, so rename that.";
                 }
                 self.failure = Some((failure.needs_code().then_some(ErrorCode::BadCode), words));

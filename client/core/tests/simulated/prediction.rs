@@ -135,7 +135,10 @@ fn an_edge_that_comes_late_is_corrected_smoothly_to_where_the_server_has_it() {
     viewer.key("jump", true, lab.now());
     lab.net().delay = 0.05;
     let mut largest_step = 0.0_f32;
-    for _ in 0..120 {
+    for frame in 0..120 {
+        if frame == 20 {
+            viewer.key("jump", false, lab.now());
+        }
         let before = own_place(&viewer);
         lab.run(TICK, &mut [&mut viewer]);
         largest_step = largest_step.max(own_place(&viewer).plus(before, -1.0).length());
@@ -143,7 +146,8 @@ fn an_edge_that_comes_late_is_corrected_smoothly_to_where_the_server_has_it() {
     assert!(viewer.net_stats().corrections > 0);
     assert!(largest_step < 16.0, "{largest_step}");
     let truth = Point::of(lab.server().rooms[0].run.scene().avatar(0).unwrap());
-    assert!(own_place(&viewer).plus(truth, -1.0).length() < 0.01);
+    let drawn = own_place(&viewer);
+    assert!(drawn.plus(truth, -1.0).length() < 0.01, "{drawn:?} for {truth:?}");
 }
 
 #[test]
