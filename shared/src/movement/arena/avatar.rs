@@ -15,6 +15,12 @@ pub const TOP_SPEED: i32 = 12 * SUBPIXELS;
 /// From one dash to the next.
 pub const DASH_COOLDOWN: Tick = 60;
 
+/// How long double or half speed lasts.
+const PACE_TICKS: Tick = 480;
+/// It begins this long after its pickup, which is longer than a round trip that is fit to play
+/// over: a client then hears of it before it has predicted that far.
+const PACE_WARNING: Tick = 18;
+
 /// 4.5 pixels a tick.
 const RUN_SPEED: i32 = 1080;
 /// A run starts at a whole pixel a tick, so that a key shows on the very next frame.
@@ -94,6 +100,15 @@ pub fn at_speed((x, y): Vector, speed: i32) -> Vector {
     (x * speed, y * speed)
 }
 
+/// The new end of double or half speed after a pickup on `tick`. One in force goes on unbroken.
+pub fn renew_pace(until: Tick, tick: Tick) -> Tick {
+    tick + PACE_TICKS + if is_paced(until, tick) { 0 } else { PACE_WARNING }
+}
+
+fn is_paced(until: Tick, tick: Tick) -> bool {
+    (1..=PACE_TICKS).contains(&until.saturating_sub(tick))
+}
+
 impl Avatar {
     /// Starts an ability's cooldown, and says whether it was ready.
     pub fn use_ability(&mut self, which: usize, tick: Tick) -> bool {
@@ -168,7 +183,8 @@ impl Avatar {
 
     fn next_velocity(&self, tick: Tick) -> Vector {
         let paced = |speed: i32| {
-            speed << u32::from(tick < self.fast_until) >> u32::from(tick < self.slow_until)
+            speed << u32::from(is_paced(self.fast_until, tick))
+                >> u32::from(is_paced(self.slow_until, tick))
         };
         let (mut x, mut y) = self.mass.velocity;
         x = x.clamp(-paced(RUN_SPEED), paced(RUN_SPEED));

@@ -5,7 +5,9 @@ mod keys;
 mod terrain;
 mod wire;
 
-pub use avatar::{Avatar, DASH_COOLDOWN, GRAVITY, Intent, PLAYER_SIZE, TOP_SPEED, at_speed};
+pub use avatar::{
+    Avatar, DASH_COOLDOWN, GRAVITY, Intent, PLAYER_SIZE, TOP_SPEED, at_speed, renew_pace,
+};
 pub use keys::{KEY_NAMES, Key, Keys};
 pub use terrain::{BLOCK, CELL, Deck, Hull, Mass, Terrain, Vector};
 pub use wire::{PLATFORM_SPEED, Shuttle};

@@ -1,6 +1,6 @@
 //! Pickups, and what they do for a while.
 
-use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick};
+use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick, movement::arena::renew_pace};
 
 use super::world::World;
 
@@ -68,14 +68,19 @@ impl World {
     /// Gives `taker` the benefit of a pickup.
     pub fn apply(&mut self, pickup: Pickup, taker: Seat) {
         let is_penalty = matches!(pickup, Pickup::Slow | Pickup::Weak | Pickup::Vulnerable);
-        let until = self.tick + if pickup == Pickup::Shield { SHIELD_TICKS } else { EFFECT_TICKS };
+        let tick = self.tick;
         let player = self.player_mut(if is_penalty { 1 - taker } else { taker });
-        match pickup {
+        let renew = |until: &mut Tick| {
+            *until = renew_pace(*until, tick);
+            *until
+        };
+        let until = match pickup {
             Pickup::Ammo => return player.gun.add_magazines(AMMO_MAGAZINES),
-            Pickup::Speed => player.avatar.fast_until = until,
-            Pickup::Slow => player.avatar.slow_until = until,
-            _ => {}
-        }
+            Pickup::Speed => renew(&mut player.avatar.fast_until),
+            Pickup::Slow => renew(&mut player.avatar.slow_until),
+            Pickup::Shield => tick + SHIELD_TICKS,
+            _ => tick + EFFECT_TICKS,
+        };
         player.effects.0[pickup as usize] = until;
     }
 }

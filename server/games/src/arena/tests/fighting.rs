@@ -139,7 +139,9 @@ fn pickups_change_damage_until_they_wear_off() {
 
 #[test]
 fn pickups_change_speed_and_ammunition_and_no_shield_stops_spikes() {
-    assert_eq!(after_taking("Speed").hold(0, "right").wait(20).player(0).x.velocity, 2160);
+    // A change of speed waits, so that a predicting client hears of it first.
+    assert_eq!(after_taking("Speed").hold(0, "right").wait(10).player(0).x.velocity, 1080);
+    assert_eq!(after_taking("Speed").hold(0, "right").wait(30).player(0).x.velocity, 2160);
     assert_eq!(after_taking("Slow").hold(1, "right").wait(20).player(1).x.velocity, 540);
     assert_eq!(after_taking("Ammo").hud(0, "magazines"), 5);
     assert_eq!(after_taking("Shield").hold(0, "left").wait(40).hud(0, "deaths"), 1);
