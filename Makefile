@@ -11,14 +11,15 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 .PHONY: run lab build test bench lint coverage doc browser-client tools test-tools clean
 
 run: build
-	@$(SETUP)/run.sh $(ARGS)
+	exec target/release/labcade-server --open $(ARGS)
 
 lab: build
-	@$(SETUP)/run.sh --lab $(ARGS)
+	exec target/release/labcade-server --open --lab $(ARGS)
 
 build: tools
 	@$(SETUP)/wasm.sh || echo "Building without the browser client; the other clients still work." >&2
-	cargo build --locked --release --workspace --bins
+	cargo build --locked --release -p labcade-server
+	cargo build --locked --release -p labcade -p labcade-term
 
 # The clients' tests start the server that is built beside them.
 test: test-tools browser-client

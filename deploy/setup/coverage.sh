@@ -12,8 +12,12 @@ if [[ ! -x $llvm/llvm-cov ]] && ! rustup component add llvm-tools >/dev/null 2>&
 fi
 
 rm -rf "$out/profiles"
-export LLVM_PROFILE_FILE=$out/profiles/%m.profraw RUSTFLAGS="-C instrument-coverage"
-tests=(test --locked --target-dir "$out" --lib --test format -p labcade-shared -p labcade-games -p labcade-server)
+mkdir -p "$out"
+# Only our own crates are instrumented, so the libraries need not be built again.
+printf '#!/bin/sh\nexec "$@" -C instrument-coverage\n' >"$out/instrument"
+chmod +x "$out/instrument"
+export LLVM_PROFILE_FILE=$out/profiles/%m.profraw RUSTC_WORKSPACE_WRAPPER=$out/instrument
+tests=(test --locked --lib --test format -p labcade-shared -p labcade-games -p labcade-server)
 cargo "${tests[@]}" --quiet
 mapfile -t programs < <(cargo "${tests[@]}" --no-run --message-format json 2>/dev/null |
     grep -o '"executable":"[^"]*/deps/[^"]*"' | cut -d '"' -f 4)

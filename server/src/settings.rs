@@ -40,6 +40,9 @@ pub struct Settings {
     /// The address that users see, behind a proxy
     #[arg(long, env = "LABCADE_PUBLIC_URL", value_name = "URL", value_parser = parse_url)]
     pub public_url: Option<String>,
+    /// Open the window client too, where there is a display
+    #[arg(long, env = "LABCADE_OPEN", value_parser = FalseyValueParser::new())]
+    pub open: bool,
     /// The most WebSocket connections
     #[arg(long, env = "LABCADE_MAX_CONNECTIONS", value_name = "N", default_value_t = MAX_CONNECTIONS)]
     pub max_connections: usize,
@@ -71,6 +74,7 @@ impl Settings {
             levels: None,
             admin_token: None,
             public_url: None,
+            open: false,
             max_connections: MAX_CONNECTIONS,
             max_rooms: MAX_ROOMS,
             replay_disk: REPLAY_DISK_MIB,

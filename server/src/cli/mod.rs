@@ -9,6 +9,7 @@ mod new;
 mod play;
 mod replay;
 mod serve;
+mod window;
 
 use std::{
     io::{self, BufWriter, Write},

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use super::Failure;
+use super::{Failure, window};
 use crate::{Server, Settings};
 
 pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
@@ -14,6 +14,7 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         .with_target(false)
         .log_internal_errors(false)
         .init();
+    let opens_window = settings.open;
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
     let outcome = server.block_on(async {
         // Before anyone is told that it is ready, so that the first signal is caught.
@@ -22,6 +23,9 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         let _ = writeln!(out, "listening on http://{}", server.address());
         let _ = write!(out, "{}", server.lab().banner(io::stdout().is_terminal()));
         let _ = out.flush();
+        if opens_window {
+            window::open(server.address(), server.lab().lab_code());
+        }
         tokio::select! {
             () = signal => Ok(()),
             () = engine_failure(&server) => Err(io::Error::other("the thread that ticks has failed")),
