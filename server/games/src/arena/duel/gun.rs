@@ -80,6 +80,8 @@ impl Duel {
         }
         if player.gun.reloaded.take_if(|done| tick >= *done).is_some() {
             (player.gun.bullets, player.gun.magazines) = (MAGAZINE, player.gun.magazines - 1);
+            // The full magazine shows for a tick, even while `shoot` is held.
+            player.gun.next_shot = tick + 1;
         }
         let (hull, mind) = (player.avatar.mass.hull, player.gun.mind);
         let me = Viewer::new(Role::Gun, Some(seat), player_id(seat), hull, player.gun_heading());

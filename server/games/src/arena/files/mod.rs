@@ -20,6 +20,9 @@ use crate::{
 };
 
 const CONFIG: &str = "arena.json";
+/// Fields that no other game's JSON has.
+const CONFIG_MARKS: [&str; 5] =
+    ["\"map\"", "\"automata\"", "\"behaviour\"", "\"behavior\"", "\"keys\""];
 /// Where a lone `.gal` file plays.
 pub const DEFAULT_MAP: &str = include_str!("../../../../../levels/arena/foundry/map.txt");
 
@@ -62,15 +65,13 @@ fn main_file(source: &Source) -> Option<&str> {
 
 pub fn likeness(source: &Source) -> Likeness {
     let Some(name) = main_file(source) else { return Likeness::None };
-    let text = source.text(name).unwrap_or_default();
+    let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
     // A folder of another game's levels may hold a stray file of ours.
     let ours = if source.entry.is_some() { Likeness::Exclusive } else { Likeness::Certain };
     match Format::of(source, name) {
         Format::Config if file_name(name).eq_ignore_ascii_case(CONFIG) => Likeness::Exclusive,
-        Format::Config if has_any(&["\"behaviour\"", "\"automata\"", "\"map\""]) => {
-            Likeness::Certain
-        }
+        Format::Config if has_any(&CONFIG_MARKS) => Likeness::Certain,
         Format::Config => Likeness::None,
         Format::Gal if has_extension(name, "gal") => ours,
         Format::Tiled if has_extension(name, "tmx") || has_any(&["<map "]) => ours,

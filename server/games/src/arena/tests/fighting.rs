@@ -36,6 +36,14 @@ fn magazines_are_changed_on_reload_or_when_empty_while_they_last() {
 }
 
 #[test]
+fn a_new_magazine_shows_as_full_although_shoot_is_held() {
+    let mut bout = Bout::on(&flat());
+    bout.hold(0, "up shoot").until(|bout| bout.hud(0, "magazines") == 2);
+    assert_eq!(bout.hud(0, "bullets"), 12);
+    assert_eq!(bout.wait(1).hud(0, "bullets"), 11);
+}
+
+#[test]
 fn one_can_run_jump_shoot_and_use_an_ability_at_once() {
     let path = |keys| {
         let mut bout = Bout::on(&flat());

@@ -54,6 +54,13 @@ fn packed(compression: &str, bytes: &[u8]) -> String {
 }
 
 #[test]
+fn a_config_of_any_name_is_told_by_its_fields_in_any_case() {
+    assert!(check(&[("pit.json", r#"{"Map":"m.txt"}"#), ("m.txt", "SS\n##")]).is_ok());
+    let mapless = check(&[("pit.json", r#"{"theme":"orbit","keys":{"left":"FL"}}"#)]);
+    assert_eq!(codes(&mapless.errors), ["json"]);
+}
+
+#[test]
 fn all_that_is_shipped_checks_without_a_warning() {
     let sources = shipped("arena").map(|(_, source)| source);
     let sources: Vec<_> =
