@@ -46,6 +46,11 @@ impl MatchScreen {
     fn announcement(&self, scene: &Scene, area: Rect) -> Vec<Line<'static>> {
         let room = self.viewer.welcome().map_or("", |welcome| &welcome.room);
         let (title, lines) = match (scene.phase, &scene.banner) {
+            (Phase::Waiting, _) if scene.players.iter().all(|player| !player.name.is_empty()) => {
+                let away = scene.players.iter().filter(|player| !player.present);
+                let away = away.map(|player| format!("{} is not here yet", player.name));
+                ("WAITING FOR THE START".into(), away.collect())
+            }
             (Phase::Waiting, _) => {
                 let taken = scene.players.iter().filter(|player| !player.name.is_empty()).count();
                 let seats = format!("{taken} of {} seats are taken", scene.players.len());
