@@ -11,7 +11,7 @@ use crate::{
         Admitted, Authority, Credentials, FinishedMatch, Identity, MatchFacts, Placement, Refusal,
         Shelf, Viewer,
     },
-    store::Change,
+    store::{Change, contests::Ticket},
 };
 
 impl Authority for Lab {
@@ -26,6 +26,9 @@ impl Authority for Lab {
     }
 
     fn place(&self, player: &Identity, join: &Join) -> Result<Placement, Refusal> {
+        if let Some(placement) = self.enter_contest(player, join)? {
+            return Ok(placement);
+        }
         let plan = self.plan(&Viewer::Player(player.id.clone()), join)?;
         Ok(Placement::Open(Box::new(plan)))
     }
@@ -41,6 +44,9 @@ impl Authority for Lab {
 
     fn record(&self, finished: &FinishedMatch) -> Result<(), String> {
         self.store.commit(Change::Match(finished.clone())).map_err(|error| error.to_string())?;
+        if Ticket::of(finished.facts.tag.as_deref()).is_some() {
+            self.contests.wake();
+        }
         // An erasure during the match could not reach its replay.
         let directory = self.store.directory();
         let mut erased = directory.erasures.iter().filter(|(_, at)| **at >= finished.started_at);
@@ -67,7 +73,9 @@ impl Authority for Lab {
         self.store.commit(change).map_err(|error| error.to_string())
     }
 
-    fn protects_replay(&self, _facts: &MatchFacts) -> bool {
-        false
+    fn protects_replay(&self, facts: &MatchFacts) -> bool {
+        Ticket::of(facts.tag.as_deref()).is_some_and(|ticket| {
+            ticket.graded && self.store.directory().contest(&ticket.id).is_some()
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod backup;
 mod classes;
+mod contests;
 mod decide;
 mod guesses;
 mod identity;
@@ -58,6 +59,8 @@ pub struct Lab {
     checker: packs::Checker,
     loaded: Mutex<packs::Loaded>,
     bests: Mutex<Option<results::Bests>>,
+    contests: contests::Contests,
+    runtime: tokio::runtime::Handle,
 }
 
 /// Why a lab cannot start.
@@ -74,6 +77,7 @@ pub enum OpenError {
 
 impl Lab {
     /// Locks the data folder, opens its store, and makes up the secrets that are still missing.
+    /// It must be called within the runtime, which then conducts its contests.
     ///
     /// # Errors
     /// If another server has the folder, or it cannot be written.
@@ -111,11 +115,15 @@ impl Lab {
             checker: packs::Checker::default(),
             loaded: Mutex::default(),
             bests: Mutex::default(),
+            contests: contests::Contests::default(),
+            runtime: tokio::runtime::Handle::current(),
         };
         if lab.in_lab_mode && lab.lab_code().is_none() {
             lab.set("lab_code", secrets::new_lab_code())?;
         }
-        Ok(Arc::new(lab))
+        let lab = Arc::new(lab);
+        contests::conduct(&lab);
+        Ok(lab)
     }
 
     /// Changes one field of the stored settings.

@@ -3,7 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::identity::INSTRUCTOR;
-use crate::{authority::Viewer, store::Directory};
+use crate::{
+    authority::Viewer,
+    store::{
+        Directory,
+        contests::{Rules, Ticket},
+    },
+};
 
 /// Kept as JSON in journals, replays' indexes and results.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +20,9 @@ pub struct Tag {
     /// The versions of the students' packs and fighters that the match uses.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub uploads: Vec<String>,
+    /// What the match counts for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contest: Option<Ticket>,
 }
 
 impl Tag {
@@ -29,6 +38,11 @@ impl Tag {
 
     /// Whether a viewer who took no part in the match may see it.
     pub fn shows_to(&self, viewer: &Viewer, directory: &Directory) -> bool {
+        if let Some(ticket) = &self.contest {
+            let rules = directory.contest(&ticket.id).map(|contest| &contest.rules);
+            let is_released = matches!(rules, Some(Rules::Assignment { released: true, .. }));
+            return is_instructor(viewer) || !ticket.graded || is_released;
+        }
         is_instructor(viewer)
             || self.uploads.iter().all(|version| {
                 directory.version(version).is_some_and(|(pack, version)| {

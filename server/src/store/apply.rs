@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Params, Result, params};
 use sha2::{Digest, Sha256};
 
-use super::{Change, DEFAULT_CLASS, Record, Student, Upload};
+use super::{Change, DEFAULT_CLASS, Record, Student, Upload, contests};
 use crate::authority::{FinishedMatch, MatchFacts, Standing};
 
 /// What remains to be done once a transaction has been committed.
@@ -25,7 +25,10 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
     effects.results_changed |= !matches!(record.change, Change::Save { .. } | Change::Seen { .. });
     effects.erased |= matches!(record.change, Change::Erase { .. });
     match &record.change {
-        Change::Match(finished) => finish(db, finished)?,
+        Change::Match(finished) => {
+            finish(db, finished)?;
+            contests::count(db, finished)?;
+        }
         Change::Save { player, game, pack, save } => {
             let sql = "INSERT OR REPLACE INTO saves VALUES (?1, ?2, ?3, ?4, ?5)";
             run(db, sql, [player, game, pack, &save.name, &save.data])?;
@@ -58,6 +61,12 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
             let sql = "UPDATE packs SET approved = ?2, public_name = ?3 WHERE id = ?1";
             run(db, sql, params![pack, number, name])?;
         }
+        Change::AddContest { contest, files } => contests::add(db, contest, files)?,
+        Change::Contest(contest) => contests::replace(db, contest)?,
+        Change::RemoveContest { id } => {
+            run(db, "DELETE FROM contests WHERE id = ?1", [id])?;
+            remove_unused_contents(db)?;
+        }
         Change::RemovePack { pack } => {
             run(db, "DELETE FROM packs WHERE id = ?1", [pack])?;
             remove_unused_contents(db)?;
@@ -66,7 +75,7 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
     Ok(())
 }
 
-fn run(db: &Connection, sql: &str, params: impl Params) -> Result<usize> {
+pub(super) fn run(db: &Connection, sql: &str, params: impl Params) -> Result<usize> {
     db.prepare_cached(sql)?.execute(params)
 }
 
@@ -143,6 +152,7 @@ fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
         "DELETE FROM matches WHERE id IN (SELECT match FROM results WHERE player = ?1)
          AND NOT EXISTS (SELECT 1 FROM results WHERE match = id AND player != ?1)",
         "DELETE FROM results WHERE player = ?1",
+        "DELETE FROM plays WHERE slot = ?1",
         "DELETE FROM saves WHERE player = ?1",
         "DELETE FROM packs WHERE owner = ?1",
         "DELETE FROM players WHERE id = ?1",
@@ -154,7 +164,9 @@ fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
 }
 
 fn remove_unused_contents(db: &Connection) -> Result<()> {
-    run(db, "DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM files)", []).map(drop)
+    let sql = "DELETE FROM contents
+               WHERE hash NOT IN (SELECT hash FROM files UNION SELECT hash FROM contest_files)";
+    run(db, sql, []).map(drop)
 }
 
 fn add_version(db: &Connection, upload: &Upload, at: u64) -> Result<()> {

@@ -6,7 +6,11 @@ use rusqlite::{Connection, Result, Row};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{DEFAULT_CLASS, read::rows};
+use super::{
+    DEFAULT_CLASS,
+    contests::{self, Contest},
+    read::rows,
+};
 
 /// Settings, classes, players and the index of uploads, as of the latest change.
 #[derive(Debug, Default)]
@@ -19,6 +23,8 @@ pub struct Directory {
     pub players: BTreeMap<String, Player>,
     /// Every uploaded pack and fighter, oldest first.
     pub packs: Vec<StoredPack>,
+    /// Every contest, oldest first.
+    pub contests: Vec<Contest>,
     /// When each erased player was erased.
     pub erasures: BTreeMap<String, u64>,
     /// Players' ids by a hash of their code, so that a look-up's time tells nothing of a code.
@@ -41,6 +47,8 @@ pub struct Settings {
     pub hide_names: bool,
     /// What is not on offer: `GAME` or `GAME/PACK`.
     pub withheld: BTreeSet<String>,
+    /// The id of the contest that the wall shows.
+    pub wall_contest: Option<String>,
 }
 
 impl Default for Settings {
@@ -51,6 +59,7 @@ impl Default for Settings {
             guests: true,
             hide_names: false,
             withheld: BTreeSet::new(),
+            wall_contest: None,
         }
     }
 }
@@ -164,6 +173,11 @@ impl Directory {
         self.players.get(self.codes.get(&hash(code))?)
     }
 
+    /// The contest with this id, as a person may have typed it.
+    pub fn contest(&self, id: &str) -> Option<&Contest> {
+        self.contests.iter().find(|contest| contest.id.eq_ignore_ascii_case(id.trim()))
+    }
+
     /// The pack with this id.
     pub fn pack(&self, id: &str) -> Option<&StoredPack> {
         self.packs.iter().find(|pack| pack.id == id)
@@ -200,7 +214,8 @@ impl Directory {
         }
         let erasures = rows(db, "SELECT player, at FROM erasures", [], |row| row.try_into())?;
         let erasures = erasures.into_iter().collect();
-        Ok(Self { settings, classes, players, packs, erasures, codes, versions })
+        let contests = contests::load(db)?;
+        Ok(Self { settings, classes, players, packs, contests, erasures, codes, versions })
     }
 }
 

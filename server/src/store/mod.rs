@@ -4,6 +4,7 @@
 //! thread. Applying a record twice changes nothing.
 
 mod apply;
+pub mod contests;
 mod directory;
 mod read;
 mod record;

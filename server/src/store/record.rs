@@ -3,6 +3,7 @@
 use labcade_games::play::Save;
 use serde::{Deserialize, Serialize};
 
+use super::contests::Contest;
 use crate::authority::FinishedMatch;
 
 /// One change, with all that is needed to apply it alike on any copy of the database.
@@ -68,6 +69,12 @@ pub enum Change {
     Approve { pack: String, offer: Option<(u32, String)> },
     /// Removes a pack with all its versions. Its results stay.
     RemovePack { pack: String },
+    /// Makes a contest, with the path and bytes of each file of its pack.
+    AddContest { contest: Box<Contest>, files: Vec<(String, Vec<u8>)> },
+    /// Replaces what has been decided about a contest.
+    Contest(Box<Contest>),
+    /// Removes a contest. Its matches stay among the results.
+    RemoveContest { id: String },
 }
 
 /// A row of a roster.

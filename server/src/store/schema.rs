@@ -7,7 +7,8 @@ use rusqlite::{Connection, ErrorCode};
 use super::OpenError;
 
 /// Migration N takes a database from version N - 1 to N. One that has shipped never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
 
 pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
     // Sharing the database with a backup takes a file of its own, for which a full disk has no

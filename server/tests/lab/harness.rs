@@ -19,6 +19,11 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_labcade-server");
 pub const MAP: &str = "WWWWW\nWP GW\nWWWWW\n";
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// `LABCADE_SERVER_PROGRAM` names another build, as when measuring a release.
+fn program() -> std::ffi::OsString {
+    std::env::var_os("LABCADE_SERVER_PROGRAM").unwrap_or_else(|| PROGRAM.into())
+}
+
 /// Asks again until there is an answer.
 pub fn until<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + PATIENCE;
@@ -77,7 +82,7 @@ pub struct Lab {
 impl Lab {
     /// Under `--lab`, with the pack `short` for Demolition Man.
     pub fn start() -> Self {
-        Self::start_with(Command::new(PROGRAM).arg("--lab"))
+        Self::start_with(Command::new(program()).arg("--lab"))
     }
 
     pub fn start_with(command: &mut Command) -> Self {
@@ -113,7 +118,7 @@ impl Lab {
 
     pub fn restart(&mut self) {
         self.kill();
-        self.launch(Command::new(PROGRAM).arg("--lab"));
+        self.launch(Command::new(program()).arg("--lab"));
     }
 
     pub fn data(&self) -> PathBuf {

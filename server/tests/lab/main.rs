@@ -4,6 +4,7 @@
 
 mod access;
 mod classes;
+mod contests;
 mod control;
 mod disk;
 mod harness;

@@ -189,7 +189,7 @@ impl Lab {
         }
         let students = used.iter().filter(|offered| offered.pack.owner.is_some());
         let uploads = students.map(|offered| offered.version.id.clone()).collect();
-        let tag = Some(Tag { edition, uploads }.text());
+        let tag = Some(Tag { edition, uploads, contest: None }.text());
         Ok(Plan { tag, ..Plan::new(&name, pack, join, fighters)? })
     }
 

@@ -2,6 +2,7 @@
 
 mod admin;
 mod classes;
+mod contests;
 mod extract;
 mod library;
 mod overview;
@@ -32,6 +33,9 @@ pub fn router(lab: Arc<Lab>) -> Router {
         .route("/api/qr.svg", get(public::qr))
         .route("/api/me", get(public::me).post(public::become_guest))
         .route("/api/leaderboard", get(public::leaderboard))
+        .route("/api/contests", get(contests::public_list))
+        .route("/api/contests/wall", get(contests::on_wall))
+        .route("/api/contests/{id}", get(contests::public_show))
         .route("/api/templates/{game}", get(packs::template))
         .route("/api/packs", get(packs::own))
         .route("/api/packs/{game}", post(packs::upload))
@@ -70,6 +74,16 @@ fn admin_routes() -> Router<Arc<Lab>> {
         .route("/api/admin/packs.zip", get(library::zip))
         .route("/api/admin/packs/{game}/{name}", put(library::upload))
         .route("/api/admin/uploads/{id}/approval", put(library::approve).delete(library::withdraw))
+        .route("/api/admin/contests", get(contests::list).post(contests::create))
+        .route(
+            "/api/admin/contests/{id}",
+            get(contests::show).put(contests::amend).delete(contests::remove),
+        )
+        .route("/api/admin/contests/{id}/{action}", post(contests::control))
+        .route("/api/admin/contests/{id}/results.csv", get(contests::export))
+        .route("/api/admin/contests/{id}/players/{player}/rerun", post(contests::rerun))
+        .route("/api/admin/contests/{id}/entrants/{place}/withdraw", post(contests::withdraw))
+        .route("/api/admin/contests/{id}/bouts/{bout}/award", post(contests::award))
         .route("/api/admin/{*rest}", any(async || Problem::not_found("no-such-route", "route")))
 }
 

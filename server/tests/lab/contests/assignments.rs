@@ -1,0 +1,94 @@
+use std::process::Command;
+
+use serde_json::json;
+
+use super::{Contest, win};
+use crate::harness::{Lab, PROGRAM, column, text, until};
+
+#[test]
+fn attempts_run_out_through_a_crash_and_the_export_has_everyone() {
+    let mut lab = Lab::start();
+    let [ada, ..] = lab.enrol(["Ada", "=Bo"]);
+    let contest = Contest::create(&lab, json!({"kind": "assignment", "attempts": 2, "seed": 7}));
+    // The pack is edited so that it cannot be won in two steps, but the assignment has its own.
+    lab.admin("PUT packs/demolition/short", "WWWWW\nWG PW\nWWWWW\n").ok();
+    contest.refuses(&lab, "", "personal code");
+
+    let mut first = contest.enter(&lab, &ada);
+    let best = win(&mut first);
+    // A restart is an attempt too, and so is one that is left.
+    first.tap("restart");
+    first.first(|scene| scene["match"] != best["match"] && scene["tick"].as_u64() > Some(0));
+    assert_eq!(lab.join(contest.join(&ada)).verdict(), "room-full");
+    first.send(json!({"type": "leave"}));
+    until("both are stored", || (lab.export("").len() == 2).then_some(()));
+    lab.restart();
+    contest.refuses(&lab, &ada, "no attempts are left");
+    assert_eq!(contest.seen_by(&lab, &ada)["you"]["attempts_left"], 0);
+    assert!(lab.export("").iter().all(|row| row["seed"] == "7"));
+
+    let (score, replay) = (&best["seats"][0]["score"], text(&best["replay"]));
+    let columns = ["player", "student_id", "status", "score", "attempts", "protocol", "replay_url"];
+    let link = format!("http://{}/replay/{replay}", lab.address);
+    assert_eq!(
+        contest.cells(&lab, &columns),
+        [format!("Ada|001|done|{score}|2|json|{link}"), "'=Bo|002|absent||0||".into()]
+    );
+    contest.post(&lab, "players/001/rerun");
+    win(&mut contest.enter(&lab, &ada));
+    contest.refuses(&lab, &ada, "you have used 3");
+}
+
+#[test]
+fn matches_are_hidden_from_other_students_until_released() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let contest = Contest::create(&lab, json!({"kind": "assignment"}));
+    let mut socket = contest.enter(&lab, &ada);
+    let room = lab.get(&ada, "/api/rooms")[0]["room"].take();
+    let replay = format!("GET /api/replays/{}", text(&win(&mut socket)["replay"]));
+    let seen = || {
+        let lists =
+            ["rooms", "replays", "leaderboard"].map(|it| lab.get(&bo, &format!("/api/{it}")));
+        let rows = contest.seen_by(&lab, &bo)["rows"].take();
+        let watch = lab.connect(json!({"type": "watch", "room": room, "player": bo}));
+        let mut seen = Vec::from_iter(lists.into_iter().chain([rows]).map(|it| it != json!([])));
+        seen.extend([lab.as_player(&bo, &replay, "").status == 200, watch.verdict() == "welcome"]);
+        seen
+    };
+    assert_eq!(seen(), [false; 6]);
+    assert_eq!(contest.seen_by(&lab, &ada)["seed"], json!(null));
+    lab.as_player(&ada, &replay, "").ok();
+    contest.amend(&lab, json!({"released": true}));
+    assert_eq!(seen(), [true; 6]);
+}
+
+#[test]
+fn the_deadline_ends_running_attempts_and_can_be_waived_for_one() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let proposal = json!({"kind": "assignment", "deadline": "2999-01-01T09:00:00+01:00"});
+    let contest = Contest::create(&lab, proposal);
+    let mut socket = contest.enter(&lab, &ada);
+    contest.amend(&lab, json!({"deadline": 1}));
+    assert_eq!(socket.next("result")["seats"][0]["outcome"], "lost");
+    contest.refuses(&lab, &bo, "has closed");
+    contest.post(&lab, "players/Bo/rerun");
+    win(&mut contest.enter(&lab, &bo));
+    contest.refuses(&lab, &ada, "has closed");
+    assert_eq!(contest.cells(&lab, &["player", "outcome", "rank"]), ["Ada|lost|2", "Bo|won|1"]);
+
+    lab.admin(&format!("DELETE players/{}", text(&lab.person("Bo")["id"])), "").ok();
+    assert_eq!(contest.cells(&lab, &["player", "rank"]), ["Ada|1"]);
+}
+
+#[test]
+fn the_disk_cap_spares_its_replays() {
+    let lab = Lab::start_with(Command::new(PROGRAM).args(["--lab", "--replay-disk", "0"]));
+    let [ada] = lab.enrol(["Ada"]);
+    let graded = lab.win(Contest::create(&lab, json!({"kind": "assignment"})).join(&ada));
+    let [older, _] = [(); 2].map(|()| lab.win(json!({"player": ada})));
+    let replays = lab.get(&ada, "/api/replays");
+    let kept = column(&replays, "id");
+    assert!(kept.contains(&&json!(graded)) && !kept.contains(&&json!(older)), "{kept:?}");
+}

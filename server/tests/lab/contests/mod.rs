@@ -1,0 +1,136 @@
+//! Assignments, heats and tournaments.
+
+mod assignments;
+mod heats;
+mod tournaments;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Lab, Socket, text, until};
+
+/// A contest as its instructor and its students reach it.
+struct Contest(String);
+
+impl Contest {
+    /// On Demolition Man's pack `short`, unless `proposal` names a game.
+    fn create(lab: &Lab, mut proposal: Value) -> Self {
+        if proposal["game"].is_null() {
+            (proposal["game"], proposal["pack"]) = (json!("demolition"), json!("short"));
+        }
+        Self(text(&lab.admin("POST contests", proposal.to_string()).ok().json()["id"]).into())
+    }
+
+    fn post(&self, lab: &Lab, action: &str) -> Value {
+        lab.admin(&format!("POST contests/{}/{action}", self.0), "").ok().json()
+    }
+
+    fn amend(&self, lab: &Lab, change: Value) {
+        lab.admin(&format!("PUT contests/{}", self.0), change.to_string()).ok();
+    }
+
+    fn once(&self, lab: &Lab, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        let route = format!("GET contests/{}", self.0);
+        until(what, || Some(lab.admin(&route, "").ok().json()).filter(&holds))
+    }
+
+    fn ended(&self, lab: &Lab) -> Value {
+        self.once(lab, "the contest ends", |it| it["state"] == "ended")
+    }
+
+    fn seen_by(&self, lab: &Lab, player: &str) -> Value {
+        lab.get(player, &format!("/api/contests/{}", self.0))
+    }
+
+    fn join(&self, player: &str) -> Value {
+        json!({"player": player, "options": {"contest": self.0}})
+    }
+
+    fn enter(&self, lab: &Lab, player: &str) -> Socket {
+        let mut socket = lab.join(self.join(player));
+        socket.next("welcome");
+        socket
+    }
+
+    #[track_caller]
+    fn refuses(&self, lab: &Lab, player: &str, cause: &str) {
+        let answer = lab.join(self.join(player)).first(|_| true);
+        assert!(answer["message"].as_str().is_some_and(|it| it.contains(cause)), "{answer}");
+    }
+
+    fn export(&self, lab: &Lab) -> Vec<BTreeMap<String, String>> {
+        let file = lab.admin(&format!("GET contests/{}/results.csv", self.0), "").ok().bytes;
+        csv::Reader::from_reader(&file[..]).deserialize().map(Result::unwrap).collect()
+    }
+
+    /// These columns of each row of the export.
+    fn cells(&self, lab: &Lab, columns: &[&str]) -> Vec<String> {
+        let line = |row: BTreeMap<_, _>| Vec::from_iter(columns.iter().map(|it| row[*it].clone()));
+        self.export(lab).into_iter().map(|row| line(row).join("|")).collect()
+    }
+}
+
+/// Imports a roster of `S1`, `S2` and so on, and gives the personal codes.
+fn enrol_many(lab: &Lab, count: usize) -> Vec<String> {
+    let rows: String = (1..=count).map(|number| format!("S{number},{number}\n")).collect();
+    let roster = lab.admin("PUT roster", format!("Name,ID\n{rows}")).ok().json();
+    (0..count).map(|place| text(&roster[place]["code"]).into()).collect()
+}
+
+fn wait_for_play(socket: &mut Socket) {
+    socket.first(|message| message["phase"] == "playing");
+}
+
+/// Wins the pack `short`, and gives the result.
+fn win(socket: &mut Socket) -> Value {
+    socket.tap("right");
+    socket.tap("right");
+    socket.next("result")
+}
+
+#[test]
+fn a_contest_that_cannot_be_played_is_refused_with_the_cause() {
+    let lab = Lab::start();
+    lab.enrol(["Ada"]);
+    let twice = json!([{"player": "Ada"}, {"player": "001"}]);
+    for (kind, field, value, cause) in [
+        ("heat", "options", json!({"clock": "lockstep"}), "real time"),
+        ("heat", "options", json!({"mode": "coop"}), "plays alone"),
+        ("heat", "time_limit", json!(0), "from 1 to 7200"),
+        ("assignment", "attempts", json!(0), "from 1 to 1000"),
+        ("assignment", "deadline", json!("Friday"), "with its zone"),
+        ("assignment", "deadline", json!("2001-01-01T00:00:00Z"), "already passed"),
+        ("tournament", "game", json!("frogger"), "demolition or arena"),
+        ("tournament", "entrants", json!([{"bot": "rookie"}]), "from 2 to 256"),
+        ("tournament", "entrants", json!([{"bot": "rookie"}, {"bot": "x"}]), "no bot"),
+        ("tournament", "entrants", twice, "twice"),
+    ] {
+        let mut proposal = json!({"kind": kind, "game": "demolition"});
+        proposal[field] = value;
+        let answer = lab.admin("POST contests", proposal.to_string());
+        assert_eq!(answer.status, 422, "{proposal}");
+        assert!(text(&answer.json()["message"]).contains(cause), "{}", answer.json());
+    }
+    assert_eq!(lab.admin("GET contests", "").ok().json(), json!([]));
+}
+
+#[test]
+fn a_match_in_lockstep_is_on_no_leaderboard_and_in_no_contest() {
+    let lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    let contest = Contest::create(&lab, json!({"kind": "assignment"}));
+    let mut join = contest.join(&ada);
+    join["options"]["Clock"] = json!("lockstep");
+    assert_eq!(lab.join(join).verdict(), "bad-option");
+
+    let mut bot = lab.join(json!({"player": ada, "options": {"clock": "lockstep"}}));
+    bot.next("welcome");
+    while bot.next("scene")["phase"] == "playing" {
+        bot.tap("right");
+        bot.send(json!({"type": "step"}));
+    }
+    assert_eq!(bot.next("result")["seats"][0]["outcome"], "won");
+    assert_eq!(lab.get(&ada, "/api/leaderboard"), json!([]));
+    assert_eq!(contest.cells(&lab, &["status", "attempts"]), ["absent|0"]);
+}
