@@ -5,6 +5,7 @@ import { button, form } from "../lib/dialogs.js";
 import { byId, el, field, fill, poll, refill } from "../lib/dom.js";
 import { adminToken } from "../lib/secrets.js";
 import { classesTab } from "./classes.js";
+import { contestsTab } from "./contests.js";
 import { controls, updateControls } from "./controls.js";
 import { gamesTab } from "./games.js";
 import { packsTab } from "./packs.js";
@@ -15,7 +16,7 @@ import { roomsTab } from "./rooms.js";
 
 /** @typedef {import("./shapes.js").Overview} Overview */
 
-const TABS = [peopleTab, roomsTab, resultsTab, packsTab, gamesTab, classesTab];
+const TABS = [peopleTab, roomsTab, contestsTab, resultsTab, packsTab, gamesTab, classesTab];
 const REFRESH_MS = 1000;
 
 const page = byId("page");

@@ -4,6 +4,7 @@ import { api, explain } from "../lib/api.js";
 import { byId, el, poll, refill } from "../lib/dom.js";
 import { guestName, personalCode } from "../lib/secrets.js";
 import { apiWithLabCode, askPersonalCode, showTopBar, showWho } from "../lib/who.js";
+import { showContests } from "./contests.js";
 import { showGames } from "./games.js";
 import { showBoards, showReplays, showRooms } from "./lists.js";
 
@@ -28,6 +29,7 @@ async function refresh() {
       showReplays(await api("api/replays?limit=20"), context);
       showBoards(await api("api/leaderboard"), context);
     }
+    showContests(await api("api/contests"));
     rooms = await api("api/rooms");
     showRooms(rooms, context);
     const mustSignIn = !lab.guests && !personalCode.get();

@@ -5,8 +5,11 @@ import { BUILD, startClient, tell } from "../lib/client.js";
 import { byId, el, fill, poll, refill } from "../lib/dom.js";
 import { labCode } from "../lib/secrets.js";
 import { apiWithLabCode } from "../lib/who.js";
+import { showContest } from "./contest.js";
 
 const REFRESH_MS = 2000;
+/** A heat's clock shows every second. */
+const CONTEST_REFRESH_MS = 500;
 const BOARD_TURN_MS = 12_000;
 const BOARD_ROWS = 8;
 
@@ -84,3 +87,4 @@ addEventListener("dblclick", () => document.documentElement.requestFullscreen())
 const lab = await apiWithLabCode("api/lab").catch(() => null);
 startClient({ wall: true, code: labCode.get(), hide_names: lab?.hide_names ?? true }, onMessage);
 poll(refresh, REFRESH_MS);
+poll(showContest, CONTEST_REFRESH_MS);

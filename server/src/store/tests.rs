@@ -162,6 +162,20 @@ fn a_database_of_version_1_opens() {
 }
 
 #[test]
+fn a_database_of_version_2_opens_and_its_contests_keep_their_files() {
+    let data = TempDir::new().unwrap();
+    restore(include_str!("fixtures/version-2.sql"), data.path());
+    let store = Store::open(data.path()).unwrap();
+    let directory = store.directory();
+    let [assignment, _, league] = &directory.contests[..] else { panic!("three are stored") };
+    let contests::Rules::Tournament(league) = &league.rules else { panic!("it is a tournament") };
+    assert_eq!(league.walkovers, [(0, Some(0)), (1, None)].into());
+    assert_eq!(store.ledger(assignment, &[]).unwrap().of("a")[0].seats[0].score, 7);
+    store.commit(Change::RemovePack { pack: "p1".into() }).unwrap();
+    assert_eq!(store.contest_files(assignment).unwrap().text("level.json").unwrap(), "{}");
+}
+
+#[test]
 fn a_database_from_a_later_server_is_refused() {
     let data = TempDir::new().unwrap();
     restore("PRAGMA user_version = 999", data.path());
