@@ -88,7 +88,7 @@ test("a tournament is made, its bracket is on the wall, and a student is called 
   const students = await enrol(server, numbered(11));
   const dashboard = await openDashboard(server);
   await press(dashboard, "New tournament");
-  for (const group of ["Everyone else", "All bots"]) await dashboard.getByLabel(group).check();
+  for (const group of ["has not come", "All bots"]) await dashboard.getByLabel(group).check();
   await dashboard.getByLabel("Seconds to wait").fill("900");
   await screenshot(dashboard, "contest-new-tournament");
   await press(dashboard, "Create");
@@ -107,6 +107,8 @@ test("a tournament is made, its bracket is on the wall, and a student is called 
   await student.getByRole("link", { name: "Enter" }).click();
   await playing(student);
   await wall.locator(".bout.playing", { hasText: "Student 5" }).waitFor();
+  const isCut = (names) => names.some((name) => name.scrollWidth > name.clientWidth);
+  assert.equal(await wall.locator(".corner .name").evaluateAll(isCut), false);
   await screenshot(wall, "contest-wall-bracket-live");
   await screenshot(dashboard, "contest-tournament");
 });

@@ -251,7 +251,7 @@ function entrantFields(people, fighters, bots) {
   const named = (some) => some.map(({ id, name }) => [name, { player: id }]);
   return [
     ...group("Everyone who came", named(players.filter(({ came }) => came))),
-    ...group("Everyone else", named(players.filter(({ came }) => !came))),
+    ...group("Everyone who has not come", named(players.filter(({ came }) => !came))),
     ...group(
       "All fighters",
       fighters.map(({ id, name, author }) => [

@@ -103,7 +103,7 @@ function drawDetails() {
     heading,
     el("h3", {}, title, " ", badge(progress(shown), state === "running" ? "good" : "")),
     el("p", { className: "muted" }, terms.filter(Boolean).join(" · ")),
-    el("p", { className: "row filters" }, controls(shown)),
+    el("p", { className: "row toolbar" }, controls(shown)),
   );
   refill(tables, shown.kind === "tournament" ? tournamentOf(shown) : scoresOf(shown, search.finds));
 }

@@ -11,7 +11,8 @@ import { bracket, leaderboard, leagueTable, roundsOf } from "../lib/standings.js
 /** As many as can be read from the back of a room. */
 const ROWS = 15;
 const BOUTS = 8;
-const MOST_CALLS = 3;
+/** As many as fit beside the live matches. */
+const NARROW_ROUNDS = 2;
 const PAGE_MS = 8000;
 
 /** @returns {Promise<void>} */
@@ -94,7 +95,7 @@ function scores(contest, columns) {
  */
 function tournament(contest, columns) {
   const called = contest.bouts.filter((bout) => bout.state === "called");
-  const calls = chunks(called, MOST_CALLS);
+  const calls = chunks(called, columns);
   const call = calls[pageOf(calls.length)]?.map((bout) => pairing(contest, bout)).join(" · ");
   const isComplete = contest.decided === contest.bout_count;
   const best = contest.table.filter(({ rank }) => isComplete && rank === 1);
@@ -106,11 +107,12 @@ function tournament(contest, columns) {
   }
   // A large bracket drops the rounds that are over, and shows its branches in turn.
   const all = roundsOf(contest);
+  const isNarrow = columns === 1;
   const matters = all.findIndex(
-    (bouts) => bouts.length <= BOUTS || bouts.some((bout) => bout.state !== "decided"),
+    (bouts) => bouts.length <= (isNarrow ? NARROW_ROUNDS : BOUTS) || bouts.some((bout) => bout.state !== "decided"),
   );
   const pages = Math.ceil(all[matters].length / BOUTS);
-  const rounds = all.slice(matters).filter((bouts) => bouts.length >= pages);
+  const rounds = all.slice(matters, isNarrow ? matters + NARROW_ROUNDS : undefined).filter((bouts) => bouts.length >= pages);
   const page = pageOf(pages);
   const branch = rounds.map((bouts) => chunks(bouts, bouts.length / pages)[page]);
   const part = pages > 1 ? ` · part ${page + 1} of ${pages}` : "";

@@ -41,8 +41,10 @@ async function showInvitation({ address, code }) {
  * @returns {Promise<void>}
  */
 async function showBoard(hideNames) {
+  // A wall opened from the dashboard holds the token, but must not show unreleased assignments.
+  const headers = { Authorization: "", "X-Player": "" };
   /** @type {import("../lib/listings.js").Board[]} */
-  const boards = await api("api/leaderboard");
+  const boards = await api("api/leaderboard", { headers });
   const board = boards[Math.floor(Date.now() / BOARD_TURN_MS) % boards.length];
   const rows = board?.rows
     .slice(0, BOARD_ROWS)

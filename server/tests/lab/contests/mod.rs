@@ -66,7 +66,9 @@ impl Contest {
 
     /// These columns of each row of the export.
     fn cells(&self, lab: &Lab, columns: &[&str]) -> Vec<String> {
-        let line = |row: BTreeMap<_, _>| Vec::from_iter(columns.iter().map(|it| row[*it].clone()));
+        let line = |row: BTreeMap<String, String>| {
+            Vec::from_iter(columns.iter().map(|it| row[*it].clone()))
+        };
         self.export(lab).into_iter().map(|row| line(row).join("|")).collect()
     }
 }
