@@ -149,7 +149,8 @@ function openSocket(url, protocol) {
   const socket = new WebSocket(url, protocol);
   socket.binaryType = "arraybuffer";
   socket.onopen = () => channel.push(Kind.opened, "");
-  socket.onclose = (event) => channel.push(Kind.closed, event.reason || "the network or the server went away");
+  socket.onclose = (event) =>
+    channel.push(Kind.closed, event.reason || "the network or the server went away");
   socket.onmessage = ({ data }) => {
     channel.push(typeof data === "string" ? Kind.text : Kind.binary, data);
     if (channel.queuedBytes > MAX_QUEUED_BYTES) {

@@ -109,10 +109,14 @@ function tournament(contest, columns) {
   const all = roundsOf(contest);
   const isNarrow = columns === 1;
   const matters = all.findIndex(
-    (bouts) => bouts.length <= (isNarrow ? NARROW_ROUNDS : BOUTS) || bouts.some((bout) => bout.state !== "decided"),
+    (bouts) =>
+      bouts.length <= (isNarrow ? NARROW_ROUNDS : BOUTS) ||
+      bouts.some((bout) => bout.state !== "decided"),
   );
   const pages = Math.ceil(all[matters].length / BOUTS);
-  const rounds = all.slice(matters, isNarrow ? matters + NARROW_ROUNDS : undefined).filter((bouts) => bouts.length >= pages);
+  const rounds = all
+    .slice(matters, isNarrow ? matters + NARROW_ROUNDS : undefined)
+    .filter((bouts) => bouts.length >= pages);
   const page = pageOf(pages);
   const branch = rounds.map((bouts) => chunks(bouts, bouts.length / pages)[page]);
   const part = pages > 1 ? ` · part ${page + 1} of ${pages}` : "";

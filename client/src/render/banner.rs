@@ -80,7 +80,8 @@ fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {
         Phase::Waiting => {
             let free = scene.players.iter().filter(|player| player.name.is_empty()).count();
             let wanted = match free {
-                0 | 1 => "Waiting for 1 player".into(),
+                0 => "Waiting for the start".into(),
+                1 => "Waiting for 1 player".into(),
                 _ => format!("Waiting for {free} players"),
             };
             say(&room.map_or("WAITING".into(), |room| format!("ROOM {room}")), vec![wanted])

@@ -52,9 +52,13 @@ impl Rooms {
 
     /// Closes a room. A match that is running ends as abandoned.
     pub async fn close(&self, room: &str) -> bool {
+        self.close_because(room, "the instructor has closed the room").await
+    }
+
+    /// Closes a room, telling those in it why.
+    pub async fn close_because(&self, room: &str, reason: &'static str) -> bool {
         let room = room.to_owned();
         self.ask(move |engine| {
-            let reason = "the instructor has closed the room";
             engine.key_of(&room).map(|key| engine.close_table(key, reason)).is_ok()
         })
         .await

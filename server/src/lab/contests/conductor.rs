@@ -36,7 +36,8 @@ const MAX_FAST_BOUTS: usize = 8;
 struct Orders {
     start: Vec<String>,
     call_time: Vec<String>,
-    close: Vec<String>,
+    /// Each with what those in it are told.
+    close: Vec<(String, &'static str)>,
     open: Vec<Plan>,
     /// Whether to look again after a beat, even if nothing is heard.
     look_again: bool,
@@ -75,8 +76,8 @@ async fn keep_looking(lab: Weak<Lab>, wake: Arc<Notify>) {
         for room in orders.call_time {
             rooms.call_time(&room).await;
         }
-        for room in orders.close {
-            rooms.close(&room).await;
+        for (room, reason) in orders.close {
+            rooms.close_because(&room, reason).await;
         }
         for plan in orders.open {
             if let Err(refusal) = rooms.open(plan).await {
@@ -111,7 +112,9 @@ impl Conductor {
         }
         let directory = lab.store.directory();
         let orphans = rooms.iter().filter(|room| directory.contest(&room.ticket.id).is_none());
-        self.orders.close.extend(orphans.map(|room| room.code.clone()));
+        self.orders.close.extend(
+            orphans.map(|room| (room.code.clone(), "the instructor has deleted this contest")),
+        );
         for contest in &directory.contests {
             let has_rooms = rooms.iter().any(|room| room.ticket.id == contest.id);
             if !has_rooms && !has_bouts_to_play(contest) {
@@ -160,7 +163,10 @@ impl Conductor {
             if is_on && wanted.contains(&room.code) {
                 self.tend_room(room, tournament);
             } else if !has_just_ended {
-                self.orders.close.push(room.code.clone());
+                self.orders.close.push((
+                    room.code.clone(),
+                    "this match is not needed any more; the lobby has your next",
+                ));
             }
         }
         if !is_on {
@@ -211,7 +217,9 @@ impl Conductor {
         if room.standings.iter().all(|seat| seat.showed_up) {
             self.orders.start.push(room.code.clone());
         } else if since.elapsed().as_secs() >= tournament.wait.into() {
-            self.orders.close.push(room.code.clone());
+            self.orders
+                .close
+                .push((room.code.clone(), "the wait is over: whoever came wins by a walkover"));
         }
     }
 }

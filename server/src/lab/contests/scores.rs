@@ -172,7 +172,10 @@ impl Picture<'_> {
     /// The whole roster and anyone else who has entered, best first, then in the roster's order.
     pub(super) fn rows(&self) -> Vec<Row> {
         let known = self.ledger.players.keys();
-        let ids: BTreeSet<_> = known.chain(self.rooms.iter().map(|it| &it.ticket.slot)).collect();
+        // An erased player's room may outlast them.
+        let seated = self.rooms.iter().map(|room| &room.ticket.slot);
+        let seated = seated.filter(|id| !self.directory.erasures.contains_key(*id));
+        let ids: BTreeSet<_> = known.chain(seated).collect();
         let is_graded = matches!(self.contest.rules, Rules::Assignment { .. });
         let listed = ids.into_iter().filter(|id| !is_graded || *id != INSTRUCTOR);
         let mut rows: Vec<_> = listed.map(|id| self.row(id)).collect();

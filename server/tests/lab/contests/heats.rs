@@ -26,7 +26,8 @@ fn a_heat_with_a_crash(students: usize) {
     heat.post(&lab, "start");
     let mut results = all_win(&mut sockets[..wave]);
     let ticks: Vec<_> = (lab.overview()["rooms"].as_array().unwrap().iter())
-        .filter_map(|room| (room["phase"] == "playing").then(|| room["tick"].clone()))
+        .filter(|room| room["phase"] == "playing")
+        .map(|room| room["tick"].clone())
         .collect();
     assert_eq!(ticks, vec![ticks[0].clone(); 3 * wave], "there was one countdown");
     results.extend(all_win(&mut sockets[wave..2 * wave]));

@@ -106,8 +106,11 @@ fn people_and_bots_play_a_knockout_with_a_bye_a_withdrawal_and_a_crash() {
     let [mut bos, mut cys] = [&bo, &cy].map(|code| contest.enter(&lab, code));
     wait_for_play(&mut bos);
     // Bo sits on a bomb, round after round.
-    while !text(&bos.next("scene")["phase"]).starts_with("end") {
+    let mut scene = bos.next("scene");
+    while scene["phase"] != "ended" {
         bos.tap("bomb");
+        let later = scene["tick"].as_u64().map(|tick| tick + 20);
+        scene = bos.first(|scene| scene["phase"] == "ended" || scene["tick"].as_u64() > later);
     }
     assert_eq!(cys.next("result")["seats"][1]["outcome"], "won");
     contest.refuses(&lab, &bo, "no match left");
