@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 /// Parses one message. Python writes `x + w / 2` as `132.0` or `132.5`, so a whole number may have
-/// a point, and a position is the pixel that it falls in.
+/// a point, and a position is the pixel that it falls in. A field that is null is absent.
 pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // serde would also take a list, reading its first item as the type.
     if !text.trim_start().starts_with('{') {
@@ -12,6 +12,7 @@ pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     }
     let parsed = serde_json::from_str(text).or_else(|_| {
         let mut fields: Map<String, Value> = serde_json::from_str(text)?;
+        fields.retain(|_, value| !value.is_null());
         for (name, value) in &mut fields {
             let is_position = name == "x" || name == "y";
             let number = value.as_f64().filter(|it| value.is_f64() && it.abs() < 1e15);
@@ -29,9 +30,15 @@ pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 
 #[cfg(test)]
 mod tests {
-    use labcade_shared::message::{ClientMessage, Timing};
+    use labcade_shared::message::{ClientMessage, Join, Timing};
 
     use super::parse_message;
+
+    #[test]
+    fn a_null_field_is_absent() {
+        let join = parse_message(r#"{"type":"join","pack":null,"options":null}"#);
+        assert_eq!(join, Ok(ClientMessage::Join(Join::default())));
+    }
 
     #[test]
     fn a_number_may_have_a_point_and_only_a_position_a_fraction() {

@@ -30,6 +30,9 @@ const SWEEP_TICKS: usize = 20;
 const MESSAGES_PER_TURN: usize = 64;
 /// The part of each tick that lockstep rooms share.
 const LOCKSTEP_SHARE: Duration = Duration::from_millis(10);
+/// How long steps that were sent ahead wait for their sender to read its scenes. After that it is
+/// a slow reader like any other.
+const LOCKSTEP_PATIENCE: Clock = seconds(2);
 
 /// Names a connection, and never a later one in its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +63,8 @@ pub struct Connection {
     pub heard_at: Clock,
     pinged_at: Option<Clock>,
     ping_in_flight: Option<Instant>,
+    /// When its lockstep steps began to wait for its backlog.
+    held_since: Option<Clock>,
 }
 
 impl Connection {
@@ -78,6 +83,12 @@ impl Connection {
         if let Some(sent) = self.ping_in_flight.take() {
             self.round_trip = Some(sent.elapsed());
         }
+    }
+
+    /// Whether another step would make a scene before the last has gone out.
+    fn is_ahead_of_its_reading(&mut self, now: Clock) -> bool {
+        self.held_since = self.link.has_backlog().then(|| self.held_since.unwrap_or(now));
+        self.held_since.is_some_and(|since| now - since < LOCKSTEP_PATIENCE)
     }
 
     fn ping_if_due(&mut self, now: Clock) {
@@ -121,6 +132,7 @@ impl Engine {
             heard_at: self.now,
             pinged_at: None,
             ping_in_flight: None,
+            held_since: None,
         });
         self.queue_for_reading(slot);
         if protocol.is_none() {
@@ -174,7 +186,7 @@ impl Engine {
                 self.deferred.push(slot);
                 continue;
             }
-            if self.take_turn(slot, began, until) {
+            if self.take_turn(slot, is_lockstep, began, until) {
                 self.queue_for_reading(slot);
             }
             if is_lockstep {
@@ -184,7 +196,13 @@ impl Engine {
     }
 
     /// Says whether it may have more to read.
-    fn take_turn(&mut self, slot: usize, began: Instant, until: Instant) -> bool {
+    fn take_turn(
+        &mut self,
+        slot: usize,
+        is_lockstep: bool,
+        began: Instant,
+        until: Instant,
+    ) -> bool {
         let Some(connection) = self.connections.get_mut(slot) else { return false };
         connection.queued = false;
         connection.link.begin_turn();
@@ -193,6 +211,11 @@ impl Engine {
             let Some(connection) = connection else { return false };
             if count > 1 && Instant::now() >= until {
                 break;
+            }
+            if is_lockstep && connection.is_ahead_of_its_reading(self.now) {
+                connection.queued = true;
+                self.deferred.push(slot);
+                return false;
             }
             match connection.link.receive() {
                 Received::Message(message) => {

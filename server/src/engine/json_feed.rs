@@ -60,7 +60,7 @@ impl JsonFeed {
     pub fn note(&mut self, change: Change, scene: &Scene, lockstep: bool) {
         self.is_current &= change == Change::None;
         self.news = self.news.max(match change {
-            Change::None | Change::Settled => News::None,
+            Change::None => News::None,
             Change::Played if lockstep || !scene.events.is_empty() => News::Certain,
             Change::Played | Change::Still => News::Maybe,
         });

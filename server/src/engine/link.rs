@@ -133,6 +133,10 @@ impl Link {
         self.wire.readable
     }
 
+    pub fn has_backlog(&self) -> bool {
+        !self.wire.unsent.is_empty() && !self.wire.broken
+    }
+
     pub fn is_broken(&self) -> bool {
         self.wire.broken
     }

@@ -92,7 +92,7 @@ pub(crate) struct Engine {
     connections_made: u64,
     /// Connections with something to read, in the order of their turns.
     unread: VecDeque<usize>,
-    /// Lockstep players who have used this tick's share.
+    /// Lockstep players who have used this tick's share, or have scenes to read first.
     deferred: Vec<usize>,
     lockstep_time: Duration,
     tables: Slab<Table>,

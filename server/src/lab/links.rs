@@ -61,7 +61,7 @@ impl Lab {
     }
 
     /// Says where students and the instructor should go. Anything but a terminal may be a log, so
-    /// only a terminal is shown the admin token.
+    /// only a terminal is shown the admin token, or a lab code that `--lab` did not ask for.
     pub fn banner(&self, on_terminal: bool) -> String {
         let mut lines = vec![String::new()];
         // The picture goes first, since a small terminal shows only the end.
@@ -78,7 +78,7 @@ impl Lab {
         let mut row =
             |label: &str, text: &str| lines.push(format!("  {label:<13}{}", printable(text)));
         let address = self.address();
-        if let Some(code) = self.lab_code() {
+        if let Some(code) = self.lab_code().filter(|_| on_terminal || self.in_lab_mode) {
             for (place, address) in self.addresses().iter().enumerate() {
                 row(if place == 0 { "Students" } else { "  or" }, &self.link_from(address));
             }

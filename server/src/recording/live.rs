@@ -162,10 +162,12 @@ impl Live {
             return None;
         }
         let scene = self.room.scene();
-        let sent_nothing = !self.encoder.encode(scene, &mut self.records);
+        self.encoder.encode(scene, &mut self.records);
+        let recorded = self.records.len();
         if change == Change::Played {
-            if sent_nothing && self.room.is_lockstep() {
-                self.encoder.heartbeat(&mut self.records);
+            // Lockstep sends every tick, but its replay needs no more than any other.
+            if recorded == 0 && self.room.is_lockstep() {
+                self.encoder.write_heartbeat(&mut self.records);
             }
             let applied = self.room.applied().iter().cloned();
             self.inputs.extend(applied.map(|input| TimedInput { tick: scene.tick, input }));
@@ -175,14 +177,14 @@ impl Live {
             self.recorder = begins.then(|| Recorder::new(&self.encoder));
             return None;
         };
-        let segment = recorder.record(&self.encoder, &self.records)?;
+        let segment = recorder.record(&self.encoder, &self.records[..recorded])?;
         Some(Reel { segment, inputs: mem::take(&mut self.inputs) })
     }
 
     /// A record that keeps clients' clocks true while the tick stands still. Replays need none.
     pub fn heartbeat(&mut self) -> &[u8] {
         self.records.clear();
-        self.encoder.heartbeat(&mut self.records);
+        self.encoder.write_heartbeat(&mut self.records);
         &self.records
     }
 

@@ -55,7 +55,7 @@ impl ReplayWriter {
     }
 
     pub fn append(&mut self, reel: &Reel) {
-        self.write(&reel.segment.to_chunk());
+        self.write(&reel.segment, &[]);
         let inputs = input_list(reel);
         if !self.stopped && !inputs.is_empty() && self.input_bytes <= MAX_INPUT_BYTES {
             let appended = append(&self.inputs_path, self.input_bytes, &[inputs.as_bytes()]);
@@ -66,7 +66,7 @@ impl ReplayWriter {
     /// The file as it stands with `tail` added, which has no seed and no inputs.
     pub fn so_far(&self, tail: &Segment) -> Vec<u8> {
         let written = (self.bytes > 0).then(|| fs::read(&self.path).ok()).flatten();
-        [written.unwrap_or_else(|| self.start()), tail.to_chunk()].concat()
+        written.map_or_else(|| self.start(tail), |written| [written, tail.to_chunk()].concat())
     }
 
     /// Writes the end, and puts the replay in the list.
@@ -80,12 +80,11 @@ impl ReplayWriter {
         };
         let summary = Summary { ticks: finished.ticks, seats: finished.message().seats };
         let end = [
-            &last_reel.segment.to_chunk(),
             kit.bundle.file_chunks(&kit.pack.source),
             &provenance_chunk(&provenance),
             &summary_chunk(&summary),
         ];
-        self.write(&end.concat());
+        self.write(&last_reel.segment, &end.concat());
         let _ = fs::remove_file(&self.inputs_path);
         self.replays.enter(finished);
     }
@@ -96,7 +95,8 @@ impl ReplayWriter {
         self.replays.faults().note::<()>("replays", Err(cause));
     }
 
-    fn start(&self) -> Vec<u8> {
+    /// Pictures can be most of the file, so scenes come first, for a copy that is cut short.
+    fn start(&self, first: &Segment) -> Vec<u8> {
         let Kit { opening, pack, bundle } = &*self.kit;
         let header = Header {
             id: opening.id.clone(),
@@ -105,18 +105,18 @@ impl ReplayWriter {
             started_at: opening.started_at,
             controls: pack.game.controls(),
         };
-        [&header_chunk(&header), bundle.picture_chunks(&pack.source)].concat()
+        [&header_chunk(&header), &first.to_chunk(), bundle.picture_chunks(&pack.source)].concat()
     }
 
-    fn write(&mut self, chunks: &[u8]) {
+    fn write(&mut self, segment: &Segment, after: &[u8]) {
         if !self.replays.has_room_for(self.bytes, &self.kit.opening) {
             self.stop("one match has filled all the room that --replay-disk gives");
         }
         if self.stopped {
             return;
         }
-        let start = if self.bytes == 0 { self.start() } else { Vec::new() };
-        let appended = append(&self.path, self.bytes, &[&start, chunks]);
+        let scenes = if self.bytes == 0 { self.start(segment) } else { segment.to_chunk() };
+        let appended = append(&self.path, self.bytes, &[&scenes, after]);
         match self.replays.faults().note("replays", appended) {
             Some(bytes) => self.bytes = bytes,
             None => self.stopped = true,

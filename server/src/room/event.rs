@@ -51,8 +51,6 @@ pub struct Holder {
 pub enum Change {
     /// Nothing, or nothing that cannot wait for the next tick.
     None,
-    /// The tick stands still, so its events were cleared.
-    Settled,
     /// Its phase or players changed, on the same tick.
     Still,
     /// A tick was played.

@@ -114,12 +114,7 @@ impl Room {
         if self.scene().phase == Phase::Countdown {
             self.flow.count_down();
         }
-        let had_events = !self.scene().events.is_empty();
-        self.run.scene_mut().events.clear();
-        match self.settle() {
-            Change::None if had_events => Change::Settled,
-            change => change,
-        }
+        self.settle()
     }
 
     /// In lockstep, notes that a seat is ready, and says whether that was awaited.

@@ -55,7 +55,6 @@ impl Room {
             return Change::None;
         }
         (scene.phase, scene.countdown) = (phase, countdown);
-        scene.events.clear();
         Change::Still
     }
 

@@ -89,8 +89,13 @@ fn the_lab_code_stays_until_it_is_changed_and_links_carry_it() {
 #[test]
 fn a_public_url_sets_every_link() {
     let base = "https://lab.example/arcade";
-    let lab =
-        Lab::start_with(Command::new(PROGRAM).args(["--lab-code", "OWL", "--public-url", base]));
+    let lab = Lab::start_with(Command::new(PROGRAM).args([
+        "--lab",
+        "--lab-code",
+        "OWL",
+        "--public-url",
+        base,
+    ]));
     let [ada] = lab.enrol(["Ada"]);
     let id = lab.win(json!({"player": ada}));
     assert!(lab.log().contains(&format!("{base}/admin")));

@@ -1,5 +1,6 @@
 //! The routes beside the socket.
 
+use labcade_server::Settings;
 use serde_json::json;
 
 use crate::{
@@ -23,6 +24,14 @@ fn health_metrics_and_games_are_served() {
     let games = server.get("/api/games");
     assert_eq!(games[0]["packs"], json!(["campaign", "corridor"]));
     assert_eq!(games[0]["options"]["mode"][0], "solo");
+}
+
+#[test]
+fn an_unknown_address_is_not_found() {
+    let server = Server::start(&[]);
+    for path in ["/favicon.ico", "/nowhere", "/api/nothing"] {
+        assert_eq!(server.fetch(path, &[]).0, 404, "{path}");
+    }
 }
 
 #[test]
@@ -50,6 +59,16 @@ fn a_lab_code_guards_the_lists_and_the_socket_and_not_the_pages() {
         socket.send(&json!({"type": kind, "room": ada.welcome["room"]}));
         assert_eq!(socket.message("error")["code"], "bad-code");
     }
+}
+
+#[test]
+fn a_given_lab_code_is_shown_on_a_terminal_and_kept_out_of_a_log() {
+    let folder = Folder::new();
+    let settings =
+        Settings { lab_code: Some("SESAME".into()), ..Settings::local(folder.path("d")) };
+    let server = labcade_server::Server::start(settings).unwrap();
+    let shows = |on_terminal| server.lab().banner(on_terminal).contains("SESAME");
+    assert_eq!([shows(true), shows(false)], [true, false]);
 }
 
 #[test]

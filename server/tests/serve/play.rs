@@ -143,12 +143,12 @@ fn keys_sent_straight_after_a_join_are_not_lost() {
 }
 
 #[test]
-fn a_still_scene_is_repeated_without_its_events() {
+fn a_still_scene_is_repeated_just_as_it_was() {
     let server = Server::start(&[]);
     let mut ada = server.play("corridor", &json!({}));
     ada.taps("right", 3);
-    let mut end = ada.scene(|scene| scene["phase"] == "won");
-    assert_ne!(std::mem::replace(&mut end["events"], json!([])), json!([]));
+    let end = ada.scene(|scene| scene["phase"] == "won");
+    assert_ne!(end["events"], json!([]));
     assert_eq!(ada.message("scene"), end);
 }
 
@@ -166,15 +166,35 @@ fn in_lockstep_every_tick_is_sent_and_a_bot_may_run_far_past_the_rate_limit() {
     assert!(scenes.len() < 30, "{}", scenes.len());
 }
 
-#[test]
-fn a_reader_that_stops_delays_no_one_and_then_gets_the_present_and_every_message() {
-    let server = Server::start(&[]);
-    // Each scene is over 4 KB, so these are far more than any buffer between the two ends holds.
-    const TICKS: u64 = 3_000;
+/// Each scene of this pack is over 4 KB.
+fn add_big_pack(server: &Server) {
     let row = |inside: &str| format!("W{inside:62}W\n");
     let wall = "W".repeat(64) + "\n";
     let map = [wall.clone(), row("PG"), row("").repeat(61), wall].concat();
     server.folder.write("levels/demolition/big/map.txt", map);
+}
+
+#[test]
+fn steps_sent_ahead_wait_for_a_player_who_reads_but_not_for_one_who_never_does() {
+    const TICKS: u64 = 1_000;
+    let server = Server::start(&[]);
+    add_big_pack(&server);
+    let mut ada = server.play("big", &lockstep());
+    let mut spectator = server.watch(BINARY, &ada);
+    (0..TICKS).for_each(|_| ada.send(&json!({"type": "step"})));
+    let mut seen = ada.through(|scene| scene["tick"] == TICKS);
+    seen.dedup_by_key(|scene| scene["tick"].clone());
+    assert_eq!(seen.len() as u64, TICKS + 1);
+    (0..2 * TICKS).for_each(|_| ada.send(&json!({"type": "step"})));
+    spectator.scene(|scene| scene["tick"] == 3 * TICKS);
+}
+
+#[test]
+fn a_reader_that_stops_delays_no_one_and_then_gets_the_present_and_every_message() {
+    let server = Server::start(&[]);
+    // Far more than any buffer between the two ends holds.
+    const TICKS: u64 = 3_000;
+    add_big_pack(&server);
     let join = json!({"type": "join", "game": "demolition", "pack": "big", "options": lockstep()});
     let mut ada = server.enter(BINARY, &join);
     let mut stalled = server.watch(JSON, &ada);

@@ -3,10 +3,11 @@
 use std::fs;
 
 use labcade_shared::replay::Replay;
+use rand::{Rng, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
 use crate::{
-    program::Server,
+    program::{Server, eventually},
     socket::{BINARY, JSON, lockstep},
 };
 
@@ -49,10 +50,7 @@ fn a_replay_is_what_spectators_got_and_what_its_inputs_simulate_after_the_level_
     });
     assert!(binary == printed);
     // A JSON reader that is held up for long enough misses scenes, as it may.
-    assert!(json.iter().all(|scene| {
-        let played = &printed[scene["tick"].as_u64().unwrap() as usize];
-        scene == played || scene["entities"] == played["entities"] && scene["events"] == json!([])
-    }));
+    assert!(json.iter().all(|scene| *scene == printed[scene["tick"].as_u64().unwrap() as usize]));
 
     let replay = Replay::open(download(&server, &id)).unwrap();
     replay.files().for_each(|(name, bytes)| server.folder.write(&format!("kept/{name}"), bytes));
@@ -97,6 +95,42 @@ fn a_cut_replay_plays_up_to_the_cut_and_a_damaged_one_is_an_error() {
     server.folder.write("damaged", file);
     server.folder.run("replay damaged").assert_fails(1, "damaged near byte");
     server.folder.run("replay log").assert_fails(1, "not a Labcade replay");
+}
+
+#[test]
+fn half_a_replay_that_is_mostly_pictures_still_plays() {
+    let server = Server::start(&[]);
+    let join = json!({"type": "join", "game": "adventure", "options": lockstep()});
+    let file = download(&server, &server.enter(JSON, &join).step(0, 20)["match"]);
+    assert_eq!(Replay::open(file[..file.len() / 2].into()).unwrap().ticks(), 20);
+}
+
+#[test]
+fn three_minutes_of_demolition_man_take_under_50_kb() {
+    let server = Server::start(&[]);
+    let map = include_str!("../../../levels/demolition/campaign/1-first-fuse.txt");
+    server
+        .folder
+        .write("levels/demolition/long/map.txt", map.replace('G', " ").replacen('W', "G", 1));
+    let config = json!({"levels": [{"path": "map.txt", "time": 200}], "lives": 999});
+    server.folder.write("levels/demolition/long/config.json", config.to_string());
+    let join = json!({"type": "join", "game": "demolition", "pack": "long", "seed": 1, "options": lockstep()});
+    let mut ada = server.enter(BINARY, &join);
+    let mut random = StdRng::seed_from_u64(1);
+    let mut tick = 0;
+    // About four presses a second.
+    while tick < 10_800 {
+        let key = ["up", "down", "left", "right", "bomb"][random.random_range(0..5)];
+        for down in [true, false] {
+            ada.send(&json!({"type": "key", "key": key, "down": down, "seq": tick}));
+            let until = tick + random.random_range(3..13);
+            ada.step(std::mem::replace(&mut tick, until), until);
+        }
+    }
+    ada.send(&json!({"type": "leave"}));
+    eventually(|| server.get("/api/replays") != json!([]));
+    let bytes = download(&server, &server.get("/api/replays")[0]["id"]).len();
+    assert!(bytes < 50_000, "{bytes}");
 }
 
 #[test]

@@ -112,7 +112,8 @@ impl Encoder {
         self.last_record_tick = self.scene.tick;
     }
 
-    pub(crate) fn write_heartbeat(&self, out: &mut Vec<u8>) {
+    /// The same for only some of the receivers: the others still get their heartbeats in time.
+    pub fn write_heartbeat(&self, out: &mut Vec<u8>) {
         wire::record(out, self.delta_kind(), &mut Memory::default(), |_| {});
     }
 

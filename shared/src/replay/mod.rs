@@ -6,10 +6,10 @@
 //! chunk = kind (byte), length (u32), CRC-32 (u32), body
 //! ```
 //!
-//! The chunks are a header, the pack's pictures, a segment for every five seconds, and at the end
-//! the pack's files, the provenance and a summary. A segment starts with a keyframe, and gives its
-//! ticks and marks before its compressed records: those entries are the index. Chunks of unknown
-//! kinds are skipped, and a file that stops anywhere plays up to there.
+//! The chunks are a header, a segment for every five seconds with the pack's pictures after the
+//! first, and at the end the pack's files, the provenance and a summary. A segment starts with a
+//! keyframe, and gives its ticks and marks before its compressed records: those entries are the
+//! index. Chunks of unknown kinds are skipped, and a file that stops anywhere plays up to there.
 
 mod chunk;
 mod read;

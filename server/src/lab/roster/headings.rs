@@ -94,37 +94,41 @@ const LAST_NAME: &[&str] = &[
 ];
 /// Beside a column of first names, these hold last names.
 const LAST_NAME_IF_PAIRED: &[&str] = &["nom", "name", "naam"];
-/// The school's own id first, then the platform's, then whatever else tells students apart.
-const ID: &[&str] = &[
-    "studentid",
-    "studentidnumber",
-    "studentnumber",
-    "studentno",
-    "studentnum",
-    "studentnr",
+/// Any of these before any of [`ID_KINDS`] heads the school's own id.
+const ID_OWNERS: &[&str] = &[
+    "student",
+    "university",
+    "campus",
+    "school",
+    "college",
+    "matriculation",
+    "matric",
+    "registration",
+    "reg",
+    "enrolment",
+    "enrollment",
+    "admission",
+    "roll",
+    "candidate",
+    "learner",
+    "pupil",
+];
+const ID_KINDS: &[&str] = &["id", "idnumber", "idno", "number", "no", "num", "nr", "code"];
+/// So do these.
+const SCHOOL_ID: &[&str] = &[
     "sisuserid",
     "sisid",
     "idnumber",
     "idno",
     "orgdefinedid",
     "sid",
-    "universityid",
-    "campusid",
     "emplid",
-    "matriculationnumber",
-    "matricnumber",
-    "matricno",
     "matrikelnummer",
     "matrikelnr",
     "matrnr",
     "matricule",
     "matricula",
     "matricola",
-    "registrationnumber",
-    "regno",
-    "rollnumber",
-    "rollno",
-    "candidatenumber",
     "numeroetudiant",
     "numerodetudiant",
     "netudiant",
@@ -136,6 +140,9 @@ const ID: &[&str] = &[
     "学号",
     "学籍番号",
     "학번",
+];
+/// The platform's id first, then whatever else tells students apart.
+const OTHER_ID: &[&str] = &[
     "id",
     "uid",
     "userid",
@@ -184,7 +191,17 @@ impl Columns {
             }
             (first, last, full) => vec![full.or(first).or(last)?],
         };
-        Some(Self { names, ids: all(ID), canvas: best(&["sisloginid", "sisuserid"]).is_some() })
+        let headed = |owner: &str, kind: &str| {
+            headings.iter().position(|heading| heading.strip_prefix(owner) == Some(kind))
+        };
+        let owned =
+            |owner: &'static &str| ID_KINDS.iter().filter_map(move |kind| headed(owner, kind));
+        let ids = ID_OWNERS.iter().flat_map(owned).chain(all(SCHOOL_ID)).chain(all(OTHER_ID));
+        Some(Self {
+            names,
+            ids: ids.collect(),
+            canvas: best(&["sisloginid", "sisuserid"]).is_some(),
+        })
     }
 
     /// How sure it is that this row is the header, and not a title that has the word "name".

@@ -37,6 +37,16 @@ fn every_layout_reads_the_same() {
 }
 
 #[test]
+fn the_schools_id_is_found_under_any_usual_heading_and_wins_over_an_email() {
+    for heading in
+        ["Student ID No.", "Matriculation No.", "Registration No", "University Number", "School ID"]
+    {
+        let file = format!("No.,Name,Email,Phone number,{heading}\n1,Ada,a@example.org,555,007");
+        assert_eq!(pairs(file), ["Ada|007"], "{heading}");
+    }
+}
+
+#[test]
 fn every_encoding_reads_the_same() {
     let text = "Name\tID\r\nZoé Müller\t007\r\nBo O'Neil\t0120\r\n";
     let marked = format!("\u{feff}{text}");

@@ -42,7 +42,9 @@ pub fn router(lab: Arc<Lab>) -> Router {
         .route("/api/packs/{game}/draft", post(packs::draft))
         .route("/api/uploads/{id}", get(packs::files).delete(packs::remove))
         .route("/api/uploads/{id}/zip", get(packs::zip))
-        .merge(admin_routes().layer(middleware::from_fn_with_state(lab.clone(), require_token)))
+        .merge(
+            admin_routes().route_layer(middleware::from_fn_with_state(lab.clone(), require_token)),
+        )
         .layer(middleware::map_response(finish))
         .with_state(lab)
 }

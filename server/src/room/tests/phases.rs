@@ -94,12 +94,13 @@ fn bots_are_never_waited_for_even_in_lockstep() {
 }
 
 #[test]
-fn events_belong_to_their_tick_and_go_when_it_stands_still() {
+fn a_tick_keeps_its_events_while_it_stands_still() {
     let mut room = solo(Terms::default());
     room.win();
-    assert!(!room.scene().events.is_empty());
-    assert_eq!([room.tick(), room.tick()], [Change::Settled, Change::None]);
-    assert_eq!((room.state(), room.scene().events.len()), ((Won, 1), 0));
+    let events = room.scene().events.clone();
+    assert!(!events.is_empty());
+    assert_eq!([room.tick(), room.handle(&Event::Drop { seat: 0 })], [Change::None, Change::Still]);
+    assert_eq!((room.state(), &room.scene().events), ((Won, 1), &events));
 }
 
 #[test]
