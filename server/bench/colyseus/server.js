@@ -9,30 +9,42 @@ import { WebSocketTransport } from "@colyseus/ws-transport";
 
 /**
  * @typedef {Record<string, string | number>} Fields
- * @typedef {{phase: string, grid: string[], entities: Fields[], hud: object}} Scene
+ * @typedef {{tick: number, phase: string, grid: string[], entities: Fields[], events: Fields[],
+ *   hud: object, players: object[]}} Scene
  * @typedef {(state: InstanceType<typeof State>) => unknown} Change
  */
 
 const TICKS_PER_SECOND = 60;
-const ENTITY_FIELDS = ["kind", "x", "y", "w", "h", "facing", "state", "frame"];
+const ENTITY_FIELDS = ["kind", "x", "y", "w", "h", "facing", "state", "frame", "sprite", "debug"];
+/** Events take turns in this many places, so that each outlives the slowest patch. */
+const EVENT_PLACES = 32;
 /** @type {Scene} */
-const NOTHING = { phase: "", grid: [], entities: [], hud: {} };
+const NOTHING = { tick: 0, phase: "", grid: [], entities: [], events: [], hud: {}, players: [] };
 
 const Entity = schema(
   {
-    kind: t.string(),
+    kind: t.number(),
     x: t.int16(),
     y: t.int16(),
     w: t.uint16(),
     h: t.uint16(),
-    facing: t.uint8(),
-    state: t.uint8(),
+    facing: t.number(),
+    state: t.number(),
     frame: t.uint8(),
+    sprite: t.number(),
+    debug: t.number(),
   },
   "Entity",
 );
+const Happening = schema({ kind: t.number(), x: t.int16(), y: t.int16() }, "Happening");
 const State = schema(
-  { phase: t.string(), cells: t.array("uint8"), entities: t.map(Entity), hud: t.map("number") },
+  {
+    phase: t.string(),
+    cells: t.array("uint8"),
+    entities: t.map(Entity),
+    events: t.map(Happening),
+    hud: t.map("number"),
+  },
   "State",
 );
 
@@ -44,9 +56,10 @@ const words = new Map();
  * @param {unknown} value
  */
 function toNumber(value) {
-  if (typeof value !== "string") return Number(value ?? 0);
-  if (!words.has(value)) words.set(value, words.size);
-  return words.get(value) ?? 0;
+  if (typeof value !== "string" && !Array.isArray(value)) return Number(value ?? 0);
+  const word = String(value);
+  if (!words.has(word)) words.set(word, words.size);
+  return words.get(word) ?? 0;
 }
 
 /**
@@ -54,8 +67,8 @@ function toNumber(value) {
  * @returns {[string, number][]}
  */
 function flatten(value, path = "") {
-  if (Array.isArray(value) && typeof value[0] !== "object") return [[path, toNumber(`${value}`)]];
-  if (typeof value !== "object" || value === null) return [[path, toNumber(value)]];
+  const isWords = Array.isArray(value) && typeof value[0] !== "object";
+  if (isWords || typeof value !== "object" || value === null) return [[path, toNumber(value)]];
   return Object.entries(value).flatMap(([name, inner]) => flatten(inner, `${path}.${name}`));
 }
 
@@ -66,10 +79,8 @@ function flatten(value, path = "") {
  */
 function entityChanges(before, after) {
   const id = String(after.id);
-  const changed = ENTITY_FIELDS.filter((name) => before?.[name] !== after[name]);
-  const fields = Object.fromEntries(
-    changed.map((name) => [name, name === "kind" ? after[name] : toNumber(after[name])]),
-  );
+  const changed = ENTITY_FIELDS.filter((name) => String(before?.[name]) !== String(after[name]));
+  const fields = Object.fromEntries(changed.map((name) => [name, toNumber(after[name])]));
   if (!before) return [(state) => state.entities.set(id, Object.assign(new Entity(), fields))];
   return changed.length ? [(state) => Object.assign(state.entities.get(id) ?? {}, fields)] : [];
 }
@@ -89,9 +100,14 @@ function changesBetween(before, after) {
   for (const [index, cell] of Buffer.from(after.grid.join("")).entries()) {
     if (cell !== cells[index]) changes.push((state) => Reflect.set(state.cells, index, cell));
   }
-  const hud = new Map(flatten(before.hud));
-  for (const [name, value] of flatten(after.hud)) {
+  const hud = new Map(flatten([before.hud, before.players]));
+  for (const [name, value] of flatten([after.hud, after.players])) {
     if (value !== hud.get(name)) changes.push((state) => state.hud.set(name, value));
+  }
+  for (const [index, { kind, x, y }] of after.events.entries()) {
+    const place = String((after.tick * 8 + index) % EVENT_PLACES);
+    const fields = { kind: toNumber(kind), x: toNumber(x), y: toNumber(y) };
+    changes.push((state) => state.events.set(place, Object.assign(new Happening(), fields)));
   }
   const { phase } = after;
   if (phase !== before.phase) changes.push((state) => Object.assign(state, { phase }));

@@ -33,10 +33,10 @@ struct Flags {
     #[arg(long, env = "NODE", default_value = "node")]
     node: PathBuf,
     /// How many times each trial is run
-    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(1..))]
     rounds: u32,
-    /// How long each trial is measured
-    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=120))]
+    /// How long each trial is measured; under 5 leaves out the writing of replays
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=120))]
     seconds: u32,
     /// Divides every crowd, for trying the benchmark itself
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..=100))]
@@ -123,7 +123,8 @@ impl Bench {
         Command::new(&self.flags.server)
     }
 
-    fn run(&self) -> Result<String> {
+    /// A trial that fails leaves a gap in the table, and the rest go on.
+    fn run(&self) -> Result<()> {
         let Flags { rounds, seconds, .. } = self.flags;
         self.write_traces()?;
         let mut schedule = Vec::new();
@@ -138,6 +139,7 @@ impl Bench {
         schedule.extend(ONCE.map(|trial| (trial, (rounds * seconds).min(120))));
 
         let mut samples = BTreeMap::<Trial, Vec<Sample>>::new();
+        let mut failures = 0;
         for (index, &((work, contender), seconds)) in schedule.iter().enumerate() {
             let (name, server) = (self.describe(work), contender.name());
             eprint!("{}/{}: {name}, {server}: ", index + 1, schedule.len());
@@ -146,12 +148,17 @@ impl Bench {
                 Contender::Unbatched => self.try_labcade(work, &["--spectator-batch=1"], seconds),
                 Contender::Colyseus(rate) => self.try_colyseus(work, rate, seconds),
                 Contender::Floor => self.try_floor(work, seconds),
-            }?;
-            eprintln!("{:.1} % of a core", sample.usage.cpu_percent);
-            samples.entry((work, contender)).or_default().push(sample);
+            };
+            match &sample {
+                Ok(sample) => eprintln!("{:.1} % of a core", sample.usage.cpu_percent),
+                Err(error) => eprintln!("failed: {error}"),
+            }
+            failures += usize::from(sample.is_err());
+            samples.entry((work, contender)).or_default().extend(sample);
         }
         let matches = [self.play_lockstep(15)?, self.play_lockstep(150)?];
-        table::Results { bench: self, samples, matches }.markdown()
+        print!("{}", table::Results { bench: self, samples, matches }.markdown()?);
+        if failures == 0 { Ok(()) } else { Err(format!("{failures} trials failed").into()) }
     }
 }
 
@@ -163,9 +170,7 @@ fn run(flags: Flags) -> Result<()> {
     if !flags.server.is_file() {
         return Err(format!("there is no {}; run make build", flags.server.display()).into());
     }
-    let bench = Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? };
-    print!("{}", bench.run()?);
-    Ok(())
+    Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? }.run()
 }
 
 fn main() -> ExitCode {

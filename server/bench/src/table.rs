@@ -71,6 +71,7 @@ impl Results<'_> {
                 Target::AtLeast(limit) => ("≥", limit, measured >= limit),
             };
             let met = match (is_whole, is_met) {
+                _ if measured.is_nan() => "not measured",
                 (false, _) => "**no**: users or ticks were lost",
                 (true, false) => "**no**",
                 (true, true) => "yes",
@@ -92,13 +93,15 @@ impl Results<'_> {
         writeln!(
             text,
             "\nWith {}, a change reaches a spectator in {:.0} ms at the median and {:.0} ms at the \
-             99th percentile; unbatched, in {:.0} and {:.0} ms. One client that steps an arena \
+             99th percentile; unbatched, in {:.0} and {:.0} ms. Counting quiet ticks, which a client \
+             draws without waiting to hear of them, the 99th percentile is {:.0} ms. One client that steps an arena \
              match in lockstep, reading each JSON scene, plays {:.0} ticks a second.",
             self.bench.describe(Duel(1_000)),
             delay(Labcade, change),
             delay(Labcade, change_p99),
             delay(Unbatched, change),
             delay(Unbatched, change_p99),
+            delay(Labcade, "/tick_delay_ms/p99"),
             ticks as f64 / playing.as_secs_f64(),
         )?;
         Ok(text)
@@ -140,18 +143,20 @@ impl Results<'_> {
             row(large, &what, "×", AtMost(11.0), cpu(large, Labcade) / cpu(small, Labcade))
         };
         let (crowd, class) = (Duel(1_000), Demolition(200));
-        let tick_delay = self.reported((crowd, Labcade), "/tick_delay_ms/p99");
+        let delay = self.reported((crowd, Labcade), "/spectator_delay_ms/p99");
         let key_delay = self.reported((class, Labcade), "/key_delay_ms/p99");
-        let unbatched = ratio(crowd, Unbatched, Floor);
+        // A quiet tick is no write for Labcade, so like is compared with like by the frame.
+        let frames = |contender| self.median((crowd, contender), |it| it.frames);
+        let unbatched = ratio(crowd, Unbatched, Floor) * frames(Floor) / frames(Unbatched);
         let bytes = |contender| self.median((Duel(1), contender), |it| it.bytes);
         let bytes = bytes(Colyseus(60)) / bytes(Labcade);
         let [short, long] = &self.matches;
         vec![
-            row(crowd, "delay of 99 % of ticks", "ms", AtMost(100.0), tick_delay),
+            row(crowd, "delay of 99 % of changes", "ms", AtMost(100.0), delay),
             row(crowd, "CPU ÷ the floor's", "×", AtMost(0.25), ratio(crowd, Labcade, Floor)),
             saving(crowd, 60, 6.0),
             saving(crowd, 20, 2.5),
-            row(crowd, "CPU unbatched ÷ the floor's", "×", AtMost(1.5), unbatched),
+            row(crowd, "CPU a frame, unbatched, ÷ the floor's", "×", AtMost(1.5), unbatched),
             row(crowd, "memory a spectator", "KiB", AtMost(10.0), self.kib((crowd, Labcade))),
             row(Duel(1), "bytes of Colyseus at 60 Hz ÷ ours", "×", AtLeast(5.0), bytes),
             saving(class, 60, 5.0),
@@ -212,7 +217,8 @@ impl Results<'_> {
 
     fn median(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> f64 {
         let all = self.sorted(trial, figure);
-        f64::midpoint(all[(all.len() - 1) / 2], all[all.len() / 2])
+        let Some(last) = all.len().checked_sub(1) else { return f64::NAN };
+        f64::midpoint(all[last / 2], all[all.len() / 2])
     }
 
     fn sorted(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> Vec<f64> {

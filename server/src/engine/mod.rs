@@ -12,6 +12,7 @@ mod handle;
 mod json_feed;
 mod link;
 mod messages;
+mod naps;
 mod pace;
 mod seating;
 mod strain;
@@ -35,6 +36,7 @@ use connection::{Connection, ConnectionId};
 pub use control::{ConnectionInfo, Load, RoomInfo};
 pub use handle::Rooms;
 pub(crate) use link::{Newcomer, Protocol};
+use naps::Naps;
 use pace::{Pace, TICK};
 use strain::Strain;
 use table::Table;
@@ -136,6 +138,7 @@ impl Engine {
         self.pace = Pace::new(Instant::now());
         let mut events = Events::with_capacity(EVENTS_PER_POLL);
         let mut has_commands = false;
+        let mut naps = Naps::default();
         while !self.stopping {
             let is_idle = !has_commands && self.unread.is_empty();
             let wait = self.pace.due().saturating_duration_since(Instant::now());
@@ -155,17 +158,23 @@ impl Engine {
                 }
             }
             self.read_sockets(self.pace.due().max(woke + LEAST_TURN));
+            let is_awaited = has_commands || !self.lockstep_time.is_zero();
             has_commands = has_commands && self.run_commands();
             let lockstep = self.lockstep_time - lockstep_before;
             if let Some(lateness) = self.pace.take_due(Instant::now()) {
                 self.services.lateness.observe(lateness.as_secs_f64());
                 self.tick();
+                naps.end_tick();
             }
             if self.services.journal.is_urgent() {
                 self.services.journal.flush();
             }
             // Lockstep only fills time that is spare, so it is no strain.
             self.strain.add_work(woke.elapsed().saturating_sub(lockstep));
+            if self.unread.is_empty() && (1..EVENTS_PER_POLL).contains(&events.iter().count()) {
+                let until_tick = self.pace.due().saturating_duration_since(Instant::now());
+                std::thread::sleep(naps.after_wake(is_awaited, until_tick));
+            }
         }
         self.shut_down();
     }
