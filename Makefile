@@ -30,7 +30,7 @@ test: test-tools browser-client
 bench: build $(COLYSEUS)/node_modules/.package-lock.json
 	@target/release/labcade-bench $(ARGS)
 
-lint: test-tools
+lint: test-tools $(COLYSEUS)/node_modules/.package-lock.json
 	@$(SETUP)/lint.sh
 
 coverage: tools

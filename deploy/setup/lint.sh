@@ -6,6 +6,7 @@ cargo fmt --all --check
 cargo clippy --locked --workspace --all-targets -- -D warnings
 deploy/setup/wasm.sh clippy
 npm --prefix client/browser-tests run lint
+client/browser-tests/node_modules/.bin/tsc --project server/bench/colyseus
 
 deploy/setup/packages.sh lint
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
