@@ -153,17 +153,23 @@ impl Engine {
     }
 
     pub(super) fn on_readiness(&mut self, slot: usize, event: &Event) {
-        let Some(connection) = self.connections.get_mut(slot) else { return };
-        if event.is_writable()
-            && connection.link.drain()
-            && let Some(table) = connection.table().and_then(|key| self.tables.get_mut(key))
-        {
-            table.audience.catch_up(connection, &table.live.encoder);
+        if event.is_writable() {
+            self.write_backlog(slot);
         }
+        let Some(connection) = self.connections.get_mut(slot) else { return };
         let hung_up = event.is_read_closed() || event.is_error();
         if event.is_readable() || hung_up {
             connection.link.mark_readable(hung_up);
             self.queue_for_reading(slot);
+        }
+    }
+
+    pub(super) fn write_backlog(&mut self, slot: usize) {
+        if let Some(connection) = self.connections.get_mut(slot)
+            && connection.link.drain()
+            && let Some(table) = connection.table().and_then(|key| self.tables.get_mut(key))
+        {
+            table.audience.catch_up(connection, &table.live.encoder);
         }
     }
 

@@ -90,6 +90,8 @@ struct Wire {
     /// The peer has stopped sending, so a short read does not mean that all has been read.
     hung_up: bool,
     turn_bytes: usize,
+    /// Nothing is written for now.
+    corked: bool,
     broken: bool,
 }
 
@@ -109,6 +111,7 @@ impl Link {
             readable: true,
             hung_up: false,
             turn_bytes: 0,
+            corked: false,
             broken: false,
         };
         let reader = WebSocketContext::from_partially_read(early_bytes, Role::Server, Some(config));
@@ -175,6 +178,11 @@ impl Link {
         }
     }
 
+    /// While it is corked, all that is sent joins the backlog.
+    pub fn set_corked(&mut self, corked: bool) {
+        self.wire.corked = corked;
+    }
+
     pub fn ping(&mut self) {
         self.send_message(&frame(OpCode::Control(Control::Ping), &[]));
     }
@@ -197,6 +205,8 @@ impl Link {
     /// Sends a close frame after all else. Reading goes on, since closing a socket with unread
     /// bytes resets it, and the client might lose the reason.
     pub fn close(&mut self, farewell: Farewell) {
+        self.set_corked(false);
+        self.drain();
         let code = match farewell {
             Farewell::Refused => CloseCode::Policy,
             Farewell::GoingAway => CloseCode::Away,
@@ -230,7 +240,7 @@ impl Wire {
     }
 
     fn send(&mut self, mut bytes: &[u8]) {
-        while self.unsent.is_empty() && !bytes.is_empty() && !self.broken {
+        while !self.corked && self.unsent.is_empty() && !bytes.is_empty() && !self.broken {
             match self.socket.write(bytes) {
                 Ok(written @ 1..) => bytes = bytes.get(written..).unwrap_or_default(),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,

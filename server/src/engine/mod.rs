@@ -14,6 +14,7 @@ mod link;
 mod messages;
 mod naps;
 mod pace;
+mod saving;
 mod seating;
 mod strain;
 mod table;
@@ -101,6 +102,8 @@ pub(crate) struct Engine {
     by_code: HashMap<String, usize>,
     /// For each match whose result is on its way to the store, who saw it end.
     awaiting_result: HashMap<String, Vec<ConnectionId>>,
+    /// Players whose scenes wait for a save to be stored, and until when.
+    savers: Vec<(ConnectionId, Clock)>,
     /// Ticks since the start.
     now: Clock,
     pace: Pace,
@@ -124,6 +127,7 @@ impl Engine {
             tables: Slab::new(),
             by_code: HashMap::new(),
             awaiting_result: HashMap::new(),
+            savers: Vec::new(),
             now: 0,
             pace: Pace::new(Instant::now()),
             strain: Strain::new(),
@@ -194,6 +198,7 @@ impl Engine {
     /// Every room's players are served before any spectator.
     fn tick(&mut self) {
         self.now += 1;
+        self.release_savers();
         for key in 0..self.tables.capacity() {
             self.tick_table(key);
         }

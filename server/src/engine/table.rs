@@ -164,17 +164,14 @@ impl Engine {
             self.interrupt(key);
             return Change::None;
         };
+        saves.into_iter().for_each(|(seat, save)| self.keep_save(key, seat, save));
+        let Some(table) = self.tables.get_mut(key) else { return change };
         let live = &table.live;
         table.audience.publish(&live.records, &mut self.connections);
         table.audience.note(change, &live.encoder, live.room.is_lockstep());
         table.audience.serve_json_players(&live.encoder, self.now, &mut self.connections);
         if let Some(reel) = reel {
             self.services.reels.append(&live.kit, reel);
-        }
-        for (seat, save) in saves {
-            if let Some(player_id) = live.room.last_holder_id(seat) {
-                self.services.desk.clerk().keep_save(live.kit.opening.shelf(player_id), save);
-            }
         }
         if let Some(standings) = standings {
             self.end_match(key, standings);

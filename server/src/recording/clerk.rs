@@ -92,6 +92,10 @@ impl Clerk {
         }
     }
 
+    pub fn has_stored_saves(&self) -> bool {
+        lock(&self.0.unsaved).is_empty()
+    }
+
     /// A player's saves, those not yet stored included. It blocks.
     pub fn saves(&self, shelf: &Shelf) -> Vec<Save> {
         let unsaved = lock(&self.0.unsaved).clone();

@@ -157,3 +157,21 @@ fn a_journal_from_a_later_release_is_left_alone() {
     folder.run("--bind 127.0.0.1:0 --data data").assert_fails(1, "newer Labcade");
     assert_eq!(journal(&folder), "labcade journal 2\nmore");
 }
+
+#[test]
+fn a_save_that_was_confirmed_survives_a_crash_at_that_moment() {
+    let mut server = Server::start(&[]);
+    let mut join = json!({"type": "join", "game": "adventure"});
+    for name in ["a", "b", "c", "d", "e"] {
+        for (verb, reply) in [("save", "Saved as"), ("restore", "Restored")] {
+            let mut ada = server.enter(JSON, &join);
+            join["player"] = ada.welcome["player"].clone();
+            ada.send(&json!({"type": "command", "text": format!("{verb} {name}")}));
+            let scene = ada.scene(|scene| scene["log"].to_string().contains(&format!("> {verb}")));
+            if verb == "save" {
+                server.crash(|_| {});
+            }
+            assert!(scene["log"].to_string().contains(reply), "{}", scene["log"]);
+        }
+    }
+}

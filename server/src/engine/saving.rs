@@ -1,0 +1,35 @@
+//! A player who reads that the game is saved can rely on it: their scenes wait for the store.
+
+use labcade_games::play::Save;
+use labcade_shared::Seat;
+
+use super::Engine;
+use crate::room::{Clock, seconds};
+
+/// The longest wait, so that play goes on with a full disk.
+const SAVE_PATIENCE: Clock = seconds(2);
+
+impl Engine {
+    /// Call before the scene that tells of the save is sent.
+    pub(super) fn keep_save(&mut self, key: usize, seat: Seat, save: Save) {
+        let Some(live) = self.tables.get(key).map(|table| &table.live) else { return };
+        let Some(player_id) = live.room.last_holder_id(seat) else { return };
+        self.services.desk.clerk().keep_save(live.kit.opening.shelf(player_id), save);
+        let slot = self.slot_in_seat(key, seat);
+        if let Some(connection) = slot.and_then(|slot| self.connections.get_mut(slot)) {
+            connection.link.set_corked(true);
+            self.savers.push((connection.id, self.now + SAVE_PATIENCE));
+        }
+    }
+
+    pub(super) fn release_savers(&mut self) {
+        let all_stored = self.savers.is_empty() || self.services.desk.clerk().has_stored_saves();
+        let done = self.savers.extract_if(.., |(_, until)| all_stored || *until <= self.now);
+        for (id, _) in done.collect::<Vec<_>>() {
+            if let Some(connection) = self.find(id) {
+                connection.link.set_corked(false);
+                self.write_backlog(id.slot);
+            }
+        }
+    }
+}
