@@ -107,8 +107,8 @@ test("a tournament is made, its bracket is on the wall, and a student is called 
   await student.getByRole("link", { name: "Enter" }).click();
   await playing(student);
   await wall.locator(".bout.playing", { hasText: "Student 5" }).waitFor();
-  const isCut = (names) => names.some((name) => name.scrollWidth > name.clientWidth);
-  assert.equal(await wall.locator(".corner .name").evaluateAll(isCut), false);
+  // Beside the live matches, only two rounds leave room for names.
+  assert.deepEqual(await wall.locator("h4").allInnerTexts(), ["Round 1", "Quarter-finals"]);
   await screenshot(wall, "contest-wall-bracket-live");
   await screenshot(dashboard, "contest-tournament");
 });

@@ -84,7 +84,12 @@ export function bracket(tournament, rounds, linkOf) {
     });
     const title = LAST_ROUNDS[last - bouts[0].round] ?? `Round ${bouts[0].round + 1}`;
     const isBlank = bouts.every(({ entrants }) => entrants.every((place) => place === null));
-    return el("section", { className: isBlank ? "blank" : "" }, el("h4", {}, title), el("ol", {}, cells));
+    return el(
+      "section",
+      { className: isBlank ? "blank" : "" },
+      el("h4", {}, title),
+      el("ol", {}, cells),
+    );
   });
   return el("div", { className: "bracket" }, columns);
 }
