@@ -220,3 +220,16 @@ test("a browser, a window and a JSON client play in one room", {
     (scene) => moved(scene, 0, -32, 0) && moved(scene, 1, 0, 32) && moved(scene, 2, 0, -32),
   );
 });
+
+test("where guests are off, a link to play asks for the personal code and keeps it to the tab", async () => {
+  const server = await startServer();
+  const [{ code }] = await server.api("api/admin/roster", { method: "PUT", body: "Name\nAda" });
+  const headers = { "Content-Type": "application/json" };
+  await server.api("api/admin/settings", { method: "PUT", headers, body: '{"guests":false}' });
+  const page = await openPage(`${server.url}/play?game=demolition`);
+  await page.getByRole("textbox", { name: "Personal code" }).fill(code);
+  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+  await playing(page);
+  assert.deepEqual((await server.api("api/rooms"))[0].players, ["Ada"]);
+  assert.ok(!(await page.evaluate(() => JSON.stringify(localStorage))).includes(code));
+});

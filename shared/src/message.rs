@@ -23,6 +23,11 @@ pub const MAX_COMMAND_CHARS: usize = 256;
 /// How far ahead of the room an input's `tick` may be and still wait for it.
 pub const MAX_EARLY_TICKS: Tick = 30;
 
+/// How a guest's `player` starts. Clients keep a guest's secret, and never a personal code.
+pub const GUEST_PREFIX: &str = "guest-";
+/// In the message of every `bad-code` that a personal code, and not the lab code, would mend.
+pub const PERSONAL_CODE: &str = "personal code";
+
 /// A match's options, by name.
 pub type Options = BTreeMap<String, String>;
 

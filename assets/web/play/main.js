@@ -4,7 +4,14 @@ import { BUILD, startClient, tell } from "../lib/client.js";
 import { byId, copyLink, el, fill } from "../lib/dom.js";
 import { shareable } from "../lib/links.js";
 import * as secrets from "../lib/secrets.js";
-import { apiWithLabCode, heldSeat, playerName, showTopBar, showWho } from "../lib/who.js";
+import {
+  apiWithLabCode,
+  askPersonalCode,
+  heldSeat,
+  playerName,
+  showTopBar,
+  showWho,
+} from "../lib/who.js";
 import { acceptTypedText, focusGame, listenToKeyboard, tap } from "./keyboard.js";
 import { targetOfAddress } from "./target.js";
 import { commandField, touchButtons } from "./touch.js";
@@ -44,7 +51,7 @@ function onWelcome(welcome) {
   const playing = welcome.seat !== null;
   if (playing) heldSeat.set(`${welcome.room} ${welcome.token}`);
   const isGuest = !secrets.personalCode.get() && !secrets.adminToken.get();
-  if (welcome.player && isGuest) secrets.guestSecret.set(welcome.player);
+  if (welcome.player?.startsWith("guest-") && isGuest) secrets.guestSecret.set(welcome.player);
   history.replaceState(null, "", playing ? `play?room=${welcome.room}` : `watch/${welcome.room}`);
   if (welcome.build !== BUILD) return location.reload();
 
@@ -62,6 +69,7 @@ function onWelcome(welcome) {
 /** @param {Record<string, unknown>} state What the client is showing, for styles and tests. */
 function onState(state) {
   Object.assign(byId("glcanvas").dataset, state);
+  if (state.signin && !document.querySelector("dialog")) askPersonalCode();
   if (state.refusal === "bad-token" && heldSeat.get()) {
     heldSeat.set("");
     location.reload();

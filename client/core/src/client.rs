@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use labcade_shared::message::{Controls, MAX_NAME_CHARS};
+use labcade_shared::message::{Controls, GUEST_PREFIX, MAX_NAME_CHARS};
 
 use crate::{
     Address, Bindings, Request, Settings, Socket, Storage, Transport, http::Pending,
@@ -74,9 +74,13 @@ impl Client {
         self.change_secrets(|secrets| secrets.lab_code = stated(code));
     }
 
-    /// Remembers who the user is to this server: a secret from a welcome, or a personal code.
+    /// Says who the user is to this server. A guest's secret is saved. A personal code lasts only
+    /// for this run, since the next student may sit at the same machine.
     pub fn set_player(&self, secret: &str) {
-        self.change_secrets(|secrets| secrets.player = stated(secret));
+        self.change_secrets(|secrets| match stated(secret) {
+            Some(code) if !code.starts_with(GUEST_PREFIX) => secrets.personal_code = Some(code),
+            guest => (secrets.player, secrets.personal_code) = (guest, None),
+        });
     }
 
     /// A game's default bindings, with the user's changes.
@@ -114,7 +118,10 @@ impl Client {
     }
 
     pub(crate) fn secrets(&self) -> Secrets {
-        self.settings().servers.get(&self.address.to_string()).cloned().unwrap_or_default()
+        let known = self.settings().servers.get(&self.address.to_string()).cloned();
+        let mut secrets = known.unwrap_or_default();
+        secrets.player = secrets.personal_code.take().or(secrets.player);
+        secrets
     }
 
     pub(crate) fn open_socket(&self) -> Box<dyn Socket> {
@@ -126,7 +133,7 @@ impl Client {
     }
 
     pub(crate) fn request(&self, route: &str, body: Option<Vec<u8>>) -> Pending {
-        let Secrets { player, lab_code } = self.secrets();
+        let Secrets { player, lab_code, .. } = self.secrets();
         let headers = [("X-Lab-Code", lab_code), ("X-Player", player)].into_iter();
         let printable = |value: &String| value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
         let headers = headers.filter_map(|(name, value)| Some((name, value.filter(printable)?)));

@@ -36,6 +36,8 @@ pub struct Settings {
 pub(crate) struct Secrets {
     pub player: Option<String>,
     pub lab_code: Option<String>,
+    #[serde(skip)]
+    pub personal_code: Option<String>,
 }
 
 impl Default for Settings {

@@ -106,9 +106,9 @@ impl Session {
             self.view.line = self.is_typing().then(Default::default);
         }
         match &mut self.panel {
-            Some(Panel::LabCode(_)) => {}
+            Some(Panel::Code(_)) => {}
             _ if self.viewer.refusal() == Some(ErrorCode::BadCode) => {
-                self.panel = Some(Panel::LabCode(Default::default()));
+                self.panel = Some(Panel::Code(Default::default()));
             }
             Some(Panel::Follow { lobby, .. }) => lobby.update(cx.now),
             _ => {}

@@ -34,7 +34,7 @@ pub enum Panel {
         lobby: Box<Lobby>,
         is_fresh: bool,
     },
-    LabCode(LineEditor),
+    Code(LineEditor),
 }
 
 impl Panel {
@@ -64,12 +64,17 @@ impl Session {
                 }
                 return None;
             }
-            Panel::LabCode(_) if is_escape => Action::Leave,
+            Panel::Code(_) if is_escape => Action::Leave,
             Panel::Keys { .. } if is_escape => Action::OpenMenu,
             _ if is_escape => Action::Close,
-            Panel::LabCode(line) => {
+            Panel::Code(line) => {
                 if !ui::edit(line, input) && input.struck() == Some("Enter") {
-                    cx.client.set_lab_code(&line.submit()?);
+                    let code = line.submit()?;
+                    if self.viewer.needs_personal_code() {
+                        cx.client.set_player(&code);
+                    } else {
+                        cx.client.set_lab_code(&code);
+                    }
                     return Some(Exit::Open(self.target.clone()));
                 }
                 return None;
@@ -130,9 +135,10 @@ impl Session {
                 let list = Rect { y: place.y + FIELD_ROOM, h: place.h - FIELD_ROOM, ..place };
                 menu.draw(pen, list, &rows, cx);
             }
-            Some(Panel::LabCode(line)) => {
-                let place =
-                    ui::dialog(pen, "LAB CODE", vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
+            Some(Panel::Code(line)) => {
+                let title =
+                    if self.viewer.needs_personal_code() { "YOUR CODE" } else { "LAB CODE" };
+                let place = ui::dialog(pen, title, vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
                 let status = self.viewer.status();
                 let why = status.words().unwrap_or_default();
                 ui::paragraph(pen, why, Rect { h: 36.0, ..place }, Align::Centre, colour::SILVER);

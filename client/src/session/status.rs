@@ -21,7 +21,7 @@ impl Session {
         }
         let mut top = picture.y + 8.0;
         match &status {
-            Status::Ended(_) if matches!(self.panel, Some(Panel::LabCode(_))) => {}
+            Status::Ended(_) if matches!(self.panel, Some(Panel::Code(_))) => {}
             Status::Ended(_) => {
                 let height = wrap(words, columns(384.0, 8.0)).len().min(20) as f32 * LINE_HEIGHT;
                 let title = if has_picture { "DISCONNECTED" } else { "SORRY" };

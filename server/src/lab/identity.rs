@@ -2,7 +2,7 @@
 
 use std::{net::IpAddr, time::Instant};
 
-use labcade_shared::message::{ErrorCode, MAX_NAME_CHARS};
+use labcade_shared::message::{ErrorCode, MAX_NAME_CHARS, PERSONAL_CODE};
 
 use super::{Lab, lock, secrets};
 use crate::{
@@ -88,7 +88,7 @@ impl Lab {
         let secret = secret.trim();
         let person = if let Some(id) = secrets::guest_id(secret) {
             if !directory.settings.guests {
-                let message = "guests cannot play in this lab; enter your personal code";
+                let message = format!("guests cannot play in this lab; enter your {PERSONAL_CODE}");
                 return Err(Refusal::new(ErrorCode::BadCode, message));
             }
             let given_name = directory.players.get(&id).and_then(|guest| guest.alias.clone());
@@ -97,8 +97,9 @@ impl Lab {
             let secret = secrets::personal_code(secret);
             let student = directory.student_with_code(&secret);
             let student = student.filter(|student| directory.is_active(&student.class));
-            let unknown = "that is not a personal code of this lab, or its class has ended";
-            let student = student.ok_or_else(|| self.wrong_guess(address, unknown))?;
+            let unknown =
+                format!("that is not a {PERSONAL_CODE} of this lab, or its class has ended");
+            let student = student.ok_or_else(|| self.wrong_guess(address, &unknown))?;
             let given_name = Some(short_name(student.shown_name()));
             Person { id: student.id.clone(), secret, given_name, guest: false }
         };

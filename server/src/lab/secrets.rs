@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+use labcade_shared::message::GUEST_PREFIX;
 use rand::{TryRngCore, rngs::OsRng, seq::IndexedRandom};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
@@ -23,7 +24,6 @@ const LAB_CODE_CHARS: usize = 6;
 const PERSONAL_CODE_CHARS: usize = 10;
 /// Never typed; 128 bits.
 const SECRET_CHARS: usize = 26;
-const GUEST_PREFIX: &str = "guest-";
 
 fn random(chars: usize) -> String {
     let mut system = OsRng.unwrap_err();

@@ -241,7 +241,7 @@ impl Session {
     }
 
     fn request(&self) -> ClientMessage {
-        let Secrets { player, lab_code: code } = self.client.secrets();
+        let Secrets { player, lab_code: code, .. } = self.client.secrets();
         match self.goal.clone() {
             Goal::Join(join) => {
                 let name = Some(self.client.name()).filter(|name| !name.is_empty());

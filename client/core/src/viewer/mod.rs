@@ -10,7 +10,7 @@ mod watch;
 
 use labcade_shared::{
     Name, Seat,
-    message::{Controls, ErrorCode, MatchResult, Welcome},
+    message::{Controls, ErrorCode, MatchResult, PERSONAL_CODE, Welcome},
     timeline::{Frame, Lens, Seconds},
 };
 use live::Live;
@@ -128,6 +128,12 @@ impl Viewer {
     pub fn refusal(&self) -> Option<ErrorCode> {
         let failure = self.failure.as_ref().and_then(|(code, _)| *code);
         failure.or_else(|| self.live.as_ref()?.session().refusal())
+    }
+
+    /// Whether it was refused for want of a personal code, rather than the lab code.
+    pub fn needs_personal_code(&self) -> bool {
+        self.refusal() == Some(ErrorCode::BadCode)
+            && self.status().words().is_some_and(|words| words.contains(PERSONAL_CODE))
     }
 
     /// The room's last welcome; none in a replay.

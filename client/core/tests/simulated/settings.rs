@@ -67,3 +67,21 @@ fn rebinding_leaves_every_key_a_button_and_keeps_the_mouse() {
     client.rebind("runner", &runner, "jump", "j");
     assert_eq!(client.bindings("runner", &runner)["jump"], ["j", "MouseLeft", "Touch"]);
 }
+
+#[test]
+fn a_personal_code_is_sent_but_not_left_for_the_next_student() {
+    let (lab, folder) = (Lab::lan(), tempfile::tempdir().unwrap());
+    let student = client(&lab, folder.path());
+    student.set_player("guest-earlier");
+    student.set_player("ABCDE-FGHJK");
+    student.set_name("Ada");
+    for user in [student, client(&lab, folder.path())] {
+        lab.view(&user, Target::Play(play("demolition", &[])));
+    }
+    let heard = lab.server().heard.clone();
+    let mut sent = heard.into_iter().filter_map(|(_, message)| match message {
+        ClientMessage::Join(join) => join.player,
+        _ => None,
+    });
+    assert_eq!([sent.next().unwrap(), sent.next().unwrap()], ["ABCDE-FGHJK", "guest-earlier"]);
+}

@@ -116,6 +116,7 @@ impl Platform for Browser {
         let state = json!({
             "status": viewer.status().words().unwrap_or("live"),
             "refusal": viewer.refusal(),
+            "signin": viewer.needs_personal_code(),
             "phase": scene.map(|scene| scene.phase),
             "level": scene.map(|scene| scene.level),
             "tick": scene.map(|scene| scene.tick),
