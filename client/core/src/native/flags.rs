@@ -41,7 +41,7 @@ pub struct Flags {
     /// The lab code (remembered for this server)
     #[arg(long, value_name = "LABCODE")]
     code: Option<String>,
-    /// Your personal code from the roster (remembered for this server)
+    /// Your personal code from the roster (never remembered)
     #[arg(long, value_name = "CODE")]
     player: Option<String>,
     /// Start a match of this game; with no choice, the lobby shows

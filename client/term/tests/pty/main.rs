@@ -99,11 +99,20 @@ fn the_lobby_asks_for_the_lab_code_and_starts_a_match() {
 
 #[test]
 fn an_adventure_takes_typed_lines_with_completion() {
-    let server = server();
-    let mut term = Term::start(&server, &["--game", "adventure"]);
+    let world = [
+        ("adventure/tiny/world.txt", "#Title\nTiny\n#Start\n1\n#End\n2\n"),
+        (
+            "adventure/tiny/pages/1.txt",
+            "#PageNumber\n1\n#PageName\nIn\n#Shapes\nGizmo\n#North\n2\n",
+        ),
+        ("adventure/tiny/pages/2.txt", "#PageNumber\n2\n#PageName\nOut\n"),
+        ("adventure/tiny/shapes/gizmo.txt", "#ShapeName\nGizmo\n#Takeable\nyes\n"),
+    ];
+    let server = Server::start(&world, &[]);
+    let mut term = Term::start(&server, &["--game", "adventure", "--pack", "tiny"]);
     term.find("Held: nothing");
-    term.press("take curr\t\r");
-    term.find("Held: [Currant Bun]");
+    term.press("take giz\t\r");
+    term.find("Held: [Gizmo]");
 }
 
 #[test]
