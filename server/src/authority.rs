@@ -58,6 +58,11 @@ pub trait Authority: Send + Sync {
     /// The cause; the server tries again later.
     fn keep_save(&self, shelf: &Shelf, save: &Save) -> Result<(), String>;
 
+    /// Whether a finished match's replay reaches this viewer without its seed and inputs.
+    fn hides_seed(&self, _viewer: &Viewer, _facts: &MatchFacts) -> bool {
+        false
+    }
+
     /// Whether the disk cap must spare this match's replay.
     fn protects_replay(&self, facts: &MatchFacts) -> bool;
 }

@@ -78,6 +78,8 @@ impl Lab {
         let versions: BTreeSet<_> =
             packs.flat_map(|pack| &pack.versions).map(|it| &it.id).collect();
         self.store.commit(Change::Erase { player: player.clone() })?;
+        self.contests.unload_packs();
+        self.contests.wake();
         Ok(self.replays.erase(|facts| {
             facts.player_ids.contains(&player)
                 || Tag::parse(facts.tag.as_deref())

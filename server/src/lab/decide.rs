@@ -73,6 +73,11 @@ impl Authority for Lab {
         self.store.commit(change).map_err(|error| error.to_string())
     }
 
+    fn hides_seed(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
+        !tag::is_instructor(viewer)
+            && Ticket::of(facts.tag.as_deref()).is_some_and(|it| self.is_seed_secret(&it.id))
+    }
+
     fn protects_replay(&self, facts: &MatchFacts) -> bool {
         Ticket::of(facts.tag.as_deref()).is_some_and(|ticket| {
             ticket.graded && self.store.directory().contest(&ticket.id).is_some()

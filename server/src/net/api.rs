@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bytes::Bytes;
-use labcade_shared::message::ErrorCode;
+use labcade_shared::{message::ErrorCode, replay::without_provenance};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{task::spawn_blocking, time::sleep};
@@ -83,11 +83,16 @@ pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<Strin
         let facts =
             card.map(|card| card.facts.clone()).or(unfinished.map(Some)).ok_or_else(missing)?;
         let (asker, viewer) = (app.clone(), viewer.clone());
-        if !blocking(move || may_see(&asker, &viewer, facts.as_ref())).await? {
-            break;
-        }
+        let rights = move || {
+            let hides_seed =
+                facts.as_ref().is_some_and(|it| asker.authority.hides_seed(&viewer, it));
+            (may_see(&asker, &viewer, facts.as_ref()), hides_seed)
+        };
+        let (true, hides_seed) = blocking(rights).await? else { break };
         let bytes = if is_finished {
-            Some(tokio::fs::read(app.replays.path(&id)).await.map_err(|_| missing())?)
+            let file = tokio::fs::read(app.replays.path(&id)).await.map_err(|_| missing())?;
+            let served = move || if hides_seed { without_provenance(&file) } else { Ok(file) };
+            Some(blocking(served).await?.map_err(|_| missing())?)
         } else {
             app.rooms.replay_so_far(id.clone()).await
         };

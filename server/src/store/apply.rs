@@ -148,6 +148,7 @@ fn enrol(db: &Connection, class: &str, students: &[Student]) -> Result<()> {
 }
 
 fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
+    contests::erase_uploads(db, player, at)?;
     for sql in [
         "DELETE FROM matches WHERE id IN (SELECT match FROM results WHERE player = ?1)
          AND NOT EXISTS (SELECT 1 FROM results WHERE match = id AND player != ?1)",

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use labcade_games::{pack::Source, play::Setup};
+use labcade_games::{
+    pack::Source,
+    play::{Controller, Setup},
+};
 use labcade_shared::{Tick, message::Outcome};
 use rusqlite::{Connection, Result, params};
 use serde::{Deserialize, Serialize};
@@ -10,6 +13,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Player, Store, StoreError, apply::run, from_json, rows};
 use crate::authority::FinishedMatch;
+
+/// What stands for a person who was erased, or a pack or fighter that was deleted.
+pub const GONE: &str = "(removed)";
 
 /// All that the instructor has decided about a contest. Standings follow from it and its [`Play`]s.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -223,6 +229,32 @@ pub(super) fn add(db: &Connection, contest: &Contest, files: &[(String, Vec<u8>)
 pub(super) fn replace(db: &Connection, contest: &Contest) -> Result<()> {
     let text = serde_json::json!(contest).to_string();
     run(db, "UPDATE contests SET contest = ?2 WHERE id = ?1", [&contest.id, &text]).map(drop)
+}
+
+/// Ends each contest that is played on or against a player's upload, and drops its copies.
+pub(super) fn erase_uploads(db: &Connection, player: &str, at: u64) -> Result<()> {
+    let sql = "SELECT packs.fighter FROM versions JOIN packs ON packs.id = versions.pack
+               WHERE owner = ?1 AND versions.id IN (SELECT value FROM json_each(?2, '$.uploads'))";
+    for mut contest in load(db)? {
+        let are_fighters =
+            rows(db, sql, params![player, contest.tag], |row| row.get::<_, bool>(0))?;
+        if are_fighters.is_empty() {
+            continue;
+        }
+        if are_fighters.contains(&false) {
+            (contest.pack, contest.entry) = (GONE.into(), None);
+        }
+        for seat in &mut contest.setup.seats {
+            if let Controller::Fighter { name, source } = seat {
+                (*name, *source) = (GONE.into(), String::new());
+            }
+        }
+        contest.ended_at.get_or_insert(at);
+        contest.excused.clear();
+        replace(db, &contest)?;
+        run(db, "DELETE FROM contest_files WHERE contest = ?1", [&contest.id])?;
+    }
+    Ok(())
 }
 
 /// Counts a match for its contest, if it has one and its player has not been erased.

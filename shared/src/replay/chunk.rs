@@ -40,6 +40,18 @@ pub fn provenance_chunk(provenance: &impl Serialize) -> Vec<u8> {
     json_chunk(PROVENANCE, provenance)
 }
 
+/// A file without its seed and inputs. It plays just the same.
+///
+/// # Errors
+/// If it is no replay, or is damaged.
+pub fn without_provenance(file: &[u8]) -> Result<Vec<u8>, ReplayError> {
+    let Some(found) = chunks(file)?.into_iter().find(|chunk| chunk.kind == PROVENANCE) else {
+        return Ok(file.to_vec());
+    };
+    let start = found.end - found.body.len() - CHUNK_START_BYTES;
+    Ok([&file[..start], &file[found.end..]].concat())
+}
+
 /// The last chunk of a finished match.
 pub fn summary_chunk(summary: &Summary) -> Vec<u8> {
     json_chunk(SUMMARY, summary)

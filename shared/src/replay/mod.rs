@@ -17,7 +17,9 @@ mod record;
 
 use serde::{Deserialize, Serialize};
 
-pub use chunk::{file_chunk, header_chunk, picture_chunk, provenance_chunk, summary_chunk};
+pub use chunk::{
+    file_chunk, header_chunk, picture_chunk, provenance_chunk, summary_chunk, without_provenance,
+};
 pub use read::Replay;
 pub use record::{Recorder, Segment};
 

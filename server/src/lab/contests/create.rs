@@ -191,7 +191,7 @@ impl Lab {
     /// Makes a contest like another as it was before anyone played, and gives its id.
     pub(in crate::lab) fn copy_contest(&self, id: &str) -> Result<String, Problem> {
         let mut contest = self.store.directory().contest(id).ok_or_else(no_such_contest)?.clone();
-        let source = self.store.contest_files(&contest)?;
+        let source = self.contest_pack(&contest)?.source;
         match &mut contest.rules {
             Rules::Assignment { deadline, released, .. } => {
                 (*deadline, *released) = (deadline.filter(|it| *it > now()), false);

@@ -66,6 +66,11 @@ impl Contests {
         self.wake.notify_one();
     }
 
+    /// Has each contest's pack read afresh, since an erasure may have taken it.
+    pub fn unload_packs(&self) {
+        lock(&self.packs).clear();
+    }
+
     /// Takes a ticket, unless it is out.
     fn claim(&self, ticket: &Ticket) -> bool {
         let mut claims = lock(&self.claims);

@@ -13,11 +13,9 @@ use super::{
 use crate::{
     authority::{Identity, Plan, Refusal, Terms},
     lab::{Lab, identity::short_name},
-    store::contests::{Entrant, Ticket, Tournament},
+    store::contests::{Entrant, GONE, Ticket, Tournament},
 };
 
-/// What stands for a person who was erased, or a fighter that was deleted.
-const GONE: &str = "(removed)";
 /// Keeps the seeds of a bout's replays apart from those of the next bout.
 const SEEDS_PER_BOUT: u64 = 100;
 

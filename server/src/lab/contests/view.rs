@@ -54,6 +54,17 @@ impl Lab {
         Ok(listed)
     }
 
+    /// Whether someone could still gain by practising on a contest's seed, or by copying inputs.
+    pub(in crate::lab) fn is_seed_secret(&self, id: &str) -> bool {
+        let is_secret = self.look_at(id, |picture| {
+            Ok(match picture.contest.rules {
+                Rules::Assignment { released, .. } => !released,
+                _ => picture.state() != State::Ended,
+            })
+        });
+        is_secret.unwrap_or_else(|_| self.store.directory().contest(id).is_some())
+    }
+
     /// A contest with its table and bouts.
     pub(in crate::lab) fn show_contest(&self, viewer: &Viewer, id: &str) -> Result<Value, Problem> {
         self.look_at(id, |picture| {

@@ -1,8 +1,9 @@
 use std::process::Command;
 
-use serde_json::json;
+use labcade_shared::replay::Replay;
+use serde_json::{Value, json};
 
-use super::{Contest, win};
+use super::{Contest, wait_for_play, win};
 use crate::harness::{Lab, PROGRAM, column, text, until};
 
 #[test]
@@ -91,4 +92,62 @@ fn the_disk_cap_spares_its_replays() {
     let replays = lab.get(&ada, "/api/replays");
     let kept = column(&replays, "id");
     assert!(kept.contains(&&json!(graded)) && !kept.contains(&&json!(older)), "{kept:?}");
+}
+
+#[test]
+fn a_replay_gives_students_the_seed_only_once_it_is_of_no_use() {
+    let lab = Lab::start();
+    let [ada] = lab.enrol(["Ada"]);
+    for kind in ["assignment", "heat"] {
+        let contest = Contest::create(&lab, json!({"kind": kind, "seed": 7}));
+        contest.post(&lab, "start");
+        let mut socket = contest.enter(&lab, &ada);
+        wait_for_play(&mut socket);
+        let route = format!("GET /api/replays/{}", text(&win(&mut socket)["replay"]));
+        let seeds = || {
+            [lab.as_player(&ada, &route, ""), lab.admin(&route, "")].map(|answer| {
+                let replay = Replay::open(answer.ok().bytes).unwrap();
+                assert!(replay.summary().is_some() && replay.ticks() > 0);
+                replay.provenance::<Value>().and_then(|it| it["setup"]["seed"].as_u64())
+            })
+        };
+        assert_eq!(seeds(), [None, Some(7)], "{kind}");
+        contest.post(&lab, "end");
+        if kind == "assignment" {
+            assert_eq!(seeds(), [None, Some(7)]);
+            contest.amend(&lab, json!({"released": true}));
+        }
+        contest.ended(&lab);
+        assert_eq!(seeds(), [Some(7); 2], "{kind}");
+    }
+}
+
+#[test]
+fn an_erasure_takes_a_students_pack_and_fighter_out_of_contests() {
+    let lab = Lab::start();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let upload = |game: &str, file: &str| {
+        let route = format!("POST /api/packs/{game}?name=mine");
+        let id = lab.as_player(&ada, &route, file).ok().json()["id"].take();
+        lab.admin(&format!("PUT uploads/{}/approval", text(&id)), "{}").ok();
+    };
+    upload("demolition", "WWWWW\nWP GW\nWWWWW\n");
+    upload("arena", "Player(Secret){*(Secret) True ? Wait :(Secret)}");
+    let [on_pack, on_fighter, other] = [
+        json!({"kind": "assignment", "game": "demolition", "pack": "mine"}),
+        json!({"kind": "assignment", "game": "arena", "options": {"bot1": "mine"}}),
+        json!({"kind": "assignment"}),
+    ]
+    .map(|proposal| Contest::create(&lab, proposal));
+    win(&mut on_pack.enter(&lab, &bo));
+
+    lab.admin(&format!("DELETE players/{}", text(&lab.person("Ada")["id"])), "").ok();
+    for contest in [&on_pack, &on_fighter] {
+        assert!(!contest.ended(&lab).to_string().contains("mine"));
+        assert_eq!(lab.admin(&format!("POST contests/{}/copy", contest.0), "").status, 404);
+        contest.amend(&lab, json!({"deadline": null}));
+        contest.refuses(&lab, &bo, "no longer loads");
+    }
+    assert_eq!(on_pack.cells(&lab, &["player", "outcome"]), ["Bo|won"]);
+    win(&mut other.enter(&lab, &bo));
 }
