@@ -50,11 +50,12 @@ function gameCard(game) {
   let shownMenus = "";
   const showFields = () => {
     // Building a menu again would end a keyboard user's typing in it.
-    const wanted = JSON.stringify(menusOf(game, choices));
+    const applicable = menusOf(game, choices);
+    const wanted = JSON.stringify(applicable);
     if (wanted === shownMenus) return;
     shownMenus = wanted;
     const focused = document.activeElement?.getAttribute("name");
-    const menus = menusOf(game, choices).map(({ name, label, values }) => {
+    const menus = applicable.map(({ name, label, values }) => {
       const options = values.map(([value, text]) =>
         el("option", { value, selected: value === choices[name] }, text),
       );

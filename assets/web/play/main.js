@@ -4,14 +4,7 @@ import { BUILD, startClient, tell } from "../lib/client.js";
 import { byId, copyLink, el, fill } from "../lib/dom.js";
 import { shareable } from "../lib/links.js";
 import * as secrets from "../lib/secrets.js";
-import {
-  apiWithLabCode,
-  askPersonalCode,
-  heldSeat,
-  playerName,
-  showTopBar,
-  showWho,
-} from "../lib/who.js";
+import { apiWithLabCode, askPersonalCode, heldSeat, playerName, showTopBar } from "../lib/who.js";
 import { acceptTypedText, focusGame, listenToKeyboard, tap } from "./keyboard.js";
 import { targetOfAddress } from "./target.js";
 import { commandField, touchButtons } from "./touch.js";
@@ -106,7 +99,6 @@ if (target) {
     barButton("Copy link", () => tell({ type: "copy-link" })),
     barButton("Menu", () => tap("Escape")),
   );
-  showWho();
   listenToKeyboard();
   const lab = await apiWithLabCode("api/lab").catch(() => null);
   joinAddress = lab?.address ?? "";

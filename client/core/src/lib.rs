@@ -19,6 +19,7 @@ mod predict;
 mod session;
 mod settings;
 mod target;
+mod time_text;
 mod transport;
 mod viewer;
 
@@ -34,5 +35,6 @@ pub use lobby::{Choice, Lobby, LobbyStatus};
 pub use session::Status;
 pub use settings::{Bindings, Settings};
 pub use target::{Fighter, NewMatch, Target};
+pub use time_text::{clock, duration};
 pub use transport::{Fetch, NoStorage, Request, Response, Socket, SocketEvent, Storage, Transport};
 pub use viewer::{Control, NetStats, NetSwitches, Scrubber, Viewer};

@@ -1,10 +1,9 @@
 //! What each of the lobby's tabs lists.
 
-use labcade_client_core::Target;
-use labcade_shared::TICKS_PER_SECOND;
+use labcade_client_core::{Target, duration};
 
 use super::{Action, LobbyScreen, Tab};
-use crate::{render::clock, ui::Row};
+use crate::ui::Row;
 
 /// The letters in a room's code.
 const CODE_LENGTH: usize = 4;
@@ -61,7 +60,7 @@ impl LobbyScreen {
 
     fn replays(&self) -> Vec<Row<Action>> {
         let rows = self.lobby.replays().iter().map(|replay| {
-            let length = clock((replay.ticks / TICKS_PER_SECOND).into());
+            let length = duration(replay.ticks);
             let target = Target::Replay { id: replay.id.clone(), tick: 0 };
             Row::new(self.describe(&replay.game, &replay.players), length, Action::Open(target))
         });

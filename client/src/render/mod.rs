@@ -142,11 +142,6 @@ pub fn ticks(now: Seconds) -> f64 {
     now * f64::from(TICKS_PER_SECOND)
 }
 
-/// Seconds as `m:ss`.
-pub fn clock(seconds: i64) -> String {
-    format!("{}:{:02}", seconds.max(0) / 60, seconds.max(0) % 60)
-}
-
 fn rect(rect: scene::Rect) -> Rect {
     area(rect.into())
 }

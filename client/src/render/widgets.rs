@@ -1,10 +1,10 @@
 //! The HUD's values.
 
-use labcade_client_core::Frame;
+use labcade_client_core::{Frame, clock};
 use labcade_shared::scene::{Align, Value, Whose, Widget, WidgetStyle};
 use macroquad::prelude::{Rect, vec2};
 
-use super::{Sheet, clock, rect};
+use super::{Sheet, rect};
 use crate::gfx::{Art, Pen, colour, inset, width_of};
 
 /// Draws any widget but a log, a prompt or an inset.

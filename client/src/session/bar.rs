@@ -1,7 +1,7 @@
 //! The spectator's bar: the scrubber, and each player with the keys that they press.
 
-use labcade_client_core::{Control, Frame, MarkKind, Scrubber, Seconds, Viewer};
-use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick, scene::Align};
+use labcade_client_core::{Control, Frame, MarkKind, Scrubber, Seconds, Viewer, duration};
+use labcade_shared::{Name, Seat, Tick, scene::Align};
 use macroquad::prelude::{Rect, vec2};
 
 use super::Action;
@@ -9,7 +9,6 @@ use crate::{
     app::Context,
     gfx::{Pen, colour, inset, width_of},
     input::Input,
-    render::clock,
     ui::{self, Buttons},
 };
 
@@ -96,11 +95,10 @@ impl Bar {
             colour::GOLD,
         );
         button(take_right(&mut row, 14.0), "-", colour::WHITE, control(Control::Slower));
-        let time = |ticks: Tick| clock((ticks / TICKS_PER_SECOND).into());
         let times = if scrubber.paused {
-            format!("{} #{}", time(scrubber.tick), scrubber.tick)
+            format!("{} #{}", duration(scrubber.tick), scrubber.tick)
         } else {
-            format!("{}/{}", time(scrubber.tick), time(scrubber.ticks))
+            format!("{}/{}", duration(scrubber.tick), duration(scrubber.ticks))
         };
         let width = width_of(&times, 8.0).max(88.0);
         pen.label(&times, take_left(&mut row, width), Align::Centre, 8.0, colour::SILVER);

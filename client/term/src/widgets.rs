@@ -1,7 +1,6 @@
 //! Small pieces that several screens draw, all in ASCII.
 
 use labcade_client_core::LineEditor;
-use labcade_shared::{TICKS_PER_SECOND, Tick};
 use ratatui::{
     Frame,
     layout::{Constraint, Flex, Layout, Rect},
@@ -69,15 +68,6 @@ pub fn prompt(frame: &mut Frame<'_>, area: Rect, label: &str, line: &LineEditor)
     let text = Line::from(vec![label.fg(GOLD), line.text().fg(WHITE)]);
     frame.render_widget(Paragraph::new(text).scroll((0, hidden)), area);
     frame.set_cursor_position((area.x + (cursor - hidden), area.y));
-}
-
-/// Seconds as `m:ss`.
-pub fn clock(seconds: i64) -> String {
-    format!("{}:{:02}", seconds.max(0) / 60, seconds.max(0) % 60)
-}
-
-pub fn duration(ticks: Tick) -> String {
-    clock((ticks / TICKS_PER_SECOND).into())
 }
 
 /// A count as a terminal's coordinate.

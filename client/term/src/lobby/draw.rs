@@ -1,6 +1,6 @@
 //! The lobby's picture.
 
-use labcade_client_core::LobbyStatus;
+use labcade_client_core::{LobbyStatus, duration};
 use labcade_shared::{message::RoomListing, scene::Phase};
 use ratatui::{
     Frame,
@@ -13,7 +13,7 @@ use ratatui::{
 use super::{LobbyScreen, Question, TABS, Tab};
 use crate::{
     ink::{AQUA, GOLD, RED, STEEL},
-    widgets::{card, card_lines, cells, duration, hints, prompt, wrap},
+    widgets::{card, card_lines, cells, hints, prompt, wrap},
 };
 
 const LOGO: [&str; 4] = [

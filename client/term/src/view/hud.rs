@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use labcade_client_core::Frame;
+use labcade_client_core::{Frame, clock};
 use labcade_shared::{
     Seat,
     scene::{Value, Whose, Widget, WidgetStyle},
@@ -13,10 +13,7 @@ use ratatui::{
 };
 
 use super::Sprites;
-use crate::{
-    ink::{STEEL, legible},
-    widgets::clock,
-};
+use crate::ink::{STEEL, legible};
 
 /// The characters inside a bar.
 const BAR: i64 = 5;

@@ -1,6 +1,6 @@
 //! Words around a match: the card over it and the line under it.
 
-use labcade_client_core::{MarkKind, Scrubber, Status};
+use labcade_client_core::{MarkKind, Scrubber, Status, duration};
 use labcade_shared::{
     Tick,
     scene::{Phase, Scene},
@@ -15,7 +15,7 @@ use ratatui::{
 use crate::{
     ink::{AQUA, GOLD, INK, RED, STEEL, WHITE},
     screen::MatchScreen,
-    widgets::{card, card_lines, cells, duration, hints, prompt},
+    widgets::{card, card_lines, cells, hints, prompt},
 };
 
 impl MatchScreen {
