@@ -5,16 +5,21 @@ BROWSER_TESTS := client/browser-tests
 COLYSEUS := server/bench/colyseus
 ARGS ?=
 
-# rustup's usual place, for a shell that was open before it was installed.
-export PATH := $(PATH):$(HOME)/.cargo/bin
+# rustup's usual place, for a shell that was open before it was installed, and Debian's for
+# nats-server and nginx.
+export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 
-.PHONY: run lab build test bench lint coverage doc browser-client tools test-tools clean
+.PHONY: run lab cluster build test bench lint coverage doc browser-client tools test-tools clean
 
 run: build
 	exec target/release/labcade-server --open $(ARGS)
 
 lab: build
 	exec target/release/labcade-server --open --lab $(ARGS)
+
+cluster: build
+	@$(SETUP)/packages.sh cluster
+	exec deploy/cluster/local.sh $(ARGS)
 
 build: tools
 	@$(SETUP)/wasm.sh || echo "Building without the browser client; the other clients still work." >&2

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# Installs the system packages that are missing for a job (build, test or lint), where it may.
-# Otherwise it prints the one command that does.
+# Installs the system packages that are missing for a job (build, test, cluster or lint), where it
+# may. Otherwise it prints the one command that does.
 set -euo pipefail
 
 missing=()
+daemons=()
 program() { command -v "$1" >/dev/null || missing+=("$2"); }
 library() { compgen -G "/usr/lib*/$1" >/dev/null || compgen -G "/usr/lib/*/$1" >/dev/null || missing+=("$2"); }
+# Debian puts some of these where only root's PATH looks.
+daemon() { PATH=$PATH:/usr/sbin command -v "$1" >/dev/null || { missing+=("$1") && daemons+=("$1"); }; }
 
 case "$1" in
 build)
@@ -26,11 +29,18 @@ build)
 test)
     program "${CHROMIUM:-chromium}" chromium
     program python3 python3
+    program openssl openssl
+    daemon nats-server
+    daemon nginx
+    daemon caddy
     if [[ $(uname) == Linux ]]; then
         program Xvfb xvfb
         program xdotool xdotool
         library dri/swrast_dri.so libgl1-mesa-dri
     fi
+    ;;
+cluster)
+    daemon nats-server
     ;;
 lint)
     program shellcheck shellcheck
@@ -40,6 +50,10 @@ esac
 ((${#missing[@]})) || exit 0
 
 install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq ${missing[*]}"
+# Debian starts a server as it installs it. We want only the program, which we run on loopback.
+if ((${#daemons[@]})) && [[ -d /run/systemd/system ]]; then
+    install+=" && systemctl disable --now ${daemons[*]}"
+fi
 if ! command -v apt-get >/dev/null; then
     echo "Install what Debian calls ${missing[*]} with this system's package manager." >&2
     exit 1
@@ -49,6 +63,6 @@ elif sudo -n true 2>/dev/null; then
     sudo sh -c "$install"
 else
     echo "Some system packages are missing. Run this, then make again:" >&2
-    echo "    sudo apt-get install ${missing[*]}" >&2
+    echo "    sudo sh -c '$install'" >&2
     exit 1
 fi
