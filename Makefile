@@ -34,7 +34,7 @@ test: test-tools browser-client
 # ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
 bench: build $(COLYSEUS)/node_modules/.package-lock.json
 	cargo build --locked --release -p labcade-bench
-	@target/release/labcade-bench $(ARGS)
+	@node=$$($(SETUP)/node.sh) && NODE=$$node target/release/labcade-bench $(ARGS)
 
 lint: test-tools $(COLYSEUS)/node_modules/.package-lock.json
 	@$(SETUP)/lint.sh
