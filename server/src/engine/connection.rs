@@ -9,12 +9,15 @@ use labcade_shared::{
     Seat,
     message::{BINARY_PROTOCOL, ErrorCode, JSON_PROTOCOL, ServerMessage},
 };
-use mio::{Interest, Token, event::Event};
+use mio::{Interest, Token, net::TcpStream};
+use socket2::SockRef;
 
 use super::{
     Engine,
     allowance::Allowance,
+    clock,
     link::{Farewell, Link, Newcomer, Protocol, Received, text_frame},
+    socket::{Readiness, Socket},
 };
 use crate::room::{self, Clock, seconds};
 
@@ -81,7 +84,7 @@ impl Connection {
 
     pub fn hear_pong(&mut self) {
         if let Some(sent) = self.ping_in_flight.take() {
-            self.round_trip = Some(sent.elapsed());
+            self.round_trip = Some(clock::now() - sent);
         }
     }
 
@@ -96,7 +99,7 @@ impl Connection {
         let every = if is_player { PING_PLAYER_EVERY } else { PING_SPECTATOR_EVERY };
         if self.pinged_at.is_none_or(|then| now - then >= every) {
             self.pinged_at = Some(now);
-            self.ping_in_flight.get_or_insert_with(Instant::now);
+            self.ping_in_flight.get_or_insert_with(clock::now);
             self.link.ping();
         }
     }
@@ -109,6 +112,20 @@ pub fn message_frame(message: &ServerMessage) -> Vec<u8> {
 impl Engine {
     pub(super) fn adopt(&mut self, newcomer: Newcomer) {
         let Newcomer { socket, address, early_bytes, protocol } = newcomer;
+        self.remote_seen |= socket.local_addr().is_ok_and(|own| own.ip() != address.ip())
+            && !address.ip().to_canonical().is_loopback();
+        let buffer_bytes = protocol.unwrap_or(Protocol::Json).buffer_bytes();
+        let _ = SockRef::from(&socket).set_send_buffer_size(buffer_bytes);
+        self.connect(Box::new(TcpStream::from_std(socket)), address, early_bytes, protocol);
+    }
+
+    pub(super) fn connect(
+        &mut self,
+        socket: Box<dyn Socket>,
+        address: SocketAddr,
+        early_bytes: Vec<u8>,
+        protocol: Option<Protocol>,
+    ) {
         let is_full = self.connections.len() >= self.limits.connections;
         let mut link = Link::new(socket, early_bytes, protocol.unwrap_or(Protocol::Json));
         let slot = self.connections.vacant_key();
@@ -116,9 +133,6 @@ impl Engine {
         if self.inlet.poll.registry().register(link.socket(), Token(slot), interest).is_err() {
             return;
         }
-        let own_address = link.socket().local_addr().map(|own| own.ip());
-        self.remote_seen |= own_address.is_ok_and(|own| own != address.ip())
-            && !address.ip().to_canonical().is_loopback();
         self.connections_made += 1;
         self.connections.insert(Connection {
             id: ConnectionId { slot, serial: self.connections_made },
@@ -126,7 +140,7 @@ impl Engine {
             link,
             role: Role::Idle { since: self.now },
             asking: false,
-            allowance: Allowance::new(Instant::now()),
+            allowance: Allowance::new(clock::now()),
             round_trip: None,
             queued: false,
             heard_at: self.now,
@@ -152,14 +166,13 @@ impl Engine {
             .then_some(connection)
     }
 
-    pub(super) fn on_readiness(&mut self, slot: usize, event: &Event) {
-        if event.is_writable() {
+    pub(super) fn on_readiness(&mut self, slot: usize, readiness: Readiness) {
+        if readiness.writable {
             self.write_backlog(slot);
         }
         let Some(connection) = self.connections.get_mut(slot) else { return };
-        let hung_up = event.is_read_closed() || event.is_error();
-        if event.is_readable() || hung_up {
-            connection.link.mark_readable(hung_up);
+        if readiness.readable || readiness.hung_up {
+            connection.link.mark_readable(readiness.hung_up);
             self.queue_for_reading(slot);
         }
     }
@@ -184,7 +197,7 @@ impl Engine {
     /// Gives each connection that has something to read one turn, until the time is up.
     pub(super) fn read_sockets(&mut self, until: Instant) {
         for _ in 0..self.unread.len() {
-            let began = Instant::now();
+            let began = clock::now();
             let Some(slot) = self.unread.pop_front_if(|_| began < until) else { return };
             let is_lockstep = self.is_lockstep_player(slot);
             let share = LOCKSTEP_SHARE / self.strain.batch_factor().pow(2);
@@ -196,7 +209,7 @@ impl Engine {
                 self.queue_for_reading(slot);
             }
             if is_lockstep {
-                self.lockstep_time += began.elapsed();
+                self.lockstep_time += clock::now() - began;
             }
         }
     }
@@ -215,7 +228,7 @@ impl Engine {
         for count in 0..MESSAGES_PER_TURN {
             let connection = self.connections.get_mut(slot).filter(|it| !it.asking);
             let Some(connection) = connection else { return false };
-            if count > 1 && Instant::now() >= until {
+            if count > 1 && clock::now() >= until {
                 break;
             }
             if is_lockstep && connection.is_ahead_of_its_reading(self.now) {

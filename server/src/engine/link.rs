@@ -3,11 +3,9 @@
 
 use std::{
     io::{self, ErrorKind, Read, Write},
-    net::{Shutdown, SocketAddr},
+    net::SocketAddr,
 };
 
-use mio::net::TcpStream;
-use socket2::SockRef;
 use tokio_tungstenite::tungstenite::{
     Error, Message,
     protocol::{
@@ -18,6 +16,8 @@ use tokio_tungstenite::tungstenite::{
         },
     },
 };
+
+use super::socket::Socket;
 
 pub const MAX_MESSAGE_BYTES: usize = 4_096;
 /// Holds several key edges. It grows for a longer message.
@@ -37,7 +37,7 @@ pub enum Protocol {
 impl Protocol {
     /// The size of the kernel's buffer, and again of our backlog. Both are small, since they hide
     /// a slow reader: a few seconds of a busy match in binary, half a second in JSON.
-    fn buffer_bytes(self) -> usize {
+    pub fn buffer_bytes(self) -> usize {
         match self {
             Self::Binary => 16 << 10,
             Self::Json => 64 << 10,
@@ -83,7 +83,7 @@ pub struct Link {
 }
 
 struct Wire {
-    socket: TcpStream,
+    socket: Box<dyn Socket>,
     unsent: Vec<u8>,
     unsent_message_bytes: usize,
     readable: bool,
@@ -96,8 +96,7 @@ struct Wire {
 }
 
 impl Link {
-    pub fn new(socket: std::net::TcpStream, early_bytes: Vec<u8>, protocol: Protocol) -> Self {
-        let _ = SockRef::from(&socket).set_send_buffer_size(protocol.buffer_bytes());
+    pub fn new(socket: Box<dyn Socket>, early_bytes: Vec<u8>, protocol: Protocol) -> Self {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
             .write_buffer_size(0)
@@ -105,7 +104,7 @@ impl Link {
             .max_frame_size(Some(MAX_MESSAGE_BYTES))
             .max_message_size(Some(MAX_MESSAGE_BYTES));
         let wire = Wire {
-            socket: TcpStream::from_std(socket),
+            socket,
             unsent: Vec::new(),
             unsent_message_bytes: 0,
             readable: true,
@@ -118,8 +117,8 @@ impl Link {
         Self { protocol, wire, reader, behind: false, closing: false }
     }
 
-    pub fn socket(&mut self) -> &mut TcpStream {
-        &mut self.wire.socket
+    pub fn socket(&mut self) -> &mut dyn Socket {
+        &mut *self.wire.socket
     }
 
     pub fn mark_readable(&mut self, hung_up: bool) {
@@ -218,7 +217,7 @@ impl Link {
 
     fn end_if_sent(&mut self) {
         if self.closing && self.wire.unsent.is_empty() {
-            let _ = self.wire.socket.shutdown(Shutdown::Write);
+            self.wire.socket.end_writing();
         }
     }
 

@@ -6,6 +6,7 @@
 mod admission;
 mod allowance;
 mod audience;
+mod clock;
 mod connection;
 mod control;
 mod handle;
@@ -16,6 +17,7 @@ mod naps;
 mod pace;
 mod saving;
 mod seating;
+mod socket;
 mod strain;
 mod table;
 #[cfg(test)]
@@ -25,7 +27,7 @@ use std::{
     collections::{HashMap, VecDeque},
     io,
     sync::mpsc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use mio::{Events, Poll, Token, Waker};
@@ -39,6 +41,7 @@ pub use handle::Rooms;
 pub(crate) use link::{Newcomer, Protocol};
 use naps::Naps;
 use pace::{Pace, TICK};
+use socket::Readiness;
 use strain::Strain;
 use table::Table;
 
@@ -107,6 +110,8 @@ pub(crate) struct Engine {
     /// Ticks since the start.
     now: Clock,
     pace: Pace,
+    naps: Naps,
+    has_commands: bool,
     strain: Strain,
     all_paused: bool,
     remote_seen: bool,
@@ -129,7 +134,9 @@ impl Engine {
             awaiting_result: HashMap::new(),
             savers: Vec::new(),
             now: 0,
-            pace: Pace::new(Instant::now()),
+            pace: Pace::new(clock::now()),
+            naps: Naps::default(),
+            has_commands: false,
             strain: Strain::new(),
             all_paused: false,
             remote_seen: false,
@@ -139,56 +146,68 @@ impl Engine {
 
     /// Runs until told to stop.
     pub fn run(mut self) {
-        self.pace = Pace::new(Instant::now());
+        self.pace = Pace::new(clock::now());
         let mut events = Events::with_capacity(EVENTS_PER_POLL);
-        let mut has_commands = false;
-        let mut naps = Naps::default();
         while !self.stopping {
-            let is_idle = !has_commands && self.unread.is_empty();
-            let wait = self.pace.due().saturating_duration_since(Instant::now());
-            let wait = if is_idle { wait } else { Duration::ZERO };
+            let wait = self.longest_wait();
             if let Err(error) = self.inlet.poll.poll(&mut events, Some(wait))
                 && error.kind() != io::ErrorKind::Interrupted
             {
                 tracing::error!("cannot wait for sockets: {error}");
                 std::thread::sleep(TICK);
             }
-            let woke = Instant::now();
-            let lockstep_before = self.lockstep_time;
-            for event in &events {
-                match event.token() {
-                    WAKER => has_commands = true,
-                    Token(slot) => self.on_readiness(slot, event),
-                }
-            }
-            self.read_sockets(self.pace.due().max(woke + LEAST_TURN));
-            let is_awaited = has_commands || !self.lockstep_time.is_zero();
-            has_commands = has_commands && self.run_commands();
-            let lockstep = self.lockstep_time - lockstep_before;
-            if let Some(lateness) = self.pace.take_due(Instant::now()) {
-                self.services.lateness.observe(lateness.as_secs_f64());
-                self.tick();
-                naps.end_tick();
-            }
-            if self.services.journal.is_urgent() {
-                self.services.journal.flush();
-            }
-            // Lockstep only fills time that is spare, so it is no strain.
-            self.strain.add_work(woke.elapsed().saturating_sub(lockstep));
-            if self.unread.is_empty() && (1..EVENTS_PER_POLL).contains(&events.iter().count()) {
-                let until_tick = self.pace.due().saturating_duration_since(Instant::now());
-                std::thread::sleep(naps.after_wake(is_awaited, until_tick));
-            }
+            std::thread::sleep(self.wake(events.iter().map(|it| (it.token(), it.into()))));
         }
         self.shut_down();
     }
 
+    fn longest_wait(&self) -> Duration {
+        let is_idle = !self.has_commands && self.unread.is_empty();
+        if is_idle { self.until_tick() } else { Duration::ZERO }
+    }
+
+    fn until_tick(&self) -> Duration {
+        self.pace.due().saturating_duration_since(clock::now())
+    }
+
+    /// Serves sockets, then commands, then a tick if one is due. Says how long to nap after that.
+    fn wake(&mut self, events: impl Iterator<Item = (Token, Readiness)>) -> Duration {
+        let woke = clock::now();
+        let lockstep_before = self.lockstep_time;
+        let mut event_count = 0;
+        for (token, readiness) in events {
+            event_count += 1;
+            match token {
+                WAKER => self.has_commands = true,
+                Token(slot) => self.on_readiness(slot, readiness),
+            }
+        }
+        self.read_sockets(self.pace.due().max(woke + LEAST_TURN));
+        let is_awaited = self.has_commands || !self.lockstep_time.is_zero();
+        self.has_commands = self.has_commands && self.run_commands();
+        let lockstep = self.lockstep_time - lockstep_before;
+        if let Some(lateness) = self.pace.take_due(clock::now()) {
+            self.services.lateness.observe(lateness.as_secs_f64());
+            self.tick();
+            self.naps.end_tick();
+        }
+        if self.services.journal.is_urgent() {
+            self.services.journal.flush();
+        }
+        // Lockstep only fills time that is spare, so it is no strain.
+        self.strain.add_work((clock::now() - woke).saturating_sub(lockstep));
+        if self.unread.is_empty() && (1..EVENTS_PER_POLL).contains(&event_count) {
+            return self.naps.after_wake(is_awaited, self.until_tick());
+        }
+        Duration::ZERO
+    }
+
     /// Says whether some may be left.
     fn run_commands(&mut self) -> bool {
-        let until = self.pace.due().max(Instant::now() + LEAST_TURN);
+        let until = self.pace.due().max(clock::now() + LEAST_TURN);
         while let Ok(command) = self.inlet.commands.try_recv() {
             command(self);
-            if Instant::now() >= until {
+            if clock::now() >= until {
                 return true;
             }
         }
