@@ -10,7 +10,7 @@ mod table;
 mod traces;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::PathBuf,
     process::{Command, ExitCode},
 };
@@ -38,6 +38,9 @@ struct Flags {
     /// How long each trial is measured; under 5 leaves out the writing of replays
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=120))]
     seconds: u32,
+    /// Runs only the work whose name has these words, such as "200 playing" or "replay"; repeatable
+    #[arg(long, value_name = "WORDS")]
+    only: Vec<String>,
     /// Divides every crowd, for trying the benchmark itself
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..=100))]
     shrink: u32,
@@ -49,7 +52,7 @@ struct Flags {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Contender {
     Labcade,
-    /// With a write to every spectator on every tick that has a record.
+    /// With a write to every spectator on every tick.
     Unbatched,
     /// With this many patches a second.
     Colyseus(u32),
@@ -91,6 +94,8 @@ const ONCE: [Trial; 4] = [
     (Work::Map(10), Contender::Labcade),
 ];
 const MAP_PLAYERS: u32 = 100;
+/// The name of the work that is no trial, for `--only`.
+const LOCKSTEP_WORK: &str = "lockstep, and printing a replay";
 
 /// What one trial measured.
 struct Sample {
@@ -119,6 +124,10 @@ impl Bench {
         users.div_ceil(self.flags.shrink)
     }
 
+    fn is_chosen(&self, name: &str) -> bool {
+        self.flags.only.is_empty() || self.flags.only.iter().any(|words| name.contains(words))
+    }
+
     fn labcade(&self) -> Command {
         Command::new(&self.flags.server)
     }
@@ -126,7 +135,6 @@ impl Bench {
     /// A trial that fails leaves a gap in the table, and the rest go on.
     fn run(&self) -> Result<()> {
         let Flags { rounds, seconds, .. } = self.flags;
-        self.write_traces()?;
         let mut schedule = Vec::new();
         for round in 0..rounds {
             // Every other round runs backwards, so that a drift in the machine favours no one.
@@ -137,6 +145,15 @@ impl Bench {
             schedule.extend(trials);
         }
         schedule.extend(ONCE.map(|trial| (trial, (rounds * seconds).min(120))));
+        let mut names = Vec::from_iter(schedule.iter().map(|((work, _), _)| self.describe(*work)));
+        names.push(LOCKSTEP_WORK.into());
+        let is_unknown = |words: &&String| !names.iter().any(|name| name.contains(*words));
+        if let Some(words) = self.flags.only.iter().find(is_unknown) {
+            let names = Vec::from_iter(BTreeSet::from_iter(names)).join("; ");
+            return Err(format!("no work has {words:?} in its name. There are: {names}").into());
+        }
+        schedule.retain(|((work, _), _)| self.is_chosen(&self.describe(*work)));
+        self.write_traces()?;
 
         let mut samples = BTreeMap::<Trial, Vec<Sample>>::new();
         let mut failures = 0;
@@ -156,7 +173,11 @@ impl Bench {
             failures += usize::from(sample.is_err());
             samples.entry((work, contender)).or_default().extend(sample);
         }
-        let matches = [self.play_lockstep(15)?, self.play_lockstep(150)?];
+        let matches = if self.is_chosen(LOCKSTEP_WORK) {
+            Some([self.play_lockstep(15)?, self.play_lockstep(150)?])
+        } else {
+            None
+        };
         print!("{}", table::Results { bench: self, samples, matches }.markdown()?);
         if failures == 0 { Ok(()) } else { Err(format!("{failures} trials failed").into()) }
     }

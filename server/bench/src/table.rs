@@ -21,7 +21,7 @@ pub struct Results<'a> {
     pub bench: &'a Bench,
     pub samples: BTreeMap<Trial, Vec<Sample>>,
     /// The second is ten times as long.
-    pub matches: [LockstepMatch; 2],
+    pub matches: Option<[LockstepMatch; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,10 @@ impl Results<'_> {
     pub fn markdown(&self) -> Result<String> {
         let mut text = self.heading()? + "\n\n| Measure | Target | Measured | Met |\n";
         text += "| --- | --- | --- | --- |\n";
-        for Row { what, unit, target, measured, is_whole } in self.rows() {
+        let is_shown = |row: &Row| self.bench.flags.only.is_empty() || !row.measured.is_nan();
+        for Row { what, unit, target, measured, is_whole } in
+            self.rows().into_iter().filter(is_shown)
+        {
             let (bound, limit, is_met) = match target {
                 Target::AtMost(limit) => ("≤", limit, measured <= limit),
                 Target::AtLeast(limit) => ("≥", limit, measured >= limit),
@@ -87,23 +90,28 @@ impl Results<'_> {
         for &trial in self.samples.keys() {
             text += &self.details(trial);
         }
-        let delay = |name, of| self.reported((Duel(1_000), name), of);
-        let (change, change_p99) = ("/spectator_delay_ms/median", "/spectator_delay_ms/p99");
-        let LockstepMatch { ticks, playing, .. } = self.matches[1];
-        writeln!(
-            text,
-            "\nWith {}, a change reaches a spectator in {:.0} ms at the median and {:.0} ms at the \
-             99th percentile; unbatched, in {:.0} and {:.0} ms. Counting quiet ticks, which a client \
-             draws without waiting to hear of them, the 99th percentile is {:.0} ms. One client that steps an arena \
-             match in lockstep, reading each JSON scene, plays {:.0} ticks a second.",
-            self.bench.describe(Duel(1_000)),
-            delay(Labcade, change),
-            delay(Labcade, change_p99),
-            delay(Unbatched, change),
-            delay(Unbatched, change_p99),
-            delay(Labcade, "/tick_delay_ms/p99"),
-            ticks as f64 / playing.as_secs_f64(),
-        )?;
+        let crowd = Duel(1_000);
+        if self.samples.contains_key(&(crowd, Labcade)) {
+            let delay = |name, at| self.reported((crowd, name), &format!("/tick_delay_ms/{at}"));
+            writeln!(
+                text,
+                "\nWith {}, a tick reaches a spectator in {:.0} ms at the median and {:.0} ms at the \
+                 99th percentile;\nunbatched, in {:.0} and {:.0} ms.",
+                self.bench.describe(crowd),
+                delay(Labcade, "median"),
+                delay(Labcade, "p99"),
+                delay(Unbatched, "median"),
+                delay(Unbatched, "p99"),
+            )?;
+        }
+        if let Some([_, LockstepMatch { ticks, playing, .. }]) = self.matches {
+            writeln!(
+                text,
+                "\nOne client that steps an arena match in lockstep, reading each JSON scene, \
+                 plays {:.0} ticks a second.",
+                ticks as f64 / playing.as_secs_f64(),
+            )?;
+        }
         Ok(text)
     }
 
@@ -143,16 +151,22 @@ impl Results<'_> {
             row(large, &what, "×", AtMost(11.0), cpu(large, Labcade) / cpu(small, Labcade))
         };
         let (crowd, class) = (Duel(1_000), Demolition(200));
-        let delay = self.reported((crowd, Labcade), "/spectator_delay_ms/p99");
+        let delay = self.reported((crowd, Labcade), "/tick_delay_ms/p99");
         let key_delay = self.reported((class, Labcade), "/key_delay_ms/p99");
-        // A quiet tick is no write for Labcade, so like is compared with like by the frame.
+        // A spectator who is sent fewer frames than the floor's must not flatter the figure.
         let frames = |contender| self.median((crowd, contender), |it| it.frames);
         let unbatched = ratio(crowd, Unbatched, Floor) * frames(Floor) / frames(Unbatched);
         let bytes = |contender| self.median((Duel(1), contender), |it| it.bytes);
         let bytes = bytes(Colyseus(60)) / bytes(Labcade);
-        let [short, long] = &self.matches;
-        vec![
-            row(crowd, "delay of 99 % of changes", "ms", AtMost(100.0), delay),
+        let replay = self.matches.as_ref().map(|[short, long]| Row {
+            what: format!("printing a replay of {} ticks ÷ one of {}", long.ticks, short.ticks),
+            unit: "×",
+            target: AtMost(11.0),
+            measured: long.reading.div_duration_f64(short.reading),
+            is_whole: true,
+        });
+        let rows = [
+            row(crowd, "delay of 99 % of ticks", "ms", AtMost(100.0), delay),
             row(crowd, "CPU ÷ the floor's", "×", AtMost(0.25), ratio(crowd, Labcade, Floor)),
             saving(crowd, 60, 6.0),
             saving(crowd, 20, 2.5),
@@ -166,14 +180,8 @@ impl Results<'_> {
             growth(crowd, Duel(100)),
             growth(Demolition(1_000), Demolition(100)),
             growth(Map(10), Map(1)),
-            Row {
-                what: format!("printing a replay of {} ticks ÷ one of {}", long.ticks, short.ticks),
-                unit: "×",
-                target: AtMost(11.0),
-                measured: long.reading.div_duration_f64(short.reading),
-                is_whole: true,
-            },
-        ]
+        ];
+        rows.into_iter().chain(replay).collect()
     }
 
     fn details(&self, trial: Trial) -> String {
@@ -222,7 +230,7 @@ impl Results<'_> {
     }
 
     fn sorted(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> Vec<f64> {
-        let mut all: Vec<_> = self.samples[&trial].iter().map(figure).collect();
+        let mut all: Vec<_> = self.samples.get(&trial).into_iter().flatten().map(figure).collect();
         all.sort_by(f64::total_cmp);
         all
     }
