@@ -1,6 +1,6 @@
 //! Sending a room's scenes to its players and spectators.
 //!
-//! The write call is the main cost, so binary spectators get several ticks in one. They are dealt
+//! The write call is the main cost, so spectators get several ticks in one. They are dealt
 //! into lanes that take turns, which spreads even one room's crowd evenly over the ticks.
 
 use labcade_shared::{Tick, codec::Encoder};
@@ -9,36 +9,22 @@ use slab::Slab;
 use super::{
     connection::Connection,
     json_feed::{JsonFeed, Reader},
+    lane::Lane,
     link::{Protocol, binary_frame},
 };
 use crate::room::{Change, Clock};
 
-const LANES: usize = 6;
-
-type Connections = Slab<Connection>;
+pub type Connections = Slab<Connection>;
 
 #[derive(Default)]
 pub struct Audience {
     binary_players: Vec<usize>,
     json_players: Vec<Reader>,
+    /// Only those who asked for fewer scenes. The rest are in lanes.
     json_spectators: Vec<Reader>,
     /// Only those that have spectators.
     lanes: Vec<Lane>,
     json: JsonFeed,
-}
-
-struct Lane {
-    /// Which of the turns is this lane's.
-    turn: usize,
-    /// The records since its last turn.
-    batch: Vec<u8>,
-    watchers: Vec<Watcher>,
-}
-
-struct Watcher {
-    slot: usize,
-    /// How much of the batch its keyframe already covers.
-    skip: usize,
 }
 
 impl Audience {
@@ -62,8 +48,8 @@ impl Audience {
     ) {
         let slot = connection.id.slot;
         match connection.link.protocol {
-            Protocol::Binary => self.lane(slot % LANES).push(Watcher { slot, skip: 0 }),
-            Protocol::Json => self.json_spectators.push(Reader::new(slot, every, now)),
+            Protocol::Json if every > 1 => self.json_spectators.push(Reader::new(slot, every, now)),
+            protocol => self.lane(slot, protocol, now).add(slot),
         }
         self.catch_up(connection, encoder);
     }
@@ -72,10 +58,7 @@ impl Audience {
         self.binary_players.retain(|&player| player != slot);
         self.json_players.retain(|reader| reader.slot != slot);
         self.json_spectators.retain(|reader| reader.slot != slot);
-        for lane in self.lanes.iter_mut().filter(|lane| lane.turn == slot % LANES) {
-            lane.watchers.retain(|watcher| watcher.slot != slot);
-        }
-        self.lanes.retain(|lane| !lane.watchers.is_empty());
+        self.lanes.retain_mut(|lane| lane.remove(slot));
     }
 
     pub fn players(&self) -> impl Iterator<Item = usize> {
@@ -83,12 +66,12 @@ impl Audience {
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = usize> {
-        let watchers = self.lanes.iter().flat_map(|lane| &lane.watchers).map(|it| it.slot);
+        let watchers = self.lanes.iter().flat_map(Lane::slots);
         self.players().chain(watchers).chain(self.json_spectators.iter().map(|it| it.slot))
     }
 
     pub fn spectator_count(&self) -> usize {
-        self.json_spectators.len() + self.lanes.iter().map(|it| it.watchers.len()).sum::<usize>()
+        self.json_spectators.len() + self.lanes.iter().map(|it| it.slots().len()).sum::<usize>()
     }
 
     /// Notes what became of the scene, for those who take JSON.
@@ -107,7 +90,7 @@ impl Audience {
                 connections.get_mut(slot).into_iter().for_each(|it| it.link.send_scenes(&frame));
             }
         }
-        self.lanes.iter_mut().for_each(|lane| lane.batch.extend_from_slice(records));
+        self.lanes.iter_mut().for_each(|lane| lane.keep_records(records));
     }
 
     pub fn serve_json_players(
@@ -126,6 +109,11 @@ impl Audience {
         connections: &mut Connections,
     ) {
         serve_json(&mut self.json, &mut self.json_spectators, encoder, now, connections);
+        for lane in &mut self.lanes {
+            if lane.keep_scene(&mut self.json, encoder, now) {
+                lane.flush(encoder, connections);
+            }
+        }
     }
 
     /// Serves the lanes whose turn it is, each of which has one in every `batch` ticks.
@@ -136,18 +124,15 @@ impl Audience {
         batch: u32,
         connections: &mut Connections,
     ) {
-        let batch = Clock::from(batch);
-        for lane in &mut self.lanes {
-            if lane.turn as Clock * batch / LANES as Clock == now % batch {
-                lane.flush(connections);
-            }
-        }
         self.serve_json_spectators(encoder, now, connections);
+        for lane in self.lanes.iter_mut().filter(|lane| lane.has_turn(now, batch.into())) {
+            lane.flush(encoder, connections);
+        }
     }
 
     /// Brings everyone up to the present scene, so that a message can follow it.
     pub fn flush(&mut self, encoder: &Encoder, connections: &mut Connections) {
-        self.lanes.iter_mut().for_each(|lane| lane.flush(connections));
+        self.lanes.iter_mut().for_each(|lane| lane.flush(encoder, connections));
         let is_behind = |&slot: &usize| connections.get(slot).is_some_and(|it| it.link.behind);
         for slot in self.everyone().filter(is_behind).collect::<Vec<_>>() {
             connections.get_mut(slot).into_iter().for_each(|it| self.catch_up(it, encoder));
@@ -157,6 +142,10 @@ impl Audience {
     /// Sends one connection a whole scene, from which it follows the rest.
     pub fn catch_up(&mut self, connection: &mut Connection, encoder: &Encoder) {
         let (slot, link) = (connection.id.slot, &mut connection.link);
+        let lane = self.lanes.iter_mut().find(|lane| lane.suits(slot, link.protocol));
+        if lane.is_some_and(|lane| lane.catch_up(slot, link, &mut self.json, encoder)) {
+            return;
+        }
         if link.protocol == Protocol::Json {
             let mut readers = self.json_players.iter_mut().chain(&mut self.json_spectators);
             if let Some(reader) = readers.rfind(|reader| reader.slot == slot) {
@@ -165,37 +154,15 @@ impl Audience {
             return;
         }
         link.send_whole_scene(&binary_frame(&encoder.keyframe()));
-        if let Some(lane) = self.lanes.iter_mut().find(|lane| lane.turn == slot % LANES)
-            && let Some(watcher) = lane.watchers.iter_mut().rfind(|watcher| watcher.slot == slot)
-        {
-            watcher.skip = lane.batch.len();
-        }
     }
 
-    fn lane(&mut self, turn: usize) -> &mut Vec<Watcher> {
-        let index = self.lanes.iter().position(|lane| lane.turn == turn).unwrap_or_else(|| {
-            self.lanes.push(Lane { turn, batch: Vec::new(), watchers: Vec::new() });
+    fn lane(&mut self, slot: usize, protocol: Protocol, now: Clock) -> &mut Lane {
+        let index = self.lanes.iter().position(|lane| lane.suits(slot, protocol));
+        let index = index.unwrap_or_else(|| {
+            self.lanes.push(Lane::new(slot, protocol, now));
             self.lanes.len() - 1
         });
-        &mut self.lanes[index].watchers
-    }
-}
-
-impl Lane {
-    fn flush(&mut self, connections: &mut Connections) {
-        if self.batch.is_empty() {
-            return;
-        }
-        let frame = binary_frame(&self.batch);
-        for watcher in &mut self.watchers {
-            let Some(connection) = connections.get_mut(watcher.slot) else { continue };
-            match self.batch.get(std::mem::take(&mut watcher.skip)..).unwrap_or_default() {
-                [] => {}
-                rest if rest.len() == self.batch.len() => connection.link.send_scenes(&frame),
-                rest => connection.link.send_scenes(&binary_frame(rest)),
-            }
-        }
-        self.batch.clear();
+        &mut self.lanes[index]
     }
 }
 

@@ -21,6 +21,7 @@ pub struct JsonFeed {
     news: News,
     /// Counts the scenes that are worth sending.
     edition: u64,
+    lockstep: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +59,7 @@ impl Reader {
 impl JsonFeed {
     /// In lockstep, and on a tick with events, a scene is sent even if it looks like the last.
     pub fn note(&mut self, change: Change, scene: &Scene, lockstep: bool) {
+        self.lockstep = lockstep;
         self.is_current &= change == Change::None;
         self.news = self.news.max(match change {
             Change::None => News::None,
@@ -66,27 +68,44 @@ impl JsonFeed {
         });
     }
 
+    pub fn is_lockstep(&self) -> bool {
+        self.lockstep
+    }
+
     /// Sends the scene if it has changed or is due again.
     pub fn serve(&mut self, reader: &mut Reader, link: &mut Link, scene: &Scene, now: Clock) {
+        if !link.behind
+            && let Some(frame) = self.due(reader, scene, now)
+        {
+            link.send_scenes(frame);
+        }
+    }
+
+    /// The scene's frame if it has changed or is due again, which then counts as sent.
+    pub fn due(&mut self, reader: &mut Reader, scene: &Scene, now: Clock) -> Option<&[u8]> {
         let is_overdue = now - reader.sent_at >= REPEAT_TICKS.max(reader.every.into());
         let may_send = scene.tick.abs_diff(reader.sent_tick) >= reader.every
             || scene.phase != reader.sent_phase;
         let may_differ = self.news != News::None || reader.edition != self.edition;
-        if link.behind || !(is_overdue || (may_send && may_differ)) {
-            return;
+        if !(is_overdue || (may_send && may_differ)) {
+            return None;
         }
         self.render(scene);
-        if is_overdue || reader.edition != self.edition {
-            link.send_scenes(&self.frame);
+        (is_overdue || reader.edition != self.edition).then(|| {
             reader.note_sent(self.edition, scene);
             reader.sent_at = now;
-        }
+            self.frame.as_slice()
+        })
+    }
+
+    pub fn frame(&mut self, scene: &Scene) -> &[u8] {
+        self.render(scene);
+        &self.frame
     }
 
     /// Sends the scene whatever the reader has had.
     pub fn restart(&mut self, reader: &mut Reader, link: &mut Link, scene: &Scene) {
-        self.render(scene);
-        link.send_whole_scene(&self.frame);
+        link.send_whole_scene(self.frame(scene));
         reader.note_sent(self.edition, scene);
     }
 

@@ -11,6 +11,7 @@ mod connection;
 mod control;
 mod handle;
 mod json_feed;
+mod lane;
 mod link;
 mod messages;
 mod naps;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod batches;
 mod bot;
 mod commands;
 mod corpus;

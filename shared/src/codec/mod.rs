@@ -117,6 +117,11 @@ impl Encoder {
         wire::record(out, self.delta_kind(), &mut Memory::default(), |_| {});
     }
 
+    /// Whether quiet ticks have passed since the last record.
+    pub fn has_untold_ticks(&self) -> bool {
+        self.scene.tick != self.last_record_tick
+    }
+
     fn delta_kind(&self) -> u8 {
         DELTA + (self.scene.tick % TICK_WINDOW) as u8
     }
