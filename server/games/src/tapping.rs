@@ -44,7 +44,8 @@ pub fn scenes(pack: &Pack, setup: &Setup, mut inputs: &[TimedInput], ticks: Tick
     scenes
 }
 
-/// Bytes a second after the keyframe, with a WebSocket header for each batch of six ticks.
+/// Bytes a second after the keyframe, as the server sends them: six ticks to a WebSocket frame,
+/// which tells of every one.
 pub fn spectator_rate(scenes: &[Scene]) -> usize {
     let mut encoder = Encoder::new(&scenes[0]);
     let batch_bytes = |batch: &[Scene]| {
@@ -52,7 +53,10 @@ pub fn spectator_rate(scenes: &[Scene]) -> usize {
         for scene in batch {
             encoder.encode(scene, &mut frame);
         }
-        if frame.is_empty() { 0 } else { frame.len() + 2 }
+        if encoder.has_untold_ticks() {
+            encoder.write_heartbeat(&mut frame);
+        }
+        frame.len() + if frame.len() < 126 { 2 } else { 4 }
     };
     let bytes: usize = scenes[1..].chunks(6).map(batch_bytes).sum();
     bytes * TICKS_PER_SECOND as usize / scenes.len()

@@ -9,8 +9,8 @@ use super::{
 use crate::{
     Name,
     scene::{
-        Ack, Animation, Audience, Axis, Banner, Body, Camera, Counter, Entity, Event, Facing, Grid,
-        Hud, Log, Look, Phase, Player, Scene, Span, Stage, Value, Values,
+        Ack, Animation, Audience, Banner, Body, Camera, Counter, Entity, Event, Facing, Grid, Hud,
+        Log, Look, Phase, Player, Scene, Span, Stage, Value, Values,
     },
 };
 
@@ -25,7 +25,6 @@ patch_fields!(Entity {
     x, y, body, debug, state, animation, facing, look, warp, seat, w, h, kind, name, text,
     draggable, solid
 } except id);
-patch_fields!(Axis { at, velocity, acceleration, wrap });
 patch_fields!(Animation { since, ticks_per_frame, frames, looped });
 patch_fields!(Look { sprite, layer, glide, audience, blinking });
 patch_fields!(Body { state, model });

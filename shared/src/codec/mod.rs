@@ -10,6 +10,7 @@
 //! A heartbeat is a delta that changes nothing. Records of other kinds are skipped. A patch is a
 //! mask of the fields that differ, then a patch for each; `fields.rs` gives their order.
 
+mod axis;
 mod entities;
 mod fields;
 mod memory;

@@ -7,7 +7,8 @@ use super::{Header, ReplayError, Summary};
 use crate::codec::wire;
 
 const MAGIC: &[u8] = b"LCREPLAY";
-const VERSION: u16 = 1;
+/// Version 1 is the same but for the codec's short forms of motion, which it never uses.
+const VERSION: u16 = 2;
 const CHUNK_START_BYTES: usize = 9;
 /// zlib's own default: higher levels gain little on records this small.
 const COMPRESSION_LEVEL: u8 = 6;
@@ -92,7 +93,7 @@ pub(super) fn chunks(file: &[u8]) -> Result<Vec<Chunk<'_>>, ReplayError> {
     let rest = file.strip_prefix(MAGIC).ok_or(ReplayError::NotAReplay)?;
     let (version, mut rest) = rest.split_first_chunk().ok_or(ReplayError::Empty)?;
     match u16::from_le_bytes(*version) {
-        VERSION => {}
+        1..=VERSION => {}
         other => return Err(ReplayError::Newer(other)),
     }
     let mut chunks = Vec::new();

@@ -66,9 +66,30 @@ fn a_long_match_overflows_the_streams_memory_and_still_decodes() {
 #[test]
 fn the_format_is_pinned_by_golden_bytes() {
     let scenes = play(scrambled(400));
-    let golden = fixture("stream-v1.bin", &stream(&scenes));
-    assert!(decoded(&golden).unwrap() == scenes);
+    let [first, golden] =
+        ["stream-v1.bin", "stream-v2.bin"].map(|it| fixture(it, &stream(&scenes)));
+    assert!(decoded(&first).unwrap() == scenes && decoded(&golden).unwrap() == scenes);
     assert!(stream(&scenes) == golden);
+}
+
+#[test]
+fn a_push_or_a_step_of_a_round_size_takes_one_byte() {
+    let patch = |at: i32, velocity, acceleration| {
+        let mut scenes = play([39]);
+        let x = &mut scenes[1].entities[0].x;
+        *x = Axis { at: x.at.wrapping_add(at), velocity, acceleration, wrap: None };
+        assert_round_trip(&scenes);
+        let mut bytes = Vec::new();
+        Encoder::new(&scenes[0]).encode(&scenes[1], &mut bytes);
+        // The record's length and kind, the scene's mask, the edit and the entity's mask.
+        bytes.split_off(5)
+    };
+    assert_eq!(patch(390, 390, 0), [2 | 16 | 32, 26]);
+    assert_eq!(patch(0, 0, -240), [4 | 64, 1]);
+    assert_eq!(patch(32 * SUBPIXELS, 0, 0), [1 | 96, 4]);
+    assert_eq!(patch(7, 30, 0), [1 | 2, 14, 60]);
+    patch(i32::MIN, i32::MIN, i32::MAX);
+    patch(i32::MIN / 3840 * 3840, i32::MAX / 3840 * 3840, 0);
 }
 
 #[test]

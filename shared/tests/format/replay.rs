@@ -33,9 +33,10 @@ fn every_tick(file: &[u8]) -> Result<Vec<Scene>, ReplayError> {
 }
 
 #[test]
-fn a_version_1_file_opens_whole() {
+fn a_file_of_each_version_opens_whole() {
     let scenes = play(scrambled(700));
-    for file in [fixture("replay-v1.lcr", &record(&scenes)), record(&scenes)] {
+    let stored = ["replay-v1.lcr", "replay-v2.lcr"].map(|name| fixture(name, &record(&scenes)));
+    for file in stored.into_iter().chain([record(&scenes)]) {
         assert!(every_tick(&file).unwrap() == scenes);
         let replay = Replay::open(file).unwrap();
         assert_eq!((replay.header().id.as_str(), replay.ticks()), ("m1", 700));
@@ -120,5 +121,5 @@ fn damage_to_any_byte_is_an_error_and_never_a_wrong_scene() {
 #[test]
 fn other_files_and_later_versions_are_named_as_such() {
     assert_eq!(every_tick(b"PK\x03\x04"), Err(ReplayError::NotAReplay));
-    assert_eq!(every_tick(b"LCREPLAY\x02\x00"), Err(ReplayError::Newer(2)));
+    assert_eq!(every_tick(b"LCREPLAY\x03\x00"), Err(ReplayError::Newer(3)));
 }

@@ -89,22 +89,23 @@ pub fn values(race: &Race, scene: &mut Scene) {
 
 fn seat_values(race: &Race, racer: &Racer, tick: Tick, values: &mut Values) {
     let is_running = racer.status == Status::Running;
-    let counter = |units, per_tick, divisor: u32| Counter {
+    let counter = |of: &Racer, units, per_tick, divisor: u32| Counter {
         units,
-        per_tick: if is_running { per_tick } else { 0 },
+        per_tick: if of.status == Status::Running { per_tick } else { 0 },
         divisor: divisor as u16,
         round_up: false,
     };
     let left =
         |until: Tick| (is_running && tick < until).then(|| Counter::seconds_left(until - tick));
     let points = if let Status::Finished(points) = racer.status { Some(points) } else { None };
-    let view = &watched(race, racer).mover;
+    let shown = watched(race, racer);
+    let view = &shown.mover;
     values
         .set("lives", racer.lives)
-        .set("elapsed", counter(racer.attempt.ticks.cast_signed(), 1, TICKS_PER_TENTH))
+        .set("elapsed", counter(racer, racer.attempt.ticks.cast_signed(), 1, TICKS_PER_TENTH))
         .set("treasure", racer.treasure())
         .set("score", racer.score())
-        .set("scroll", counter(view.scroll, view.pace(), SUBPIXELS.unsigned_abs()))
+        .set("scroll", counter(shown, view.scroll, view.pace(), SUBPIXELS.unsigned_abs()))
         .set("double_jump", left(racer.mover.double_until))
         .set("invincible", left(racer.invincible_until))
         .set("time_points", points.map(|points| points.time))

@@ -185,8 +185,6 @@ fn a_seed_and_inputs_decide_every_scene_and_scenes_survive_the_codec() {
 #[test]
 fn a_spectator_of_a_busy_duel_gets_under_a_thousand_bytes_a_second() {
     const SECONDS: u32 = 60;
-    // A WebSocket header for each batch of six ticks.
-    const HEADERS: usize = 2 * 10;
     for (name, _) in shipped("arena") {
         let pack = testing::shipped_pack("arena", name);
         for (who, options) in
@@ -195,8 +193,8 @@ fn a_spectator_of_a_busy_duel_gets_under_a_thousand_bytes_a_second() {
             // Half of these edges repeat the last, which leaves each person six a second.
             let one_in = if options.is_empty() { 6 } else { u32::MAX };
             let scenes = mashed(Bout::of(&pack, 1, options), 1, SECONDS * 60, one_in);
-            let bytes = codec::stream_bytes(scenes.into_iter().map(|(scene, _)| scene));
-            let rate = bytes / SECONDS as usize + HEADERS;
+            let scenes: Vec<_> = scenes.into_iter().map(|(scene, _)| scene).collect();
+            let rate = crate::tapping::spectator_rate(&scenes);
             println!("{name}, {who}: {rate} bytes a second");
             assert!(rate < 1_000, "{name}, {who}: {rate}");
         }

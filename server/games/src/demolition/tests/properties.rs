@@ -49,9 +49,12 @@ fn a_spectator_receives_under_300_bytes_a_second() {
     let pack = campaign();
     let solo = setup(&pack, 0, None, &[]);
     let duel = setup(&pack, 0, None, &[("mode", "versus"), ("bot0", "hunter"), ("bot1", "hunter")]);
-    for (setup, inputs) in [(&solo, pack.levels.solve(&solo).unwrap()), (&duel, Vec::new())] {
-        let rate = spectator_rate(&scenes(&pack, setup, &inputs, 10_000));
-        println!("{}: {rate} bytes a second", setup.option("mode"));
+    let four = ["bot0", "bot1", "bot2", "bot3"].map(|seat| (seat, "hunter"));
+    let four = setup(&pack, 0, Some(4), &[&[("mode", "versus")], &four[..]].concat());
+    let solution = pack.levels.solve(&solo).unwrap();
+    for (setup, inputs) in [(&solo, &solution[..]), (&duel, &[]), (&four, &[])] {
+        let rate = spectator_rate(&scenes(&pack, setup, inputs, 10_000));
+        println!("{} seats: {rate} bytes a second", setup.seat_count());
         assert!(rate < 300);
     }
 }

@@ -1,7 +1,6 @@
 //! What clients get: exact prediction, in few bytes.
 
 use labcade_shared::{
-    TICKS_PER_SECOND,
     codec::{Decoder, Encoder, assert_round_trip},
     movement::{KeyEdge, model},
     scene::Axis,
@@ -9,7 +8,10 @@ use labcade_shared::{
 use rand::{Rng, SeedableRng};
 
 use super::*;
-use crate::play::{Action, Dice};
+use crate::{
+    play::{Action, Dice},
+    tapping::spectator_rate,
+};
 
 /// More than the round trip with 100 ms of delay each way.
 const LEAD: usize = 15;
@@ -131,24 +133,19 @@ fn wild_play_is_deterministic_and_survives_the_codec() {
     assert_round_trip(&scenes);
 }
 
-/// With two bytes of WebSocket header for each batch of six ticks that holds anything.
-fn bytes_a_second(scenes: &[Scene]) -> usize {
-    let mut encoder = Encoder::new(&scenes[0]);
-    let batch = |batch: &[Scene]| {
-        let mut bytes = Vec::new();
-        for scene in batch {
-            encoder.encode(scene, &mut bytes);
-        }
-        if bytes.is_empty() { 0 } else { bytes.len() + 2 }
-    };
-    scenes[1..].chunks(6).map(batch).sum::<usize>() * TICKS_PER_SECOND as usize / scenes.len()
+#[test]
+fn following_another_racer_costs_those_who_were_left_behind_nothing() {
+    let (_, script) = winning_run(1, "normal");
+    let run = Run::start(&trail(), &setup(&trail(), 0, Some(8), &[])).unwrap();
+    let rate = spectator_rate(&scenes(run, &script, 20_000));
+    assert!(rate < 400, "{rate}");
 }
 
 #[test]
-fn a_spectator_gets_under_400_bytes_a_second() {
-    for (seats, difficulty) in [(1, "normal"), (1, "hard"), (4, "normal")] {
-        let rate = bytes_a_second(&winning_run(seats, difficulty).0);
+fn a_spectator_gets_under_400_bytes_a_second_or_600_of_a_race_of_eight() {
+    for (seats, difficulty) in [(1, "normal"), (1, "hard"), (4, "normal"), (8, "normal")] {
+        let rate = spectator_rate(&winning_run(seats, difficulty).0);
         println!("{seats} on {difficulty}: {rate} bytes a second");
-        assert!(rate < 400, "{seats} on {difficulty}: {rate}");
+        assert!(rate < if seats < 8 { 400 } else { 600 }, "{seats} on {difficulty}: {rate}");
     }
 }
