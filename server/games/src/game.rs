@@ -143,6 +143,12 @@ pub trait Match: Send {
     /// and, at the end, the phase. This runs every tick of every room, so keep it cheap.
     fn draw(&self, scene: &mut Scene);
 
+    /// Whether the last step had no events, and [`Scene::advance_at_rest`] gives just what `draw`
+    /// would. Such a tick is neither drawn nor compared, so it costs next to nothing.
+    fn is_at_rest(&self) -> bool {
+        false
+    }
+
     /// A seat's score as things stand.
     fn score(&self, seat: Seat) -> i64;
 

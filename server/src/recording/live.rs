@@ -162,7 +162,11 @@ impl Live {
             return None;
         }
         let scene = self.room.scene();
-        self.encoder.encode(scene, &mut self.records);
+        if change == Change::Played && self.room.is_at_rest() {
+            self.encoder.encode_at_rest(scene, &mut self.records);
+        } else {
+            self.encoder.encode(scene, &mut self.records);
+        }
         let recorded = self.records.len();
         if change == Change::Played {
             // Lockstep sends every tick, but its replay needs no more than any other.

@@ -158,6 +158,11 @@ impl Room {
         self.run.scene()
     }
 
+    /// Whether the tick last played changed only counters and players.
+    pub fn is_at_rest(&self) -> bool {
+        self.run.is_at_rest()
+    }
+
     /// Names the match in its scenes.
     pub fn set_match_id(&mut self, id: &str) {
         self.run.scene_mut().match_id = id.into();

@@ -17,6 +17,9 @@ use crate::{
 /// Eight times the largest arena.
 const MAX_TILES: usize = 1 << 18;
 
+/// The mask of a scene in which nothing else changed.
+pub(super) const ONLY_PLAYERS: u64 = 1 << 3;
+
 patch_fields!(Scene {
     entities, events, hud, players, views, grid, log, phase, countdown, level, cut, banner, stage,
     replaced_sprites, match_id, game

@@ -97,7 +97,7 @@ impl Encoder {
         if self.scene != *scene {
             let kind = self.delta_kind();
             wire::record(out, kind, &mut self.memory, |writer| scene.write(&self.scene, writer));
-            self.scene.clone_from(scene);
+            self.copy(scene);
             self.last_record_tick = scene.tick;
         } else if since_record >= HEARTBEAT_TICKS {
             self.heartbeat(out);
@@ -105,6 +105,27 @@ impl Encoder {
             return false;
         }
         true
+    }
+
+    /// The same as [`Encoder::encode`], without looking at most of the scene. It must differ from
+    /// the last only by [`Scene::advance_at_rest`] and in its players.
+    pub fn encode_at_rest(&mut self, scene: &Scene, out: &mut Vec<u8>) {
+        if scene.tick != self.scene.tick.wrapping_add(1) {
+            self.encode(scene, out);
+            return;
+        }
+        self.scene.advance_at_rest();
+        if self.scene.players != scene.players {
+            wire::record(out, self.delta_kind(), &mut self.memory, |writer| {
+                writer.unsigned(fields::ONLY_PLAYERS);
+                scene.players.write(&self.scene.players, writer);
+            });
+            self.scene.players.clone_from(&scene.players);
+            self.last_record_tick = scene.tick;
+        } else if scene.tick.wrapping_sub(self.last_record_tick) >= HEARTBEAT_TICKS {
+            self.heartbeat(out);
+        }
+        debug_assert_eq!(self.scene, *scene);
     }
 
     /// Appends a record that only says which tick has been reached.
@@ -121,6 +142,37 @@ impl Encoder {
     /// Whether quiet ticks have passed since the last record.
     pub fn has_untold_ticks(&self) -> bool {
         self.scene.tick != self.last_record_tick
+    }
+
+    /// A derived `clone_from` would free and allocate every list.
+    fn copy(&mut self, scene: &Scene) {
+        macro_rules! copy_fields {
+            ($($field:ident),+) => {
+                let Scene { $($field,)+ hud } = scene;
+                $(self.scene.$field.clone_from($field);)+
+                if self.scene.hud != *hud {
+                    self.scene.hud.clone_from(hud);
+                }
+            };
+        }
+        copy_fields!(
+            match_id,
+            game,
+            tick,
+            phase,
+            countdown,
+            level,
+            cut,
+            stage,
+            grid,
+            entities,
+            views,
+            events,
+            log,
+            banner,
+            players,
+            replaced_sprites
+        );
     }
 
     fn delta_kind(&self) -> u8 {

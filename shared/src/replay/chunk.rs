@@ -1,6 +1,13 @@
 //! The file's chunks, written and read.
 
-use miniz_oxide::{deflate, inflate};
+use std::cell::RefCell;
+
+use miniz_oxide::{
+    deflate::core::{
+        CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params,
+    },
+    inflate,
+};
 use serde::Serialize;
 
 use super::{Header, ReplayError, Summary};
@@ -11,7 +18,7 @@ const MAGIC: &[u8] = b"LCREPLAY";
 const VERSION: u16 = 2;
 const CHUNK_START_BYTES: usize = 9;
 /// zlib's own default: higher levels gain little on records this small.
-const COMPRESSION_LEVEL: u8 = 6;
+const COMPRESSION_LEVEL: i32 = 6;
 
 pub(super) const HEADER: u8 = b'H';
 pub(super) const PICTURE: u8 = b'P';
@@ -66,9 +73,25 @@ fn json_chunk(kind: u8, value: &impl Serialize) -> Vec<u8> {
 pub(super) fn chunk(kind: u8, label: &(impl Serialize + ?Sized), content: &[u8]) -> Vec<u8> {
     let mut body = Vec::new();
     wire::put(&mut body, label);
-    body.extend(deflate::compress_to_vec(content, COMPRESSION_LEVEL));
+    deflate(content, &mut body);
     let length = (body.len() as u32).to_le_bytes();
     [&[kind][..], &length, &checksum(kind, &body).to_le_bytes(), &body].concat()
+}
+
+fn deflate(content: &[u8], out: &mut Vec<u8>) {
+    thread_local! {
+        /// Paging in a new one's 300 KB costs more than compressing a segment does.
+        static COMPRESSOR: RefCell<Box<CompressorOxide>> = RefCell::new(Box::new(
+            CompressorOxide::new(create_comp_flags_from_zip_params(COMPRESSION_LEVEL, 0, 0)),
+        ));
+    }
+    COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.reset();
+        compress_to_output(compressor, content, TDEFLFlush::Finish, |bytes| {
+            out.extend_from_slice(bytes);
+            true
+        });
+    });
 }
 
 fn checksum(kind: u8, body: &[u8]) -> u32 {

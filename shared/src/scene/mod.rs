@@ -133,14 +133,19 @@ pub struct Ack {
 impl Scene {
     /// Becomes the next tick's scene as it is when nothing unforeseen happens.
     pub fn advance(&mut self) {
-        self.tick = self.tick.wrapping_add(1);
-        self.events.clear();
+        self.advance_at_rest();
         for entity in &mut self.entities {
             entity.x.advance();
             entity.y.advance();
         }
-        self.hud.advance();
         self.views.iter_mut().for_each(Camera::advance);
+    }
+
+    /// The same as [`Scene::advance`] if no entity or camera is in motion, and touches none.
+    pub fn advance_at_rest(&mut self) {
+        self.tick = self.tick.wrapping_add(1);
+        self.events.clear();
+        self.hud.advance();
     }
 
     /// The entity with this id.

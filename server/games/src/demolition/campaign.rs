@@ -8,7 +8,7 @@ use labcade_shared::{
 };
 
 use super::{
-    board::{Board, Press, event_at},
+    board::{Board, MARCH_TICKS, Press, event_at},
     draw,
     load::{Level, Maps},
     map::{Cell, GOAL},
@@ -30,6 +30,7 @@ pub struct Campaign {
     /// Counts the times that a level has started or been reset.
     cut: u8,
     score: i64,
+    at_rest: bool,
     pub index: usize,
     pub lives: u32,
     pub phase: Phase,
@@ -46,6 +47,7 @@ impl Campaign {
             dice: setup.dice(),
             cut: 0,
             score: 0,
+            at_rest: false,
             index: 0,
             lives: maps.lives,
             phase: Phase::Playing,
@@ -114,6 +116,8 @@ impl Campaign {
 
 impl Match for Campaign {
     fn step(&mut self, _tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
+        let flames = self.board.flames.len();
+        self.at_rest = false;
         self.board.begin_tick();
         for input in inputs {
             let stepped = Press::of(input).and_then(|it| self.board.press(input.seat, it, events));
@@ -136,6 +140,15 @@ impl Match for Campaign {
             self.phase = Phase::Lost;
             events.push(Event::new("lose").coded("time"));
         }
+        self.at_rest = events.is_empty()
+            && inputs.iter().all(|input| Press::of(input).is_none())
+            && self.board.flames.len() == flames
+            && !self.board.age.is_multiple_of(MARCH_TICKS)
+            && self.ticks_left() < i32::MAX.into();
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.at_rest
     }
 
     fn draw(&self, scene: &mut Scene) {

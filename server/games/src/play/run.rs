@@ -20,6 +20,7 @@ pub struct Run {
     /// For each seat, a bit for each key that is down.
     held: Vec<u16>,
     accepted: Vec<Input>,
+    at_rest: bool,
 }
 
 impl Run {
@@ -49,6 +50,7 @@ impl Run {
             },
             held: vec![0; setup.seats.len()],
             accepted: Vec::new(),
+            at_rest: false,
         };
         run.draw();
         Ok(run)
@@ -69,10 +71,20 @@ impl Run {
                 self.accepted.push(input.clone());
             }
         }
-        self.scene.tick += 1;
         self.scene.events.clear();
-        self.rules.step(self.scene.tick, &self.accepted, &mut self.scene.events);
-        self.draw();
+        self.rules.step(self.scene.tick + 1, &self.accepted, &mut self.scene.events);
+        self.at_rest = self.rules.is_at_rest();
+        if self.at_rest {
+            self.scene.advance_at_rest();
+        } else {
+            self.scene.tick += 1;
+            self.draw();
+        }
+    }
+
+    /// Whether the last tick only counted time and noted the players' keys.
+    pub fn is_at_rest(&self) -> bool {
+        self.at_rest
     }
 
     /// Ends the match now, by its standing.
@@ -139,6 +151,7 @@ impl Run {
     }
 
     fn draw(&mut self) {
+        self.at_rest = false;
         self.scene.entities.clear();
         self.rules.draw(&mut self.scene);
         self.scene.entities.sort_unstable_by_key(|entity| entity.id);

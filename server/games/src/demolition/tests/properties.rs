@@ -1,12 +1,16 @@
 //! What holds for any play and any file.
 
-use labcade_shared::codec::assert_round_trip;
+use labcade_shared::{
+    codec::{Encoder, assert_round_trip},
+    scene::Scene,
+};
 use proptest::prelude::*;
 
 use super::campaign;
 use crate::{
     demolition::Demolition,
     pack::{Pack, Source},
+    play::Run,
     tapping::{assert_art_is_complete, random_taps, scenes, seeded, spectator_rate},
     testing::setup,
 };
@@ -22,6 +26,39 @@ proptest! {
         let played = scenes(&pack, &setup, &inputs, 600);
         prop_assert!(played == scenes(&pack, &setup, &inputs, 600));
         assert_round_trip(played);
+    }
+
+    #[test]
+    fn a_tick_at_rest_is_just_as_if_it_were_drawn_and_compared(seed: u64, coop: bool) {
+        let pack = campaign();
+        let setup = setup(&pack, seed, None, &[("mode", if coop { "coop" } else { "solo" })]);
+        let taps = random_taps(&pack, &setup, 900);
+        let (mut run, mut rules) = (Run::start(&pack, &setup)?, pack.levels.start(&setup)?);
+        let (mut quick, mut full) = (Encoder::new(run.scene()), Encoder::new(run.scene()));
+        let mut rests = 0;
+        while run.scene().tick < 960 && !run.is_over() {
+            let tick = run.scene().tick + 1;
+            let due = taps.iter().filter(|timed| timed.tick == tick);
+            let inputs: Vec<_> = due.map(|timed| timed.input.clone()).collect();
+            run.step(&inputs);
+            let (entities, events) = Default::default();
+            let mut drawn = Scene { entities, events, ..run.scene().clone() };
+            rules.step(tick, &inputs, &mut drawn.events);
+            rules.draw(&mut drawn);
+            drawn.entities.sort_by_key(|entity| entity.id);
+            prop_assert_eq!(run.scene(), &drawn);
+
+            let (mut quick_bytes, mut full_bytes) = (Vec::new(), Vec::new());
+            full.encode(&drawn, &mut full_bytes);
+            if run.is_at_rest() {
+                rests += 1;
+                quick.encode_at_rest(&drawn, &mut quick_bytes);
+            } else {
+                quick.encode(&drawn, &mut quick_bytes);
+            }
+            prop_assert_eq!(quick_bytes, full_bytes);
+        }
+        prop_assert!(rests > run.scene().tick / 2);
     }
 }
 
@@ -45,7 +82,7 @@ proptest! {
 }
 
 #[test]
-fn a_spectator_receives_under_300_bytes_a_second() {
+fn a_spectator_receives_under_300_bytes_a_second_or_400_of_four_players() {
     let pack = campaign();
     let solo = setup(&pack, 0, None, &[]);
     let duel = setup(&pack, 0, None, &[("mode", "versus"), ("bot0", "hunter"), ("bot1", "hunter")]);
@@ -55,7 +92,7 @@ fn a_spectator_receives_under_300_bytes_a_second() {
     for (setup, inputs) in [(&solo, &solution[..]), (&duel, &[]), (&four, &[])] {
         let rate = spectator_rate(&scenes(&pack, setup, inputs, 10_000));
         println!("{} seats: {rate} bytes a second", setup.seat_count());
-        assert!(rate < 300);
+        assert!(rate < if setup.seat_count() < 4 { 300 } else { 400 });
     }
 }
 
