@@ -84,8 +84,15 @@ export async function startClient(launch, onMessage) {
   const otherWays =
     "You can still play in a window with labcade, or in a terminal with labcade-term.";
   if (!BUILD) {
-    const how = "To add it, run “rustup target add wasm32-unknown-unknown” and then “make build”.";
-    return cover("No browser client", "This server was built without it.", how, otherWays);
+    const command = el("code", {}, `labcade --server ${document.baseURI}`);
+    return cover(
+      "No browser client",
+      "This server was built without it, as “cargo install” does. To play or watch, run:",
+      command,
+      "In a terminal, labcade-term takes the same flags.",
+      "To let browsers play, install the server from its .deb or .tar.gz, or run “make build” " +
+        "in its sources after “rustup target add wasm32-unknown-unknown”.",
+    );
   }
   if (!("WebAssembly" in window)) {
     return cover("WebAssembly is missing", "Try a current Firefox, Chrome or Safari.", otherWays);

@@ -40,7 +40,7 @@ struct Arguments {
 
 /// Reads the command line, opens the window and runs until it closes.
 pub fn main() {
-    let Arguments { flags, fps } = Arguments::parse();
+    let Arguments { flags, fps } = labcade_cli::parse();
     let (client, target) = flags.launch().unwrap_or_else(|error| {
         eprintln!("labcade: {error}");
         process::exit(1)

@@ -36,7 +36,8 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(&Arguments::parse().flags) else { return ExitCode::SUCCESS };
+    let Arguments { flags } = labcade_cli::parse();
+    let Err(error) = run(&flags) else { return ExitCode::SUCCESS };
     let words: String = error.to_string().chars().filter(|&c| ink::is_harmless(c)).collect();
     // There is no one to tell if standard error is gone too.
     writeln!(io::stderr(), "labcade-term: {words}").ok();

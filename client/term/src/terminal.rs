@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufWriter, Stdout},
-    panic, thread,
+    panic,
 };
 
 use ratatui::{
@@ -15,11 +15,6 @@ use ratatui::{
         terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen},
     },
 };
-use signal_hook::{
-    consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM},
-    iterator::Signals,
-    low_level::emulate_default_handler,
-};
 
 /// The terminal in raw mode, on its alternate screen, until this is dropped.
 pub struct Terminal(ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
@@ -31,15 +26,8 @@ impl Terminal {
             restore();
             report(panic);
         }));
-        // On a thread, since the main one may be stuck reading from a terminal that has hung up.
-        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        thread::Builder::new().name("signals".into()).spawn(move || {
-            for signal in &mut signals {
-                let _no_more_frames = io::stdout().lock();
-                restore();
-                emulate_default_handler(signal).ok();
-            }
-        })?;
+        #[cfg(unix)]
+        restore_on_signals()?;
 
         let backend = CrosstermBackend::new(BufWriter::new(io::stdout()));
         let terminal = Self(ratatui::Terminal::new(backend)?);
@@ -58,6 +46,25 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// On a thread, since the main one may be stuck reading from a terminal that has hung up.
+#[cfg(unix)]
+fn restore_on_signals() -> io::Result<()> {
+    use signal_hook::{
+        consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM},
+        iterator::Signals,
+        low_level::emulate_default_handler,
+    };
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let watch = move || {
+        for signal in &mut signals {
+            let _no_more_frames = io::stdout().lock();
+            restore();
+            emulate_default_handler(signal).ok();
+        }
+    };
+    std::thread::Builder::new().name("signals".into()).spawn(watch).map(drop)
 }
 
 /// Each step is tried even if another fails. A second call does nothing, since leaving the

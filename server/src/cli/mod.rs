@@ -74,7 +74,7 @@ impl From<io::Error> for Failure {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli: Cli = labcade_cli::parse();
     let mut out = BufWriter::new(io::stdout());
     let outcome = match cli.command.unwrap_or(Command::Serve(cli.settings)) {
         Command::Serve(settings) => serve::run(settings, &mut out),

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Failure, window};
-use crate::{Server, Settings};
+use crate::{Server, Settings, net::BUILD};
 
 pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
     tracing_subscriber::fmt()
@@ -16,6 +16,12 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         .init();
     let opens_window = settings.open;
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
+    if BUILD.is_empty() {
+        tracing::warn!(
+            "built without the browser client, so only labcade and labcade-term can play and \
+             watch; the server that `make build` or `make dist` builds has it"
+        );
+    }
     let outcome = server.block_on(async {
         // Before anyone is told that it is ready, so that the first signal is caught.
         let signal = stop_signal()?;

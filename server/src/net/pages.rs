@@ -37,6 +37,8 @@ const WASM: &str = "labcade.wasm";
 const FONT: &str = "PressStart2P.ttf";
 const FONT_FACE: &str =
     r#"@font-face { font-family: "Press Start 2P"; src: url(PressStart2P.ttf); }"#;
+const SOURCES_ARE_GONE: &str = "This debug build of labcade-server reads its pages from the \
+    sources that it was built from, and they are gone. Install it again, without --debug.";
 
 /// Nothing comes from another host, no text can become a script, and no other site may frame us.
 const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
@@ -76,7 +78,7 @@ struct Content {
 impl Content {
     /// `root` leads from the page's address to the server's, wherever a proxy has put that.
     fn page(file: &str, root: &str) -> Self {
-        let html = Pages::get(file).map(|file| file.data).unwrap_or_default();
+        let html = Pages::get(file).map_or(SOURCES_ARE_GONE.as_bytes().into(), |file| file.data);
         Self::text(
             file,
             String::from_utf8_lossy(&html).replace("{{root}}", root).replace("{{build}}", &BUILD),
