@@ -13,6 +13,11 @@ export const CORRIDOR = {
   "demolition/corridor/map.txt": "WWWWWW\nWP  GW\nWWWWWW\n",
 };
 export const PLAY_CORRIDOR = "play?game=demolition&pack=corridor";
+/** Room for several players to step in any direction. */
+export const HALL = {
+  "demolition/hall/hall.txt":
+    "WWWWWWWWW\nW       W\nW       W\nW   P   W\nW       W\nW       W\nW      GW\nWWWWWWWWW\n",
+};
 
 /** What the client says that it is showing. */
 export function state(page) {

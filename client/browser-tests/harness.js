@@ -4,15 +4,16 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
 import { after, afterEach } from "node:test";
 import { chromium } from "playwright-core";
 
+export const SOURCES = path.join(import.meta.dirname, "../..");
 export const SERVER =
-  process.env.LABCADE_SERVER_PROGRAM ??
-  path.join(import.meta.dirname, "../../target/debug/labcade-server");
+  process.env.LABCADE_SERVER_PROGRAM ?? path.join(SOURCES, "target/debug/labcade-server");
 /** Generous, because software WebGL on a busy machine is slow. */
 const PATIENCE_MS = 60_000;
 export const ADMIN_TOKEN = "token-for-the-browser-tests";
@@ -37,9 +38,35 @@ export function onCleanUp(cleanUp) {
   cleanUps.push(cleanUp);
 }
 
-/** Starts a server for the current test. `levels` maps `game/pack/file` to its content. */
-export async function startServer({ args = [], levels = {}, port = 0 } = {}) {
+/** An empty folder, for the current test. */
+export function scratchFolder() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "labcade-browser-"));
+  onCleanUp(() => fs.rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Loopback ports that are free now, for programs that must be told theirs. */
+export async function freePorts(count) {
+  const listeners = Array.from({ length: count }, () => net.createServer().listen(0, "127.0.0.1"));
+  await Promise.all(listeners.map((listener) => once(listener, "listening")));
+  const ports = listeners.map((listener) => listener.address().port);
+  await Promise.all(listeners.map((listener) => once(listener.close(), "close")));
+  return ports;
+}
+
+/** Starts a program, which is stopped when the current test ends. */
+export function launch(program, args, options) {
+  const child = spawn(program, args, options);
+  onCleanUp(async () => child.kill() && (await once(child, "exit")));
+  return child;
+}
+
+/**
+ * Starts a server for the current test. `levels` maps `game/pack/file` to its content. Given a
+ * `home`, it has no other environment, and finds its data folder by itself.
+ */
+export async function startServer({ args = [], levels = {}, port = 0, program, home } = {}) {
+  const folder = scratchFolder();
   fs.mkdirSync(path.join(folder, "levels"));
   for (const [name, content] of Object.entries(levels)) {
     fs.mkdirSync(path.dirname(path.join(folder, "levels", name)), { recursive: true });
@@ -50,22 +77,23 @@ export async function startServer({ args = [], levels = {}, port = 0 } = {}) {
     folder,
     port,
     async start() {
-      const flags = ["--data", "data", "--levels", "levels", "--admin-token", ADMIN_TOKEN, ...args];
-      child = spawn(SERVER, ["--bind", `127.0.0.1:${server.port}`, ...flags], { cwd: folder });
-      let log = "";
+      const flags = ["--levels", "levels", "--admin-token", ADMIN_TOKEN, ...args];
+      flags.push("--bind", `127.0.0.1:${server.port}`, ...(home ? [] : ["--data", "data"]));
+      child = spawn(program ?? SERVER, flags, { cwd: folder, env: home && { HOME: home } });
+      server.log = "";
       child.stderr.on("data", (text) => {
-        log += text;
+        server.log += text;
       });
       for await (const line of readline.createInterface(child.stdout)) {
         server.url = line.match(/^listening on (\S+)/)?.[1];
         if (server.url) break;
       }
-      assert.ok(server.url, `the server did not start: ${log}`);
+      assert.ok(server.url, `the server did not start: ${server.log}`);
       child.stdout.resume();
       server.port = Number(new URL(server.url).port);
     },
-    async kill() {
-      if (child.kill("SIGKILL")) await once(child, "exit");
+    async kill(signal = "SIGKILL") {
+      if (child.kill(signal)) await once(child, "exit");
     },
     /** Calls a route as the instructor. */
     async api(route, options = {}) {
@@ -77,10 +105,7 @@ export async function startServer({ args = [], levels = {}, port = 0 } = {}) {
         : response.text();
     },
   };
-  onCleanUp(async () => {
-    await server.kill();
-    fs.rmSync(folder, { recursive: true, force: true });
-  });
+  onCleanUp(() => server.kill());
   await server.start();
   return server;
 }
@@ -106,7 +131,7 @@ export async function openPage(url, { prepare, ...options } = {}) {
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",
       "--disable-quic",
-      "--host-resolver-rules=MAP lab.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      "--host-resolver-rules=MAP lab.test 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ],
   });
   const context = await (await browser).newContext({

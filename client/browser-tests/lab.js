@@ -7,17 +7,28 @@ import { onCleanUp, until } from "./harness.js";
 /** Two steps to the right win it. */
 export const MAP = "WWWWW\nWP GW\nWWWWW\n";
 
-/** Joins a match, Demolition Man unless `join` says otherwise, and waits for the answer. */
-export async function play(server, join) {
-  const socket = new WebSocket(`${server.url.replace("http", "ws")}/ws`);
+/** Opens a socket to a server or a proxy, and keeps the latest message of each type. */
+export function connect({ url, tls }, hello) {
+  const socket = new WebSocket(`${url.replace("http", "ws")}/ws`, tls);
   const latest = {};
-  socket.onopen = () => socket.send(JSON.stringify({ type: "join", game: "demolition", ...join }));
+  socket.onopen = () => socket.send(JSON.stringify(hello));
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
     latest[message.type] = message;
   };
   socket.onerror = () => {};
   onCleanUp(() => socket.close());
+  return {
+    socket,
+    latest,
+    sees: (check) =>
+      until(`the scene has ${check}`, () => latest.scene && check(latest.scene) && latest.scene),
+  };
+}
+
+/** Joins a match, Demolition Man unless `join` says otherwise, and waits for the answer. */
+export async function play(server, join) {
+  const { socket, latest } = connect(server, { type: "join", game: "demolition", ...join });
   await until("the join is answered", () => latest.welcome ?? latest.error);
   return {
     latest,

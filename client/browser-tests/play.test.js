@@ -1,20 +1,18 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import net from "node:net";
-import path from "node:path";
 import { test } from "node:test";
 import {
   avatar,
   CORRIDOR,
   cable,
+  HALL,
   jsonClient,
   PLAY_CORRIDOR,
   playing,
   press,
   shows,
 } from "./games.js";
-import { onCleanUp, openPage, SERVER, screenshot, startServer, until } from "./harness.js";
+import { freePorts, openPage, screenshot, startServer, until } from "./harness.js";
+import { openWindow } from "./natives.js";
 
 const HOSTILE_NAME = "<img src=x onerror=alert(1)>";
 
@@ -120,10 +118,7 @@ test("a hidden tab lets go of its keys, keeps its seat and comes back live", asy
 });
 
 test("on a lab's plain-HTTP address, the lab code is asked for and a copied link carries it", async () => {
-  const free = net.createServer().listen(0, "127.0.0.1");
-  await once(free, "listening");
-  const { port } = free.address();
-  await once(free.close(), "close");
+  const [port] = await freePorts(1);
   const url = `http://lab.test:${port}`;
   await startServer({
     port,
@@ -175,8 +170,7 @@ test("without WebGL the page says what is missing", async () => {
 test("a browser, a window and a JSON client play in one room", {
   skip: process.platform !== "linux",
 }, async () => {
-  const hall = "WWWWWWWWW\nW       W\nW   P   W\nW       W\nW      GW\nWWWWWWWWW\n";
-  const server = await startServer({ levels: { "demolition/hall/hall.txt": hall } });
+  const server = await startServer({ levels: HALL });
   const page = await openPage(
     `${server.url}/play?game=demolition&pack=hall&seats=3&option.mode=coop`,
   );
@@ -184,35 +178,13 @@ test("a browser, a window and a JSON client play in one room", {
   const room = new URL(page.url()).searchParams.get("room");
   const bot = await jsonClient(page, { type: "join", room, name: "Bot" });
 
-  const display = spawn("Xvfb", [
-    "-displayfd",
-    "1",
-    "-screen",
-    "0",
-    "800x600x24",
-    "-nolisten",
-    "tcp",
-  ]);
-  onCleanUp(() => display.kill());
-  const [number] = await once(display.stdout, "data");
-  const env = {
-    ...process.env,
-    DISPLAY: `:${String(number).trim()}`,
-    HOME: server.folder,
-    XDG_CONFIG_HOME: server.folder,
-  };
-  const flags = ["--server", server.url, "--room", room, "--name", "Window"];
-  const client = spawn(path.join(path.dirname(SERVER), "labcade"), flags, { env, stdio: "ignore" });
-  onCleanUp(() => client.kill());
+  const window = await openWindow(["--server", server.url, "--room", room, "--name", "Window"]);
 
   const before = await bot.sees((scene) => scene.phase === "playing");
   await playing(page);
   await page.keyboard.press("ArrowLeft");
   await bot.send({ type: "key", key: "down", down: true });
-  execFileSync("xdotool", ["search", "--sync", "--name", "^Labcade", "windowfocus", "--sync"], {
-    env,
-  });
-  execFileSync("xdotool", ["key", "Up"], { env });
+  await window.press("Up");
   const moved = (scene, seat, dx, dy) =>
     avatar(scene, seat).x === avatar(before, seat).x + dx &&
     avatar(scene, seat).y === avatar(before, seat).y + dy;
