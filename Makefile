@@ -9,7 +9,7 @@ ARGS ?=
 # nats-server and nginx.
 export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 
-.PHONY: run lab cluster build test bench lint coverage doc browser-client tools test-tools clean
+.PHONY: run lab cluster build test dist test-dist bench lint coverage doc browser-client tools test-tools clean
 
 run: build
 	exec target/release/labcade-server --open $(ARGS)
@@ -30,6 +30,16 @@ build: tools
 test: test-tools browser-client
 	cargo test --locked --workspace --no-fail-fast
 	npm --prefix $(BROWSER_TESTS) test
+
+# Unlike `build`, it fails without the browser client or the font.
+dist: browser-client build
+	@$(SETUP)/packages.sh dist
+	rm -rf target/dist
+	deploy/dist/build.sh target/release target/dist
+
+# Hosts a match from each of those packages, and from `cargo install` of the last commit.
+test-dist: dist test-tools
+	LABCADE_DIST=$(CURDIR)/target/dist node --test --test-reporter=spec $(BROWSER_TESTS)/packages.test.js
 
 # ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
 bench: build $(COLYSEUS)/node_modules/.package-lock.json
@@ -54,6 +64,7 @@ tools:
 
 test-tools: tools $(BROWSER_TESTS)/node_modules/.package-lock.json
 	@$(SETUP)/packages.sh test
+	@$(SETUP)/packages.sh dist
 
 %/node_modules/.package-lock.json: %/package-lock.json | tools
 	npm --prefix $* ci --no-audit --no-fund

@@ -9,7 +9,7 @@ npm --prefix client/browser-tests run lint
 client/browser-tests/node_modules/.bin/tsc --project server/bench/colyseus
 
 deploy/setup/packages.sh lint
-git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+git ls-files -z '*.sh' .ci/run 'deploy/dist/debian/p*' | xargs -0 shellcheck
 
 mapfile -t python < <(git ls-files '*.py')
 if ((${#python[@]})); then

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the system packages that are missing for a job (build, test, cluster or lint), where it
-# may. Otherwise it prints the one command that does.
+# Installs the system packages that are missing for a job (build, test, dist, cluster or lint),
+# where it may. Otherwise it prints the one command that does.
 set -euo pipefail
 
 missing=()
@@ -36,7 +36,17 @@ test)
     if [[ $(uname) == Linux ]]; then
         program Xvfb xvfb
         program xdotool xdotool
+        program tmux tmux
+        program systemd-analyze systemd
+        program lintian lintian
         library dri/swrast_dri.so libgl1-mesa-dri
+    fi
+    ;;
+dist)
+    program python3 python3
+    program curl curl
+    if command -v apt-get >/dev/null; then
+        program dpkg-shlibdeps dpkg-dev
     fi
     ;;
 cluster)
