@@ -22,6 +22,11 @@ pub fn room_code(in_use: impl Fn(&str) -> bool) -> String {
     codes.find(|code| !in_use(code)).unwrap_or_default()
 }
 
+pub fn is_room_code(code: &str) -> bool {
+    (ROOM_CODE_LETTERS..=2 * ROOM_CODE_LETTERS).contains(&code.len())
+        && code.bytes().all(|letter| CONSONANTS.contains(&letter))
+}
+
 /// A room's code as a person may have typed it.
 pub fn tidy_room_code(code: &str) -> String {
     code.trim().to_uppercase()

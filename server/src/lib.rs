@@ -7,6 +7,7 @@
 pub mod authority;
 pub mod catalog;
 pub mod cli;
+mod cluster;
 pub mod engine;
 mod files;
 mod ids;

@@ -9,15 +9,17 @@ use tokio::runtime::{Builder, Runtime};
 use crate::{
     authority::Authority,
     catalog::Catalog,
+    cluster::{AllRooms, Node, Parts},
     engine::{self, Desk, Engine, Limits, Rooms, Services},
     lab::{self, Lab},
     net::{self, App},
     recording::{
         Clerk, Faults, Reels, Replays,
-        journal::{Journal, JournalFile},
+        journal::{Journal, JournalFile, read_pack},
         recover,
     },
     settings::Settings,
+    store::Store,
     sync::spawn,
 };
 
@@ -37,7 +39,7 @@ pub enum StartError {
     /// `--levels` names no folder.
     #[error("--levels: {0} is not a folder")]
     Levels(String),
-    /// The data folder cannot be used.
+    /// The data folder or the cluster cannot be used.
     #[error("{0}")]
     Data(String),
     /// The system has no threads or descriptors to give.
@@ -45,14 +47,23 @@ pub enum StartError {
     System(#[from] io::Error),
 }
 
-/// A running server. Dropping it stops it cleanly, leaving open matches for the next start.
+impl StartError {
+    fn data(cause: impl ToString) -> Self {
+        Self::Data(cause.to_string())
+    }
+}
+
+/// A running server. Dropping it stops it cleanly, leaving open matches for the next start, or in a
+/// cluster to the other nodes.
 pub struct Server {
     address: SocketAddr,
     rooms: Rooms,
     lab: Arc<Lab>,
     clerk: Clerk,
+    node: Option<Arc<Node>>,
+    ticking: Option<JoinHandle<()>>,
     /// In the order in which they end, each when the one before has.
-    threads: Vec<JoinHandle<()>>,
+    recording_threads: Vec<JoinHandle<()>>,
     runtime: Option<Runtime>,
 }
 
@@ -86,21 +97,49 @@ impl Server {
         let (rooms, inlet) = engine::channel()?;
         let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
         let replays = Replays::new(&data, cap_bytes, catalog.clone(), faults.clone());
-        let lab = Lab::open(&settings, address, catalog.clone(), rooms.clone(), replays.clone())
-            .map_err(|error| StartError::Data(error.to_string()))?;
-        let authority: Arc<dyn Authority> = lab.clone();
-
+        let store = Arc::new(Store::open(&data).map_err(StartError::data)?);
         let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
         let (file, logged) =
             JournalFile::open(&data.join("journal"), faults.clone()).map_err(unusable)?;
         let unfinished: HashSet<_> =
             logged.iter().filter(|it| !it.is_stored()).map(|it| &*it.opening.id).collect();
-        replays.open(&authority, |id| unfinished.contains(id)).map_err(unusable)?;
+        replays.open(|id| unfinished.contains(id)).map_err(unusable)?;
+        let parts = Parts {
+            store: store.clone(),
+            replays: replays.clone(),
+            catalog: catalog.clone(),
+            rooms: rooms.clone(),
+            faults: faults.clone(),
+        };
+        let node = Node::join(&settings, parts, unfinished.len()).map_err(StartError::Data)?;
+        let all_rooms = AllRooms::new(rooms.clone(), node.clone());
+        let lab = Lab::open(
+            &settings,
+            address,
+            store,
+            catalog.clone(),
+            all_rooms.clone(),
+            replays.clone(),
+        )
+        .map_err(StartError::data)?;
+        let authority: Arc<dyn Authority> = lab.clone();
+        replays.answer_to(&authority);
+
         let handle = runtime.handle();
         let clerk = Clerk::new(authority.clone(), replays.clone(), rooms.clone(), handle.clone());
         let (reels, reels_thread) = Reels::start(replays.clone(), clerk.clone())?;
-        let recovered = recover(logged, file.folder(), &catalog, &replays, &reels);
-        let (journal, journal_threads) = Journal::start(file, reels.clone())?;
+        let mut recording_threads = Vec::new();
+        let (station, journal, recovered) = if let Some(node) = &node {
+            let (station, journal) = node.station(reels.clone());
+            (Some(station), journal, Vec::new())
+        } else {
+            let files = |opening: &_| read_pack(file.folder(), opening).ok();
+            let recovered = recover(logged, files, &catalog, &replays, &reels);
+            let (journal, threads) = Journal::start(file, reels.clone())?;
+            recording_threads.extend(threads);
+            (None, journal, recovered)
+        };
+        recording_threads.push(reels_thread);
         // Reading the list says which of the packs under `--levels` are broken.
         catalog.listings();
 
@@ -108,22 +147,29 @@ impl Server {
             authority.clone(),
             catalog.clone(),
             clerk.clone(),
-            rooms.clone(),
+            &all_rooms,
             handle.clone(),
         );
         let lateness = net::lateness_histogram();
         let services = Services { desk, journal, reels, faults, lateness: lateness.clone() };
         let mut engine = Engine::new(inlet, services, limits);
+        station.into_iter().for_each(|station| engine.take_station(station));
         engine.restore(recovered);
-        let mut threads = vec![spawn("tick", || engine.run())?];
-        threads.extend(journal_threads);
-        threads.push(reels_thread);
+        let ticking = Some(spawn("tick", || engine.run())?);
 
-        let app = App { authority, catalog, rooms: rooms.clone(), replays, lateness };
+        let app = App { authority, catalog, rooms: all_rooms, replays, lateness };
         let router = net::router(app, lab::router(lab.clone()), settings.public_url.as_deref());
-        runtime.spawn(net::accept(listener, router));
+        let handle = handle.clone();
         drop(context);
-        Ok(Self { address, rooms, lab, clerk, threads, runtime: Some(runtime) })
+        let runtime = Some(runtime);
+        let server = Self { address, rooms, lab, clerk, node, ticking, recording_threads, runtime };
+        if let Some(node) = &server.node {
+            let started = handle.block_on(node.start());
+            started
+                .map_err(|cause| StartError::Data(format!("cannot join the cluster: {cause}")))?;
+        }
+        handle.spawn(net::accept(listener, router));
+        Ok(server)
     }
 
     /// Where it listens.
@@ -150,8 +196,11 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.rooms.stop();
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        let _ = self.ticking.take().map(JoinHandle::join);
+        self.node.as_ref().and_then(|node| self.block_on(node.hand_over()));
+        self.recording_threads.drain(..).for_each(|thread| drop(thread.join()));
         self.block_on(async { tokio::time::timeout(SHUTDOWN_PATIENCE, self.clerk.finish()).await });
+        self.node.iter().for_each(|node| node.leave());
         self.runtime.take().into_iter().for_each(|it| it.shutdown_timeout(SHUTDOWN_PATIENCE));
     }
 }

@@ -8,6 +8,8 @@ use std::{
 use axum::http::Uri;
 use clap::{builder::FalseyValueParser, value_parser};
 
+use crate::cluster::Servers;
+
 pub(crate) const PORT: u16 = 7878;
 const MAX_CONNECTIONS: usize = 16_000;
 const MAX_ROOMS: usize = 4_000;
@@ -40,6 +42,21 @@ pub struct Settings {
     /// The address that users see, behind a proxy
     #[arg(long, env = "LABCADE_PUBLIC_URL", value_name = "URL", value_parser = parse_url)]
     pub public_url: Option<String>,
+    /// Join the cluster on these NATS servers, with commas between
+    #[arg(long, env = "LABCADE_NATS", value_name = "URL", hide_env_values = true)]
+    pub nats: Option<Servers>,
+    /// This node's name in the cluster [default: this machine's name]
+    #[arg(long, env = "LABCADE_NODE", value_name = "NAME", requires = "nats", value_parser = parse_node)]
+    pub node: Option<String>,
+    /// How many NATS servers keep each thing, if this node founds the cluster
+    #[arg(
+        long,
+        env = "LABCADE_NATS_REPLICAS",
+        value_name = "N",
+        default_value_t = 1,
+        value_parser = value_parser!(u8).range(1..=5)
+    )]
+    pub nats_replicas: u8,
     /// Open the window client too, where there is a display
     #[arg(long, env = "LABCADE_OPEN", value_parser = FalseyValueParser::new())]
     pub open: bool,
@@ -74,6 +91,9 @@ impl Settings {
             levels: None,
             admin_token: None,
             public_url: None,
+            nats: None,
+            node: None,
+            nats_replicas: 1,
             open: false,
             max_connections: MAX_CONNECTIONS,
             max_rooms: MAX_ROOMS,
@@ -88,6 +108,11 @@ impl Settings {
         self.bind.unwrap_or((host, PORT).into())
     }
 
+    /// This node's name in a cluster.
+    pub fn node_name(&self) -> String {
+        self.node.clone().unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into())
+    }
+
     /// Where all that is stored goes.
     pub fn data_folder(&self) -> PathBuf {
         let usual = || dirs::data_dir().unwrap_or_default().join("labcade");
@@ -99,6 +124,12 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     let mut addresses: Vec<_> = text.trim().to_socket_addrs().into_iter().flatten().collect();
     addresses.sort_by_key(SocketAddr::is_ipv6);
     addresses.first().copied().ok_or("write it as HOST:PORT, such as 0.0.0.0:7878")
+}
+
+fn parse_node(text: &str) -> Result<String, &'static str> {
+    let name = text.trim();
+    let is_plain = (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control);
+    is_plain.then(|| name.into()).ok_or("a name has 1 to 64 characters, on one line")
 }
 
 fn parse_url(text: &str) -> Result<String, &'static str> {

@@ -110,7 +110,7 @@ export function updateControls(overview) {
  * @param {Overview} overview
  * @returns {HTMLElement[]}
  */
-function figuresOf({ people, connections, rooms, load }) {
+function figuresOf({ people, connections, rooms, load, nodes }) {
   const roster = people.filter((person) => person.enrolled);
   const seated = connections.filter((connection) => connection.seat !== null);
   const delays = seated
@@ -128,6 +128,7 @@ function figuresOf({ people, connections, rooms, load }) {
     ["median delay", delays.length > 0 ? `${delays[delays.length >> 1]} ms` : "–"],
     ["server load", `${load.busy_percent}%`, load.busy_percent > BUSY_PERCENT],
   ];
+  if (nodes.length > 0) shown.push(["nodes", nodes.length]);
   return shown.map(([label, value, bad]) =>
     el("div", { className: bad ? "error" : "" }, el("dt", {}, label), el("dd", {}, value)),
   );
@@ -147,7 +148,9 @@ function alertsOf(overview) {
       alert(
         "bad",
         el("strong", {}, `${fault[0].toUpperCase()}${fault.slice(1)}.`),
-        " Play goes on. Free some disk space, and keep the server running.",
+        overview.nodes.length > 0
+          ? " Look at NATS and at the nodes' disks, and keep the nodes running."
+          : " Play goes on. Free some disk space, and keep the server running.",
       ),
     ),
     load.refusing && alert("bad", "The server is at its limit, and is turning newcomers away."),

@@ -60,6 +60,7 @@
  * @property {boolean} code_can_change
  * @property {boolean} remote_seen
  * @property {Load} load
+ * @property {{name: string, load: Load}[]} nodes Empty unless there is a cluster.
  * @property {Class[]} classes
  * @property {Person[]} people
  * @property {Connection[]} connections

@@ -5,6 +5,9 @@ use std::{
     time::Duration,
 };
 
+use tracing::{Level, level_filters::LevelFilter};
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
 use super::{Failure, window};
 use crate::{Server, Settings, net::BUILD};
 
@@ -13,6 +16,9 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         .with_writer(io::stderr)
         .with_target(false)
         .log_internal_errors(false)
+        .finish()
+        // The NATS client would report each of its tries to reconnect.
+        .with(Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF))
         .init();
     let opens_window = settings.open;
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;

@@ -4,7 +4,7 @@
 use std::{net::IpAddr, sync::Arc};
 
 use labcade_games::play::Controller;
-use labcade_shared::message::{ErrorCode, Join, Watch};
+use labcade_shared::message::{ClientMessage, ErrorCode, Join, Watch};
 use tokio::{runtime::Handle, task::spawn_blocking};
 
 use super::{
@@ -13,8 +13,9 @@ use super::{
     seating::{Entrance, Rematch, no_such_room},
 };
 use crate::{
-    authority::{Authority, Credentials, Placement, Plan, Refusal, Viewer},
+    authority::{Authority, Credentials, MatchFacts, Placement, Plan, Refusal, Shelf, Viewer},
     catalog::Catalog,
+    cluster::{AllRooms, Node},
     recording::{Ask, Clerk, Kit, Live},
 };
 
@@ -26,6 +27,7 @@ struct Staff {
     catalog: Arc<Catalog>,
     clerk: Clerk,
     rooms: Rooms,
+    node: Option<Arc<Node>>,
     runtime: Handle,
 }
 
@@ -34,10 +36,11 @@ impl Desk {
         authority: Arc<dyn Authority>,
         catalog: Arc<Catalog>,
         clerk: Clerk,
-        rooms: Rooms,
+        rooms: &AllRooms,
         runtime: Handle,
     ) -> Self {
-        Self(Arc::new(Staff { authority, catalog, clerk, rooms, runtime }))
+        let (rooms, node) = (rooms.own().clone(), rooms.node().cloned());
+        Self(Arc::new(Staff { authority, catalog, clerk, rooms, node, runtime }))
     }
 
     pub fn clerk(&self) -> &Clerk {
@@ -72,7 +75,7 @@ impl Desk {
         plan: Plan,
         then: impl FnOnce(&mut Engine, Result<Live, Refusal>) + Send + 'static,
     ) {
-        self.decide(move |staff| staff.start(plan, None), then);
+        self.decide(move |staff| staff.open(plan, None), then);
     }
 
     /// The engine always gets an answer, even if the work panics.
@@ -83,6 +86,9 @@ impl Desk {
     ) {
         let (staff, rooms) = (self.0.clone(), self.0.rooms.clone());
         self.0.runtime.spawn(async move {
+            if let Some(node) = &staff.node {
+                node.catch_up().await;
+            }
             let decision = spawn_blocking(move || work(&staff)).await.unwrap_or_else(|_| {
                 Err(Refusal::new(ErrorCode::NoSuchPack, "a fault in the server stopped that match"))
             });
@@ -107,22 +113,39 @@ impl Staff {
         match placement {
             Placement::Open(plan) => {
                 let join = Join { code: None, player: None, ..join };
-                let live = self.start(*plan, Some(Ask { opener: player.clone(), join }))?;
+                let live = self.open(*plan, Some(Ask { opener: player.clone(), join }))?;
                 let saves = self.clerk.saves(&live.kit.opening.shelf(&player.id));
                 Ok(Entrance::Open(Box::new(live), admitted, saves))
             }
             Placement::Enter(code) => {
-                let kit = self.visible_room(&Viewer::Player(player.id.clone()), &code)?;
-                let saves = self.clerk.saves(&kit.opening.shelf(&player.id));
+                let wanted = code.clone();
+                let found = self.rooms.request(move |engine| engine.describe(&wanted));
+                let Ok(Some(facts)) = found.blocking_recv() else {
+                    // The room's own node admits them again, and must take them for the same guest.
+                    let player =
+                        join.player.filter(|it| !it.trim().is_empty()).or(Some(admitted.secret));
+                    let join = Join { room: Some(code.clone()), player, ..join };
+                    return Ok(Entrance::Seek(code, ClientMessage::Join(join)));
+                };
+                self.check_sight(&Viewer::Player(player.id.clone()), &facts, &code)?;
+                let MatchFacts { game, pack, .. } = facts;
+                let saves = self.clerk.saves(&Shelf { player_id: player.id.clone(), game, pack });
                 Ok(Entrance::Sit(code, admitted, saves))
             }
         }
     }
 
     fn watch(&self, watch: Watch, address: IpAddr) -> Result<Entrance, Refusal> {
-        let Watch { room, every, code, player } = watch;
+        let Watch { room, every, code, player } = watch.clone();
         let viewer = self.authority.viewer(&Credentials { code, player, bearer: None, address })?;
-        self.visible_room(&viewer, &room)?;
+        let wanted = room.clone();
+        let found = self.rooms.request(move |engine| {
+            engine.describe(&wanted).or_else(|| engine.mirrored_facts(&wanted))
+        });
+        let Ok(Some(facts)) = found.blocking_recv() else {
+            return Ok(Entrance::Seek(room, ClientMessage::Watch(watch)));
+        };
+        self.check_sight(&viewer, &facts, &room)?;
         Ok(Entrance::Watch(room, every.unwrap_or(0)))
     }
 
@@ -154,15 +177,19 @@ impl Staff {
         Ok(Rematch { live, saves })
     }
 
+    /// Starts the first match of a room.
+    fn open(&self, plan: Plan, ask: Option<Ask>) -> Result<Live, Refusal> {
+        let mut live = self.start(plan, ask)?;
+        live.room_code = self.node.as_ref().map(Node::reserve_code).transpose()?;
+        Ok(live)
+    }
+
     fn start(&self, plan: Plan, ask: Option<Ask>) -> Result<Live, Refusal> {
         let kit = Arc::new(Kit::new(plan, ask, &self.catalog));
         Live::new(kit).map_err(|error| Refusal::new(ErrorCode::BadOption, error.0))
     }
 
-    fn visible_room(&self, viewer: &Viewer, code: &str) -> Result<Arc<Kit>, Refusal> {
-        let wanted = code.to_owned();
-        let room = self.rooms.request(move |engine| engine.describe(&wanted)).blocking_recv();
-        let room = room.ok().flatten().filter(|(facts, _)| self.authority.may_see(viewer, facts));
-        room.map(|(_, kit)| kit).ok_or_else(|| no_such_room(code))
+    fn check_sight(&self, viewer: &Viewer, facts: &MatchFacts, code: &str) -> Result<(), Refusal> {
+        self.authority.may_see(viewer, facts).then_some(()).ok_or_else(|| no_such_room(code))
     }
 }

@@ -12,7 +12,10 @@ use super::{
     lane::Lane,
     link::{Protocol, binary_frame},
 };
-use crate::room::{Change, Clock};
+use crate::{
+    cluster::Outlet,
+    room::{Change, Clock},
+};
 
 pub type Connections = Slab<Connection>;
 
@@ -25,6 +28,10 @@ pub struct Audience {
     /// Only those that have spectators.
     lanes: Vec<Lane>,
     json: JsonFeed,
+    /// Players on other nodes, who get their scenes there.
+    visitors: Vec<usize>,
+    /// To the other nodes, once one has asked.
+    pub outlet: Option<Box<Outlet>>,
 }
 
 impl Audience {
@@ -32,6 +39,7 @@ impl Audience {
     pub fn add_player(&mut self, connection: &mut Connection, encoder: &Encoder, now: Clock) {
         let slot = connection.id.slot;
         match connection.link.protocol {
+            _ if connection.visit.is_some() => return self.visitors.push(slot),
             Protocol::Binary => self.binary_players.push(slot),
             Protocol::Json => self.json_players.push(Reader::new(slot, 0, now)),
         }
@@ -56,13 +64,15 @@ impl Audience {
 
     pub fn remove(&mut self, slot: usize) {
         self.binary_players.retain(|&player| player != slot);
+        self.visitors.retain(|&player| player != slot);
         self.json_players.retain(|reader| reader.slot != slot);
         self.json_spectators.retain(|reader| reader.slot != slot);
         self.lanes.retain_mut(|lane| lane.remove(slot));
     }
 
     pub fn players(&self) -> impl Iterator<Item = usize> {
-        self.binary_players.iter().copied().chain(self.json_players.iter().map(|it| it.slot))
+        let players = self.binary_players.iter().chain(&self.visitors).copied();
+        players.chain(self.json_players.iter().map(|it| it.slot))
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = usize> {
@@ -70,7 +80,12 @@ impl Audience {
         self.players().chain(watchers).chain(self.json_spectators.iter().map(|it| it.slot))
     }
 
+    /// Those on other nodes too.
     pub fn spectator_count(&self) -> usize {
+        self.own_spectators() + self.outlet.as_ref().map_or(0, |it| it.spectators() as usize)
+    }
+
+    pub fn own_spectators(&self) -> usize {
         self.json_spectators.len() + self.lanes.iter().map(|it| it.slots().len()).sum::<usize>()
     }
 
@@ -90,6 +105,7 @@ impl Audience {
                 connections.get_mut(slot).into_iter().for_each(|it| it.link.send_scenes(&frame));
             }
         }
+        self.outlet.iter().for_each(|outlet| outlet.publish(records));
         self.lanes.iter_mut().for_each(|lane| lane.keep_records(records));
     }
 

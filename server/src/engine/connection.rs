@@ -7,7 +7,7 @@ use std::{
 
 use labcade_shared::{
     Seat,
-    message::{BINARY_PROTOCOL, ErrorCode, JSON_PROTOCOL, ServerMessage},
+    message::{BINARY_PROTOCOL, ErrorCode, JSON_PROTOCOL, ServerMessage, Welcome},
 };
 use mio::{Interest, Token, net::TcpStream};
 use socket2::SockRef;
@@ -46,10 +46,24 @@ pub struct ConnectionId {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    Idle { since: Clock },
-    Player { table: usize, seat: Seat },
-    Spectator { table: usize },
-    Closing { since: Clock },
+    Idle {
+        since: Clock,
+    },
+    Player {
+        table: usize,
+        seat: Seat,
+    },
+    Spectator {
+        table: usize,
+    },
+    /// It plays in or watches another node's room.
+    Relayed {
+        mirror: usize,
+        is_player: bool,
+    },
+    Closing {
+        since: Clock,
+    },
 }
 
 pub struct Connection {
@@ -59,6 +73,10 @@ pub struct Connection {
     pub role: Role,
     /// Its join or watch is being decided. What it sent next stays unread until then.
     pub asking: bool,
+    /// If its socket is on another node, the number by which that node knows it.
+    pub visit: Option<u64>,
+    /// Its room has come to this node, and it needs no second welcome.
+    pub is_moving: bool,
     pub allowance: Allowance,
     pub round_trip: Option<Duration>,
     /// It is among the engine's unread or deferred.
@@ -74,7 +92,17 @@ impl Connection {
     pub fn table(&self) -> Option<usize> {
         match self.role {
             Role::Player { table, .. } | Role::Spectator { table } => Some(table),
-            Role::Idle { .. } | Role::Closing { .. } => None,
+            Role::Idle { .. } | Role::Relayed { .. } | Role::Closing { .. } => None,
+        }
+    }
+
+    pub fn is_player(&self) -> bool {
+        matches!(self.role, Role::Player { .. } | Role::Relayed { is_player: true, .. })
+    }
+
+    pub fn welcome(&mut self, welcome: Welcome) {
+        if !std::mem::take(&mut self.is_moving) {
+            self.send(&ServerMessage::Welcome(Box::new(welcome)));
         }
     }
 
@@ -95,8 +123,7 @@ impl Connection {
     }
 
     fn ping_if_due(&mut self, now: Clock) {
-        let is_player = matches!(self.role, Role::Player { .. });
-        let every = if is_player { PING_PLAYER_EVERY } else { PING_SPECTATOR_EVERY };
+        let every = if self.is_player() { PING_PLAYER_EVERY } else { PING_SPECTATOR_EVERY };
         if self.pinged_at.is_none_or(|then| now - then >= every) {
             self.pinged_at = Some(now);
             self.ping_in_flight.get_or_insert_with(clock::now);
@@ -119,7 +146,7 @@ impl Engine {
         self.connect(Box::new(TcpStream::from_std(socket)), address, early_bytes, protocol);
     }
 
-    pub(super) fn connect(
+    pub(crate) fn connect(
         &mut self,
         socket: Box<dyn Socket>,
         address: SocketAddr,
@@ -140,6 +167,8 @@ impl Engine {
             link,
             role: Role::Idle { since: self.now },
             asking: false,
+            visit: None,
+            is_moving: false,
             allowance: Allowance::new(clock::now()),
             round_trip: None,
             queued: false,
@@ -160,7 +189,7 @@ impl Engine {
     }
 
     /// The connection, if it is still there and has not been told to go.
-    pub(super) fn find(&mut self, id: ConnectionId) -> Option<&mut Connection> {
+    pub(crate) fn find(&mut self, id: ConnectionId) -> Option<&mut Connection> {
         let connection = self.connections.get_mut(id.slot)?;
         (connection.id == id && !matches!(connection.role, Role::Closing { .. }))
             .then_some(connection)
@@ -178,12 +207,25 @@ impl Engine {
     }
 
     pub(super) fn write_backlog(&mut self, slot: usize) {
-        if let Some(connection) = self.connections.get_mut(slot)
-            && connection.link.drain()
-            && let Some(table) = connection.table().and_then(|key| self.tables.get_mut(key))
-        {
-            table.audience.catch_up(connection, &table.live.encoder);
+        let Some(connection) = self.connections.get_mut(slot) else { return };
+        if !connection.link.drain() {
+            return;
         }
+        if let Some(table) = connection.table().and_then(|key| self.tables.get_mut(key)) {
+            table.audience.catch_up(connection, &table.live.encoder);
+        } else if let Some((audience, encoder, connection)) = self.mirrored(slot) {
+            audience.catch_up(connection, encoder);
+        }
+    }
+
+    /// Holds back all that a connection is sent, or lets it go.
+    pub(crate) fn cork(&mut self, slot: usize, corked: bool) {
+        let Some(connection) = self.connections.get_mut(slot) else { return };
+        if let Some(visit) = connection.visit {
+            return self.cork_visitor(visit, corked);
+        }
+        connection.link.set_corked(corked);
+        self.write_backlog(slot);
     }
 
     pub(super) fn queue_for_reading(&mut self, slot: usize) {
@@ -276,13 +318,15 @@ impl Engine {
                     let message = "pings went unanswered for the limit of 30 seconds";
                     self.expel(slot, ErrorCode::BadMessage, message);
                 }
-                Role::Player { .. } | Role::Spectator { .. } => connection.ping_if_due(now),
+                Role::Player { .. } | Role::Spectator { .. } | Role::Relayed { .. } => {
+                    connection.ping_if_due(now)
+                }
             }
         }
     }
 
     /// Sends an error, and leaves the socket open unless the code says otherwise.
-    pub(super) fn refuse(&mut self, slot: usize, code: ErrorCode, message: impl Into<String>) {
+    pub(crate) fn refuse(&mut self, slot: usize, code: ErrorCode, message: impl Into<String>) {
         if matches!(code, ErrorCode::ServerFull | ErrorCode::Kicked) {
             self.expel(slot, code, message);
         } else if let Some(connection) = self.connections.get_mut(slot) {
@@ -291,16 +335,23 @@ impl Engine {
     }
 
     /// Sends an error and closes the socket. A seat is held, as after any disconnection.
-    pub(super) fn expel(&mut self, slot: usize, code: ErrorCode, message: impl Into<String>) {
+    pub(crate) fn expel(&mut self, slot: usize, code: ErrorCode, message: impl Into<String>) {
         self.part(slot, |seat| Some(room::Event::Drop { seat }));
         let Some(connection) = self.connections.get_mut(slot) else { return };
         connection.send(&ServerMessage::Error { code, message: message.into() });
-        connection.link.close(Farewell::Refused);
+        self.close(slot, Farewell::Refused);
+    }
+
+    /// Closes a socket, and tells its room nothing.
+    pub(crate) fn close(&mut self, slot: usize, farewell: Farewell) {
+        self.part(slot, |_| None);
+        let Some(connection) = self.connections.get_mut(slot) else { return };
+        connection.link.close(farewell);
         (connection.role, connection.asking) = (Role::Closing { since: self.now }, false);
         self.queue_for_reading(slot);
     }
 
-    fn remove(&mut self, slot: usize) {
+    pub(crate) fn remove(&mut self, slot: usize) {
         self.part(slot, |seat| Some(room::Event::Drop { seat }));
         if let Some(mut connection) = self.connections.try_remove(slot) {
             let _ = self.inlet.poll.registry().deregister(connection.link.socket());

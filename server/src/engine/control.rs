@@ -6,7 +6,7 @@ use labcade_shared::{
     Seat, Tick,
     message::{ErrorCode, MAX_NAME_CHARS, Outcome, RoomListing, ServerMessage},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Engine,
@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// One WebSocket.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ConnectionInfo {
     /// Never used twice.
     pub id: u64,
@@ -40,7 +40,7 @@ pub struct ConnectionInfo {
 }
 
 /// One room.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RoomInfo {
     /// Its row of `/api/rooms`.
     pub listing: RoomListing,
@@ -55,7 +55,8 @@ pub struct RoomInfo {
 }
 
 /// How the server is doing.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Load {
     /// Open rooms.
     pub rooms: usize,
@@ -122,22 +123,28 @@ impl Engine {
                 id: connection.id.serial,
                 address: connection.address,
                 player: holder.map(|holder| holder.identity.clone()),
-                room: table.map(|table| table.code.clone()),
+                room: match connection.role {
+                    Role::Relayed { mirror, .. } => self.mirrored_room(mirror),
+                    _ => table.map(|table| table.code.clone()),
+                },
                 seat,
                 round_trip_ms: connection.round_trip.map(|time| time.as_millis() as u32),
                 json: connection.link.protocol == Protocol::Json,
             }
         };
-        self.open_connections().map(info).collect()
+        // The node that has a player's room lists them.
+        let is_guest = |it: &Connection| matches!(it.role, Role::Relayed { is_player: true, .. });
+        self.open_connections().filter(|it| !is_guest(it)).map(info).collect()
     }
 
     pub(super) fn load(&self) -> Load {
         let audiences = || self.tables.iter().map(|(_, table)| &table.audience);
         Load {
             rooms: self.tables.len(),
-            connections: self.open_connections().count(),
+            connections: self.open_connections().filter(|it| it.visit.is_none()).count(),
             players: audiences().map(|audience| audience.players().count()).sum(),
-            spectators: audiences().map(|audience| audience.spectator_count()).sum(),
+            spectators: audiences().map(|audience| audience.own_spectators()).sum::<usize>()
+                + self.mirrored_spectators(),
             busy_percent: self.strain.busy_percent,
             late_ticks: self.pace.late_ticks,
             slipped_ticks: self.pace.slipped_ticks,
@@ -190,10 +197,13 @@ impl Engine {
     }
 
     /// To those in a room only, since the rest have not shown the lab code.
-    pub(super) fn announce(&mut self, text: String) {
+    pub(crate) fn announce(&mut self, text: String) {
         let frame = message_frame(&ServerMessage::Notice { text });
-        for (_, connection) in self.connections.iter_mut().filter(|(_, it)| it.table().is_some()) {
-            connection.link.send_message(&frame);
+        for (_, connection) in &mut self.connections {
+            // A visitor hears it from the node that has its socket.
+            if !matches!(connection.role, Role::Idle { .. }) && connection.visit.is_none() {
+                connection.link.send_message(&frame);
+            }
         }
     }
 

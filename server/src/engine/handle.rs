@@ -6,10 +6,11 @@ use labcade_shared::message::{ErrorCode, MatchResult, RoomListing};
 use mio::Waker;
 use tokio::sync::oneshot;
 
-use super::{Command, ConnectionInfo, Engine, Load, Newcomer, RoomInfo};
+use super::{Command, ConnectionInfo, Engine, Load, Newcomer, RoomInfo, Table};
 use crate::{
     authority::{MatchFacts, Plan, Refusal},
     room::Event,
+    store::contests::Ticket,
 };
 
 /// Asks things of the rooms. Each request runs between two ticks, in the order made. Room codes may
@@ -35,14 +36,19 @@ impl Rooms {
         self.ask(|engine| engine.tables.iter().map(|(_, table)| table.info()).collect()).await
     }
 
+    /// Those whose matches count for a contest.
+    pub(crate) async fn contest_rooms(&self) -> Vec<RoomInfo> {
+        self.ask(|engine| {
+            let counts =
+                |table: &&Table| Ticket::of(table.live.kit.opening.tag.as_deref()).is_some();
+            engine.tables.iter().map(|(_, table)| table).filter(counts).map(Table::info).collect()
+        })
+        .await
+    }
+
     /// How the server is doing.
     pub async fn load(&self) -> Load {
         self.ask(|engine| engine.load()).await
-    }
-
-    /// Pauses or resumes one room.
-    pub async fn pause(&self, room: &str, paused: bool) -> bool {
-        self.feed(room, Event::Freeze { frozen: paused }).await
     }
 
     /// Pauses or resumes every room, and those that open meanwhile.
@@ -50,16 +56,11 @@ impl Rooms {
         self.ask(move |engine| engine.pause_all(paused)).await;
     }
 
-    /// Closes a room. A match that is running ends as abandoned.
-    pub async fn close(&self, room: &str) -> bool {
-        self.close_because(room, "the instructor has closed the room").await
-    }
-
-    /// Closes a room, telling those in it why.
-    pub async fn close_because(&self, room: &str, reason: &'static str) -> bool {
-        let room = room.to_owned();
+    /// Closes a room, telling those in it why. A match that is running ends as abandoned.
+    pub async fn close_because(&self, room: &str, reason: &str) -> bool {
+        let (room, reason) = (room.to_owned(), reason.to_owned());
         self.ask(move |engine| {
-            engine.key_of(&room).map(|key| engine.close_table(key, reason)).is_ok()
+            engine.key_of(&room).map(|key| engine.close_table(key, &reason)).is_ok()
         })
         .await
     }
@@ -168,13 +169,13 @@ impl Rooms {
         self.tell(|engine| engine.stopping = true);
     }
 
-    pub(super) fn tell(&self, command: impl FnOnce(&mut Engine) + Send + 'static) {
+    pub(crate) fn tell(&self, command: impl FnOnce(&mut Engine) + Send + 'static) {
         if self.commands.send(Box::new(command)).is_ok() {
             let _ = self.waker.wake();
         }
     }
 
-    pub(super) fn request<T: Send + 'static>(
+    pub(crate) fn request<T: Send + 'static>(
         &self,
         question: impl FnOnce(&mut Engine) -> T + Send + 'static,
     ) -> oneshot::Receiver<T> {
@@ -191,7 +192,7 @@ impl Rooms {
         self.request(question).await.unwrap_or_default()
     }
 
-    async fn feed(&self, room: &str, event: Event) -> bool {
+    pub(crate) async fn feed(&self, room: &str, event: Event) -> bool {
         let room = room.to_owned();
         self.ask(move |engine| engine.feed_room(&room, event)).await
     }

@@ -24,10 +24,10 @@ use crate::{
 
 /// An awaited step is free, and so are this many inputs with it: a bot that runs flat out may press
 /// keys as fast as it steps.
-const INPUTS_PER_STEP: u32 = 16;
+pub const INPUTS_PER_STEP: u32 = 16;
 
 impl Engine {
-    pub(super) fn on_message(&mut self, slot: usize, message: Message, now: Instant) {
+    pub(crate) fn on_message(&mut self, slot: usize, message: Message, now: Instant) {
         let Some(connection) = self.connections.get_mut(slot) else { return };
         if !connection.allowance.take(now) {
             let message = format!(
@@ -49,7 +49,8 @@ impl Engine {
         }
     }
 
-    fn obey(&mut self, slot: usize, message: ClientMessage) {
+    pub(crate) fn obey(&mut self, slot: usize, message: ClientMessage) {
+        let Some(message) = self.forward(slot, message) else { return };
         match message {
             ClientMessage::Join(join) => self.on_join(slot, join),
             ClientMessage::Watch(watch) => {
@@ -77,9 +78,10 @@ impl Engine {
                 self.on_input(slot, Action::Pointer { x, y, down }, timing);
             }
             ClientMessage::Ping { id } => {
+                let mirrored = self.mirrored(slot).map(|(_, encoder, _)| encoder.scene().tick);
                 let Some(connection) = self.connections.get_mut(slot) else { return };
                 let table = connection.table().and_then(|key| self.tables.get(key));
-                let tick = table.map_or(0, |table| table.live.encoder.scene().tick);
+                let tick = table.map(|it| it.live.encoder.scene().tick).or(mirrored).unwrap_or(0);
                 connection.send(&ServerMessage::Pong { id, tick });
             }
             ClientMessage::Step => self.on_step(slot),
@@ -136,7 +138,7 @@ impl Engine {
     fn seat_of(&mut self, slot: usize) -> Option<(usize, Seat)> {
         let message = match self.connections.get(slot)?.role {
             Role::Player { table, seat } => return Some((table, seat)),
-            Role::Spectator { .. } => "a spectator cannot play",
+            Role::Spectator { .. } | Role::Relayed { .. } => "a spectator cannot play",
             Role::Idle { .. } | Role::Closing { .. } => "join a room first",
         };
         self.refuse(slot, ErrorCode::NotAPlayer, message);

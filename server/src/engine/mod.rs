@@ -6,7 +6,7 @@
 mod admission;
 mod allowance;
 mod audience;
-mod clock;
+pub(crate) mod clock;
 mod connection;
 mod control;
 mod handle;
@@ -36,17 +36,22 @@ use prometheus_client::metrics::histogram::Histogram;
 use slab::Slab;
 
 pub(crate) use admission::Desk;
-use connection::{Connection, ConnectionId};
+pub(crate) use audience::Audience;
+pub(crate) use connection::{Connection, ConnectionId, Role, message_frame};
 pub use control::{ConnectionInfo, Load, RoomInfo};
 pub use handle::Rooms;
-pub(crate) use link::{Newcomer, Protocol};
+pub(crate) use link::{Farewell, Newcomer, Protocol, text_frame};
+pub(crate) use messages::INPUTS_PER_STEP;
 use naps::Naps;
 use pace::{Pace, TICK};
+pub(crate) use seating::{NO_SEAT, SEAT_TAKEN, no_such_room};
 use socket::Readiness;
+pub(crate) use socket::Socket;
 use strain::Strain;
-use table::Table;
+pub(crate) use table::Table;
 
 use crate::{
+    cluster::{Relay, Station},
     recording::{Faults, Reels, journal::Journal},
     room::Clock,
 };
@@ -93,28 +98,31 @@ pub(crate) struct Services {
 
 pub(crate) struct Engine {
     inlet: Inlet,
-    services: Services,
+    pub services: Services,
+    /// None unless it is one of a cluster.
+    pub station: Option<Station>,
+    pub relay: Relay,
     limits: Limits,
-    connections: Slab<Connection>,
+    pub connections: Slab<Connection>,
     connections_made: u64,
     /// Connections with something to read, in the order of their turns.
     unread: VecDeque<usize>,
     /// Lockstep players who have used this tick's share, or have scenes to read first.
     deferred: Vec<usize>,
     lockstep_time: Duration,
-    tables: Slab<Table>,
-    by_code: HashMap<String, usize>,
+    pub tables: Slab<Table>,
+    pub by_code: HashMap<String, usize>,
     /// For each match whose result is on its way to the store, who saw it end.
-    awaiting_result: HashMap<String, Vec<ConnectionId>>,
+    pub awaiting_result: HashMap<String, Vec<ConnectionId>>,
     /// Players whose scenes wait for a save to be stored, and until when.
     savers: Vec<(ConnectionId, Clock)>,
     /// Ticks since the start.
-    now: Clock,
+    pub now: Clock,
     pace: Pace,
     naps: Naps,
     has_commands: bool,
     strain: Strain,
-    all_paused: bool,
+    pub all_paused: bool,
     remote_seen: bool,
     stopping: bool,
 }
@@ -124,6 +132,8 @@ impl Engine {
         Self {
             inlet,
             services,
+            station: None,
+            relay: Relay::default(),
             limits,
             connections: Slab::new(),
             connections_made: 0,
@@ -143,6 +153,13 @@ impl Engine {
             remote_seen: false,
             stopping: false,
         }
+    }
+
+    /// Makes it one of a cluster.
+    pub fn take_station(&mut self, station: Station) {
+        self.station = Some(station);
+        // The dashboard names any node's connections by their serials, which JavaScript must hold.
+        self.connections_made = rand::random::<u64>() >> 12;
     }
 
     /// Runs until told to stop.
@@ -174,6 +191,7 @@ impl Engine {
     /// Serves sockets, then commands, then a tick if one is due. Says how long to nap after that.
     fn wake(&mut self, events: impl Iterator<Item = (Token, Readiness)>) -> Duration {
         let woke = clock::now();
+        self.check_lease(woke);
         let lockstep_before = self.lockstep_time;
         let mut event_count = 0;
         for (token, readiness) in events {
@@ -218,6 +236,7 @@ impl Engine {
     /// Every room's players are served before any spectator.
     fn tick(&mut self) {
         self.now += 1;
+        self.check_lease(clock::now());
         self.release_savers();
         for key in 0..self.tables.capacity() {
             self.tick_table(key);
@@ -227,6 +246,7 @@ impl Engine {
             let encoder = &table.live.encoder;
             table.audience.serve_spectators(encoder, self.now, batch, &mut self.connections);
         }
+        self.tick_mirrors(batch);
         self.sweep();
         if self.now.is_multiple_of(JOURNAL_FLUSH_TICKS) {
             self.services.journal.flush();
@@ -245,9 +265,10 @@ impl Engine {
         for (_, table) in &mut self.tables {
             table.audience.flush(&table.live.encoder, &mut self.connections);
             table.checkpoint(&mut self.services.journal);
+            table.audience.outlet.iter().for_each(|outlet| outlet.move_away());
         }
         for (_, connection) in &mut self.connections {
-            connection.link.close(link::Farewell::GoingAway);
+            connection.link.close(Farewell::GoingAway);
         }
     }
 }

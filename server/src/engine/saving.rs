@@ -16,9 +16,9 @@ impl Engine {
         let Some(player_id) = live.room.last_holder_id(seat) else { return };
         self.services.desk.clerk().keep_save(live.kit.opening.shelf(player_id), save);
         let slot = self.slot_in_seat(key, seat);
-        if let Some(connection) = slot.and_then(|slot| self.connections.get_mut(slot)) {
-            connection.link.set_corked(true);
+        if let Some(connection) = slot.and_then(|slot| self.connections.get(slot)) {
             self.savers.push((connection.id, self.now + SAVE_PATIENCE));
+            self.cork(connection.id.slot, true);
         }
     }
 
@@ -26,9 +26,8 @@ impl Engine {
         let all_stored = self.savers.is_empty() || self.services.desk.clerk().has_stored_saves();
         let done = self.savers.extract_if(.., |(_, until)| all_stored || *until <= self.now);
         for (id, _) in done.collect::<Vec<_>>() {
-            if let Some(connection) = self.find(id) {
-                connection.link.set_corked(false);
-                self.write_backlog(id.slot);
+            if self.find(id).is_some() {
+                self.cork(id.slot, false);
             }
         }
     }

@@ -1,32 +1,38 @@
 //! Entering and leaving rooms, once the desk has allowed it.
 
-use std::{collections::HashMap, net::IpAddr, sync::Arc};
+use std::{collections::HashMap, net::IpAddr};
 
 use labcade_games::play::Save;
 use labcade_shared::{
     Seat, Tick,
-    message::{ErrorCode, ServerMessage, Welcome},
+    message::{ClientMessage, ErrorCode, ServerMessage, Welcome},
 };
 
 use super::{
     Engine,
-    connection::{ConnectionId, Role},
+    connection::{Connection, ConnectionId, Role},
     link::Protocol,
     table::Table,
 };
 use crate::{
     authority::{Admitted, MatchFacts, Refusal},
+    cluster::Station,
     ids,
     net::BUILD,
     recording::{Kit, Live},
     room::{Change, Event, Holder},
 };
 
+pub const NO_SEAT: &str = "no seat is held for this token";
+pub const SEAT_TAKEN: &str = "this seat was resumed from somewhere else";
+
 /// What the desk decided for a join or watch.
 pub enum Entrance {
     Open(Box<Live>, Admitted, Vec<Save>),
     Sit(String, Admitted, Vec<Save>),
     Watch(String, Tick),
+    /// Another node may have the room with this code.
+    Seek(String, ClientMessage),
 }
 
 /// A room's next match, with the saves of each of its players.
@@ -38,8 +44,7 @@ pub struct Rematch {
 impl Engine {
     /// Whether a connection may ask for a room. A player is told to leave first.
     pub(super) fn is_unseated(&mut self, slot: usize) -> bool {
-        let is_seated =
-            self.connections.get(slot).is_none_or(|it| matches!(it.role, Role::Player { .. }));
+        let is_seated = self.connections.get(slot).is_none_or(Connection::is_player);
         if is_seated {
             self.refuse(slot, ErrorCode::BadMessage, "this socket has a seat; leave it first");
         }
@@ -60,11 +65,18 @@ impl Engine {
         Some((connection.id, connection.address.ip()))
     }
 
-    pub(super) fn answer(&mut self, id: ConnectionId, decision: Result<Entrance, Refusal>) {
-        let Some(connection) = self.find(id) else { return };
+    /// Reads a connection again, and says whether it is still there.
+    pub(crate) fn stop_asking(&mut self, id: ConnectionId) -> bool {
+        let Some(connection) = self.find(id) else { return false };
         connection.asking = false;
         self.queue_for_reading(id.slot);
-        if let Err(refusal) = decision.and_then(|entrance| self.enter(id.slot, entrance)) {
+        true
+    }
+
+    pub(super) fn answer(&mut self, id: ConnectionId, decision: Result<Entrance, Refusal>) {
+        if self.stop_asking(id)
+            && let Err(refusal) = decision.and_then(|entrance| self.enter(id.slot, entrance))
+        {
             self.refuse(id.slot, refusal.code, refusal.message);
         }
     }
@@ -85,32 +97,41 @@ impl Engine {
             Entrance::Sit(code, admitted, saves) => {
                 self.sit(slot, self.key_of(&code)?, admitted, saves)?
             }
-            Entrance::Watch(code, every) => self.watch(slot, self.key_of(&code)?, every),
+            Entrance::Watch(code, every) => match self.key_of(&code) {
+                Ok(key) => self.watch(slot, key, every),
+                Err(refusal) => {
+                    self.watch_mirror(slot, &code, every).then_some(()).ok_or(refusal)?
+                }
+            },
+            Entrance::Seek(code, request) => {
+                self.seek(slot, &code, request).then_some(()).ok_or_else(|| no_such_room(&code))?;
+            }
         }
         Ok(())
     }
 
-    pub(super) fn key_of(&self, code: &str) -> Result<usize, Refusal> {
+    pub(crate) fn key_of(&self, code: &str) -> Result<usize, Refusal> {
         self.by_code.get(&ids::tidy_room_code(code)).copied().ok_or_else(|| no_such_room(code))
     }
 
     /// What the desk needs to know of a room.
-    pub(super) fn describe(&self, code: &str) -> Option<(MatchFacts, Arc<Kit>)> {
-        let live = &self.tables.get(self.key_of(code).ok()?)?.live;
-        Some((live.facts(), live.kit.clone()))
+    pub(super) fn describe(&self, code: &str) -> Option<MatchFacts> {
+        Some(self.tables.get(self.key_of(code).ok()?)?.live.facts())
     }
 
-    pub(super) fn open_table(&mut self, live: Live) -> Result<usize, Refusal> {
+    pub(super) fn open_table(&mut self, mut live: Live) -> Result<usize, Refusal> {
         if self.tables.len() >= self.limits.rooms {
             let message = format!("the server is at its limit of {} rooms", self.limits.rooms);
             return Err(Refusal::new(ErrorCode::ServerFull, message));
         }
-        let code = ids::room_code(|code| self.by_code.contains_key(code));
+        let unused = || ids::room_code(|code| self.by_code.contains_key(code));
+        let code = live.room_code.take().unwrap_or_else(unused);
         self.services.journal.open(&code, &live.kit);
         let key = self.set_table(code, live);
         if self.all_paused {
             self.feed(key, Event::Freeze { frozen: true });
         }
+        self.stall(key, self.station.as_ref().is_some_and(Station::has_lapsed));
         Ok(key)
     }
 
@@ -129,22 +150,31 @@ impl Engine {
         table.secrets.insert(seat, secret);
         let token = ids::token(&table.code);
         let holder = Holder { identity, token_hash: ids::token_hash(&token) };
+        let code = table.code.clone();
+        let held = self.station.as_ref().and(self.connections.get(slot)).map(|it| it.id);
+        held.inspect(|_| self.cork(slot, true));
         self.occupy(slot, key, seat, &token, |json| Event::Take { seat, holder, json, saves });
         // Its token is of no use after a crash unless the journal has it.
         self.services.journal.flush();
+        held.inspect(|&id| self.uncork_once_journalled(id, code));
         Ok(())
     }
 
-    pub(super) fn resume(&mut self, slot: usize, token: &str) {
-        let found = self.key_of(ids::room_of_token(token)).ok().and_then(|key| {
-            Some((key, self.tables.get(key)?.live.room.seat_of_token(&ids::token_hash(token))?))
-        });
-        match found {
-            Some((key, seat)) => {
-                self.occupy(slot, key, seat, token, |json| Event::Return { seat, json })
-            }
-            None => self.refuse(slot, ErrorCode::BadToken, "no seat is held for this token"),
+    pub(crate) fn resume(&mut self, slot: usize, token: &str) {
+        if let Some((key, seat)) = self.seat_of_token(token) {
+            return self.occupy(slot, key, seat, token, |json| Event::Return { seat, json });
         }
+        let (room, request) =
+            (ids::room_of_token(token), ClientMessage::Resume { token: token.into() });
+        if self.key_of(room).is_ok() || !self.seek(slot, room, request) {
+            self.refuse(slot, ErrorCode::BadToken, NO_SEAT);
+        }
+    }
+
+    /// With its table.
+    pub(crate) fn seat_of_token(&self, token: &str) -> Option<(usize, Seat)> {
+        let key = self.key_of(ids::room_of_token(token)).ok()?;
+        Some((key, self.tables.get(key)?.live.room.seat_of_token(&ids::token_hash(token))?))
     }
 
     /// Puts a connection in a seat, in place of any other.
@@ -159,7 +189,7 @@ impl Engine {
         self.part(slot, |_| None);
         if let Some(older) = self.slot_in_seat(key, seat) {
             self.part(older, |_| None);
-            self.expel(older, ErrorCode::Kicked, "this seat was resumed from somewhere else");
+            self.expel(older, ErrorCode::Kicked, SEAT_TAKEN);
         }
         self.feed(key, event(self.takes_json(slot)));
         let (Some(table), Some(connection)) =
@@ -169,13 +199,12 @@ impl Engine {
         };
         connection.role = Role::Player { table: key, seat };
         let (token, player) = (Some(token.into()), table.secrets.get(&seat).cloned());
-        let welcome = Welcome { seat: Some(seat), token, player, ..table.welcome() };
-        connection.send(&ServerMessage::Welcome(Box::new(welcome)));
+        connection.welcome(Welcome { seat: Some(seat), token, player, ..table.welcome() });
         table.audience.add_player(connection, &table.live.encoder, self.now);
         table.result.clone().into_iter().for_each(|it| connection.send(&ServerMessage::Result(it)));
     }
 
-    fn watch(&mut self, slot: usize, key: usize, every: Tick) {
+    pub(crate) fn watch(&mut self, slot: usize, key: usize, every: Tick) {
         self.part(slot, |_| None);
         let (Some(table), Some(connection)) =
             (self.tables.get_mut(key), self.connections.get_mut(slot))
@@ -183,13 +212,14 @@ impl Engine {
             return;
         };
         connection.role = Role::Spectator { table: key };
-        connection.send(&ServerMessage::Welcome(Box::new(table.welcome())));
+        connection.welcome(table.welcome());
         table.audience.add_spectator(connection, every, &table.live.encoder, self.now);
         table.result.clone().into_iter().for_each(|it| connection.send(&ServerMessage::Result(it)));
     }
 
     /// Takes a connection out of its room, if it is in one. A player's room is told `event`.
-    pub(super) fn part(&mut self, slot: usize, event: impl FnOnce(Seat) -> Option<Event>) {
+    pub(crate) fn part(&mut self, slot: usize, event: impl FnOnce(Seat) -> Option<Event>) {
+        self.leave_mirror(slot);
         let Some(connection) = self.connections.get_mut(slot) else { return };
         let Some(key) = connection.table() else { return };
         let role = std::mem::replace(&mut connection.role, Role::Idle { since: self.now });
@@ -202,7 +232,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn slot_in_seat(&self, key: usize, seat: Seat) -> Option<usize> {
+    pub(crate) fn slot_in_seat(&self, key: usize, seat: Seat) -> Option<usize> {
         let has_seat = |&slot: &usize| {
             self.connections
                 .get(slot)
@@ -240,6 +270,7 @@ impl Engine {
     fn begin_rematch(&mut self, key: usize, Rematch { live, saves }: Rematch) {
         let Some(last) = self.tables.get(key).map(|table| &table.live.room) else { return };
         let mut events = Vec::from_iter(last.is_frozen().then_some(Event::Freeze { frozen: true }));
+        events.extend(last.is_stalled().then_some(Event::Stall { stalled: true }));
         for (seat, holder) in last.holders() {
             let json = self.slot_in_seat(key, seat).is_some_and(|slot| self.takes_json(slot));
             let saves = saves.get(&holder.identity.id).cloned().unwrap_or_default();
@@ -265,7 +296,7 @@ impl Engine {
 
 impl Table {
     /// A spectator's welcome.
-    fn welcome(&self) -> Welcome {
+    pub(crate) fn welcome(&self) -> Welcome {
         let Kit { opening, pack, .. } = &*self.live.kit;
         Welcome {
             room: self.code.clone(),

@@ -106,7 +106,7 @@ impl Engine {
     }
 
     /// Journals an event, and feeds it to the room.
-    pub(super) fn feed(&mut self, key: usize, event: Event) {
+    pub(crate) fn feed(&mut self, key: usize, event: Event) {
         let Some(table) = self.tables.get(key) else { return };
         let (id, moment) = (table.live.kit.opening.id.as_str(), Moment::of(&table.live.room));
         self.services.journal.add(id, Entry::Event(moment, event.clone()));
@@ -123,10 +123,10 @@ impl Engine {
     }
 
     pub(super) fn tick_table(&mut self, key: usize) {
-        if !self.tables.contains(key) {
-            return;
-        }
-        let change = self.drive(key, Room::tick);
+        let Some(table) = self.tables.get(key) else { return };
+        // A stalled room's own clock stands still, so no one loses a seat meanwhile.
+        let is_stalled = table.live.room.is_stalled();
+        let change = self.drive(key, |room| if is_stalled { Change::None } else { room.tick() });
         let Some(table) = self.tables.get_mut(key) else { return };
         // Rooms take turns at their periodic work.
         let beat = self.now + key as Clock;
@@ -168,6 +168,12 @@ impl Engine {
         let Some(table) = self.tables.get_mut(key) else { return change };
         let live = &table.live;
         table.audience.publish(&live.records, &mut self.connections);
+        if let Some(outlet) = &table.audience.outlet
+            && change == Change::Played
+            && live.records.is_empty()
+        {
+            outlet.publish_quiet_tick(&live.encoder);
+        }
         table.audience.note(change, &live.encoder, live.room.is_lockstep());
         table.audience.serve_json_players(&live.encoder, self.now, &mut self.connections);
         if let Some(reel) = reel {
@@ -190,6 +196,7 @@ impl Engine {
     }
 
     fn end_match(&mut self, key: usize, standings: Vec<Standing>) {
+        self.promise_result_to_relays(key);
         let Some(table) = self.tables.get_mut(key) else { return };
         let Table { audience, live, .. } = table;
         audience.serve_json_spectators(&live.encoder, self.now, &mut self.connections);
@@ -205,6 +212,7 @@ impl Engine {
     /// The store has a match's result: tells those who saw it end, and those who came since.
     pub(super) fn announce_result(&mut self, result: MatchResult) {
         let id = result.r#match.clone();
+        self.relay_result(&result);
         let mut told = self.awaiting_result.remove(&id).unwrap_or_default();
         self.services.journal.add(&id, Entry::Stored);
         let frame = message_frame(&ServerMessage::Result(result.clone()));
@@ -223,7 +231,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn table_of_match(&self, id: &str) -> Option<usize> {
+    pub(crate) fn table_of_match(&self, id: &str) -> Option<usize> {
         self.tables.iter().find(|(_, table)| table.live.kit.opening.id == id).map(|(key, _)| key)
     }
 
@@ -268,6 +276,7 @@ impl Engine {
                 reason,
             );
         }
+        table.audience.outlet.inspect(|outlet| outlet.close(reason));
     }
 
     /// A match that has lost its room stays in the journal until its result is stored.

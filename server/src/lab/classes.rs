@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use axum::http::StatusCode;
 
-use super::{Lab, Problem, Tag, lock, roster};
+use super::{Lab, Problem, Tag, roster};
 use crate::store::{Change, Class, Player, Student, new_id};
 
 impl Lab {
@@ -32,7 +32,7 @@ impl Lab {
     /// Revokes a class's codes, and gives the ids of its students. If it was being taught, the
     /// latest other class takes its place, or else a new one.
     pub(super) fn archive(&self, id: &str) -> Result<Vec<String>, Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let class = self.class(Some(id))?.id;
         let directory = self.store.directory();
         if directory.settings.class == class {
@@ -57,7 +57,7 @@ impl Lab {
             line: fault.line,
             ..Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "bad-roster", fault.to_string())
         })?;
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let class = self.active_class(class)?.id;
         let students = roster::merge(rows, &self.store.players_of(&class)?);
         self.store.commit(Change::Roster { class, students: students.clone() })?;
@@ -71,7 +71,7 @@ impl Lab {
     /// Removes a player, their results, saves and packs, and every replay that shows them or holds
     /// one of their packs. Says how many replays that was.
     pub(super) fn erase(&self, id: &str) -> Result<usize, Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let player = self.player(id)?.id;
         let directory = self.store.directory();
         let packs = directory.packs.iter().filter(|pack| pack.owner.as_ref() == Some(&player));

@@ -19,29 +19,30 @@ use std::{
     io,
     net::SocketAddr,
     path::PathBuf,
-    sync::{Arc, Mutex, atomic::AtomicBool},
+    sync::{Arc, Mutex, MutexGuard, atomic::AtomicBool},
 };
 
 pub use backup::backup;
 use problem::Problem;
 pub use routes::router;
+pub(crate) use secrets::{keep_token, kept_token};
 use serde::Serialize;
 pub use tag::Tag;
 
 use crate::{
     catalog::Catalog,
-    engine::Rooms,
+    cluster::{AllRooms, Turn},
     recording::Replays,
     settings::Settings,
-    store::{self, Change, Store, StoreError},
+    store::{Change, Store, StoreError},
     sync::lock,
 };
 
 /// The lab's state. It is the server's [`Authority`](crate::authority::Authority).
 pub struct Lab {
-    store: Store,
+    store: Arc<Store>,
     catalog: Arc<Catalog>,
-    rooms: Rooms,
+    rooms: AllRooms,
     replays: Replays,
     bound: SocketAddr,
     public_url: Option<String>,
@@ -51,10 +52,8 @@ pub struct Lab {
     /// Where the token is kept, unless it was given.
     token_folder: Option<PathBuf>,
     guesses: Mutex<guesses::Guesses>,
-    announcement: Mutex<Option<String>>,
     /// Whether another machine has used the lobby, which opens no socket.
     visited_from_afar: AtomicBool,
-    /// Held while a change is worked out from what is stored, until it is stored too.
     editing: Mutex<()>,
     checker: packs::Checker,
     loaded: Mutex<packs::Loaded>,
@@ -67,8 +66,6 @@ pub struct Lab {
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages explain them")]
 pub enum OpenError {
-    #[error(transparent)]
-    Store(#[from] store::OpenError),
     #[error("cannot keep the admin token in the data folder: {0}")]
     Token(#[from] io::Error),
     #[error("cannot keep the lab code: {0}")]
@@ -76,20 +73,17 @@ pub enum OpenError {
 }
 
 impl Lab {
-    /// Locks the data folder, opens its store, and makes up the secrets that are still missing.
-    /// It must be called within the runtime, which then conducts its contests.
-    ///
-    /// # Errors
-    /// If another server has the folder, or it cannot be written.
-    pub fn open(
+    /// Makes up the secrets that are still missing. It must be called within the runtime, which
+    /// then conducts its contests.
+    pub(crate) fn open(
         settings: &Settings,
         bound: SocketAddr,
+        store: Arc<Store>,
         catalog: Arc<Catalog>,
-        rooms: Rooms,
+        rooms: AllRooms,
         replays: Replays,
     ) -> Result<Arc<Self>, OpenError> {
         let data = settings.data_folder();
-        let store = Store::open(&data)?;
         let given = |flag: &Option<String>| {
             flag.as_deref().map(str::trim).filter(|flag| !flag.is_empty()).map(String::from)
         };
@@ -109,7 +103,6 @@ impl Lab {
             admin_token,
             token_folder,
             guesses: Mutex::default(),
-            announcement: Mutex::default(),
             visited_from_afar: AtomicBool::new(false),
             editing: Mutex::default(),
             checker: packs::Checker::default(),
@@ -119,11 +112,20 @@ impl Lab {
             runtime: tokio::runtime::Handle::current(),
         };
         if lab.in_lab_mode && lab.lab_code().is_none() {
-            lab.set("lab_code", secrets::new_lab_code())?;
+            let _editing = lab.edit()?;
+            // Another node may have been quicker.
+            lab.lab_code()
+                .map_or_else(|| lab.set("lab_code", secrets::new_lab_code()), |_| Ok(()))?;
         }
         let lab = Arc::new(lab);
         contests::conduct(&lab);
         Ok(lab)
+    }
+
+    /// To be held while a change is worked out from what is stored, until it is stored too.
+    fn edit(&self) -> Result<(Option<Turn>, MutexGuard<'_, ()>), StoreError> {
+        let here = lock(&self.editing);
+        Ok((self.rooms.node().map(|node| node.take_turn()).transpose()?, here))
     }
 
     /// Changes one field of the stored settings.

@@ -47,6 +47,10 @@ impl Problem {
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
+        if let StoreError::Cluster(_) = error {
+            let message = format!("{error}; see whether the change was made when it is back");
+            return Self::new(StatusCode::SERVICE_UNAVAILABLE, "not-stored", message);
+        }
         let message = format!("{error}; nothing was changed");
         Self::new(StatusCode::INSUFFICIENT_STORAGE, "not-stored", message)
     }

@@ -78,10 +78,13 @@ pub fn kept_token(data: &Path) -> io::Result<String> {
         _ => {}
     }
     let token = random(SECRET_CHARS).to_lowercase();
-    let mut file = private_file().truncate(true).open(path)?;
+    keep_token(data, &token).map(|()| token)
+}
+
+pub fn keep_token(data: &Path, token: &str) -> io::Result<()> {
+    let mut file = private_file().truncate(true).open(data.join(TOKEN_FILE))?;
     file.write_all(format!("{token}\n").as_bytes())?;
-    file.sync_all()?;
-    Ok(token)
+    file.sync_all()
 }
 
 #[cfg(test)]

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use axum::{
     Json,
-    extract::{FromRequestParts, Path, Query, State},
+    extract::{FromRequestParts, Path, Query, Request, State},
     http::{StatusCode, header, request::Parts},
+    middleware::Next,
     response::{IntoResponse, Response},
 };
 use bytes::Bytes;
@@ -15,7 +16,10 @@ use serde_json::json;
 use tokio::{task::spawn_blocking, time::sleep};
 
 use super::App;
-use crate::authority::{Credentials, MatchFacts, Viewer};
+use crate::{
+    authority::{Credentials, MatchFacts, Viewer},
+    cluster::AllRooms,
+};
 
 const USUAL_REPLAY_ROWS: usize = 1_000;
 /// A replay's end is written within moments of the match's. This is how to wait for it.
@@ -39,6 +43,14 @@ impl FromRequestParts<App> for Viewer {
         let status = if is_barred { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED };
         Err(failure(status, refusal.code, &refusal.message))
     }
+}
+
+/// In a cluster, an answer includes whatever any node had confirmed before the question.
+pub async fn catch_up(State(rooms): State<AllRooms>, request: Request, next: Next) -> Response {
+    if let Some(node) = rooms.node().filter(|_| request.uri().path().starts_with("/api/")) {
+        node.catch_up().await;
+    }
+    next.run(request).await
 }
 
 pub async fn games(State(app): State<App>, viewer: Viewer) -> Answer {
@@ -77,7 +89,8 @@ pub async fn replays(State(app): State<App>, viewer: Viewer, Query(rows): Query<
 pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<String>) -> Answer {
     let missing = || failure(StatusCode::NOT_FOUND, "not-found", "there is no such replay");
     for _ in 0..ENDING_TRIES {
-        let unfinished = app.rooms.unfinished(id.clone()).await;
+        let unfinished =
+            if app.replays.exists(&id) { None } else { app.rooms.unfinished(&id).await };
         let card = app.replays.card(&id);
         let is_finished = card.is_some();
         let facts =
@@ -94,7 +107,7 @@ pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<Strin
             let served = move || if hides_seed { without_provenance(&file) } else { Ok(file) };
             Some(blocking(served).await?.map_err(|_| missing())?)
         } else {
-            app.rooms.replay_so_far(id.clone()).await
+            app.rooms.replay_so_far(&id).await
         };
         if let Some(bytes) = bytes {
             let name =
@@ -107,7 +120,11 @@ pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<Strin
 }
 
 pub async fn asset(State(app): State<App>, _: Viewer, Path(hash): Path<String>) -> Answer {
-    let picture = blocking(move || app.catalog.picture(&hash)).await?;
+    let wanted = hash.clone();
+    let picture = match blocking(move || app.catalog.picture(&wanted)).await? {
+        None => app.rooms.picture_from_elsewhere(&hash).await,
+        own => own,
+    };
     let picture = picture
         .ok_or_else(|| failure(StatusCode::NOT_FOUND, "not-found", "there is no such picture"))?;
     let kind = match *picture {

@@ -19,15 +19,17 @@ pub fn lateness_histogram() -> Histogram {
 }
 
 pub async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
-    if app.rooms.is_running().await {
-        (StatusCode::OK, "ok\n")
-    } else {
+    if !app.rooms.own().is_running().await {
         (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
+    } else if app.rooms.node().is_some_and(|node| !node.is_in_touch()) {
+        (StatusCode::SERVICE_UNAVAILABLE, "NATS cannot be reached\n")
+    } else {
+        (StatusCode::OK, "ok\n")
     }
 }
 
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    let load = app.rooms.load().await;
+    let load = app.rooms.own().load().await;
     let mut registry = Registry::with_prefix("labcade");
     let gauges = [
         ("rooms", "Open rooms", load.rooms),

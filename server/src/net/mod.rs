@@ -17,14 +17,14 @@ pub use listen::{accept, bind, raise_file_limit};
 pub use metrics::lateness_histogram;
 pub use pages::BUILD;
 
-use crate::{authority::Authority, catalog::Catalog, engine::Rooms, recording::Replays};
+use crate::{authority::Authority, catalog::Catalog, cluster::AllRooms, recording::Replays};
 
 /// What handlers work with.
 #[derive(Clone)]
 pub struct App {
     pub authority: Arc<dyn Authority>,
     pub catalog: Arc<Catalog>,
-    pub rooms: Rooms,
+    pub rooms: AllRooms,
     pub replays: Replays,
     pub lateness: Histogram,
 }
@@ -32,6 +32,7 @@ pub struct App {
 /// Every route, the lab's too, behind the checks of `Host` and `Origin`.
 pub fn router(app: App, lab: Router, public_url: Option<&str>) -> Router {
     let names = Arc::new(guard::OwnNames::new(public_url));
+    let rooms = app.rooms.clone();
     Router::new()
         .route("/ws", get(upgrade::upgrade))
         .route("/healthz", get(metrics::health))
@@ -44,5 +45,6 @@ pub fn router(app: App, lab: Router, public_url: Option<&str>) -> Router {
         .with_state(app)
         .merge(pages::router())
         .merge(lab)
+        .layer(middleware::from_fn_with_state(rooms, api::catch_up))
         .layer(middleware::from_fn_with_state(names, guard::check))
 }

@@ -36,7 +36,7 @@ pub async fn upgrade(
     let upgraded = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         if let Some((socket, early_bytes)) = bare_socket(upgraded).await {
-            app.rooms.adopt(Newcomer { socket, address, early_bytes, protocol });
+            app.rooms.own().adopt(Newcomer { socket, address, early_bytes, protocol });
         }
     });
     response

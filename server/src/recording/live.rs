@@ -139,6 +139,8 @@ pub struct Live {
     pub encoder: Encoder,
     /// What the last [`Live::capture`] encoded.
     pub records: Vec<u8>,
+    /// In a cluster, the code that is reserved for its room.
+    pub room_code: Option<String>,
     /// From the first scene of play to the end.
     recorder: Option<Recorder>,
     inputs: Vec<TimedInput>,
@@ -152,7 +154,7 @@ impl Live {
         let encoder = Encoder::new(room.scene());
         let recorder = (room.scene().phase == Phase::Playing).then(|| Recorder::new(&encoder));
         let (records, inputs) = Default::default();
-        Ok(Self { kit, room, encoder, records, recorder, inputs, ended: false })
+        Ok(Self { kit, room, encoder, records, room_code: None, recorder, inputs, ended: false })
     }
 
     /// Encodes a change of the room's, and gives a reel when one is full.

@@ -3,17 +3,20 @@
 use std::{
     collections::HashMap,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
     sync::{Arc, Mutex},
     thread,
 };
 
-use labcade_games::{find_game, pack::Pack, play::Controller};
+use labcade_games::{
+    find_game,
+    pack::{Pack, Source},
+    play::Controller,
+};
 use labcade_shared::message::Outcome;
 
 use super::{
     Kit, Live, Opening, Reel, Reels, Replays,
-    journal::{Entry, Logged, Moment, read_pack},
+    journal::{Entry, Logged, Moment},
     writer::ReplayWriter,
 };
 use crate::{
@@ -41,7 +44,7 @@ pub struct Recovered {
 /// Recovers matches on every core, rebuilding their replays, and keeps their order.
 pub fn recover(
     logged: Vec<Logged>,
-    packs_folder: &Path,
+    files: impl Fn(&Opening) -> Option<Source>,
     catalog: &Catalog,
     replays: &Replays,
     reels: &Reels,
@@ -51,8 +54,8 @@ pub fn recover(
         .into_iter()
         .map(|logged| {
             let Opening { game, pack_hash, entry, .. } = logged.opening.clone();
-            let load = || load_pack(packs_folder, &logged.opening);
-            (packs.entry((game, pack_hash, entry)).or_insert_with(load).clone(), logged)
+            let load = || load_pack(&game, files(&logged.opening)?);
+            (packs.entry((game.clone(), pack_hash, entry)).or_insert_with(load).clone(), logged)
         })
         .collect();
     let queue = Mutex::new(with_packs.into_iter().enumerate());
@@ -77,8 +80,8 @@ pub fn recover(
     done.into_iter().map(|(_, recovered)| recovered).collect()
 }
 
-fn load_pack(folder: &Path, opening: &Opening) -> Option<Pack> {
-    let (game, source) = (find_game(&opening.game)?, read_pack(folder, opening).ok()?);
+fn load_pack(game: &str, source: Source) -> Option<Pack> {
+    let game = find_game(game)?;
     catch_unwind(AssertUnwindSafe(|| Pack::load(game, source).0)).ok()?
 }
 
@@ -94,7 +97,7 @@ fn recover_one(
         _ => None,
     });
     let mut rebuilt = Vec::new();
-    let simulation = AssertUnwindSafe(|| simulate(kit?, &logged.entries, &mut rebuilt));
+    let simulation = AssertUnwindSafe(|| simulate(kit.clone()?, &logged.entries, &mut rebuilt));
     let mut live = catch_unwind(simulation).ok().flatten();
     let id = logged.opening.id.clone();
     match &mut live {
@@ -111,6 +114,11 @@ fn recover_one(
         None if stored => {}
         None => {
             tracing::warn!("the match {id} no longer plays as it did, so it ends as interrupted");
+            // On another node than it began on, there is only what could be rebuilt.
+            if let Some(kit) = kit.filter(|_| !replays.path(&id).exists()) {
+                let mut writer = ReplayWriter::new(replays, kit);
+                rebuilt.iter().for_each(|reel| writer.append(reel));
+            }
             replays.enter(finished.get_or_insert_with(|| interrupted(&logged)));
         }
     }

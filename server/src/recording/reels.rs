@@ -31,6 +31,7 @@ enum Job {
     Adopt(String, Box<ReplayWriter>),
     Append(Arc<Kit>, Reel),
     Skip(Arc<Kit>),
+    Abandon(Arc<Kit>),
     SoFar(Arc<Kit>, Segment, oneshot::Sender<Vec<u8>>),
     Finish(Box<Ending>),
 }
@@ -51,6 +52,11 @@ impl Reels {
     pub fn append(&self, kit: &Arc<Kit>, reel: Reel) {
         let has_room = self.waiting.load(Ordering::Relaxed) < MAX_WAITING_REELS;
         self.send(if has_room { Job::Append(kit.clone(), reel) } else { Job::Skip(kit.clone()) });
+    }
+
+    /// Deletes what there is of a match that goes on elsewhere.
+    pub fn abandon(&self, kit: &Arc<Kit>) {
+        self.send(Job::Abandon(kit.clone()));
     }
 
     /// The replay of a running match, up to and including `tail`.
@@ -88,6 +94,12 @@ fn work(queue: &mpsc::Receiver<Job>, waiting: &AtomicUsize, replays: &Replays, c
                 let writer =
                     writers.entry(kit.opening.id.clone()).or_insert_with(|| new_writer(&kit));
                 writer.stop("the disk is not keeping up");
+            }
+            Job::Abandon(kit) => {
+                let id = &kit.opening.id;
+                if writers.remove(id).is_some() && !replays.exists(id) {
+                    replays.discard(id);
+                }
             }
             Job::SoFar(kit, tail, reply) => {
                 let unstarted = new_writer(&kit);

@@ -33,6 +33,8 @@ const BLOCK_BYTES: u64 = 4_096;
 #[derive(Clone)]
 pub struct Replays(Arc<Shared>);
 
+type Listener = Box<dyn Fn(&str) + Send + Sync>;
+
 struct Shared {
     folder: PathBuf,
     cap_bytes: u64,
@@ -40,6 +42,7 @@ struct Shared {
     faults: Faults,
     /// Weak, since the authority holds these replays.
     authority: OnceLock<Weak<dyn Authority>>,
+    on_delete: OnceLock<Listener>,
     index: Mutex<Index>,
 }
 
@@ -64,17 +67,12 @@ struct Index {
 impl Replays {
     /// Touches nothing until [`Replays::open`].
     pub(crate) fn new(data: &Path, cap_bytes: u64, catalog: Arc<Catalog>, faults: Faults) -> Self {
-        let (folder, authority, index) = (data.join("replays"), OnceLock::new(), Mutex::default());
-        Self(Arc::new(Shared { folder, cap_bytes, catalog, faults, authority, index }))
+        let (folder, (authority, on_delete, index)) = (data.join("replays"), Default::default());
+        Self(Arc::new(Shared { folder, cap_bytes, catalog, faults, authority, on_delete, index }))
     }
 
     /// Reads the folder, leaving out the matches that are still `running`.
-    pub(crate) fn open(
-        &self,
-        authority: &Arc<dyn Authority>,
-        running: impl Fn(&str) -> bool,
-    ) -> io::Result<()> {
-        let _ = self.0.authority.set(Arc::downgrade(authority));
+    pub(crate) fn open(&self, running: impl Fn(&str) -> bool) -> io::Result<()> {
         fs::create_dir_all(&self.0.folder)?;
         let mut cards = Vec::new();
         for path in fs::read_dir(&self.0.folder)?.flatten().map(|entry| entry.path()) {
@@ -87,8 +85,41 @@ impl Replays {
         }
         cards.sort_by_key(|card| card.listing.started_at);
         cards.into_iter().for_each(|card| self.insert(card));
-        self.keep_under_cap();
         Ok(())
+    }
+
+    /// Says who protects replays from the cap, which is not applied until then.
+    pub(crate) fn answer_to(&self, authority: &Arc<dyn Authority>) {
+        let _ = self.0.authority.set(Arc::downgrade(authority));
+        self.keep_under_cap();
+    }
+
+    /// Has `listener` told of each replay that is erased or goes for the cap.
+    pub(crate) fn on_delete(&self, listener: impl Fn(&str) + Send + Sync + 'static) {
+        let _ = self.0.on_delete.set(Box::new(listener));
+    }
+
+    /// Makes a replay the newest, first writing its card and file if they are given. Says whether
+    /// there is one.
+    pub(crate) fn take_in(&self, id: &str, files: Option<(&[u8], &[u8])>) -> io::Result<bool> {
+        let path = self.path(id);
+        let card = match files {
+            Some((card, replay)) => {
+                fs::write(&path, replay)?;
+                fs::write(path.with_extension("json"), card)?;
+                read_card(&path, id)
+            }
+            None => self.card(id).map(Arc::unwrap_or_clone),
+        };
+        Ok(card.map(|card| self.insert(card)).is_some())
+    }
+
+    /// Deletes this machine's files of a match, finished or not, and tells no one.
+    pub(crate) fn discard(&self, id: &str) {
+        lock(&self.0.index).remove(id);
+        for extension in ["replay", "json", "inputs"] {
+            let _ = fs::remove_file(self.path(id).with_extension(extension));
+        }
     }
 
     /// Whether this match has a finished replay.
@@ -215,10 +246,8 @@ impl Replays {
     }
 
     fn delete(&self, id: &str) {
-        lock(&self.0.index).remove(id);
-        let path = self.path(id);
-        let _ = fs::remove_file(&path);
-        let _ = fs::remove_file(path.with_extension("json"));
+        self.discard(id);
+        self.0.on_delete.get().inspect(|listener| listener(id));
     }
 }
 

@@ -36,6 +36,8 @@ pub enum Event {
     CallTime,
     /// The server has started again, and every connection is gone.
     Recover,
+    /// The server can no longer, or can again, be sure that the room is its own.
+    Stall { stalled: bool },
 }
 
 /// Who has a seat.

@@ -88,6 +88,10 @@ impl Room {
             Event::Freeze { frozen } => self.flow.frozen = *frozen,
             Event::Start => self.flow.started = true,
             Event::CallTime => self.run.call_time(),
+            Event::Stall { stalled } => {
+                self.flow.stalled = *stalled;
+                self.flow.regroup(self.clock);
+            }
             Event::Recover => {
                 let until = self.clock + SEAT_HOLD;
                 self.places.iter_mut().for_each(|place| place.hold_until(until));
@@ -179,6 +183,11 @@ impl Room {
     /// Whether the instructor has paused it.
     pub fn is_frozen(&self) -> bool {
         self.flow.frozen
+    }
+
+    /// Whether the server has paused it, and so sends it no ticks.
+    pub fn is_stalled(&self) -> bool {
+        self.flow.stalled
     }
 
     /// Bots send no steps, so a room of them runs in real time whatever its terms.

@@ -14,6 +14,8 @@ pub const REGROUP: Clock = seconds(10);
 pub struct Flow {
     /// Paused by the instructor.
     pub frozen: bool,
+    /// Paused by the server.
+    pub stalled: bool,
     /// Paused by a lone player.
     pub paused: bool,
     /// The signal for a shared start has come.
@@ -29,6 +31,10 @@ impl Flow {
     pub fn new(counts_down: bool) -> Self {
         let length = if counts_down { COUNTDOWN } else { 0 };
         Self { countdown_length: length, countdown_left: length, ..Self::default() }
+    }
+
+    fn is_held_up(&self) -> bool {
+        self.frozen || self.stalled || self.paused || self.regroup_until.is_some()
     }
 
     pub fn count_down(&mut self) {
@@ -97,7 +103,7 @@ impl Room {
         if !flow.begun && !can_begin {
             flow.countdown_left = flow.countdown_length;
             Phase::Waiting
-        } else if flow.frozen || flow.paused || player_is_away || flow.regroup_until.is_some() {
+        } else if flow.is_held_up() || player_is_away {
             Phase::Paused
         } else if flow.countdown_left > 0 {
             Phase::Countdown

@@ -18,7 +18,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicU64, Ordering},
         mpsc,
     },
@@ -28,7 +28,7 @@ use std::{
 pub use directory::{Class, Directory, Player, Settings, StoredPack, Version};
 pub use read::{from_json, rows};
 pub use record::{Change, Record, Student, Upload, new_id, now};
-use rusqlite::Connection;
+use rusqlite::{Connection, MAIN_DB};
 use tokio::sync::watch;
 use writer::{Job, Writer};
 
@@ -65,6 +65,10 @@ pub enum StoreError {
     Full,
     #[error("the server's database failed: {0}")]
     Failed(String),
+    #[error("the server's database refused it: {0}")]
+    Refused(String),
+    #[error("the cluster is out of reach: {0}")]
+    Cluster(String),
     #[error("the server is stopping")]
     Closed,
 }
@@ -78,11 +82,24 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
+/// Puts records in one order for several stores, and has each [`Store::apply`] them.
+pub trait Log: Send + Sync {
+    /// Returns once this store has been given the record.
+    ///
+    /// # Errors
+    /// If that could not be confirmed. It may still happen.
+    fn commit(&self, record: Record) -> Result<(), StoreError>;
+
+    /// Sends a record that may be lost, without waiting.
+    fn note(&self, record: Record);
+}
+
 /// A handle on the store, whose methods block. The data folder is locked until it is dropped.
 pub struct Store {
     jobs: mpsc::SyncSender<Job>,
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
+    log: OnceLock<Box<dyn Log>>,
 }
 
 struct Shared {
@@ -115,7 +132,7 @@ impl Store {
         let writer = Writer { db, shared: shared.clone(), _lock: lock };
         let thread = std::thread::Builder::new().name("store".into());
         let thread = thread.spawn(move || writer.run(&queue)).map_err(folder_fault)?;
-        Ok(Self { jobs, shared, thread: Some(thread) })
+        Ok(Self { jobs, shared, thread: Some(thread), log: OnceLock::new() })
     }
 
     /// Settings, classes, students and uploads, including every change that has been confirmed.
@@ -131,14 +148,63 @@ impl Store {
 
     /// Puts a change on the disk, or fails having changed nothing.
     pub fn commit(&self, record: impl Into<Record>) -> Result<(), StoreError> {
+        let record = record.into();
+        let Some(log) = self.log.get() else {
+            return self.apply(vec![record]).into_iter().collect();
+        };
+        let id = record.id.clone();
+        log.commit(record)?;
+        let refused = || StoreError::Refused("it clashes with what is stored".into());
+        self.has_applied(&id)?.then_some(()).ok_or_else(refused)
+    }
+
+    /// Sends every later change through `log`.
+    pub fn share_through(&self, log: Box<dyn Log>) {
+        let _ = self.log.set(log);
+    }
+
+    /// Puts records on this machine's disk, in order, and says how each fared.
+    pub fn apply(&self, records: Vec<Record>) -> Vec<Result<(), StoreError>> {
+        let ((reply, answers), count) = (mpsc::channel(), records.len());
+        let _ = self.jobs.send(Job::Write(records, reply));
+        answers.recv().unwrap_or_else(|_| vec![Err(StoreError::Closed); count])
+    }
+
+    /// Whether the record with this id is in the database.
+    pub fn has_applied(&self, id: &str) -> Result<bool, StoreError> {
+        let id = id.to_owned();
+        self.read(|db| db.prepare_cached("SELECT 1 FROM records WHERE id = ?1")?.exists([id]))
+    }
+
+    /// Whether it holds no more than settings.
+    pub fn is_blank(&self) -> Result<bool, StoreError> {
+        let sql =
+            "SELECT 1 FROM players UNION ALL SELECT 1 FROM matches UNION ALL SELECT 1 FROM packs
+                   UNION ALL SELECT 1 FROM contests UNION ALL SELECT 1 FROM saves
+                   UNION ALL SELECT 1 FROM classes WHERE id != ?1";
+        self.read(|db| Ok(!db.prepare(sql)?.exists([DEFAULT_CLASS])?))
+    }
+
+    /// Copies the database to a file.
+    pub fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
+        let path = path.to_owned();
+        self.read(|db| db.backup(MAIN_DB, path, None))
+    }
+
+    /// Replaces the database with such a copy, which is first brought up to date.
+    pub fn replace_with(&self, path: &Path) -> Result<(), StoreError> {
+        schema::open(path).map_err(|error| StoreError::Failed(error.to_string()))?;
         let (reply, answer) = mpsc::channel();
-        let _ = self.jobs.send(Job::Write(Box::new(record.into()), reply));
+        let _ = self.jobs.send(Job::Replace(path.into(), reply));
         answer.recv().unwrap_or(Err(StoreError::Closed))
     }
 
     /// Sends a change that may be lost, without waiting for it.
     pub fn note(&self, change: Change) {
-        let _ = self.jobs.try_send(Job::Write(Box::new(change.into()), mpsc::channel().0));
+        match self.log.get() {
+            Some(log) => log.note(change.into()),
+            None => drop(self.jobs.try_send(Job::Write(vec![change.into()], mpsc::channel().0))),
+        }
     }
 
     /// Runs a query on the store's thread, after every change that was sent before it.

@@ -70,7 +70,11 @@ pub enum Change {
     /// Removes a pack with all its versions. Its results stay.
     RemovePack { pack: String },
     /// Makes a contest, with the path and bytes of each file of its pack.
-    AddContest { contest: Box<Contest>, files: Vec<(String, Vec<u8>)> },
+    AddContest {
+        contest: Box<Contest>,
+        #[serde(with = "as_base64")]
+        files: Vec<(String, Vec<u8>)>,
+    },
     /// Replaces what has been decided about a contest.
     Contest(Box<Contest>),
     /// Removes a contest. Its matches stay among the results.
@@ -110,5 +114,24 @@ pub struct Upload {
     /// The one file that was uploaded, if it was not a zip.
     pub entry: Option<String>,
     /// Each file's path and bytes.
+    #[serde(with = "as_base64")]
     pub files: Vec<(String, Vec<u8>)>,
+}
+
+/// A list of numbers would be three times as long.
+mod as_base64 {
+    use base64::{Engine, engine::general_purpose::STANDARD};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    type File = (String, Vec<u8>);
+
+    pub fn serialize<S: Serializer>(files: &[File], out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(files.iter().map(|(path, bytes)| (path, STANDARD.encode(bytes))))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<File>, D::Error> {
+        let files = Vec::<(String, String)>::deserialize(from)?.into_iter();
+        let decode = |(path, text)| Ok((path, STANDARD.decode(text).map_err(D::Error::custom)?));
+        files.map(decode).collect()
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     fs::File,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::Ordering,
@@ -9,7 +10,7 @@ use std::{
     },
 };
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
 use super::{
     Directory, Record, Shared, StoreError,
@@ -22,7 +23,9 @@ const MAX_BATCH: usize = 1_000;
 type Verdict = Result<(), StoreError>;
 
 pub(super) enum Job {
-    Write(Box<Record>, Sender<Verdict>),
+    /// These share a transaction, so a fault of the machine's lets no later one overtake an earlier.
+    Write(Vec<Record>, Sender<Vec<Verdict>>),
+    Replace(PathBuf, Sender<Verdict>),
     Read(Box<dyn FnOnce(&Connection) + Send>),
     Stop,
 }
@@ -41,17 +44,19 @@ impl Writer {
             let (mut records, mut replies, mut reads) = (Vec::new(), Vec::new(), Vec::new());
             for job in [first].into_iter().chain(jobs.try_iter().take(MAX_BATCH)) {
                 match job {
-                    Job::Write(record, reply) => {
-                        records.push(*record);
-                        replies.push(reply);
+                    Job::Write(more, reply) => {
+                        replies.push((more.len(), reply));
+                        records.extend(more);
                     }
+                    Job::Replace(path, reply) => drop(reply.send(self.replace(&path))),
                     Job::Read(read) => reads.push(read),
                     Job::Stop => stopping = true,
                 }
             }
-            if !records.is_empty() {
-                for (reply, verdict) in replies.iter().zip(self.write(&records)) {
-                    let _ = reply.send(verdict);
+            if !replies.is_empty() {
+                let mut verdicts = self.write(&records).into_iter();
+                for (count, reply) in replies {
+                    let _ = reply.send(verdicts.by_ref().take(count).collect());
                 }
             }
             // After the writes, so that a read sees all that was sent before it.
@@ -74,6 +79,12 @@ impl Writer {
         }
     }
 
+    fn replace(&mut self, path: &Path) -> Verdict {
+        self.db.restore(MAIN_DB, path, None::<fn(_)>)?;
+        self.carry_out(&Effects { directory_changed: true, erased: true, results_changed: true });
+        Ok(())
+    }
+
     /// Applies the records in one transaction. One that can never apply is refused alone.
     fn transact(
         &mut self,
@@ -89,7 +100,7 @@ impl Writer {
                 Err(error) if is_the_machines_fault(&error) => return Err(error),
                 Err(error) => {
                     tracing::error!("the record {} cannot be stored: {error}", record.id);
-                    Err(error.into())
+                    Err(StoreError::Refused(error.to_string()))
                 }
             });
         }

@@ -20,7 +20,7 @@ pub const MAP: &str = "WWWWW\nWP GW\nWWWWW\n";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// `LABCADE_SERVER_PROGRAM` names another build, as when measuring a release.
-fn program() -> std::ffi::OsString {
+pub fn program() -> std::ffi::OsString {
     std::env::var_os("LABCADE_SERVER_PROGRAM").unwrap_or_else(|| PROGRAM.into())
 }
 
@@ -86,15 +86,20 @@ impl Lab {
     }
 
     pub fn start_with(command: &mut Command) -> Self {
-        let folder = TempDir::new().unwrap();
-        let [address, code, token] = Default::default();
-        let mut lab = Self { folder, child: None, address, code, token };
-        lab.launch(command);
+        let lab = Self::bare(command);
         lab.admin("PUT packs/demolition/short", MAP).ok();
         lab
     }
 
-    fn launch(&mut self, command: &mut Command) {
+    pub fn bare(command: &mut Command) -> Self {
+        let folder = TempDir::new().unwrap();
+        let [address, code, token] = Default::default();
+        let mut lab = Self { folder, child: None, address, code, token };
+        lab.launch(command);
+        lab
+    }
+
+    pub fn launch(&mut self, command: &mut Command) {
         let log = File::create(self.folder.path().join("log")).unwrap();
         command.args(["--bind", "127.0.0.1:0", "--data"]).arg(self.data());
         self.child = Some(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
@@ -260,6 +265,13 @@ impl Socket {
     #[track_caller]
     pub fn next(&mut self, kind: &str) -> Value {
         self.first(|message| message["type"] == kind)
+    }
+
+    /// Every message until the server closes the socket.
+    pub fn until_closed(&mut self) -> Vec<Value> {
+        let messages =
+            std::iter::from_fn(|| Some(self.0.read().unwrap()).filter(|it| !it.is_close()));
+        messages.filter_map(|message| serde_json::from_slice(&message.into_data()).ok()).collect()
     }
 
     /// The code of the error that answers a join or a watch, or else `welcome`.

@@ -4,6 +4,8 @@
 
 mod access;
 mod classes;
+#[cfg(unix)]
+mod cluster;
 mod contests;
 mod control;
 mod disk;

@@ -26,6 +26,8 @@ use crate::{
 
 /// How often it looks while a contest has a match, which is also how fresh live scores are.
 const BEAT: Duration = Duration::from_millis(250);
+/// How often it looks in a cluster, where a contest's room may open on another node unheard.
+const CLUSTER_BEAT: Duration = Duration::from_secs(1);
 /// A class that enters at once is dealt with in a few looks, not one each.
 const LEAST_PAUSE: Duration = Duration::from_millis(5);
 /// The most bouts that are played flat out at once, however many cores there are.
@@ -55,17 +57,35 @@ struct Conductor {
 /// Conducts the lab's contests for as long as it exists.
 pub fn conduct(lab: &Arc<Lab>) {
     lab.runtime.spawn(keep_looking(Arc::downgrade(lab), lab.contests.wake.clone()));
+    let weak = Arc::downgrade(lab);
+    let on_records = move |may_have_erased| {
+        let Some(lab) = weak.upgrade() else { return };
+        if may_have_erased {
+            lab.contests.unload_packs();
+        }
+        if !lab.store.directory().contests.is_empty() {
+            lab.contests.wake();
+        }
+    };
+    lab.rooms.node().inspect(|node| node.on_records(on_records));
 }
 
 async fn keep_looking(lab: Weak<Lab>, wake: Arc<Notify>) {
     let mut conductor = Conductor::default();
     while let Some(lab) = lab.upgrade() {
         let rooms = lab.rooms.clone();
-        let live = LiveRoom::all(rooms.list().await);
+        let live = rooms.contest_rooms().await.map(LiveRoom::all);
         // An engine that has stopped lists nothing, which must not be taken for the truth.
-        if !rooms.is_running().await {
+        if !rooms.own().is_running().await {
             return;
         }
+        let Some(live) = live else {
+            // No one could come meanwhile.
+            conductor.waiting_since.clear();
+            sleep(BEAT).await;
+            continue;
+        };
+        let must_poll = rooms.node().is_some() && !lab.store.directory().contests.is_empty();
         let looked = spawn_blocking(move || {
             conductor.look(&lab, Arc::new(live));
             conductor
@@ -87,6 +107,8 @@ async fn keep_looking(lab: Weak<Lab>, wake: Arc<Notify>) {
         sleep(LEAST_PAUSE).await;
         if orders.look_again {
             let _ = timeout(BEAT, wake.notified()).await;
+        } else if must_poll {
+            let _ = timeout(CLUSTER_BEAT, wake.notified()).await;
         } else {
             wake.notified().await;
         }
@@ -109,6 +131,9 @@ impl Conductor {
             claims.extend(out.map(|ticket| (ticket.clone(), Instant::now())));
             claims.retain(|_, heard| heard.elapsed() < GRACE);
             self.orders.look_again = !claims.is_empty();
+        }
+        if lab.rooms.node().is_some_and(|node| !node.leads()) {
+            return;
         }
         let directory = lab.store.directory();
         let orphans = rooms.iter().filter(|room| directory.contest(&room.ticket.id).is_none());
@@ -193,7 +218,7 @@ impl Conductor {
                 continue;
             }
             let ticket = picture.next_ticket(bout);
-            if !lab.contests.claim(&ticket) {
+            if !lab.claim(&ticket) {
                 continue;
             }
             let plan = lab.bout_plan(picture, tournament, bout)?;

@@ -38,7 +38,7 @@ impl Lab {
         id: &str,
         change: impl FnOnce(&Picture<'_>, &mut Contest) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         self.look_at(id, |picture| {
             let mut contest = picture.contest.clone();
             change(picture, &mut contest)?;
@@ -109,7 +109,7 @@ impl Lab {
 
     /// Removes a contest with its standings. Its matches stay among the results.
     pub(in crate::lab) fn remove_contest(&self, id: &str) -> Result<(), Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let id = self.store.directory().contest(id).ok_or_else(no_such_contest)?.id.clone();
         self.store.commit(Change::RemoveContest { id: id.clone() })?;
         lock(&self.contests.packs).remove(&id);

@@ -15,7 +15,6 @@ use crate::{
     lab::{
         Lab, Problem,
         identity::{INSTRUCTOR, tidy_text},
-        lock,
         packs::same_name,
     },
     store::{
@@ -206,7 +205,7 @@ impl Lab {
     }
 
     fn add_contest(&self, mut contest: Contest, source: &Source) -> Result<String, Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let directory = self.store.directory();
         // The letter in front keeps a spreadsheet from reading it as a number.
         let mut ids = std::iter::repeat_with(|| format!("c{:.5}", new_id()));

@@ -51,7 +51,10 @@ impl Lab {
     /// None if the answer is about to change.
     fn try_to_enter(&self, player: &Identity, id: &str) -> Result<Option<Placement>, Refusal> {
         // Rooms come first: a match that has left them by then is in the ledger, or claimed.
-        let rooms = LiveRoom::all(self.runtime.block_on(self.rooms.list()));
+        let Some(rooms) = self.runtime.block_on(self.rooms.contest_rooms()) else {
+            return Ok(None);
+        };
+        let rooms = LiveRoom::all(rooms);
         let directory = self.store.directory();
         let contest = directory.contest(id);
         let contest = contest.ok_or_else(|| refuse(format!("there is no contest \"{id:.32}\"")))?;
@@ -81,7 +84,7 @@ impl Lab {
         if GAMES_WITH_SAVES.contains(&contest.game.as_str()) {
             plan.pack_name = format!("{} #{}-{}", contest.pack, contest.id, turn + 1);
         }
-        Ok(self.contests.claim(&ticket).then(|| Placement::Open(Box::new(plan))))
+        Ok(self.claim(&ticket).then(|| Placement::Open(Box::new(plan))))
     }
 }
 

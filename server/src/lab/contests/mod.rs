@@ -162,6 +162,16 @@ impl Picture<'_> {
 }
 
 impl Lab {
+    /// Takes a ticket, unless it is out on any node.
+    fn claim(&self, ticket: &Ticket) -> bool {
+        let Ticket { id, slot, turn, .. } = ticket;
+        self.contests.claim(ticket)
+            && self
+                .rooms
+                .node()
+                .is_none_or(|node| node.claim_ticket(&format!("{id} {slot} {turn}")))
+    }
+
     fn picture<'a>(
         &self,
         directory: &'a Directory,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Reading, ZipFile, archive::file_safe, same_name};
 use crate::{
-    lab::{Lab, Problem, identity::tidy_text, lock},
+    lab::{Lab, Problem, identity::tidy_text},
     report::Verdict,
     store::{Change, Directory, StoredPack, Upload, new_id},
 };
@@ -74,7 +74,7 @@ impl Lab {
         to: &Destination,
         mut reading: Reading,
     ) -> Result<Answer, Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let directory = self.store.directory();
         let (game, fighter) = (to.game.info().id, reading.fighter);
         let student = to.owner.as_ref().and_then(|owner| directory.players.get(owner));
@@ -170,7 +170,7 @@ impl Lab {
         id: &str,
         version: Option<u32>,
     ) -> Result<String, Problem> {
-        let _editing = lock(&self.editing);
+        let _editing = self.edit()?;
         let directory = self.store.directory();
         let pack = directory.pack(id).ok_or_else(|| Problem::not_found("no-such-pack", "pack"))?;
         let version =

@@ -13,7 +13,7 @@ use super::{
     reply,
 };
 use crate::{
-    lab::{Lab, Problem, lock, secrets},
+    lab::{Lab, Problem, secrets},
     store::Change,
 };
 
@@ -75,13 +75,12 @@ pub struct Notice {
 pub async fn announce(State(lab): Shared, Form(notice): Form<Notice>) -> Reply {
     let text = line_of_text(&notice.text, "the announcement", MAX_ANNOUNCEMENT_CHARS)?;
     let text = text.ok_or_else(|| Problem::invalid("the announcement is empty"))?;
-    lab.rooms.announce(&text).await;
-    *lock(&lab.announcement) = Some(text);
+    lab.rooms.announce(Some(text)).await;
     Ok(done())
 }
 
 pub async fn withdraw_announcement(State(lab): Shared) -> Reply {
-    *lock(&lab.announcement) = None;
+    lab.rooms.announce(None).await;
     Ok(done())
 }
 
@@ -102,7 +101,7 @@ pub async fn control_room(
     let found = match action.as_str() {
         "pause" => lab.rooms.pause(&room, true).await,
         "resume" => lab.rooms.pause(&room, false).await,
-        "close" => lab.rooms.close(&room).await,
+        "close" => lab.rooms.close_because(&room, "the instructor has closed the room").await,
         _ => return Err(Problem::not_found("no-such-route", "route")),
     };
     found.then(done).ok_or_else(|| Problem::not_found("no-such-room", "room"))

@@ -179,6 +179,6 @@ pub async fn erase(State(lab): Shared, Path(id): Path<String>) -> Reply {
     let player = id.clone();
     let replays = blocking(&lab, move |lab| lab.erase(&player)).await?;
     lab.rooms.kick(&id, REMOVED).await;
-    lab.rooms.forget(&id).await;
+    lab.rooms.own().forget(&id).await;
     reply(json!({ "replays": replays }))
 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     lab::{
-        Problem, lock,
+        Problem,
         packs::{Answer, Destination, same_name, tidy_pack_name},
     },
     store::Change,
@@ -125,7 +125,7 @@ pub async fn change_offer(State(lab): Shared, Form(offer): Form<Offer>) -> Reply
     let game = extract::game(&offer.game)?.info().id;
     let key = offer.pack.map_or_else(|| game.into(), |pack| format!("{game}/{}", pack.trim()));
     blocking(&lab, move |lab| {
-        let _editing = lock(&lab.editing);
+        let _editing = lab.edit()?;
         let mut withheld = lab.store.directory().settings.withheld.clone();
         withheld.retain(|withheld| !same_name(withheld, &key));
         withheld.extend((!offer.offered).then_some(key));

@@ -18,7 +18,7 @@ use crate::{
 const RECENT_SECONDS: u64 = 4 * 60 * 60;
 
 pub async fn overview(State(lab): Shared) -> Reply {
-    let (connections, rooms, load) =
+    let (connections, rooms, (load, nodes)) =
         tokio::join!(lab.rooms.connections(), lab.rooms.list(), lab.rooms.load());
     blocking(&lab, move |lab| {
         let directory = lab.store.directory();
@@ -43,6 +43,7 @@ pub async fn overview(State(lab): Shared) -> Reply {
             "code_can_change": lab.in_lab_mode && lab.given_lab_code.is_none(),
             "remote_seen": load.remote_seen || lab.visited_from_afar.load(Ordering::Relaxed) || lab.public_url.is_some(),
             "load": load,
+            "nodes": Vec::from_iter(nodes.iter().map(|(name, load)| json!({ "name": name, "load": load }))),
             "classes": lab.class_list(),
             "people": people,
             "connections": connections,

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     authority::{Credentials, Refusal, Viewer},
-    lab::{Lab, Problem, links::qr_svg, lock, packs::same_name},
+    lab::{Lab, Problem, links::qr_svg, packs::same_name},
 };
 
 impl Lab {
@@ -34,7 +34,7 @@ impl Lab {
             "hide_names": settings.hide_names,
             "guests": settings.guests,
             "roster": directory.players.values().any(has_code),
-            "announcement": *lock(&self.announcement),
+            "announcement": self.rooms.announcement(),
         })
     }
 }

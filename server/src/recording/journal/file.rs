@@ -11,10 +11,11 @@ use std::{
 
 use super::{
     Entry,
-    format::{FIRST_LINE, split_line, write_line},
+    format::{FIRST_LINE, read_line, split_line, write_line},
+    logged::{Logged, OpenMatches},
     packs::{keep_pack, remove_unused_packs},
 };
-use crate::recording::{Faults, Kit, Opening};
+use crate::recording::{Faults, Kit};
 
 /// Closed matches' lines may take this much, or as much as the open ones', before a rewrite. Each
 /// byte is then copied about once.
@@ -22,20 +23,6 @@ const SLACK_BYTES: u64 = 4 << 20;
 const TIDY_RETRY_PAUSE: Duration = Duration::from_secs(30);
 /// How much waits in memory for a full disk to have room again.
 const MAX_UNWRITTEN_BYTES: usize = 16 << 20;
-
-/// A match that was open when the journal stopped.
-pub struct Logged {
-    pub room: String,
-    pub opening: Opening,
-    pub entries: Vec<Entry>,
-}
-
-impl Logged {
-    /// Whether the store has its result, and so its replay is finished.
-    pub fn is_stored(&self) -> bool {
-        self.entries.contains(&Entry::Stored)
-    }
-}
 
 pub struct JournalFile {
     folder: PathBuf,
@@ -76,31 +63,16 @@ impl JournalFile {
             tidy_failed_at: None,
             faults,
         };
-        let mut logged = HashMap::new();
-        let mut count = 0_u64;
+        let mut matches = OpenMatches::default();
         for_each_line(&journal.path(), |line| {
-            let Some((id, json)) = split_line(line) else { return Ok(()) };
-            let Ok(entry) = serde_json::from_str(json) else { return Ok(()) };
-            journal.account(id, &entry, line.len());
-            match entry {
-                Entry::Open { room, opening } if opening.id == id => {
-                    count += 1;
-                    let opened = Logged { room, opening: *opening, entries: Vec::new() };
-                    logged.insert(id.to_owned(), (count, opened));
-                }
-                Entry::Closed => drop(logged.remove(id)),
-                entry => {
-                    if let Some((_, opened)) = logged.get_mut(id) {
-                        opened.entries.push(entry);
-                    }
-                }
+            if let Some((id, entry)) = read_line(line) {
+                journal.account(id, &entry, line.len());
+                matches.add(id, entry);
             }
             Ok(())
         })?;
         journal.write();
-        let mut logged: Vec<_> = logged.into_values().collect();
-        logged.sort_by_key(|(order, _)| *order);
-        Ok((journal, logged.into_iter().map(|(_, logged)| logged).collect()))
+        Ok((journal, matches.oldest_first()))
     }
 
     pub fn folder(&self) -> &Path {

@@ -47,6 +47,12 @@ pub fn write_line(id: &str, entry: &Entry, out: &mut Vec<u8>) {
     let _ = writeln!(out, "{:08x} {line}", crc32fast::hash(line.as_bytes()));
 }
 
+/// The match's id and the entry, if the line is sound.
+pub fn read_line(line: &[u8]) -> Option<(&str, Entry)> {
+    let (id, json) = split_line(line)?;
+    Some((id, serde_json::from_str(json).ok()?))
+}
+
 /// The match's id and the entry's JSON, if the line, with its end, is whole and sound.
 pub fn split_line(line: &[u8]) -> Option<(&str, &str)> {
     let (checksum, rest) = str::from_utf8(line).ok()?.split_at_checked(CHECKSUM_CHARS)?;

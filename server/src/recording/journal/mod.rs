@@ -10,6 +10,7 @@
 
 mod file;
 mod format;
+mod logged;
 mod packs;
 
 use std::{
@@ -22,9 +23,10 @@ use std::{
 
 use labcade_shared::Name;
 
-pub use file::{JournalFile, Logged};
-pub use format::{Entry, Moment};
-pub use packs::read_pack;
+pub use file::JournalFile;
+pub use format::{Entry, Moment, write_line};
+pub use logged::{Logged, open_matches};
+pub use packs::{read_pack, unzip_pack, zip_pack};
 
 use super::{Ending, Kit, Reels};
 use crate::sync::spawn;
@@ -32,23 +34,28 @@ use crate::sync::spawn;
 /// A killed process loses nothing that it wrote; a power cut loses what was not synced.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 
-/// Gathers entries on the thread that ticks, for two others: one writes and one syncs, so a slow
-/// sync never holds up a write.
+/// Gathers entries on the thread that ticks, and hands them over in batches.
 pub struct Journal {
     batch: Batch,
-    batches: mpsc::Sender<Batch>,
+    hand_over: Box<dyn Fn(Batch) + Send>,
 }
 
 #[derive(Default)]
-struct Batch {
-    entries: Vec<(Name, Entry)>,
-    opened: Vec<Arc<Kit>>,
-    endings: Vec<Ending>,
+pub struct Batch {
+    pub entries: Vec<(Name, Entry)>,
+    pub opened: Vec<Arc<Kit>>,
+    /// Each is to be passed on to the reels once its entries are safe.
+    pub endings: Vec<Ending>,
     forgotten: Vec<String>,
 }
 
 impl Journal {
-    /// The threads end, with everything synced, once this is dropped.
+    pub fn new(hand_over: impl Fn(Batch) + Send + 'static) -> Self {
+        Self { batch: Batch::default(), hand_over: Box::new(hand_over) }
+    }
+
+    /// A journal on disk. One thread writes and one syncs, so a slow sync never holds up a write.
+    /// They end, with everything synced, once this is dropped.
     pub fn start(file: JournalFile, reels: Reels) -> io::Result<(Self, [JoinHandle<()>; 2])> {
         let (batches, to_write) = mpsc::channel();
         let (written, to_sync) = mpsc::channel();
@@ -56,7 +63,7 @@ impl Journal {
             spawn("journal", move || write(file, &to_write, &written))?,
             spawn("journal-sync", move || sync(&to_sync, &reels))?,
         ];
-        Ok((Self { batch: Batch::default(), batches }, threads))
+        Ok((Self::new(move |batch| drop(batches.send(batch))), threads))
     }
 
     pub fn open(&mut self, room: &str, kit: &Arc<Kit>) {
@@ -87,7 +94,7 @@ impl Journal {
 
     pub fn flush(&mut self) {
         if !self.batch.entries.is_empty() || !self.batch.forgotten.is_empty() {
-            let _ = self.batches.send(mem::take(&mut self.batch));
+            (self.hand_over)(mem::take(&mut self.batch));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     fs::{self, File},
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Read, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -23,19 +23,27 @@ pub fn keep_pack(folder: &Path, hash: &str, source: &Source) -> io::Result<()> {
         return Ok(());
     }
     let draft = path.with_extension("draft");
-    let mut zip = ZipWriter::new(BufWriter::new(File::create(&draft)?));
+    zip_pack(source, BufWriter::new(File::create(&draft)?))?.into_inner()?.sync_data()?;
+    fs::rename(draft, path)
+}
+
+pub fn zip_pack<W: Write + Seek>(source: &Source, out: W) -> io::Result<W> {
+    let mut zip = ZipWriter::new(out);
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     for (name, bytes) in source.files() {
         zip.start_file(name, options)?;
         zip.write_all(bytes)?;
     }
-    zip.finish()?.into_inner()?.sync_data()?;
-    fs::rename(draft, path)
+    Ok(zip.finish()?)
 }
 
 /// The files that a match was opened with.
 pub fn read_pack(folder: &Path, opening: &Opening) -> io::Result<Source> {
-    let mut zip = ZipArchive::new(File::open(path(folder, &opening.pack_hash))?)?;
+    unzip_pack(File::open(path(folder, &opening.pack_hash))?, opening)
+}
+
+pub fn unzip_pack(zip: impl Read + Seek, opening: &Opening) -> io::Result<Source> {
+    let mut zip = ZipArchive::new(zip)?;
     let mut source = Source::default();
     source.entry.clone_from(&opening.entry);
     for index in 0..zip.len() {

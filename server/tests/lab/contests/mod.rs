@@ -11,18 +11,18 @@ use serde_json::{Value, json};
 use crate::harness::{Lab, Socket, text, until};
 
 /// A contest as its instructor and its students reach it.
-struct Contest(String);
+pub struct Contest(String);
 
 impl Contest {
     /// On Demolition Man's pack `short`, unless `proposal` names a game.
-    fn create(lab: &Lab, mut proposal: Value) -> Self {
+    pub fn create(lab: &Lab, mut proposal: Value) -> Self {
         if proposal["game"].is_null() {
             (proposal["game"], proposal["pack"]) = (json!("demolition"), json!("short"));
         }
         Self(text(&lab.admin("POST contests", proposal.to_string()).ok().json()["id"]).into())
     }
 
-    fn post(&self, lab: &Lab, action: &str) -> Value {
+    pub fn post(&self, lab: &Lab, action: &str) -> Value {
         lab.admin(&format!("POST contests/{}/{action}", self.0), "").ok().json()
     }
 
@@ -30,12 +30,12 @@ impl Contest {
         lab.admin(&format!("PUT contests/{}", self.0), change.to_string()).ok();
     }
 
-    fn once(&self, lab: &Lab, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+    pub fn once(&self, lab: &Lab, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         let route = format!("GET contests/{}", self.0);
         until(what, || Some(lab.admin(&route, "").ok().json()).filter(&holds))
     }
 
-    fn ended(&self, lab: &Lab) -> Value {
+    pub fn ended(&self, lab: &Lab) -> Value {
         self.once(lab, "the contest ends", |it| it["state"] == "ended")
     }
 
@@ -43,18 +43,18 @@ impl Contest {
         lab.get(player, &format!("/api/contests/{}", self.0))
     }
 
-    fn join(&self, player: &str) -> Value {
+    pub fn join(&self, player: &str) -> Value {
         json!({"player": player, "options": {"contest": self.0}})
     }
 
-    fn enter(&self, lab: &Lab, player: &str) -> Socket {
+    pub fn enter(&self, lab: &Lab, player: &str) -> Socket {
         let mut socket = lab.join(self.join(player));
         socket.next("welcome");
         socket
     }
 
     #[track_caller]
-    fn refuses(&self, lab: &Lab, player: &str, cause: &str) {
+    pub fn refuses(&self, lab: &Lab, player: &str, cause: &str) {
         let answer = lab.join(self.join(player)).first(|_| true);
         assert!(answer["message"].as_str().is_some_and(|it| it.contains(cause)), "{answer}");
     }
@@ -65,7 +65,7 @@ impl Contest {
     }
 
     /// These columns of each row of the export.
-    fn cells(&self, lab: &Lab, columns: &[&str]) -> Vec<String> {
+    pub fn cells(&self, lab: &Lab, columns: &[&str]) -> Vec<String> {
         let line = |row: BTreeMap<String, String>| {
             Vec::from_iter(columns.iter().map(|it| row[*it].clone()))
         };
@@ -74,18 +74,18 @@ impl Contest {
 }
 
 /// Imports a roster of `S1`, `S2` and so on, and gives the personal codes.
-fn enrol_many(lab: &Lab, count: usize) -> Vec<String> {
+pub fn enrol_many(lab: &Lab, count: usize) -> Vec<String> {
     let rows: String = (1..=count).map(|number| format!("S{number},{number}\n")).collect();
     let roster = lab.admin("PUT roster", format!("Name,ID\n{rows}")).ok().json();
     (0..count).map(|place| text(&roster[place]["code"]).into()).collect()
 }
 
-fn wait_for_play(socket: &mut Socket) {
+pub fn wait_for_play(socket: &mut Socket) {
     socket.first(|message| message["phase"] == "playing");
 }
 
 /// Wins the pack `short`, and gives the result.
-fn win(socket: &mut Socket) -> Value {
+pub fn win(socket: &mut Socket) -> Value {
     socket.tap("right");
     socket.tap("right");
     socket.next("result")

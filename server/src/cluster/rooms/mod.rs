@@ -1,0 +1,11 @@
+//! Owning rooms. A room belongs to the node that last appended to its journal. Each append names
+//! the sequence that it expects, so one append by a new owner fences off the old one for good.
+
+mod journal;
+mod keeper;
+mod keepers;
+mod packs;
+mod takeover;
+
+pub use keepers::{Keepers, Work};
+pub use packs::Packs;

@@ -1,0 +1,131 @@
+//! The roster, packs, saves, results and replays, on every node.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::Nats;
+use crate::harness::{Lab, MAP, column, text, until, zipped};
+
+/// Whether the adventure obeys a command.
+fn obeys(node: &Lab, player: &str, command: &str) -> bool {
+    let (mut socket, _) =
+        node.enter(json!({"type": "join", "game": "adventure", "player": player}));
+    socket.send(json!({"type": "command", "text": command}));
+    let scene = socket.first(|scene| scene["log"].to_string().contains(command));
+    column(&scene["events"], "code").contains(&&json!("ok"))
+}
+
+/// All that the instructor can take away.
+fn holdings(node: &Lab) -> (String, Vec<u8>, Value, Vec<Vec<u8>>) {
+    let mut ids = Vec::from_iter(column(&node.get("", "/api/replays"), "id").into_iter().cloned());
+    ids.sort_by_key(Value::to_string);
+    let [roster, packs] =
+        ["roster.csv", "packs"].map(|it| node.admin(&format!("GET {it}"), "").ok());
+    (node.results(), roster.bytes, packs.json(), ids.iter().map(|id| node.replay(id)).collect())
+}
+
+#[test]
+fn whatever_one_node_confirms_every_node_has_at_once() {
+    let nats = Nats::start();
+    let nodes = nats.three();
+    let [a, b, c] = &nodes;
+    let [ada, bo] = a.enrol(["Ada", "Bo"]);
+    assert!(obeys(b, &ada, "save one") && obeys(c, &ada, "restore one"));
+    assert!(!obeys(c, &bo, "restore one"));
+    // Longer than any message of NATS's.
+    let notes = "0123456789abcdef".repeat(60_000);
+    let files = [("map.txt", MAP), ("notes.md", &notes), ("more.md", &notes)];
+    b.admin("PUT packs/demolition/big", zipped(&files)).ok();
+    std::thread::scope(|scope| {
+        for (node, player) in [(a, &ada), (b, &bo), (c, &ada), (c, &bo)] {
+            scope.spawn(move || node.win(json!({"player": player, "pack": "big"})));
+        }
+    });
+    let adventures = |node: &Lab| node.get("", "/api/rooms").to_string().contains("adventure");
+    for room in a.get("", "/api/rooms").as_array().unwrap() {
+        b.admin(&format!("POST rooms/{}/close", text(&room["room"])), "").ok();
+    }
+    until("the adventures have results", || {
+        (!adventures(c) && c.export("").len() == 7).then_some(())
+    });
+    let expected = holdings(a);
+    assert_eq!(expected.3.len(), 7);
+    for node in [b, c, &nats.add("d")] {
+        assert!(holdings(node) == expected);
+    }
+}
+
+#[test]
+fn changes_made_on_several_nodes_at_once_do_not_undo_each_other() {
+    let nats = Nats::start();
+    let nodes = nats.three();
+    let codes = std::thread::scope(|scope| {
+        let imports = nodes.each_ref().map(|node| scope.spawn(|| node.enrol(["Ada", "Bo"])));
+        imports.map(|import| import.join().unwrap())
+    });
+    assert!(codes[0] == codes[1] && codes[1] == codes[2], "a student keeps their code");
+}
+
+#[test]
+fn an_erased_student_is_gone_from_nats_and_from_a_node_that_was_away() {
+    let nats = Nats::start();
+    let [a, b, mut c] = nats.three();
+    let [zenobia, bo] = a.enrol(["Zenobia", "Bo"]);
+    let play = |player| {
+        let (mut socket, _) = b.enter(
+            json!({"type": "join", "game": "demolition", "pack": "short", "player": player}),
+        );
+        (0..2).for_each(|_| socket.tap("right"));
+        socket.next("result");
+        socket.send(json!({"type": "leave"}));
+    };
+    play(&zenobia);
+    assert_eq!(column(&c.get("", "/api/replays"), "players"), [&json!(["Zenobia"])]);
+    c.kill();
+    play(&bo);
+    assert!(nats.holds("Zenobia"));
+    a.admin(&format!("DELETE players/{}", text(&a.person("Zenobia")["id"])), "").ok();
+    assert_eq!(column(&b.get("", "/api/replays"), "players"), [&json!(["Bo"])]);
+    until("NATS forgets", || (!nats.holds("Zenobia")).then_some(()));
+
+    c.launch(&mut nats.node("c"));
+    assert!(holdings(&c) == holdings(&a) && c.export("").len() == 1);
+    for node in [&a, &b, &c] {
+        let folders = [node.data(), node.data().join("replays")];
+        for file in folders.iter().flat_map(|it| fs::read_dir(it).unwrap()).flatten() {
+            let bytes = fs::read(file.path()).unwrap_or_default();
+            assert!(!String::from_utf8_lossy(&bytes).contains("Zenobia"), "{file:?}");
+        }
+    }
+}
+
+#[test]
+fn a_lab_that_stood_alone_founds_a_cluster_and_no_other_is_swallowed_by_it() {
+    let (nats, mut alone, mut other) = (Nats::start(), Lab::start(), Lab::start());
+    let [ada] = alone.enrol(["Ada"]);
+    alone.win(json!({"player": ada}));
+    let (before, token, code) = (holdings(&alone), alone.token.clone(), alone.code.clone());
+    alone.kill();
+    alone.launch(&mut nats.node("a"));
+    let mut b = nats.add("b");
+    assert!(holdings(&b) == before && b.token == token && b.code == code);
+
+    other.enrol(["Bo"]);
+    other.kill();
+    let refused =
+        nats.node("c").args(["--bind", "127.0.0.1:0", "--data"]).arg(other.data()).output();
+    let refused = refused.unwrap();
+    let message = String::from_utf8(refused.stderr).unwrap();
+    assert!(
+        refused.status.code() == Some(1) && message.contains("not this cluster's"),
+        "{message}"
+    );
+    assert!(!message.contains("s@fe") && !message.contains("s%40fe"));
+    other.restart();
+    assert_eq!(other.person("Bo")["student_id"], "001");
+
+    // Any node's folder is a whole lab.
+    b.restart();
+    assert!(holdings(&b) == before);
+}
