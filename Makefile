@@ -43,6 +43,7 @@ test-dist: dist test-tools
 
 # ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
 bench: build $(COLYSEUS)/node_modules/.package-lock.json
+	$(if $(findstring --cluster,$(ARGS)),@$(SETUP)/packages.sh cluster)
 	cargo build --locked --release -p labcade-bench
 	@node=$$($(SETUP)/node.sh) && NODE=$$node target/release/labcade-bench $(ARGS)
 

@@ -11,7 +11,7 @@ use tokio::{
 };
 use tokio_tungstenite::{
     WebSocketStream, client_async_with_config,
-    tungstenite::{Message, protocol::WebSocketConfig},
+    tungstenite::{ClientRequestBuilder, Message, protocol::WebSocketConfig},
 };
 
 use crate::{
@@ -48,10 +48,19 @@ impl Crowd {
         server: Served,
         enter: impl AsyncFn(&str, u32) -> Result<Socket>,
     ) -> Result<Sample> {
+        Ok(self.measure_all(vec![server], enter)?.remove(0))
+    }
+
+    /// `enter` is given the first server's address.
+    pub fn measure_all(
+        &self,
+        servers: Vec<Served>,
+        enter: impl AsyncFn(&str, u32) -> Result<Socket>,
+    ) -> Result<Vec<Sample>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let heard = Rc::new(Heard::default());
         let arrive = async |number| {
-            let (socket, press) = (enter(&server.address, number).await?, self.press);
+            let (socket, press) = (enter(&servers[0].address, number).await?, self.press);
             let heard = heard.clone();
             spawn_local(async move {
                 take_part(socket, press, &heard).await;
@@ -60,33 +69,46 @@ impl Crowd {
             Result::Ok(())
         };
         let users = LocalSet::new();
-        let usage = users.block_on(&runtime, async {
+        let usages = users.block_on(&runtime, async {
             // The first makes the room, which the rest may share.
             arrive(0).await?;
             let rest = iter(1..self.users).map(&arrive).buffer_unordered(ARRIVING_AT_ONCE);
             timeout(TIME_TO_ARRIVE, rest.try_collect::<()>()).await??;
             sleep(self.warm_up).await;
-            let (start, ..) = (server.mark()?, heard.bytes.take(), heard.frames.take());
+            let starts = servers.iter().map(Served::mark).collect::<Result<Vec<_>>>()?;
+            let _ = (heard.bytes.take(), heard.frames.take());
             sleep(Duration::from_secs(self.seconds.into())).await;
-            server.usage_since(&start)
+            servers
+                .iter()
+                .zip(&starts)
+                .map(|(it, start)| it.usage_since(start))
+                .collect::<Result<Vec<_>>>()
         })?;
         // The server goes first, or it would complain of every socket that closes.
-        drop(server);
+        drop(servers);
         if heard.lost.get() > 0 || heard.frames.get() == 0 {
             let (lost, frames) = (heard.lost.get(), heard.frames.get());
             return Err(format!("{lost} connections were lost, and {frames} frames came").into());
         }
         let each = |total: &Cell<usize>| total.get() as f64 / f64::from(self.users * self.seconds);
         let frames = if self.press.is_none() { each(&heard.frames) } else { 0.0 };
-        Ok(Sample { usage, bytes: each(&heard.bytes), frames, report: Value::Null })
+        let sample =
+            |usage| Sample { usage, bytes: each(&heard.bytes), frames, report: Value::Null };
+        Ok(usages.into_iter().map(sample).collect())
     }
 }
 
 pub async fn connect(address: &str, path: &str) -> Result<Socket> {
+    connect_for(address, path, None).await
+}
+
+pub async fn connect_for(address: &str, path: &str, protocol: Option<&str>) -> Result<Socket> {
+    let request = ClientRequestBuilder::new(format!("ws://{address}{path}").parse()?);
+    let request = protocol.into_iter().fold(request, ClientRequestBuilder::with_sub_protocol);
     let stream = TcpStream::connect(address).await?;
     stream.set_nodelay(true)?;
     let config = WebSocketConfig::default().read_buffer_size(1_024);
-    Ok(client_async_with_config(format!("ws://{address}{path}"), stream, Some(config)).await?.0)
+    Ok(client_async_with_config(request, stream, Some(config)).await?.0)
 }
 
 /// Returns only if the connection is lost.

@@ -30,7 +30,7 @@ pub struct LockstepMatch {
 }
 
 impl Bench {
-    fn serve(&self, folder: &Path, flags: &[&str]) -> Result<Served> {
+    pub fn serve(&self, folder: &Path, flags: &[&str]) -> Result<Served> {
         fs::create_dir_all(folder.join("levels"))?;
         let mut server = self.cores.pinned(&self.flags.server);
         server.arg("--bind=127.0.0.1:0").args(flags).stderr(Stdio::null());

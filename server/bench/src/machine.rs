@@ -61,12 +61,17 @@ impl Cores {
 impl Served {
     /// Waits for the line that says where it listens.
     pub fn start(command: &mut Command) -> Result<Self> {
+        Self::start_saying(command, "listening on http://")
+    }
+
+    /// The same, for a server whose address follows other words.
+    pub fn start_saying(command: &mut Command, words: &str) -> Result<Self> {
         let child = command.stdout(Stdio::piped()).spawn()?;
         let mut served = Self { child, address: String::new(), idle_kib: 0.0 };
         let lines = BufReader::new(served.child.stdout.as_mut().ok_or("no output")?).lines();
         let address = lines
             .map_while(|line| line.ok())
-            .find_map(|line| Some(line.strip_prefix("listening on http://")?.to_owned()));
+            .find_map(|line| Some(line.split_once(words)?.1.to_owned()));
         served.address = address.ok_or_else(|| format!("{command:?} did not start"))?;
         served.idle_kib = served.resident_kib()?;
         Ok(served)
@@ -109,8 +114,14 @@ impl Drop for Served {
     }
 }
 
+/// The processor and the kernel.
+pub fn description() -> Result<String> {
+    let processor = proc_field("cpuinfo", "model name").unwrap_or("An unnamed processor".into());
+    Ok(format!("{processor}, Linux {}", output(Command::new("uname").arg("-r"))?.trim()))
+}
+
 /// A value from a file in `/proc` whose lines are `name: value`.
-pub fn proc_field(file: &str, name: &str) -> Result<String> {
+fn proc_field(file: &str, name: &str) -> Result<String> {
     let text = fs::read_to_string(format!("/proc/{file}"))?;
     let mut fields = text.lines().filter_map(|line| line.split_once(':'));
     let field = fields.find(|field| field.0.trim() == name);

@@ -1,6 +1,7 @@
 //! `make bench`: Labcade, Colyseus and bare socket writes, measured in turns on one machine.
 //! `docs/performance.md` gives the method.
 
+mod cluster;
 mod crowd;
 mod floor;
 mod labcade;
@@ -41,6 +42,9 @@ struct Flags {
     /// Runs only the work whose name has these words, such as "200 playing" or "replay"; repeatable
     #[arg(long, value_name = "WORDS")]
     only: Vec<String>,
+    /// Measures a cluster instead, which needs nats-server
+    #[arg(long, conflicts_with = "only")]
+    cluster: bool,
     /// Divides every crowd, for trying the benchmark itself
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..=100))]
     shrink: u32,
@@ -191,7 +195,12 @@ fn run(flags: Flags) -> Result<()> {
     if !flags.server.is_file() {
         return Err(format!("there is no {}; run make build", flags.server.display()).into());
     }
-    Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? }.run()
+    let bench = Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? };
+    if bench.flags.cluster {
+        bench.measure_cluster().map(|text| print!("{text}"))
+    } else {
+        bench.run()
+    }
 }
 
 fn main() -> ExitCode {

@@ -10,7 +10,7 @@ use crate::{
     Flags, Result, Sample, Trial,
     Work::{self, Demolition, Duel, Map},
     labcade::LockstepMatch,
-    machine::{output, proc_field},
+    machine::{description, output},
     rivals::COLYSEUS,
 };
 
@@ -119,9 +119,8 @@ impl Results<'_> {
         let Flags { rounds, seconds, node, .. } = &self.bench.flags;
         let package: Value = fs::read_to_string(format!("{COLYSEUS}/package.json"))?.parse()?;
         Ok(format!(
-            "{}, Linux {}, Colyseus {} on Node.js {}; `--rounds {rounds} --seconds {seconds}`.",
-            proc_field("cpuinfo", "model name").unwrap_or("An unnamed processor".into()),
-            output(Command::new("uname").arg("-r"))?.trim(),
+            "{}, Colyseus {} on Node.js {}; `--rounds {rounds} --seconds {seconds}`.",
+            description()?,
             package["dependencies"]["@colyseus/core"].as_str().unwrap_or("?"),
             output(Command::new(node).arg("--version"))?.trim(),
         ))
