@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{task::spawn_blocking, time::sleep};
 
-use super::App;
+use super::{App, Downloads};
 use crate::{
     authority::{Credentials, MatchFacts, Viewer},
     cluster::AllRooms,
@@ -86,7 +86,12 @@ pub async fn replays(State(app): State<App>, viewer: Viewer, Query(rows): Query<
     .await
 }
 
-pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<String>) -> Answer {
+pub async fn replay(State(app): State<App>, viewer: Viewer, Path(id): Path<String>) -> Response {
+    static REPLAYS: Downloads = Downloads::new();
+    REPLAYS.serve(find_replay(app, viewer, id)).await
+}
+
+async fn find_replay(app: App, viewer: Viewer, id: String) -> Answer {
     let missing = || failure(StatusCode::NOT_FOUND, "not-found", "there is no such replay");
     for _ in 0..ENDING_TRIES {
         let unfinished =

@@ -1,11 +1,13 @@
 //! Accepting connections, also when a whole class arrives in one second.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::{Router, body::Body, extract::ConnectInfo};
+use futures_util::TryFutureExt;
 use hyper::{
     Request,
     body::Incoming,
+    header::{CONNECTION, HeaderValue},
     server::conn::http1,
     service::{Service, service_fn},
 };
@@ -13,16 +15,29 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use socket2::SockRef;
+use tokio::{
+    net::{TcpListener, TcpSocket, TcpStream},
+    sync::Semaphore,
+};
+
+use super::stall::Impatient;
 
 const BACKLOG: u32 = 4_096;
 /// A connection that sends no whole request in this time is closed, idle ones too.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADER_BYTES: usize = 64 << 10;
+/// Each may hold a header's worth of memory. More wait in the backlog.
+const MAX_HTTP_CONNECTIONS: usize = 2_048;
+/// Left alone, the kernel would take megabytes for each client who does not read.
+const SEND_BUFFER_BYTES: usize = 256 << 10;
 /// Out of descriptors, `accept` fails at once and for ever, until some are closed.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 /// Descriptors that WebSockets leave for pages, the store and replays.
 const SPARE_FILES: u64 = 128;
+/// Those of them that no socket may take, so that matches are recorded whoever connects.
+#[cfg(unix)]
+const RESERVED_FILES: u64 = 48;
 
 pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
@@ -45,12 +60,16 @@ pub fn raise_file_limit(connections: usize) -> usize {
 }
 
 pub async fn accept(listener: TcpListener, router: Router) {
+    let places = Arc::new(Semaphore::new(MAX_HTTP_CONNECTIONS));
     let mut is_failing = false;
-    loop {
-        match listener.accept().await {
+    while let Ok(place) = places.clone().acquire_owned().await {
+        match next_socket(&listener).await {
             Ok((socket, address)) => {
                 is_failing = false;
-                tokio::spawn(serve(socket, address, router.clone()));
+                // In a rush, idle browsers must not keep the rest of the class waiting.
+                let keep_alive = places.available_permits() > MAX_HTTP_CONNECTIONS / 2;
+                let serving = serve(socket, address, router.clone(), keep_alive);
+                tokio::spawn(async move { (serving.await, place) });
             }
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
             Err(error) => {
@@ -63,17 +82,54 @@ pub async fn accept(listener: TcpListener, router: Router) {
     }
 }
 
-async fn serve(socket: TcpStream, address: SocketAddr, router: Router) {
+/// A new descriptor is the lowest that is free, so the highest stay free for files as long as no
+/// socket keeps one. A socket that gets one waits here to be moved down, and the rest wait behind it.
+#[cfg(unix)]
+async fn next_socket(listener: &TcpListener) -> io::Result<(TcpStream, SocketAddr)> {
+    use std::os::fd::AsRawFd;
+
+    let (socket, address) = listener.accept().await?;
+    let files = rlimit::Resource::NOFILE.get_soft()?;
+    let usable = files.saturating_sub(RESERVED_FILES).max(files / 4 * 3);
+    let is_usable = |socket: &dyn AsRawFd| u64::from(socket.as_raw_fd().unsigned_abs()) < usable;
+    if is_usable(&socket) {
+        return Ok((socket, address));
+    }
+    let socket = socket.into_std()?;
+    loop {
+        if let Some(moved) = socket.try_clone().ok().filter(|moved| is_usable(moved)) {
+            return Ok((TcpStream::from_std(moved)?, address));
+        }
+        tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+    }
+}
+
+#[cfg(not(unix))]
+async fn next_socket(listener: &TcpListener) -> io::Result<(TcpStream, SocketAddr)> {
+    listener.accept().await
+}
+
+async fn serve(socket: TcpStream, address: SocketAddr, router: Router, keep_alive: bool) {
+    let _ = SockRef::from(&socket).set_send_buffer_size(SEND_BUFFER_BYTES);
     let _ = socket.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(address));
-        router.call(request.map(Body::new))
+        // hyper's own switch for this would also spoil a WebSocket's handshake.
+        router.call(request.map(Body::new)).map_ok(move |mut response| {
+            if !keep_alive {
+                response
+                    .headers_mut()
+                    .entry(CONNECTION)
+                    .or_insert(HeaderValue::from_static("close"));
+            }
+            response
+        })
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEADER_TIMEOUT)
         .max_buf_size(MAX_HEADER_BYTES)
-        .serve_connection(TokioIo::new(socket), service);
+        .serve_connection(TokioIo::new(Impatient::new(socket)), service);
     let _ = connection.with_upgrades().await;
 }

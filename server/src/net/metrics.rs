@@ -30,6 +30,7 @@ pub async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
 
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
     let load = app.rooms.own().load().await;
+    let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
     let mut registry = Registry::with_prefix("labcade");
     let gauges = [
         ("rooms", "Open rooms", load.rooms),
@@ -44,6 +45,7 @@ pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
         ),
         ("refusing", "Whether overload turns newcomers away", load.refusing.into()),
         ("recording_faults", "Kinds of thing that are not being saved", load.faults.len()),
+        ("tasks", "Tasks that serve HTTP or wait on the store", tasks),
     ];
     for (name, help, value) in gauges {
         registry.register(name, help, ConstGauge::new(value as i64));

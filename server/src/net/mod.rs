@@ -2,10 +2,12 @@
 
 mod api;
 mod credentials;
+mod downloads;
 mod guard;
 mod listen;
 mod metrics;
 mod pages;
+mod stall;
 mod upgrade;
 
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use axum::{Router, middleware, routing::get};
 use prometheus_client::metrics::histogram::Histogram;
 
+pub use downloads::Downloads;
 pub use listen::{accept, bind, raise_file_limit};
 pub use metrics::lateness_histogram;
 pub use pages::BUILD;

@@ -11,10 +11,9 @@ use axum::{
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use labcade_shared::message::{BINARY_PROTOCOL, JSON_PROTOCOL};
-use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
-use super::App;
+use super::{App, stall::Impatient};
 use crate::engine::{Newcomer, Protocol};
 
 pub async fn upgrade(
@@ -58,6 +57,6 @@ fn choose(headers: &HeaderMap) -> (Option<&str>, Option<Protocol>) {
 
 /// Takes the socket out of hyper and tokio, with the bytes that were read past the handshake.
 async fn bare_socket(upgraded: OnUpgrade) -> Option<(std::net::TcpStream, Vec<u8>)> {
-    let parts = upgraded.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
-    Some((parts.io.into_inner().into_std().ok()?, parts.read_buf.to_vec()))
+    let parts = upgraded.await.ok()?.downcast::<TokioIo<Impatient>>().ok()?;
+    Some((parts.io.into_inner().socket.into_std().ok()?, parts.read_buf.to_vec()))
 }

@@ -28,11 +28,14 @@ use crate::{
         },
         tag,
     },
+    net::Downloads,
     store::{Change, StoredPack},
 };
 
 /// A full pack, and the zip's own records.
 const MAX_UPLOAD_BYTES: usize = MAX_PACK_BYTES + (1 << 20);
+
+static DOWNLOADS: Downloads = Downloads::new();
 
 #[derive(Deserialize)]
 pub struct Sent {
@@ -205,8 +208,8 @@ pub async fn files(
     Visitor(viewer): Visitor,
     Path(id): Path<String>,
     Query(which): Query<Which>,
-) -> Reply {
-    blocking(&lab, move |lab| {
+) -> Response {
+    let listing = blocking(&lab, move |lab| {
         let (pack, version, source) = open(lab, &viewer, &id, &which)?;
         let files = source.files().map(|(path, bytes)| {
             let is_picture = ["png", "jpg", "jpeg"].iter().any(|kind| has_extension(path, kind));
@@ -214,8 +217,8 @@ pub async fn files(
             json!({ "path": path, "text": text.filter(|text| !text.contains('\0')) })
         });
         reply(json!({ "pack": pack, "version": version, "files": files.collect::<Vec<_>>() }))
-    })
-    .await
+    });
+    DOWNLOADS.serve(listing).await
 }
 
 pub async fn zip(
@@ -230,7 +233,7 @@ pub async fn zip(
         zip.add("", &open(&lab, &viewer, &id, &which)?.2).map_err(Problem::internal)?;
         Ok(download("pack.zip", zip.finish().map_err(Problem::internal)?))
     };
-    ticket.run(pack).await
+    Ok(DOWNLOADS.serve(ticket.run(pack)).await)
 }
 
 pub async fn remove(State(lab): Shared, Visitor(viewer): Visitor, Path(id): Path<String>) -> Reply {
