@@ -38,6 +38,12 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// One that is being played stays, or each later room would load a copy of its own.
+    fn drop_unplayed(&mut self) {
+        self.packs.retain(|_, (pack, _)| Arc::strong_count(&pack.source) > 1);
+        self.bytes = self.packs.values().map(|(pack, _)| weight(&pack.source)).sum();
+    }
+
     fn edition(&mut self, source: &Arc<Source>) -> String {
         self.editions.retain(|(known, _)| known.strong_count() > 0);
         let known = self.editions.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(source));
@@ -108,6 +114,10 @@ fn find<'a>(
 fn is_withheld(directory: &Directory, game: &str, pack: &str) -> bool {
     let wanted = format!("{game}/{}", pack.trim());
     directory.settings.withheld.iter().any(|withheld| same_name(withheld, &wanted))
+}
+
+fn weight(source: &Source) -> usize {
+    source.files().map(|(_, bytes)| bytes.len()).sum::<usize>() + LOADED_OVERHEAD_BYTES
 }
 
 fn edition(source: &Source) -> String {
@@ -229,8 +239,7 @@ impl Lab {
             return Ok(found.clone());
         }
         let source = self.version_files(version)?;
-        let bytes =
-            source.files().map(|(_, bytes)| bytes.len()).sum::<usize>() + LOADED_OVERHEAD_BYTES;
+        let bytes = weight(&source);
         let edition = edition(&source);
         let (pack, report) = Pack::load(game, source);
         let pack = pack.ok_or_else(|| {
@@ -238,7 +247,7 @@ impl Lab {
             Refusal::new(ErrorCode::NoSuchPack, format!("this pack no longer loads: {cause}"))
         })?;
         if loaded.bytes + bytes > MAX_LOADED_BYTES {
-            *loaded = Loaded::default();
+            loaded.drop_unplayed();
         }
         loaded.bytes += bytes;
         loaded.packs.insert(version.into(), (pack.clone(), edition.clone()));
