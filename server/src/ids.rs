@@ -2,6 +2,7 @@
 
 use labcade_games::pack::content_hash;
 use rand::seq::IndexedRandom;
+use sha2::{Digest, Sha256};
 
 /// 32 characters, none easily taken for another.
 const BASE_32: &[u8] = b"0123456789abcdefghjkmnpqrstvwxyz";
@@ -44,6 +45,13 @@ pub fn room_of_token(token: &str) -> &str {
 /// Only this is kept and compared, so neither a journal nor the time taken gives a token away.
 pub fn token_hash(token: &str) -> String {
     content_hash(token.as_bytes()).into()
+}
+
+/// Seals bytes so that only this token gives them back, or unseals them. A token is random and
+/// seals one thing, so its hashes serve as a one-time pad.
+pub fn seal(token: &str, bytes: &[u8]) -> Vec<u8> {
+    let pad = (0_u32..).flat_map(|block| Sha256::digest(format!("seal {block} {token}")));
+    bytes.iter().zip(pad).map(|(byte, pad)| byte ^ pad).collect()
 }
 
 fn random_text(alphabet: &[u8], length: usize) -> String {

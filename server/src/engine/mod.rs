@@ -9,6 +9,7 @@ mod audience;
 pub(crate) mod clock;
 mod connection;
 mod control;
+mod dismissal;
 mod handle;
 mod json_feed;
 mod lane;
@@ -18,6 +19,8 @@ mod naps;
 mod pace;
 mod saving;
 mod seating;
+#[cfg(test)]
+mod simulation;
 mod socket;
 mod strain;
 mod table;
@@ -39,6 +42,7 @@ pub(crate) use admission::Desk;
 pub(crate) use audience::Audience;
 pub(crate) use connection::{Connection, ConnectionId, Role, message_frame};
 pub use control::{ConnectionInfo, Load, RoomInfo};
+use dismissal::Dismissal;
 pub use handle::Rooms;
 pub(crate) use link::{Farewell, Newcomer, Protocol, text_frame};
 pub(crate) use messages::INPUTS_PER_STEP;
@@ -116,6 +120,7 @@ pub(crate) struct Engine {
     pub awaiting_result: HashMap<String, Vec<ConnectionId>>,
     /// Players whose scenes wait for a save to be stored, and until when.
     savers: Vec<(ConnectionId, Clock)>,
+    dismissals: Vec<Dismissal>,
     /// Ticks since the start.
     pub now: Clock,
     pace: Pace,
@@ -144,6 +149,7 @@ impl Engine {
             by_code: HashMap::new(),
             awaiting_result: HashMap::new(),
             savers: Vec::new(),
+            dismissals: Vec::new(),
             now: 0,
             pace: Pace::new(clock::now()),
             naps: Naps::default(),
@@ -238,6 +244,7 @@ impl Engine {
         self.now += 1;
         self.check_lease(clock::now());
         self.release_savers();
+        self.complete_dismissals();
         for key in 0..self.tables.capacity() {
             self.tick_table(key);
         }

@@ -147,9 +147,9 @@ impl Engine {
         let seat = table.live.room.seat_for(&identity.id).ok_or_else(|| {
             Refusal::new(ErrorCode::RoomFull, format!("the room {} has no free seat", table.code))
         })?;
-        table.secrets.insert(seat, secret);
         let token = ids::token(&table.code);
-        let holder = Holder { identity, token_hash: ids::token_hash(&token) };
+        let sealed_secret = ids::seal(&token, secret.as_bytes());
+        let holder = Holder { identity, token_hash: ids::token_hash(&token), sealed_secret };
         let code = table.code.clone();
         let held = self.station.as_ref().and(self.connections.get(slot)).map(|it| it.id);
         held.inspect(|_| self.cork(slot, true));
@@ -198,7 +198,9 @@ impl Engine {
             return self.refuse(slot, ErrorCode::NoSuchRoom, "the room has closed");
         };
         connection.role = Role::Player { table: key, seat };
-        let (token, player) = (Some(token.into()), table.secrets.get(&seat).cloned());
+        let secret = table.live.room.holder(seat).map(|it| ids::seal(token, &it.sealed_secret));
+        let player = secret.and_then(|it| String::from_utf8(it).ok()).filter(|it| !it.is_empty());
+        let token = Some(token.into());
         connection.welcome(Welcome { seat: Some(seat), token, player, ..table.welcome() });
         table.audience.add_player(connection, &table.live.encoder, self.now);
         table.result.clone().into_iter().for_each(|it| connection.send(&ServerMessage::Result(it)));

@@ -1,12 +1,9 @@
 //! A room as the engine holds it: a code, an audience, and one match after another.
 
-use std::{
-    collections::BTreeMap,
-    panic::{AssertUnwindSafe, catch_unwind},
-};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use labcade_shared::{
-    Seat, Tick,
+    Tick,
     codec::HEARTBEAT_TICKS,
     message::{ErrorCode, MatchResult, Outcome, ServerMessage},
 };
@@ -34,8 +31,6 @@ pub struct Table {
     pub code: String,
     pub live: Live,
     pub audience: Audience,
-    /// Each holder's `player`, for the welcome after a resume. The journal never has these.
-    pub secrets: BTreeMap<Seat, String>,
     /// The match's result, once it is stored.
     pub result: Option<MatchResult>,
     /// The next match is being prepared.
@@ -97,7 +92,6 @@ impl Engine {
             code,
             live,
             audience: Audience::default(),
-            secrets: BTreeMap::new(),
             result: None,
             restarting: false,
             watched_at: self.now,
@@ -270,11 +264,8 @@ impl Engine {
             let Some(connection) = self.connections.get_mut(slot) else { continue };
             let role = std::mem::replace(&mut connection.role, Role::Idle { since: self.now });
             let was_player = matches!(role, Role::Player { .. });
-            self.refuse(
-                slot,
-                if was_player { players_code } else { ErrorCode::NoSuchRoom },
-                reason,
-            );
+            let code = if was_player { players_code } else { ErrorCode::NoSuchRoom };
+            self.dismiss(slot, &table.live.kit.opening.id, code, reason);
         }
         table.audience.outlet.inspect(|outlet| outlet.close(reason));
     }

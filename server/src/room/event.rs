@@ -46,6 +46,9 @@ pub struct Holder {
     pub identity: Identity,
     /// Of the token that resumes the seat, which the server does not keep.
     pub token_hash: String,
+    /// Their `player`, for the welcome after a resume. Only the token unseals it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sealed_secret: Vec<u8>,
 }
 
 /// What became of the scene.

@@ -19,7 +19,10 @@ fn rooms_are_paused_resumed_told_and_closed() {
     assert_eq!(player.next("notice")["text"], "Five minutes");
     assert_eq!(lab.get("", "/api/lab")["announcement"], "Five minutes");
 
+    player.first(|scene| scene["tick"].as_u64() > Some(0));
     lab.admin(&format!("POST rooms/{room}/close"), "").ok();
+    player.tap("left");
+    assert_eq!(player.next("result")["seats"][0]["outcome"], "abandoned");
     assert_eq!(player.next("error")["code"], "kicked");
     assert_eq!(lab.admin("POST rooms/NONE/pause", "").status, 404);
 }

@@ -35,7 +35,9 @@ fn after_a_kill_a_match_counts_down_and_goes_on_into_one_whole_replay() {
         fs::remove_dir_all(folder.path("levels/demolition")).unwrap();
     });
     server.crash(|_| {});
+    let welcome = ada.welcome.clone();
     let mut ada = server.resume(&ada);
+    assert_eq!(ada.welcome, welcome);
     let scene = ada.message("scene");
     assert_eq!((&scene["phase"], &scene["tick"]), (&json!("countdown"), &json!(400)));
     assert_eq!((&scene["match"], &scene["entities"]), (&before["match"], &before["entities"]));

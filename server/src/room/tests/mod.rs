@@ -49,7 +49,11 @@ fn pair(terms: Terms) -> Room {
 
 impl Room {
     fn join(&mut self, name: &str) -> Option<Seat> {
-        let holder = Holder { identity: identity(name), token_hash: format!("hash-{name}") };
+        let holder = Holder {
+            identity: identity(name),
+            token_hash: format!("hash-{name}"),
+            sealed_secret: Vec::new(),
+        };
         let seat = self.seat_for(&holder.identity.id)?;
         self.handle(&Event::Take { seat, holder, json: false, saves: Vec::new() });
         Some(seat)

@@ -68,7 +68,8 @@ fn a_result_has_the_last_holders_latest_name_and_any_use_of_json() {
 fn saves_come_before_a_seats_first_input_and_never_pass_to_its_next_holder() {
     let mut room = room(&[], Terms::default());
     let saves = vec![Save { name: "a".into(), data: "b".into() }];
-    let holder = Holder { identity: identity("Ada"), token_hash: String::new() };
+    let holder =
+        Holder { identity: identity("Ada"), token_hash: String::new(), sealed_secret: Vec::new() };
     room.handle(&Event::Take { seat: 0, holder, json: false, saves: saves.clone() });
     room.press(0, "right");
     room.tick();
