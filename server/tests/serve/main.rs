@@ -8,9 +8,9 @@ mod commands;
 mod corpus;
 mod http;
 mod levels;
-mod limits;
 mod load;
 mod play;
+#[allow(dead_code, reason = "the survival tests share it")]
 mod program;
 mod recovery;
 mod replays;

@@ -1,6 +1,7 @@
 //! Running the program, as a command or as a server.
 
 use std::{
+    ffi::OsString,
     fs,
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
@@ -15,9 +16,16 @@ use tempfile::TempDir;
 pub const PATIENCE: Duration = Duration::from_secs(60);
 /// The goal is three steps to the right.
 pub const CORRIDOR: &str = "WWWWWW\nWP  GW\nWWWWWW\n";
+pub const SERVE: &str = "--bind 127.0.0.1:0 --data data --levels levels";
+
+/// `LABCADE_SERVER_PROGRAM` names another build, as when measuring a release.
+fn program_path() -> OsString {
+    let built = env!("CARGO_BIN_EXE_labcade-server");
+    std::env::var_os("LABCADE_SERVER_PROGRAM").unwrap_or_else(|| built.into())
+}
 
 pub fn program(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_labcade-server"));
+    let mut command = Command::new(program_path());
     command.current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -85,8 +93,21 @@ impl Server {
     }
 
     pub fn start_in(folder: Folder, flags: &[&str]) -> Self {
+        let command = program(&folder.path(""));
+        Self::start_by(command, folder, flags)
+    }
+
+    /// Under limits that a shell sets, such as `ulimit -n 64`.
+    pub fn start_under(limits: &str, flags: &[&str]) -> Self {
+        let (folder, mut command) = (Folder::new(), Command::new("sh"));
+        command.args(["-c", &format!(r#"{limits} && exec "$0" "$@""#)]).arg(program_path());
+        command.current_dir(folder.path("")).stdout(Stdio::piped());
+        Self::start_by(command, folder, flags)
+    }
+
+    fn start_by(command: Command, folder: Folder, flags: &[&str]) -> Self {
         folder.write("levels/demolition/corridor/map.txt", CORRIDOR);
-        let (child, address) = launch(&folder, flags);
+        let (child, address) = launch(command, &folder, flags);
         Self { folder, address, child }
     }
 
@@ -95,7 +116,7 @@ impl Server {
         let _ = self.child.kill();
         self.child.wait().unwrap();
         meanwhile(&self.folder);
-        (self.child, self.address) = launch(&self.folder, &[]);
+        (self.child, self.address) = launch(program(&self.folder.path("")), &self.folder, &[]);
     }
 
     pub fn log(&self) -> String {
@@ -132,9 +153,8 @@ impl Drop for Server {
     }
 }
 
-fn launch(folder: &Folder, flags: &[&str]) -> (Child, String) {
-    let mut command = program(&folder.path(""));
-    command.args("--bind 127.0.0.1:0 --data data --levels levels".split(' ')).args(flags);
+fn launch(mut command: Command, folder: &Folder, flags: &[&str]) -> (Child, String) {
+    command.args(SERVE.split(' ')).args(flags);
     let mut child = command.stderr(fs::File::create(folder.path("log")).unwrap()).spawn().unwrap();
     let line = BufReader::new(child.stdout.take().unwrap()).lines().next();
     let line = line.unwrap_or_else(|| panic!("{:?}", fs::read_to_string(folder.path("log"))));

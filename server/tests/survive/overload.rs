@@ -1,0 +1,105 @@
+//! More work than the machine can do, however fast it is.
+
+use std::{
+    io::Write,
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    packs::swarm,
+    program::{Server, eventually},
+    raw::{frame, verdict},
+    size,
+    socket::{BINARY, JSON, Socket},
+    witness::Witnessed,
+};
+
+/// How many ticks each of a spectator's messages has stood for of late.
+#[derive(Default)]
+struct Stride(AtomicU64);
+
+impl Stride {
+    fn follow(&self, mut spectator: Socket, is_done: &AtomicBool) {
+        let (mut decoder, mut last) = (labcade_shared::codec::Decoder::default(), 0);
+        while !is_done.load(Relaxed) {
+            let tick = match spectator.raw.read().unwrap() {
+                tungstenite::Message::Binary(records) => {
+                    decoder.decode(&records, |_| {}).unwrap();
+                    decoder.scene().unwrap().tick.into()
+                }
+                tungstenite::Message::Text(text) => {
+                    text.parse::<Value>().unwrap()["tick"].as_u64().unwrap_or(last)
+                }
+                _ => continue,
+            };
+            self.0.store(tick - std::mem::replace(&mut last, tick), Relaxed);
+        }
+    }
+}
+
+/// Adds rooms, each of which is a little work, until one is refused. Gives each size of batch that
+/// came before.
+fn press_until_refused(server: &Server, sockets: &mut Vec<std::net::TcpStream>) -> Vec<u64> {
+    let join = json!({"type": "join", "game": "demolition", "pack": "swarm"});
+    let (mut batches, began) = (Vec::new(), Instant::now());
+    loop {
+        assert!(began.elapsed() < Duration::from_secs(300), "it was never overloaded");
+        let [batch, busy, slipped] =
+            server.metrics(["spectator_batch_ticks", "busy_percent", "slipped_ticks_total"]);
+        let mut socket = server.bare_socket(&join);
+        let answer = verdict(&mut socket);
+        let is_refused = answer["type"] == "error";
+        if is_refused || batches.last() != Some(&batch) {
+            let (time, rooms) = (began.elapsed(), sockets.len());
+            println!("{time:.1?}: {rooms} rooms, {busy} % busy, batch {batch}, {slipped} slipped");
+            batches.push(batch);
+        }
+        if is_refused {
+            assert_eq!(answer["code"], "server-full");
+            assert!(answer["message"].to_string().contains("overloaded"), "{answer}");
+            return batches;
+        }
+        sockets.push(socket);
+        let ping = frame(&json!({"type": "ping"}));
+        sockets.iter_mut().for_each(|socket| socket.write_all(&ping).unwrap());
+        thread::sleep(Duration::from_millis(size(200, 250)));
+    }
+}
+
+#[test]
+fn spectators_give_way_first_then_newcomers_and_players_miss_nothing() {
+    let server = Witnessed::start(&[]);
+    server.write_pack("swarm", &swarm(size(500, 1_999)));
+    // Something moves on each of its ticks.
+    let duel = json!({"type": "join", "game": "arena", "options": {"bot0": "hard", "bot1": "hard", "duration": "3600"}});
+    let host = server.enter(BINARY, &duel);
+    let spectators = [BINARY, JSON].map(|protocol| server.watch(protocol, &host));
+    let away = server.play("patient", &json!({})).welcome;
+    let (strides, is_done) = (<[Stride; 2]>::default(), AtomicBool::new(false));
+    thread::scope(|scope| {
+        for (stride, spectator) in strides.iter().zip(spectators) {
+            scope.spawn(|| stride.follow(spectator, &is_done));
+        }
+        let story = scope.spawn(|| {
+            let mut sockets = Vec::new();
+            let batches = press_until_refused(&server, &mut sockets);
+            assert!(batches.contains(&12) && batches.ends_with(&[24, 24]), "{batches:?}");
+            strides.iter().for_each(|stride| eventually(|| stride.0.load(Relaxed) >= 20));
+            server.enter(JSON, &json!({"type": "resume", "token": away["token"]}));
+            server.assert_ticks_on(10);
+
+            let leave = frame(&json!({"type": "leave"}));
+            sockets.iter_mut().for_each(|socket| drop(socket.write_all(&leave)));
+            eventually(|| server.metrics(["spectator_batch_ticks", "refusing"]) == [6, 0]);
+            server.win("corridor");
+        });
+        let outcome = story.join();
+        is_done.store(true, Relaxed);
+        outcome.unwrap();
+    });
+    server.assert_unharmed();
+}
