@@ -9,7 +9,7 @@ ARGS ?=
 # nats-server and nginx.
 export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 
-.PHONY: run lab cluster build test dist test-dist bench lint coverage doc browser-client tools test-tools clean
+.PHONY: run lab cluster build test dist test-dist survive bench lint coverage doc browser-client tools test-tools clean
 
 run: build
 	exec target/release/labcade-server --open $(ARGS)
@@ -40,6 +40,13 @@ dist: browser-client build
 # Hosts a match from each of those packages, and from `cargo install` of the last commit.
 test-dist: dist test-tools
 	LABCADE_DIST=$(CURDIR)/target/dist node --test --test-reporter=spec $(BROWSER_TESTS)/packages.test.js
+
+# ARGS name some of the tests: make survive ARGS=soak.
+survive: tools
+	cargo build --locked --release -p labcade-server
+	LABCADE_SEEDS=100 cargo test --locked -p labcade-server --lib -- --nocapture $(or $(ARGS),simulation)
+	LABCADE_FULL=1 LABCADE_SERVER_PROGRAM=$(CURDIR)/target/release/labcade-server \
+		cargo test --locked -p labcade-server --test survive -- --nocapture --test-threads 1 $(ARGS)
 
 # ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
 bench: build $(COLYSEUS)/node_modules/.package-lock.json

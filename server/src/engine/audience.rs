@@ -140,7 +140,6 @@ impl Audience {
         batch: u32,
         connections: &mut Connections,
     ) {
-        self.serve_json_spectators(encoder, now, connections);
         for lane in self.lanes.iter_mut().filter(|lane| lane.has_turn(now, batch.into())) {
             lane.flush(encoder, connections);
         }

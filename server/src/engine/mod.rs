@@ -249,8 +249,12 @@ impl Engine {
             self.tick_table(key);
         }
         let batch = self.spectator_batch();
-        for (_, table) in &mut self.tables {
+        for (key, table) in &mut self.tables {
             let encoder = &table.live.encoder;
+            // JSON's cost is in its bytes, so under strain its spectators miss scenes.
+            if (self.now + key as Clock).is_multiple_of(self.strain.batch_factor().into()) {
+                table.audience.serve_json_spectators(encoder, self.now, &mut self.connections);
+            }
             table.audience.serve_spectators(encoder, self.now, batch, &mut self.connections);
         }
         self.tick_mirrors(batch);

@@ -88,7 +88,9 @@ fn spectators_give_way_first_then_newcomers_and_players_miss_nothing() {
             let mut sockets = Vec::new();
             let batches = press_until_refused(&server, &mut sockets);
             assert!(batches.contains(&12) && batches.ends_with(&[24, 24]), "{batches:?}");
-            strides.iter().for_each(|stride| eventually(|| stride.0.load(Relaxed) >= 20));
+            for (stride, ticks) in strides.iter().zip([24, 4]) {
+                eventually(|| stride.0.load(Relaxed) == ticks);
+            }
             server.enter(JSON, &json!({"type": "resume", "token": away["token"]}));
             server.assert_ticks_on(10);
 
