@@ -44,6 +44,19 @@ impl Store {
         self.read(move |db| rows(db, &sql, [class], Player::from_row))
     }
 
+    /// The same, but of the guests who are not barred only those who came last.
+    pub fn latest_players_of(&self, class: &str, guests: u32) -> Result<Vec<Player>, StoreError> {
+        let sql = format!(
+            "{} WHERE class = ?1 AND (code NOT NULL OR position NOT NULL OR barred OR rowid IN (
+                 SELECT rowid FROM players WHERE class = ?1 AND code IS NULL
+                 ORDER BY seen_at DESC, rowid DESC LIMIT ?2))
+             ORDER BY position NULLS LAST, rowid",
+            Player::SELECT
+        );
+        let class = class.to_owned();
+        self.read(move |db| rows(db, &sql, (class, guests), Player::from_row))
+    }
+
     /// The files of an uploaded version.
     pub fn files(&self, version: &str) -> Result<Source, StoreError> {
         let version = version.to_owned();

@@ -68,7 +68,9 @@ impl Crowd {
             let _curfew = Curfew(&self.is_done);
             for number in 0..users {
                 let dice = StdRng::seed_from_u64(crate::seed() * 1_000 + number);
-                scope.spawn(move || User { crowd: self, dice, seat: None }.live(number));
+                scope.spawn(move || {
+                    User { crowd: self, dice, seat: None, secret: Value::Null }.live(number)
+                });
             }
             meanwhile()
         })
@@ -89,6 +91,7 @@ struct User<'a> {
     dice: StdRng,
     /// The token to resume with, and how long its seat has been played.
     seat: Option<(Value, Duration)>,
+    secret: Value,
 }
 
 impl User<'_> {
@@ -148,7 +151,11 @@ impl User<'_> {
 
     /// One WebSocket, which ends in a leave, a drop and a resume, or a drop for good.
     fn visit(&mut self, mut first: Value) -> io::Result<()> {
-        first.as_object_mut().unwrap().entry("type").or_insert(json!("join"));
+        // Now and then it is someone new.
+        let secret = if self.dice.random_bool(0.2) { Value::Null } else { self.secret.clone() };
+        for (field, usual) in [("type", json!("join")), ("player", secret)] {
+            first.as_object_mut().unwrap().entry(field).or_insert(usual);
+        }
         let protocol = if self.dice.random_bool(0.2) { JSON } else { BINARY };
         let request = ClientRequestBuilder::new("ws://localhost/ws".parse().unwrap());
         let shaken = tungstenite::client(request.with_sub_protocol(protocol), self.crowd.dial()?);
@@ -168,6 +175,9 @@ impl User<'_> {
             _ => panic!("{first} was answered with {welcome}"),
         }
         if welcome["type"] == "welcome" {
+            if welcome["player"].is_string() {
+                self.secret = welcome["player"].clone();
+            }
             self.stay(&mut socket, &welcome)?;
         }
         match self.dice.random_range(0..10) {

@@ -95,6 +95,24 @@ fn half_made_requests_and_broken_frames_hold_up_no_one() {
     server.assert_unharmed();
 }
 
+#[test]
+fn the_dashboard_lists_the_latest_500_guests_and_whoever_is_connected() {
+    let server = Witnessed::start(&[]);
+    for number in 1..=510 {
+        let join = json!({"type": "join", "game": "demolition", "name": format!("Bot {number}")});
+        let mut socket = server.enter(JSON, &join);
+        socket.send(&json!({"type": "leave"}));
+        socket.ping();
+    }
+    let people = server.admin("GET /api/admin/overview", b"").ok()["people"].take();
+    let names = Vec::from_iter(people.as_array().unwrap().iter().map(|it| &it["name"]));
+    assert_eq!(
+        json!([names[0], names[499], names[500..]]),
+        json!(["Bot 11", "Bot 510", ["Guest"]])
+    );
+    server.assert_unharmed();
+}
+
 /// Sockets that show no other sign of life than a `ping` now and then.
 struct Throng<'a> {
     server: &'a Witnessed,

@@ -16,6 +16,8 @@ use crate::{
 
 /// Someone who was seen within this many seconds has come to this lab, not to an earlier one.
 const RECENT_SECONDS: u64 = 4 * 60 * 60;
+/// A script that keeps no secret is a new guest at each join, and the dashboard asks every second.
+const LISTED_GUESTS: u32 = 500;
 
 pub async fn overview(State(lab): Shared) -> Reply {
     let (connections, rooms, (load, nodes)) =
@@ -54,13 +56,13 @@ pub async fn overview(State(lab): Shared) -> Reply {
     .await
 }
 
-/// The class's students and guests, and anyone of another class who is connected.
+/// The class's students and latest guests, and anyone else who is connected.
 fn people(
     lab: &Lab,
     class: &str,
     mut visitors: BTreeSet<&str>,
 ) -> Result<Vec<serde_json::Value>, StoreError> {
-    let mut players = lab.store.players_of(class)?;
+    let mut players = lab.store.latest_players_of(class, LISTED_GUESTS)?;
     for player in &players {
         visitors.remove(player.id.as_str());
     }
@@ -68,9 +70,10 @@ fn people(
         players.extend(lab.store.player(id)?);
     }
     let (class, since) = (class.to_owned(), now().saturating_sub(RECENT_SECONDS));
-    let sql =
-        "SELECT player, count(*) FROM results WHERE class = ?1 AND player NOT NULL GROUP BY player";
-    let played = lab.store.read(move |db| rows(db, sql, [class], |row| row.try_into()))?;
+    let ids = json!(Vec::from_iter(players.iter().map(|player| &player.id))).to_string();
+    let sql = "SELECT player, count(*) FROM results INDEXED BY results_by_player
+               WHERE class = ?1 AND player IN (SELECT value FROM json_each(?2)) GROUP BY player";
+    let played = lab.store.read(move |db| rows(db, sql, [class, ids], |row| row.try_into()))?;
     let played: BTreeMap<String, u32> = played.into_iter().collect();
     let people = players.iter().map(|player| {
         json!({
