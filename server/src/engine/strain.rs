@@ -15,6 +15,8 @@ const DOUBLINGS: u32 = 2;
 /// Seconds of strain at the largest batch before anyone is refused, so a class that arrives all at
 /// once is not.
 const PATIENCE_SECONDS: u32 = 3;
+/// Past this, matches are already running slow, and each newcomer would slow them more.
+const SWAMPED_WORK: Duration = Duration::from_millis(1_100);
 
 pub struct Strain {
     work: Duration,
@@ -48,10 +50,12 @@ impl Strain {
             return;
         }
         self.busy_percent = (self.work.as_millis() / 10).min(100) as u8;
+        let is_swamped = self.work > SWAMPED_WORK;
         (self.work, self.ticks_left) = (Duration::ZERO, TICKS_PER_SECOND);
         let was_refusing = self.is_refusing();
         match self.busy_percent {
             STRAINED_PERCENT.. if self.doublings < DOUBLINGS => self.doublings += 1,
+            _ if is_swamped => self.strained_seconds = PATIENCE_SECONDS,
             STRAINED_PERCENT.. => self.strained_seconds += 1,
             ..EASY_PERCENT if self.strained_seconds == 0 => {
                 self.doublings = self.doublings.saturating_sub(1);
@@ -93,6 +97,15 @@ mod tests {
             strain.end_tick();
         }
         (strain.batch_factor(), strain.is_refusing())
+    }
+
+    #[test]
+    fn when_the_largest_batch_still_leaves_matches_slow_newcomers_are_refused_at_once() {
+        let mut strain = Strain::new();
+        assert_eq!(
+            [120; 3].map(|busy| second(&mut strain, busy)),
+            [(2, false), (4, false), (4, true)]
+        );
     }
 
     #[test]
