@@ -153,7 +153,8 @@ fn every_room_and_connection_that_is_allowed_fits_under_the_memory_cap() {
     let flags = size(&["--max-rooms", "40", "--max-connections", "160"][..], &[]);
     let server = Witnessed::start(flags);
     let mut throng = Throng { server: &server, sockets: Vec::new(), pinged_at: Instant::now() };
-    // In lockstep they take their memory and little time, so the limit is met before overload is.
+    // Rooms in lockstep, and spectators who want few scenes, take their memory and little time.
+    // So the limits are met before overload is.
     let join = |number: usize| {
         let game = ["demolition", "frogger", "runner", "arena", "adventure"][number % 5];
         json!({"type": "join", "game": game, "options": {"clock": "lockstep"}})
@@ -162,7 +163,7 @@ fn every_room_and_connection_that_is_allowed_fits_under_the_memory_cap() {
     for number in 1..rooms {
         let welcome = throng.ask(&join(number));
         assert_eq!(welcome["type"], "welcome", "{welcome}");
-        watches.push(json!({"type": "watch", "room": welcome["room"]}));
+        watches.push(json!({"type": "watch", "room": welcome["room"], "every": 1_000_000}));
     }
     throng.assert_refused(&join(0), &format!("limit of {rooms} rooms"));
     // The refused socket counts until it is closed.

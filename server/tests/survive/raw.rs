@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{
     program::{PATIENCE, Server},
-    socket::BINARY,
+    socket::{BINARY, JSON},
 };
 
 pub fn dial(address: &str) -> io::Result<TcpStream> {
@@ -95,11 +95,13 @@ impl Server {
         stream
     }
 
-    /// A WebSocket that has sent this, and that answers no pings.
+    /// A WebSocket that has sent this, and that answers no pings. It is binary unless this has
+    /// `every`, which is for JSON.
     pub fn bare_socket(&self, first: &Value) -> TcpStream {
+        let protocol = if first["every"].is_null() { BINARY } else { JSON };
         let headers = format!(
             "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
-             Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Protocol: {BINARY}\r\n"
+             Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Protocol: {protocol}\r\n"
         );
         self.dial([head("GET /ws", &headers).into_bytes(), frame(first)].concat())
     }
