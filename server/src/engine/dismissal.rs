@@ -19,7 +19,9 @@ pub struct Dismissal {
 impl Engine {
     pub(super) fn dismiss(&mut self, slot: usize, match_id: &str, code: ErrorCode, reason: &str) {
         let waits = code == ErrorCode::Kicked && self.awaiting_result.contains_key(match_id);
-        let Some(connection) = self.connections.get_mut(slot).filter(|_| waits) else {
+        // Another node's player cannot wait, as the room's relay closes with it.
+        let connection = self.connections.get_mut(slot).filter(|it| waits && it.visit.is_none());
+        let Some(connection) = connection else {
             return self.refuse(slot, code, reason);
         };
         // The keys that it goes on sending stay unread, rather than each be refused.
