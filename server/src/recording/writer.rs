@@ -21,6 +21,8 @@ use crate::authority::FinishedMatch;
 
 /// A reader takes 32 MiB of provenance. Past this, a replay has its scenes and no inputs.
 const MAX_INPUT_BYTES: u64 = 24 << 20;
+/// About half a minute of one player's. Most short matches so need no file for them.
+const HELD_INPUT_BYTES: usize = 16 << 10;
 
 /// How a match was made, for whoever wants to simulate it again.
 #[derive(Serialize)]
@@ -39,6 +41,8 @@ pub struct ReplayWriter {
     path: PathBuf,
     /// Inputs wait in a file of their own, since a running match is served without them.
     inputs_path: PathBuf,
+    /// Those that are not yet in that file. After a crash, the journal has them.
+    held_inputs: String,
     bytes: u64,
     input_bytes: u64,
     /// A write failed. The replay ends there rather than have a gap.
@@ -51,13 +55,27 @@ impl ReplayWriter {
         let path = replays.path(&kit.opening.id);
         let inputs_path = path.with_extension("inputs");
         let replays = replays.clone();
-        Self { kit, replays, path, inputs_path, bytes: 0, input_bytes: 0, stopped: false }
+        let held_inputs = String::new();
+        Self {
+            kit,
+            replays,
+            path,
+            inputs_path,
+            held_inputs,
+            bytes: 0,
+            input_bytes: 0,
+            stopped: false,
+        }
     }
 
     pub fn append(&mut self, reel: &Reel) {
         self.write(&reel.segment, &[]);
-        let inputs = input_list(reel);
-        if !self.stopped && !inputs.is_empty() && self.input_bytes <= MAX_INPUT_BYTES {
+        self.held_inputs += &input_list(reel);
+        if self.held_inputs.len() < HELD_INPUT_BYTES {
+            return;
+        }
+        let inputs = std::mem::take(&mut self.held_inputs);
+        if !self.stopped && self.input_bytes <= MAX_INPUT_BYTES {
             let appended = append(&self.inputs_path, self.input_bytes, &[inputs.as_bytes()]);
             self.input_bytes = appended.unwrap_or(u64::MAX);
         }
@@ -85,7 +103,9 @@ impl ReplayWriter {
             &summary_chunk(&summary),
         ];
         self.write(&last_reel.segment, &end.concat());
-        let _ = fs::remove_file(&self.inputs_path);
+        if self.input_bytes > 0 {
+            let _ = fs::remove_file(&self.inputs_path);
+        }
         self.replays.enter(finished);
     }
 
@@ -129,7 +149,7 @@ impl ReplayWriter {
             1..=MAX_INPUT_BYTES => fs::read_to_string(&self.inputs_path).ok()?,
             _ => return None,
         };
-        let list = earlier + &input_list(last_reel);
+        let list = earlier + &self.held_inputs + &input_list(last_reel);
         RawValue::from_string(format!("[{}]", list.trim_end_matches(','))).ok()
     }
 }

@@ -33,6 +33,8 @@ fn a_replay_is_what_spectators_got_and_what_its_inputs_simulate_after_the_level_
     });
     ada.taps("bomb", 1);
     for tick in 0..700 {
+        // The first segment's inputs are enough to go to the disk, and the second's are not.
+        ada.taps("up", usize::from(tick < 290 || tick == 400));
         ada.step(tick, tick + 1);
     }
     ada.taps("right", 3);
@@ -55,6 +57,7 @@ fn a_replay_is_what_spectators_got_and_what_its_inputs_simulate_after_the_level_
     let replay = Replay::open(download(&server, &id)).unwrap();
     replay.files().for_each(|(name, bytes)| server.folder.write(&format!("kept/{name}"), bytes));
     let made: Value = replay.provenance().unwrap();
+    assert_eq!(made["inputs"].as_array().unwrap().len(), 2 * (1 + 291 + 3));
     let inputs = made["inputs"].as_array().unwrap().iter().map(|input| format!("{input}\n"));
     server.folder.write("inputs", inputs.collect::<String>());
     let seed = &made["setup"]["seed"];

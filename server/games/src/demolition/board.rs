@@ -156,6 +156,13 @@ impl Board {
         }
     }
 
+    /// The age at which it next changes by itself.
+    pub fn next_change(&self) -> Tick {
+        let blasts = self.bombs.iter().map(|bomb| bomb.lit + FUSE_TICKS);
+        let ashes = self.flames.iter().map(|flame| flame.burst + FIRE_TICKS);
+        blasts.chain(ashes).fold((self.age + 1).next_multiple_of(MARCH_TICKS), Tick::min)
+    }
+
     /// What would cost a life on this cell now.
     pub fn harm(&self, cell: Cell) -> Option<&'static str> {
         if self.flames.iter().any(|flame| flame.cell == cell) {

@@ -8,7 +8,7 @@ use labcade_shared::{
 };
 
 use super::{
-    board::{Board, MARCH_TICKS, Press, event_at},
+    board::{Board, Press, event_at},
     draw,
     load::{Level, Maps},
     map::{Cell, GOAL},
@@ -30,6 +30,8 @@ pub struct Campaign {
     /// Counts the times that a level has started or been reset.
     cut: u8,
     score: i64,
+    /// Until the board is this old, only a press can change it.
+    rests_until: Tick,
     at_rest: bool,
     pub index: usize,
     pub lives: u32,
@@ -47,6 +49,7 @@ impl Campaign {
             dice: setup.dice(),
             cut: 0,
             score: 0,
+            rests_until: 0,
             at_rest: false,
             index: 0,
             lives: maps.lives,
@@ -116,8 +119,13 @@ impl Campaign {
 
 impl Match for Campaign {
     fn step(&mut self, _tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
-        let flames = self.board.flames.len();
-        self.at_rest = false;
+        self.at_rest = self.board.age + 1 < self.rests_until
+            && inputs.iter().all(|input| Press::of(input).is_none());
+        if self.at_rest {
+            self.board.age += 1;
+            return;
+        }
+        self.rests_until = 0;
         self.board.begin_tick();
         for input in inputs {
             let stepped = Press::of(input).and_then(|it| self.board.press(input.seat, it, events));
@@ -140,11 +148,9 @@ impl Match for Campaign {
             self.phase = Phase::Lost;
             events.push(Event::new("lose").coded("time"));
         }
-        self.at_rest = events.is_empty()
-            && inputs.iter().all(|input| Press::of(input).is_none())
-            && self.board.flames.len() == flames
-            && !self.board.age.is_multiple_of(MARCH_TICKS)
-            && self.ticks_left() < i32::MAX.into();
+        if let Ok(left) = i32::try_from(self.ticks_left()) {
+            self.rests_until = self.board.next_change().min(self.board.age + left.unsigned_abs());
+        }
     }
 
     fn is_at_rest(&self) -> bool {

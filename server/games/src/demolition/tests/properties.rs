@@ -10,7 +10,7 @@ use super::campaign;
 use crate::{
     demolition::Demolition,
     pack::{Pack, Source},
-    play::Run,
+    play::{Input, Run},
     tapping::{assert_art_is_complete, random_taps, scenes, seeded, spectator_rate},
     testing::setup,
 };
@@ -29,7 +29,7 @@ proptest! {
     }
 
     #[test]
-    fn a_tick_at_rest_is_just_as_if_it_were_drawn_and_compared(seed: u64, coop: bool) {
+    fn a_tick_at_rest_is_just_as_if_it_were_played_drawn_and_compared(seed: u64, coop: bool) {
         let pack = campaign();
         let setup = setup(&pack, seed, None, &[("mode", if coop { "coop" } else { "solo" })]);
         let taps = random_taps(&pack, &setup, 900);
@@ -43,7 +43,9 @@ proptest! {
             run.step(&inputs);
             let (entities, events) = Default::default();
             let mut drawn = Scene { entities, events, ..run.scene().clone() };
-            rules.step(tick, &inputs, &mut drawn.events);
+            // A press for a seat that has no hero does nothing but have the tick played in full.
+            let idle = [Input::key(9, "up", true)];
+            rules.step(tick, &[&inputs[..], &idle].concat(), &mut drawn.events);
             rules.draw(&mut drawn);
             drawn.entities.sort_by_key(|entity| entity.id);
             prop_assert_eq!(run.scene(), &drawn);
