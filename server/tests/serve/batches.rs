@@ -30,17 +30,15 @@ fn each_batch_tells_of_all_its_ticks_however_quiet() {
 #[test]
 fn json_spectators_get_each_scene_that_a_player_does_from_whenever_they_join() {
     let server = Server::start(&[]);
-    let mut ada = server.enter(JSON, &json!({"type": "join", "game": "runner"}));
+    // Its scenes are few and small, so those that wait unread never make a slow reader.
+    let mut ada = server.play("corridor", &json!({}));
     let (mut scenes, mut spectators) = (Vec::new(), Vec::new());
     // More than there are lanes, so that some join a batch that has begun.
-    for _ in 0..14 {
+    for seq in 1..=14 {
         spectators.push(server.watch(JSON, &ada));
-        scenes.push(ada.message("scene"));
+        ada.send(&json!({"type": "key", "key": "up", "down": seq % 2 == 1, "seq": seq}));
+        scenes.extend(ada.through(|scene| scene["acks"][0]["seq"] == seq));
     }
-    ada.send(&json!({"type": "ping"}));
-    scenes.extend(ada.through(|message| message["type"] == "pong"));
-    let last = scenes.pop().unwrap()["tick"].as_u64().unwrap() + 20;
-    scenes.extend(ada.through(|scene| scene["tick"].as_u64() >= Some(last)));
     for spectator in &mut spectators {
         let seen = spectator.through(|scene| Some(scene) == scenes.last());
         assert!(scenes.ends_with(&seen[1..]) && seen.len() > 1, "{} scenes", seen.len());
