@@ -45,6 +45,7 @@ impl Bench {
             let who = match (relays, each) {
                 (0, 0) => "only its opener".into(),
                 (0, _) => format!("{each} on a server that stands alone"),
+                (1, _) => format!("{each} on another node"),
                 _ => format!("{each} on each of {relays} other nodes"),
             };
             eprintln!("{who}");
