@@ -9,7 +9,7 @@ ARGS ?=
 # nats-server and nginx.
 export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 
-.PHONY: run lab cluster build test dist test-dist survive bench lint coverage doc browser-client tools test-tools clean
+.PHONY: run lab cluster build test dist test-dist survive fuzz bench lint coverage doc browser-client tools test-tools clean
 
 run: build
 	exec target/release/labcade-server --open $(ARGS)
@@ -49,10 +49,16 @@ survive: tools
 		cargo test --locked -p labcade-server --test survive -- --nocapture --test-threads 1 $(ARGS)
 
 # ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
-bench: build $(COLYSEUS)/node_modules/.package-lock.json
+bench: build test-tools $(COLYSEUS)/node_modules/.package-lock.json
 	$(if $(findstring --cluster,$(ARGS)),@$(SETUP)/packages.sh cluster)
 	cargo build --locked --release -p labcade-bench
 	@node=$$($(SETUP)/node.sh) && NODE=$$node target/release/labcade-bench $(ARGS)
+	@client/examples/frames/run.sh
+
+# ARGS are seconds for each target, then any targets: make fuzz ARGS="60 replays arena".
+fuzz: tools
+	@$(SETUP)/packages.sh fuzz
+	@server/fuzz/run.sh $(ARGS)
 
 lint: test-tools $(COLYSEUS)/node_modules/.package-lock.json
 	@$(SETUP)/lint.sh

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the system packages that are missing for a job (build, test, dist, cluster or lint),
-# where it may. Otherwise it prints the one command that does.
+# Installs the system packages that are missing for a job (build, test, dist, cluster, fuzz or
+# lint), where it may. Otherwise it prints the one command that does.
 set -euo pipefail
 
 missing=()
@@ -51,6 +51,9 @@ dist)
     ;;
 cluster)
     daemon nats-server
+    ;;
+fuzz)
+    program c++ g++
     ;;
 lint)
     program shellcheck shellcheck

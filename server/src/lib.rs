@@ -10,6 +10,8 @@ pub mod cli;
 mod cluster;
 pub mod engine;
 mod files;
+#[doc(hidden)]
+pub mod fuzzing;
 mod ids;
 mod json;
 pub mod lab;

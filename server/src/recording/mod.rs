@@ -19,6 +19,6 @@ mod writer;
 pub(crate) use clerk::Clerk;
 pub(crate) use faults::Faults;
 pub(crate) use live::{Ask, Ending, Kit, Live, Opening, Reel};
-pub(crate) use recovery::{Recovered, recover};
+pub(crate) use recovery::{Recovered, recover, simulate};
 pub(crate) use reels::Reels;
 pub use replays::Replays;

@@ -128,7 +128,7 @@ fn recover_one(
 }
 
 /// None if the match now goes differently.
-fn simulate(kit: Arc<Kit>, entries: &[Entry], reels: &mut Vec<Reel>) -> Option<Live> {
+pub fn simulate(kit: Arc<Kit>, entries: &[Entry], reels: &mut Vec<Reel>) -> Option<Live> {
     let mut live = Live::new(kit).ok()?;
     for entry in entries {
         let (Entry::Event(moment, _) | Entry::Check(moment, _)) = entry else { continue };

@@ -60,7 +60,8 @@ pub enum Feed {
 pub struct Timeline {
     feed: Feed,
     clock: Clock,
-    newest: Option<Scene>,
+    /// The last scene that was pushed, once it has left `waiting`.
+    taken: Option<Scene>,
     /// The events that any version of the newest tick has had.
     heard: Vec<Event>,
     /// The newest tick and the time when it first arrived, while playing.
@@ -85,9 +86,10 @@ impl Timeline {
 
     /// Adds the next scene from the decoder. Its tick may repeat or go back; the later one holds.
     pub fn push(&mut self, scene: &Scene) {
-        let last = self.newest.replace(scene.clone());
+        let last = self.newest();
         let last = last.filter(|last| last.match_id == scene.match_id && last.tick <= scene.tick);
-        if last.as_ref().is_none_or(|last| last.tick != scene.tick) {
+        let last = last.map(|last| (last.tick, last.phase));
+        if last.is_none_or(|(tick, _)| tick != scene.tick) {
             self.heard.clear();
         }
         let mut scene = scene.clone();
@@ -95,8 +97,7 @@ impl Timeline {
         self.heard.extend(scene.events.iter().cloned());
         self.heard.truncate(MAX_EVENTS);
 
-        let playing = |scene: &Scene| scene.phase == Phase::Playing;
-        if last.is_some_and(|last| playing(&last) || !playing(&scene)) {
+        if last.is_some_and(|(_, phase)| phase == Phase::Playing || scene.phase != Phase::Playing) {
             if self.waiting.len() == MAX_WAITING {
                 self.waiting.pop_front();
                 self.overflowed = true;
@@ -109,19 +110,18 @@ impl Timeline {
 
     /// Says when the scenes that were pushed since the last call came off the network.
     pub fn arrived(&mut self, at: Seconds) {
-        let Some(newest) = self.newest.as_ref().filter(|it| it.phase == Phase::Playing) else {
-            return;
-        };
+        let playing = self.newest().filter(|it| it.phase == Phase::Playing);
+        let Some(newest) = playing.map(|scene| scene.tick) else { return };
         let time = in_ticks(at);
         match self.last_arrival {
-            Some((tick, since)) if tick == newest.tick => {
+            Some((tick, since)) if tick == newest => {
                 if time - since > STANDSTILL {
                     self.lockstep_until = Some(time + LOCKSTEP_MEMORY);
                 }
             }
             _ => {
-                self.last_arrival = Some((newest.tick, time));
-                self.clock.record(time, newest.tick.into());
+                self.last_arrival = Some((newest, time));
+                self.clock.record(time, newest.into());
             }
         }
     }
@@ -132,9 +132,9 @@ impl Timeline {
         self.last_arrival = None;
     }
 
-    /// The last scene that was pushed.
+    /// The last scene that was pushed, less events that an earlier version of its tick had.
     pub fn newest(&self) -> Option<&Scene> {
-        self.newest.as_ref()
+        self.waiting.back().or(self.taken.as_ref())
     }
 
     /// The time in ticks, less the tick that would arrive then with the network at its best. There
@@ -169,7 +169,7 @@ impl Timeline {
         self.time = in_ticks(now);
         self.delay = 0.0;
         self.take_due(None);
-        let frame = Frame::exact(self.newest.clone()?, seat);
+        let frame = Frame::exact(self.newest()?.clone(), seat);
         Some(Frame { events: self.take_events(), ..frame })
     }
 
@@ -178,6 +178,7 @@ impl Timeline {
         for skipped in self.waiting.drain(..) {
             self.events.extend(skipped.events);
         }
+        self.taken = Some(scene.clone());
         self.events.append(&mut scene.events);
         self.events.truncate(MAX_EVENTS);
         self.resync();
@@ -191,6 +192,9 @@ impl Timeline {
         let due = |scene: &Scene| lag.map_or(now, |lag| f64::from(scene.tick) + lag);
         let mut overtaken = None;
         while let Some(mut scene) = self.waiting.pop_front_if(|scene| due(scene) <= now) {
+            if self.waiting.is_empty() {
+                self.taken = Some(scene.clone());
+            }
             self.events.append(&mut scene.events);
             self.known_tick = scene.tick;
             if self.tween.scene().is_some_and(|shown| scene.tick <= shown.tick) {

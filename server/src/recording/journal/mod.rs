@@ -24,7 +24,7 @@ use std::{
 use labcade_shared::Name;
 
 pub use file::JournalFile;
-pub use format::{Entry, Moment, write_line};
+pub use format::{Entry, FIRST_LINE, Moment, write_line};
 pub use logged::{Logged, open_matches};
 pub use packs::{read_pack, unzip_pack, zip_pack};
 

@@ -1,0 +1,5 @@
+//! The adventure's worlds.
+
+#![cfg_attr(fuzzing, no_main)]
+
+labcade_fuzz::target!(labcade_fuzz::Packs("adventure"));

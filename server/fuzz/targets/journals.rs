@@ -1,0 +1,5 @@
+//! Journals, and recovery from them.
+
+#![cfg_attr(fuzzing, no_main)]
+
+labcade_fuzz::target!(labcade_fuzz::Journals);

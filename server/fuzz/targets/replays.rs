@@ -1,0 +1,5 @@
+//! Replay files.
+
+#![cfg_attr(fuzzing, no_main)]
+
+labcade_fuzz::target!(labcade_fuzz::Replays);

@@ -1,0 +1,5 @@
+//! The runner's packs.
+
+#![cfg_attr(fuzzing, no_main)]
+
+labcade_fuzz::target!(labcade_fuzz::Packs("runner"));

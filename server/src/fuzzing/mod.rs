@@ -1,0 +1,98 @@
+//! The ways into this crate for the targets in `server/fuzz`. Each takes any bytes, and panics
+//! only on finding a fault.
+
+mod conversation;
+
+use std::{
+    fs, io,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
+
+pub use conversation::{journal_of, messages};
+use labcade_games::{game::Game, pack::Source};
+
+use crate::{
+    catalog::Catalog,
+    lab::{packs, roster},
+    recording::{
+        Faults, Kit,
+        journal::{Entry, JournalFile, Logged, Moment},
+        simulate,
+    },
+    room::{Clock, Event, seconds},
+    store::Player,
+};
+
+/// A journal may rightly take long to recover if its match was long.
+const LONGEST_MATCH: Clock = seconds(30);
+
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::new(None));
+
+/// Opens a journal in a folder of the caller's, recovers its matches with the shipped packs, and
+/// plays on. Gives how many it recovered.
+pub fn journal(folder: &Path, file: &[u8]) -> io::Result<usize> {
+    fs::write(folder.join("rooms.log"), file)?;
+    let Ok((_, logged)) = JournalFile::open(folder, Faults::default()) else { return Ok(0) };
+    Ok(logged.into_iter().filter_map(recover).count())
+}
+
+fn recover(Logged { opening, mut entries, room }: Logged) -> Option<()> {
+    entries.retain(|entry| match entry {
+        Entry::Event(Moment(clock, tick), _) | Entry::Check(Moment(clock, tick), _) => {
+            (*clock).max((*tick).into()) <= LONGEST_MATCH
+        }
+        _ => true,
+    });
+    let (_, pack) = CATALOG.pack(&opening.game, Some(&opening.pack)).ok()?;
+    let kit = Arc::new(Kit { bundle: CATALOG.bundle(&pack), opening, pack });
+    let mut live = simulate(kit, &entries, &mut Vec::new())?;
+    for _ in 0..5 {
+        let change = live.room.tick();
+        live.capture(change);
+    }
+    live.room.handle(&Event::Recover);
+    let standings = live.room.standings(labcade_shared::message::Outcome::Abandoned);
+    live.end(&room, standings).finished.message();
+    Some(())
+}
+
+/// Reads a roster, and then again as an update of itself, which must keep everyone's id. Gives
+/// how many students it has.
+pub fn roster(file: &[u8]) -> usize {
+    let rows = match roster::read(file) {
+        Ok(rows) => rows,
+        Err(fault) => {
+            assert!(!fault.to_string().is_empty());
+            return 0;
+        }
+    };
+    let known = roster::merge(rows.clone(), &[]).into_iter().map(|student| Player {
+        id: student.id,
+        name: student.name,
+        student_id: student.student_id,
+        code: Some(student.code),
+        ..Player::default()
+    });
+    let known: Vec<_> = known.collect();
+    let again = roster::merge(rows, &known);
+    assert!(again.iter().map(|it| &it.id).eq(known.iter().map(|it| &it.id)));
+    known.len()
+}
+
+/// Reads an upload, none of whose files may lie outside its pack. Says whether it is taken.
+pub fn upload(game: &'static dyn Game, bytes: &[u8]) -> bool {
+    let reading = packs::read_upload(game, "upload", None, bytes).or_as_pack(game);
+    for (path, _) in reading.source.files() {
+        let leads_out = path.starts_with('/') || path.split(['/', '\\']).any(|part| part == "..");
+        assert!(!leads_out, "{path}");
+    }
+    reading.report.is_ok()
+}
+
+/// Some files as a zip.
+pub fn zip(prefix: &str, source: &Source) -> Option<Vec<u8>> {
+    let mut zip = packs::ZipFile::new();
+    zip.add(prefix, source).ok()?;
+    zip.finish().ok()
+}
