@@ -2,6 +2,8 @@
 
 use std::{fmt, net::Ipv6Addr};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// The port of a server that is named with neither scheme nor port.
 const DEFAULT_PORT: u16 = 7878;
 
@@ -85,11 +87,8 @@ fn is_host(host: &str) -> bool {
 
 /// Makes text safe as one step of a path or one value of a query.
 pub(crate) fn escape(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
-    escaped.collect()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    utf8_percent_encode(text, ESCAPED).to_string()
 }
 
 #[cfg(test)]

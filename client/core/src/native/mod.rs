@@ -30,7 +30,7 @@ impl Transport for Network {
     }
 }
 
-/// rustls will not guess if a build has two providers. It is no error that one is chosen already.
+/// The HTTP client brings no provider of its own. It is no error that one is chosen already.
 #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without CMake")]
 fn choose_cryptography() {
     if rustls::crypto::CryptoProvider::get_default().is_none() {

@@ -24,8 +24,8 @@ use crate::{Client, SocketEvent, settings::Secrets};
 const WELCOME_TIMEOUT: Seconds = 10.0;
 /// The wait before the first new try. It doubles each time.
 const FIRST_BACKOFF: Seconds = 0.25;
-/// The longest wait, which is how long a restarted server may go unnoticed.
-const MAX_BACKOFF: Seconds = 3.0;
+/// The longest wait, which is how long a restarted server or a moved room may go unnoticed.
+const MAX_BACKOFF: Seconds = 1.0;
 /// A connection that lasts this long was a good one, and the waits start again from the first.
 const STABLE: Seconds = 3.0;
 /// Often enough to notice silence soon, and to keep any proxy from closing an idle socket.
@@ -276,8 +276,9 @@ impl Session {
         on: &mut impl FnMut(Heard<'_>),
     ) -> Result<(), String> {
         let was_in = self.welcome.is_some();
+        let has_a_place = was_in || matches!(self.goal, Goal::Resume(_));
         let words = match code {
-            ErrorCode::ServerFull if was_in => return Err(message),
+            ErrorCode::ServerFull if has_a_place => return Err(message),
             ErrorCode::TooFast if !self.is_in() => return Err(message),
             ErrorCode::BadToken if was_in => {
                 "The match is gone, or your seat was not held any longer.".into()

@@ -3,8 +3,11 @@
 
 mod director;
 mod flags;
+mod hour;
 mod line;
 mod lobby;
+mod memory;
+mod moving;
 mod network;
 mod prediction;
 mod server;

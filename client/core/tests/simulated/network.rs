@@ -23,6 +23,8 @@ pub struct Wire {
     pub down: VecDeque<(Seconds, SocketEvent)>,
     /// Nothing gets through, and neither end is told.
     pub dead: bool,
+    /// The client has let go of its end.
+    dropped: bool,
 }
 
 pub struct Net {
@@ -41,6 +43,9 @@ pub struct Net {
 
 impl Net {
     pub fn send_down(&mut self, wire: usize, event: SocketEvent) {
+        if self.wires[wire].dropped {
+            return;
+        }
         let due = self.arrival(self.wires[wire].down.back().map(|(due, _)| *due));
         self.wires[wire].down.push_back((due, event));
     }
@@ -141,6 +146,13 @@ impl Lab {
         self.now() - start
     }
 
+    /// Closes every socket, with no message first.
+    pub fn cut_all(&self) {
+        let mut net = self.net();
+        let closed = SocketEvent::Closed("the connection was cut".into());
+        (0..net.wires.len()).for_each(|wire| net.send_down(wire, closed.clone()));
+    }
+
     pub fn broadcast(&self, text: &str) {
         let mut net = self.net();
         (0..net.wires.len()).for_each(|wire| net.send_down(wire, SocketEvent::Text(text.into())));
@@ -150,6 +162,10 @@ impl Lab {
 pub fn play(game: &str, options: &[(&str, &str)]) -> NewMatch {
     let options = options.iter().map(|&(name, value)| (name.into(), value.into())).collect();
     NewMatch { game: game.into(), options, ..NewMatch::default() }
+}
+
+pub fn is_live(viewer: &Viewer) -> bool {
+    viewer.status() == Status::Live
 }
 
 pub fn scene(viewer: &Viewer) -> &Scene {
@@ -200,7 +216,10 @@ impl Socket for End {
 
 impl Drop for End {
     fn drop(&mut self) {
-        self.lab.net().send_up(self.wire, None);
+        let mut net = self.lab.net();
+        net.send_up(self.wire, None);
+        let wire = &mut net.wires[self.wire];
+        (wire.dropped, wire.down) = (true, VecDeque::new());
     }
 }
 

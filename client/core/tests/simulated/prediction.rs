@@ -61,7 +61,8 @@ fn mash(lab: &Lab, viewer: &mut Viewer, keys: &[&str], seconds: u32, seed: u64) 
 fn a_runner_100_ms_away_wins_by_what_the_screen_shows_with_no_correction() {
     let new = NewMatch { seed: Some(5), ..play("runner", &[("mode", "random")]) };
     let (game, options) = (Some(new.game.clone()), new.options.clone());
-    let (pack, setup) = pack_and_setup(&Join { game, options, seed: new.seed, ..Join::default() });
+    let (pack, setup) =
+        pack_and_setup(&Join { game, options, seed: new.seed, ..Join::default() }, None);
     let mut solution = pack.levels.solve(&setup).unwrap().into_iter().peekable();
     let edges = solution.len();
 

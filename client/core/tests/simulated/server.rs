@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, VecDeque};
 use labcade_client_core::{Request, Response, Seconds, SocketEvent};
 use labcade_games::{
     find_game,
-    pack::{Pack, shipped_source},
+    pack::{Pack, Source, shipped_source},
     play::{self, Input, Run, Setup},
 };
 use labcade_shared::{
-    Seat,
+    Seat, Tick,
     codec::Encoder,
     message::*,
     replay::{Header, Recorder, header_chunk},
@@ -22,6 +22,8 @@ use crate::network::{Net, TICK};
 pub struct Room {
     pub run: Run,
     pub closed: bool,
+    pack: Pack,
+    setup: Setup,
     controls: Controls,
     encoder: Encoder,
     recorder: Recorder,
@@ -29,6 +31,8 @@ pub struct Room {
     batch: Vec<u8>,
     inboxes: Vec<VecDeque<(Timing, Input)>>,
     taken: Seat,
+    /// Whether the run was replaced since the last tick.
+    is_new: bool,
     /// By wire.
     members: BTreeMap<usize, Option<Seat>>,
 }
@@ -42,12 +46,17 @@ pub struct Server {
     pub requests: Vec<Request>,
     /// Fixed answers, by route.
     pub routes: BTreeMap<String, Response>,
+    /// Whether everyone is turned away with `server-full`.
+    pub full: bool,
+    /// What new rooms play, in place of their game's default pack.
+    pub source: Option<Source>,
 }
 
-pub fn pack_and_setup(join: &Join) -> (Pack, Setup) {
+pub fn pack_and_setup(join: &Join, source: Option<Source>) -> (Pack, Setup) {
     let game = find_game(join.game.as_ref().unwrap()).unwrap();
-    let source = shipped_source(game.info().id, game.info().default_pack).unwrap();
-    let pack = Pack::load(game, source).0.unwrap();
+    let source = source.or_else(|| shipped_source(game.info().id, game.info().default_pack));
+    let (pack, report) = Pack::load(game, source.unwrap());
+    let pack = pack.unwrap_or_else(|| panic!("{:?}", report.errors));
     let (seed, seats) = (join.seed.unwrap_or(0), join.seats);
     let request = play::Request { seed, seats, options: join.options.clone(), fighters: vec![] };
     let setup = Setup::new(&pack, request).unwrap();
@@ -86,8 +95,10 @@ impl Server {
         self.requests.push(request);
         let body = if let Some(fixed) = self.routes.get(&route) {
             return fixed.clone();
-        } else if let Some(index) = route.strip_prefix("api/replays/m") {
-            self.rooms[index.parse::<usize>().unwrap()].replay()
+        } else if let Some(id) = route.strip_prefix("api/replays/")
+            && let Some(room) = self.rooms.iter().find(|room| room.run.scene().match_id == id)
+        {
+            room.replay()
         } else if route == "api/rooms" {
             let open = self.rooms.iter().enumerate().filter(|(_, room)| !room.closed);
             let listings = open.map(|(index, room)| RoomListing {
@@ -108,9 +119,14 @@ impl Server {
             ClientMessage::Ping { id } => {
                 return say(net, wire, &ServerMessage::Pong { id: id.clone(), tick: 0 });
             }
+            _ if self.full => {
+                let (code, message) = (ErrorCode::ServerFull, "the server is full".into());
+                say(net, wire, &ServerMessage::Error { code, message });
+                net.send_down(wire, SocketEvent::Closed("the server closed it".into()));
+            }
             ClientMessage::Join(join) => {
                 let index = join.room.as_deref().map(index).unwrap_or_else(|| {
-                    self.rooms.push(Room::open(join, self.rooms.len()));
+                    self.rooms.push(Room::open(join, self.source.clone(), self.rooms.len()));
                     self.rooms.len() - 1
                 });
                 let room = &mut self.rooms[index];
@@ -163,8 +179,8 @@ impl Server {
 }
 
 impl Room {
-    fn open(join: &Join, index: usize) -> Self {
-        let (pack, setup) = pack_and_setup(join);
+    fn open(join: &Join, source: Option<Source>, index: usize) -> Self {
+        let (pack, setup) = pack_and_setup(join, source);
         let mut run = Run::start(&pack, &setup).unwrap();
         run.scene_mut().match_id = format!("m{index}").into();
         let encoder = Encoder::new(run.scene());
@@ -178,8 +194,22 @@ impl Room {
             batch: Vec::new(),
             inboxes: vec![VecDeque::new(); setup.seats.len()],
             taken: 0,
+            is_new: false,
             members: BTreeMap::new(),
+            pack,
+            setup,
         }
+    }
+
+    /// Starts a match with this id at a tick: a new one, or the same as recovery might leave it.
+    pub fn start_at(&mut self, match_id: &str, tick: Tick) {
+        let mut run = Run::start(&self.pack, &self.setup).unwrap();
+        (0..tick).for_each(|_| run.step(&[]));
+        run.scene_mut().match_id = match_id.into();
+        run.scene_mut().players.clone_from(&self.run.scene().players);
+        self.run = run;
+        self.file = header_chunk(&Header::default());
+        self.is_new = true;
     }
 
     /// The replay so far.
@@ -206,7 +236,12 @@ impl Room {
         self.run.step(&inputs);
         let mut records = Vec::new();
         self.encoder.encode(self.run.scene(), &mut records);
-        let segment = self.recorder.record(&self.encoder, &records);
+        let segment = if std::mem::take(&mut self.is_new) {
+            self.recorder = Recorder::new(&self.encoder);
+            None
+        } else {
+            self.recorder.record(&self.encoder, &records)
+        };
         self.file.extend(segment.iter().flat_map(|segment| segment.to_chunk()));
         self.batch.extend(&records);
         self.send(net, true, &records);

@@ -5,14 +5,10 @@ use labcade_shared::message::{ClientMessage, ErrorCode, Join};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::network::{Lab, TICK, play, scene};
+use crate::network::{Lab, TICK, is_live, play, scene};
 
 fn arena(lab: &Lab) -> Viewer {
     lab.view(&lab.client("Ada"), Target::Play(play("arena", &[])))
-}
-
-fn is_live(viewer: &Viewer) -> bool {
-    viewer.status() == Status::Live
 }
 
 fn words(viewer: &Viewer) -> String {
@@ -99,9 +95,9 @@ fn a_server_that_is_down_is_tried_ever_less_often_until_it_is_back() {
     let expected = "Cannot reach http://lab.test:7878: no server is running there. Trying again...";
     assert_eq!(words(&viewer), expected);
     let waits: Vec<_> = lab.net().opened_at.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    assert!(waits[0] < 0.3 && waits[4..].iter().all(|wait| (1.5..3.1).contains(wait)), "{waits:?}");
+    assert!(waits[0] < 0.3 && waits[4..].iter().all(|wait| (0.5..1.1).contains(wait)), "{waits:?}");
     lab.net().refusing = false;
-    assert!(lab.until(&mut viewer, is_live) < 3.1);
+    assert!(lab.until(&mut viewer, is_live) < 1.1);
 }
 
 #[test]
