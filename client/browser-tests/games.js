@@ -59,6 +59,18 @@ export async function jsonClient(page, hello) {
     welcome: await until("the JSON client is welcomed", () => last("welcome")),
     send: (message) =>
       client.evaluate(({ socket }, text) => socket.send(text), JSON.stringify(message)),
+    /** In lockstep, plays on as fast as the server goes. */
+    stepTo: (tick) =>
+      client.evaluate(async (client, tick) => {
+        for (let now = client.last.scene?.tick ?? 0; now < tick; now++) {
+          client.socket.send('{"type":"step"}');
+          while (!(client.last.scene?.tick > now)) {
+            await new Promise((go) =>
+              client.socket.addEventListener("message", go, { once: true }),
+            );
+          }
+        }
+      }, tick),
     sees: (check) =>
       until(`the scene has ${check}`, async () => {
         const scene = await last("scene");

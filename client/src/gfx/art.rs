@@ -101,15 +101,14 @@ impl Art {
         let seen = pen.bounds().offset(-place.point());
         let across = Side { texels: self.size.x, first: left, last: right, scale };
         let down = Side { texels: self.size.y, first: top, last: bottom, scale };
-        let columns = across.pieces(place.w, seen.x, seen.right());
-        for row in down.pieces(place.h, seen.y, seen.bottom()) {
-            for column in &columns {
+        down.pieces(place.h, seen.y, seen.bottom(), |row| {
+            across.pieces(place.w, seen.x, seen.right(), |column| {
                 let texels = Rect::new(column.texel, row.texel, column.texels, row.texels);
                 let piece = Rect::new(column.at, row.at, column.length, row.length);
                 let texels = texels.offset(region.texels.point());
                 pen.blit(region, texels, piece.offset(place.point()), tint);
-            }
-        }
+            });
+        });
     }
 }
 
@@ -135,16 +134,21 @@ struct Piece {
 
 impl Side {
     /// Covers `length`, leaving out repeats that are not between `seen_from` and `seen_to`.
-    fn pieces(&self, length: f32, seen_from: f32, seen_to: f32) -> Vec<Piece> {
+    fn pieces(&self, length: f32, seen_from: f32, seen_to: f32, mut each: impl FnMut(Piece)) {
+        let mut give = |piece: Piece| {
+            if piece.length > 0.0 {
+                each(piece);
+            }
+        };
         let squeeze = (length / ((self.first + self.last) * self.scale).max(1.0)).min(1.0);
         let (first, last) = (self.first * self.scale * squeeze, self.last * self.scale * squeeze);
         let piece = |texel, at, length| Piece { texel, texels: length / self.scale, at, length };
-        let mut pieces = vec![piece(0.0, 0.0, first)];
+        give(piece(0.0, 0.0, first));
         let period = (self.texels - self.first - self.last) * self.scale;
         let end = length - last;
         if period <= self.scale {
             // Stretching a middle of one texel looks the same as repeating it.
-            pieces.push(Piece {
+            give(Piece {
                 texels: 1.0,
                 ..piece(self.first.min(self.texels - 1.0), first, end - first)
             });
@@ -152,11 +156,9 @@ impl Side {
             let skipped = ((seen_from - first) / period).floor().max(0.0);
             let starts = (0..MAX_REPEATS).map(|count| first + (skipped + count as f32) * period);
             let starts = starts.take_while(|&at| at < end.min(seen_to));
-            pieces.extend(starts.map(|at| piece(self.first, at, period.min(end - at))));
+            starts.for_each(|at| give(piece(self.first, at, period.min(end - at))));
         }
-        pieces.push(piece(self.texels - last / self.scale, end, last));
-        pieces.retain(|piece| piece.length > 0.0);
-        pieces
+        give(piece(self.texels - last / self.scale, end, last));
     }
 }
 
@@ -166,8 +168,9 @@ mod tests {
 
     fn cover(length: f32, seen_from: f32, seen_to: f32) -> Vec<[f32; 3]> {
         let side = Side { texels: 10.0, first: 2.0, last: 3.0, scale: 2.0 };
-        let pieces = side.pieces(length, seen_from, seen_to);
-        pieces.iter().map(|piece| [piece.texel, piece.at, piece.length]).collect()
+        let mut pieces = Vec::new();
+        side.pieces(length, seen_from, seen_to, |it| pieces.push([it.texel, it.at, it.length]));
+        pieces
     }
 
     #[test]

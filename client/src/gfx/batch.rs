@@ -100,10 +100,12 @@ impl Batch {
         let zoom = ((corners[2] - corners[0]).abs() / texels.size()).max(Vec2::ONE);
         let normal = Vec4::from((region.texture_size.recip(), zoom));
         let (first, color) = (self.mesh.vertices.len() as u16, tint.into());
-        for (corner, uv) in corners.into_iter().zip(super::pen::corners(texels)) {
-            let position = (corner * self.points_per_pixel).extend(0.0);
-            self.mesh.vertices.push(Vertex { position, uv, color, normal });
-        }
+        let uvs = super::pen::corners(texels);
+        let vertex = |corner: usize| {
+            let position = (corners[corner] * self.points_per_pixel).extend(0.0);
+            Vertex { position, uv: uvs[corner], color, normal }
+        };
+        self.mesh.vertices.extend([vertex(0), vertex(1), vertex(2), vertex(3)]);
         self.mesh.indices.extend([first, first + 1, first + 2, first, first + 2, first + 3]);
     }
 

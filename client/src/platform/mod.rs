@@ -9,7 +9,7 @@ use labcade_client_core::Viewer;
 use macroquad::prelude::Vec2;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use native::main;
+pub use native::{main, open_window};
 #[cfg(target_arch = "wasm32")]
 pub use web::main;
 

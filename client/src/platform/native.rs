@@ -11,7 +11,7 @@ use clap::Parser;
 use labcade_client_core::native::Flags;
 use macroquad::{
     miniquad::{conf::LinuxBackend, window},
-    prelude::Vec2,
+    prelude::{Conf, Vec2},
 };
 
 use super::Platform;
@@ -45,7 +45,17 @@ pub fn main() {
         eprintln!("labcade: {error}");
         process::exit(1)
     });
-    let mut settings = app::window();
+    open_window(app::window(), async move {
+        let size = Vec2::from(window::screen_size());
+        let period = Duration::from_secs_f64(CAP_SLACK / f64::from(fps));
+        let native = Native { period, next_frame: Instant::now(), sizes: [size; 2] };
+        app::run(native, client, target).await;
+        thread::sleep(FAREWELL);
+    });
+}
+
+/// Does some work in a window, or says why there can be none and exits.
+pub fn open_window(mut settings: Conf, work: impl Future<Output = ()> + 'static) {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(target_os = "linux") && !is_set("DISPLAY") {
         if !is_set("WAYLAND_DISPLAY") {
@@ -56,11 +66,7 @@ pub fn main() {
     explain_missing_devices();
     macroquad::Window::from_config(settings, async move {
         WINDOW_IS_OPEN.store(true, Ordering::Relaxed);
-        let size = Vec2::from(window::screen_size());
-        let period = Duration::from_secs_f64(CAP_SLACK / f64::from(fps));
-        let native = Native { period, next_frame: Instant::now(), sizes: [size; 2] };
-        app::run(native, client, target).await;
-        thread::sleep(FAREWELL);
+        work.await;
     });
 }
 

@@ -73,7 +73,8 @@ impl MatchView {
 
         self.pictures.prepare(pen.sprites(), &frame.scene);
         let sheet = self.pictures.sheet(pen.sprites(), &frame.scene);
-        let world = World { frame, sheet, effects: &self.effects, carried: self.carried };
+        let (effects, found) = (&self.effects, Default::default());
+        let world = World { frame, sheet, effects, carried: self.carried, found };
         let field = rect(stage.field);
         let flat = pen.showing(area(frame.view).offset(self.effects.shake(sheet)), field);
         let mut windows = vec![flat];

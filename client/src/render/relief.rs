@@ -1,7 +1,7 @@
 //! The 3-D view. Each sprite is stacked up to its height in thin slices, and slices are drawn from
 //! the ground up, which is also from far to near for a camera above.
 
-use macroquad::prelude::{Color, Rect};
+use macroquad::prelude::{Color, Rect, Vec2};
 
 use super::{
     area,
@@ -12,6 +12,11 @@ use crate::gfx::{Pen, Tilt, colour, inset};
 /// Device pixels between slices.
 const SLICE_PIXELS: f32 = 1.5;
 const MAX_SLICES: f32 = 64.0;
+/// Slices thicken so that all things together have about this many, which bounds a frame's work.
+const MAX_STACKED: f32 = 2_500.0;
+/// Among more things than this, shadows are too small to see.
+const MAX_SHADOWS: usize = 500;
+const STRIPS: usize = 64;
 /// How thick the board is, and how much room is kept above it, in cells.
 const BOARD_CELLS: f32 = 0.4;
 const HEADROOM_CELLS: f32 = 1.0;
@@ -19,7 +24,7 @@ const HEADROOM_CELLS: f32 = 1.0;
 const SWAY: f32 = 0.08;
 const SKY_BANDS: u8 = 12;
 
-pub fn draw(world: &World, pen: &Pen) {
+pub fn draw(world: &World<'_>, pen: &Pen) {
     let frame = world.frame;
     let ground = area(frame.view);
     let cell = frame.scene.grid.cell() as f32;
@@ -41,21 +46,23 @@ pub fn draw(world: &World, pen: &Pen) {
     let tops = spans.iter().map(|span| span.1).chain(tile_tops.iter().map(|tile| tile.1));
     let highest = tops.fold(0.0, f32::max);
     let step = (SLICE_PIXELS * ground.w / screen.w).max((highest - floor) / MAX_SLICES).max(0.5);
+    let stacked: f32 = spans.iter().map(|(base, top)| top - base).sum();
+    let step = step.max(stacked / MAX_STACKED);
     let slice = |height: f32| (height / step).round() as i32;
 
+    let tile_levels: Vec<_> = tile_tops.iter().map(|tile| slice(tile.1)).collect();
+    let levels: Vec<_> = spans.iter().map(|&(base, top)| (slice(base), slice(top))).collect();
     for level in slice(floor)..=slice(highest) {
         let pen = pen.raised(&tilt, level as f32 * step);
-        for &(art, place) in &tiles {
-            let top = slice(tile_top(art));
+        for (&(art, place), &top) in tiles.iter().zip(&tile_levels) {
             // Under the ground, only the board's rim can be seen.
             let on_rim = place.bottom() >= ground.bottom();
             if level <= top && (level >= 0 || on_rim) {
                 world.draw_tile(&pen, art, place, light(level, slice(floor), top));
             }
         }
-        for (thing, &(base, top)) in things.iter().zip(&spans) {
-            let (base, top) = (slice(base), slice(top));
-            if level == base && top > base {
+        for (thing, &(base, top)) in things.iter().zip(&levels) {
+            if level == base && top > base && things.len() <= MAX_SHADOWS {
                 let shadow = Thing { place: thing.place.offset([cell / 10.0; 2].into()), ..*thing };
                 world.draw_thing(&pen, &shadow, Color::new(0.0, 0.0, 0.0, 0.3));
             }
@@ -68,23 +75,60 @@ pub fn draw(world: &World, pen: &Pen) {
 }
 
 /// The heights between which each thing stands: on its tile, or on a thing of a lower layer.
-fn spans(world: &World, things: &[Thing], tile_tops: &[(Rect, f32)]) -> Vec<(f32, f32)> {
+fn spans<'a>(
+    world: &World<'a>,
+    things: &[Thing<'a>],
+    tile_tops: &[(Rect, f32)],
+) -> Vec<(f32, f32)> {
+    let ground = area(world.frame.view);
+    let mut supports = Supports::new(ground);
+    tile_tops.iter().for_each(|&(place, top)| supports.add(place, top));
     let mut spans: Vec<(f32, f32)> = Vec::with_capacity(things.len());
-    for thing in things {
-        let layer = thing.entity.look.layer;
-        let lower = things.iter().zip(&spans).filter(|(other, _)| other.entity.look.layer < layer);
-        let under =
-            lower.map(|(other, span)| (other.place, span.1)).chain(tile_tops.iter().copied());
-        // A long thing keeps one height as its middle leaves the board.
-        let ground = area(world.frame.view);
-        let mut middle = thing.place.center();
-        middle.x = middle.x.min(ground.right() - 1.0).max(ground.x);
-        let base =
-            under.filter(|(place, _)| place.contains(middle)).map(|it| it.1).fold(0.0, f32::max);
-        let height = world.art_of(thing.entity).map_or(0, |art| art.style.height);
-        spans.push((base, base + f32::from(height)));
+    let mut layers = things.chunk_by(|a, b| a.entity.look.layer == b.entity.look.layer).peekable();
+    while let Some(layer) = layers.next() {
+        let first = spans.len();
+        for thing in layer {
+            // A long thing keeps one height as its middle leaves the board.
+            let mut middle = thing.place.center();
+            middle.x = middle.x.min(ground.right() - 1.0).max(ground.x);
+            let base = supports.height_at(middle);
+            let height = world.art_of(thing.entity).map_or(0, |art| art.style.height);
+            spans.push((base, base + f32::from(height)));
+        }
+        if layers.peek().is_some() {
+            layer.iter().zip(&spans[first..]).for_each(|(it, span)| supports.add(it.place, span.1));
+        }
     }
     spans
+}
+
+/// The tops that a thing may stand on, sorted into upright strips of the board.
+struct Supports {
+    ground: Rect,
+    strips: Vec<Vec<(Rect, f32)>>,
+}
+
+impl Supports {
+    fn new(ground: Rect) -> Self {
+        Self { ground, strips: vec![Vec::new(); STRIPS] }
+    }
+
+    fn strip(&self, x: f32) -> usize {
+        (((x - self.ground.x) / self.ground.w * STRIPS as f32) as usize).min(STRIPS - 1)
+    }
+
+    fn add(&mut self, place: Rect, top: f32) {
+        if top > 0.0 {
+            for strip in self.strip(place.x)..=self.strip(place.right()) {
+                self.strips[strip].push((place, top));
+            }
+        }
+    }
+
+    fn height_at(&self, point: Vec2) -> f32 {
+        let under = self.strips[self.strip(point.x)].iter().filter(|it| it.0.contains(point));
+        under.map(|it| it.1).fold(0.0, f32::max)
+    }
 }
 
 /// A top is fully lit, and sides darken towards the ground.

@@ -1,5 +1,7 @@
 //! The world: backdrops, tiles, entities and effects.
 
+use std::cell::RefCell;
+
 use labcade_client_core::Frame;
 use labcade_shared::scene::{Align, Audience, Entity, EntityId, Scene};
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
@@ -16,6 +18,8 @@ const MAX_TILES: usize = 512;
 const GHOST_OPACITY: f32 = 0.4;
 /// Half of a blink: slow enough to be safe for eyes that flashes harm.
 const BLINK_TICKS: u32 = 10;
+/// A crowd is of few kinds, and finding one among this many is quicker than by its name.
+const REMEMBERED_ARTS: usize = 16;
 
 /// All that is needed to draw one frame's world.
 pub struct World<'a> {
@@ -23,6 +27,8 @@ pub struct World<'a> {
     pub sheet: Sheet<'a>,
     pub effects: &'a Effects,
     pub carried: Option<(EntityId, Vec2)>,
+    /// The art last found, each with an entity that has it.
+    pub found: RefCell<Vec<(&'a Entity, Option<&'a Art>)>>,
 }
 
 /// An entity where it is drawn. One near the seam of a wrapping world is two things.
@@ -128,11 +134,21 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn art_of(&self, entity: &Entity) -> Option<&'a Art> {
-        self.sheet.find(entity.sprite(), &entity.state, entity.facing.name())
+    pub fn art_of(&self, entity: &'a Entity) -> Option<&'a Art> {
+        let looks = |it: &'a Entity| (it.facing, it.sprite(), &it.state);
+        let mut found = self.found.borrow_mut();
+        if let Some((_, art)) = found.iter().rfind(|(other, _)| looks(other) == looks(entity)) {
+            return *art;
+        }
+        if found.len() == REMEMBERED_ARTS {
+            found.clear();
+        }
+        let art = self.sheet.find(entity.sprite(), &entity.state, entity.facing.name());
+        found.push((entity, art));
+        art
     }
 
-    pub fn draw_thing(&self, pen: &Pen, &Thing { entity, place }: &Thing, mut tint: Color) {
+    pub fn draw_thing(&self, pen: &Pen, &Thing { entity, place }: &Thing<'a>, mut tint: Color) {
         let tick = self.frame.scene.tick;
         let is_ghost =
             entity.look.audience == Audience::GhostToOthers && entity.seat != Some(self.frame.seat);

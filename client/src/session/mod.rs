@@ -28,7 +28,7 @@ const PAUSE_ECHO: Seconds = 1.0;
 /// How long a passing message shows.
 const TOAST_TIME: Seconds = 3.0;
 /// Is among the remembered preferences while the 3-D view is chosen.
-const DEPTH_PREFERENCE: &str = "3d";
+pub const DEPTH_PREFERENCE: &str = "3d";
 
 /// What a key, a button or a menu's row does.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ enum Action {
 
 pub struct Session {
     target: Target,
-    viewer: Viewer,
+    pub viewer: Viewer,
     view: MatchView,
     panel: Option<Panel>,
     bar: Bar,

@@ -1,0 +1,159 @@
+//! The window client's own work for a frame, and its heap over an hour's ticks, as Markdown tables.
+//!
+//! It runs the real screen against the real rules, on the simulated network and clock of the core's
+//! tests. An argument keeps the rows whose names hold it. With `LABCADE_PICTURES=DIR`, each row's
+//! last frame is saved there.
+#![allow(clippy::unwrap_used, reason = "a panic fails the benchmark")]
+
+#[path = "../../core/tests/simulated/hour.rs"]
+mod hour;
+#[path = "../../core/tests/simulated/network.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod network;
+mod scenes;
+#[path = "../../core/tests/simulated/server.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod server;
+
+use std::env;
+
+use cpu_time::ThreadTime;
+use hour::{ROUNDS, Screen, play_round, tap_keys};
+use labcade::Driven;
+use labcade_client_core::{Control, Seconds, Target, Viewer};
+use macroquad::prelude::{BLACK, clear_background, get_internal_gl, get_screen_data, next_frame};
+use network::{Lab, TICK, play, scene};
+use scenes::{Case, View};
+
+const FRAMES: u32 = 1_200;
+/// These connect, and fetch and decode pictures.
+const FIRST_FRAMES: u32 = 60;
+/// Each way. Prediction has more to play forward on a slow network.
+const DELAY: Seconds = 0.05;
+/// Drawing keeps nothing but textures and buffers, and an hour of it would take minutes.
+const DRAWN_ONE_IN: u32 = 20;
+
+fn main() {
+    let wanted = env::args().nth(1).unwrap_or_default();
+    let mut window = labcade::window();
+    (window.window_width, window.window_height) = (1920, 1080);
+    labcade::open_window(window, async move {
+        println!("| Scene | Entities | Update, mean | Draw, mean | Frame, 99 % | Frame, longest |");
+        println!("| --- | --- | --- | --- | --- | --- |");
+        for case in scenes::all().into_iter().filter(|case| case.name.contains(&wanted)) {
+            next_frame().await;
+            time_frames(case);
+        }
+        println!(
+            "\n| An hour's ticks | Heap, after a minute | Growth since | Textures made since |"
+        );
+        println!("| --- | --- | --- | --- |");
+        for game in labcade_games::GAMES.iter().map(|game| game.info().id) {
+            if format!("hour of {game}").contains(&wanted) {
+                weigh_an_hour(game);
+            }
+        }
+    });
+}
+
+fn time_frames(case: Case) {
+    let lab = Lab::new(DELAY, DELAY / 10.0, 1);
+    let mut screen = open(&lab, &case);
+    let (mut times, mut entities) = (Vec::new(), 0);
+    for number in 0..FIRST_FRAMES + FRAMES {
+        discard_draw_calls();
+        if lab.server().rooms.first().is_some_and(|it| it.run.is_over())
+            && case.view != View::Replay
+        {
+            lab.server().rooms[0].start_at(&format!("m{number}"), 0);
+        }
+        tap_keys(screen.viewer(), number, lab.now());
+        lab.pass(TICK);
+        let start = ThreadTime::now();
+        screen.update(lab.now());
+        let updated = start.elapsed();
+        screen.draw();
+        let whole = start.elapsed();
+        if number >= FIRST_FRAMES {
+            times.push([updated, whole - updated, whole].map(|time| time.as_secs_f64() * 1e3));
+            entities = entities.max(scene(screen.viewer()).entities.len());
+        }
+    }
+    if let Ok(folder) = env::var("LABCADE_PICTURES") {
+        get_screen_data().export_png(&format!("{folder}/{}.png", case.name));
+    }
+    discard_draw_calls();
+    times.sort_by(|a, b| a[2].total_cmp(&b[2]));
+    let [update, draw] =
+        [0, 1].map(|part| times.iter().map(|it| it[part]).sum::<f64>() / f64::from(FRAMES));
+    let [most, longest] = [times.len() * 99 / 100, times.len() - 1].map(|rank| times[rank][2]);
+    let name = case.name;
+    println!(
+        "| {name} | {entities} | {update:.2} ms | {draw:.2} ms | {most:.2} ms | {longest:.2} ms |"
+    );
+}
+
+fn open(lab: &Lab, case: &Case) -> Driven {
+    lab.server().source.clone_from(&case.source);
+    let mut target = Target::Play(case.game.clone());
+    if matches!(case.view, View::Spectator | View::Replay) {
+        lab.view(&lab.client("Bo"), target);
+        target = Target::Watch { room: "R0".into() };
+    }
+    if case.view == View::Replay {
+        lab.pass(8.0 * f64::from(FIRST_FRAMES + FRAMES) * TICK);
+        target = Target::ReplayFile(lab.server().rooms[0].replay());
+    }
+    let mut screen =
+        Driven::new(lab.client("Ada"), target, case.view == View::PlayerInDepth, lab.now());
+    for _ in (0..3).filter(|_| case.view == View::Replay) {
+        screen.viewer().control(Control::Faster, lab.now());
+    }
+    screen
+}
+
+/// Rasterising is the graphics card's work, and slow without one.
+fn discard_draw_calls() {
+    clear_background(BLACK);
+    // SAFETY: this is macroquad's thread, and nothing else holds its context.
+    unsafe { get_internal_gl() }.flush();
+}
+
+struct Seldom(Driven, u32);
+
+impl Screen for Seldom {
+    fn viewer(&mut self) -> &mut Viewer {
+        self.0.viewer()
+    }
+
+    fn show(&mut self, now: Seconds) {
+        self.0.update(now);
+        self.1 += 1;
+        if self.1.is_multiple_of(DRAWN_ONE_IN) {
+            self.0.draw();
+            discard_draw_calls();
+        }
+    }
+}
+
+fn weigh_an_hour(game: &str) {
+    let lab = Lab::new(0.02, 0.005, 1);
+    let mut screens = Vec::new();
+    let first = allocation_counter::measure(|| {
+        for target in [Target::Play(play(game, &[])), Target::Watch { room: "R0".into() }] {
+            let mut screen = Seldom(Driven::new(lab.client("Ada"), target, false, lab.now()), 0);
+            lab.run(1.0, &mut [screen.viewer()]);
+            screens.push(screen);
+        }
+        let [player, spectator] = &mut screens[..] else { return };
+        play_round(&lab, 0, player, spectator);
+    });
+    let [player, spectator] = &mut screens[..] else { return };
+    let textures = macroquad::telemetry::textures_count();
+    let hour = allocation_counter::measure(|| {
+        (1..=ROUNDS).for_each(|round| play_round(&lab, round, player, spectator));
+    });
+    let textures = macroquad::telemetry::textures_count().saturating_sub(textures);
+    let [held, grown] = [first, hour].map(|heap| heap.bytes_current as f64 / 1024.0);
+    println!("| {game} | {held:.0} KiB | {grown:+.1} KiB | {textures} |");
+}
