@@ -10,7 +10,8 @@ use tokio::{runtime::Handle, task::spawn_blocking};
 use super::{
     Engine, Rooms,
     connection::ConnectionId,
-    seating::{Entrance, Rematch, no_such_room},
+    rematch::Rematch,
+    seating::{Entrance, no_such_room},
 };
 use crate::{
     authority::{Authority, Credentials, MatchFacts, Placement, Plan, Refusal, Shelf, Viewer},

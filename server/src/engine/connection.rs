@@ -1,4 +1,4 @@
-//! A connection's life: its arrival, its turns at being read, its deadlines and its end.
+//! A connection's life: its arrival, its deadlines and its end.
 
 use std::{
     net::SocketAddr,
@@ -16,7 +16,7 @@ use super::{
     Engine,
     allowance::Allowance,
     clock,
-    link::{Farewell, Link, Newcomer, Protocol, Received, text_frame},
+    link::{Farewell, Link, Newcomer, Protocol, text_frame},
     socket::{Readiness, Socket},
 };
 use crate::room::{self, Clock, seconds};
@@ -30,12 +30,6 @@ const PING_SPECTATOR_EVERY: Clock = seconds(10);
 const TIME_TO_CLOSE: Clock = seconds(3);
 /// Each connection's deadlines are looked at once in this many ticks.
 const SWEEP_TICKS: usize = 20;
-const MESSAGES_PER_TURN: usize = 64;
-/// The part of each tick that lockstep rooms share.
-const LOCKSTEP_SHARE: Duration = Duration::from_millis(10);
-/// How long steps that were sent ahead wait for their sender to read its scenes. After that it is
-/// a slow reader like any other.
-const LOCKSTEP_PATIENCE: Clock = seconds(2);
 
 /// Names a connection, and never a later one in its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,12 +74,12 @@ pub struct Connection {
     pub allowance: Allowance,
     pub round_trip: Option<Duration>,
     /// It is among the engine's unread or deferred.
-    queued: bool,
+    pub(super) queued: bool,
     pub heard_at: Clock,
     pinged_at: Option<Clock>,
     ping_in_flight: Option<Instant>,
     /// When its lockstep steps began to wait for its backlog.
-    held_since: Option<Clock>,
+    pub(super) held_since: Option<Clock>,
 }
 
 impl Connection {
@@ -114,12 +108,6 @@ impl Connection {
         if let Some(sent) = self.ping_in_flight.take() {
             self.round_trip = Some(clock::now() - sent);
         }
-    }
-
-    /// Whether another step would make a scene before the last has gone out.
-    fn is_ahead_of_its_reading(&mut self, now: Clock) -> bool {
-        self.held_since = self.link.has_backlog().then(|| self.held_since.unwrap_or(now));
-        self.held_since.is_some_and(|since| now - since < LOCKSTEP_PATIENCE)
     }
 
     fn ping_if_due(&mut self, now: Clock) {
@@ -226,77 +214,6 @@ impl Engine {
         }
         connection.link.set_corked(corked);
         self.write_backlog(slot);
-    }
-
-    pub(super) fn queue_for_reading(&mut self, slot: usize) {
-        if let Some(connection) = self.connections.get_mut(slot)
-            && !std::mem::replace(&mut connection.queued, true)
-        {
-            self.unread.push_back(slot);
-        }
-    }
-
-    /// Gives each connection that has something to read one turn, until the time is up.
-    pub(super) fn read_sockets(&mut self, until: Instant) {
-        for _ in 0..self.unread.len() {
-            let began = clock::now();
-            let Some(slot) = self.unread.pop_front_if(|_| began < until) else { return };
-            let is_lockstep = self.is_lockstep_player(slot);
-            let share = LOCKSTEP_SHARE / self.strain.batch_factor().pow(2);
-            if is_lockstep && self.lockstep_time >= share {
-                self.deferred.push(slot);
-                continue;
-            }
-            if self.take_turn(slot, is_lockstep, began, until) {
-                self.queue_for_reading(slot);
-            }
-            if is_lockstep {
-                self.lockstep_time += clock::now() - began;
-            }
-        }
-    }
-
-    /// Says whether it may have more to read.
-    fn take_turn(
-        &mut self,
-        slot: usize,
-        is_lockstep: bool,
-        began: Instant,
-        until: Instant,
-    ) -> bool {
-        let Some(connection) = self.connections.get_mut(slot) else { return false };
-        connection.queued = false;
-        connection.link.begin_turn();
-        for count in 0..MESSAGES_PER_TURN {
-            let connection = self.connections.get_mut(slot).filter(|it| !it.asking);
-            let Some(connection) = connection else { return false };
-            if count > 1 && clock::now() >= until {
-                break;
-            }
-            if is_lockstep && connection.is_ahead_of_its_reading(self.now) {
-                connection.queued = true;
-                self.deferred.push(slot);
-                return false;
-            }
-            match connection.link.receive() {
-                Received::Message(message) => {
-                    connection.heard_at = self.now;
-                    self.on_message(slot, message, began);
-                }
-                Received::Nothing => return connection.link.has_more(),
-                Received::TooLong => {
-                    self.expel(slot, ErrorCode::BadMessage, "a message is over the limit of 4 KiB");
-                }
-                Received::Gone => self.remove(slot),
-            }
-        }
-        true
-    }
-
-    fn is_lockstep_player(&self, slot: usize) -> bool {
-        let role = self.connections.get(slot).map(|connection| connection.role);
-        let Some(Role::Player { table, .. }) = role else { return false };
-        self.tables.get(table).is_some_and(|table| table.live.room.is_lockstep())
     }
 
     /// Looks at some of the connections' deadlines.

@@ -17,6 +17,7 @@ mod link;
 mod messages;
 mod naps;
 mod pace;
+mod rematch;
 mod saving;
 mod seating;
 #[cfg(test)]
@@ -26,6 +27,7 @@ mod strain;
 mod table;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::{
     collections::{HashMap, VecDeque},

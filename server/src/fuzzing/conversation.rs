@@ -98,7 +98,8 @@ impl Conversation {
                 let Some(seat) = self.live.room.seat_for(sender) else { return };
                 let name = join.name.unwrap_or_else(|| "Guest".into());
                 let identity = Identity { id: sender.into(), name };
-                let holder = Holder { identity, token_hash: sender.into() };
+                let holder =
+                    Holder { identity, token_hash: sender.into(), sealed_secret: Vec::new() };
                 self.feed(Event::Take { seat, holder, json: true, saves: self.saves.clone() });
             }
             (ClientMessage::Resume { token }, None) => {
