@@ -15,7 +15,7 @@ use crate::{
     net::{self, App},
     recording::{
         Clerk, Faults, Reels, Replays,
-        journal::{Journal, JournalFile, read_pack},
+        journal::{Journal, JournalFile, Logged, read_pack},
         recover,
     },
     settings::Settings,
@@ -101,8 +101,10 @@ impl Server {
         let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
         let (file, logged) =
             JournalFile::open(&data.join("journal"), faults.clone()).map_err(unusable)?;
+        // A node recovers nothing from its folder, so a replay that has ended stands as it is.
+        let is_done = |it: &&Logged| it.is_stored() || (settings.nats.is_some() && it.has_ended());
         let unfinished: HashSet<_> =
-            logged.iter().filter(|it| !it.is_stored()).map(|it| &*it.opening.id).collect();
+            logged.iter().filter(|it| !is_done(it)).map(|it| &*it.opening.id).collect();
         replays.open(|id| unfinished.contains(id)).map_err(unusable)?;
         let parts = Parts {
             store: store.clone(),

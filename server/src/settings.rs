@@ -43,7 +43,7 @@ pub struct Settings {
     #[arg(long, env = "LABCADE_PUBLIC_URL", value_name = "URL", value_parser = parse_url)]
     pub public_url: Option<String>,
     /// Join the cluster on these NATS servers, with commas between
-    #[arg(long, env = "LABCADE_NATS", value_name = "URL", hide_env_values = true)]
+    #[arg(long, env = "LABCADE_NATS", value_name = "URL", hide_env_values = true, value_parser = NatsParser)]
     pub nats: Option<Servers>,
     /// This node's name in the cluster [default: this machine's name]
     #[arg(long, env = "LABCADE_NODE", value_name = "NAME", requires = "nats", value_parser = parse_node)]
@@ -124,6 +124,26 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     let mut addresses: Vec<_> = text.trim().to_socket_addrs().into_iter().flatten().collect();
     addresses.sort_by_key(SocketAddr::is_ipv6);
     addresses.first().copied().ok_or("write it as HOST:PORT, such as 0.0.0.0:7878")
+}
+
+/// Unlike clap's own, it does not repeat a wrong value, which may hold a password.
+#[derive(Clone)]
+struct NatsParser;
+
+impl clap::builder::TypedValueParser for NatsParser {
+    type Value = Servers;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        _: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<Servers, clap::Error> {
+        value.to_string_lossy().parse().map_err(|cause| {
+            let message = format!("invalid value for '--nats <URL>': {cause}");
+            command.clone().error(clap::error::ErrorKind::ValueValidation, message)
+        })
+    }
 }
 
 fn parse_node(text: &str) -> Result<String, &'static str> {

@@ -12,6 +12,7 @@ use tokio::time::sleep;
 
 use super::{
     Node,
+    decrees::Decree,
     orders::{Census, Order},
     rounds::Askers,
 };
@@ -52,6 +53,11 @@ impl AllRooms {
     /// This node, if there is a cluster.
     pub fn node(&self) -> Option<&Arc<Node>> {
         self.node.as_ref()
+    }
+
+    /// Why the other nodes are out of reach, if they are.
+    pub fn trouble(&self) -> Option<&'static str> {
+        self.node.as_ref()?.trouble()
     }
 
     pub async fn connections(&self) -> Vec<ConnectionInfo> {
@@ -100,8 +106,8 @@ impl AllRooms {
             whole.remote_seen |= part.remote_seen;
             whole.faults.extend(part.faults.iter().map(|fault| format!("on {name}, {fault}")));
         }
-        if !node.is_in_touch() {
-            whole.faults = vec!["NATS cannot be reached, so matches are paused".into()];
+        if let Some(trouble) = node.trouble() {
+            whole.faults = vec![format!("matches are paused, since {trouble}")];
         }
         parts.push((node.name.clone(), own));
         parts.sort_by(|(a, _), (b, _)| a.cmp(b));
@@ -113,7 +119,10 @@ impl AllRooms {
     }
 
     pub async fn pause_all(&self, paused: bool) {
-        tokio::join!(self.own.pause_all(paused), self.tell(Order::PauseAll(paused)));
+        match &self.node {
+            Some(node) => node.decree(Decree::PauseAll(paused)).await,
+            None => self.own.pause_all(paused).await,
+        }
     }
 
     pub async fn close_because(&self, room: &str, reason: &str) -> bool {
@@ -139,11 +148,13 @@ impl AllRooms {
 
     /// Sends a notice, which lobbies also show until it is replaced, or with none withdrawn.
     pub async fn announce(&self, text: Option<String>) {
+        if let Some(node) = &self.node {
+            return node.decree(Decree::Announce(text)).await;
+        }
         lock(&self.announcement).clone_from(&text);
         if let Some(text) = &text {
             self.own.announce(text).await;
         }
-        self.tell(Order::Announce(text)).await;
     }
 
     pub fn announcement(&self) -> Option<String> {

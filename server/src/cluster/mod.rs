@@ -12,6 +12,7 @@
 mod all_rooms;
 mod blobs;
 mod claims;
+mod decrees;
 mod nats;
 mod node;
 mod orders;

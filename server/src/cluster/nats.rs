@@ -1,6 +1,7 @@
 //! The connection to NATS, and the streams and buckets that a cluster keeps there.
 
 use std::{
+    error::Error,
     str::FromStr,
     sync::Mutex,
     time::{Duration, Instant},
@@ -10,9 +11,9 @@ use async_nats::{
     Client, ConnectOptions, ServerAddr,
     connection::State,
     jetstream::{
-        self, Context, kv,
+        self, Context, ErrorCode, kv,
         message::StreamMessage,
-        stream::{self, LastRawMessageErrorKind, Stream},
+        stream::{self, LastRawMessageError, LastRawMessageErrorKind, Stream},
     },
 };
 use futures_util::TryStreamExt;
@@ -166,6 +167,12 @@ pub async fn last_message(stream: &Stream, subject: &str) -> Outcome<Option<Stre
         Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
         message => Ok(Some(message?)),
     }
+}
+
+/// Whether [`last_message`] failed since NATS has no such stream.
+pub fn is_missing_stream(error: &(dyn Error + 'static)) -> bool {
+    let kind = error.downcast_ref::<LastRawMessageError>().map(LastRawMessageError::kind);
+    matches!(kind, Some(LastRawMessageErrorKind::JetStream(it)) if it.error_code() == ErrorCode::STREAM_NOT_FOUND)
 }
 
 /// A key's value and revision, never stale.

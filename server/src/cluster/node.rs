@@ -20,14 +20,15 @@ use super::{
     Outcome, Servers,
     all_rooms::Pictures,
     block_on,
+    decrees::InForce,
     nats::{Nats, entry, remove_entry},
     orders::{self, Census, Order},
     presence::{BEAT, View},
     relay::{Post, calls_subject},
-    rooms::{Keepers, Packs},
+    rooms::{Keepers, LateOrders, Packs},
     rounds::{self, Rounds},
     station::Station,
-    store::{Records, leave_folder},
+    store::{LOST, Records, leave_folder},
 };
 use crate::{
     authority::Refusal,
@@ -77,6 +78,8 @@ pub struct Node {
     pub(super) takeovers: AtomicUsize,
     pub(super) censuses: Rounds<Census>,
     pub(super) contest_censuses: Rounds<Census>,
+    pub(super) late_orders: Mutex<LateOrders>,
+    pub(super) in_force: tokio::sync::Mutex<InForce>,
     pub(super) announcement: Arc<Mutex<Option<String>>>,
     pub(super) pictures: Mutex<Pictures>,
     /// From its start until it leaves.
@@ -131,6 +134,8 @@ impl Node {
             takeovers: AtomicUsize::new(0),
             censuses,
             contest_censuses,
+            late_orders: Mutex::default(),
+            in_force: tokio::sync::Mutex::default(),
             announcement: Arc::default(),
             pictures: Mutex::default(),
             reels: Mutex::default(),
@@ -157,10 +162,7 @@ impl Node {
         self.spawn(self.clone().take_orders(orders));
         self.spawn(self.clone().take_calls(calls));
         self.look_for_peers().await?;
-        let eldest = lock(&self.view).living().next().map(|(_, peer)| peer.clone());
-        let eldest = eldest.unwrap_or_default();
-        *lock(&self.announcement) = eldest.announcement;
-        self.rooms.pause_all(eldest.all_paused).await;
+        self.adopt_missed_decrees().await;
         self.beat().await?;
         self.spawn(self.clone().keep_beating());
         self.ask_peers(&Order::Look).await;
@@ -176,7 +178,9 @@ impl Node {
         lock(&self.reels).take();
         if self.nats.is_in_touch() {
             let _ = timeout(HANDOVER_PATIENCE, self.keepers.finished()).await;
-            let _ = timeout(HANDOVER_PATIENCE, self.see_rooms_taken()).await;
+            if !matches!(timeout(HANDOVER_PATIENCE, self.see_rooms_taken()).await, Ok(Ok(()))) {
+                tracing::warn!("some rooms are not taken yet; they wait in NATS for another node");
+            }
         }
         self.keepers.give_up().await;
     }
@@ -202,6 +206,12 @@ impl Node {
 
     pub fn is_in_touch(&self) -> bool {
         self.nats.is_in_touch()
+    }
+
+    /// Why it is not in touch.
+    pub fn trouble(&self) -> Option<&'static str> {
+        let cause = if self.records.is_lost() { LOST } else { "NATS cannot be reached" };
+        (!self.is_in_touch()).then_some(cause)
     }
 
     /// Lets the store take in what other nodes have confirmed, unless NATS is away.

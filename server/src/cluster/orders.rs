@@ -9,13 +9,14 @@ use tokio::{task::spawn_blocking, time::timeout};
 
 use super::{
     Node, Outcome,
+    decrees::Decree,
     nats::PATIENCE,
     parcels::{Joiner, cut},
 };
 use crate::{engine::RoomInfo, room::Event, sync::lock};
 
 /// One method of [`Rooms`](crate::engine::Rooms), unless it says otherwise.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
     /// A node has come or gone.
@@ -30,7 +31,8 @@ pub enum Order {
         room: String,
         event: Event,
     },
-    PauseAll(bool),
+    /// With its number.
+    Decree(u64, Decree),
     Close {
         room: String,
         reason: String,
@@ -47,8 +49,6 @@ pub enum Order {
         connection: u64,
         reason: String,
     },
-    /// With none, withdraws the announcement.
-    Announce(Option<String>),
     Start(Vec<String>),
     Unfinished(String),
     /// Answered by the bytes, or by none.
@@ -72,6 +72,7 @@ pub fn subject(shift: &str) -> String {
 impl Node {
     /// Each living peer's answer; none for one that gave none in time.
     pub(super) async fn ask_peers(&self, order: &Order) -> Vec<Option<Vec<u8>>> {
+        lock(&self.late_orders).note(order);
         let peers: Vec<_> = lock(&self.view).living().map(|(shift, _)| subject(shift)).collect();
         join_all(peers.into_iter().map(|peer| async { self.ask(peer, order).await.ok() })).await
     }
@@ -117,6 +118,7 @@ impl Node {
     async fn obey(&self, order: Order) -> Outcome<Vec<u8>> {
         use serde_json::to_vec as json;
         let rooms = &self.rooms;
+        lock(&self.late_orders).note(&order);
         Ok(match order {
             Order::Look => {
                 self.has_orphans.store(true, Ordering::Relaxed);
@@ -128,19 +130,12 @@ impl Node {
             Order::Connections => json(&rooms.connections().await)?,
             Order::Load => json(&(&self.name, rooms.load().await))?,
             Order::Feed { room, event } => json(&rooms.feed(&room, event).await)?,
-            Order::PauseAll(paused) => json(&rooms.pause_all(paused).await)?,
+            Order::Decree(number, decree) => json(&self.obey_decree(number, &decree).await)?,
             Order::Close { room, reason } => json(&rooms.close_because(&room, &reason).await)?,
             Order::Rename { player, name } => json(&rooms.rename(&player, &name).await)?,
             Order::Kick { player, reason } => json(&rooms.kick(&player, &reason).await)?,
             Order::Disconnect { connection, reason } => {
                 json(&rooms.disconnect(connection, &reason).await)?
-            }
-            Order::Announce(text) => {
-                lock(&self.announcement).clone_from(&text);
-                if let Some(text) = text {
-                    rooms.announce(&text).await;
-                }
-                Vec::new()
             }
             Order::Start(codes) => json(&rooms.start(codes).await)?,
             Order::Unfinished(id) => json(&rooms.unfinished(id).await)?,

@@ -12,7 +12,7 @@ use labcade_games::pack::content_hash;
 use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 
-use super::{Node, Outcome, nats::entry};
+use super::{Node, Outcome, decrees::InForce, nats::entry};
 use crate::sync::lock;
 
 pub const BEAT: Duration = Duration::from_millis(500);
@@ -30,14 +30,20 @@ pub struct Presence {
     pub rooms: Vec<String>,
     /// Whether it has listened for long enough to tell a dead node.
     pub steady: bool,
-    pub all_paused: bool,
-    pub announcement: Option<String>,
+    pub in_force: InForce,
 }
 
 pub struct Peer {
     pub presence: Presence,
     revision: u64,
     heard_at: Instant,
+}
+
+/// How things stood with a node when it was last heard.
+#[derive(Clone, Copy)]
+pub struct LastWord {
+    pub heard_at: Instant,
+    pub all_paused: bool,
 }
 
 /// The other nodes, as this one last saw them.
@@ -63,11 +69,11 @@ impl View {
     }
 
     pub fn is_steady(&self) -> bool {
-        self.looks.is_some_and(|(first, _)| self.has_waited_since(first))
+        self.looks.is_some_and(|(first, _)| self.has_waited(TAKEOVER_WAIT, first))
     }
 
     pub fn is_alive(&self, shift: &str) -> bool {
-        self.peers.get(shift).is_some_and(|peer| !self.has_waited_since(peer.heard_at))
+        self.peers.get(shift).is_some_and(|peer| !self.has_waited(TAKEOVER_WAIT, peer.heard_at))
     }
 
     pub fn is_dead(&self, shift: &str) -> bool {
@@ -83,31 +89,44 @@ impl View {
         self.peers.get(shift).map(|peer| peer.revision)
     }
 
+    /// Of a node that has left or is forgotten, only that nothing is known.
+    pub fn last_word(&self, shift: &str) -> LastWord {
+        let peer = self.peers.get(shift);
+        LastWord {
+            heard_at: peer.map_or_else(Instant::now, |peer| peer.heard_at),
+            all_paused: peer.is_some_and(|peer| peer.presence.in_force.all_paused),
+        }
+    }
+
     /// Whether a room falls to the node `own`. Rooms are spread evenly, and nodes that see the same
-    /// peers agree. Only a steady node can take one from the dead.
+    /// peers agree. None falls to one whose lease is over, and only a steady node can take one from
+    /// the dead.
     pub fn falls_to(&self, own: &str, room: &str, from_the_dead: bool) -> bool {
         let rank = |shift: &str| content_hash(format!("{room} {shift}").as_bytes()).to_string();
-        let mut rivals = self.living().filter(|(_, peer)| peer.steady || !from_the_dead);
+        let mut rivals = self.peers.iter().filter(|(_, peer)| {
+            !self.has_waited(LEASE, peer.heard_at) && (peer.presence.steady || !from_the_dead)
+        });
         rivals.all(|(shift, _)| rank(shift) < rank(own))
     }
 
-    fn has_waited_since(&self, then: Instant) -> bool {
-        self.looks.is_some_and(|(_, last)| last.saturating_duration_since(then) >= TAKEOVER_WAIT)
+    fn has_waited(&self, span: Duration, since: Instant) -> bool {
+        self.looks.is_some_and(|(_, last)| last.saturating_duration_since(since) >= span)
     }
 }
 
 impl Node {
     pub(super) async fn keep_beating(self: Arc<Self>) {
-        let mut was_in_touch = true;
+        let mut logged = None;
         loop {
             sleep(BEAT).await;
             let _ = self.beat().await;
-            let is_in_touch = self.nats.is_in_touch();
-            match (std::mem::replace(&mut was_in_touch, is_in_touch), is_in_touch) {
-                (true, false) => tracing::error!("NATS cannot be reached; matches will pause"),
-                (false, true) => tracing::info!("NATS is back; matches go on"),
-                _ => {}
+            let trouble = self.trouble();
+            match trouble {
+                _ if trouble == logged => {}
+                Some(trouble) => tracing::error!("matches pause, since {trouble}"),
+                None => tracing::info!("NATS is back; matches go on"),
             }
+            logged = trouble;
         }
     }
 
@@ -116,10 +135,12 @@ impl Node {
         if !self.nats.is_connected() {
             return Err("NATS cannot be reached".into());
         }
+        self.records.check_cluster().await?;
+        self.rooms.request(|_| ()).await?;
+        let in_force = self.in_force.lock().await.clone();
         let presence = Presence {
             name: self.name.clone(),
-            all_paused: self.rooms.request(|engine| engine.all_paused).await?,
-            announcement: lock(&self.announcement).clone(),
+            in_force,
             rooms: self.keepers.rooms(),
             steady: lock(&self.view).is_steady(),
         };
@@ -180,6 +201,16 @@ mod tests {
         for second in 60..=66 {
             look(&mut view, start, second, &[("a", 7)]);
             assert_eq!([view.is_dead("a"), view.is_dead("b")], [second == 66; 2]);
+        }
+    }
+
+    #[test]
+    fn no_room_falls_to_a_node_that_is_silent_but_not_yet_dead() {
+        let (mut view, start) = (View::default(), Instant::now());
+        for second in 0..=3 {
+            look(&mut view, start, second, &[("quiet", 1)]);
+            let all_ours = (0..20).all(|room| view.falls_to("own", &room.to_string(), false));
+            assert_eq!((all_ours, view.is_alive("quiet")), (second == 3, true));
         }
     }
 

@@ -1,15 +1,16 @@
 //! The engine's place in a cluster: it plays only while its lease holds. The engine looks at the
 //! clock itself, so even a process that was frozen plays no tick of a room that may have moved.
 
-use std::{sync::Arc, time::Instant};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use tokio::sync::mpsc;
 
-use super::{Node, rooms::Work};
+use super::{Node, orders::Order, presence::LastWord, rooms::Work};
 use crate::{
     engine::{ConnectionId, Engine, Farewell, clock},
     recording::{Recovered, journal::Journal},
     room::Event,
+    sync::lock,
 };
 
 const OUT_OF_TOUCH: &str = "The servers have lost touch with each other. Matches are paused, and will go on by themselves.";
@@ -96,13 +97,37 @@ impl Engine {
         let _ = station.work.send(Work::Confirm(room, Box::new(move || rooms.tell(then))));
     }
 
-    pub(super) fn take_over(&mut self, recovered: Vec<Recovered>) {
+    /// `last_words` has each room's last owner's.
+    pub(super) fn take_over(
+        &mut self,
+        recovered: Vec<Recovered>,
+        last_words: &HashMap<String, LastWord>,
+    ) {
         let rooms: Vec<_> = recovered.iter().map(|it| it.room.clone()).collect();
         self.restore(recovered);
         for room in rooms {
             self.stall_room(&room);
             self.absorb_mirror(&room);
+            last_words.get(&room).into_iter().for_each(|it| self.obey_what_was_missed(&room, *it));
             self.go_on_if_still_ours(room);
+        }
+    }
+
+    /// Applies to a room what the instructor ordered while it had no owner.
+    fn obey_what_was_missed(&mut self, room: &str, last_word: LastWord) {
+        let (Ok(key), Some(station)) = (self.key_of(room), &self.station) else { return };
+        let missed = lock(&station.node.late_orders).missed_by(last_word.heard_at);
+        if last_word.all_paused != self.all_paused {
+            self.feed(key, Event::Freeze { frozen: self.all_paused });
+        }
+        for order in missed {
+            match order {
+                Order::Rename { player, name } => self.rename(&player, &name),
+                Order::Kick { player, reason } => {
+                    self.kick_from(&player, &reason, |table| table == key);
+                }
+                _ => {}
+            }
         }
     }
 

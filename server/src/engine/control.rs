@@ -166,7 +166,7 @@ impl Engine {
         (0..self.tables.capacity()).for_each(|key| self.feed(key, Event::Freeze { frozen }));
     }
 
-    pub(super) fn rename(&mut self, player_id: &str, name: &str) {
+    pub(crate) fn rename(&mut self, player_id: &str, name: &str) {
         let name: String = tidy_name(name).chars().take(MAX_NAME_CHARS).collect();
         for (key, seat) in self.seats_of(player_id) {
             self.feed(key, Event::Rename { seat, name: name.clone() });
@@ -175,7 +175,18 @@ impl Engine {
 
     /// Frees each seat of a player's, and says how many there were.
     pub(super) fn kick(&mut self, player_id: &str, reason: &str) -> usize {
-        let seats = self.seats_of(player_id);
+        self.kick_from(player_id, reason, |_| true)
+    }
+
+    /// The same, at only some tables.
+    pub(crate) fn kick_from(
+        &mut self,
+        player_id: &str,
+        reason: &str,
+        at_table: impl Fn(usize) -> bool,
+    ) -> usize {
+        let mut seats = self.seats_of(player_id);
+        seats.retain(|&(key, _)| at_table(key));
         for &(key, seat) in &seats {
             if let Some(slot) = self.slot_in_seat(key, seat) {
                 self.part(slot, |_| None);

@@ -18,13 +18,13 @@ pub fn lateness_histogram() -> Histogram {
     Histogram::new([0.001, 0.002, 0.004, 0.008, 0.0167, 0.0334, 0.1, 0.5, 2.0])
 }
 
-pub async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
+pub async fn health(State(app): State<App>) -> (StatusCode, String) {
     if !app.rooms.own().is_running().await {
-        (StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
-    } else if app.rooms.node().is_some_and(|node| !node.is_in_touch()) {
-        (StatusCode::SERVICE_UNAVAILABLE, "NATS cannot be reached\n")
+        (StatusCode::SERVICE_UNAVAILABLE, "stopping\n".into())
+    } else if let Some(trouble) = app.rooms.trouble() {
+        (StatusCode::SERVICE_UNAVAILABLE, format!("{trouble}\n"))
     } else {
-        (StatusCode::OK, "ok\n")
+        (StatusCode::OK, "ok\n".into())
     }
 }
 

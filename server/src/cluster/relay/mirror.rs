@@ -118,6 +118,7 @@ impl Mirror {
             self.audience.publish(&record, connections);
         }
         self.audience.serve_json_players(encoder, now, connections);
+        self.audience.serve_json_spectators(encoder, now, connections);
         self.audience.serve_spectators(encoder, now, batch, connections);
     }
 }

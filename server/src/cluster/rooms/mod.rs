@@ -4,8 +4,10 @@
 mod journal;
 mod keeper;
 mod keepers;
+mod missed;
 mod packs;
 mod takeover;
 
 pub use keepers::{Keepers, Work};
+pub use missed::LateOrders;
 pub use packs::Packs;

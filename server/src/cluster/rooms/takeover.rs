@@ -17,9 +17,13 @@ use tokio::{
 
 use super::{journal::Tip, keeper::Keeper, keepers::Tray};
 use crate::{
-    cluster::{Node, Outcome, nats::entry, presence::BEAT},
+    cluster::{
+        Node, Outcome,
+        nats::entry,
+        presence::{BEAT, LastWord},
+    },
     recording::{
-        Opening, Reels,
+        Opening, Recovered, Reels,
         journal::{Logged, open_matches},
         recover,
     },
@@ -40,6 +44,7 @@ pub struct Orphan {
     tip: Tip,
     /// Of its owner's key, when that was judged dead.
     owner_revision: Option<u64>,
+    last_word: LastWord,
     falls_to_us: bool,
 }
 
@@ -70,6 +75,7 @@ impl Node {
 
     pub(in crate::cluster) async fn watch_once(self: &Arc<Self>, reels: &Reels) -> Outcome<()> {
         self.look_for_peers().await?;
+        self.adopt_missed_decrees().await;
         let mut orphans = self.find_orphans().await?;
         self.has_orphans.store(!orphans.is_empty(), Ordering::Relaxed);
         orphans.retain(|orphan| orphan.falls_to_us && self.nats.is_in_touch());
@@ -104,13 +110,17 @@ impl Node {
                 owner if view.is_alive(owner) => return None,
                 owner => view.is_dead(owner) && view.falls_to(&self.shift, &room, true),
             };
-            Some(Orphan { room, owner_revision: view.revision(&tip.owner), tip, falls_to_us })
+            let (owner_revision, last_word) =
+                (view.revision(&tip.owner), view.last_word(&tip.owner));
+            Some(Orphan { room, tip, owner_revision, last_word, falls_to_us })
         });
         Ok(orphans.collect())
     }
 
     async fn take_over(self: &Arc<Self>, orphans: Vec<(Arc<Tray>, Orphan)>, reels: Reels) {
         let sources = Arc::new(Sources::default());
+        let last_words = orphans.iter().map(|(_, it)| (it.room.clone(), it.last_word));
+        let last_words = Arc::new(last_words.collect::<HashMap<_, _>>());
         let mut orphans = orphans.into_iter().peekable();
         while orphans.peek().is_some() {
             let claims = orphans.by_ref().take(ROOMS_AT_ONCE).map(|(tray, orphan)| {
@@ -132,7 +142,10 @@ impl Node {
             let logged =
                 futures_util::future::join_all(claims).await.into_iter().flatten().collect();
             let (node, sources, reels) = (self.clone(), sources.clone(), reels.clone());
-            let _ = spawn_blocking(move || node.go_on_with(logged, &sources, &reels)).await;
+            let rebuilt = spawn_blocking(move || node.rebuild(logged, &sources, &reels)).await;
+            let (recovered, last_words) = (rebuilt.unwrap_or_default(), last_words.clone());
+            let _ =
+                self.rooms.request(move |engine| engine.take_over(recovered, &last_words)).await;
         }
     }
 
@@ -190,8 +203,8 @@ impl Node {
         Ok(sources.get(&opening.pack_hash).cloned())
     }
 
-    /// Simulates matches again and gives them to the engine. It blocks.
-    fn go_on_with(&self, logged: Vec<Logged>, sources: &Sources, reels: &Reels) {
+    /// Simulates matches again. It blocks.
+    fn rebuild(&self, logged: Vec<Logged>, sources: &Sources, reels: &Reels) -> Vec<Recovered> {
         // What a crash of this node left of their replays must not be taken for the whole.
         let unfinished = logged.iter().filter(|logged| !logged.is_stored());
         unfinished.for_each(|logged| self.replays.discard(&logged.opening.id));
@@ -200,7 +213,6 @@ impl Node {
             source.entry.clone_from(&opening.entry);
             Some(source)
         };
-        let recovered = recover(logged, files, &self.catalog, &self.replays, reels);
-        let _ = self.rooms.request(|engine| engine.take_over(recovered)).blocking_recv();
+        recover(logged, files, &self.catalog, &self.replays, reels)
     }
 }

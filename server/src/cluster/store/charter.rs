@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cluster::{
     Outcome,
-    nats::{Nats, entry},
+    nats::{Nats, entry, is_missing_stream},
 };
 
 /// Of all that a cluster keeps in NATS.
@@ -37,7 +37,11 @@ impl Charter {
         struct Versioned {
             version: u32,
         }
-        let Some(entry) = entry(&nats.lab, KEY).await? else { return Ok(None) };
+        let entry = match entry(&nats.lab, KEY).await {
+            Err(error) if is_missing_stream(&*error) => None,
+            entry => entry?,
+        };
+        let Some(entry) = entry else { return Ok(None) };
         let Versioned { version } = serde_json::from_slice(&entry.payload)?;
         if version > VERSION {
             return Err(format!(

@@ -13,7 +13,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::{
-    Entry, LONG_RECORD_PREFIX, Records,
+    Entry, LONG_RECORD_PREFIX, LOST, Records,
     charter::{Bookmark, Charter, VERSION},
 };
 use crate::{
@@ -61,6 +61,8 @@ impl Follower {
             }
             follower.mark(Bookmark::new(&charter.cluster, None))?;
         }
+        let _ = follower.records.cluster.set(charter.cluster);
+        follower.mark(follower.bookmark.clone())?;
         follower.catch_up().await?;
         follower.records.replays.reconcile().await?;
         if kept_token(data)? != charter.admin_token {
@@ -92,7 +94,10 @@ impl Follower {
             return Err("NATS cannot be reached".into());
         }
         let outcome = self.catch_up().await.map_err(|error| error.to_string());
-        self.faults.note("the cluster's records", outcome.clone());
+        // Otherwise the node has said what is wrong.
+        if self.records.nats.is_in_touch() {
+            self.faults.note("the cluster's records", outcome.clone());
+        }
         outcome
     }
 
@@ -113,12 +118,13 @@ impl Follower {
         }
         let mut position = self.bookmark.position.unwrap_or(0);
         if position > state.last_sequence {
-            return Err("NATS has lost records that this node has applied".into());
+            return Err(LOST.into());
         }
         while position < state.last_sequence {
             let last = state.last_sequence.min(position + RECORDS_AT_ONCE);
             let entries = stream::iter(position + 1..=last).map(|sequence| self.fetch(sequence));
             let entries = entries.buffered(RECORDS_AT_ONCE as usize).try_collect().await?;
+            self.records.check_cluster().await?;
             let erased = self.apply(entries).await?;
             let erased_at = if erased { last } else { self.bookmark.erased_at };
             self.mark(Bookmark { position: Some(last), erased_at, ..self.bookmark.clone() })?;
@@ -236,7 +242,7 @@ impl Follower {
     }
 
     async fn charter(&self) -> Outcome<(Charter, u64)> {
-        Ok(Charter::read(&self.records.nats).await?.ok_or("NATS has lost the cluster")?)
+        Ok(Charter::read(&self.records.nats).await?.ok_or(LOST)?)
     }
 
     fn scratch_file(&self, bytes: &[u8]) -> Outcome<PathBuf> {
@@ -247,6 +253,7 @@ impl Follower {
 
     fn mark(&mut self, bookmark: Bookmark) -> Outcome<()> {
         bookmark.write(&self.data)?;
+        self.records.position.store(bookmark.position.unwrap_or(0), Ordering::Relaxed);
         self.bookmark = bookmark;
         Ok(())
     }

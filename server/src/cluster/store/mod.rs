@@ -9,7 +9,7 @@ use std::{
     path::Path,
     sync::{
         Arc, Mutex, OnceLock,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     thread::JoinHandle,
     time::Duration,
@@ -24,6 +24,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
+use charter::Charter;
 pub use charter::leave_folder;
 use follower::Follower;
 use replays::SharedReplays;
@@ -44,6 +45,10 @@ const NUDGE_SUBJECT: &str = "labcade.nudge";
 /// Time to fetch and apply the largest upload.
 const APPLY_PATIENCE: Duration = Duration::from_secs(30);
 const LONG_RECORD_PREFIX: &str = "record.";
+/// A new leader among NATS's servers can be behind for a moment. After this many, it is for good.
+const MOST_SHORTFALLS: u64 = 6;
+pub const LOST: &str = "NATS has lost this cluster, or part of it; stop every node, empty NATS's \
+     store, and found the cluster again on one node's data folder";
 
 /// A message of the stream of records. It is a stored format.
 #[derive(Serialize, Deserialize)]
@@ -67,6 +72,13 @@ pub struct Records {
     listener: OnceLock<Listener>,
     /// Whether this node takes the snapshots.
     leads: AtomicBool,
+    /// The id of the cluster that this node has joined.
+    cluster: OnceLock<String>,
+    /// The last record that it has applied.
+    position: AtomicU64,
+    /// Checks in a row in which NATS had fewer.
+    shortfalls: AtomicU64,
+    is_lost: AtomicBool,
     stop: Notify,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
@@ -88,6 +100,10 @@ impl Records {
             rounds,
             listener: OnceLock::new(),
             leads: AtomicBool::new(false),
+            cluster: OnceLock::new(),
+            position: AtomicU64::new(0),
+            shortfalls: AtomicU64::new(0),
+            is_lost: AtomicBool::new(false),
             stop: Notify::new(),
             thread: Mutex::default(),
         });
@@ -109,6 +125,28 @@ impl Records {
 
     pub fn set_leads(&self, leads: bool) {
         self.leads.store(leads, Ordering::Relaxed);
+    }
+
+    /// Fails unless NATS still holds the cluster that this node joined, and all that the node has
+    /// applied. Otherwise others could write records under numbers that this node has passed.
+    pub async fn check_cluster(&self) -> Outcome<()> {
+        let position = self.position.load(Ordering::Relaxed);
+        let charter = Charter::read(&self.nats).await?;
+        let mut is_lost = charter.is_none_or(|(it, _)| Some(&it.cluster) != self.cluster.get());
+        if !is_lost && self.nats.records.get_info().await?.state.last_sequence < position {
+            if self.shortfalls.fetch_add(1, Ordering::Relaxed) < MOST_SHORTFALLS {
+                return Err("NATS is behind this node".into());
+            }
+        } else if self.shortfalls.load(Ordering::Relaxed) <= MOST_SHORTFALLS {
+            self.shortfalls.store(0, Ordering::Relaxed);
+        }
+        is_lost |= self.shortfalls.load(Ordering::Relaxed) > MOST_SHORTFALLS;
+        self.is_lost.store(is_lost, Ordering::Relaxed);
+        if is_lost { Err(LOST.into()) } else { Ok(()) }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
     }
 
     /// Waits until this node has every change that any node had confirmed.

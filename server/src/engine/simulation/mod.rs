@@ -148,7 +148,8 @@ impl World<'_> {
     /// Everyone is back in a room and sees its scene, and the server has no one else.
     fn assert_converged(&mut self) {
         self.engine.pause_all(true);
-        self.pass(3 * SECOND);
+        // With small buffers and a second's delay, a JSON reader can be most of this behind.
+        self.pass(10 * SECOND);
         let mut seats = BTreeSet::new();
         for user in &self.users {
             let visit = user.visit.as_ref().expect("a user is still shut out");

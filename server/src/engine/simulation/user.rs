@@ -65,7 +65,9 @@ impl Visit {
     pub fn assert_shows(&self, scene: &Scene) {
         match self.decoder.scene() {
             Some(decoded) => assert!(decoded == scene, "a decoded scene is not the server's"),
-            None => assert!(self.json_scene == scene.to_json(), "a JSON scene is not the server's"),
+            None => {
+                assert_eq!(self.json_scene, scene.to_json(), "a JSON scene is not the server's")
+            }
         }
     }
 

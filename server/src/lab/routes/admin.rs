@@ -2,6 +2,7 @@
 
 use axum::{
     extract::{Path, Query, State},
+    http::StatusCode,
     response::Response,
 };
 use serde::Deserialize;
@@ -13,6 +14,7 @@ use super::{
     reply,
 };
 use crate::{
+    cluster::AllRooms,
     lab::{Lab, Problem, secrets},
     store::Change,
 };
@@ -72,25 +74,33 @@ pub struct Notice {
     text: String,
 }
 
+/// An order that only one node would hear is refused.
+fn reachable_rooms(lab: &Lab) -> Result<&AllRooms, Problem> {
+    lab.rooms.trouble().map_or(Ok(&lab.rooms), |trouble| {
+        let message = format!("{trouble}; nothing was changed");
+        Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "not-stored", message))
+    })
+}
+
 pub async fn announce(State(lab): Shared, Form(notice): Form<Notice>) -> Reply {
     let text = line_of_text(&notice.text, "the announcement", MAX_ANNOUNCEMENT_CHARS)?;
     let text = text.ok_or_else(|| Problem::invalid("the announcement is empty"))?;
-    lab.rooms.announce(Some(text)).await;
+    reachable_rooms(&lab)?.announce(Some(text)).await;
     Ok(done())
 }
 
 pub async fn withdraw_announcement(State(lab): Shared) -> Reply {
-    lab.rooms.announce(None).await;
+    reachable_rooms(&lab)?.announce(None).await;
     Ok(done())
 }
 
 pub async fn pause_all(State(lab): Shared) -> Reply {
-    lab.rooms.pause_all(true).await;
+    reachable_rooms(&lab)?.pause_all(true).await;
     Ok(done())
 }
 
 pub async fn resume_all(State(lab): Shared) -> Reply {
-    lab.rooms.pause_all(false).await;
+    reachable_rooms(&lab)?.pause_all(false).await;
     Ok(done())
 }
 
@@ -98,10 +108,11 @@ pub async fn control_room(
     State(lab): Shared,
     Path((room, action)): Path<(String, String)>,
 ) -> Reply {
+    let rooms = reachable_rooms(&lab)?;
     let found = match action.as_str() {
-        "pause" => lab.rooms.pause(&room, true).await,
-        "resume" => lab.rooms.pause(&room, false).await,
-        "close" => lab.rooms.close_because(&room, "the instructor has closed the room").await,
+        "pause" => rooms.pause(&room, true).await,
+        "resume" => rooms.pause(&room, false).await,
+        "close" => rooms.close_because(&room, "the instructor has closed the room").await,
         _ => return Err(Problem::not_found("no-such-route", "route")),
     };
     found.then(done).ok_or_else(|| Problem::not_found("no-such-room", "room"))

@@ -13,6 +13,10 @@ pub struct Logged {
 }
 
 impl Logged {
+    pub fn has_ended(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Finished(_)))
+    }
+
     /// Whether the store has its result, and so its replay is finished.
     pub fn is_stored(&self) -> bool {
         self.entries.contains(&Entry::Stored)
