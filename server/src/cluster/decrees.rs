@@ -27,6 +27,8 @@ impl Node {
     pub(super) async fn decree(&self, decree: Decree) {
         let number = self.in_force.lock().await.number + 1;
         self.obey_decree(number, &decree).await;
+        // So that a node that starts just now finds it.
+        let _ = self.beat().await;
         self.ask_peers(&Order::Decree(number, decree)).await;
     }
 

@@ -16,6 +16,8 @@ const RUN_UP: Tick = 2 * TICKS_PER_SECOND;
 const JUST_PASSED: Tick = TICKS_PER_SECOND;
 /// A rewind that has played to within this many ticks of the match goes live.
 const CAUGHT_UP: Tick = 20;
+/// The same in fast forward, which can get no closer than the replay's last download.
+const CAUGHT_UP_FAST: Tick = TICKS_PER_SECOND;
 
 /// What a spectator can ask for. In a live match, all that leave the present start a rewind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +120,7 @@ impl Viewer {
             return None;
         }
         let left = playback.length().saturating_sub(playback.position());
+        let near = if playback.speed() > 1.0 { CAUGHT_UP_FAST } else { CAUGHT_UP };
         if self.live.is_none() {
             if loaded && left == 0 {
                 playback.set_paused(true);
@@ -125,7 +128,7 @@ impl Viewer {
         } else if let Some(failure) = playback.failure().map(String::from) {
             self.playback = None;
             self.announce(failure);
-        } else if !playback.is_paused() && playback.speed() >= 1.0 && left <= CAUGHT_UP {
+        } else if !playback.is_paused() && playback.speed() >= 1.0 && left <= near {
             self.playback.take_if(|_| self.put_off.is_none());
         }
         frame

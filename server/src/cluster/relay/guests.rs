@@ -1,7 +1,11 @@
 //! A player whose room is another node's. Their socket stays here, and their seat is taken again for
 //! them whenever the room moves or its stream breaks.
 
-use labcade_shared::message::{ClientMessage, ErrorCode, ServerMessage, Welcome};
+use labcade_shared::{
+    Name, Tick,
+    message::{ClientMessage, ErrorCode, ServerMessage, Welcome},
+    scene::{Phase, Scene},
+};
 use slab::Slab;
 
 use super::{
@@ -26,11 +30,53 @@ pub struct Guest {
     pub asking_since: Option<Clock>,
     /// How many messages this visit has carried.
     said: u64,
+    /// In lockstep, the match and tick that their steps lead to.
+    stepped_to: Option<(Name, Tick)>,
+}
+
+/// What a lockstep player needs when their seat is taken again, since they wait for their tick.
+#[derive(PartialEq, Eq)]
+pub(super) enum Owed {
+    Nothing,
+    /// Their last step, which may have been lost.
+    Step,
+    /// More was lost or the match has gone back, so they must resume and look again.
+    FreshStart,
 }
 
 impl Guest {
     pub fn new(connection: ConnectionId, request: ClientMessage, now: Clock) -> Self {
-        Self { connection, visit: rand::random(), request, asking_since: Some(now), said: 0 }
+        let (visit, asking_since) = (rand::random(), Some(now));
+        Self { connection, visit, request, asking_since, said: 0, stepped_to: None }
+    }
+
+    pub(super) fn owed(&self, scene: &Scene) -> Owed {
+        match self.unplayed_steps(scene) {
+            0 => Owed::Nothing,
+            1 => Owed::Step,
+            _ => Owed::FreshStart,
+        }
+    }
+
+    fn unplayed_steps(&self, scene: &Scene) -> Tick {
+        let stepped_to = self.stepped_to.as_ref().filter(|(id, _)| *id == scene.match_id);
+        let stepped_to = stepped_to.filter(|_| !scene.phase.is_over());
+        stepped_to.map_or(0, |(_, tick)| tick.saturating_sub(scene.tick))
+    }
+
+    /// Only a lone player's steps can run ahead.
+    fn note_step(&mut self, scene: &Scene) {
+        let is_alone = scene.players.iter().filter(|player| player.present).count() == 1;
+        let ahead =
+            if is_alone && scene.phase == Phase::Playing { self.unplayed_steps(scene) } else { 0 };
+        self.stepped_to =
+            Some((scene.match_id.clone(), scene.tick.saturating_add(ahead).saturating_add(1)));
+    }
+
+    fn say(&mut self, message: &ClientMessage) -> Errand {
+        self.said += 1;
+        let text = serde_json::to_string(message).unwrap_or_default();
+        Errand::Say { visit: self.visit, number: self.said, text }
     }
 }
 
@@ -64,6 +110,23 @@ impl Mirror {
 }
 
 impl Engine {
+    /// Takes a guest's seat again, after the room has moved or something was lost on the way.
+    pub(super) fn arrive_again(&mut self, key: usize, slot: usize) {
+        let Some(mirror) = self.relay.mirrors.get_mut(key) else { return };
+        let Some((guest, shown)) = mirror.guests.get(&slot).zip(mirror.shown.as_ref()) else {
+            return;
+        };
+        let (id, owed) = (guest.connection, guest.owed(shown.encoder.scene()));
+        if owed == Owed::FreshStart && self.connections.get(slot).is_some_and(|it| it.id == id) {
+            return self.close(slot, Farewell::GoingAway);
+        }
+        mirror.send_arrival(slot, &mut self.connections);
+        if let (Owed::Step, Some(guest)) = (owed, mirror.guests.get_mut(&slot)) {
+            let step = guest.say(&ClientMessage::Step);
+            mirror.call(step);
+        }
+    }
+
     /// Sends a guest's message to the owner, or else gives it back to be dealt with here.
     pub(crate) fn forward(&mut self, slot: usize, message: ClientMessage) -> Option<ClientMessage> {
         let connection = self.connections.get_mut(slot)?;
@@ -79,14 +142,12 @@ impl Engine {
             // Only the owner knows which steps were awaited, so it sets the limit.
             ClientMessage::Step if mirror.shown.as_ref().is_some_and(|it| it.about.lockstep) => {
                 connection.allowance.give_back(1 + INPUTS_PER_STEP);
+                mirror.guests.get_mut(&slot)?.note_step(mirror.shown.as_ref()?.encoder.scene());
             }
             _ => {}
         }
-        let guest = mirror.guests.get_mut(&slot)?;
-        guest.said += 1;
-        let (visit, number, text) =
-            (guest.visit, guest.said, serde_json::to_string(&message).ok()?);
-        mirror.call(Errand::Say { visit, number, text });
+        let errand = mirror.guests.get_mut(&slot)?.say(&message);
+        mirror.call(errand);
         matches!(message, ClientMessage::Leave).then_some(message)
     }
 
@@ -99,7 +160,7 @@ impl Engine {
             return drop(mirror.dismiss(id.slot));
         }
         match word {
-            Word::Stranger => mirror.send_arrival(id.slot, &mut self.connections),
+            Word::Stranger => self.arrive_again(key, id.slot),
             Word::Cork(corked) => self.cork(id.slot, corked),
             Word::Expelled => self.close(id.slot, Farewell::Refused),
             Word::Text(text) => match serde_json::from_str(&text) {

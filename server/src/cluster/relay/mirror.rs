@@ -208,10 +208,11 @@ impl Engine {
         shown.about = about;
         mirror.decode(keyframe, self.now, &mut self.connections);
         missed_result.into_iter().for_each(|it| mirror.announce(it, &mut self.connections));
-        mirror.guests.keys().copied().collect::<Vec<_>>().into_iter().for_each(|slot| {
-            mirror.send_arrival(slot, &mut self.connections);
-        });
-        for (id, watch, _) in std::mem::take(&mut mirror.waiting) {
+        let waiting = std::mem::take(&mut mirror.waiting);
+        for slot in Vec::from_iter(mirror.guests.keys().copied()) {
+            self.arrive_again(key, slot);
+        }
+        for (id, watch, _) in waiting {
             self.ask_again(id, watch);
         }
     }

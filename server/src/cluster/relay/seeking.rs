@@ -5,10 +5,13 @@ use labcade_shared::{
     message::{ClientMessage, ErrorCode, ServerMessage, Watch, Welcome},
 };
 
-use super::{guests::Guest, mirror::Mirror};
+use super::{
+    guests::{Guest, Owed},
+    mirror::Mirror,
+};
 use crate::{
     authority::MatchFacts,
-    engine::{ConnectionId, Engine, NO_SEAT, Role, no_such_room},
+    engine::{ConnectionId, Engine, Farewell, NO_SEAT, Role, no_such_room},
     ids,
     net::BUILD,
     room::{Clock, seconds},
@@ -179,11 +182,17 @@ impl Engine {
         mirror.spectators.drain().for_each(|(slot, every)| self.watch(slot, key, every));
         for (slot, guest) in mirror.guests.drain() {
             let was_seated = guest.asking_since.is_none();
+            let scene = self.tables.get(key).map(|table| table.live.room.scene());
+            let owed = scene.map_or(Owed::Nothing, |scene| guest.owed(scene));
             if self.stop_asking(guest.connection) {
                 self.cork(slot, false);
                 match guest.request {
+                    _ if owed == Owed::FreshStart => self.close(slot, Farewell::GoingAway),
                     ClientMessage::Resume { token } if was_seated => {
-                        self.resume_unasked(slot, &token)
+                        self.resume_unasked(slot, &token);
+                        if owed == Owed::Step && self.find(guest.connection).is_some() {
+                            self.obey(slot, ClientMessage::Step);
+                        }
                     }
                     request => self.obey(slot, request),
                 }

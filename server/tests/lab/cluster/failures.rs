@@ -1,15 +1,12 @@
 //! Nodes and NATS dying, freezing and stopping in mid-match.
 
-use std::{
-    process::Command,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use labcade_shared::replay::Replay;
 use serde_json::{Value, json};
 
 use super::{Nats, cell, pair, signal};
-use crate::harness::{Lab, MAP, Socket, column, program, text, until};
+use crate::harness::{Lab, Socket, column, until};
 
 /// Has Ada take one of her two steps, and waits until that would survive a crash.
 fn go_halfway(ada: &mut Socket) -> Value {
@@ -183,87 +180,4 @@ impl Nats {
         assert!(!tips.is_empty());
         tips.into_values().filter(|&is_released| is_released).count()
     }
-}
-
-#[test]
-fn a_node_follows_no_other_cluster_that_is_founded_where_nats_lost_its_own() {
-    let mut nats = Nats::start();
-    let [mut a, b, _] = nats.three();
-    nats.kill();
-    std::fs::remove_dir_all(nats.folder.path().join("jetstream")).unwrap();
-    nats.start_again();
-    let health = || String::from_utf8(b.http("GET /healthz", &[], "").bytes).unwrap();
-    until("it says what is wrong", || health().contains("lost this cluster").then_some(()));
-    a.kill();
-    a.launch(&mut nats.node("a"));
-    (0..12).for_each(|number| drop(a.admin(&format!("PUT packs/demolition/p{number}"), MAP).ok()));
-    // It is founded again on all that it had, and an empty folder joins as ever.
-    let packs = |node: &Lab| node.admin("GET packs", "").ok().json().as_array().unwrap().len();
-    assert_eq!(packs(&nats.add("d")), 14);
-    assert_eq!((packs(&b), b.admin("PUT roster", "Name\nDi\n").status), (2, 503));
-    assert!(health().contains("lost this cluster"));
-}
-
-#[test]
-fn pause_all_reaches_the_rooms_of_a_dead_node_and_a_node_that_starts_later() {
-    let nats = Nats::start();
-    let [mut a, b, c] = nats.three();
-    let [(_ada, welcome), (mut bo, _)] = pair(&a, &b, json!({}));
-    bo.phase("playing");
-    a.kill();
-    b.admin("POST pause", "").ok();
-    let is_paused = |node: &Lab| node.overview()["load"]["all_paused"] == true;
-    let d = nats.add("d");
-    assert!([&b, &c, &d].into_iter().all(is_paused));
-    let mut ada = c.resume(&welcome);
-    // A room that went on would count down at once. Each scene is most of a second.
-    (0..3).for_each(|_| assert_eq!(ada.next("scene")["phase"], "paused"));
-    d.admin("POST resume", "").ok();
-    ada.phase("playing");
-}
-
-#[test]
-fn a_wrong_address_is_refused_without_repeating_its_password() {
-    let mut command = Command::new(program());
-    let refused = command.args(["--nats", "nats://lab:SECRET@127.0.0.1:99999"]).output().unwrap();
-    let message = String::from_utf8(refused.stderr).unwrap();
-    assert!(message.contains("nats://HOST:4222") && !message.contains("SECRET"), "{message}");
-    assert_eq!(refused.status.code(), Some(2));
-}
-
-#[test]
-fn nodes_stop_changing_things_when_nats_returns_with_less_than_they_have() {
-    let mut nats = Nats::start();
-    let [a, b, _] = &nats.three();
-    let [store, older] = ["jetstream", "older"].map(|name| nats.folder.path().join(name));
-    nats.kill();
-    assert!(Command::new("cp").arg("-r").args([&store, &older]).status().unwrap().success());
-    nats.start_again();
-    let put = |node: &Lab, name| node.admin(&format!("PUT packs/demolition/{name}"), MAP).status;
-    until("NATS is back", || (put(a, "later") < 300).then_some(()));
-    until("the other has it", || (put(b, "latest") < 300).then_some(()));
-    nats.kill();
-    std::fs::remove_dir_all(&store).unwrap();
-    std::fs::rename(older, store).unwrap();
-    nats.start_again();
-    for node in [a, b] {
-        let faults = || node.overview()["load"]["faults"].to_string();
-        until("it says what is wrong", || faults().contains("lost this cluster").then_some(()));
-        assert_eq!(put(node, "refused"), 503);
-        assert!(node.admin("GET packs", "").ok().json().to_string().contains("later"));
-    }
-}
-
-#[test]
-fn erasing_and_renaming_reach_a_room_whose_node_has_just_died() {
-    let nats = Nats::start();
-    let [mut a, b, c] = nats.three();
-    let [(_ada, adas), (_bo, bos)] = pair(&a, &b, json!({}));
-    let [ada, bo] = ["Ada", "Bo"].map(|name| text(&b.person(name)["id"]).to_owned());
-    a.kill();
-    b.admin(&format!("DELETE players/{ada}"), "").ok();
-    c.admin(&format!("PUT players/{bo}/name"), r#"{"name":"Polite"}"#).ok();
-    let names = |scene: &Value| column(&scene["players"], "name") == ["", "Polite"];
-    c.resume(&bos).first(|message| message["type"] == "scene" && names(message));
-    assert_eq!(c.connect(json!({"type": "resume", "token": adas["token"]})).verdict(), "bad-token");
 }

@@ -3,6 +3,8 @@
 mod contests;
 mod failures;
 mod formats;
+mod losses;
+mod missed;
 mod relay;
 mod store;
 
