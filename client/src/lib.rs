@@ -1,7 +1,7 @@
 //! Labcade's client for the window and the browser.
 //!
 //! `labcade-client-core` holds the connection, prediction and playback. This crate draws what it
-//! yields and feeds it input; [`platform`] holds all that differs between a window and a page.
+//! yields and feeds it input; `platform` holds all that differs between a window and a page.
 
 mod app;
 mod audio;
