@@ -48,12 +48,12 @@ survive: tools
 	LABCADE_FULL=1 LABCADE_SERVER_PROGRAM=$(CURDIR)/target/release/labcade-server \
 		cargo test --locked -p labcade-server --test survive -- --nocapture --test-threads 1 $(ARGS)
 
-# ARGS go to the benchmark: make bench ARGS="--rounds 5 --seconds 20".
+# ARGS go to the server's benchmark, and leave out the clients': make bench ARGS="--rounds 5 --seconds 20".
 bench: build test-tools $(COLYSEUS)/node_modules/.package-lock.json
 	$(if $(findstring --cluster,$(ARGS)),@$(SETUP)/packages.sh cluster)
 	cargo build --locked --release -p labcade-bench
 	@node=$$($(SETUP)/node.sh) && NODE=$$node target/release/labcade-bench $(ARGS)
-	@client/examples/frames/run.sh
+	$(if $(ARGS),,@client/examples/frames/run.sh)
 
 # ARGS are seconds for each target, then any targets: make fuzz ARGS="60 replays arena".
 fuzz: tools
