@@ -18,6 +18,7 @@ stop() {
     trap '' INT TERM
     for process in "${nodes[@]}" $nats; do
         kill "$process" 2>/dev/null || continue
+        kill -CONT "$process" 2>/dev/null || true
         wait "$process" || true
     done
 }
@@ -54,4 +55,6 @@ done
 echo
 echo "Play on one node and watch on another. Kill a node, and its matches go on elsewhere."
 echo "Logs are in $data, and the dashboard's token is in $data/a/admin-token. Ctrl-C stops all."
+# With job control, this would also return when NATS is frozen for a trial.
+set +m
 wait $nats

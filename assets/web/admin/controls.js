@@ -149,7 +149,7 @@ function alertsOf(overview) {
         "bad",
         el("strong", {}, `${fault[0].toUpperCase()}${fault.slice(1)}.`),
         overview.nodes.length > 0
-          ? " Look at NATS and at the nodes' disks, and keep the nodes running."
+          ? " Look at NATS, and at the nodes' logs and disks."
           : " Play goes on. Free some disk space, and keep the server running.",
       ),
     ),
