@@ -25,6 +25,10 @@ use world::{Party, Tally, World};
 const SECOND: Duration = Duration::from_secs(1);
 /// Past the 30 s after which the server gives up on a silent socket.
 const LONGEST_MISHAP: Duration = Duration::from_secs(35);
+/// With small buffers and a second's delay, a JSON reader is many seconds behind a busy room. And a
+/// room whose match has ended can close just then, which sends its users to another.
+const TIME_TO_SETTLE: Duration = Duration::from_secs(15);
+const SEAT_HOLD: Duration = Duration::from_secs(120);
 const FOR_EVER: Duration = Duration::from_secs(1_000_000);
 
 #[derive(Clone, Copy)]
@@ -145,17 +149,38 @@ impl World<'_> {
         }
     }
 
+    /// A seat whose `welcome` or `leave` was lost is held like any other, and can keep someone out.
+    fn outwait_held_seats(&mut self) {
+        let deadline = clock::now() + SEAT_HOLD;
+        let is_in = |user: &User| user.visit.as_ref().is_some_and(|it| it.welcome.is_some());
+        while clock::now() < deadline && !self.users.iter().all(is_in) {
+            self.pass(SECOND);
+        }
+    }
+
+    fn is_settled(&self, user: &User) -> bool {
+        user.visit.as_ref().is_some_and(|visit| {
+            let table = visit.welcome.as_ref().and_then(|it| self.engine.key_of(&it.room).ok());
+            table.is_some_and(|table| visit.shows(self.engine.tables[table].live.room.scene()))
+        })
+    }
+
     /// Everyone is back in a room and sees its scene, and the server has no one else.
     fn assert_converged(&mut self) {
         self.engine.pause_all(true);
-        // With small buffers and a second's delay, a JSON reader can be most of this behind.
-        self.pass(10 * SECOND);
+        let deadline = clock::now() + TIME_TO_SETTLE;
+        self.pass(3 * SECOND);
+        while clock::now() < deadline && !self.users.iter().all(|user| self.is_settled(user)) {
+            self.pass(SECOND / 2);
+        }
         let mut seats = BTreeSet::new();
         for user in &self.users {
-            let visit = user.visit.as_ref().expect("a user is still shut out");
-            let welcome = visit.welcome.as_ref().expect("a user is still waiting");
+            let welcomed = user.visit.as_ref().and_then(|it| Some((it, it.welcome.as_ref()?)));
+            let (visit, welcome) =
+                welcomed.unwrap_or_else(|| panic!("a user is shut out: {}", user.last_refusal));
             let table = self.engine.key_of(&welcome.room).unwrap();
-            visit.assert_shows(self.engine.tables[table].live.room.scene());
+            let scene = self.engine.tables[table].live.room.scene();
+            assert!(visit.shows(scene), "a user's scene is not the server's");
             let role = self.engine.connections[visit.cable().slot().unwrap()].role;
             let seated = welcome.seat.map(|seat| Role::Player { table, seat });
             assert_eq!(role, seated.unwrap_or(Role::Spectator { table }));
@@ -181,7 +206,7 @@ impl World<'_> {
             self.befall(user, way);
         }
         self.users.clear();
-        self.pass((30 + 120 + 5) * SECOND);
+        self.pass(LONGEST_MISHAP + SEAT_HOLD);
         let engine = &self.engine;
         let left = [engine.tables.len(), engine.by_code.len(), engine.connections.len()];
         assert_eq!(left, [0; 3], "rooms, codes or connections have leaked");
@@ -201,6 +226,7 @@ fn on_a_bad_network_everyone_converges_no_seat_leaks_and_no_tick_is_late() {
                 world.storm(15 * SECOND);
             }
             world.pass(LONGEST_MISHAP + 5 * SECOND);
+            world.outwait_held_seats();
             world.assert_converged();
             world.assert_nothing_is_left();
         });

@@ -41,6 +41,7 @@ pub struct User {
     pub stalled_until: Instant,
     /// When it next dials or presses a key.
     pub acts_at: Instant,
+    pub last_refusal: String,
     token: Option<String>,
     secret: Option<String>,
 }
@@ -61,14 +62,8 @@ impl Visit {
         &self.socket.get_ref().0
     }
 
-    #[track_caller]
-    pub fn assert_shows(&self, scene: &Scene) {
-        match self.decoder.scene() {
-            Some(decoded) => assert!(decoded == scene, "a decoded scene is not the server's"),
-            None => {
-                assert_eq!(self.json_scene, scene.to_json(), "a JSON scene is not the server's")
-            }
-        }
+    pub fn shows(&self, scene: &Scene) -> bool {
+        self.decoder.scene().map_or_else(|| self.json_scene == scene.to_json(), |it| it == scene)
     }
 
     fn send(&mut self, message: &Value) {
@@ -80,8 +75,19 @@ impl Visit {
 impl User {
     pub fn new(party: usize, part: Part, protocol: Protocol, patience: Duration) -> Self {
         let (stalled_until, acts_at) = (clock::now(), clock::now());
-        let (visit, token, secret) = (None, None, None);
-        Self { protocol, part, party, patience, visit, stalled_until, acts_at, token, secret }
+        let (visit, token, secret, last_refusal) = Default::default();
+        Self {
+            protocol,
+            part,
+            party,
+            patience,
+            visit,
+            stalled_until,
+            acts_at,
+            last_refusal,
+            token,
+            secret,
+        }
     }
 
     pub fn wants_to_dial(&self) -> bool {
@@ -212,6 +218,7 @@ impl User {
                     ErrorCode::BadMessage if message.ends_with("0 seconds") => {}
                     _ => panic!("a user who did no wrong was told {code:?}: {message}"),
                 }
+                self.last_refusal = format!("in party {}, {message}", self.party);
                 return false;
             }
             ServerMessage::Notice { .. } | ServerMessage::Unknown => {}
