@@ -38,6 +38,8 @@ for program in labcade-server labcade labcade-term; do
 done
 cp deploy/systemd/labcade.service "$tree/lib/systemd/system"
 cp -R README.md LICENSE docs "$doc"
+# What the manual shows or links to.
+cp --parents assets/palette.txt assets/web/pictures/{adventure,arena,demolition,frogger,runner}.png "$doc"
 cp -R deploy/{caddy,nginx,systemd} "$doc/deploy"
 deploy/dist/licences.py >"$doc/THIRD-PARTY.txt"
 chmod -R u=rwX,go=rX "$tree"

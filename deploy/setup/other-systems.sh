@@ -14,7 +14,9 @@ mkdir -p "$out"
 cat >"$out/no-c" <<'END'
 #!/bin/sh
 for word; do
-    case $word in *.o | *.a) [ -e "${word#-out:}" ] || : >"${word#-out:}" ;; esac
+    file=${word#-out:}
+    file=${file#-Fo}
+    case $file in *.o | *.a | *.lib) [ -e "$file" ] || : >"$file" ;; esac
 done
 END
 chmod +x "$out/no-c"

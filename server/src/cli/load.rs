@@ -57,7 +57,7 @@ impl Load {
             pack: self.pack,
             seed: self.seed,
             options: self.options.into_iter().collect(),
-            code: self.code,
+            code: self.code.or_else(|| self.url.code.clone()),
             ..Join::default()
         };
         if join.options.get("clock").is_some_and(|clock| clock == "lockstep") {

@@ -21,6 +21,7 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         .with(Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF))
         .init();
     let opens_window = settings.open;
+    limit_heaps();
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
     if BUILD.is_empty() {
         tracing::warn!(
@@ -69,4 +70,13 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// glibc would give almost every thread a heap, and each keeps as much as its largest request took.
+fn limit_heaps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a number, and no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 2);
+    }
 }

@@ -6,6 +6,7 @@ mod contests;
 mod decide;
 mod guesses;
 mod identity;
+mod leaderboards;
 mod links;
 pub(crate) mod packs;
 mod problem;
@@ -57,7 +58,7 @@ pub struct Lab {
     editing: Mutex<()>,
     checker: packs::Checker,
     loaded: Mutex<packs::Loaded>,
-    bests: Mutex<Option<results::Bests>>,
+    bests: Mutex<Option<leaderboards::Bests>>,
     contests: contests::Contests,
     runtime: tokio::runtime::Handle,
 }

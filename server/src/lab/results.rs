@@ -1,19 +1,12 @@
-//! Results as a spreadsheet and as leaderboards.
+//! Results as rows and as a spreadsheet.
 
-use std::{
-    borrow::Cow,
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::borrow::Cow;
 
 use labcade_shared::{Tick, message::Options};
 use serde::Serialize;
 
-use super::{Lab, Problem, Tag, identity::short_name, lock, tag};
-use crate::{
-    authority::Viewer,
-    store::{StoreError, from_json, rows},
-};
+use super::{Lab, Problem, Tag};
+use crate::store::{StoreError, from_json, rows};
 
 const RESULTS: &str = "
     SELECT match, seat, game, pack, coalesce(alias, iif(code IS NULL, NULL, players.name), results.name),
@@ -51,36 +44,6 @@ pub struct ResultRow {
     pub class: String,
 }
 
-/// A class's rows that may be on a leaderboard, best first, as of one generation of the store.
-pub struct Bests {
-    generation: u64,
-    class: String,
-    rows: Arc<Vec<ResultRow>>,
-}
-
-/// The best of each player on equal terms.
-#[derive(Serialize)]
-pub struct Board {
-    pub game: String,
-    pub pack: String,
-    options: Options,
-    lineup: String,
-    players: usize,
-    rows: Vec<Ranked>,
-}
-
-#[derive(Serialize)]
-struct Ranked {
-    rank: usize,
-    name: String,
-    score: i64,
-    ticks: Tick,
-    outcome: String,
-    replay: String,
-    guest: bool,
-    you: bool,
-}
-
 impl Lab {
     /// The results of one class or of all. `rest` may narrow, order and limit them.
     pub(super) fn results(
@@ -88,10 +51,20 @@ impl Lab {
         class: Option<String>,
         rest: &str,
     ) -> Result<Vec<ResultRow>, StoreError> {
+        self.results_as(class, rest, |row| row)
+    }
+
+    /// The same, keeping only what `shrink` makes of each row.
+    pub(super) fn results_as<T: Send + 'static>(
+        &self,
+        class: Option<String>,
+        rest: &str,
+        mut shrink: impl FnMut(ResultRow) -> T + Send + 'static,
+    ) -> Result<Vec<T>, StoreError> {
         let sql = format!("{RESULTS} {rest}");
         self.store.read(move |db| {
             rows(db, &sql, [class], |row| {
-                Ok(ResultRow {
+                Ok(shrink(ResultRow {
                     r#match: row.get(0)?,
                     seat: row.get(1)?,
                     game: row.get(2)?,
@@ -111,7 +84,7 @@ impl Lab {
                     player_id: row.get(16)?,
                     tag: Tag::parse(row.get::<_, Option<String>>(17)?.as_deref()),
                     class: row.get(18)?,
-                })
+                }))
             })
         })
     }
@@ -172,76 +145,6 @@ impl Lab {
                 ]
             }),
         )
-    }
-
-    /// A class's leaderboards as this viewer may see them, the busiest first.
-    pub(super) fn leaderboards(
-        &self,
-        viewer: &Viewer,
-        class: &str,
-        limit: usize,
-    ) -> Result<Vec<Board>, StoreError> {
-        let directory = self.store.directory();
-        let hide_names = directory.settings.hide_names && !tag::is_instructor(viewer);
-        let bests = self.bests(class)?;
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for row in bests.iter().filter(|row| row.tag.shows_to(viewer, &directory)) {
-            let terms = (&row.game, &row.pack, &row.tag.edition, &row.options, &row.lineup);
-            groups.entry(terms).or_default().push(row);
-        }
-        let mut boards = Vec::new();
-        for ((game, pack, _, options, lineup), mut rows) in groups {
-            let mut listed = BTreeSet::new();
-            rows.retain(|row| listed.insert(&row.player_id));
-            let ranked = rows.iter().take(limit).zip(1..).map(|(row, place)| {
-                let you = tag::is(viewer, row.player_id.as_deref());
-                Ranked {
-                    rank: 1 + rows.partition_point(|better| better.score > row.score),
-                    name: if hide_names && !you {
-                        format!("Player {place}")
-                    } else {
-                        short_name(&row.player)
-                    },
-                    score: row.score,
-                    ticks: row.ticks,
-                    outcome: row.outcome.clone(),
-                    replay: row.r#match.clone(),
-                    guest: row.kind == "guest",
-                    you,
-                }
-            });
-            let (game, pack, options, lineup) =
-                (game.clone(), pack.clone(), options.clone(), lineup.clone());
-            boards.push(Board {
-                game,
-                pack,
-                options,
-                lineup,
-                players: rows.len(),
-                rows: ranked.collect(),
-            });
-        }
-        boards.sort_by_key(|board| std::cmp::Reverse(board.players));
-        Ok(boards)
-    }
-
-    /// Every lobby asks for the leaderboards, so the database is read only after a change.
-    fn bests(&self, class: &str) -> Result<Arc<Vec<ResultRow>>, StoreError> {
-        let mut cached = lock(&self.bests);
-        let generation = self.store.generation();
-        if let Some(bests) =
-            cached.as_ref().filter(|it| it.generation == generation && it.class == class)
-        {
-            return Ok(bests.rows.clone());
-        }
-        // SQLite takes a group's other columns from the row that has its maximum.
-        let rest = "AND NOT lockstep AND showed_up AND NOT barred AND player != 'instructor'
-                    AND (score > 0 OR outcome NOT IN ('abandoned', 'interrupted'))
-                    GROUP BY game, pack, tag, options, lineup, player
-                    ORDER BY max(score) DESC, ticks, finished_at";
-        let rows = Arc::new(self.results(Some(class.into()), rest)?);
-        *cached = Some(Bests { generation, class: class.into(), rows: rows.clone() });
-        Ok(rows)
     }
 }
 

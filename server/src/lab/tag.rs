@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Kept as JSON in journals, replays' indexes and results.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tag {
     /// A hash of the pack's files, so that an edited pack gets a leaderboard of its own.

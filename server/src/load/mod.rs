@@ -34,8 +34,12 @@ const ARRIVING_AT_ONCE: usize = 32;
 const SAMPLE: u32 = 48;
 /// Lets the arrivals' work end, and every stream show when its ticks are due.
 const WARM_UP: Duration = Duration::from_millis(500);
-/// For a handshake, a welcome, a countdown or a farewell.
+/// For a handshake, a welcome or a countdown.
 const PATIENCE: Duration = Duration::from_secs(15);
+const FAREWELL: Duration = Duration::from_secs(10);
+/// In less time, a quiet room may have sent nothing.
+const SHORTEST_TRIAL: Duration = Duration::from_secs(1);
+const TOO_SOON: &str = "the trial was interrupted too soon to judge the server";
 /// How often this program checks that it is itself on time.
 const PULSE: Duration = Duration::from_millis(10);
 
@@ -99,7 +103,7 @@ struct Room {
 
 impl Trial {
     /// Calls `on_start` when everyone is in. An interrupt ends the trial early. Fails, with the
-    /// cause, if not even one room can be opened.
+    /// cause, if not even one room can be opened or nothing was measured.
     pub fn run(&self, on_start: impl FnOnce()) -> Result<Report, String> {
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -110,14 +114,22 @@ impl Trial {
             dismissal: watch::Sender::new(false),
         };
         LocalSet::new().block_on(&runtime.map_err(|error| error.to_string())?, async {
-            let report = match crowd.gather().await {
-                Ok(()) => Ok(crowd.measure(on_start).await),
-                Err(cause) => Err(format!("cannot play on {}: {cause}", self.target)),
+            let report = match unless_interrupted(crowd.gather()).await {
+                Some(Ok(())) => crowd.measure(on_start).await.ok_or_else(|| TOO_SOON.into()),
+                Some(Err(cause)) => Err(format!("cannot play on {}: {cause}", self.target)),
+                None => Err(TOO_SOON.into()),
             };
             crowd.dismissal.send_replace(true);
-            let _ = timeout(PATIENCE, crowd.users.take().join_all()).await;
+            unless_interrupted(timeout(FAREWELL, crowd.users.take().join_all())).await;
             report
         })
+    }
+}
+
+async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Option<T> {
+    tokio::select! {
+        outcome = work => Some(outcome),
+        Ok(()) = tokio::signal::ctrl_c() => None,
     }
 }
 
@@ -190,24 +202,29 @@ impl Crowd<'_> {
         self.users.borrow_mut().spawn_local(user.stay(self.dismissal.subscribe()));
     }
 
-    async fn measure(&self, on_start: impl FnOnce()) -> Report {
+    async fn measure(&self, on_start: impl FnOnce()) -> Option<Report> {
         let before = self.trial.target.metrics().await;
         on_start();
         self.ledger.borrow_mut().tally = Tally::default();
         let began = Instant::now();
         let pulse = async {
-            while began.elapsed() < self.trial.length {
+            while began.elapsed() < self.trial.length && self.has_users() {
                 let due = Instant::now() + PULSE;
                 sleep(PULSE).await;
                 self.ledger.borrow_mut().tally.own_delay.add(due.elapsed());
             }
         };
-        tokio::select! {
-            () = pulse => {}
-            Ok(()) = tokio::signal::ctrl_c() => {}
+        if unless_interrupted(pulse).await.is_none() && began.elapsed() < SHORTEST_TRIAL {
+            return None;
         }
         let (ledger, length) = (self.ledger.take(), began.elapsed());
-        let after = self.trial.target.metrics().await;
-        Report::new(ledger, length, before.zip(after))
+        let after = unless_interrupted(self.trial.target.metrics()).await.flatten();
+        Some(Report::new(ledger, length, before, after))
+    }
+
+    fn has_users(&self) -> bool {
+        let mut users = self.users.borrow_mut();
+        while users.try_join_next().is_some() {}
+        !users.is_empty()
     }
 }

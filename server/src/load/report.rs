@@ -43,12 +43,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// `metrics` are the server's, from before and after.
+    /// `before` and `after` are the server's own figures, if it gave them.
     pub(super) fn new(
         ledger: Ledger,
         length: Duration,
-        metrics: Option<(Metrics, Metrics)>,
+        before: Option<Metrics>,
+        after: Option<Metrics>,
     ) -> Self {
+        let metrics = before.zip(after);
         let Ledger { tally, players, spectators, troubles } = ledger;
         let seconds = length.as_secs_f64();
         let each = |total: u64, users: u32| total as f64 / f64::from(users.max(1)) / seconds;
@@ -76,7 +78,10 @@ impl Report {
             busy_percent: metrics.map(|(_, after)| after.busy_percent),
             ..Self::default()
         };
-        let reasons = report.shortfalls();
+        let mut reasons = report.shortfalls();
+        if before.is_some() && after.is_none() {
+            reasons.push("the server had stopped answering by the end".into());
+        }
         Self { holds: reasons.is_empty(), reasons, ..report }
     }
 
@@ -175,28 +180,29 @@ mod tests {
     use crate::load::Tally;
 
     /// The verdict on one player who was answered 50 times in 10 ms, after `change`.
-    fn verdict(timely_ticks: f64, change: fn(&mut Tally)) -> String {
+    fn verdict(timely_ticks: Option<f64>, change: fn(&mut Tally)) -> String {
         let mut tally = Tally { inputs: 50, player_bytes: 900, ..Tally::default() };
         (0..50).for_each(|_| tally.key_delay.add(Duration::from_millis(10)));
         change(&mut tally);
         let zero = Metrics { ticks: 0.0, timely_ticks: 0.0, slipped_ticks: 0.0, busy_percent: 5.0 };
-        let metrics = Some((zero, Metrics { ticks: 600.0, timely_ticks, ..zero }));
+        let after = timely_ticks.map(|timely_ticks| Metrics { ticks: 600.0, timely_ticks, ..zero });
         let ledger = Ledger { tally, players: 1, ..Ledger::default() };
-        Report::new(ledger, Duration::from_secs(10), metrics).to_string()
+        Report::new(ledger, Duration::from_secs(10), Some(zero), after).to_string()
     }
 
     #[test]
     fn each_shortfall_alone_fails_the_trial_and_is_named() {
         const SECOND: Duration = Duration::from_secs(1);
-        assert!(verdict(600.0, |_| {}).ends_with("holds this class, with room to spare.\n"));
+        assert!(verdict(Some(600.0), |_| {}).ends_with("holds this class, with room to spare.\n"));
         for (text, words) in [
-            (verdict(540.0, |_| {}), "10 % of the server's ticks"),
-            (verdict(600.0, |it| it.key_delay.add(SECOND)), "keys feel slow"),
-            (verdict(600.0, |it| it.spectator_delay.add(SECOND)), "spectators fell"),
-            (verdict(600.0, |it| it.inputs = 80), "28 key presses got no answer"),
-            (verdict(600.0, |it| it.player_bytes = 0), "no scenes came"),
-            (verdict(600.0, |it| it.missed_ticks = 3), "3 ticks never arrived"),
-            (verdict(600.0, |it| it.wrong_scenes = 2), "2 scenes differed"),
+            (verdict(None, |_| {}), "had stopped answering"),
+            (verdict(Some(540.0), |_| {}), "10 % of the server's ticks"),
+            (verdict(Some(600.0), |it| it.key_delay.add(SECOND)), "keys feel slow"),
+            (verdict(Some(600.0), |it| it.spectator_delay.add(SECOND)), "spectators fell"),
+            (verdict(Some(600.0), |it| it.inputs = 80), "28 key presses got no answer"),
+            (verdict(Some(600.0), |it| it.player_bytes = 0), "no scenes came"),
+            (verdict(Some(600.0), |it| it.missed_ticks = 3), "3 ticks never arrived"),
+            (verdict(Some(600.0), |it| it.wrong_scenes = 2), "2 scenes differed"),
         ] {
             assert!(text.contains("does not hold") && text.contains(words), "{text}");
         }

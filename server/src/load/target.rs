@@ -4,6 +4,7 @@ use std::fmt;
 
 use axum::http::Uri;
 use labcade_shared::message::BINARY_PROTOCOL;
+use percent_encoding::percent_decode_str;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
@@ -29,6 +30,8 @@ pub struct Target {
     authority: String,
     /// A proxy's sub-path, with no final slash.
     path: String,
+    /// The lab code, if the address was a link with one.
+    pub code: Option<String>,
 }
 
 /// What the server says of itself.
@@ -44,7 +47,10 @@ pub struct Metrics {
 impl Target {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         const ADVICE: &str = "write it as HOST:PORT or http://HOST:PORT";
-        let text = text.trim().split(['?', '#']).next().unwrap_or_default();
+        let mut parts = text.trim().split(['?', '#', '&']);
+        let text = parts.next().unwrap_or_default();
+        let code = parts.find_map(|part| part.strip_prefix("code="));
+        let code = code.map(|code| percent_decode_str(code).decode_utf8_lossy().into());
         let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
         let usual_port = match scheme.to_ascii_lowercase().as_str() {
             "" => PORT,
@@ -59,7 +65,7 @@ impl Target {
         let port = if authority == host { usual_port } else { url.port_u16().ok_or(ADVICE)? };
         let path = url.path().trim_end_matches('/');
         let path = path.strip_suffix("/ws").unwrap_or(path).into();
-        Ok(Self { authority: format!("{host}:{port}"), path })
+        Ok(Self { authority: format!("{host}:{port}"), path, code })
     }
 
     pub(super) async fn connect(&self) -> Result<Socket, Box<dyn std::error::Error>> {
@@ -75,7 +81,7 @@ impl Target {
     pub(super) async fn metrics(&self) -> Option<Metrics> {
         let mut text = String::new();
         let fetch = async {
-            let Self { authority, path } = self;
+            let Self { authority, path, .. } = self;
             let mut stream = TcpStream::connect(authority).await?;
             let request = format!("GET {path}/metrics HTTP/1.0\r\nHost: {authority}\r\n\r\n");
             stream.write_all(request.as_bytes()).await?;

@@ -133,7 +133,7 @@ impl User {
                     self.room = welcome.room;
                 }
                 Ok(ServerMessage::Error { code: ErrorCode::BadCode, message }) => {
-                    return Err(format!("{message} (give the lab code with --code)"));
+                    return Err(format!("{message} (see --code)"));
                 }
                 Ok(ServerMessage::Error { message, .. }) => return Err(message),
                 Ok(_) => {}

@@ -55,5 +55,7 @@ pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
     registry.register("tick_lateness_seconds", "How late ticks began", app.lateness);
     let mut text = String::new();
     let _ = encode(&mut text, &registry);
+    // The library writes OpenMetrics, whose one difference here is how a counter is declared.
+    let text = text.replace("labcade_slipped_ticks ", "labcade_slipped_ticks_total ");
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
 }

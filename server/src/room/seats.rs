@@ -176,12 +176,12 @@ impl Room {
         self.places.get(usize::from(seat)).is_some_and(|place| place.inbox.is_full())
     }
 
-    /// Whether every seat's holder has asked for a new match.
+    /// Whether every seat's holder has asked for a new match, and one of them is here to play it.
     pub fn wants_restart(&self) -> bool {
-        let mut held = self.places.iter().filter(|place| place.is_held()).peekable();
+        let mut held = self.places.iter().filter(|place| place.is_held());
         self.is_over()
             && !self.terms.no_restart
-            && held.peek().is_some()
+            && self.places.iter().any(Place::is_present)
             && held.all(|place| place.wants_restart)
     }
 

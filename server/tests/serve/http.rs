@@ -17,6 +17,7 @@ fn health_metrics_and_games_are_served() {
     for line in [
         "labcade_rooms 1",
         "labcade_connections 1",
+        "# TYPE labcade_slipped_ticks_total counter",
         "# TYPE labcade_tick_lateness_seconds histogram",
     ] {
         assert!(metrics.lines().any(|it| it == line), "{metrics}");

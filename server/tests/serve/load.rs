@@ -49,6 +49,8 @@ fn a_trial_that_cannot_begin_says_why() {
     let run = |flags: &str| server.folder.run(&format!("load {} {flags}", server.address));
     run("--rooms 2").assert_fails(1, "--code");
     run("--code OPEN --pack nowhere").assert_fails(1, "nowhere");
+    let by_link = format!("load http://{}/#code=OPEN --pack nowhere", server.address);
+    server.folder.run(&by_link).assert_fails(1, "nowhere");
     run("--rooms 0").assert_fails(2, "--rooms");
     run("--game chess").assert_fails(2, "demolition");
     server.folder.run(&format!("load https://{}", server.address)).assert_fails(2, "http://");

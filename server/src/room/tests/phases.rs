@@ -115,7 +115,10 @@ fn a_restart_needs_every_seat_and_a_match_that_is_over() {
     room.cancel_restart();
     room.tap(0, "restart");
     assert!(!room.wants_restart());
+    room.handle(&Event::Drop { seat: 0 });
     room.handle(&Event::Leave { seat: 1 });
+    assert!(!room.wants_restart(), "it would hold an empty room for two minutes more");
+    room.handle(&Event::Return { seat: 0, json: false });
     assert!(room.wants_restart());
 }
 
