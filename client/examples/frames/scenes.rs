@@ -1,7 +1,7 @@
 //! The busiest scenes: of the shipped packs, and of packs at the limits.
 
 use labcade_client_core::NewMatch;
-use labcade_games::pack::Source;
+use labcade_games::pack::PackFiles;
 use serde_json::{Value, json};
 
 use crate::network::play;
@@ -10,7 +10,7 @@ pub struct Case {
     pub name: &'static str,
     pub game: NewMatch,
     /// In place of the game's default pack.
-    pub source: Option<Source>,
+    pub source: Option<PackFiles>,
     pub view: View,
 }
 
@@ -51,15 +51,15 @@ pub fn all() -> Vec<Case> {
 }
 
 /// As many things as a runner's level may have in view.
-fn coin_shower() -> Source {
+fn coin_shower() -> PackFiles {
     let coin = |n: u32| json!({"kind": "coin", "x": 200 + n * 2, "lift": 8 + n % 13 * 24});
     let things: Vec<_> = (0..6_000).map(coin).collect();
     let level = json!({"blocks": [{"width": 13_000, "height": 64}], "things": things});
-    Source::single("level.json", level.to_string())
+    PackFiles::single("level.json", level.to_string())
 }
 
 /// The largest map, with a walled-in player and nearly 2,000 enemies.
-fn horde() -> Source {
+fn horde() -> PackFiles {
     let cell = |x: u32, y: u32| match (x, y) {
         (1, 1) => 'P',
         (62, 62) => 'G',
@@ -68,11 +68,11 @@ fn horde() -> Source {
         _ => ' ',
     };
     let rows = (0..64).map(|y| (0..64).map(move |x| cell(x, y)).chain(['\n']));
-    Source::single("map.txt", rows.flatten().collect::<String>())
+    PackFiles::single("map.txt", rows.flatten().collect::<String>())
 }
 
 /// The largest board, with nearly 2,000 things, all moving.
-fn gridlock() -> Source {
+fn gridlock() -> PackFiles {
     let lane = |row: i32| {
         let (ground, kind) = if row > 10 { ("water", "log") } else { ("road", "vehicle") };
         let thing = |n: u32| json!({"type": kind, "position": f64::from(n) * 0.8, "length": 1});
@@ -83,5 +83,5 @@ fn gridlock() -> Source {
     let lanes: Vec<Value> =
         [json!({"type": "grass"})].into_iter().chain((1..=20).map(lane)).chain([hedge]).collect();
     let board = json!({"size": [80, 22], "start": [40, 0], "lanes": lanes});
-    Source::single("board.json", board.to_string())
+    PackFiles::single("board.json", board.to_string())
 }

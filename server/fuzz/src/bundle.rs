@@ -40,7 +40,7 @@ pub fn split(input: &[u8]) -> (&[u8], Vec<Part<'_>>) {
 }
 
 /// Parts as the files of a folder.
-pub fn folder(parts: &[Part<'_>]) -> labcade_games::pack::Source {
+pub fn folder(parts: &[Part<'_>]) -> labcade_games::pack::PackFiles {
     let files = parts.iter().map(|(name, content)| (String::from_utf8_lossy(name), content));
-    labcade_games::pack::Source::folder(files)
+    labcade_games::pack::PackFiles::folder(files)
 }

@@ -5,8 +5,8 @@ use std::{env, fs, path::Path};
 use labcade_games::{
     find_game,
     game::Game,
-    pack::{Pack, Report, Source, guess_game, is_picture, shipped, tidy_path},
-    play::{Action, Dice, Request, Setup},
+    pack::{Pack, PackFiles, Report, guess_game, is_picture, normalize_path, shipped},
+    play::{Action, Request, Rng, Setup},
 };
 use labcade_shared::{
     codec::assert_round_trip,
@@ -34,7 +34,7 @@ pub struct Packs(pub &'static str);
 impl Target for Packs {
     fn seeds(&self) -> Vec<Vec<u8>> {
         let game = self.game();
-        let mut sources = vec![Source::folder(game.template().iter().copied())];
+        let mut sources = vec![PackFiles::folder(game.template().iter().copied())];
         sources.extend(shipped(self.0).map(|(_, source)| with_small_pictures(&source)));
         let mut seeds: Vec<_> = sources
             .iter()
@@ -46,7 +46,7 @@ impl Target for Packs {
         }
         seeds.push(bundle::join(b"", pictured.files()));
         if !game.controls().typing {
-            let files = sources.iter().flat_map(Source::files);
+            let files = sources.iter().flat_map(PackFiles::files);
             seeds.extend(files.map(|file| bundle::join(NAMED, [file])));
         }
         seeds.extend(game.fighter_template().map(|text| bundle::join(NAMED, [("my.gal", text)])));
@@ -59,7 +59,7 @@ impl Target for Packs {
         let (preamble, parts) = bundle::split(input);
         let mut source = bundle::folder(&parts);
         let first = parts.first().filter(|_| preamble.starts_with(NAMED));
-        source.entry = first.map(|(name, _)| tidy_path(&String::from_utf8_lossy(name)));
+        source.entry = first.map(|(name, _)| normalize_path(&String::from_utf8_lossy(name)));
         guess_game(&source);
         let fighter = fighter(game, &source);
         let searches = luck.is_multiple_of(SEARCHED_ONE_IN);
@@ -67,10 +67,10 @@ impl Target for Packs {
         assert_eq!(pack.is_some(), report.is_ok(), "a refusal gives its cause");
         let Some(pack) = pack else { return false };
 
-        let mut dice = Dice::seed_from_u64(crc32fast::hash(preamble).into());
+        let mut rng = Rng::seed_from_u64(crc32fast::hash(preamble).into());
         let ticks = if luck % LONG_ONE_IN == 1 { 10 * TICKS } else { TICKS };
         let lines = String::from_utf8_lossy(preamble);
-        let any = play::any_setup(&pack, fighter, &mut dice);
+        let any = play::any_setup(&pack, fighter, &mut rng);
         let usual = Setup::new(&pack, Request::default()).ok();
         let mut setups = any.iter().chain(&usual);
         let Some(scenes) = setups.find_map(|it| play::scenes(&pack, it, &lines, ticks)) else {
@@ -89,7 +89,7 @@ impl Packs {
 }
 
 /// The text of a named file that passes as a fighter.
-fn fighter(game: &dyn Game, source: &Source) -> Option<String> {
+fn fighter(game: &dyn Game, source: &PackFiles) -> Option<String> {
     let mut report = Report::default();
     game.check_fighter(source, &mut report);
     source.text(source.entry.as_ref().filter(|_| report.is_ok())?).ok()
@@ -107,15 +107,15 @@ fn show(scenes: &[Scene]) {
     assert!(serde_json::from_str::<serde_json::Value>(&json).is_ok(), "{json}");
 }
 
-fn with_small_pictures(source: &Source) -> Source {
+fn with_small_pictures(source: &PackFiles) -> PackFiles {
     let files = source.files();
-    Source::folder(
+    PackFiles::folder(
         files.map(|(name, it)| (name, if is_picture(name) { SMALL_PICTURE } else { it })),
     )
 }
 
 /// The lines that win a typed game, among those that any such game takes.
-fn walkthrough(game: &'static dyn Game, source: &Source) -> String {
+fn walkthrough(game: &'static dyn Game, source: &PackFiles) -> String {
     let pack = Pack::load(game, source.clone()).0.filter(|_| game.controls().typing);
     let solution =
         pack.and_then(|it| it.levels.solve(&Setup::new(&it, Request::default()).ok()?).ok());
@@ -135,7 +135,7 @@ fn corpus(game: &'static dyn Game) -> Vec<Vec<u8>> {
     let Some(root) = env::var_os("LABCADE_CORPUS") else { return Vec::new() };
     let seed = |path: &Path| {
         let (name, bytes) = (path.file_name()?.to_str()?, fs::read(path).ok()?);
-        let source = Source::single(name, &bytes);
+        let source = PackFiles::single(name, &bytes);
         guess_game(&source).filter(|it| it.info().id == game.info().id)?;
         let wanted = Pack::load(game, source).1.errors.into_iter().filter_map(|it| it.wanted);
         let others =

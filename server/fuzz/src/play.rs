@@ -2,29 +2,29 @@
 
 use labcade_games::{
     pack::Pack,
-    play::{Action, Controller, Dice, Input, Request, Run, Setup},
+    play::{Action, Controller, Input, Request, Rng, Run, Setup},
 };
 use labcade_shared::{Seat, scene::Scene};
-use rand::{Rng, seq::IndexedRandom};
+use rand::{Rng as _, seq::IndexedRandom};
 
 /// Any mode, options, seats and bots that the game has. A `fighter` takes the first seat.
-pub fn any_setup(pack: &Pack, fighter: Option<String>, dice: &mut Dice) -> Option<Setup> {
+pub fn any_setup(pack: &Pack, fighter: Option<String>, rng: &mut Rng) -> Option<Setup> {
     let info = pack.game.info();
-    let mode = info.modes.choose(dice)?;
-    let mut request = Request { seed: dice.random(), ..Request::default() };
+    let mode = info.modes.choose(rng)?;
+    let mut request = Request { seed: rng.random(), ..Request::default() };
     for option in info.options {
         let value = match &option.numbers {
             _ if option.name == "mode" => mode.name.into(),
-            _ if dice.random() => continue,
-            Some(numbers) => (numbers.start() + dice.random_range(0..3)).to_string(),
-            None => option.values.choose(dice)?.to_string(),
+            _ if rng.random() => continue,
+            Some(numbers) => (numbers.start() + rng.random_range(0..3)).to_string(),
+            None => option.values.choose(rng)?.to_string(),
         };
         request.options.insert(option.name.into(), value);
     }
-    let seats = dice.random_range(mode.seats.clone());
+    let seats = rng.random_range(mode.seats.clone());
     request.seats = Some(seats.into());
     for seat in (1..seats).filter(|_| mode.bots) {
-        if let Some(bot) = info.bots.choose(dice).filter(|_| dice.random()) {
+        if let Some(bot) = info.bots.choose(rng).filter(|_| rng.random()) {
             request.options.insert(format!("bot{seat}"), (*bot).into());
         }
     }
@@ -36,7 +36,7 @@ pub fn any_setup(pack: &Pack, fighter: Option<String>, dice: &mut Dice) -> Optio
 /// The scenes of some ticks of random keys and clicks, with one of `lines` typed on each.
 pub fn scenes(pack: &Pack, setup: &Setup, lines: &str, ticks: u32) -> Option<Vec<Scene>> {
     let mut run = Run::start(pack, setup).ok()?;
-    let (mut dice, mut lines) = (setup.dice(), lines.lines());
+    let (mut rng, mut lines) = (setup.rng(), lines.lines());
     let controls = pack.game.controls();
     let mut scenes = vec![run.scene().clone()];
     while run.scene().tick < ticks && !run.is_over() {
@@ -45,11 +45,11 @@ pub fn scenes(pack: &Pack, setup: &Setup, lines: &str, ticks: u32) -> Option<Vec
         inputs
             .extend(typed.map(|it| Input { seat: 0, action: Action::Command { text: it.into() } }));
         for seat in 0..setup.seat_count() {
-            if let Some(key) = pack.game.info().keys.choose(&mut dice) {
-                inputs.push(Input::key(seat, key, dice.random()));
+            if let Some(key) = pack.game.info().keys.choose(&mut rng) {
+                inputs.push(Input::key(seat, key, rng.random()));
             }
             if controls.pointer && typed.is_none() {
-                inputs.extend(point(run.scene(), seat, &mut dice));
+                inputs.extend(point(run.scene(), seat, &mut rng));
             }
         }
         run.step(&inputs);
@@ -63,8 +63,8 @@ pub fn scenes(pack: &Pack, setup: &Setup, lines: &str, ticks: u32) -> Option<Vec
     Some(scenes)
 }
 
-fn point(scene: &Scene, seat: Seat, dice: &mut Dice) -> Option<Input> {
-    let place = scene.entities.choose(dice)?.rect();
+fn point(scene: &Scene, seat: Seat, rng: &mut Rng) -> Option<Input> {
+    let place = scene.entities.choose(rng)?.rect();
     let (x, y) = (place.x.saturating_add(place.w / 2), place.y.saturating_add(place.h / 2));
-    Some(Input { seat, action: Action::Pointer { x, y, down: dice.random() } })
+    Some(Input { seat, action: Action::Pointer { x, y, down: rng.random() } })
 }

@@ -3,8 +3,8 @@
 use labcade_client_core::{Control, SocketEvent};
 use labcade_games::{
     GAMES,
-    pack::{Pack, shipped_source},
-    play::Dice,
+    pack::{Pack, shipped_files},
+    play::Rng,
 };
 use labcade_shared::{
     codec::Encoder,
@@ -118,11 +118,11 @@ impl Target for Replays {
 /// Short matches of each game, in different modes.
 fn matches() -> impl Iterator<Item = Vec<Scene>> {
     let packs = GAMES.iter().filter_map(|&game| {
-        Pack::load(game, shipped_source(game.info().id, game.info().default_pack)?).0
+        Pack::load(game, shipped_files(game.info().id, game.info().default_pack)?).0
     });
     packs.flat_map(|pack| {
         (0..3).filter_map(move |seed| {
-            let setup = play::any_setup(&pack, None, &mut Dice::seed_from_u64(seed))?;
+            let setup = play::any_setup(&pack, None, &mut Rng::seed_from_u64(seed))?;
             play::scenes(&pack, &setup, "look", TICKS.into())
         })
     })

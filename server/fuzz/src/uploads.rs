@@ -1,6 +1,6 @@
 //! What people send to a lab.
 
-use labcade_games::{GAMES, find_game, pack::Source};
+use labcade_games::{GAMES, find_game, pack::PackFiles};
 use labcade_server::fuzzing;
 
 use crate::{Target, bundle};
@@ -25,8 +25,8 @@ impl Target for Zips {
     fn seeds(&self) -> Vec<Vec<u8>> {
         let mut seeds = Vec::new();
         for game in GAMES.iter().filter(|game| ZIPPED_GAMES.contains(&game.info().id)) {
-            let pack = Source::folder(game.template().iter().copied());
-            let mut tree = Source::folder([
+            let pack = PackFiles::folder(game.template().iter().copied());
+            let mut tree = PackFiles::folder([
                 ("work/package.json", "{}"),
                 ("work/src/Main.java", "class Main {}"),
                 ("__MACOSX/._work", ""),

@@ -6,7 +6,7 @@ use std::{error::Error, process::ExitCode, time::Instant};
 
 use labcade_games::{
     find_game,
-    pack::{Pack, shipped_source},
+    pack::{Pack, shipped_files},
     play::{Request, Run, Setup},
 };
 use labcade_shared::scene::{Event, Phase};
@@ -17,7 +17,7 @@ const DIFFICULTIES: [&str; 3] = ["easy", "normal", "hard"];
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let levels = std::env::args().nth(1).map_or(Ok(DEFAULT_LEVELS), |count| count.parse())?;
     let game = find_game("runner").ok_or("there is no runner")?;
-    let source = shipped_source("runner", game.info().default_pack).ok_or("there is no pack")?;
+    let source = shipped_files("runner", game.info().default_pack).ok_or("there is no pack")?;
     let pack = Pack::load(game, source).0.ok_or("the pack does not load")?;
 
     let (mut solved, mut won) = (0, 0);

@@ -1,26 +1,28 @@
-//! The rules of every game, as pure functions from inputs to scenes.
+//! The rules and shipped packs of Labcade's five games.
 //!
-//! A [`pack::Source`] of files loads into a [`pack::Pack`]; a pack and a [`play::Setup`] start a
-//! [`play::Run`], which is stepped once a tick. There is no I/O, clock or float in this crate.
+//! Each game implements the traits of `labcade-game-api`, whose modules are re-exported here.
+//! [`GAMES`] is the only list of games. This crate has no I/O, clock or float.
 
 #![deny(clippy::float_arithmetic)]
 
 mod adventure;
 mod arena;
+mod compat;
 mod demolition;
 mod frogger;
-pub mod game;
 pub mod pack;
-pub mod play;
 mod runner;
 #[cfg(test)]
 mod tapping;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 use game::Game;
+pub use labcade_game_api::{game, play};
 
-/// Every game, in the order that lobbies show them.
+/// Every game, in the order that lobbies show them. The first is the default where one is needed.
 pub const GAMES: &[&dyn Game] = &[
     &demolition::Demolition,
     &frogger::Frogger,
@@ -29,7 +31,7 @@ pub const GAMES: &[&dyn Game] = &[
     &adventure::Adventure,
 ];
 
-/// The game with this id.
+/// Finds a game by its id.
 pub fn find_game(id: &str) -> Option<&'static dyn Game> {
     GAMES.iter().copied().find(|game| game.info().id == id)
 }

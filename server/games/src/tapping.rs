@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use labcade_art::{Library, bundle_sprites, parse_sounds};
 use labcade_shared::{TICKS_PER_SECOND, Tick, codec::Encoder, scene::Scene};
 use proptest::test_runner::{Config, RngSeed};
-use rand::Rng;
+use rand::Rng as _;
 
 use crate::{
     pack::Pack,
@@ -19,11 +19,11 @@ pub fn seeded(cases: u32) -> Config {
 
 /// Every seat taps random keys, about five times a second.
 pub fn random_taps(pack: &Pack, setup: &Setup, ticks: Tick) -> Vec<TimedInput> {
-    let (keys, mut dice) = (pack.game.info().keys, setup.dice());
+    let (keys, mut rng) = (pack.game.info().keys, setup.rng());
     let mut inputs = Vec::new();
     for tick in 1..=ticks {
         for seat in 0..setup.seat_count() {
-            let key = keys.get(dice.random_range(0..keys.len() as u32 * 12) as usize);
+            let key = keys.get(rng.random_range(0..keys.len() as u32 * 12) as usize);
             let edges = key.into_iter().flat_map(|key| Input::tap(seat, key));
             inputs.extend(edges.map(|input| TimedInput { tick, input }));
         }

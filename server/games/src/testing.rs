@@ -4,18 +4,18 @@ use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use crate::{
     find_game,
-    pack::{Pack, Source, shipped_source},
+    pack::{Pack, PackFiles, shipped_files},
     play::{Request, Run, Setup, TimedInput},
 };
 
 /// Loads files that must be valid.
-pub fn pack(game: &str, source: Source) -> Pack {
+pub fn pack(game: &str, source: PackFiles) -> Pack {
     let (pack, report) = Pack::load(find_game(game).unwrap(), source);
     pack.unwrap_or_else(|| panic!("the pack does not load: {:#?}", report.errors))
 }
 
 pub fn shipped_pack(game: &str, name: &str) -> Pack {
-    pack(game, shipped_source(game, name).unwrap())
+    pack(game, shipped_files(game, name).unwrap())
 }
 
 pub fn setup(pack: &Pack, seed: u64, seats: Option<u32>, options: &[(&str, &str)]) -> Setup {

@@ -5,12 +5,14 @@
 mod error;
 mod library;
 pub mod palette;
+#[cfg(feature = "pictures")]
 mod picture;
 mod sound;
 mod sprite;
 
 pub use error::ArtError;
 pub use library::{Library, UI_SHEET, bundle_sounds, bundle_sprites, read_sheet};
+#[cfg(feature = "pictures")]
 pub use picture::{MAX_PICTURE_SIDE, Picture, PictureError};
 pub use sound::{Sound, parse_sounds};
 pub use sprite::{Fit, Glyph, Sprite, Style, parse_sprites};

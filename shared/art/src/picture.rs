@@ -127,14 +127,7 @@ fn whole_jpeg(bytes: &[u8]) -> Option<()> {
 }
 
 fn first_sprite(bytes: &[u8]) -> Result<Sprite, PictureError> {
-    let utf16 = |text: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&text.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, text @ ..] => utf16(text, u16::from_le_bytes),
-        [0xfe, 0xff, text @ ..] => utf16(text, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
+    let text = labcade_text::decode(bytes);
     if !text.to_ascii_lowercase().contains("sprite") {
         return Err(PictureError::Unknown);
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use labcade_client_core::{Request, Response, Seconds, SocketEvent};
 use labcade_games::{
     find_game,
-    pack::{Pack, Source, shipped_source},
+    pack::{Pack, PackFiles, shipped_files},
     play::{self, Input, Run, Setup},
 };
 use labcade_shared::{
@@ -49,12 +49,12 @@ pub struct Server {
     /// Whether everyone is turned away with `server-full`.
     pub full: bool,
     /// What new rooms play, in place of their game's default pack.
-    pub source: Option<Source>,
+    pub source: Option<PackFiles>,
 }
 
-pub fn pack_and_setup(join: &Join, source: Option<Source>) -> (Pack, Setup) {
+pub fn pack_and_setup(join: &Join, source: Option<PackFiles>) -> (Pack, Setup) {
     let game = find_game(join.game.as_ref().unwrap()).unwrap();
-    let source = source.or_else(|| shipped_source(game.info().id, game.info().default_pack));
+    let source = source.or_else(|| shipped_files(game.info().id, game.info().default_pack));
     let (pack, report) = Pack::load(game, source.unwrap());
     let pack = pack.unwrap_or_else(|| panic!("{:?}", report.errors));
     let (seed, seats) = (join.seed.unwrap_or(0), join.seats);
@@ -179,7 +179,7 @@ impl Server {
 }
 
 impl Room {
-    fn open(join: &Join, source: Option<Source>, index: usize) -> Self {
+    fn open(join: &Join, source: Option<PackFiles>, index: usize) -> Self {
         let (pack, setup) = pack_and_setup(join, source);
         let mut run = Run::start(&pack, &setup).unwrap();
         run.scene_mut().match_id = format!("m{index}").into();

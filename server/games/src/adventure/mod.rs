@@ -20,8 +20,8 @@ use labcade_shared::message::Controls;
 
 use self::{session::Session, world::World};
 use crate::{
-    game::{Game, Info, Levels, Likeness, Match, Mode},
-    pack::{Report, Source},
+    game::{Capabilities, Game, Info, Likeness, LoadedPack, Match, Mode},
+    pack::{PackFiles, Report},
     play::{Action, Input, Setup, SetupError, TimedInput},
 };
 
@@ -59,11 +59,18 @@ impl Game for Adventure {
         Controls { typing: true, pointer: true, help, ..Controls::default() }
     }
 
-    fn recognises(&self, source: &Source) -> Likeness {
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = Capabilities::default();
+        capabilities.saves = true;
+        capabilities.folder_main_file = Some(load::WORLD_FILE);
+        capabilities
+    }
+
+    fn recognises(&self, source: &PackFiles) -> Likeness {
         load::likeness(source)
     }
 
-    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+    fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(Story(Arc::new(load::world(source, report)?))))
     }
 
@@ -83,7 +90,7 @@ impl Game for Adventure {
 /// A loaded world, shared by every match of it.
 struct Story(Arc<World>);
 
-impl Levels for Story {
+impl LoadedPack for Story {
     fn examine(&self, report: &mut Report) {
         search::examine(&self.0, report);
     }

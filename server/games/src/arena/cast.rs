@@ -9,7 +9,7 @@ use labcade_shared::Seat;
 
 use super::gal::{self, Automaton, GalKey, Verb};
 use crate::{
-    pack::{Finding, MAX_FILE_BYTES, Report, decode_text, nearest},
+    pack::{Finding, MAX_FILE_BYTES, Report, closest_name, decode_text},
     play::{Controller, SetupError},
 };
 
@@ -203,7 +203,7 @@ pub fn find<'a>(
     name: &str,
 ) -> Result<&'a Arc<Automaton>, Finding> {
     named(automata, name).ok_or_else(|| {
-        let hint = nearest(name, automata.iter().take(200).map(|known| known.name.as_str()));
+        let hint = closest_name(name, automata.iter().take(200).map(|known| known.name.as_str()));
         let hint = hint.map(|known| format!("; the nearest name is {known}")).unwrap_or_default();
         let message = format!("there is no automaton named {name:.40}{hint}");
         Finding::new("no-such-automaton", file, line, message)

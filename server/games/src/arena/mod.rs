@@ -13,8 +13,8 @@ use std::sync::Arc;
 use labcade_shared::{message::Controls, movement::arena::KEY_NAMES};
 
 use crate::{
-    game::{Game, Info, Levels, Likeness, Match, Mode, OptionSpec, bindings},
-    pack::{Report, Source},
+    game::{Capabilities, Game, Info, Likeness, LoadedPack, Match, Mode, OptionSpec, bindings},
+    pack::{PackFiles, Report},
     play::{Setup, SetupError},
 };
 use cast::Cast;
@@ -38,6 +38,9 @@ static INFO: Info = Info {
     modes: &[Mode { name: "", seats: 2..=2, bots: true }],
     bots: &["easy", "hard"],
 };
+
+/// In a contest, sudden death is a draw after this long.
+const CONTEST_SUDDEN_DEATH_SECONDS: u32 = 120;
 
 const TEMPLATE: &[(&str, &str)] = &[
     ("arena.json", include_str!("../../../../levels/arena/foundry/arena.json")),
@@ -101,11 +104,23 @@ impl Game for Arena {
         }
     }
 
-    fn recognises(&self, source: &Source) -> Likeness {
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = Capabilities::default();
+        capabilities.duel_options = Some(&[]);
+        capabilities.level_extensions = &["txt", "json", "tmx"];
+        capabilities.fighter_extension = Some("gal");
+        capabilities
+    }
+
+    fn recognises(&self, source: &PackFiles) -> Likeness {
         files::likeness(source)
     }
 
-    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+    fn guess_extension(&self, text: &str) -> &'static str {
+        files::guess_extension(text)
+    }
+
+    fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(files::load(source, report)?))
     }
 
@@ -117,8 +132,12 @@ impl Game for Arena {
         Some(cast::EASY_GAL)
     }
 
-    fn check_fighter(&self, source: &Source, report: &mut Report) {
+    fn check_fighter(&self, source: &PackFiles, report: &mut Report) {
         files::check_fighter(source, report);
+    }
+
+    fn default_time_limit(&self, setup: &Setup) -> Option<u32> {
+        setup.option("duration").parse::<u32>().ok()?.checked_add(CONTEST_SUDDEN_DEATH_SECONDS)
     }
 }
 
@@ -129,7 +148,7 @@ struct Venue {
     cast: Cast,
 }
 
-impl Levels for Venue {
+impl LoadedPack for Venue {
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
         let cast = self.cast.with_fighters(&setup.seats)?;
         Ok(Box::new(Duel::new(&self.map, self.theme, cast, setup)))

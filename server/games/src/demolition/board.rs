@@ -4,10 +4,10 @@ use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
     scene::{EntityId, Event, Facing, Grid},
 };
-use rand::Rng;
+use rand::Rng as _;
 
 use super::map::{BROKEN, Breed, Cell, EMPTY, Map, SOLID, WAYS};
-use crate::play::{Action, Dice, Input};
+use crate::play::{Action, Input, Rng};
 
 /// Ticks between the steps of enemies.
 pub const MARCH_TICKS: Tick = TICKS_PER_SECOND;
@@ -143,10 +143,10 @@ impl Board {
     }
 
     /// Ages the level, moves enemies, sets off bombs and removes the enemies in fire.
-    pub fn finish_tick(&mut self, dice: &mut Dice, events: &mut Vec<Event>) {
+    pub fn finish_tick(&mut self, rng: &mut Rng, events: &mut Vec<Event>) {
         self.age += 1;
         if self.age.is_multiple_of(MARCH_TICKS) {
-            self.march(dice);
+            self.march(rng);
         }
         self.explode(events);
         if !self.flames.is_empty() {
@@ -184,13 +184,13 @@ impl Board {
         free
     }
 
-    fn march(&mut self, dice: &mut Dice) {
+    fn march(&mut self, rng: &mut Rng) {
         for index in 0..self.enemies.len() {
             let Enemy { breed, cell, facing, .. } = self.enemies[index];
             let way = match self.choices(breed, cell, facing)[..] {
                 [] => continue,
                 [only] => only,
-                ref ways => ways[dice.random_range(0..ways.len() as u32) as usize],
+                ref ways => ways[rng.random_range(0..ways.len() as u32) as usize],
             };
             self.enemies[index].facing = way;
             self.enemies[index].cell = cell.towards(way);

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use labcade_shared::{Seat, Tick, scene::Grid};
-use rand::{Rng, SeedableRng};
+use rand::{Rng as _, SeedableRng};
 
 use super::{
     board::{Board, Bomb, FUSE_TICKS, Press, blast},
@@ -11,7 +11,7 @@ use super::{
     map::{BROKEN, Cell, SOLID, WAYS},
     versus::{CLOSING_TICKS, Fall, ROUND_TICKS},
 };
-use crate::play::Dice;
+use crate::play::Rng;
 
 /// What breaking a wall is worth in steps, when choosing a route.
 const STEPS_PER_WALL: u32 = 6;
@@ -54,13 +54,13 @@ pub struct Bot {
     skill: Skill,
     seed: u64,
     /// Its own, so that it never changes where enemies go.
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Bot {
     pub fn new(seat: Seat, skill: Skill, seed: u64) -> Self {
         let seed = seed.rotate_left(8) ^ (u64::from(seat) + 1);
-        Self { seat, skill, seed, dice: Dice::seed_from_u64(seed) }
+        Self { seat, skill, seed, rng: Rng::seed_from_u64(seed) }
     }
 
     /// This tick's presses in `versus`: it hunts the nearest rival until the walls close in.
@@ -91,7 +91,7 @@ impl Bot {
 
     fn notices(&self, bomb: &Bomb, age: Tick) -> bool {
         let luck =
-            Dice::seed_from_u64(self.seed ^ u64::from(bomb.id) << 32 ^ u64::from(bomb.lit) << 8)
+            Rng::seed_from_u64(self.seed ^ u64::from(bomb.id) << 32 ^ u64::from(bomb.lit) << 8)
                 .random_range(0..100);
         bomb.owner == self.seat
             || luck >= self.skill.oversights
@@ -100,7 +100,7 @@ impl Bot {
 
     fn is_due(&mut self, board: &Board, fluster: u32) -> bool {
         board.age.is_multiple_of(self.skill.pace)
-            && self.dice.random_range(0..100) >= self.skill.lapses + fluster
+            && self.rng.random_range(0..100) >= self.skill.lapses + fluster
     }
 
     /// Takes the survivable move that ends nearest a target, with a bomb first if one would be of
@@ -133,7 +133,7 @@ impl Bot {
                 safe = Forecast::new(board, falls, pace, margin).survivable(&moves);
             }
         }
-        let best = safe.into_iter().min_by_key(|it| (route.cost(*it), self.dice.random::<u8>()))?;
+        let best = safe.into_iter().min_by_key(|it| (route.cost(*it), self.rng.random::<u8>()))?;
         presses.extend(WAYS.into_iter().find(|way| here.towards(*way) == best).map(Press::Step));
         Some(presses)
     }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     game::Match,
-    play::{Dice, Input, Setup, SetupError},
+    play::{Input, Rng, Setup, SetupError},
 };
 
 const POINTS_PER_SECOND: i64 = 10;
@@ -26,7 +26,7 @@ const POINTS_PER_LIFE: i64 = 500;
 pub struct Campaign {
     levels: Arc<[Level]>,
     seats: Seat,
-    dice: Dice,
+    rng: Rng,
     /// Counts the times that a level has started or been reset.
     cut: u8,
     score: i64,
@@ -46,7 +46,7 @@ impl Campaign {
         Ok(Self {
             levels: maps.levels.clone(),
             seats: setup.seat_count(),
-            dice: setup.dice(),
+            rng: setup.rng(),
             cut: 0,
             score: 0,
             rests_until: 0,
@@ -137,7 +137,7 @@ impl Match for Campaign {
                 return self.complete(input.seat, events);
             }
         }
-        self.board.finish_tick(&mut self.dice, events);
+        self.board.finish_tick(&mut self.rng, events);
         for index in 0..self.board.heroes.len() {
             let hero = &self.board.heroes[index];
             if self.punish(hero.seat, hero.cell, events) {

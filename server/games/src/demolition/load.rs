@@ -11,9 +11,9 @@ use super::{
     versus::Versus,
 };
 use crate::{
-    game::{Levels, Likeness, Match},
+    game::{Likeness, LoadedPack, Match},
     pack::{
-        Finding, Report, Source, file_name, has_extension,
+        Finding, PackFiles, Report, file_name, has_extension,
         json::{self, Node},
     },
     play::{Setup, SetupError, TimedInput},
@@ -38,7 +38,7 @@ pub struct Maps {
     pub versus: Vec<Arc<Map>>,
 }
 
-impl Levels for Maps {
+impl LoadedPack for Maps {
     fn default_options(&self) -> Options {
         self.levels.is_empty().then(|| ("mode".into(), "versus".into())).into_iter().collect()
     }
@@ -55,7 +55,7 @@ impl Levels for Maps {
     }
 }
 
-pub fn likeness(source: &Source) -> Likeness {
+pub fn likeness(source: &PackFiles) -> Likeness {
     let text = |name| source.text(name).unwrap_or_default();
     if let Some(config) = config_name(source) {
         return match config_marks(&text(config)) {
@@ -85,7 +85,7 @@ fn looks_like_a_map(text: &str) -> bool {
     tiles * 2 > written().count()
 }
 
-fn config_name(source: &Source) -> Option<&str> {
+fn config_name(source: &PackFiles) -> Option<&str> {
     let text = |name| source.text(name).unwrap_or_default();
     if let Some(entry) = source.entry.as_deref() {
         let is_json = has_extension(entry, "json") || text(entry).trim_start().starts_with('{');
@@ -96,11 +96,11 @@ fn config_name(source: &Source) -> Option<&str> {
     })
 }
 
-pub fn read(source: &Source, report: &mut Report) -> Option<Maps> {
+pub fn read(source: &PackFiles, report: &mut Report) -> Option<Maps> {
     match config_name(source) {
         Some(config) => {
-            let root =
-                report.note(source.text(config).and_then(|text| json::parse(config, &text)))?;
+            let root = report
+                .ok_or_report(source.text(config).and_then(|text| json::parse(config, &text)))?;
             Config { source, file: config, report, maps: BTreeMap::new() }.read(&root)
         }
         None => read_loose_maps(source, report),
@@ -108,9 +108,9 @@ pub fn read(source: &Source, report: &mut Report) -> Option<Maps> {
 }
 
 /// Maps with no config are played in name order.
-fn read_loose_maps(source: &Source, report: &mut Report) -> Option<Maps> {
+fn read_loose_maps(source: &PackFiles, report: &mut Report) -> Option<Maps> {
     let mut texts: Vec<_> = (source.candidates("txt").into_iter())
-        .filter_map(|name| Some((name, report.note(source.text(name))?)))
+        .filter_map(|name| Some((name, report.ok_or_report(source.text(name))?)))
         .collect();
     if texts.iter().any(|(_, text)| looks_like_a_map(text)) {
         texts.retain(|(name, text)| {
@@ -146,7 +146,7 @@ fn read_loose_maps(source: &Source, report: &mut Report) -> Option<Maps> {
 }
 
 struct Config<'a> {
-    source: &'a Source,
+    source: &'a PackFiles,
     file: &'a str,
     report: &'a mut Report,
     /// Each map is read once, however often it is listed.
@@ -178,7 +178,7 @@ impl Config<'_> {
 
     fn positive(&mut self, parent: &Node, field: &str, code: &'static str) -> Option<u32> {
         let node = parent.get(field);
-        let number = node.and_then(Node::whole).and_then(|number| u32::try_from(number).ok());
+        let number = node.and_then(Node::integer).and_then(|number| u32::try_from(number).ok());
         let number = number.filter(|number| *number > 0);
         if number.is_none() {
             let found = node.map_or_else(|| "it is missing".into(), |node| format!("it is {node}"));
@@ -197,10 +197,11 @@ impl Config<'_> {
             return None;
         };
         let found = self.source.find(self.file, path);
-        let name =
-            self.report.note(found.ok_or_else(|| Finding::missing_file(self.file, line, path)))?;
+        let name = self
+            .report
+            .ok_or_report(found.ok_or_else(|| Finding::missing_file(self.file, line, path)))?;
         let map = self.maps.entry((name, purpose)).or_insert_with(|| {
-            let text = self.report.note(self.source.text(name))?;
+            let text = self.report.ok_or_report(self.source.text(name))?;
             Sketch::new(name, &text).check(purpose, self.report).map(Arc::new)
         });
         map.clone()

@@ -17,8 +17,8 @@ use std::sync::Arc;
 use labcade_shared::message::Controls;
 
 use crate::{
-    game::{Game, Info, Levels, Likeness, Mode, OptionSpec, bindings},
-    pack::{Report, Source},
+    game::{Capabilities, Game, Info, Likeness, LoadedPack, Mode, OptionSpec, bindings},
+    pack::{PackFiles, Report},
 };
 
 /// The game.
@@ -90,11 +90,18 @@ impl Game for Demolition {
         }
     }
 
-    fn recognises(&self, source: &Source) -> Likeness {
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = Capabilities::default();
+        capabilities.duel_options = Some(&[("mode", "versus")]);
+        capabilities.level_extensions = &["txt", "json"];
+        capabilities
+    }
+
+    fn recognises(&self, source: &PackFiles) -> Likeness {
         load::likeness(source)
     }
 
-    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+    fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(load::read(source, report)?))
     }
 

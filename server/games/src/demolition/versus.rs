@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     game::Match,
-    pack::{Report, shipped_source},
-    play::{Controller, Dice, Input, Setup, SetupError},
+    pack::{Report, shipped_files},
+    play::{Controller, Input, Rng, Setup, SetupError},
 };
 
 const ROUNDS_TO_WIN: u8 = 3;
@@ -34,7 +34,7 @@ pub const BREAK_TICKS: Tick = 75;
 const FIRST_WARNING_ID: EntityId = 1 << 20;
 
 static SHIPPED_MAPS: LazyLock<Vec<Arc<Map>>> = LazyLock::new(|| {
-    let source = shipped_source(INFO.id, INFO.default_pack).unwrap_or_default();
+    let source = shipped_files(INFO.id, INFO.default_pack).unwrap_or_default();
     load::read(&source, &mut Report::default()).unwrap_or_default().versus
 });
 
@@ -48,7 +48,7 @@ pub struct Fall {
 pub struct Versus {
     maps: Vec<Arc<Map>>,
     stage: Arc<Stage>,
-    dice: Dice,
+    rng: Rng,
     /// For each seat, unless a person plays it.
     bots: Vec<Option<Bot>>,
     wins: Vec<u8>,
@@ -81,7 +81,7 @@ impl Versus {
         Ok(Self {
             maps,
             stage: draw::versus_stage(seats),
-            dice: setup.dice(),
+            rng: setup.rng(),
             bots: bots.collect::<Result<_, _>>()?,
             wins: vec![0; seats.into()],
             drawn_rounds: 0,
@@ -192,7 +192,7 @@ impl Match for Versus {
                 self.press(seat as Seat, press, events);
             }
         }
-        self.board.finish_tick(&mut self.dice, events);
+        self.board.finish_tick(&mut self.rng, events);
         self.close_in(events);
         self.remove_harmed(events);
         if self.board.heroes.len() <= 1 {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::pack::{Report, json::Node, nearest};
+use crate::pack::{Report, closest_name, json::Node};
 
 /// Reads on past each fault with a stand-in value, so its board is of use only if none was found.
 pub struct Parser<'a> {
@@ -38,7 +38,7 @@ impl<'a> Parser<'a> {
         let found = known.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
         if found.is_none() {
             let names = || known.iter().map(|(name, _)| *name);
-            let advice = match nearest(text, names()) {
+            let advice = match closest_name(text, names()) {
                 Some(name) => format!("did you mean \"{name}\"?"),
                 None => format!("use one of {}", names().collect::<Vec<_>>().join(", ")),
             };
@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
         let node = parent.get(name);
         if node.is_none() {
             let fields = parent.fields().unwrap_or_default();
-            let is_meant = |key: &str| key != name && nearest(key, [name]).is_some();
+            let is_meant = |key: &str| key != name && closest_name(key, [name]).is_some();
             let (place, advice) = match fields.iter().find(|(key, _)| is_meant(key)) {
                 Some((key, near)) => (near, format!("; did you mean \"{name}\" for {key:?}?")),
                 None => (parent, String::new()),
@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
     /// Other fields are left alone, since authors add their own.
     pub fn warn_of_misspelt_fields(&mut self, node: &Node, known: &[&str]) {
         for (key, value) in node.fields().unwrap_or_default() {
-            let meant = nearest(key.trim(), known.iter().copied());
+            let meant = closest_name(key.trim(), known.iter().copied());
             if let Some(name) = meant.filter(|name| !name.eq_ignore_ascii_case(key.trim())) {
                 let message = format!("the field {key:?} is ignored; did you mean \"{name}\"?");
                 self.report.warn("unknown-field", self.file, Some(value.line), message);
@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
 
     pub fn whole(&mut self, parent: &Node, name: &str, range: RangeInclusive<i32>) -> Option<i32> {
         let node = parent.get(name)?;
-        let whole = node.whole().and_then(|number| i32::try_from(number).ok());
+        let whole = node.integer().and_then(|number| i32::try_from(number).ok());
         let whole = whole.filter(|number| range.contains(number));
         whole.or_else(|| self.out_of_range(node, name, "a whole number", &range))
     }
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn flag(&mut self, node: &Node, name: &str) -> bool {
-        node.flag().unwrap_or_else(|| {
+        node.boolean().unwrap_or_else(|| {
             self.fault("bad-value", node, format!("\"{name}\" must be true or false, not {node}"));
             false
         })
@@ -132,5 +132,5 @@ impl<'a> Parser<'a> {
 
 pub fn pair(node: &Node) -> Option<(i64, i64)> {
     let [first, second] = node.items()? else { return None };
-    first.whole().zip(second.whole())
+    first.integer().zip(second.integer())
 }

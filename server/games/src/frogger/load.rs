@@ -12,9 +12,9 @@ use super::{
     solve::{Failure, solve},
 };
 use crate::{
-    game::{Levels, Likeness, Match},
+    game::{Likeness, LoadedPack, Match},
     pack::{
-        Report, Source, has_extension,
+        PackFiles, Report, has_extension,
         json::{self, Node},
     },
     play::{Setup, SetupError, TimedInput},
@@ -44,7 +44,7 @@ impl Boards {
     }
 }
 
-impl Levels for Boards {
+impl LoadedPack for Boards {
     /// A pack with no board for the usual difficulty plays at one that it has.
     fn default_options(&self) -> Options {
         let has_boards = |&difficulty: &&'static str| {
@@ -81,7 +81,7 @@ impl Levels for Boards {
     }
 }
 
-pub fn likeness(source: &Source) -> Likeness {
+pub fn likeness(source: &PackFiles) -> Likeness {
     let of_file = |name| {
         let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
         let has = |word: &&str| text.contains(&format!("\"{word}\""));
@@ -97,14 +97,14 @@ pub fn likeness(source: &Source) -> Likeness {
     source.candidates("json").into_iter().map(of_file).max().unwrap_or(Likeness::None)
 }
 
-pub fn read(source: &Source, report: &mut Report) -> Option<Boards> {
+pub fn read(source: &PackFiles, report: &mut Report) -> Option<Boards> {
     let names = source.candidates("json");
     if names.is_empty() {
         report.error("json", "", None, "there is no board (*.json)");
     }
     let mut boards = Vec::new();
     for name in &names {
-        let root = report.note(source.text(name).and_then(|text| json::parse(name, &text)));
+        let root = report.ok_or_report(source.text(name).and_then(|text| json::parse(name, &text)));
         let Some(root) = root else { continue };
         if root.fields().is_none() {
             report.error(

@@ -18,8 +18,8 @@ use std::sync::Arc;
 use labcade_shared::message::Controls;
 
 use crate::{
-    game::{Game, Info, Levels, Likeness, Mode, OptionSpec, bindings},
-    pack::{Report, Source},
+    game::{Capabilities, Game, Info, Likeness, LoadedPack, Mode, OptionSpec, bindings},
+    pack::{PackFiles, Report},
 };
 
 /// The game.
@@ -94,11 +94,17 @@ impl Game for Frogger {
         }
     }
 
-    fn recognises(&self, source: &Source) -> Likeness {
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = Capabilities::default();
+        capabilities.level_extensions = &["json"];
+        capabilities
+    }
+
+    fn recognises(&self, source: &PackFiles) -> Likeness {
         load::likeness(source)
     }
 
-    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+    fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(load::read(source, report)?))
     }
 

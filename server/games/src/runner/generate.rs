@@ -5,13 +5,13 @@
 //! Widths are reckoned in ticks of running, so that holds at every speed.
 
 use labcade_shared::Name;
-use rand::Rng;
+use rand::Rng as _;
 
 use super::{
     level::{Block, Difficulty, Level, USUAL_HEIGHT},
     thing::{Kind, Placement, REACH_LEFT},
 };
-use crate::play::Dice;
+use crate::play::Rng;
 
 const OBSTACLES: u32 = 20;
 /// Pixels of calm at each end: the first obstacle is out of view at the start.
@@ -28,14 +28,14 @@ const ARC: (i32, i32) = (84, 108);
 
 /// `stretch` counts the levels before this one; later ones leave less time between obstacles.
 pub fn level(
-    dice: &mut Dice,
+    rng: &mut Rng,
     difficulty: Difficulty,
     name: Name,
     theme: &'static str,
     stretch: u32,
 ) -> Level {
     let mut builder = Builder {
-        dice,
+        rng,
         speed: difficulty.speed,
         run_up: (RUN_UP.0 - 6 * stretch.min(10).cast_signed()).max(RUN_UP.1),
         blocks: Vec::new(),
@@ -61,7 +61,7 @@ pub fn level(
 }
 
 struct Builder<'a> {
-    dice: &'a mut Dice,
+    rng: &'a mut Rng,
     speed: i32,
     run_up: i32,
     blocks: Vec<Block>,
@@ -73,7 +73,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn obstacle(&mut self) {
-        match self.dice.random_range(0..12_u32) {
+        match self.rng.random_range(0..12_u32) {
             0 | 1 => self.pit(),
             2 => self.islands(),
             3 | 4 => self.step(),
@@ -89,24 +89,24 @@ impl Builder<'_> {
     }
 
     fn breather(&mut self, with_power_up: bool) {
-        let ticks = self.run_up + self.dice.random_range(0..20);
+        let ticks = self.run_up + self.rng.random_range(0..20);
         let width = self.span(ticks);
         if with_power_up {
-            let kind = if self.dice.random() { Kind::DoubleJump } else { Kind::Invincible };
+            let kind = if self.rng.random() { Kind::DoubleJump } else { Kind::Invincible };
             self.put(kind, self.x + width / 2, 48);
         }
         self.ground(width);
     }
 
     fn pit(&mut self) {
-        let ticks = self.dice.random_range(22..=32);
+        let ticks = self.rng.random_range(22..=32);
         let width = self.span(ticks);
         self.treasure(self.x + width / 2);
         self.add(Block { width, height: 0 });
     }
 
     fn islands(&mut self) {
-        for _ in 0..self.dice.random_range(1..=2) {
+        for _ in 0..self.rng.random_range(1..=2) {
             self.add(Block { width: self.span(24), height: 0 });
             let width = self.span(40);
             self.put(Kind::Coin, self.x + width / 2 - 12, 8);
@@ -116,7 +116,7 @@ impl Builder<'_> {
     }
 
     fn step(&mut self) {
-        let rise = GRAIN * self.dice.random_range(2..=4);
+        let rise = GRAIN * self.rng.random_range(2..=4);
         if self.height + rise <= HIGHEST {
             self.height += rise;
             self.put(Kind::Coin, self.x + 24, 16);
@@ -134,7 +134,7 @@ impl Builder<'_> {
     }
 
     fn spikes(&mut self) {
-        let count = self.dice.random_range(1..=self.speed / 2);
+        let count = self.rng.random_range(1..=self.speed / 2);
         self.treasure(self.x + 16 * count);
         for _ in 0..count {
             self.put(Kind::Spikes, self.x + 2, 0);
@@ -143,7 +143,7 @@ impl Builder<'_> {
     }
 
     fn enemy(&mut self, kind: Kind) {
-        let airborne = kind == Kind::Hopper && self.dice.random();
+        let airborne = kind == Kind::Hopper && self.rng.random();
         self.things.push(Placement { kind, x: self.x, lift: 0, airborne });
         match kind {
             // The treasure shows the way past.
@@ -156,7 +156,7 @@ impl Builder<'_> {
 
     /// Along a held jump whose top is at `middle`. Call it before the ground there is laid.
     fn treasure(&mut self, middle: i32) {
-        let top = if self.dice.random_range(0..6) == 0 { Kind::Gem } else { Kind::Coin };
+        let top = if self.rng.random_range(0..6) == 0 { Kind::Gem } else { Kind::Coin };
         let apart = 10 * self.speed;
         for (kind, dx, rise) in
             [(Kind::Coin, -apart, ARC.0), (top, 0, ARC.1), (Kind::Coin, apart, ARC.0)]

@@ -11,9 +11,8 @@ use super::{
 use crate::{
     game::Likeness,
     pack::{
-        Report, Source, file_name, has_extension,
+        PackFiles, Report, closest_name, file_name, has_extension,
         json::{self, Node},
-        nearest,
     },
 };
 
@@ -28,7 +27,7 @@ const CROWD_SPAN: i32 = 1_000;
 const MAX_NAME_CHARS: usize = 24;
 
 /// Goes by the words in a file, so that one with broken JSON is still claimed.
-pub fn likeness(source: &Source, file: &str) -> Likeness {
+pub fn likeness(source: &PackFiles, file: &str) -> Likeness {
     let text = source.text(file).unwrap_or_default().to_lowercase();
     let has = |field: &str| text.contains(&format!("\"{field}\""));
     if has("blocks") {
@@ -42,7 +41,7 @@ pub fn likeness(source: &Source, file: &str) -> Likeness {
     }
 }
 
-pub fn pack(source: &Source, report: &mut Report) -> Option<Vec<Level>> {
+pub fn pack(source: &PackFiles, report: &mut Report) -> Option<Vec<Level>> {
     let files = source.candidates("json");
     if files.is_empty() {
         report.error("json", "", None, "the pack has no level: add a .json file");
@@ -66,9 +65,9 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn level(&mut self, source: &Source) -> Option<Level> {
-        let text = self.report.note(source.text(self.file))?;
-        let root = self.report.note(json::parse(self.file, &text))?;
+    fn level(&mut self, source: &PackFiles) -> Option<Level> {
+        let text = self.report.ok_or_report(source.text(self.file))?;
+        let root = self.report.ok_or_report(json::parse(self.file, &text))?;
         self.object(&root, "a level", &["name", "theme", "blocks", "things"])?;
         let theme = root.get("theme").map_or(Some(0), |it| self.choice(it, "theme", &THEMES));
         let blocks = self.blocks(&root);
@@ -129,7 +128,7 @@ impl Reader<'_> {
             None => Some(0),
         };
         let airborne = node.get("airborne").map_or(Some(false), |it| {
-            it.flag().or_else(|| self.fault(it, format!("airborne is true or false, not {it}")))
+            it.boolean().or_else(|| self.fault(it, format!("airborne is true or false, not {it}")))
         });
         Some(Placement { kind: *Kind::ALL.get(kind?)?, x: x?, lift: lift?, airborne: airborne? })
     }
@@ -144,7 +143,7 @@ impl Reader<'_> {
             let name = name.trim().to_lowercase();
             if name.len() > 1
                 && !known.contains(&name.as_str())
-                && let Some(meant) = nearest(&name, missing.iter().copied())
+                && let Some(meant) = closest_name(&name, missing.iter().copied())
             {
                 let message = format!("the field {name:?} is ignored; did you mean {meant:?}?");
                 self.report.warn("unknown-field", self.file, Some(value.line), message);
@@ -169,7 +168,7 @@ impl Reader<'_> {
         range: RangeInclusive<i32>,
     ) -> Option<i32> {
         let node = self.field(node, what, name)?;
-        let number = node.whole().and_then(|number| i32::try_from(number).ok());
+        let number = node.integer().and_then(|number| i32::try_from(number).ok());
         number.filter(|number| range.contains(number)).or_else(|| {
             let (least, most) = range.into_inner();
             self.fault(node, format!("{name} is a whole number from {least} to {most}, not {node}"))
@@ -180,7 +179,7 @@ impl Reader<'_> {
     fn choice(&mut self, node: &Node, name: &str, words: &[&str]) -> Option<usize> {
         let word = node.text().unwrap_or_default().to_lowercase().replace([' ', '_'], "-");
         words.iter().position(|known| *known == word).or_else(|| {
-            let hint = nearest(&word, words.iter().copied());
+            let hint = closest_name(&word, words.iter().copied());
             let hint = hint.map(|it| format!("; did you mean {it:?}?")).unwrap_or_default();
             self.fault(node, format!("{name} is one of {}, not {node}{hint}", words.join(", ")))
         })

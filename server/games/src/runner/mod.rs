@@ -24,8 +24,8 @@ use self::{
     race::{Course, Race},
 };
 use crate::{
-    game::{Game, Info, Levels, Likeness, Match, Mode, OptionSpec, bindings},
-    pack::{Report, Source},
+    game::{Capabilities, Game, Info, Likeness, LoadedPack, Match, Mode, OptionSpec, bindings},
+    pack::{PackFiles, Report},
     play::{Setup, SetupError, TimedInput},
 };
 
@@ -90,12 +90,18 @@ impl Game for Runner {
         }
     }
 
-    fn recognises(&self, source: &Source) -> Likeness {
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = Capabilities::default();
+        capabilities.level_extensions = &["json"];
+        capabilities
+    }
+
+    fn recognises(&self, source: &PackFiles) -> Likeness {
         let likenesses = source.candidates("json").into_iter().map(|it| load::likeness(source, it));
         likenesses.max().unwrap_or(Likeness::None)
     }
 
-    fn load(&self, source: &Source, report: &mut Report) -> Option<Arc<dyn Levels>> {
+    fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         let levels = load::pack(source, report)?;
         Some(Arc::new(Campaign(levels.into_iter().map(Arc::new).collect())))
     }
@@ -111,8 +117,8 @@ struct Campaign(Arc<[Arc<Level>]>);
 impl Campaign {
     fn race(&self, setup: &Setup) -> Result<Race, SetupError> {
         let course = match setup.option("mode") {
-            "random" => Course::Random(setup.dice()),
-            "endless" => Course::Endless(setup.dice()),
+            "random" => Course::Random(setup.rng()),
+            "endless" => Course::Endless(setup.rng()),
             _ => Course::Campaign(self.0.clone()),
         };
         let difficulty = Difficulty::named(setup.option("difficulty"));
@@ -121,7 +127,7 @@ impl Campaign {
     }
 }
 
-impl Levels for Campaign {
+impl LoadedPack for Campaign {
     fn examine(&self, report: &mut Report) {
         solve::examine(&self.0, solve::PACK_STATES, report);
     }

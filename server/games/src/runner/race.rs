@@ -7,7 +7,7 @@ use labcade_shared::{
     movement::runner::PLACE,
     scene::{Event, Phase, Scene, Stage},
 };
-use rand::Rng;
+use rand::Rng as _;
 
 use super::{
     draw, generate, hud,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     game::Match,
-    play::{Action, Dice, Input},
+    play::{Action, Input, Rng},
 };
 
 /// How long a level's score shows before the next level.
@@ -27,8 +27,8 @@ const PIXELS_PER_POINT: i32 = 8;
 /// Where the levels come from.
 pub enum Course {
     Campaign(Arc<[Arc<Level>]>),
-    Random(Dice),
-    Endless(Dice),
+    Random(Rng),
+    Endless(Rng),
 }
 
 impl Course {
@@ -42,16 +42,16 @@ impl Course {
 
     /// Each stretch of an endless run starts again from x = 0, so no position ever overflows.
     fn level(&mut self, index: u32, difficulty: Difficulty) -> Option<Arc<Level>> {
-        let (dice, name, theme) = match self {
+        let (rng, name, theme) = match self {
             Self::Campaign(levels) => return levels.get(index as usize).cloned(),
-            Self::Random(dice) => {
-                let theme = dice.random_range(0..THEMES.len() as u32);
-                (dice, "Uncharted".into(), theme)
+            Self::Random(rng) => {
+                let theme = rng.random_range(0..THEMES.len() as u32);
+                (rng, "Uncharted".into(), theme)
             }
-            Self::Endless(dice) => (dice, format!("Stretch {}", index + 1).into(), index),
+            Self::Endless(rng) => (rng, format!("Stretch {}", index + 1).into(), index),
         };
         let theme = THEMES[theme as usize % THEMES.len()];
-        Some(Arc::new(generate::level(dice, difficulty, name, theme, index)))
+        Some(Arc::new(generate::level(rng, difficulty, name, theme, index)))
     }
 }
 

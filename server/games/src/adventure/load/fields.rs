@@ -6,7 +6,7 @@ use labcade_shared::Name;
 
 use crate::{
     adventure::{words::is_one_of, world::Origin},
-    pack::{Report, nearest},
+    pack::{Report, closest_name},
 };
 
 /// The fields that one kind of file may have, beside `#On`.
@@ -134,7 +134,7 @@ impl Sheet {
         };
         let hint = comment.and_then(|comment| {
             let word = comment.text[1..].split_whitespace().next()?;
-            let meant = nearest(word, kind.fields.iter().copied())?;
+            let meant = closest_name(word, kind.fields.iter().copied())?;
             let number = comment.origin.line;
             Some(format!("; line {number} is a comment: was it meant to be #{meant}, alone?"))
         });

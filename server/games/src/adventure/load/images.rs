@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::{fields::Line, names::unquoted};
 use crate::{
     adventure::world::Image,
-    pack::{Report, Source, content_hash, file_name, is_picture, picture_size, tidy_path},
+    pack::{PackFiles, Report, content_hash, file_name, is_picture, normalize_path, picture_size},
 };
 
 pub struct Images<'a> {
-    source: &'a Source,
+    source: &'a PackFiles,
     /// The folder of `world.txt`, with its final slash.
     root: &'a str,
     /// Every picture by its bare name in lower case, so that `cave.png` is found in any folder.
@@ -19,7 +19,7 @@ pub struct Images<'a> {
 }
 
 impl<'a> Images<'a> {
-    pub fn new(source: &'a Source, root: &'a str) -> Self {
+    pub fn new(source: &'a PackFiles, root: &'a str) -> Self {
         let mut by_bare_name = BTreeMap::new();
         for (path, _) in source.files().filter(|(path, _)| is_picture(path)) {
             by_bare_name.entry(file_name(path).to_lowercase()).or_insert(path);
@@ -48,7 +48,7 @@ impl<'a> Images<'a> {
         let read = || match picture_size(path, bytes) {
             Ok(size) => Some(Image { sprite: format!("#{}", content_hash(bytes)).into(), size }),
             // A text sprite's fault has a line of its own to point at.
-            Err(fault) if fault.line.is_some() => report.note(Err(fault)),
+            Err(fault) if fault.line.is_some() => report.ok_or_report(Err(fault)),
             Err(fault) => line.fault(report, fault.code, format!("{path}: {}", fault.message)),
         };
         self.read.entry(path).or_insert_with(read).clone()
@@ -57,6 +57,7 @@ impl<'a> Images<'a> {
     fn leaves_pack(&self, from: &str, wanted: &str) -> bool {
         let from = from.strip_prefix(self.root).unwrap_or(from);
         let is_absolute = wanted.starts_with(['/', '\\', '~']) || wanted.contains(':');
-        is_absolute || tidy_path(&format!("{from}/../{wanted}")).split('/').next() == Some("..")
+        is_absolute
+            || normalize_path(&format!("{from}/../{wanted}")).split('/').next() == Some("..")
     }
 }

@@ -19,15 +19,15 @@ use super::{
 };
 use crate::{
     game::Likeness,
-    pack::{Report, Source, decode_text, file_name, has_extension, natural_order},
+    pack::{PackFiles, Report, decode_text, file_name, has_extension, natural_order},
 };
 
-const WORLD_FILE: &str = "world.txt";
+pub const WORLD_FILE: &str = "world.txt";
 /// How much of a file is looked at to tell whether it is a world's.
 const SAMPLE_BYTES: usize = 16 << 10;
 
 /// How much some files look like a world, or a part of one.
-pub fn likeness(source: &Source) -> Likeness {
+pub fn likeness(source: &PackFiles) -> Likeness {
     let has_fields = |path: &str| {
         let bytes = source.bytes(path).map_or(&[][..], |bytes| bytes);
         let sample = decode_text(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
@@ -45,14 +45,14 @@ pub fn likeness(source: &Source) -> Likeness {
 }
 
 /// Reads a world, and reports every fault in it.
-pub fn world(source: &Source, report: &mut Report) -> Option<World> {
+pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
     let Some(path) = source.topmost(WORLD_FILE) else {
         let message = "there is no world.txt; a world is a folder with world.txt and pages/";
         report.error("missing-file", WORLD_FILE, None, message);
         return None;
     };
     let root = &path[..path.len() - WORLD_FILE.len()];
-    let sheet = Sheet::read(path, &report.note(source.text(path))?, &WORLD, report);
+    let sheet = Sheet::read(path, &report.ok_or_report(source.text(path))?, &WORLD, report);
     let pages = read_folder(source, &format!("{root}pages/"), &PAGE, report);
     let shapes = read_folder(source, &format!("{root}shapes/"), &SHAPE, report);
     if pages.is_empty() {
@@ -82,12 +82,13 @@ fn is_text(path: &str) -> bool {
     (has_extension(name, "txt") || !name.contains('.')) && !name.starts_with(['.', '~', '#'])
 }
 
-fn read_folder(source: &Source, folder: &str, kind: &Kind, report: &mut Report) -> Vec<Sheet> {
+fn read_folder(source: &PackFiles, folder: &str, kind: &Kind, report: &mut Report) -> Vec<Sheet> {
     let inside = |path: &str| path.get(..folder.len()).is_some_and(|it| is_one_of(it, &[folder]));
     let paths = source.files().map(|(path, _)| path);
     let mut paths: Vec<_> = paths.filter(|path| inside(path) && is_text(path)).collect();
     paths.sort_by(|a, b| natural_order(a, b));
-    let read = |path| Some(Sheet::read(path, &report.note(source.text(path))?, kind, report));
+    let read =
+        |path| Some(Sheet::read(path, &report.ok_or_report(source.text(path))?, kind, report));
     paths.into_iter().filter_map(read).collect()
 }
 

@@ -10,7 +10,7 @@ use crate::{
         words::{QUOTES, fold, listed},
         world::{NameId, PageId},
     },
-    pack::{Report, nearest},
+    pack::{Report, closest_name},
 };
 
 /// The most characters in a name or verb: a label fits on the page, and a command on a line.
@@ -66,7 +66,7 @@ impl Names {
 
 fn guess(name: &str, known: &BTreeMap<String, usize>, report: &Report) -> String {
     let worth_it = report.errors.len() < MAX_GUESSES && name.parse::<i64>().is_err();
-    let meant = worth_it.then(|| nearest(name, known.keys().map(String::as_str))).flatten();
+    let meant = worth_it.then(|| closest_name(name, known.keys().map(String::as_str))).flatten();
     meant.map(|meant| format!("; did you mean \"{meant}\"?")).unwrap_or_default()
 }
 

@@ -90,7 +90,7 @@ fn a_world_reads_the_same_however_it_was_saved() {
     for way in ways {
         let files = files(TIDE).into_iter();
         let files = files.map(|(path, text)| (format!("Zip/{}", path.to_uppercase()), way(&text)));
-        let mut source = Source::folder(files);
+        let mut source = PackFiles::folder(files);
         source.insert("Zip/PAGES/._CELLAR.TXT", *b"junk");
         source.insert("Zip/PAGES/CELLAR.TXT~", *b"junk");
         assert_eq!(Adventure.recognises(&source), Likeness::Certain);
@@ -102,10 +102,10 @@ fn a_world_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_stray_page_is_recognised_and_told_what_it_lacks() {
-    let page = Source::single("cellar.txt", "#PageName\nCellar");
+    let page = PackFiles::single("cellar.txt", "#PageName\nCellar");
     assert_eq!(Adventure.recognises(&page), Likeness::Likely);
     assert_eq!(Pack::load(&Adventure, page).1.errors[0].code, "missing-file");
-    assert_eq!(Adventure.recognises(&Source::single("map.txt", "####\n#P #")), Likeness::None);
+    assert_eq!(Adventure.recognises(&PackFiles::single("map.txt", "####\n#P #")), Likeness::None);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_broken_picture_and_a_path_out_of_the_pack_are_errors() {
 
 #[test]
 fn the_template_is_clean_and_can_be_won() {
-    let (pack, report) = Pack::check(&Adventure, Source::folder(Adventure.template().to_vec()));
+    let (pack, report) = Pack::check(&Adventure, PackFiles::folder(Adventure.template().to_vec()));
     assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     assert_eq!(solve_and_play(&pack.unwrap()), Ok(true));
 }

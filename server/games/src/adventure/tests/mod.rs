@@ -16,7 +16,7 @@ use labcade_shared::{
 
 use super::Adventure;
 use crate::{
-    pack::{Pack, Report, Source},
+    pack::{Pack, PackFiles, Report},
     play::{Action, Input, Run},
     testing,
 };
@@ -56,8 +56,8 @@ fn files(text: &str) -> Vec<(String, String)> {
     format!("\n{text}").split("\n== ").skip(1).map(file).collect()
 }
 
-fn source(text: &str) -> Source {
-    Source::folder(files(text))
+fn source(text: &str) -> PackFiles {
+    PackFiles::folder(files(text))
 }
 
 fn check(text: &str) -> Report {

@@ -1,31 +1,31 @@
 use labcade_shared::{codec, scene::Scene};
-use rand::{Rng, SeedableRng};
+use rand::{Rng as _, SeedableRng};
 
 use super::*;
-use crate::play::Dice;
+use crate::play::Rng;
 
-fn pick<'a>(dice: &mut Dice, choices: &[&'a str]) -> &'a str {
-    choices[dice.random_range(0..choices.len() as u32) as usize]
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.random_range(0..choices.len() as u32) as usize]
 }
 
-fn random_action(dice: &mut Dice) -> Action {
+fn random_action(rng: &mut Rng) -> Action {
     let words = [
         "take", "drop", "use", "pull", "look", "s", "n", "undo", "save", "restore", "oil", "oil",
         "lever", "key", "on", "the", "chest", "puddle", "\"", "é\u{1b}", ".", "", "", "",
     ];
-    if dice.random_ratio(1, 2) {
-        let (x, y) = (dice.random_range(-9..650), dice.random_range(-9..440));
-        return Action::Pointer { x, y, down: dice.random() };
+    if rng.random_ratio(1, 2) {
+        let (x, y) = (rng.random_range(-9..650), rng.random_range(-9..440));
+        return Action::Pointer { x, y, down: rng.random() };
     }
-    let line: Vec<_> = (0..dice.random_range(0..5)).map(|_| pick(dice, &words)).collect();
+    let line: Vec<_> = (0..rng.random_range(0..5)).map(|_| pick(rng, &words)).collect();
     Action::Command { text: line.join(" ") }
 }
 
 fn random_play(seed: u64) -> Vec<Scene> {
-    let (mut dice, mut game) = (Dice::seed_from_u64(seed), Game::new(TIDE));
+    let (mut rng, mut game) = (Rng::seed_from_u64(seed), Game::new(TIDE));
     let mut scenes = vec![game.0.scene().clone()];
     while scenes.len() < 400 && !game.is_won() {
-        let action = random_action(&mut dice);
+        let action = random_action(&mut rng);
         let is_command = matches!(action, Action::Command { .. });
         let reply = game.send(0, action);
         assert!(!is_command || !reply.is_empty(), "every command has a reply");
@@ -47,15 +47,15 @@ fn random_play_is_deterministic_and_survives_the_codec() {
 #[test]
 fn scrambled_files_never_panic() {
     let parts: Vec<_> = TIDE.split(['|', '\n', ' ']).filter(|part| *part != "==").collect();
-    let mut dice = Dice::seed_from_u64(1);
+    let mut rng = Rng::seed_from_u64(1);
     for _ in 0..300 {
         let mut files = files(TIDE);
-        let index = dice.random_range(0..files.len() as u32) as usize;
-        for _ in 0..dice.random_range(1..8) {
-            let gap = pick(&mut dice, &["\n", " ", "\"", "[", "é", ":"]);
-            files[index].1 += &format!("{gap}{}", pick(&mut dice, &parts));
+        let index = rng.random_range(0..files.len() as u32) as usize;
+        for _ in 0..rng.random_range(1..8) {
+            let gap = pick(&mut rng, &["\n", " ", "\"", "[", "é", ":"]);
+            files[index].1 += &format!("{gap}{}", pick(&mut rng, &parts));
         }
-        let (pack, report) = Pack::check(&Adventure, Source::folder(files));
+        let (pack, report) = Pack::check(&Adventure, PackFiles::folder(files));
         assert!(report.errors.iter().all(|error| error.line.is_some()), "{report:?}");
         assert!(pack.is_none_or(|pack| solve_and_play(&pack) == Ok(true)));
     }
@@ -63,13 +63,13 @@ fn scrambled_files_never_panic() {
 
 const THINGS: [&str; 3] = ["X", "Y", "Z"];
 
-fn random_world(dice: &mut Dice) -> String {
-    let rule = |dice: &mut Dice, heads: &[&str]| {
-        let mut lines = format!("#On {}|", pick(dice, heads));
-        for _ in 0..dice.random_range(0..3) {
-            let test = pick(dice, &["has $", "has $", "here $", "shown $", "state $ on"]);
-            let test = test.replace('$', pick(dice, &THINGS));
-            lines += &format!("if {}{test}|", pick(dice, &["", "", "not "]));
+fn random_world(rng: &mut Rng) -> String {
+    let rule = |rng: &mut Rng, heads: &[&str]| {
+        let mut lines = format!("#On {}|", pick(rng, heads));
+        for _ in 0..rng.random_range(0..3) {
+            let test = pick(rng, &["has $", "has $", "here $", "shown $", "state $ on"]);
+            let test = test.replace('$', pick(rng, &THINGS));
+            lines += &format!("if {}{test}|", pick(rng, &["", "", "not "]));
         }
         let actions = [
             "show $",
@@ -80,23 +80,23 @@ fn random_world(dice: &mut Dice) -> String {
             "goto 3",
             "say Hm.",
         ];
-        lines + &pick(dice, &actions).replace('$', pick(dice, &THINGS)) + "|"
+        lines + &pick(rng, &actions).replace('$', pick(rng, &THINGS)) + "|"
     };
     let mut world = format!(
         "== world.txt\n#Start|1|#End|3\n== pages/3.txt\n#PageNumber|3|#PageName|Three
 == pages/1.txt\n#PageNumber|1|#PageName|One|#East|2|#Shapes|X|Y {}
 == pages/2.txt\n#PageNumber|2|#PageName|Two|#West|1|#Shapes|Z {}|{}",
-        pick(dice, &["", "hide"]),
-        pick(dice, &["", "3 e hide"]),
-        rule(dice, &["enter", "sing"]),
+        pick(rng, &["", "hide"]),
+        pick(rng, &["", "3 e hide"]),
+        rule(rng, &["enter", "sing"]),
     );
     for name in THINGS {
-        let takeable = pick(dice, &["yes", "yes", "no"]);
+        let takeable = pick(rng, &["yes", "yes", "no"]);
         world += &format!(
             "\n== shapes/{name}.txt\n#ShapeName|{name}|#Takeable|{takeable}|#States|off|on|"
         );
-        for _ in 0..dice.random_range(0..3) {
-            world += &rule(dice, &["poke", "poke", "take", "drop", "use Z"]);
+        for _ in 0..rng.random_range(0..3) {
+            world += &rule(rng, &["poke", "poke", "take", "drop", "use Z"]);
         }
     }
     world
@@ -139,9 +139,9 @@ fn can_be_won(pack: &Pack) -> bool {
 
 #[test]
 fn the_search_agrees_with_trying_everything() {
-    let (mut dice, mut verdicts) = (Dice::seed_from_u64(2), [0, 0]);
+    let (mut rng, mut verdicts) = (Rng::seed_from_u64(2), [0, 0]);
     for _ in 0..120 {
-        let world = random_world(&mut dice);
+        let world = random_world(&mut rng);
         let pack = testing::pack("adventure", source(&world));
         let winnable = can_be_won(&pack);
         assert_eq!(check(&world).is_ok(), winnable, "{world}");

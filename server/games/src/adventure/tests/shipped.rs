@@ -114,7 +114,7 @@ fn no_name_or_line_of_a_shipped_world_is_in_the_rust_source() {
 #[test]
 fn the_tutorial_makes_a_world_that_works_as_it_says() {
     let mut files = BTreeMap::new();
-    let load = |files: &BTreeMap<&str, String>| Pack::check(&Adventure, Source::folder(files));
+    let load = |files: &BTreeMap<&str, String>| Pack::check(&Adventure, PackFiles::folder(files));
     let mut commands = "";
     for (prose, block) in blocks(TUTORIAL) {
         if prose.contains("## 2.") {

@@ -5,7 +5,7 @@ use labcade_shared::{
     movement::arena::{CELL, Deck, Hull, PLATFORM_SPEED, Shuttle},
     scene::{EntityId, SUBPIXELS},
 };
-use rand::Rng;
+use rand::Rng as _;
 
 use super::{
     Duel,
@@ -141,7 +141,7 @@ impl Duel {
                 let automaton = self.cast.get(Role::Spot, None);
                 let named = Pickup::laid_by(&automaton.name, spot.mind.state_name(automaton));
                 let pickup = named.unwrap_or_else(|| {
-                    Pickup::ALL[self.dice.random_range(0..Pickup::ALL.len() as u32) as usize]
+                    Pickup::ALL[self.rng.random_range(0..Pickup::ALL.len() as u32) as usize]
                 });
                 spot.pickup = Some((self.world.new_id(), pickup));
             }

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::{
     game::Match,
-    play::{Action, Controller, Dice, Input, Setup},
+    play::{Action, Controller, Input, Rng, Setup},
 };
 use player::Character;
 use sight::{Sight, Viewer};
@@ -42,7 +42,7 @@ const UNCROWDED: u32 = 32;
 pub struct Duel {
     world: World,
     cast: Cast,
-    dice: Dice,
+    rng: Rng,
     spawns: Vec<Cell>,
     stage: Arc<Stage>,
     /// The last tick of normal time.
@@ -63,7 +63,7 @@ impl Duel {
             |seat: Seat| setup.seats.get(usize::from(seat)) == Some(&Controller::Person);
         Self {
             world: World::new(map, characters),
-            dice: setup.dice(),
+            rng: setup.rng(),
             spawns: map.spawns.clone(),
             stage: Arc::new(stage::stage(theme, characters)),
             full_time: seconds.saturating_mul(TICKS_PER_SECOND),
@@ -80,7 +80,7 @@ impl Duel {
         let sight = Sight { world: &self.world, cast: &self.cast, me };
         let crowd = (self.world.platforms.len() + self.world.spots.len()) as u32;
         let limits = (self.world.tick, me.role.effort() * UNCROWDED / crowd.max(UNCROWDED));
-        let firing = mind.step(self.cast.get(me.role, me.seat), &sight, &mut self.dice, limits);
+        let firing = mind.step(self.cast.get(me.role, me.seat), &sight, &mut self.rng, limits);
         (mind, firing)
     }
 

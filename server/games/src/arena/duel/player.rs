@@ -5,7 +5,7 @@ use labcade_shared::{
     movement::arena::{Avatar, CELL, Hull, Intent, Keys, Mass, PLAYER_SIZE, Vector},
     scene::{Event, Facing, SUBPIXELS},
 };
-use rand::Rng;
+use rand::Rng as _;
 
 use super::{
     Duel,
@@ -255,7 +255,7 @@ impl Duel {
     }
 
     fn respawn(&mut self, seat: Seat) {
-        let spawn = self.spawns[self.dice.random_range(0..self.spawns.len() as u32) as usize];
+        let spawn = self.spawns[self.rng.random_range(0..self.spawns.len() as u32) as usize];
         let (old, tick) = (self.world.player(seat), self.world.tick);
         let mut new = Player::new(old.character, spawn, &self.world.ground);
         (new.deaths, new.keys, new.protected_until) =

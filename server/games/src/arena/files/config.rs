@@ -13,16 +13,15 @@ use crate::{
         gal::GalKey,
     },
     pack::{
-        Finding, Report, Source,
+        Finding, PackFiles, Report, closest_name,
         json::{self, Json, Node},
-        nearest,
     },
 };
 
 const FIELDS: [&str; 6] = ["name", "map", "automata", "behaviour", "keys", "theme"];
 
-pub fn load(source: &Source, file: &str, report: &mut Report) -> Option<Venue> {
-    let root = report.note(source.text(file).and_then(|text| json::parse(file, &text)))?;
+pub fn load(source: &PackFiles, file: &str, report: &mut Report) -> Option<Venue> {
+    let root = report.ok_or_report(source.text(file).and_then(|text| json::parse(file, &text)))?;
     let mut config = Config { source, file, report };
     config.fields(&root, "arena.json", &FIELDS)?;
     if let Some(name) = root.get("name").and_then(Node::text) {
@@ -58,7 +57,7 @@ pub fn load(source: &Source, file: &str, report: &mut Report) -> Option<Venue> {
 type Parts<'a> = BTreeMap<(Role, Option<Seat>), &'a Node>;
 
 struct Config<'a> {
-    source: &'a Source,
+    source: &'a PackFiles,
     file: &'a str,
     report: &'a mut Report,
 }
@@ -86,7 +85,7 @@ impl<'a> Config<'a> {
                 kept.push((name, value));
                 continue;
             }
-            let hint = nearest(&name, known.iter().copied()).map_or_else(
+            let hint = closest_name(&name, known.iter().copied()).map_or_else(
                 || format!("it has {}", known.join(", ")),
                 |near| format!("did you mean {near}?"),
             );
@@ -106,7 +105,7 @@ impl<'a> Config<'a> {
     fn file_named(&mut self, node: &Node) -> Option<&'a str> {
         let wanted = self.text(node, "the name of a file")?;
         let missing = || Finding::missing_file(self.file, Some(node.line), wanted);
-        self.report.note(self.source.find(self.file, wanted).ok_or_else(missing))
+        self.report.ok_or_report(self.source.find(self.file, wanted).ok_or_else(missing))
     }
 
     fn theme(&mut self, node: &Node) -> Option<Theme> {
@@ -159,7 +158,7 @@ impl<'a> Config<'a> {
         for (&(role, seat), node) in parts {
             let Some(name) = self.text(node, "the name of an automaton") else { continue };
             let found = cast::find(self.file, Some(node.line), automata, name);
-            if let Some(automaton) = self.report.note(found) {
+            if let Some(automaton) = self.report.ok_or_report(found) {
                 role.lint(gal_file, automaton, self.report);
                 cast.assign(role, seat, automaton);
             }

@@ -15,8 +15,8 @@ use super::{
     map::Map,
 };
 use crate::{
-    game::Likeness,
-    pack::{Report, Source, file_name, has_extension},
+    game::{Likeness, json_or_txt},
+    pack::{PackFiles, Report, file_name, has_extension},
 };
 
 const CONFIG: &str = "arena.json";
@@ -36,7 +36,7 @@ enum Format {
 
 impl Format {
     /// By the file's extension or else by its text, since an uploaded file may have no name.
-    fn of(source: &Source, name: &str) -> Self {
+    fn of(source: &PackFiles, name: &str) -> Self {
         let extensions = [("json", Self::Config), ("gal", Self::Gal), ("tmx", Self::Tiled)];
         if let Some((_, format)) = extensions.iter().find(|(end, _)| has_extension(name, end)) {
             return *format;
@@ -52,7 +52,7 @@ impl Format {
 }
 
 /// The file that says what a source is.
-fn main_file(source: &Source) -> Option<&str> {
+fn main_file(source: &PackFiles) -> Option<&str> {
     let first = |extension| source.candidates(extension).first().copied();
     let is_map = |name: &&str| {
         source.text(name).is_ok_and(|text| text_map::likeness(&text) > Likeness::None)
@@ -63,7 +63,7 @@ fn main_file(source: &Source) -> Option<&str> {
         .or_else(|| first("gal"))
 }
 
-pub fn likeness(source: &Source) -> Likeness {
+pub fn likeness(source: &PackFiles) -> Likeness {
     let Some(name) = main_file(source) else { return Likeness::None };
     let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
@@ -81,7 +81,18 @@ pub fn likeness(source: &Source) -> Likeness {
     }
 }
 
-pub fn load(source: &Source, report: &mut Report) -> Option<Venue> {
+/// Chooses the extension for an uploaded file that has no name.
+pub fn guess_extension(text: &str) -> &'static str {
+    // Of the kinds of plain text, only an automaton has a bracket followed by a brace.
+    let opens_a_body = text.split(')').skip(1).any(|rest| rest.trim_start().starts_with('{'));
+    match json_or_txt(text) {
+        "txt" if text.trim_start().starts_with('<') => "tmx",
+        "txt" if opens_a_body => "gal",
+        extension => extension,
+    }
+}
+
+pub fn load(source: &PackFiles, report: &mut Report) -> Option<Venue> {
     let Some(name) = main_file(source) else {
         report.error("missing-file", CONFIG, None, "there is no arena.json, map or .gal file");
         return None;
@@ -114,12 +125,12 @@ fn cast_by_name(file: &str, automata: &Automata, cast: &mut Cast, report: &mut R
     }
 }
 
-pub fn check_fighter(source: &Source, report: &mut Report) {
+pub fn check_fighter(source: &PackFiles, report: &mut Report) {
     let Some(file) = source.candidates("gal").first().copied() else {
         return report.error("missing-file", "", None, "a fighter is a .gal file");
     };
     let Some(automata) = read_automata(source, file, report) else { return };
-    if let Some(player) = report.note(cast::find(file, None, &automata, "Player")) {
+    if let Some(player) = report.ok_or_report(cast::find(file, None, &automata, "Player")) {
         Role::Player.lint(file, player, report);
     }
     match cast::named(&automata, "Gun") {
@@ -136,16 +147,17 @@ pub fn check_fighter(source: &Source, report: &mut Report) {
     }
 }
 
-fn read_map(source: &Source, file: &str, report: &mut Report) -> Option<Map> {
-    let text = report.note(source.text(file))?;
+fn read_map(source: &PackFiles, file: &str, report: &mut Report) -> Option<Map> {
+    let text = report.ok_or_report(source.text(file))?;
     match Format::of(source, file) {
         Format::Tiled => tiled_map::read(source, file, report),
         _ => text_map::read(file, &text, report),
     }
 }
 
-fn read_automata(source: &Source, file: &str, report: &mut Report) -> Option<Automata> {
-    let automata = report.note(source.text(file).and_then(|text| gal::parse(file, &text)))?;
+fn read_automata(source: &PackFiles, file: &str, report: &mut Report) -> Option<Automata> {
+    let automata =
+        report.ok_or_report(source.text(file).and_then(|text| gal::parse(file, &text)))?;
     gal::lint(file, &automata, report);
     let names: Vec<_> = automata.iter().map(|automaton| automaton.name.as_str()).collect();
     report.summarise("automata", names);

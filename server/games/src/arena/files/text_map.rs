@@ -28,7 +28,7 @@ pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
     let cols = lines.iter().map(width).max().unwrap_or(0);
     // A last row of spaces is air if it is as wide as the map, and otherwise a stray line.
     while lines.pop_if(|last| last.trim().is_empty() && width(last) < cols.max(1)).is_some() {}
-    let mut grid = report.note(map::blank(file, cols, lines.len()))?;
+    let mut grid = report.ok_or_report(map::blank(file, cols, lines.len()))?;
     let mut berths = Vec::<Berth>::new();
     for (line, row) in lines.iter().zip(0..) {
         let mut previous = ' ';

@@ -8,7 +8,7 @@ use tiled::{Layer, LayerType, Loader, Object, ObjectShape, ResourceReader, TileL
 use super::tiled_screen::screen;
 use crate::{
     arena::map::{self, AIR, Berth, Cell, Map, SPAWN, SPOT, TRAP},
-    pack::{Finding, MAX_FILE_BYTES, Report, Source},
+    pack::{Finding, MAX_FILE_BYTES, PackFiles, Report},
 };
 
 /// The most that a map and the tilesets and templates that it names may come to.
@@ -18,12 +18,12 @@ const MAX_OBJECTS: usize = 2_000;
 /// How many spawn points are chosen for a map that has none.
 const CHOSEN_SPAWNS: usize = 8;
 
-pub fn read(source: &Source, file: &str, report: &mut Report) -> Option<Map> {
-    let tmx = report.note(parse(source, file))?;
+pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Option<Map> {
+    let tmx = report.ok_or_report(parse(source, file))?;
     let mut layers = Vec::new();
     flatten(tmx.layers().collect(), (0, 0), &mut layers);
     let tiles = layers.iter().find_map(|(layer, _)| layer.as_tile_layer());
-    let (grid, origin) = report.note(blocks(file, &tmx, tiles))?;
+    let (grid, origin) = report.ok_or_report(blocks(file, &tmx, tiles))?;
     let tile_size = (tmx.tile_width.max(1).into(), tmx.tile_height.max(1).into());
     let mut plan = Plan { grid, origin, tile_size, berths: Vec::new() };
 
@@ -50,7 +50,7 @@ pub fn read(source: &Source, file: &str, report: &mut Report) -> Option<Map> {
     Map::new(file, plan.grid, &plan.berths, report)
 }
 
-fn parse(source: &Source, file: &str) -> Result<tiled::Map, Finding> {
+fn parse(source: &PackFiles, file: &str) -> Result<tiled::Map, Finding> {
     let mut loader =
         Loader::with_reader(PackReader { source, map: file, bytes_read: 0, fault: None });
     loader.load_tmx_map(MAP_PATH).map_err(|error| {
@@ -64,7 +64,7 @@ const MAP_PATH: &str = "\0";
 
 /// Gives the crate screened files from the pack, and keeps the reason for a refusal.
 struct PackReader<'a> {
-    source: &'a Source,
+    source: &'a PackFiles,
     map: &'a str,
     bytes_read: usize,
     fault: Option<Finding>,

@@ -7,7 +7,7 @@ use super::{
     lexer::Place,
     mind::{MAX_ACTIONS, bindings, cost},
 };
-use crate::pack::{Finding, Report, nearest};
+use crate::pack::{Finding, Report, closest_name};
 
 /// Suggesting a name compares it with every mode, so only this many modes are looked at.
 const SUGGESTED_MODES: usize = 50;
@@ -104,7 +104,7 @@ impl Lints<'_> {
                 Some(_) => {}
                 None => self.warn("no-mode", state.named_at, || {
                     let modes = automaton.modes.iter().take(SUGGESTED_MODES);
-                    let hint = nearest(name, modes.map(|&mode| &*automaton.states[mode].name));
+                    let hint = closest_name(name, modes.map(|&mode| &*automaton.states[mode].name));
                     let hint = hint.map(|mode| format!("; did you mean {mode}?"));
                     format!(
                         "the state {name:.40} of {owner:.40} has no mode `* ({name:.40})`, so it \

@@ -1,13 +1,13 @@
 //! The interpreter: one entity's place in its automaton, and one step from there.
 
 use labcade_shared::{Name, TICKS_PER_SECOND, Tick};
-use rand::Rng;
+use rand::Rng as _;
 
 use super::{
     automaton::{Action, Arguments, Automaton, Joint, Link, Operand, Target, Term, Transition},
     words::{Category, Compass, Direction, GalKey, Sense, Verb},
 };
-use crate::play::Dice;
+use crate::play::Rng;
 
 /// A look at the world costs this many times a plain test.
 const LOOK_COST: u32 = 8;
@@ -94,7 +94,7 @@ impl Mind {
         &mut self,
         automaton: &Automaton,
         senses: &impl Senses,
-        dice: &mut Dice,
+        rng: &mut Rng,
         (tick, effort): (Tick, u32),
     ) -> Firing {
         if tick < self.asleep_until {
@@ -109,14 +109,14 @@ impl Mind {
         });
         let binding = trial.binding;
         let Some((index, transition)) = found.flatten() else { return Firing::default() };
-        let Some(actions) = draw(transition, dice) else { return Firing::default() };
+        let Some(actions) = draw(transition, rng) else { return Firing::default() };
         let actions = actions.iter().take(MAX_ACTIONS);
-        let orders = actions.filter_map(|action| self.order(action, binding, dice, tick)).collect();
+        let orders = actions.filter_map(|action| self.order(action, binding, rng, tick)).collect();
         self.last_fired = Some(index);
         let next = match transition.target {
             Target::State(state) => state,
             Target::Any if !automaton.modes.is_empty() => {
-                automaton.modes[dice.random_range(0..automaton.modes.len() as u32) as usize]
+                automaton.modes[rng.random_range(0..automaton.modes.len() as u32) as usize]
             }
             Target::Any | Target::Gone => self.state,
         };
@@ -130,12 +130,12 @@ impl Mind {
         &mut self,
         action: &Action,
         binding: Binding,
-        dice: &mut Dice,
+        rng: &mut Rng,
         tick: Tick,
     ) -> Option<(Verb, Terms)> {
         let mut terms = binding.fill(&action.arguments);
         if action.arguments.any_direction {
-            let way = Compass::ALL[dice.random_range(0..8_u32) as usize];
+            let way = Compass::ALL[rng.random_range(0..8_u32) as usize];
             terms.direction = Some(Direction::Absolute(way));
         }
         match (action.verb, terms.category) {
@@ -154,9 +154,9 @@ impl Mind {
 }
 
 /// The actions of one alternative, or none if the draw falls in what the percentages leave over.
-fn draw<'a>(transition: &'a Transition, dice: &mut Dice) -> Option<&'a [Action]> {
+fn draw<'a>(transition: &'a Transition, rng: &mut Rng) -> Option<&'a [Action]> {
     let certain = transition.choices.first().is_some_and(|first| first.below == transition.odds);
-    let roll = if certain { 0 } else { dice.random_range(0..transition.odds) };
+    let roll = if certain { 0 } else { rng.random_range(0..transition.odds) };
     let chosen = transition.choices.partition_point(|choice| choice.below <= roll);
     transition.choices.get(chosen).map(|choice| choice.actions.as_slice())
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rand::SeedableRng;
 
 use super::*;
-use crate::{pack::Report, play::Dice};
+use crate::{pack::Report, play::Rng};
 
 /// Keys `a`, `b` and `c` are down as given, and an adversary is to the west.
 struct Fixed(&'static str);
@@ -23,9 +23,9 @@ impl Senses for Fixed {
 /// Each step's firing, and the state after it.
 fn run(text: &str, keys: &'static str, steps: u32) -> Vec<(Firing, String)> {
     let automaton = parse("t.gal", text).unwrap().remove(0);
-    let (mut mind, mut dice) = (Mind::default(), Dice::seed_from_u64(1));
+    let (mut mind, mut rng) = (Mind::default(), Rng::seed_from_u64(1));
     let step = |tick| {
-        let firing = mind.step(&automaton, &Fixed(keys), &mut dice, (tick, 2_000));
+        let firing = mind.step(&automaton, &Fixed(keys), &mut rng, (tick, 2_000));
         (firing, mind.state_name(&automaton).to_string())
     };
     (1..=steps).map(step).collect()

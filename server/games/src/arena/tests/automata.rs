@@ -14,7 +14,7 @@ fn fighter(pack: &Pack, source: &str) -> Result<Bout, String> {
 }
 
 fn lone(map: &str) -> Pack {
-    testing::pack("arena", Source::single("map.txt", map))
+    testing::pack("arena", PackFiles::single("map.txt", map))
 }
 
 #[test]
@@ -128,10 +128,10 @@ fn assert_bounded(gal: &str, name: &str, kinds: &[&str]) {
     let parts: Vec<_> = kinds.iter().map(|kind| format!(r#""{kind}":"{name}""#)).collect();
     let fields = format!(r#""behaviour":{{{}}}"#, parts.join(","));
     let mut bout = Bout::of(&custom(&floor(" S ? - S |  ^#"), gal, &fields), 0, &[]);
-    let mut dice = rand::SeedableRng::seed_from_u64(1);
+    let mut rng = rand::SeedableRng::seed_from_u64(1);
     bout.hold(0, "pop wizz shoot").hold(1, "pop shoot");
     for _ in 0..600 {
-        bout.pending.extend(mash(&mut dice, 10));
+        bout.pending.extend(mash(&mut rng, 10));
         assert!(bout.wait(1).scene().entities.len() < 60, "{name}");
     }
 }
@@ -224,7 +224,7 @@ fn the_hard_fighter_beats_the_easy_one_from_either_seat() {
 fn the_manuals_first_fighter_is_clean_and_wins_on_open_ground() {
     let manual = include_str!("../../../../../docs/gal.md");
     let source = manual.split("```").nth(1).unwrap().trim_start_matches("text");
-    let report = Pack::check(&crate::arena::Arena, Source::single("mine.gal", source)).1;
+    let report = Pack::check(&crate::arena::Arena, PackFiles::single("mine.gal", source)).1;
     assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     let mut bout = fighter(&lone(&floor("S    #              S")), source).unwrap();
     bout.until(|bout| bout.hud(0, "kills") == 1);

@@ -157,7 +157,7 @@ fn pickups_change_speed_and_ammunition_and_no_shield_stops_spikes() {
 
 #[test]
 fn which_pickup_appears_is_random_and_a_spot_refills() {
-    let pack = testing::pack("arena", Source::single("map.txt", floor("     S?        S")));
+    let pack = testing::pack("arena", PackFiles::single("map.txt", floor("     S?        S")));
     let first = |seed| {
         let mut bout = Bout::of(&pack, seed, &[]);
         bout.until(|bout| bout.count("pickup") == 1);

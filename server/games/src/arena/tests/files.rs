@@ -11,7 +11,7 @@ use crate::{
 };
 
 fn check(files: &[(&str, &str)]) -> Report {
-    let mut source = Source::folder(files.iter().copied());
+    let mut source = PackFiles::folder(files.iter().copied());
     source.entry = Some(files[0].0.into());
     assert_eq!(guess_game(&source).map(|game| game.info().id), Some("arena"), "{files:?}");
     Pack::check(&Arena, source).1
@@ -64,7 +64,7 @@ fn a_config_of_any_name_is_told_by_its_fields_in_any_case() {
 fn all_that_is_shipped_checks_without_a_warning() {
     let sources = shipped("arena").map(|(_, source)| source);
     let sources: Vec<_> =
-        sources.chain([Source::folder(Arena.template().iter().copied())]).collect();
+        sources.chain([PackFiles::folder(Arena.template().iter().copied())]).collect();
     assert_eq!(sources.len(), 4);
     for source in sources {
         let report = Pack::check(&Arena, source).1;
@@ -72,7 +72,7 @@ fn all_that_is_shipped_checks_without_a_warning() {
     }
     for bot in [crate::arena::cast::EASY_GAL, crate::arena::cast::HARD_GAL] {
         let mut report = Report::default();
-        Arena.check_fighter(&Source::single("bot.gal", bot), &mut report);
+        Arena.check_fighter(&PackFiles::single("bot.gal", bot), &mut report);
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     }
 }
@@ -129,7 +129,7 @@ fn a_lone_gal_file_is_summarised_and_plays() {
     let gal = "Walker(S){*(S) True ? Move(W) :(S)}\nOther(S){*(S)}";
     let summary = check(&[("upload", gal)]).summary;
     assert_eq!(json!(summary), json!({"automata": ["Walker", "Other"], "transitions": 1}));
-    let mut bout = Bout::of(&testing::pack("arena", Source::single("a.gal", gal)), 0, &[]);
+    let mut bout = Bout::of(&testing::pack("arena", PackFiles::single("a.gal", gal)), 0, &[]);
     assert_eq!(bout.wait(3).player(0).state, "run");
     assert!(check(&[("empty.gal", "")]).is_ok());
 }
@@ -138,7 +138,7 @@ fn a_lone_gal_file_is_summarised_and_plays() {
 fn a_fighter_needs_a_player_and_is_warned_of_the_rest() {
     let found = |gal: &str| {
         let mut report = Report::default();
-        Arena.check_fighter(&Source::single("mine.gal", gal), &mut report);
+        Arena.check_fighter(&PackFiles::single("mine.gal", gal), &mut report);
         [codes(&report.errors), codes(&report.warnings)].concat()
     };
     assert_eq!(found("Player1(S){*(S)} Gun(S){*(S)}"), ["no-such-automaton", "unused"]);
@@ -157,7 +157,7 @@ fn tiled_objects_become_spawns_traps_spots_and_platforms() {
         <object id="5" type="platform" x="16" y="0" width="32" height="8"/>
         <object id="6" type="spawn" x="1e30" y="NaN"/>"#;
     let template = r#"<template><object type="pickup" template="spot.tx"/></template>"#;
-    let source = Source::folder([("m.tmx", tmx(CSV, objects)), ("spot.tx", template.into())]);
+    let source = PackFiles::folder([("m.tmx", tmx(CSV, objects)), ("spot.tx", template.into())]);
     assert_eq!(codes(&Pack::check(&Arena, source.clone()).1.warnings), ["misplaced"]);
     let bout = Bout::of(&testing::pack("arena", source), 0, &[]);
     assert_eq!(bout.scene().grid.lines().collect::<Vec<_>>(), ["?   ", "S^^S", "####"]);
@@ -206,7 +206,7 @@ fn a_hostile_or_broken_tiled_map_is_refused_with_its_cause() {
 #[test]
 fn the_corpus_reads_as_expected() {
     for (path, row) in testing::corpus("gal") {
-        let report = Pack::check(&Arena, Source::single("a.gal", fs::read(&path).unwrap())).1;
+        let report = Pack::check(&Arena, PackFiles::single("a.gal", fs::read(&path).unwrap())).1;
         if row["verdict"] == "ok" {
             let names: Vec<_> = row["names"].split(',').collect();
             assert_eq!(report.summary["automata"], json!(names), "{path:?}");
@@ -216,7 +216,7 @@ fn the_corpus_reads_as_expected() {
         }
     }
     for (path, row) in testing::corpus("tiled") {
-        let mut source = Source::single("m.tmx", fs::read(&path).unwrap());
+        let mut source = PackFiles::single("m.tmx", fs::read(&path).unwrap());
         source.insert("tilesheet.tsx", fs::read(path.with_file_name("tilesheet.tsx")).unwrap());
         let report = Pack::check(&Arena, source).1;
         assert_eq!(report.errors, []);

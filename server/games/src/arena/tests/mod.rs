@@ -10,11 +10,11 @@ use labcade_shared::{
     Seat,
     scene::{Entity, Scene, Value},
 };
-use rand::Rng;
+use rand::Rng as _;
 
 use crate::{
-    pack::{Pack, Source},
-    play::{Dice, Input, Run},
+    pack::{Pack, PackFiles},
+    play::{Input, Rng, Run},
     testing,
 };
 
@@ -32,17 +32,17 @@ fn floor(row: &str) -> String {
 fn custom(map: &str, gal: &str, fields: &str) -> Pack {
     let config = format!(r#"{{"map":"map.txt","automata":"a.gal",{fields}}}"#);
     let files = [("arena.json", config.as_str()), ("map.txt", map), ("a.gal", gal)];
-    testing::pack("arena", Source::folder(files))
+    testing::pack("arena", PackFiles::folder(files))
 }
 
 /// Now and then, a key of either seat going down or up.
-fn mash(dice: &mut Dice, one_in: u32) -> Vec<Input> {
+fn mash(rng: &mut Rng, one_in: u32) -> Vec<Input> {
     let keys = super::INFO.keys;
     let mut inputs = Vec::new();
     for seat in 0..2 {
-        while dice.random_ratio(1, one_in) {
-            let key = keys[dice.random_range(0..keys.len() as u32) as usize];
-            inputs.push(Input::key(seat, key, dice.random()));
+        while rng.random_ratio(1, one_in) {
+            let key = keys[rng.random_range(0..keys.len() as u32) as usize];
+            inputs.push(Input::key(seat, key, rng.random()));
         }
     }
     inputs
@@ -64,7 +64,7 @@ impl Bout {
     }
 
     fn with(map: &str, options: &[(&str, &str)]) -> Self {
-        Self::of(&testing::pack("arena", Source::single("map.txt", map)), 0, options)
+        Self::of(&testing::pack("arena", PackFiles::single("map.txt", map)), 0, options)
     }
 
     fn keys(&mut self, seat: Seat, keys: &str, down: bool) -> &mut Self {

@@ -18,10 +18,10 @@ use crate::{
 
 /// The scene of each tick from 0, and the inputs that led to it.
 fn mashed(mut bout: Bout, seed: u64, ticks: u32, one_in: u32) -> Vec<(Scene, Vec<Input>)> {
-    let mut dice = Dice::seed_from_u64(seed);
+    let mut rng = Rng::seed_from_u64(seed);
     let first = (bout.scene().clone(), Vec::new());
     let rest = (0..ticks).map(|_| {
-        let inputs = mash(&mut dice, one_in);
+        let inputs = mash(&mut rng, one_in);
         bout.run.step(&inputs);
         (bout.scene().clone(), inputs)
     });
@@ -30,9 +30,9 @@ fn mashed(mut bout: Bout, seed: u64, ticks: u32, one_in: u32) -> Vec<(Scene, Vec
 
 /// Rows of scattered blocks and platforms, with two spawn points in rows of their own.
 fn rubble(seed: u64, symbols: &[u8]) -> Vec<Vec<u8>> {
-    let mut dice = Dice::seed_from_u64(seed);
-    let cols = dice.random_range(2..30_u32) as usize;
-    let mut row = || (0..cols).map(|_| *symbols.choose(&mut dice).unwrap()).collect::<Vec<_>>();
+    let mut rng = Rng::seed_from_u64(seed);
+    let cols = rng.random_range(2..30_u32) as usize;
+    let mut row = || (0..cols).map(|_| *symbols.choose(&mut rng).unwrap()).collect::<Vec<_>>();
     let mut rows: Vec<_> = (0..10).map(|_| row()).collect();
     (rows[2][0], rows[5][cols / 2]) = (b'S', b'S');
     rows
@@ -82,22 +82,22 @@ fn play_is_the_same_on_the_seam_as_in_the_middle() {
 
 #[test]
 fn no_shot_at_any_speed_passes_through_a_wall_or_a_moving_player() {
-    let mut dice = Dice::seed_from_u64(5);
+    let mut rng = Rng::seed_from_u64(5);
     for _ in 0..200 {
         let speed =
-            [8, 14, 31, 100, 256, 99_999].choose(&mut dice).unwrap() + dice.random_range(0..9);
+            [8, 14, 31, 100, 256, 99_999].choose(&mut rng).unwrap() + rng.random_range(0..9);
         let gal = DEFAULT_GAL.replace("Move :(Flying)", &format!("Move({speed}) :(Flying)"));
-        let walled = dice.random_ratio(1, 4);
+        let walled = rng.random_ratio(1, 4);
         // The opponent dashes and runs in a pen of nine cells, which may lie across the seam.
         let mut row = format!("S..{}.....S...#{}", if walled { '#' } else { '.' }, ".".repeat(46))
             .into_bytes();
-        let shift = dice.random_range(0..60_u32) as usize;
+        let shift = rng.random_range(0..60_u32) as usize;
         row.rotate_right(shift);
         let shooter = Seat::from(shift > 50);
         let pack = custom(&floor(&text(&[row])), &gal, r#""behaviour":{"bullet":"Bullet"}"#);
         let mut bout = Bout::of(&pack, 0, &[]);
-        let keys = ["left", "right", "left dash", "right dash"].choose(&mut dice).unwrap();
-        bout.hold(1 - shooter, keys).wait(dice.random_range(0..12)).tap(shooter, "shoot").wait(80);
+        let keys = ["left", "right", "left dash", "right dash"].choose(&mut rng).unwrap();
+        bout.hold(1 - shooter, keys).wait(rng.random_range(0..12)).tap(shooter, "shoot").wait(80);
         let health = bout.hud(1 - shooter, "health");
         assert_eq!(health, if walled { 100 } else { 90 }, "{speed} px, {keys}, shifted {shift}");
     }
@@ -119,7 +119,7 @@ fn over_the_wire(scenes: &[(Scene, Vec<Input>)]) -> Vec<Scene> {
 fn a_client_predicts_twelve_ticks_ahead_exactly() {
     let (mut checked, mut carried) = (0, 0);
     let maps = (0..12).map(|seed| text(&rubble(seed, b"..........##--||")));
-    let packs = maps.map(|map| testing::pack("arena", Source::single("map.txt", map)));
+    let packs = maps.map(|map| testing::pack("arena", PackFiles::single("map.txt", map)));
     for (pack, seed) in packs.chain([testing::shipped_pack("arena", "foundry")]).zip(0..) {
         let played = mashed(Bout::of(&pack, seed, &[]), seed, 900, 5);
         for (start, mut world) in
@@ -155,10 +155,10 @@ fn a_client_predicts_twelve_ticks_ahead_exactly() {
 
 #[test]
 fn the_model_survives_a_damaged_scene() {
-    let (bout, mut dice) = (Bout::on(&floor("S - S")), Dice::seed_from_u64(2));
+    let (bout, mut rng) = (Bout::on(&floor("S - S")), Rng::seed_from_u64(2));
     for _ in 0..2_000 {
         let mut world = bout.scene().clone();
-        let mut wild = || *[i32::MIN, -1, 0, 7, i32::MAX, dice.random()].choose(&mut dice).unwrap();
+        let mut wild = || *[i32::MIN, -1, 0, 7, i32::MAX, rng.random()].choose(&mut rng).unwrap();
         world.tick = wild().cast_unsigned();
         for it in &mut world.entities {
             let axes =
@@ -203,14 +203,14 @@ fn a_spectator_of_a_busy_duel_gets_under_a_thousand_bytes_a_second() {
 
 #[test]
 fn damaged_files_never_panic() {
-    let mut dice = Dice::seed_from_u64(3);
+    let mut rng = Rng::seed_from_u64(3);
     for (_, pack) in shipped("arena") {
         for (name, bytes) in pack.files().flat_map(|file| [file; 60]) {
             let mut damaged = bytes.to_vec();
-            for _ in 0..dice.random_range(1..4) {
-                let at = dice.random_range(0..damaged.len() as u32) as usize;
+            for _ in 0..rng.random_range(1..4) {
+                let at = rng.random_range(0..damaged.len() as u32) as usize;
                 damaged[at] =
-                    *[*bytes.choose(&mut dice).unwrap(), dice.random()].choose(&mut dice).unwrap();
+                    *[*bytes.choose(&mut rng).unwrap(), rng.random()].choose(&mut rng).unwrap();
             }
             let mut source = pack.clone();
             source.insert(name, damaged);

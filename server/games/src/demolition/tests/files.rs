@@ -8,23 +8,23 @@ use super::Table;
 use crate::{
     demolition::Demolition,
     game::Game,
-    pack::{Finding, Pack, Report, Source, guess_game, shipped_source},
+    pack::{Finding, Pack, PackFiles, Report, guess_game, shipped_files},
     testing,
 };
 
 const DOORSTEP: &str = "WWWW\nWPGW\nWWWW\n";
 
-fn check(source: Source) -> Report {
+fn check(source: PackFiles) -> Report {
     assert_eq!(guess_game(&source).map(|game| game.info().id), Some("demolition"), "{source:?}");
     Pack::check(&Demolition, source).1
 }
 
 fn check_map(rows: &str) -> Report {
-    check(Source::single("map.txt", rows.replace('/', "\n")))
+    check(PackFiles::single("map.txt", rows.replace('/', "\n")))
 }
 
 fn check_config(config: &str) -> Report {
-    check(Source::folder([("config.json", config), ("a.txt", DOORSTEP), ("bad.txt", "P")]))
+    check(PackFiles::folder([("config.json", config), ("a.txt", DOORSTEP), ("bad.txt", "P")]))
 }
 
 fn codes(findings: &[Finding]) -> BTreeSet<&str> {
@@ -33,8 +33,8 @@ fn codes(findings: &[Finding]) -> BTreeSet<&str> {
 
 #[test]
 fn our_own_packs_have_no_finding() {
-    let shipped = shipped_source("demolition", "campaign").unwrap();
-    for source in [shipped, Source::folder(Demolition.template().iter().copied())] {
+    let shipped = shipped_files("demolition", "campaign").unwrap();
+    for source in [shipped, PackFiles::folder(Demolition.template().iter().copied())] {
         let report = check(source);
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     }
@@ -103,14 +103,14 @@ fn a_config_gets_every_code_that_applies_and_its_maps_codes() {
 #[test]
 fn a_folder_with_no_config_plays_its_maps_in_name_order() {
     let files = [("l10.txt", DOORSTEP), ("l2.txt", "WWWW\nWGPW\nWWWW"), ("notes.txt", "Have fun!")];
-    let mut table = Table::start(&testing::pack("demolition", Source::folder(files)), 0, &[]);
+    let mut table = Table::start(&testing::pack("demolition", PackFiles::folder(files)), 0, &[]);
     assert_eq!((table.hud("time"), table.hud("lives")), (180, 3));
     assert_eq!(table.tap("left").row(1), "W GW");
-    let empty = Pack::load(&Demolition, Source::default()).1;
+    let empty = Pack::load(&Demolition, PackFiles::default()).1;
     assert_eq!(codes(&empty.errors), ["no-levels"].into());
 }
 
-fn gather(root: &Path, folder: &Path, source: &mut Source) {
+fn gather(root: &Path, folder: &Path, source: &mut PackFiles) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             gather(root, &path, source);
@@ -126,7 +126,7 @@ fn real_files_get_their_expected_verdicts_and_play() {
     for (path, row) in testing::corpus("demolition") {
         let (_, entry) = row["file"].split_once('/').unwrap();
         let author = path.ancestors().nth(entry.split('/').count()).unwrap();
-        let mut source = Source::default();
+        let mut source = PackFiles::default();
         gather(author, author, &mut source);
         source.entry = Some(entry.into());
         let report = check(source.clone());

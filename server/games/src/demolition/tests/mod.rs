@@ -6,7 +6,7 @@ mod versus;
 use labcade_shared::scene::Scene;
 
 use crate::{
-    pack::{Pack, Source},
+    pack::{Pack, PackFiles},
     play::{Input, Run},
     testing,
 };
@@ -60,7 +60,7 @@ impl Table {
 }
 
 fn levels(maps: &[&str], time: u32, lives: u32) -> Pack {
-    let mut source = Source::default();
+    let mut source = PackFiles::default();
     let mut listed = Vec::new();
     for (index, rows) in maps.iter().enumerate() {
         source.insert(&format!("{index}.txt"), rows.replace('/', "\n").as_bytes());

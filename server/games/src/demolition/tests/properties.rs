@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use super::campaign;
 use crate::{
     demolition::Demolition,
-    pack::{Pack, Source},
+    pack::{Pack, PackFiles},
     play::{Input, Run},
     tapping::{assert_art_is_complete, random_taps, scenes, seeded, spectator_rate},
     testing::setup,
@@ -69,7 +69,7 @@ proptest! {
 
     #[test]
     fn any_map_plays_or_gets_an_error(text in "W{5}\n(W[PGBRY12 é]{1,3}WW?\n){1,3}W{4,5}") {
-        let (pack, report) = Pack::load(&Demolition, Source::single("map.txt", text));
+        let (pack, report) = Pack::load(&Demolition, PackFiles::single("map.txt", text));
         prop_assert_eq!(pack.is_some(), report.is_ok());
         if let Some(pack) = pack {
             let setup = setup(&pack, 0, None, &[]);
@@ -79,7 +79,7 @@ proptest! {
 
     #[test]
     fn random_bytes_get_an_error(bytes: Vec<u8>, name in "config\\.json|map\\.txt") {
-        prop_assert!(!Pack::load(&Demolition, Source::single(&name, bytes)).1.is_ok());
+        prop_assert!(!Pack::load(&Demolition, PackFiles::single(&name, bytes)).1.is_ok());
     }
 }
 

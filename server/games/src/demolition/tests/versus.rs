@@ -5,7 +5,7 @@ use labcade_shared::scene::Phase;
 use super::{Table, campaign, levels};
 use crate::{
     demolition::versus::{BREAK_TICKS, CLOSING_TICKS, ROUND_TICKS},
-    pack::{Source, shipped_source},
+    pack::{PackFiles, shipped_files},
     testing,
 };
 
@@ -20,7 +20,7 @@ fn winner(table: &Table) -> Option<i64> {
 
 #[test]
 fn the_shipped_maps_are_the_same_from_every_corner() {
-    let source = shipped_source("demolition", "campaign").unwrap();
+    let source = shipped_files("demolition", "campaign").unwrap();
     let maps: Vec<_> = source.files().filter(|(name, _)| name.starts_with("versus/")).collect();
     assert_eq!(maps.len(), 3);
     for (name, _) in maps {
@@ -49,7 +49,7 @@ fn the_last_one_alive_takes_the_round_and_three_rounds_win() {
 #[test]
 fn a_lone_versus_map_plays_as_versus_and_stepping_into_fire_ends_a_seat() {
     let map = "WWWWWWWW\nW1    2W\nWWWWWWWW";
-    let mut table = Table::start(&testing::pack("demolition", Source::single("m", map)), 0, &[]);
+    let mut table = Table::start(&testing::pack("demolition", PackFiles::single("m", map)), 0, &[]);
     table.tap("bomb right right right").until(125).tap_as(1, "left left left right");
     assert_eq!(table.cells("player"), [(4, 1)]);
     table.0.call_time();

@@ -8,24 +8,24 @@ use super::{Pond, at, board, grass, lane, pack, with};
 use crate::{
     frogger::Frogger,
     game::Game,
-    pack::{Pack, Report, Source, guess_game, shipped_source},
+    pack::{Pack, PackFiles, Report, guess_game, shipped_files},
     play::Run,
     testing,
 };
 
-fn check(source: Source) -> Report {
+fn check(source: PackFiles) -> Report {
     assert_eq!(guess_game(&source).map(|game| game.info().id), Some("frogger"), "{source:?}");
     Pack::check(&Frogger, source).1
 }
 
 fn check_board(board: &Value) -> Report {
-    check(Source::single("board.json", board.to_string()))
+    check(PackFiles::single("board.json", board.to_string()))
 }
 
 #[test]
 fn our_own_packs_have_no_finding() {
-    let shipped = shipped_source("frogger", "classic").unwrap();
-    for source in [shipped, Source::folder(Frogger.template().iter().copied())] {
+    let shipped = shipped_files("frogger", "classic").unwrap();
+    for source in [shipped, PackFiles::folder(Frogger.template().iter().copied())] {
         let report = check(source);
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     }
@@ -94,7 +94,7 @@ fn a_board_with_a_difficulty_is_played_only_at_that_one() {
 #[test]
 fn real_files_get_their_expected_verdicts() {
     for (path, row) in testing::corpus("frogger") {
-        let report = check(Source::single(&row["file"], fs::read(&path).unwrap()));
+        let report = check(PackFiles::single(&row["file"], fs::read(&path).unwrap()));
         let codes: BTreeSet<_> = report.errors.iter().map(|it| it.code).collect();
         assert_eq!(report.is_ok(), row["verdict"] == "ok", "{path:?}: {report:?}");
         assert!(report.is_ok() || codes.contains(row["cause"].as_str()), "{path:?}: {report:?}");

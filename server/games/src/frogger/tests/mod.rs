@@ -8,7 +8,7 @@ use labcade_shared::scene::{Entity, Scene};
 use serde_json::{Value, json};
 
 use crate::{
-    pack::{Pack, Source},
+    pack::{Pack, PackFiles},
     play::{Input, Run},
     testing,
 };
@@ -42,7 +42,7 @@ fn with(mut object: Value, more: Value) -> Value {
 
 fn pack(boards: &[Value]) -> Pack {
     let files = boards.iter().enumerate().map(|(n, it)| (format!("{n}.json"), it.to_string()));
-    testing::pack("frogger", Source::folder(files))
+    testing::pack("frogger", PackFiles::folder(files))
 }
 
 fn classic() -> Pack {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{board, classic, with};
 use crate::{
     frogger::{Frogger, parse::TYPES},
-    pack::{Pack, Source},
+    pack::{Pack, PackFiles},
     tapping::{assert_art_is_complete, random_taps, scenes, seeded, spectator_rate},
     testing::setup,
 };
@@ -47,7 +47,7 @@ proptest! {
             "girl": true, "dive": cycle, "mouth": cycle, "visit": cycle});
         let lane = json!({"type": ground, "speed": speed, "limit": size, "objects": [thing]});
         let board = with(board(&[lane]), json!({"offscreen": offscreen}));
-        let (pack, report) = Pack::load(&Frogger, Source::single("b.json", board.to_string()));
+        let (pack, report) = Pack::load(&Frogger, PackFiles::single("b.json", board.to_string()));
         prop_assert_eq!(pack.is_some(), report.is_ok());
         if let Some(pack) = pack {
             let setup = setup(&pack, 0, None, &[("mode", mode)]);
@@ -57,7 +57,7 @@ proptest! {
 
     #[test]
     fn random_bytes_get_an_error(bytes: Vec<u8>) {
-        prop_assert!(!Pack::load(&Frogger, Source::single("b.json", bytes)).1.is_ok());
+        prop_assert!(!Pack::load(&Frogger, PackFiles::single("b.json", bytes)).1.is_ok());
     }
 }
 

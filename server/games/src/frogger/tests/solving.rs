@@ -12,7 +12,7 @@ use crate::{
         outing::{Outing, Style},
         solve,
     },
-    pack::{Pack, Report, Source, json},
+    pack::{Pack, PackFiles, Report, json},
     play::Run,
     testing,
 };
@@ -48,7 +48,7 @@ fn every_shipped_board_is_won_in_both_modes() {
 #[test]
 fn every_valid_real_board_is_won_in_both_modes() {
     for (path, _) in testing::corpus("frogger").iter().filter(|(_, row)| row["verdict"] == "ok") {
-        let source = Source::single("board.json", fs::read(path).unwrap());
+        let source = PackFiles::single("board.json", fs::read(path).unwrap());
         assert_always_won(&testing::pack("frogger", source));
     }
 }

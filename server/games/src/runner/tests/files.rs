@@ -12,7 +12,8 @@ fn faults(text: &str) -> Vec<String> {
 
 #[test]
 fn the_template_and_the_shipped_pack_pass_check_without_a_warning() {
-    for source in [Source::folder(Runner.template().iter().copied()), (*trail().source).clone()] {
+    for source in [PackFiles::folder(Runner.template().iter().copied()), (*trail().source).clone()]
+    {
         let report = Pack::check(&Runner, source).1;
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     }
@@ -29,7 +30,7 @@ fn the_summary_gives_the_length_and_the_things() {
 fn a_file_reads_the_same_however_it_was_typed() {
     let typed = "\u{feff}{\"Name\":\"level\",\"THEME\":\" Day \",\r\n\"Blocks\":[{\"width\":\"900\",\
                  \"height\":64.0}],\"things\":[{\"kind\":\"Double Jump\",\"x\":400,\"lift\":null}]}";
-    let typed = Play::new(&pack("runner", Source::single("level.json", typed)));
+    let typed = Play::new(&pack("runner", PackFiles::single("level.json", typed)));
     assert_eq!(typed.scene(), Play::new(&level(&[(900, 64)], &[("double-jump", 400, 0)])).scene());
 }
 
@@ -39,7 +40,7 @@ fn a_name_is_one_short_line_and_defaults_to_the_files() {
         [(" ", "dunes"), ("Up\nand over the hills and far away", "Up and over the hills an")]
     {
         let text = json!({"name": name, "blocks": [{"width": 900, "height": 64}]}).to_string();
-        let play = Play::new(&pack("runner", Source::single("dunes.json", text)));
+        let play = Play::new(&pack("runner", PackFiles::single("dunes.json", text)));
         assert_eq!(play.scene().hud.shared.get("name"), Some(&shown.into()));
     }
 }
@@ -72,7 +73,7 @@ fn what_is_past_a_limit_is_refused_by_name() {
     ] {
         assert!(faults(&text)[0].contains(cause), "{:?}", faults(&text));
     }
-    assert_eq!(Pack::load(&Runner, Source::default()).1.errors[0].code, "json");
+    assert_eq!(Pack::load(&Runner, PackFiles::default()).1.errors[0].code, "json");
 }
 
 #[test]
@@ -84,7 +85,7 @@ fn a_misspelt_field_is_a_warning() {
 
 #[test]
 fn faulty_levels_are_still_told_to_be_the_runners() {
-    let guess = |text| guess_game(&Source::single("level.json", text)).map(|it| it.info().id);
+    let guess = |text| guess_game(&PackFiles::single("level.json", text)).map(|it| it.info().id);
     assert_eq!(guess(r#"{"blocks":[{"width":8"#), Some("runner"));
     assert_eq!(guess(r#"{"name":"A","theme":"day"}"#), Some("runner"));
     assert_eq!(guess(r#"{"block":[{"width":800,"height":64}]}"#), Some("runner"));
@@ -98,7 +99,7 @@ proptest! {
     fn a_damaged_file_never_panics(at in 0..450_usize, cut in 0..4_usize, junk in "[-0-9e.\"{}\\[\\],:é]{0,5}") {
         let mut text = Runner.template()[0].1.to_owned();
         text.replace_range(at..at + cut, &junk);
-        let (pack, report) = Pack::load(&Runner, Source::single("level.json", text));
+        let (pack, report) = Pack::load(&Runner, PackFiles::single("level.json", text));
         prop_assert_eq!(pack.is_some(), report.is_ok());
     }
 

@@ -123,7 +123,7 @@ fn the_finish_shows_a_score_that_time_treasure_and_lives_each_raise() {
 #[test]
 fn a_pack_is_played_in_name_order_keeping_treasure_and_held_keys() {
     let text = |length| file(&[(length, 64)], &[("coin", 300, 0)]);
-    let two = pack("runner", Source::folder([("10.json", text(900)), ("9.json", text(600))]));
+    let two = pack("runner", PackFiles::folder([("10.json", text(900)), ("9.json", text(600))]));
     let mut play = Play::new(&two);
     play.run_to(600).key(0, "fast", true).ticks(30);
     assert_eq!((play.me().x, play.scene().level, play.count(Event::LEVEL)), (600, 0, 1));

@@ -15,7 +15,7 @@ use labcade_shared::{
 use serde_json::json;
 
 use crate::{
-    pack::{Pack, Report, Source},
+    pack::{Pack, PackFiles, Report},
     play::{Input, Run, TimedInput},
     testing::{pack, setup, shipped_pack},
 };
@@ -32,7 +32,7 @@ fn file(blocks: &[(i32, i32)], things: &[(&str, i32, i32)]) -> String {
 }
 
 fn level(blocks: &[(i32, i32)], things: &[(&str, i32, i32)]) -> Pack {
-    pack("runner", Source::single("level.json", file(blocks, things)))
+    pack("runner", PackFiles::single("level.json", file(blocks, things)))
 }
 
 fn flat(things: &[(&str, i32, i32)]) -> Pack {
@@ -44,7 +44,7 @@ fn trail() -> Pack {
 }
 
 fn check(text: &str) -> Report {
-    Pack::check(&super::Runner, Source::single("level.json", text)).1
+    Pack::check(&super::Runner, PackFiles::single("level.json", text)).1
 }
 
 /// Every scene of a match from tick 0, up to its end or `ticks`.

@@ -37,7 +37,7 @@ fn if_nobody_finishes_whoever_got_furthest_wins() {
 #[test]
 fn the_next_level_waits_for_all_and_a_racer_who_is_out_watches_it() {
     let texts = [file(&[(800, 64)], &[("spikes", 600, 0)]), file(&[(800, 64)], &[("gem", 700, 0)])];
-    let two = pack("runner", Source::folder([("a.json", &texts[0]), ("b.json", &texts[1])]));
+    let two = pack("runner", PackFiles::folder([("a.json", &texts[0]), ("b.json", &texts[1])]));
     let mut play = Play::with(&two, 2, &[]);
     assert_eq!(play.run_to(530).leap().ticks(200).scene().level, 0);
     let scene = play.until(|play| play.scene().level == 1).ticks(10).scene();

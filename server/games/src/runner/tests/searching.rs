@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use super::*;
 use crate::{
     game::Match,
-    play::{Dice, Setup},
+    play::{Rng, Setup},
     runner::{
         generate,
         level::Difficulty,
@@ -45,8 +45,8 @@ fn every_shipped_level_and_a_random_one_is_won_at_every_difficulty() {
 #[test]
 fn generated_levels_have_treasure_and_need_no_power_up_however_late_the_stretch() {
     for (seed, difficulty) in (0..36).zip(Difficulty::ALL.into_iter().cycle()) {
-        let mut dice = Dice::seed_from_u64(seed.into());
-        let level = generate::level(&mut dice, difficulty, "".into(), "day", seed / 3);
+        let mut rng = Rng::seed_from_u64(seed.into());
+        let level = generate::level(&mut rng, difficulty, "".into(), "day", seed / 3);
         assert!(level.things.iter().any(|thing| thing.kind.worth() > 0));
         let verdict = search(&level, difficulty, Style::Clean, &mut 1_000_000);
         assert!(matches!(verdict, Verdict::Finished(_)), "seed {seed}: {verdict:?}");
@@ -64,7 +64,7 @@ fn a_random_level_follows_from_its_seed() {
 #[test]
 fn an_endless_run_goes_from_stretch_to_stretch_until_the_lives_run_out() {
     let difficulty = Difficulty::named("hard");
-    let mut race = Race::new(Course::Endless(Dice::seed_from_u64(3)), difficulty, 1).unwrap();
+    let mut race = Race::new(Course::Endless(Rng::seed_from_u64(3)), difficulty, 1).unwrap();
     let mut ticks = 1..;
     for (stretch, theme) in (0..).zip(["day", "night", "winter", "day"]) {
         assert_eq!((race.level_index, race.level.theme), (stretch, theme));
@@ -101,7 +101,7 @@ fn an_impossible_level_is_refused_with_the_place_named() {
         let report = check(&text);
         assert_eq!((report.errors[0].code, report.warnings.len()), ("impossible", 0));
         assert!(near.contains(&place(&report.errors[0].message)), "{report:?}");
-        let course = pack("runner", Source::single("level.json", text));
+        let course = pack("runner", PackFiles::single("level.json", text));
         assert!(
             near.contains(&place(&course.levels.solve(&setup(&course, 0, None, &[])).unwrap_err()))
         );
@@ -151,7 +151,7 @@ fn the_search_uses_power_ups_and_walls_where_it_must() {
 #[test]
 fn running_out_of_states_is_a_warning_and_no_verdict() {
     let level =
-        generate::level(&mut Dice::seed_from_u64(0), Difficulty::ALL[0], "".into(), "day", 0);
+        generate::level(&mut Rng::seed_from_u64(0), Difficulty::ALL[0], "".into(), "day", 0);
     let mut report = Report::default();
     solve::examine(&[Arc::new(level)], 100, &mut report);
     assert!(report.is_ok());

@@ -84,7 +84,7 @@ fn a_chaser_keeps_to_its_block_and_catches_a_runner_held_up_by_a_wall() {
 fn an_airborne_hopper_can_be_run_under_at_any_pace() {
     let text = r#"{"blocks":[{"width":1200,"height":64}],
                    "things":[{"kind":"hopper","x":777,"airborne":true}]}"#;
-    let course = pack("runner", Source::single("level.json", text));
+    let course = pack("runner", PackFiles::single("level.json", text));
     for ((difficulty, _), fast) in DIFFICULTIES.into_iter().flat_map(|it| [(it, false), (it, true)])
     {
         let mut play = Play::with(&course, 1, &[("difficulty", difficulty)]);

@@ -5,11 +5,11 @@ use labcade_shared::{
     movement::{KeyEdge, model},
     scene::Axis,
 };
-use rand::{Rng, SeedableRng};
+use rand::{Rng as _, SeedableRng};
 
 use super::*;
 use crate::{
-    play::{Action, Dice},
+    play::{Action, Rng},
     tapping::spectator_rate,
 };
 
@@ -38,14 +38,14 @@ fn wild_run(seed: u64) -> (Vec<Scene>, Vec<TimedInput>) {
         &blocks,
         &[("double-jump", 400, 20), ("double-jump", 3000, 20), ("hopper", 900, 200)],
     );
-    let mut dice = Dice::seed_from_u64(seed);
+    let mut rng = Rng::seed_from_u64(seed);
     let mut script = Vec::new();
     for tick in 1..1_000 {
-        while dice.random_ratio(1, 3) {
-            let key = if dice.random_ratio(1, 4) { "fast" } else { "jump" };
+        while rng.random_ratio(1, 3) {
+            let key = if rng.random_ratio(1, 4) { "fast" } else { "jump" };
             script.push(TimedInput {
                 tick,
-                input: Input::key(dice.random_range(0..2), key, dice.random()),
+                input: Input::key(rng.random_range(0..2), key, rng.random()),
             });
         }
     }

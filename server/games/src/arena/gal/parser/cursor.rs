@@ -7,7 +7,7 @@ use crate::{
         lexer::{Kind, Token, tokens},
         words::RESERVED,
     },
-    pack::{Finding, nearest},
+    pack::{Finding, closest_name},
 };
 
 /// The longest line that the inspector is given, in characters.
@@ -93,7 +93,7 @@ impl<'a> Cursor<'a> {
         let known: Vec<_> = known.into_iter().collect();
         let recased = known.iter().copied().find(|word| word.eq_ignore_ascii_case(text));
         let is_word = matches!(kind, Kind::Word | Kind::Lower) && text.len() > 2;
-        let hint = recased.or_else(|| nearest(text, known).filter(|_| is_word));
+        let hint = recased.or_else(|| closest_name(text, known).filter(|_| is_word));
         let hint = hint.map(|word| format!("; did you mean `{word}`?")).unwrap_or_default();
         self.fault(format!("expected {expected}, but found {found}{hint}"))
     }

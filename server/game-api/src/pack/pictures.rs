@@ -1,4 +1,4 @@
-//! Pictures that come with a pack.
+//! Checks and names the pictures that come with a pack.
 
 use std::collections::BTreeMap;
 
@@ -6,29 +6,29 @@ use labcade_art::{Picture, PictureError};
 use labcade_shared::Name;
 use sha2::{Digest, Sha256};
 
-use super::{Finding, MAX_FILE_BYTES, Report, Source, file_name, has_extension};
+use super::{Finding, MAX_FILE_BYTES, PackFiles, Report, file_name, has_extension};
 
 /// The folder whose pictures replace a game's own sprites.
 const SPRITES_FOLDER: &str = "sprites";
-/// The most characters in the name of a sprite; ours are far shorter.
+/// The most characters in a sprite's name. The built-in names are far shorter.
 const MAX_SPRITE_NAME: usize = 64;
-/// Every client fetches and holds them all, and no game has nearly so many sprites.
+/// Every client fetches and holds every replacement, and no game has nearly this many sprites.
 const MAX_REPLACED_SPRITES: usize = 256;
 
-/// Names some bytes: the first half of their SHA-256, in hex.
+/// Names some bytes by the first half of their SHA-256, in hex.
 pub fn content_hash(bytes: &[u8]) -> Name {
     Sha256::digest(bytes)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Whether a file's name says that it is a picture.
+/// Returns true if a file has a picture's extension.
 pub fn is_picture(name: &str) -> bool {
     ["png", "jpg", "jpeg", "sprite"].iter().any(|extension| has_extension(name, extension))
 }
 
-/// A picture's width and height in world pixels.
+/// Returns a picture's width and height in world pixels.
 ///
 /// # Errors
-/// The code `bad-picture`, if it is broken or too large.
+/// The code is `bad-picture`, if the picture is broken or too large.
 pub fn picture_size(file: &str, bytes: &[u8]) -> Result<(i32, i32), Finding> {
     let fault = |line, message: String| Finding::new("bad-picture", file, line, message);
     let refused = |error: PictureError| fault(error.line(), error.to_string());
@@ -43,16 +43,18 @@ pub fn picture_size(file: &str, bytes: &[u8]) -> Result<(i32, i32), Finding> {
     Ok((pixels(width), pixels(height)))
 }
 
-/// The sprites that the pictures in a pack's `sprites` folder replace. The folder may be at any
-/// depth, since a zip often wraps its pack in another; the topmost is used.
-pub(super) fn replaced_sprites(source: &Source, report: &mut Report) -> Vec<(Name, Name)> {
-    let art = || source.files().filter_map(|(path, bytes)| Some((art_folder(path)?, path, bytes)));
-    let top = art().map(|(folder, ..)| folder).min_by_key(|folder| folder.matches('/').count());
+/// Lists the sprites that the pictures in a pack's `sprites` folder replace. The folder may be at
+/// any depth, since a zip often wraps its pack in another folder. The topmost one is used.
+pub(super) fn replaced_sprites(files: &PackFiles, report: &mut Report) -> Vec<(Name, Name)> {
+    let pictures =
+        || files.files().filter_map(|(path, bytes)| Some((sprites_folder(path)?, path, bytes)));
+    let top =
+        pictures().map(|(folder, ..)| folder).min_by_key(|folder| folder.matches('/').count());
     let mut replaced = BTreeMap::new();
-    for (_, path, bytes) in art().filter(|(folder, ..)| Some(*folder) == top) {
+    for (_, path, bytes) in pictures().filter(|(folder, ..)| Some(*folder) == top) {
         let stem = file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
         let name = Name::from(stem.trim().to_lowercase());
-        if report.note(picture_size(path, bytes)).is_none() {
+        if report.ok_or_report(picture_size(path, bytes)).is_none() {
             continue;
         }
         if name.chars().count() > MAX_SPRITE_NAME {
@@ -71,12 +73,12 @@ pub(super) fn replaced_sprites(source: &Source, report: &mut Report) -> Vec<(Nam
     replaced.into_iter().map(|(name, (_, hash))| (name, hash)).collect()
 }
 
-/// The folder of a picture that is in one named `sprites`. The hidden twins that macOS puts in a
-/// zip are not pictures.
-fn art_folder(path: &str) -> Option<&str> {
+/// Returns a picture's folder, if that is named `sprites`. The hidden `._` files that macOS adds to
+/// a zip are not pictures.
+fn sprites_folder(path: &str) -> Option<&str> {
     let (folder, name) = path.rsplit_once('/')?;
-    let is_art = is_picture(name) && !name.starts_with('.');
-    (is_art && file_name(folder).eq_ignore_ascii_case(SPRITES_FOLDER)).then_some(folder)
+    let is_sprite = is_picture(name) && !name.starts_with('.');
+    (is_sprite && file_name(folder).eq_ignore_ascii_case(SPRITES_FOLDER)).then_some(folder)
 }
 
 #[cfg(test)]
@@ -87,7 +89,7 @@ mod tests {
 
     fn replaced(files: &[(&str, &str)]) -> (Vec<(Name, Name)>, Vec<Finding>) {
         let mut report = Report::default();
-        (replaced_sprites(&Source::folder(files.iter().copied()), &mut report), report.errors)
+        (replaced_sprites(&PackFiles::folder(files.iter().copied()), &mut report), report.errors)
     }
 
     #[test]

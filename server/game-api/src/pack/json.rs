@@ -1,4 +1,4 @@
-//! JSON whose values know their lines, with numbers that never become floats.
+//! Parses JSON so that each value keeps its line number, and no number becomes a float.
 
 use std::fmt;
 
@@ -13,7 +13,7 @@ use super::{Finding, MAX_NESTING};
 /// A value and the line on which it starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
-    /// The line, from 1.
+    /// The line number, from 1.
     pub line: u32,
     /// The value.
     pub value: Json,
@@ -34,7 +34,7 @@ pub enum Json {
 /// Parses the text of `file`.
 ///
 /// # Errors
-/// The code `json`, with line and column.
+/// The finding has the code `json`, and points at the fault.
 pub fn parse(file: &str, text: &str) -> Result<Node, Finding> {
     let root: &RawValue = serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
@@ -48,46 +48,47 @@ pub fn parse(file: &str, text: &str) -> Result<Node, Finding> {
 }
 
 impl Node {
-    /// An object's field, whatever the letter case of its name. A null counts as missing, and of
-    /// two with one name the later holds.
+    /// Finds an object's field, whatever the letter case of its name. A null counts as missing. If
+    /// two fields have the same name, the later one is used.
     pub fn get(&self, name: &str) -> Option<&Node> {
         let field = self.fields()?.iter().rfind(|(key, _)| key.trim().eq_ignore_ascii_case(name));
         field.map(|(_, node)| node).filter(|node| node.value != Json::Null)
     }
 
-    /// An object's fields.
+    /// Returns the fields, if this is an object.
     pub fn fields(&self) -> Option<&[(String, Node)]> {
         if let Json::Object(fields) = &self.value { Some(fields) } else { None }
     }
 
-    /// An array's items.
+    /// Returns the items, if this is an array.
     pub fn items(&self) -> Option<&[Node]> {
         if let Json::Array(items) = &self.value { Some(items) } else { None }
     }
 
-    /// A string, without spaces around it.
+    /// Returns the trimmed text, if this is a string.
     pub fn text(&self) -> Option<&str> {
         if let Json::String(text) = &self.value { Some(text.trim()) } else { None }
     }
 
-    /// True or false.
-    pub fn flag(&self) -> Option<bool> {
+    /// Returns the value, if this is `true` or `false`.
+    pub fn boolean(&self) -> Option<bool> {
         if let Json::Bool(flag) = self.value { Some(flag) } else { None }
     }
 
-    /// A whole number, also if written as `3.0` or `"3"`.
-    pub fn whole(&self) -> Option<i64> {
+    /// Returns the value, if this is a whole number. It may be written as `3.0` or `"3"`.
+    pub fn integer(&self) -> Option<i64> {
         let (numerator, denominator) = self.fraction()?;
         i64::try_from(numerator / denominator).ok().filter(|_| numerator % denominator == 0)
     }
 
-    /// A number times `factor`, rounded to the nearest whole one.
+    /// Multiplies a number by `factor`, and rounds to the nearest whole number.
     pub fn scaled(&self, factor: i32) -> Option<i64> {
         let (numerator, denominator) = self.fraction()?;
         let scaled = numerator.checked_mul(factor.into())?;
         i64::try_from(scaled.checked_add(scaled.signum() * denominator / 2)? / denominator).ok()
     }
 
+    /// Returns a number exactly, as a numerator and a denominator.
     fn fraction(&self) -> Option<(i128, i128)> {
         let (Json::Number(text) | Json::String(text)) = &self.value else { return None };
         let text = text.trim();
@@ -200,10 +201,10 @@ mod tests {
     #[test]
     fn numbers_are_exact() {
         let number = |text| parse("f", text).unwrap();
-        assert_eq!(number("\" 180 \"").whole(), Some(180));
-        assert_eq!(number("1.8e2").whole(), Some(180));
-        assert_eq!(number("2.5").whole(), None);
-        assert_eq!(number("1e999").whole(), None);
+        assert_eq!(number("\" 180 \"").integer(), Some(180));
+        assert_eq!(number("1.8e2").integer(), Some(180));
+        assert_eq!(number("2.5").integer(), None);
+        assert_eq!(number("1e999").integer(), None);
         assert_eq!(number("-0.26").scaled(10), Some(-3));
         assert_eq!(number("1e-999").scaled(10), Some(0));
     }

@@ -1,15 +1,9 @@
-//! Text as people save it.
+//! Reads text files, however their authors saved them.
 
-use encoding_rs::{Encoding, WINDOWS_1252};
-
-/// Decodes UTF-8, UTF-16 with a byte-order mark, or failing those Windows-1252. Every line end
-/// becomes `\n` and every no-break space a space, so lines keep their numbers.
+/// Decodes a file with [`labcade_text::decode`]. Every line end becomes `\n`, and every no-break
+/// space becomes a space. Lines keep their numbers.
 pub fn decode_text(bytes: &[u8]) -> String {
-    let text = match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
-        (Some((encoding, _)), _) => encoding.decode_with_bom_removal(bytes).0,
-        (None, Ok(text)) => text.into(),
-        (None, Err(_)) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    };
+    let text = labcade_text::decode(bytes);
     text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " ")
 }
 

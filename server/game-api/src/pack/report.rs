@@ -1,44 +1,44 @@
-//! What `check` finds.
+//! Collects the errors, warnings and counts that `check` prints.
 
 use std::fmt;
 
 use serde::Serialize;
 
-/// More of one kind than this would bury the rest, and a hostile file could hold millions.
+/// More findings with one code would bury the rest, and a hostile file could cause millions.
 const MAX_FINDINGS_PER_CODE: usize = 100;
 
 /// The faults and facts of a pack or file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Report {
-    /// Faults that keep it from being played.
+    /// Faults that keep the pack from being played.
     pub errors: Vec<Finding>,
-    /// Things that its author would want to know.
+    /// Things that the pack's author would want to know.
     pub warnings: Vec<Finding>,
-    /// Counts, by the game's page.
+    /// Counts and other facts, which each game's page in `docs/games` lists.
     pub summary: serde_json::Map<String, serde_json::Value>,
 }
 
 /// One error or warning.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Finding {
-    /// For programs.
+    /// A short name for the kind of finding, for programs to match on.
     pub code: &'static str,
     /// The file's name within its pack.
     pub file: String,
-    /// The line, from 1.
+    /// The line number, from 1.
     pub line: Option<u32>,
-    /// The character in that line, from 1.
+    /// The number of the character within the line, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
     /// The cause, and what to do about it.
     pub message: String,
-    /// For a missing file, its path as `file` wrote it. The command line then looks on disk.
+    /// The path of a missing file, as `file` wrote it. The command line looks for it on disk.
     #[serde(skip)]
     pub wanted: Option<String>,
 }
 
 impl Finding {
-    /// A finding on a line, or on a whole file.
+    /// Makes a finding about a line, or about a whole file.
     pub fn new(
         code: &'static str,
         file: &str,
@@ -48,13 +48,13 @@ impl Finding {
         Self { code, file: file.into(), line, message: message.into(), ..Self::default() }
     }
 
-    /// `file` names `wanted`, which is not there.
+    /// Makes the finding that `file` refers to `wanted`, which does not exist.
     pub fn missing_file(file: &str, line: Option<u32>, wanted: &str) -> Self {
         let message = format!("cannot find the file {wanted:?}");
         Self { wanted: Some(wanted.into()), ..Self::new("missing-file", file, line, message) }
     }
 
-    /// Points at a character of its line.
+    /// Points the finding at one character of its line.
     #[must_use]
     pub fn at_column(self, column: u32) -> Self {
         Self { column: Some(column), ..self }
@@ -72,7 +72,7 @@ impl fmt::Display for Finding {
 }
 
 impl Report {
-    /// Whether there is no error.
+    /// Returns true if there is no error.
     pub fn is_ok(&self) -> bool {
         self.errors.is_empty()
     }
@@ -109,8 +109,8 @@ impl Report {
         add(&mut self.warnings, finding);
     }
 
-    /// The value of a step that may fail, noting its error if it did.
-    pub fn note<T>(&mut self, result: Result<T, Finding>) -> Option<T> {
+    /// Returns the value of a result that succeeded. Otherwise its error is added to the report.
+    pub fn ok_or_report<T>(&mut self, result: Result<T, Finding>) -> Option<T> {
         result.map_err(|finding| self.add_error(finding)).ok()
     }
 
@@ -121,17 +121,17 @@ impl Report {
 }
 
 fn add(findings: &mut Vec<Finding>, finding: Finding) {
-    let alike = findings.iter().filter(|known| known.code == finding.code);
+    let same_code = findings.iter().filter(|known| known.code == finding.code);
     // Each missing file is kept, since the command line may yet find it.
     let limit =
         if finding.wanted.is_some() { super::MAX_PACK_FILES } else { MAX_FINDINGS_PER_CODE };
-    if alike.count() < limit && !findings.contains(&finding) {
+    if same_code.count() < limit && !findings.contains(&finding) {
         findings.push(finding);
     }
 }
 
-/// The known name that a misspelt one was most likely meant to be.
-pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// Finds the known name that a misspelt one was most likely meant to be.
+pub fn closest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
     let distance = |known: &str| strsim::damerau_levenshtein(&name, &known.to_lowercase());
     let near_enough = 1 + name.len() / 3;

@@ -1,4 +1,4 @@
-//! A pack's files, in memory. Loaders see nothing else.
+//! Holds a pack's files in memory. A game's loader can read nothing else.
 
 use std::{cmp::Ordering, collections::BTreeMap, sync::Arc};
 
@@ -9,91 +9,96 @@ const FOLDERS_ABOVE: usize = 6;
 
 /// Files by their paths within a pack, with `/` between folders.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Source {
+pub struct PackFiles {
     files: BTreeMap<String, Arc<[u8]>>,
-    /// Each path in lower case, with the path itself.
-    folded: BTreeMap<String, String>,
-    /// The one file that the user named, if they named a file and not a folder. Any others are
-    /// there because it refers to them.
+    /// Maps each path in lower case to the path itself.
+    by_lowercase: BTreeMap<String, String>,
+    /// The one file that the user named, if they named a file and not a folder. Any other files are
+    /// present because that one refers to them.
     pub entry: Option<String>,
 }
 
-impl Source {
-    /// One file that the user named.
+impl PackFiles {
+    /// Makes a pack of one file that the user named.
     pub fn single(name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        Self { entry: Some(tidy_path(name)), ..Self::folder([(name, bytes)]) }
+        Self { entry: Some(normalize_path(name)), ..Self::folder([(name, bytes)]) }
     }
 
-    /// A folder's files.
+    /// Makes a pack of a folder's files.
     pub fn folder(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Self {
-        let mut source = Self::default();
+        let mut pack = Self::default();
         for (name, bytes) in files {
-            source.insert(name.as_ref(), bytes.as_ref());
+            pack.insert(name.as_ref(), bytes.as_ref());
         }
-        source
+        pack
     }
 
     /// Adds or replaces a file.
     pub fn insert(&mut self, name: &str, bytes: impl Into<Arc<[u8]>>) {
-        let name = tidy_path(name);
-        self.folded.entry(name.to_lowercase()).or_insert_with(|| name.clone());
+        let name = normalize_path(name);
+        self.by_lowercase.entry(name.to_lowercase()).or_insert_with(|| name.clone());
         self.files.insert(name, bytes.into());
     }
 
-    /// Adds a file where [`Source::find`] will find `wanted` from the file `from`.
+    /// Adds a file where [`PackFiles::find`] will find `wanted` from the file `from`.
     pub fn insert_beside(&mut self, from: &str, wanted: &str, bytes: impl Into<Arc<[u8]>>) {
         self.insert(&format!("{from}/../{}", wanted.trim()), bytes);
     }
 
-    /// Every file, in order of path.
+    /// Lists every file, in order of path.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Arc<[u8]>)> {
         self.files.iter().map(|(name, bytes)| (name.as_str(), bytes))
     }
 
-    /// The files that may be levels: the entry if there is one, else all with this extension in
-    /// the topmost folder that has any, in natural order.
+    /// Lists the files that may be levels. That is the entry, if there is one. Otherwise it is
+    /// every file with this extension in the topmost folder that has any, in natural order.
     pub fn candidates(&self, extension: &str) -> Vec<&str> {
         if let Some(entry) = &self.entry {
             return vec![entry];
         }
-        let typed = || self.files.keys().filter(|name| has_extension(name, extension));
-        let top = typed().min_by_key(|name| name.matches('/').count()).map(|name| folder_of(name));
-        let mut names: Vec<_> =
-            typed().map(String::as_str).filter(|name| Some(folder_of(name)) == top).collect();
+        let with_extension = || self.files.keys().filter(|name| has_extension(name, extension));
+        let top = with_extension()
+            .min_by_key(|name| name.matches('/').count())
+            .map(|name| folder_of(name));
+        let mut names: Vec<_> = with_extension()
+            .map(String::as_str)
+            .filter(|name| Some(folder_of(name)) == top)
+            .collect();
         names.sort_by(|a, b| natural_order(a, b));
         names
     }
 
-    /// The topmost file with this bare name, in any letter case.
+    /// Finds the topmost file with this name, in any letter case.
     pub fn topmost(&self, bare_name: &str) -> Option<&str> {
         let named =
             self.files.keys().filter(|name| file_name(name).eq_ignore_ascii_case(bare_name));
         named.min_by_key(|name| name.matches('/').count()).map(String::as_str)
     }
 
-    /// The file that `from` means by `wanted`: beside it, beside a folder above it, or by its bare
-    /// name beside it. Backslashes and letter case make no difference.
+    /// Finds the file that the file `from` refers to as `wanted`. The path is tried from `from`'s
+    /// folder, then from each folder above, and last by its file name alone. Backslashes and letter
+    /// case make no difference.
     pub fn find(&self, from: &str, wanted: &str) -> Option<&str> {
-        let wanted = tidy_path(wanted.trim());
+        let wanted = normalize_path(wanted.trim());
         let above = (0..=FOLDERS_ABOVE.min(from.matches('/').count()))
             .map(|up| format!("{from}/../{}{wanted}", "../".repeat(up)));
         let bare = format!("{from}/../{}", file_name(&wanted));
         above.chain([bare]).find_map(|path| {
-            let path = tidy_path(&path);
+            let path = normalize_path(&path);
             let exact = self.files.get_key_value(&path).map(|(name, _)| name);
-            exact.or_else(|| self.folded.get(&path.to_lowercase())).map(String::as_str)
+            exact.or_else(|| self.by_lowercase.get(&path.to_lowercase())).map(String::as_str)
         })
     }
 
-    /// A file's bytes.
+    /// Returns a file's bytes.
     pub fn bytes(&self, name: &str) -> Option<&Arc<[u8]>> {
         self.files.get(name)
     }
 
-    /// A file's text, by [`decode_text`].
+    /// Returns a file's text, as [`decode_text`] reads it.
     ///
     /// # Errors
-    /// `missing-file`, or `too-large` past [`MAX_FILE_BYTES`].
+    /// The code is `missing-file`, or `too-large` for a file over [`MAX_FILE_BYTES`].
     pub fn text(&self, name: &str) -> Result<String, Finding> {
         let bytes = self.bytes(name).ok_or_else(|| Finding::missing_file(name, None, name))?;
         if bytes.len() > MAX_FILE_BYTES {
@@ -108,8 +113,8 @@ impl Source {
     }
 }
 
-/// A path with `/` between folders, and no `.` or `..` that can be resolved.
-pub fn tidy_path(path: &str) -> String {
+/// Rewrites a path with `/` between folders, and resolves `.` and `..` where it can.
+pub fn normalize_path(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && parts.last().is_some_and(|last| *last != "..") {
@@ -121,7 +126,7 @@ pub fn tidy_path(path: &str) -> String {
     parts.join("/")
 }
 
-/// A path's last part.
+/// Returns the last part of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
@@ -130,12 +135,12 @@ fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// Whether a path ends in a dot and this extension, in any letter case.
+/// Returns true if a path ends in a dot and this extension, in any letter case.
 pub fn has_extension(path: &str, extension: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(extension))
 }
 
-/// Name order as a file manager shows it: `level2` before `Level10`.
+/// Compares names as a file manager does, so that `level2` comes before `Level10`.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     fn key(name: &str) -> Vec<String> {
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
@@ -148,10 +153,10 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
 
 #[cfg(test)]
 mod tests {
-    use super::Source;
+    use super::PackFiles;
 
-    fn folder(names: &[&str]) -> Source {
-        Source::folder(names.iter().map(|name| (name, "")))
+    fn folder(names: &[&str]) -> PackFiles {
+        PackFiles::folder(names.iter().map(|name| (name, "")))
     }
 
     #[test]
@@ -166,7 +171,7 @@ mod tests {
 
     #[test]
     fn levels_come_from_the_topmost_folder_in_natural_order() {
-        let source = folder(&["p/L10.json", "p/l2.JSON", "p/notes.txt", "p/old/l1.json"]);
-        assert_eq!(source.candidates("json"), ["p/l2.JSON", "p/L10.json"]);
+        let pack = folder(&["p/L10.json", "p/l2.JSON", "p/notes.txt", "p/old/l1.json"]);
+        assert_eq!(pack.candidates("json"), ["p/l2.JSON", "p/L10.json"]);
     }
 }

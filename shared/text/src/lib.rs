@@ -1,0 +1,22 @@
+//! Turns the bytes of users' files into text. No other code in Labcade chooses an encoding.
+
+#[cfg(any(test, target_arch = "wasm32"))]
+mod browser;
+#[cfg(test)]
+mod tests;
+
+#[cfg(target_arch = "wasm32")]
+pub use browser::decode;
+
+/// Decodes a file in the encoding that its byte-order mark names, or else that its content
+/// suggests. Valid UTF-8 is always read as UTF-8. Line ends and spaces are left as they are.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+    // ISO-2022-JP is also valid UTF-8, so allowing it would misread ASCII with escape characters.
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // A Western domain favours Windows-1252. Without one, many short files such as `£5` are misread.
+    detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes).0
+}
