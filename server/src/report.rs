@@ -1,20 +1,21 @@
-//! What `check` says of a pack, for programs.
+//! The verdict on a pack, as `check --json` and uploads give it, and wording that several
+//! messages share.
 
 use labcade_games::{
     GAMES,
-    game::{Game, Info},
-    pack::{Finding, Pack, Report, Source, guess_game},
+    game::Game,
+    pack::{Finding, Pack, PackFiles, Report, guess_game},
 };
 use serde::Serialize;
 
-/// A line of `check --json`.
+/// The outcome of checking one pack or file. It serialises as a line of `check --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
-    /// The file or folder, as it was named.
+    /// The file or folder, as the user named it.
     pub path: String,
     /// Whether there is no error.
     pub ok: bool,
-    /// The game's id, if it could be told.
+    /// The game's id, if it was given or could be recognised.
     pub game: Option<&'static str>,
     /// The errors, warnings and summary.
     #[serde(flatten)]
@@ -22,36 +23,43 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Wraps a report.
+    /// Makes the verdict that a report implies.
     pub fn new(path: &str, game: Option<&'static str>, report: Report) -> Self {
         Self { path: path.into(), ok: report.is_ok(), game, report }
     }
 
-    /// The verdict on files that could not be read at all.
+    /// Makes the verdict on files that could not be read at all.
     pub fn failed(path: &str, game: Option<&'static str>, finding: Finding) -> Self {
         Self::new(path, game, Report { errors: vec![finding], ..Report::default() })
     }
 
-    /// Loads files and runs their searches, telling the game from the content if none is given.
-    pub fn of(path: &str, game: Option<&'static dyn Game>, source: Source) -> (Option<Pack>, Self) {
-        let Some(game) = game.or_else(|| guess_game(&source)) else {
+    /// Loads files and runs their searches. The game is recognised from the content if none is
+    /// given. A pack is returned only if there is no error.
+    pub fn of(
+        path: &str,
+        game: Option<&'static dyn Game>,
+        files: PackFiles,
+    ) -> (Option<Pack>, Self) {
+        let Some(game) = game.or_else(|| guess_game(&files)) else {
             return (None, Self::failed(path, None, unknown_game(path)));
         };
-        let (pack, report) = Pack::check(game, source);
+        let (pack, report) = Pack::check(game, files);
         (pack, Self::new(path, Some(game.info().id), report))
     }
 }
 
+/// Makes the finding for a file that no game recognises.
 pub(crate) fn unknown_game(file: &str) -> Finding {
     let message = format!("this does not look like a level of any game ({})", game_ids());
     Finding::new("unknown-game", file, None, message)
 }
 
+/// Lists every game's id, with commas between, for a message.
 pub(crate) fn game_ids() -> String {
     GAMES.iter().map(|game| game.info().id).collect::<Vec<_>>().join(", ")
 }
 
-/// Users' text with nothing in it that a terminal or a log would act on.
+/// Replaces the control characters in a user's text, so that no terminal or log acts on them.
 pub(crate) fn printable(text: &str) -> String {
     let plain = |c: char| match c {
         '\t' => ' ',
@@ -61,7 +69,9 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(plain).collect()
 }
 
-pub(crate) fn no_such_key(info: &Info, key: &str) -> String {
+/// Words the refusal of a key that a pack does not have.
+pub(crate) fn no_such_key(pack: &Pack, key: &str) -> String {
+    let info = pack.info();
     let keys = if info.keys.is_empty() { "none".into() } else { info.keys.join(", ") };
-    format!("{} has no key \"{key:.32}\"; it has {keys}", info.id)
+    format!("{} has no key \"{key:.32}\"; it has {keys}", pack.game.info().id)
 }

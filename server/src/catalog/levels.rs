@@ -1,4 +1,4 @@
-//! The packs under `--levels`, read again whenever their files change.
+//! The packs under `--levels`, which are read again whenever their files change.
 
 use std::{
     collections::BTreeMap,
@@ -10,65 +10,69 @@ use std::{
 
 use labcade_games::{
     game::Game,
-    pack::{Finding, Source, has_extension},
+    pack::{Finding, PackFiles, is_level_file},
 };
 
-use super::{Loaded, load};
+use super::{LoadResult, load};
 use crate::{
-    files::{Links, Listed, is_hidden, list_folder, read_listed, read_single},
+    files::{FileEntry, Symlinks, is_hidden, list_folder, read_files, read_single},
     report::printable,
     sync::lock,
 };
 
-/// File times are as coarse as this, so a file this new could change again unnoticed.
-const SETTLING_TIME: Duration = Duration::from_secs(2);
-/// A file of these kinds that lies in a game's folder is a pack of one level.
-const LEVEL_EXTENSIONS: [&str; 3] = ["txt", "json", "tmx"];
+/// Some file systems keep times only this finely, so a newer file could change again and keep its
+/// time of modification.
+const FILE_TIME_RESOLUTION: Duration = Duration::from_secs(2);
 
+/// The folder that `--levels` names, with a cache of the packs in it.
 pub struct LevelsFolder {
     root: PathBuf,
-    /// Each pack has its own lock, so that a large one delays only those who ask for it.
-    known: Mutex<BTreeMap<PathBuf, Arc<Mutex<Option<Known>>>>>,
+    /// Each pack has its own lock, so that loading a large one delays only those who ask for it.
+    cache: Mutex<BTreeMap<PathBuf, Arc<Mutex<Option<CachedPack>>>>>,
 }
 
-struct Known {
-    /// The files as they were listed, if a change to them is sure to show.
-    listed: Option<Vec<Listed>>,
-    source: Result<Source, Finding>,
-    loaded: Loaded,
+struct CachedPack {
+    /// The folder's files when they were read. While the folder lists the same, they are not read
+    /// again. This is `None` for a single file, or if any file was too new for its time to be trusted.
+    entries: Option<Vec<FileEntry>>,
+    /// The content that was read. While it stays the same, the pack is not loaded again.
+    files: Result<PackFiles, Finding>,
+    loaded: LoadResult,
 }
 
 impl LevelsFolder {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, known: Mutex::default() }
+        Self { root, cache: Mutex::default() }
     }
 
-    /// One pack, whatever the letter case of its name.
-    pub fn pack(&self, game: &'static dyn Game, wanted: &str) -> Option<(String, Loaded)> {
-        let paths = self.paths(game);
-        let alike = || paths.iter().find(|(name, _)| name.to_lowercase() == wanted.to_lowercase());
-        let (name, path) = paths.get_key_value(wanted).or_else(alike)?;
-        Some((name.clone(), self.current(game, path)))
+    /// Finds and loads one pack. An exact name is preferred to one that differs in letter case.
+    pub fn pack(&self, game: &'static dyn Game, wanted: &str) -> Option<(String, LoadResult)> {
+        let paths = self.pack_paths(game);
+        let in_any_case =
+            || paths.iter().find(|(name, _)| name.to_lowercase() == wanted.to_lowercase());
+        let (name, path) = paths.get_key_value(wanted).or_else(in_any_case)?;
+        Some((name.clone(), self.load_if_changed(game, path)))
     }
 
-    pub fn packs(&self, game: &'static dyn Game) -> Vec<(String, Loaded)> {
-        lock(&self.known).retain(|path, _| path.exists());
-        let paths = self.paths(game).into_iter();
-        paths.map(|(name, path)| (name, self.current(game, &path))).collect()
+    /// Loads all of a game's packs, and drops deleted packs from the cache.
+    pub fn packs(&self, game: &'static dyn Game) -> Vec<(String, LoadResult)> {
+        lock(&self.cache).retain(|path, _| path.exists());
+        let paths = self.pack_paths(game).into_iter();
+        paths.map(|(name, path)| (name, self.load_if_changed(game, &path))).collect()
     }
 
-    /// Packs are only ever found by listing, so no name that a client sends becomes a path.
-    fn paths(&self, game: &dyn Game) -> BTreeMap<String, PathBuf> {
-        let folders =
-            entries(&self.root).filter(|(name, _)| name.eq_ignore_ascii_case(game.info().id));
+    /// Lists a game's packs by name. Each is a folder, or else a single level file. Packs are only
+    /// ever found in this list, so no name that a client sends becomes a path.
+    fn pack_paths(&self, game: &dyn Game) -> BTreeMap<String, PathBuf> {
+        let folders = visible_children(&self.root)
+            .filter(|(name, _)| name.eq_ignore_ascii_case(game.info().id));
         let mut paths = BTreeMap::new();
-        for (name, path) in folders.flat_map(|(_, folder)| entries(&folder)) {
-            let is_level = LEVEL_EXTENSIONS.iter().any(|kind| has_extension(&name, kind));
-            let is_plain_file = path.symlink_metadata().is_ok_and(|it| it.is_file());
+        for (name, path) in folders.flat_map(|(_, folder)| visible_children(&folder)) {
             if path.is_dir() {
                 paths.insert(name, path);
-            } else if let (Some((stem, _)), true) =
-                (name.rsplit_once('.'), is_level && is_plain_file)
+            } else if is_level_file(&name)
+                && path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+                && let Some((stem, _)) = name.rsplit_once('.')
             {
                 paths.entry(stem.into()).or_insert(path);
             }
@@ -76,39 +80,59 @@ impl LevelsFolder {
         paths
     }
 
-    fn current(&self, game: &'static dyn Game, path: &Path) -> Loaded {
-        let slot = lock(&self.known).entry(path.into()).or_default().clone();
+    fn load_if_changed(&self, game: &'static dyn Game, path: &Path) -> LoadResult {
+        let slot = lock(&self.cache).entry(path.into()).or_default().clone();
         let mut slot = lock(&slot);
-        let listed = path.is_dir().then(|| list_folder(path, Links::StayInside));
-        if let (Some(known), Some(Ok(listed))) = (&*slot, &listed)
-            && known.listed.as_ref() == Some(listed)
+        let listing = path.is_dir().then(|| list_folder(path, Symlinks::StayInside));
+        if let (Some(cached), Some(Ok(entries))) = (&*slot, &listing)
+            && cached.entries.as_ref() == Some(entries)
         {
-            return known.loaded.clone();
+            return cached.loaded.clone();
         }
-        let settled = listed.clone().and_then(Result::ok).filter(|it| it.iter().all(has_settled));
-        let source = listed.map_or_else(|| read_single(path), |listed| read_listed(&listed?));
-        let loaded = match slot.take() {
-            Some(known) if known.source == source => known.loaded,
-            _ => {
-                let loaded = source.clone().map_err(|it| vec![it]).and_then(|it| load(game, it));
-                for error in loaded.as_ref().err().into_iter().flatten() {
-                    let message = format!("skipping the pack {}: {error}", path.display());
-                    tracing::warn!("{}", printable(&message));
-                }
-                loaded
+        let (entries, files) = match listing {
+            Some(Ok(entries)) => {
+                // Ages are judged before the read, so that an edit during it is noticed later.
+                let is_trusted = entries.iter().all(is_old_enough_to_trust);
+                let files = read_files(&entries);
+                (is_trusted.then_some(entries), files)
             }
+            Some(Err(finding)) => (None, Err(finding)),
+            None => (None, read_single(path)),
         };
-        slot.insert(Known { listed: settled, source, loaded }).loaded.clone()
+        let loaded = match slot.take() {
+            Some(cached) if cached.files == files => cached.loaded,
+            _ => load_and_log_errors(game, path, files.clone()),
+        };
+        *slot = Some(CachedPack { entries, files, loaded: loaded.clone() });
+        loaded
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let named = entries.map(|it| (it.file_name().to_string_lossy().into_owned(), it.path()));
-    named.filter(|(name, _)| !is_hidden(name))
+fn load_and_log_errors(
+    game: &'static dyn Game,
+    path: &Path,
+    files: Result<PackFiles, Finding>,
+) -> LoadResult {
+    let loaded = files.map_err(|finding| vec![finding]).and_then(|files| load(game, files));
+    if let Err(errors) = &loaded {
+        for error in errors {
+            let message = format!("skipping the pack {}: {error}", path.display());
+            tracing::warn!("{}", printable(&message));
+        }
+    }
+    loaded
 }
 
-fn has_settled(file: &Listed) -> bool {
+/// Lists the name and path of everything in a folder that is not hidden.
+fn visible_children(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let children =
+        entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()));
+    children.filter(|(name, _)| !is_hidden(name))
+}
+
+/// Returns true if any further change to the file is sure to change its time of modification.
+fn is_old_enough_to_trust(file: &FileEntry) -> bool {
     let age = file.modified.and_then(|modified| SystemTime::now().duration_since(modified).ok());
-    age.is_some_and(|age| age > SETTLING_TIME)
+    age.is_some_and(|age| age > FILE_TIME_RESOLUTION)
 }

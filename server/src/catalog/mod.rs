@@ -1,4 +1,4 @@
-//! The packs that the server has: those built in, and those under `--levels`.
+//! The packs that the server offers: those that ship with it, and those under `--levels`.
 
 mod bundles;
 mod levels;
@@ -12,7 +12,7 @@ use std::{
 use labcade_games::{
     GAMES, find_game,
     game::{Game, Info},
-    pack::{Finding, Pack, Source, natural_order, shipped},
+    pack::{Finding, Pack, PackFiles, natural_order, shipped},
 };
 use labcade_shared::message::{ErrorCode, GameListing, PackProblem};
 
@@ -23,38 +23,42 @@ use levels::LevelsFolder;
 use crate::{authority::Refusal, report::game_ids};
 
 /// A pack, or the errors that keep it from loading.
-type Loaded = Result<Pack, Vec<Finding>>;
+type LoadResult = Result<Pack, Vec<Finding>>;
 
 /// Finds packs by name. Its methods may read the disk.
 pub struct Catalog {
-    shipped: Vec<Shipped>,
+    shipped: Vec<ShippedPack>,
     levels: Option<LevelsFolder>,
     bundles: Bundles,
 }
 
-struct Shipped {
+/// A pack that is built into the program. It is loaded when it is first played.
+struct ShippedPack {
     game: &'static dyn Game,
     name: &'static str,
-    source: Source,
-    loaded: OnceLock<Loaded>,
+    files: PackFiles,
+    loaded: OnceLock<LoadResult>,
 }
 
 impl Catalog {
-    /// The shipped packs, and those in `levels` as `<game>/<pack>/`, which win where names clash.
+    /// Makes a catalog of the shipped packs and of those in `levels`, as `<game>/<pack>/`. A pack in
+    /// `levels` replaces a shipped pack of the same name, as long as it loads.
     pub fn new(levels: Option<PathBuf>) -> Self {
         let shipped = GAMES.iter().flat_map(|&game| {
             let pack =
-                move |(name, source)| Shipped { game, name, source, loaded: OnceLock::new() };
+                move |(name, files)| ShippedPack { game, name, files, loaded: OnceLock::new() };
             shipped(game.info().id).map(pack)
         });
         let levels = levels.map(LevelsFolder::new);
         Self { shipped: shipped.collect(), levels, bundles: Bundles::default() }
     }
 
-    /// A game's pack as it is now, with its proper name; the default pack if none is named.
+    /// Finds the current version of a pack, or the game's default pack if `name` is `None` or blank.
+    /// Letter case is ignored, so the pack's name is returned too, as the catalog spells it.
     ///
     /// # Errors
-    /// `no-such-game`, or `no-such-pack` with the first fault of a broken one.
+    /// Fails with `no-such-game` or `no-such-pack`. For a pack that does not load, the message gives
+    /// its first error.
     pub fn pack(&self, game: &str, name: Option<&str>) -> Result<(String, Pack), Refusal> {
         let game = find_game(&game.trim().to_lowercase()).ok_or_else(|| {
             let message = format!("there is no game \"{game:.32}\"; the games are {}", game_ids());
@@ -63,10 +67,12 @@ impl Catalog {
         let info = game.info();
         let wanted = name.map(str::trim).filter(|name| !name.is_empty());
         let wanted = wanted.unwrap_or(info.default_pack);
-        let edited = self.levels.iter().filter_map(|levels| levels.pack(game, wanted));
-        let built_in = self.shipped_of(info).filter(|it| it.name.eq_ignore_ascii_case(wanted));
+        let on_disk = self.levels.iter().filter_map(|levels| levels.pack(game, wanted));
+        let shipped =
+            self.shipped_packs(info).filter(|pack| pack.name.eq_ignore_ascii_case(wanted));
+        let shipped = shipped.map(|pack| (pack.name.into(), pack.load().clone()));
         let mut message = format!("{} has no pack \"{wanted:.64}\"", info.id);
-        for (name, loaded) in edited.chain(built_in.map(|it| (it.name.into(), it.load().clone()))) {
+        for (name, loaded) in on_disk.chain(shipped) {
             match loaded.as_ref().map_err(|errors| errors.first()) {
                 Ok(pack) => return Ok((name, pack.clone())),
                 Err(Some(error)) => message = format!("the pack {name} does not load: {error}"),
@@ -76,29 +82,30 @@ impl Catalog {
         Err(Refusal::new(ErrorCode::NoSuchPack, message))
     }
 
-    /// Every game, with the packs that load and the faults of those that do not.
+    /// Lists every game, with the packs that load and the errors of those that do not.
     pub fn listings(&self) -> Vec<GameListing> {
         GAMES.iter().map(|&game| self.listing(game)).collect()
     }
 
-    /// The picture with this hash, from any pack that has been played and is still loaded.
+    /// Finds a picture by its hash, in any pack that has been played and is still loaded.
     pub(crate) fn picture(&self, hash: &str) -> Option<Arc<[u8]>> {
         self.bundles.picture(hash)
     }
 
-    /// What recording needs of a pack. Its pictures are served from now on.
+    /// Returns what recording needs of a pack. After this call, the pack's pictures can be found.
     pub(crate) fn bundle(&self, pack: &Pack) -> Arc<Bundle> {
         self.bundles.of(pack)
     }
 
     fn listing(&self, game: &'static dyn Game) -> GameListing {
         let info = game.info();
-        let mut packs: Vec<String> = self.shipped_of(info).map(|it| it.name.into()).collect();
+        let mut packs: Vec<String> =
+            self.shipped_packs(info).map(|pack| pack.name.into()).collect();
         let mut problems = Vec::new();
         for (name, loaded) in self.levels.iter().flat_map(|levels| levels.packs(game)) {
             match loaded {
                 Ok(_) => {
-                    packs.retain(|known| !known.eq_ignore_ascii_case(&name));
+                    packs.retain(|other| !other.eq_ignore_ascii_case(&name));
                     packs.push(name);
                 }
                 Err(errors) => problems.extend(errors.into_iter().map(|error| PackProblem {
@@ -109,11 +116,13 @@ impl Catalog {
                 })),
             }
         }
-        let is_other = |name: &str| !name.eq_ignore_ascii_case(info.default_pack);
-        packs.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then_with(|| natural_order(a, b)));
+        // The default pack comes first.
+        let is_default = |name: &str| name.eq_ignore_ascii_case(info.default_pack);
+        packs.sort_by(|a, b| is_default(b).cmp(&is_default(a)).then_with(|| natural_order(a, b)));
         let strings = |names: &[&str]| names.iter().map(|&name| name.into()).collect();
         let options = info.options.iter().map(|spec| (spec.name.into(), strings(spec.values)));
-        let seats = info.modes.iter().map(|it| (it.name.into(), it.seats.clone().into_inner()));
+        let seats =
+            info.modes.iter().map(|mode| (mode.name.into(), mode.seats.clone().into_inner()));
         let bot_modes = info.modes.iter().filter(|mode| mode.bots);
         GameListing {
             fighters: None,
@@ -130,18 +139,18 @@ impl Catalog {
         }
     }
 
-    fn shipped_of(&self, info: &Info) -> impl Iterator<Item = &Shipped> {
+    fn shipped_packs(&self, info: &Info) -> impl Iterator<Item = &ShippedPack> {
         self.shipped.iter().filter(|shipped| shipped.game.info().id == info.id)
     }
 }
 
-impl Shipped {
-    fn load(&self) -> &Loaded {
-        self.loaded.get_or_init(|| load(self.game, self.source.clone()))
+impl ShippedPack {
+    fn load(&self) -> &LoadResult {
+        self.loaded.get_or_init(|| load(self.game, self.files.clone()))
     }
 }
 
-fn load(game: &'static dyn Game, source: Source) -> Loaded {
-    let (pack, report) = Pack::load(game, source);
+fn load(game: &'static dyn Game, files: PackFiles) -> LoadResult {
+    let (pack, report) = Pack::load(game, files);
     pack.ok_or(report.errors)
 }

@@ -1,4 +1,4 @@
-//! `backup`.
+//! The `backup` command, which copies the data folder.
 
 use std::{io::Write, path::PathBuf};
 
@@ -6,7 +6,7 @@ use super::Failure;
 use crate::{Settings, lab};
 
 #[derive(clap::Args)]
-pub struct Backup {
+pub struct BackupArgs {
     /// A new folder for the copy, which a server can use as its --data
     #[arg(value_name = "TO")]
     to: PathBuf,
@@ -15,7 +15,7 @@ pub struct Backup {
     data: Option<PathBuf>,
 }
 
-impl Backup {
+impl BackupArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let data = Settings { data: self.data, ..Settings::local("") }.data_folder();
         let replays = lab::backup(&data, &self.to).map_err(Failure::Job)?;

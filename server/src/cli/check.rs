@@ -1,4 +1,4 @@
-//! `check`.
+//! The `check` command, which validates packs and single files.
 
 use std::{
     io::{self, Write},
@@ -9,12 +9,12 @@ use labcade_games::game::Game;
 
 use super::{Failure, findings, parse_game};
 use crate::{
-    files::Named,
+    files::LocalPack,
     report::{Verdict, printable},
 };
 
 #[derive(clap::Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Packs' folders, or level and automaton files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -26,50 +26,53 @@ pub struct Check {
     game: Option<&'static dyn Game>,
 }
 
-impl Check {
+impl CheckArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let mut all_ok = true;
         let mut written = Ok(());
-        // Every path is checked even if the output closes, so that the exit status is true.
+        // Every path is checked even if the output closes, so that the exit status covers them all.
         for path in &self.paths {
             let verdict = self.check(path);
             all_ok &= verdict.ok;
             written = written.and_then(|()| self.print(&verdict, out));
         }
-        if all_ok { Ok(written?) } else { Err(Failure::Shown) }
+        if all_ok { Ok(written?) } else { Err(Failure::AlreadyReported) }
     }
 
     fn check(&self, path: &Path) -> Verdict {
-        let shown = path.to_string_lossy();
-        match Named::load(path, self.game) {
-            Ok(mut named) => {
-                if let Some(pack) = &named.pack {
-                    pack.levels.examine(&mut named.report);
+        let path_text = path.to_string_lossy();
+        match LocalPack::load(path, self.game) {
+            Ok(mut loaded) => {
+                if let Some(pack) = &loaded.pack {
+                    pack.levels.examine(&mut loaded.report);
                 }
                 if !self.json {
-                    findings::show(path, &named.report, &named.source, &named.paths);
+                    findings::print_all(path, &loaded.report, &loaded.files, &loaded.paths);
                 }
-                Verdict::new(&shown, Some(named.game.info().id), named.report)
+                Verdict::new(&path_text, Some(loaded.game.info().id), loaded.report)
             }
             Err(finding) => {
                 if !self.json {
-                    findings::show_alone(path, &finding);
+                    findings::print_one(path, &finding);
                 }
-                Verdict::failed(&shown, self.game.map(|game| game.info().id), finding)
+                Verdict::failed(&path_text, self.game.map(|game| game.info().id), finding)
             }
         }
     }
 
     fn print(&self, verdict: &Verdict, out: &mut impl Write) -> io::Result<()> {
-        let line =
-            if self.json { serde_json::to_string(verdict)? } else { printable(&in_words(verdict)) };
+        let line = if self.json {
+            serde_json::to_string(verdict)?
+        } else {
+            printable(&summary_line(verdict))
+        };
         writeln!(out, "{line}")?;
         out.flush()
     }
 }
 
-/// Such as `l1.txt: ok, 1 warning (demolition: cols 15, rows 13)`.
-fn in_words(verdict: &Verdict) -> String {
+/// Formats a verdict for people, as in `PATH: ok, 1 warning (GAME: cols 15, rows 13)`.
+fn summary_line(verdict: &Verdict) -> String {
     let count = |count: usize, what: &str| match count {
         0 => None,
         1 => Some(format!("1 {what}")),
@@ -81,7 +84,8 @@ fn in_words(verdict: &Verdict) -> String {
     if let Some(warnings) = count(report.warnings.len(), "warning") {
         line += &format!(", {warnings}");
     }
-    let facts: Vec<_> = report.summary.iter().map(|(name, it)| format!("{name} {it}")).collect();
+    let facts: Vec<_> =
+        report.summary.iter().map(|(name, value)| format!("{name} {value}")).collect();
     match verdict.game {
         Some(game) if facts.is_empty() => format!("{line} ({game})"),
         Some(game) => format!("{line} ({game}: {})", facts.join(", ")),

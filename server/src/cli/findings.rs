@@ -1,4 +1,4 @@
-//! Errors and warnings for people, pointing into the file.
+//! Prints a pack's errors and warnings for people, each with an excerpt of its file.
 
 use std::{
     collections::BTreeMap,
@@ -6,39 +6,44 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use labcade_games::pack::{Finding, Report, Source};
+use labcade_games::pack::{Finding, PackFiles, Report};
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Severity,
     SourceSpan,
 };
 
-use super::say;
+use super::print_stderr;
 use crate::report::printable;
 
-/// A line is cut here, since minified JSON is all one line.
-const WIDEST_LINE_CHARS: usize = 160;
+/// An excerpt's lines are cut to this length, because minified JSON is all one line.
+const MAX_LINE_CHARS: usize = 160;
 
-/// Shows each finding on standard error. `paths` says where the files of `source` are.
-pub fn show(pack: &Path, report: &Report, source: &Source, paths: &BTreeMap<String, PathBuf>) {
+/// Prints each finding on standard error. `paths` says where each of `files` is on disk, and a
+/// finding in any other file is shown under the path `pack`.
+pub fn print_all(
+    pack: &Path,
+    report: &Report,
+    files: &PackFiles,
+    paths: &BTreeMap<String, PathBuf>,
+) {
     let errors = report.errors.iter().map(|finding| (Severity::Error, finding));
     let warnings = report.warnings.iter().map(|finding| (Severity::Warning, finding));
     for (severity, finding) in errors.chain(warnings) {
         let path = paths.get(&finding.file).map_or(pack, PathBuf::as_path);
-        let text = finding.line.and_then(|_| source.text(&finding.file).ok());
-        say(render(severity, finding, path, text.as_deref()).trim_end());
+        let text = finding.line.and_then(|_| files.text(&finding.file).ok());
+        print_stderr(render(severity, finding, path, text.as_deref()).trim_end());
     }
 }
 
-/// Shows why a path could not be read at all.
-pub fn show_alone(path: &Path, finding: &Finding) {
-    say(render(Severity::Error, finding, path, None).trim_end());
+/// Prints the finding that kept a path from being read at all.
+pub fn print_one(path: &Path, finding: &Finding) {
+    print_stderr(render(Severity::Error, finding, path, None).trim_end());
 }
 
 fn render(severity: Severity, finding: &Finding, path: &Path, text: Option<&str>) -> String {
     let file = printable(&path.to_string_lossy());
-    let line = Finding { file: file.clone(), ..finding.clone() }.to_string();
-    let line = printable(&line);
-    let diagnostic = MietteDiagnostic::new(&line).with_severity(severity);
+    let message = printable(&Finding { file: file.clone(), ..finding.clone() }.to_string());
+    let diagnostic = MietteDiagnostic::new(&message).with_severity(severity);
     let report = match text.and_then(|text| excerpt(text, finding)) {
         Some((text, span)) => {
             miette::Report::new(diagnostic.with_label(LabeledSpan::underline(span)))
@@ -51,18 +56,19 @@ fn render(severity: Severity, finding: &Finding, path: &Path, text: Option<&str>
         if in_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut rendered = String::new();
-    handler.render_report(&mut rendered, report.as_ref()).map_or(line, |()| rendered)
+    handler.render_report(&mut rendered, report.as_ref()).map_or(message, |()| rendered)
 }
 
-/// The text up to the line after the finding's, made safe to show, and the part to underline.
+/// Returns the finding's line and its two neighbours, made safe for a terminal, and the span to
+/// underline. Earlier lines are kept as empty lines, so that the line numbers stay right.
 fn excerpt(text: &str, finding: &Finding) -> Option<(String, SourceSpan)> {
-    let index = finding.line?.checked_sub(1)? as usize;
+    let finding_index = finding.line?.checked_sub(1)? as usize;
     let mut shown = String::new();
     let mut span = None;
-    for (at, line) in text.lines().enumerate().take(index + 2) {
-        if at + 1 >= index {
-            let line = printable(&line.chars().take(WIDEST_LINE_CHARS).collect::<String>());
-            if at == index {
+    for (index, line) in text.lines().enumerate().take(finding_index + 2) {
+        if index + 1 >= finding_index {
+            let line = printable(&line.chars().take(MAX_LINE_CHARS).collect::<String>());
+            if index == finding_index {
                 let column = finding.column.and_then(|column| column.checked_sub(1));
                 let (start, length) =
                     match column.and_then(|column| line.char_indices().nth(column as usize)) {

@@ -1,25 +1,24 @@
-//! The input lines that `simulate` reads.
+//! Reads the input lines that `simulate` plays.
 
 use std::{fs::File, io, path::Path};
 
 use labcade_games::{
-    game::Info,
-    pack::decode_text,
+    pack::{Pack, decode_text},
     play::{Action, TimedInput},
 };
 use labcade_shared::{
-    Seat,
+    Name, Seat,
     message::{MAX_COMMAND_CHARS, PAUSE_KEY, RESTART_KEY},
 };
 
 use crate::{files::take_within, json::parse_message, report::no_such_key};
 
-/// Over half a million inputs.
+/// This is enough for over half a million inputs.
 const MAX_INPUT_BYTES: usize = 32 << 20;
 
-/// Reads a file, or standard input for `-`. Inputs come back in order of tick, and within a tick in
-/// the order written.
-pub fn read(path: &Path, info: &Info, seats: Seat) -> Result<Vec<TimedInput>, String> {
+/// Reads a file, or standard input if the path is `-`. Returns the inputs in order of tick, and
+/// within a tick in the order in which they were written.
+pub fn read(path: &Path, pack: &Pack, seats: Seat) -> Result<Vec<TimedInput>, String> {
     let (name, bytes) = if path == Path::new("-") {
         ("standard input".into(), take_within(io::stdin(), MAX_INPUT_BYTES))
     } else {
@@ -29,16 +28,18 @@ pub fn read(path: &Path, info: &Info, seats: Seat) -> Result<Vec<TimedInput>, St
     let bytes = bytes.map_err(|error| format!("{name}: {error}"))?;
     let bytes = bytes.ok_or_else(|| format!("{name}: the inputs are over the limit of 32 MiB"))?;
     let text = decode_text(&bytes);
+    let keys = pack.info().keys;
     let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let parsed = lines.map(|(line, number)| {
-        parse(line.trim(), info, seats).map_err(|cause| format!("{name}:{number}: {cause}"))
+        parse(line.trim(), pack, &keys, seats).map_err(|cause| format!("{name}:{number}: {cause}"))
     });
     let mut inputs = parsed.collect::<Result<Vec<_>, _>>()?;
     inputs.sort_by_key(|timed| timed.tick);
     Ok(inputs)
 }
 
-fn parse(line: &str, info: &Info, seats: Seat) -> Result<TimedInput, String> {
+/// Parses one line. The caller passes the pack's `keys`, so that they are listed only once.
+fn parse(line: &str, pack: &Pack, keys: &[Name], seats: Seat) -> Result<TimedInput, String> {
     let timed: TimedInput = parse_message(line).map_err(|cause| {
         format!("this is not a key, command or pointer message with a tick: {cause}")
     })?;
@@ -49,11 +50,10 @@ fn parse(line: &str, info: &Info, seats: Seat) -> Result<TimedInput, String> {
         return Err(format!("there is no seat {} in a match of {seats}", timed.input.seat));
     }
     match &timed.input.action {
-        // The room's own keys may be in a client's log. They do nothing here.
+        // A client's log may hold the keys that pause and restart a room, so they are let through.
+        // The match ignores them.
         Action::Key { key, .. } if [PAUSE_KEY, RESTART_KEY].contains(&key.as_str()) => Ok(timed),
-        Action::Key { key, .. } if !info.keys.contains(&key.as_str()) => {
-            Err(no_such_key(info, key))
-        }
+        Action::Key { key, .. } if !keys.contains(key) => Err(no_such_key(pack, key)),
         Action::Command { text } if text.chars().count() > MAX_COMMAND_CHARS => {
             Err(format!("a typed line is over the limit of {MAX_COMMAND_CHARS} characters"))
         }

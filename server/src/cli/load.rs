@@ -6,7 +6,7 @@ use clap::value_parser;
 use labcade_games::game::Game;
 use labcade_shared::message::Join;
 
-use super::{Failure, parse_game, play::parse_option, say};
+use super::{Failure, parse_game, play::parse_option, print_stderr};
 use crate::load::{Target, Trial};
 
 /// One address has about this many ports from which to connect.
@@ -15,7 +15,7 @@ const MOST_USERS: i64 = 60_000;
 #[derive(clap::Args)]
 #[command(after_help = "The server keeps these matches' results and replays, as it does any \
                         others. To keep them out of a class's, start it with a spare --data.")]
-pub struct Load {
+pub struct LoadArgs {
     /// The server, as HOST:PORT or http://HOST:PORT
     #[arg(value_name = "URL", value_parser = Target::parse)]
     url: Target,
@@ -50,7 +50,7 @@ pub struct Load {
     json: bool,
 }
 
-impl Load {
+impl LoadArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let join = Join {
             game: Some(self.game.info().id.into()),
@@ -70,13 +70,13 @@ impl Load {
             spectators: self.spectators,
             length: Duration::from_secs(self.seconds.into()),
         };
-        let announce = || say(&format!("measuring for {} s", self.seconds));
+        let announce = || print_stderr(&format!("measuring for {} s", self.seconds));
         let report = trial.run(announce).map_err(Failure::Job)?;
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&report).unwrap_or_default())?;
         } else {
             write!(out, "{report}")?;
         }
-        if report.holds { Ok(()) } else { Err(Failure::Shown) }
+        if report.holds { Ok(()) } else { Err(Failure::AlreadyReported) }
     }
 }

@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line of `labcade-server`: its subcommands, error messages and exit statuses.
 
 mod backup;
 mod check;
@@ -39,28 +39,28 @@ enum Command {
     /// Serve games, which is what happens with no command
     Serve(Settings),
     /// Validate packs or single level files
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Play a pack with no clock or network, printing each tick's scene
-    Simulate(play::Simulate),
+    Simulate(play::SimulateArgs),
     /// Print input lines that win under `simulate`
-    Solve(play::Solve),
+    Solve(play::SolveArgs),
     /// Print every tick's scene of a replay
-    Replay(replay::PrintReplay),
+    Replay(replay::ReplayArgs),
     /// Try a server with simulated users, to learn whether it will hold a class
-    Load(load::Load),
+    Load(load::LoadArgs),
     /// Write a small valid pack to start from
-    New(new::New),
+    New(new::NewArgs),
     /// Copy the data folder, even of a running server
-    Backup(backup::Backup),
+    Backup(backup::BackupArgs),
 }
 
 /// Why a command stopped.
 enum Failure {
-    /// A bad file or a failed job.
+    /// A file was bad or the job failed, and this message says why. The exit status is 1.
     Job(String),
-    /// The same, with the causes already shown.
-    Shown,
-    /// Wrong usage.
+    /// The command failed, and has already printed why. The exit status is 1.
+    AlreadyReported,
+    /// The arguments were wrong. The exit status is 2.
     Usage(String),
     /// Standard output cannot be written.
     Output(io::Error),
@@ -89,21 +89,21 @@ pub fn main() -> ExitCode {
     let flushed = out.flush().map_err(Failure::Output);
     let (status, message) = match outcome.and(flushed) {
         Ok(()) => return ExitCode::SUCCESS,
-        // The reader, such as `head`, has all that it wants.
+        // A reader such as `head` closes the pipe once it has enough, which is not a failure.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Err(Failure::Shown) => return ExitCode::FAILURE,
+        Err(Failure::AlreadyReported) => return ExitCode::FAILURE,
         Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
         Err(Failure::Job(message)) => (1, message),
         Err(Failure::Usage(message)) => (2, message),
     };
-    say(&format!("error: {}", printable(&message)));
+    print_stderr(&format!("error: {}", printable(&message)));
     ExitCode::from(status)
 }
 
-/// Writes a line to standard error, which may be closed.
-fn say(message: &str) {
+/// Writes a line to standard error. Unlike `eprintln!`, this does not panic if that is closed.
+fn print_stderr(message: &str) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 

@@ -1,4 +1,4 @@
-//! `new`.
+//! The `new` command, which writes a game's template pack.
 
 use std::{
     fs::{self, File},
@@ -11,7 +11,7 @@ use labcade_games::game::Game;
 use super::{Failure, parse_game};
 
 #[derive(clap::Args)]
-pub struct New {
+pub struct NewArgs {
     /// The game's id
     #[arg(value_parser = parse_game)]
     game: &'static dyn Game,
@@ -20,7 +20,7 @@ pub struct New {
     folder: PathBuf,
 }
 
-impl New {
+impl NewArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let template = self.game.template().iter();
         let files: Vec<_> = template.map(|(name, text)| (self.folder.join(name), text)).collect();

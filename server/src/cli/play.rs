@@ -1,4 +1,4 @@
-//! `simulate` and `solve`.
+//! The `simulate` and `solve` commands, which play a pack with no clock or network.
 
 use std::{
     collections::BTreeMap,
@@ -9,19 +9,19 @@ use std::{
 use labcade_games::{
     game::Game,
     pack::{Finding, Pack, Report},
-    play::{Controller, Request, Run, Setup},
+    play::{Controller, Request, Run, Setup, TimedInput},
 };
 use labcade_shared::{Seat, Tick, message::Options};
 
 use super::{Failure, findings, inputs, parse_game};
 use crate::{
     authority::take_clock,
-    files::{Named, read_single},
+    files::{LocalPack, read_single},
 };
 
-/// What decides a match, beside its inputs.
+/// The arguments that decide a match, apart from its inputs.
 #[derive(clap::Args)]
-struct Match {
+struct MatchArgs {
     /// A pack's folder, or one level file
     path: PathBuf,
     /// The seed
@@ -39,9 +39,9 @@ struct Match {
 }
 
 #[derive(clap::Args)]
-pub struct Simulate {
+pub struct SimulateArgs {
     #[command(flatten)]
-    r#match: Match,
+    match_args: MatchArgs,
     /// The most ticks to play, 60 to the second
     #[arg(long, value_name = "N")]
     ticks: Tick,
@@ -54,34 +54,46 @@ pub struct Simulate {
 }
 
 #[derive(clap::Args)]
-pub struct Solve {
+pub struct SolveArgs {
     #[command(flatten)]
-    r#match: Match,
+    match_args: MatchArgs,
 }
 
-impl Simulate {
+impl SimulateArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
-        let (pack, setup) = self.r#match.prepare(&self.fighters)?;
-        let read = |path| inputs::read(path, pack.game.info(), setup.seat_count());
+        let (pack, setup) = self.match_args.load(&self.fighters)?;
+        let read = |path| inputs::read(path, &pack, setup.seat_count());
         let inputs = self.inputs.as_deref().map(read).transpose().map_err(Failure::Job)?;
-        let mut inputs = inputs.into_iter().flatten().peekable();
         let mut run = Run::start(&pack, &setup).map_err(|error| Failure::Job(error.0))?;
         run.scene_mut().match_id = "simulation".into();
-        loop {
-            writeln!(out, "{}", run.scene().to_json())?;
-            let played = run.scene().tick;
-            if played >= self.ticks || run.is_over() {
-                return Ok(());
-            }
-            let due = std::iter::from_fn(|| inputs.next_if(|timed| timed.tick == played + 1));
-            run.step(&due.map(|timed| timed.input).collect::<Vec<_>>());
-        }
+        print_scenes(run, inputs.unwrap_or_default(), self.ticks, out)
     }
 }
 
-impl Solve {
+/// Prints the scene of tick 0 and of each tick after it, until `last_tick`, the match's end or a
+/// step that fails. `inputs` must be in order of tick.
+fn print_scenes(
+    mut run: Run,
+    inputs: Vec<TimedInput>,
+    last_tick: Tick,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    let mut inputs = inputs.into_iter().peekable();
+    loop {
+        writeln!(out, "{}", run.scene().to_json())?;
+        if run.scene().tick >= last_tick || run.is_over() {
+            return Ok(());
+        }
+        let tick = run.scene().tick + 1;
+        let due = std::iter::from_fn(|| inputs.next_if(|timed| timed.tick == tick));
+        run.try_step(&due.map(|timed| timed.input).collect::<Vec<_>>())
+            .map_err(|cause| Failure::Job(format!("the match failed on tick {tick}: {cause}")))?;
+    }
+}
+
+impl SolveArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
-        let (pack, setup) = self.r#match.prepare(&[])?;
+        let (pack, setup) = self.match_args.load(&[])?;
         for input in pack.levels.solve(&setup).map_err(Failure::Job)? {
             writeln!(out, "{}", serde_json::to_string(&input).map_err(std::io::Error::from)?)?;
         }
@@ -89,20 +101,24 @@ impl Solve {
     }
 }
 
-impl Match {
-    fn prepare(&self, fighters: &[(Seat, PathBuf)]) -> Result<(Pack, Setup), Failure> {
-        let named = Named::load(&self.path, self.game).map_err(|it| shown(&self.path, &it))?;
-        let Some(pack) = named.pack else {
-            if named.report.is_ok() {
+impl MatchArgs {
+    /// Loads the pack and the fighters, and checks the seats and options against the pack.
+    fn load(&self, fighters: &[(Seat, PathBuf)]) -> Result<(Pack, Setup), Failure> {
+        let loaded = LocalPack::load(&self.path, self.game)
+            .map_err(|finding| print_finding(&self.path, &finding))?;
+        let Some(pack) = loaded.pack else {
+            if loaded.report.is_ok() {
                 let path = self.path.display();
                 return Err(Failure::Job(format!("{path} is valid, but is not a level to play")));
             }
-            findings::show(&self.path, &named.report, &named.source, &named.paths);
-            return Err(Failure::Shown);
+            findings::print_all(&self.path, &loaded.report, &loaded.files, &loaded.paths);
+            return Err(Failure::AlreadyReported);
         };
-        let fighters = fighters.iter().map(|(seat, path)| Ok((*seat, fighter(pack.game, path)?)));
+        let fighters =
+            fighters.iter().map(|(seat, path)| Ok((*seat, load_fighter(pack.game, path)?)));
         let fighters = fighters.collect::<Result<_, Failure>>()?;
         let mut options: Options = self.options.iter().cloned().collect();
+        // The option `clock` belongs to a room, so it is checked and then has no effect.
         take_clock(&mut options).map_err(Failure::Usage)?;
         let request = Request { seed: self.seed, options, seats: self.seats, fighters };
         let setup = Setup::new(&pack, request).map_err(|error| Failure::Usage(error.0))?;
@@ -110,24 +126,24 @@ impl Match {
     }
 }
 
-fn fighter(game: &dyn Game, path: &Path) -> Result<Controller, Failure> {
-    let source = read_single(path).map_err(|finding| shown(path, &finding))?;
+fn load_fighter(game: &dyn Game, path: &Path) -> Result<Controller, Failure> {
+    let files = read_single(path).map_err(|finding| print_finding(path, &finding))?;
     let mut report = Report::default();
-    game.check_fighter(&source, &mut report);
-    let entry = source.entry.clone().unwrap_or_default();
+    game.check_fighter(&files, &mut report);
+    let entry = files.entry.clone().unwrap_or_default();
     if !report.is_ok() {
-        findings::show(path, &report, &source, &BTreeMap::new());
-        return Err(Failure::Shown);
+        findings::print_all(path, &report, &files, &BTreeMap::new());
+        return Err(Failure::AlreadyReported);
     }
     Ok(Controller::Fighter {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        source: source.text(&entry).map_err(|finding| shown(path, &finding))?,
+        source: files.text(&entry).map_err(|finding| print_finding(path, &finding))?,
     })
 }
 
-fn shown(path: &Path, finding: &Finding) -> Failure {
-    findings::show_alone(path, finding);
-    Failure::Shown
+fn print_finding(path: &Path, finding: &Finding) -> Failure {
+    findings::print_one(path, finding);
+    Failure::AlreadyReported
 }
 
 pub(super) fn parse_option(text: &str) -> Result<(String, String), &'static str> {
@@ -139,4 +155,68 @@ fn parse_fighter(text: &str) -> Result<(Seat, PathBuf), &'static str> {
     let parts = text.split_once('=');
     let fighter = parts.and_then(|(seat, file)| Some((seat.trim().parse().ok()?, file.into())));
     fighter.ok_or("write it as SEAT=FILE, with seats counted from 0")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use labcade_games::{
+        GAMES,
+        game::{LoadedPack, Match},
+        pack::Pack,
+        play::{Input, Request, Run, Setup, SetupError, StepError},
+    };
+    use labcade_shared::{
+        Seat, Tick,
+        scene::{Event, Scene},
+    };
+
+    use super::{Failure, print_scenes};
+
+    struct FailsOnTickThree;
+
+    impl LoadedPack for FailsOnTickThree {
+        fn start(&self, _: &Setup) -> Result<Box<dyn Match>, SetupError> {
+            Ok(Box::new(Self))
+        }
+    }
+
+    impl Match for FailsOnTickThree {
+        fn try_step(
+            &mut self,
+            tick: Tick,
+            _: &[Input],
+            _: &mut Vec<Event>,
+        ) -> Result<(), StepError> {
+            if tick < 3 { Ok(()) } else { Err(StepError("out of fuel".into())) }
+        }
+
+        fn step(&mut self, _: Tick, _: &[Input], _: &mut Vec<Event>) {}
+
+        fn draw(&self, _: &mut Scene) {}
+
+        fn score(&self, _: Seat) -> i64 {
+            0
+        }
+
+        fn call_time(&mut self) {}
+    }
+
+    #[test]
+    fn a_step_that_fails_ends_simulate_with_its_cause_after_the_scenes_before_it() {
+        let pack = Pack {
+            game: GAMES[0],
+            source: Arc::default(),
+            levels: Arc::new(FailsOnTickThree),
+            replaced_sprites: Arc::default(),
+        };
+        let run = Run::start(&pack, &Setup::new(&pack, Request::default()).unwrap()).unwrap();
+        let mut out = Vec::new();
+        let Err(Failure::Job(message)) = print_scenes(run, Vec::new(), 10, &mut out) else {
+            panic!("the failure was not reported as a failed job");
+        };
+        assert_eq!(message, "the match failed on tick 3: out of fuel");
+        assert_eq!(String::from_utf8(out).unwrap().lines().count(), 3);
+    }
 }

@@ -1,22 +1,22 @@
-//! `replay`.
+//! The `replay` command, which prints the scenes of a replay file.
 
 use std::{fs::File, io::Write, path::PathBuf};
 
 use labcade_shared::replay::Replay;
 
-use super::{Failure, say};
+use super::{Failure, print_stderr};
 use crate::files::take_within;
 
-/// Hundreds of hours of play.
+/// This is enough for hundreds of hours of play.
 const MAX_REPLAY_BYTES: usize = 512 << 20;
 
 #[derive(clap::Args)]
-pub struct PrintReplay {
+pub struct ReplayArgs {
     /// A replay, from the data folder or from /api/replays/ID
     file: PathBuf,
 }
 
-impl PrintReplay {
+impl ReplayArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let failure = |cause: &dyn std::fmt::Display| {
             Failure::Job(format!("{}: {cause}", self.file.display()))
@@ -34,7 +34,10 @@ impl PrintReplay {
         written?;
         played.map_err(|error| failure(&error))?;
         if replay.summary().is_none() {
-            say(&format!("this replay stops at tick {}, before its match's end", replay.ticks()));
+            print_stderr(&format!(
+                "this replay stops at tick {}, before its match's end",
+                replay.ticks()
+            ));
         }
         Ok(())
     }

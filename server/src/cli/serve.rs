@@ -1,4 +1,4 @@
-//! `serve`.
+//! The `serve` command, which runs the server until a signal stops it.
 
 use std::{
     io::{self, IsTerminal, Write},
@@ -17,11 +17,11 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         .with_target(false)
         .log_internal_errors(false)
         .finish()
-        // The NATS client would report each of its tries to reconnect.
+        // The NATS client would log every attempt to reconnect.
         .with(Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF))
         .init();
     let opens_window = settings.open;
-    limit_heaps();
+    limit_malloc_arenas();
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
     if BUILD.is_empty() {
         tracing::warn!(
@@ -30,7 +30,7 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         );
     }
     let outcome = server.block_on(async {
-        // Before anyone is told that it is ready, so that the first signal is caught.
+        // The handlers are set before the server says that it is ready, so no signal is missed.
         let signal = stop_signal()?;
         // A server whose output is closed still serves.
         let _ = writeln!(out, "listening on http://{}", server.address());
@@ -47,7 +47,8 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
     outcome.transpose().map(drop).map_err(|error| Failure::Job(error.to_string()))
 }
 
-/// A server that has stopped ticking had better exit, so that it is started again and recovers.
+/// Returns once the engine has stopped. The server then exits, so that whatever supervises it can
+/// start it again, which recovers its matches.
 async fn engine_failure(server: &Server) {
     while server.rooms().is_running().await {
         tokio::time::sleep(Duration::from_secs(1)).await;
@@ -72,10 +73,11 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// glibc would give almost every thread a heap, and each keeps as much as its largest request took.
-fn limit_heaps() {
+/// Saves memory. By default glibc gives almost every thread a malloc arena of its own, and each
+/// arena holds on to as much memory as the largest HTTP request on that thread needed.
+fn limit_malloc_arenas() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only sets a number, and no other thread has started.
+    // SAFETY: `mallopt` only sets a number, and no other thread has started.
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 2);
     }

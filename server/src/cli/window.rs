@@ -1,4 +1,4 @@
-//! `--open`: a client's window on this server.
+//! The flag `--open`, which starts the window client on this server.
 
 use std::{
     env,
@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-/// Starts the `labcade` that lies beside this program, if there is a display for it.
+/// Starts the `labcade` program from this program's own folder, if there is a display.
 pub(super) fn open(mut address: SocketAddr, lab_code: Option<String>) {
     let has_display = cfg!(any(windows, target_os = "macos"))
         || env::var_os("DISPLAY").is_some_and(|display| !display.is_empty());
@@ -24,6 +24,7 @@ pub(super) fn open(mut address: SocketAddr, lab_code: Option<String>) {
         client.args(lab_code.map(|code| format!("--code={code}"))).spawn()
     });
     match started {
+        // Waiting keeps a closed client from lingering as a zombie process.
         Ok(mut client) => drop(thread::spawn(move || client.wait())),
         Err(error) => tracing::warn!("cannot start labcade: {error}"),
     }

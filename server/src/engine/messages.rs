@@ -108,7 +108,8 @@ impl Engine {
         let info = live.kit.pack.game.info();
         match &action {
             Action::Key { key, .. } if !is_key(info.keys, key) => {
-                self.refuse(slot, ErrorCode::BadMessage, no_such_key(info, key));
+                let message = no_such_key(&live.kit.pack, key);
+                self.refuse(slot, ErrorCode::BadMessage, message);
             }
             _ if live.room.is_swamped(seat) => {
                 let message = format!("over the limit of {MAX_WAITING_INPUTS} inputs for one tick");

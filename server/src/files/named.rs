@@ -1,4 +1,7 @@
-//! A file or folder named on the command line, which alone may refer to files outside itself.
+//! Loads a file or folder that was named on the command line.
+//!
+//! Such a pack belongs to whoever runs the command, so it may refer to files outside itself. A pack
+//! that the server offers may not.
 
 use std::{
     collections::BTreeMap,
@@ -7,102 +10,118 @@ use std::{
 };
 
 use labcade_games::{
+    GAMES,
     game::Game,
     pack::{
-        Finding, MAX_PACK_BYTES, MAX_PACK_FILES, Pack, Report, Source, file_name, guess_game,
-        tidy_path,
+        Finding, MAX_PACK_BYTES, MAX_PACK_FILES, Pack, PackFiles, Report, file_name, guess_game,
+        normalize_path,
     },
 };
 
 use super::{
-    Links, bare_name, list_folder, pack_too_large, read_listed, read_single, read_within, too_large,
+    Symlinks, bare_name, list_folder, pack_too_large, read_file_within, read_files, read_single,
+    too_many_files,
 };
 use crate::report::unknown_game;
 
-/// How many folders above a file are searched for one that it names.
+/// A file that another refers to is looked for in this many folders above that other.
 const FOLDERS_ABOVE: usize = 6;
 
-/// A pack as the command line found it.
-pub struct Named {
+/// The outcome of loading a file or folder, with what is needed to print its findings.
+pub struct LocalPack {
+    /// The game that was given, or else the one that recognised the files.
     pub game: &'static dyn Game,
-    /// Its files, with all that they refer to.
-    pub source: Source,
-    /// The pack, if it loaded. No search has been run.
+    /// The pack's files, with every file that they refer to.
+    pub files: PackFiles,
+    /// The pack, if it loaded. The slow searches of `check` have not been run.
     pub pack: Option<Pack>,
+    /// The errors, warnings and summary from loading.
     pub report: Report,
-    /// Where each of the files is.
+    /// The path on disk of each of `files`.
     pub paths: BTreeMap<String, PathBuf>,
 }
 
-impl Named {
-    /// Loads a file or folder, fetching the files that it names until no more can be found.
+impl LocalPack {
+    /// Loads a file or folder, with the files that it refers to. In a game whose packs are always
+    /// folders, the main file stands for its whole folder.
     pub fn load(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
-        // A world is a folder, which its `world.txt` stands for.
-        let is_world = path.is_file() && bare_name(path).eq_ignore_ascii_case("world.txt");
-        let world = is_world.then(|| Self::load_as_named(folder_of(path), game).ok()).flatten();
-        match world.filter(|world| world.game.info().id == "adventure") {
-            Some(world) => Ok(world),
-            None => Self::load_as_named(path, game),
+        if GAMES.iter().any(|&game| is_main_file(path, game))
+            && let Ok(folder) = Self::load_path(folder_of(path), game)
+            && is_main_file(path, folder.game)
+        {
+            return Ok(folder);
         }
+        Self::load_path(path, game)
     }
 
-    fn load_as_named(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
-        let (source, paths) = if path.is_dir() {
-            let listed = list_folder(path, Links::Follow)?;
-            let paths = listed.iter().map(|file| (file.name.clone(), path.join(&file.name)));
-            (read_listed(&listed)?, paths.collect())
+    fn load_path(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
+        let (files, paths) = if path.is_dir() {
+            let entries = list_folder(path, Symlinks::Follow)?;
+            let paths = entries.iter().map(|file| (file.name.clone(), path.join(&file.name)));
+            (read_files(&entries)?, paths.collect())
         } else {
-            (read_single(path)?, BTreeMap::from([(tidy_path(&bare_name(path)), path.into())]))
+            (read_single(path)?, BTreeMap::from([(normalize_path(&bare_name(path)), path.into())]))
         };
-        let game = game.or_else(|| guess_game(&source));
+        let game = game.or_else(|| guess_game(&files));
         let game = game.ok_or_else(|| unknown_game(&bare_name(path)))?;
-        let mut named = Self { game, source, pack: None, report: Report::default(), paths };
+        let mut loaded = Self { game, files, pack: None, report: Report::default(), paths };
+        // A file that is added may refer to others in turn.
         loop {
-            (named.pack, named.report) = Pack::load(game, named.source.clone());
-            if !named.fetch_wanted()? {
-                return Ok(named);
+            (loaded.pack, loaded.report) = Pack::load(game, loaded.files.clone());
+            if loaded.add_missing_files()? == 0 {
+                return Ok(loaded);
             }
         }
     }
 
-    /// Says whether it found anything new.
-    fn fetch_wanted(&mut self) -> Result<bool, Finding> {
-        let known = self.paths.len();
-        let used: usize = self.source.files().map(|(_, bytes)| bytes.len()).sum();
-        let mut room = MAX_PACK_BYTES.saturating_sub(used);
+    /// Looks on disk for the files that the report says are missing. Returns how many were added.
+    fn add_missing_files(&mut self) -> Result<usize, Finding> {
+        let files_before = self.paths.len();
+        let used: usize = self.files.files().map(|(_, bytes)| bytes.len()).sum();
+        let mut bytes_left = MAX_PACK_BYTES.saturating_sub(used);
         for finding in self.report.errors.iter().chain(&self.report.warnings) {
             let Some(wanted) = &finding.wanted else { continue };
-            let name = tidy_path(&format!("{}/../{}", finding.file, wanted.trim()));
+            let name = normalize_path(&format!("{}/../{}", finding.file, wanted.trim()));
             if self.paths.contains_key(&name) {
                 continue;
             }
             let from = self.paths.get(&finding.file);
-            let Some(path) = from.and_then(|from| search(from, wanted)) else { continue };
+            let Some(path) = from.and_then(|from| find_referenced_file(from, wanted)) else {
+                continue;
+            };
             if self.paths.len() >= MAX_PACK_FILES {
-                return Err(too_large(&path, "the pack is over the limit of 2,000 files"));
+                return Err(too_many_files(&path));
             }
-            let bytes = read_within(&path, room)?.ok_or_else(|| pack_too_large(&path))?;
-            room -= bytes.len();
-            self.source.insert_beside(&finding.file, wanted, bytes);
+            let bytes =
+                read_file_within(&path, bytes_left)?.ok_or_else(|| pack_too_large(&path))?;
+            bytes_left -= bytes.len();
+            self.files.insert_beside(&finding.file, wanted, bytes);
             self.paths.insert(name, path);
         }
-        Ok(self.paths.len() > known)
+        Ok(self.paths.len() - files_before)
     }
 }
 
-/// Looks beside `from`, then beside each folder above it, then for the bare name beside it.
-fn search(from: &Path, wanted: &str) -> Option<PathBuf> {
-    let wanted = tidy_path(wanted.trim());
-    let beside = folder_of(from);
-    let whole = beside.canonicalize().ok()?;
-    let above = whole.ancestors().skip(1).take(FOLDERS_ABOVE);
-    let mut folders = [beside].into_iter().chain(above);
-    folders
-        .find_map(|folder| file_in_any_case(folder, &wanted))
-        .or_else(|| file_in_any_case(beside, file_name(&wanted)))
+/// Returns true if `path` is the main file of one of this game's packs, going by its name.
+fn is_main_file(path: &Path, game: &dyn Game) -> bool {
+    let main_file = game.capabilities().folder_main_file;
+    main_file.is_some_and(|name| bare_name(path).eq_ignore_ascii_case(name)) && path.is_file()
 }
 
-fn file_in_any_case(folder: &Path, relative: &str) -> Option<PathBuf> {
+/// Finds the file that `from` calls `wanted`. It is looked for in the folder of `from`, then in
+/// each folder above, and last by its bare name in the folder of `from`.
+fn find_referenced_file(from: &Path, wanted: &str) -> Option<PathBuf> {
+    let wanted = normalize_path(wanted.trim());
+    let beside = folder_of(from);
+    let absolute = beside.canonicalize().ok()?;
+    let above = absolute.ancestors().skip(1).take(FOLDERS_ABOVE);
+    let mut folders = [beside].into_iter().chain(above);
+    folders
+        .find_map(|folder| find_ignoring_case(folder, &wanted))
+        .or_else(|| find_ignoring_case(beside, file_name(&wanted)))
+}
+
+fn find_ignoring_case(folder: &Path, relative: &str) -> Option<PathBuf> {
     let descend = |folder: PathBuf, part: &str| {
         let exact = folder.join(part);
         if exact.exists() {
@@ -110,8 +129,9 @@ fn file_in_any_case(folder: &Path, relative: &str) -> Option<PathBuf> {
         }
         let part = part.to_lowercase();
         let entries = fs::read_dir(&folder).ok()?.flatten();
-        let alike = entries.filter(|it| it.file_name().to_string_lossy().to_lowercase() == part);
-        alike.map(|entry| entry.path()).min()
+        let matches =
+            entries.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == part);
+        matches.map(|entry| entry.path()).min()
     };
     relative.split('/').try_fold(folder.to_path_buf(), descend).filter(|path| path.is_file())
 }
