@@ -74,7 +74,8 @@ browser-client: tools
 
 tools:
 	@$(SETUP)/packages.sh build
-	@$(SETUP)/font.sh || echo "Building without the pixel font; a plainer one is used." >&2
+	@mkdir -p target/web target/font
+	@cargo run --quiet --locked -p labcade-prebuild -- npm-files || echo "Building without the web pages and the pixel font." >&2
 
 test-tools: tools $(BROWSER_TESTS)/node_modules/.package-lock.json
 	@$(SETUP)/packages.sh test

@@ -7,29 +7,29 @@ use std::{cmp::Reverse, env, error::Error, fs, path::Path, process::ExitCode};
 
 use atlas::{Corner, GLYPH_SIDE, Index, PURE_WHITE, Packed, WIDTH};
 use labcade_art::{Library, bundle_sounds, bundle_sprites};
+use labcade_prebuild::{FONT, fetch_npm_files};
 
 const SPRITES: &str = "../assets/sprites";
 const SOUNDS: &str = "../assets/sounds";
-/// `make` puts the font here. Without it, the client uses macroquad's own.
-const FONT_FOLDER: &str = "../target/font";
-const FONT: &str = "PressStart2P.ttf";
 /// The tallest texture that every graphics card in use can hold.
 const MAX_HEIGHT: usize = 4096;
 
 fn main() -> ExitCode {
-    let built = build().inspect_err(|error| eprintln!("{error}"));
-    built.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = build() {
+        eprintln!("{error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 fn build() -> Result<(), Box<dyn Error>> {
-    // Cargo would run this again on every build if a watched folder were missing.
-    let _ = fs::create_dir_all(FONT_FOLDER);
-    for watched in [SPRITES, SOUNDS, FONT_FOLDER] {
+    let out = Path::new(&env::var("OUT_DIR")?).to_owned();
+    for watched in [SPRITES, SOUNDS] {
         println!("cargo::rerun-if-changed={watched}");
     }
     let mut shelves = Shelves::default();
     let mut index = Index { white: shelves.add(1, &[PURE_WHITE]), ..Index::default() };
-    if let Ok(bytes) = fs::read(Path::new(FONT_FOLDER).join(FONT)) {
+    if let Some(bytes) = font(&out) {
         let font = fontdue::Font::from_bytes(bytes, fontdue::FontSettings::default())?;
         let mut characters: Vec<char> = font.chars().keys().copied().collect();
         characters.sort_unstable();
@@ -48,10 +48,27 @@ fn build() -> Result<(), Box<dyn Error>> {
     if shelves.pixels.len() > WIDTH * MAX_HEIGHT {
         return Err(format!("the sprites do not fit in {WIDTH} x {MAX_HEIGHT} pixels").into());
     }
-    let out = Path::new(&env::var("OUT_DIR")?).to_owned();
     fs::write(out.join("atlas.pixels"), shelves.pixels)?;
     fs::write(out.join("atlas.json"), serde_json::to_string(&index)?)?;
     Ok(fs::write(out.join("sounds.txt"), bundle_sounds(Path::new(SOUNDS))?)?)
+}
+
+/// Reads the font that `make` has fetched, or else fetches it into `out`. Without the font, the
+/// client uses macroquad's own.
+fn font(out: &Path) -> Option<Vec<u8>> {
+    let from_make = Path::new("../target").join(FONT);
+    if let Ok(bytes) = fs::read(&from_make) {
+        return Some(bytes);
+    }
+    if let Err(error) = fetch_npm_files(out) {
+        println!(
+            "cargo::warning=The window will use a plainer font, because {error}, then build again \
+             (cargo install needs --force)."
+        );
+        // Cargo reruns a build script for as long as a watched file is missing.
+        println!("cargo::rerun-if-changed={}", from_make.display());
+    }
+    fs::read(out.join(FONT)).ok()
 }
 
 /// Draws a character in its square. The font is drawn on that grid, so nothing is lost.
@@ -69,7 +86,7 @@ fn glyph(font: &fontdue::Font, character: char) -> Vec<u8> {
     pixels
 }
 
-/// Frames side by side, in rows as tall as their tallest.
+/// Packs frames side by side, in rows that are as tall as their tallest frame.
 #[derive(Default)]
 struct Shelves {
     pixels: Vec<u8>,

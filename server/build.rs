@@ -1,15 +1,70 @@
-//! Has a release build embed the pages again when one is added. Only `make` builds the browser
-//! client; a folder that is not there is not watched, or every build would start afresh.
+//! Provides the files that the server embeds and that `make` has not put under `target/`, so that
+//! `cargo install` gives the whole product. `src/net/embedded.rs` reads both places.
 
-use std::path::Path;
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
-fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    if std::env::var("PROFILE").is_ok_and(|profile| profile == "release") {
-        for folder in ["../assets/web", "../target/web", "../target/font"] {
-            if Path::new(folder).exists() {
-                println!("cargo::rerun-if-changed={folder}");
-            }
+use labcade_prebuild::{FONT, RENDERER, Result, build_browser_client, fetch_npm_files};
+
+/// The browser client is built from these.
+const CLIENT_SOURCES: [&str; 4] = ["client", "shared", "assets", "Cargo.lock"];
+
+fn main() -> Result<()> {
+    let sources = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let from_make = sources.join("target");
+    let embeds_files = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none();
+    watch(Path::new("build.rs"));
+
+    // `make` creates this folder even when it fails, and has then told the user why.
+    if from_make.join("web").exists() {
+        if embeds_files {
+            watch(&from_make.join("web"));
+            watch(&from_make.join("font"));
+        }
+    } else if embeds_files || is_cargo_checkout(&sources) {
+        // Other builds skip this, since the browser client takes longer than a check or a test.
+        for folder in CLIENT_SOURCES {
+            watch(&sources.join(folder));
+        }
+        if let Err(error) = build_browser_client(&sources, &out) {
+            warn(&out, &format!("Browsers will not be able to play, because {error}"));
         }
     }
+    if !(from_make.join(FONT).exists() && from_make.join(RENDERER).exists())
+        && let Err(error) = fetch_npm_files(&out)
+    {
+        warn(&out, &format!("The web pages will not work, because {error}"));
+    }
+    if embeds_files {
+        watch(&sources.join("assets/web"));
+    }
+
+    // The derive takes only a literal path, so the declarations are written here.
+    let declare = |name: &str, folder: &str| {
+        let folder = out.join(folder);
+        format!("#[derive(Embed)] #[folder = {folder:?}] #[allow_missing = true] struct {name};\n")
+    };
+    let declarations = declare("BuiltWeb", "web") + &declare("BuiltFont", "font");
+    Ok(fs::write(out.join("embedded.rs"), declarations)?)
+}
+
+/// Says whether cargo fetched the sources itself, as `cargo install --git --debug` does.
+fn is_cargo_checkout(sources: &Path) -> bool {
+    sources.join(".cargo-ok").exists()
+}
+
+fn watch(path: &Path) {
+    if path.exists() {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+}
+
+/// Tells the user what is missing, and has the next build try again.
+fn warn(out: &Path, fault: &str) {
+    println!("cargo::warning={fault}, then build again (cargo install needs --force).");
+    // Cargo reruns a build script for as long as a watched file is missing.
+    println!("cargo::rerun-if-changed={}", out.join("never-written").display());
 }

@@ -100,6 +100,8 @@ describe("the packages", { skip: !fs.existsSync("/etc/debian_version") }, () => 
     for (const part of [
       "SIL OPEN FONT LICENSE",
       "SQLite",
+      "\nhtm ",
+      "\nPreact ",
       "\nminiquad ",
       "\nquad-snd ",
       "\nring ",

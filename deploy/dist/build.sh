@@ -22,7 +22,7 @@ check_what_it_serves() (
     server=$!
     trap 'kill $server && wait $server' EXIT
     read -r _ _ url <&3
-    for file in target/web/{labcade.wasm,gl.js,audio.js} target/font/PressStart2P.ttf; do
+    for file in target/web/{labcade.wasm,gl.js,audio.js,preact.js} target/font/PressStart2P.ttf; do
         if ! curl --fail --silent --noproxy '*' "$url/static/${file##*/}" | cmp -s - "$file"; then
             echo "$programs/labcade-server does not serve $file, so it is not packed." >&2
             exit 1
@@ -39,7 +39,7 @@ done
 cp deploy/systemd/labcade.service "$tree/lib/systemd/system"
 cp -R README.md LICENSE docs "$doc"
 # What the manual shows or links to.
-cp --parents assets/palette.txt assets/web/pictures/{adventure,arena,demolition,frogger,runner}.png "$doc"
+cp --parents assets/palette.txt assets/web/pictures/*.png "$doc"
 cp -R deploy/{caddy,nginx,systemd} "$doc/deploy"
 deploy/dist/licences.py >"$doc/THIRD-PARTY.txt"
 chmod -R u=rwX,go=rX "$tree"

@@ -24,6 +24,7 @@ The licences of what is compiled into Labcade's programs
 
 Each crate is unchanged, and its sources are on crates.io under the name and version given here.
 The browser client's gl.js is part of miniquad, and its audio.js is part of quad-snd.
+The pages' preact.js is the file preact/standalone.module.js of htm, which has Preact inside it.
 """
 
 
@@ -94,6 +95,8 @@ def notices() -> Iterator[tuple[str, str]]:
     crates = linked_crates()
     by_name = {crate["name"]: crate for crate in crates}
     yield "Press Start 2P, the font (OFL-1.1)", read(Path("target/font/OFL.txt"))
+    yield "htm 3.1.1 (Apache-2.0)", read(Path("target/web/htm-licence.txt"))
+    yield "Preact 10 (MIT)", read(Path("target/web/preact-licence.txt"))
     yield "ProggyClean, macroquad's font (MIT)", mit("2004, 2005 Tristan Grimmer")
     header = read(folder_of(by_name["libsqlite3-sys"]) / "sqlite3/sqlite3.h")
     yield (

@@ -5,7 +5,6 @@ FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN make browser-client \
-    && deploy/setup/font.sh \
     && deploy/setup/packages.sh dist \
     && cargo build --locked --release -p labcade-server \
     && deploy/dist/licences.py >target/THIRD-PARTY.txt

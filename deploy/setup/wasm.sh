@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Builds the browser client into target/web, from where the server's build embeds it.
-# With `clippy`, lints it instead.
+# With `clippy`, it lints the browser client instead.
 set -euo pipefail
+
+# The helper is built before the toolchain can change, so that it is built only once.
+cargo build --quiet --locked -p labcade-prebuild
 
 target=wasm32-unknown-unknown
 if [[ ! -d $(rustc --print target-libdir --target $target) ]] && ! rustup target add $target >/dev/null 2>&1; then
@@ -12,27 +15,9 @@ if [[ ! -d $(rustc --print target-libdir --target $target) ]] && ! rustup target
     PATH=$toolchain:$PATH
 fi
 
-# The page supplies the functions that the program imports. A folder of its own keeps one
-# toolchain from undoing the other's work.
-export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C link-arg=--import-undefined"
-flags=(--locked --package labcade --target "$target" --target-dir target/wasm)
 if [[ ${1:-} == clippy ]]; then
-    exec cargo clippy "${flags[@]}" -- -D warnings
+    # With the build's folder and profile, the two share their build scripts and macros.
+    exec cargo clippy --locked --package labcade --target $target --target-dir target/wasm \
+        --profile wasm -- -D warnings
 fi
-cargo build "${flags[@]}" --profile wasm
-
-crate_folder() {
-    cargo metadata --locked --format-version 1 --filter-platform $target |
-        grep -o "\"manifest_path\":\"[^\"]*/$1-[0-9][^\"/]*/" | cut -d '"' -f 4
-}
-
-# An unchanged file keeps its date, so that the server is not rebuilt for nothing.
-place() { cmp -s "$1" "target/web/$2" || cp "$1" "target/web/$2"; }
-
-if [[ ! -d target/web ]]; then
-    mkdir target/web
-    touch server/build.rs
-fi
-place "target/wasm/$target/wasm/labcade.wasm" labcade.wasm
-place "$(crate_folder miniquad)js/gl.js" gl.js
-place "$(crate_folder quad-snd)js/audio.js" audio.js
+exec "${CARGO_TARGET_DIR:-target}/debug/labcade-prebuild" browser-client

@@ -9,7 +9,7 @@ use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::{Failure, window};
-use crate::{Server, Settings, net::BUILD};
+use crate::{Server, Settings, net::warn_of_missing_parts};
 
 pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
     tracing_subscriber::fmt()
@@ -23,12 +23,7 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
     let opens_window = settings.open;
     limit_malloc_arenas();
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
-    if BUILD.is_empty() {
-        tracing::warn!(
-            "built without the browser client, so only labcade and labcade-term can play and \
-             watch; the server that `make build` or `make dist` builds has it"
-        );
-    }
+    warn_of_missing_parts();
     let outcome = server.block_on(async {
         // The handlers are set before the server says that it is ready, so no signal is missed.
         let signal = stop_signal()?;

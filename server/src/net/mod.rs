@@ -3,6 +3,7 @@
 mod api;
 mod credentials;
 mod downloads;
+mod embedded;
 mod guard;
 mod listen;
 mod metrics;
@@ -16,6 +17,7 @@ use axum::{Router, middleware, routing::get};
 use prometheus_client::metrics::histogram::Histogram;
 
 pub use downloads::Downloads;
+pub(crate) use embedded::warn_of_missing_parts;
 pub use listen::{accept, bind, raise_file_limit};
 pub use metrics::lateness_histogram;
 pub use pages::BUILD;

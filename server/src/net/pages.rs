@@ -19,19 +19,11 @@ use flate2::{Compression, write::GzEncoder};
 use labcade_games::pack::content_hash;
 use rust_embed::{Embed, EmbeddedFile};
 
+use super::embedded;
+
 #[derive(Embed)]
 #[folder = "../assets/web"]
 struct Pages;
-
-#[derive(Embed)]
-#[folder = "../target/web"]
-#[allow_missing = true]
-struct BrowserClient;
-
-#[derive(Embed)]
-#[folder = "../target/font"]
-#[allow_missing = true]
-struct Font;
 
 const WASM: &str = "labcade.wasm";
 const FONT: &str = "PressStart2P.ttf";
@@ -47,7 +39,7 @@ const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe
 /// Changes whenever the browser client does. Pages and welcomes both carry it, so that a page
 /// left open notices a newer server. It is empty in a server built without the browser client.
 pub static BUILD: LazyLock<String> = LazyLock::new(|| {
-    let Some(wasm) = BrowserClient::get(WASM) else { return String::new() };
+    let Some(wasm) = embedded::get(WASM) else { return String::new() };
     let files = Pages::iter().filter_map(|name| Pages::get(&name)).chain([wasm]);
     content_hash(&files.flat_map(|file| file.metadata.sha256_hash()).collect::<Vec<_>>()).into()
 });
@@ -78,7 +70,11 @@ struct Content {
 impl Content {
     /// `root` leads from the page's address to the server's, wherever a proxy has put that.
     fn page(file: &str, root: &str) -> Self {
-        let html = Pages::get(file).map_or(SOURCES_ARE_GONE.as_bytes().into(), |file| file.data);
+        let html = match Pages::get(file) {
+            None => SOURCES_ARE_GONE.as_bytes().into(),
+            Some(_) if !embedded::has_renderer() => embedded::NO_RENDERER_PAGE.as_bytes().into(),
+            Some(file) => file.data,
+        };
         Self::text(
             file,
             String::from_utf8_lossy(&html).replace("{{root}}", root).replace("{{build}}", &BUILD),
@@ -89,14 +85,13 @@ impl Content {
         if name == "font.css" {
             return Some(Self::text(
                 name,
-                if Font::get(FONT).is_some() { FONT_FACE } else { "" }.into(),
+                if embedded::get(FONT).is_some() { FONT_FACE } else { "" }.into(),
             ));
         }
         if name.contains("..") {
             return None;
         }
-        let EmbeddedFile { data, metadata } =
-            Pages::get(name).or_else(|| BrowserClient::get(name)).or_else(|| Font::get(name))?;
+        let EmbeddedFile { data, metadata } = Pages::get(name).or_else(|| embedded::get(name))?;
         let bytes = match data {
             std::borrow::Cow::Borrowed(embedded) => Bytes::from_static(embedded),
             std::borrow::Cow::Owned(read) => read.into(),
