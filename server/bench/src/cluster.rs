@@ -1,4 +1,5 @@
-//! What a cluster costs: relaying a duel, the delay of a relay, journals in NATS, and a takeover.
+//! Measures what a cluster costs: relaying a duel, a relay's delay, journals in NATS, and a
+//! takeover.
 
 use std::{
     collections::HashMap,
@@ -19,24 +20,24 @@ use tokio_tungstenite::tungstenite::Message;
 use crate::{
     Bench, Result, Work,
     crowd::{Crowd, Socket, connect, connect_for},
-    machine::{Served, description},
+    machine::{ServerProcess, description},
     traces::DUEL_PACK,
 };
 
 const BINARY_PROTOCOL: &str = "labcade.v1.bincode";
-/// How many nodes relay the duel, and how many watch through each. The first has no cluster.
+/// Each pair is a number of relays and of spectators on each. The first pair has no cluster.
 const AUDIENCES: [(usize, u32); 6] = [(0, 1_000), (0, 0), (1, 1), (8, 1), (1, 1_000), (1, 5_000)];
 const PLAYERS: u32 = 200;
 const LONGEST_TAKEOVER: Duration = Duration::from_secs(60);
 
-/// Nodes, the owner first, and their NATS server last.
+/// The servers of a cluster. The room's owner is first, and the NATS server is last.
 struct Cluster {
-    servers: Vec<Served>,
+    servers: Vec<ServerProcess>,
     folder: TempDir,
 }
 
 impl Bench {
-    /// The tables of `docs/cluster.md`.
+    /// Makes the tables of `docs/cluster.md`.
     pub fn measure_cluster(&self) -> Result<String> {
         let mut text = format!("{}, `--seconds {}`.\n\n", description()?, self.flags.seconds);
         text += "| A duel is watched by | Owner | Each relay | NATS |\n| --- | --- | --- | --- |\n";
@@ -66,7 +67,12 @@ impl Bench {
                 |percent: usize| delays.get(delays.len() * percent / 100).ok_or("no ticks came");
             writeln!(text, "| {who} | {:.1} | {:.1} | {} |", at(50)?, at(99)?, delays.len())?;
         }
-        let alone = self.try_labcade(Work::Demolition(PLAYERS), &[], self.flags.seconds)?;
+        let alone = self.measure_labcade(
+            &self.flags.server,
+            Work::Demolition(PLAYERS),
+            &[],
+            self.flags.seconds,
+        )?;
         let (node, nats, takeover) = self.play_and_kill()?;
         writeln!(
             text,
@@ -85,24 +91,28 @@ impl Bench {
         let mut nats = self.cores.pinned("sh");
         let line =
             r#"exec nats-server --addr 127.0.0.1 --port -1 --jetstream --store_dir "$0" 2>&1"#;
-        let nats = Served::start_saying(
+        let nats = ServerProcess::start_saying(
             nats.args(["-c", line]).arg(folder.path()),
             "client connections on ",
         )?;
         let url = format!("--nats={}", nats.address);
         let node = |number| {
-            self.serve(&folder.path().join(format!("{number}")), &[&[&*url], flags].concat())
+            self.serve(
+                &self.flags.server,
+                &folder.path().join(format!("{number}")),
+                &[&[&*url], flags].concat(),
+            )
         };
         let mut servers = (0..nodes).map(node).collect::<Result<Vec<_>>>()?;
         servers.push(nats);
         Ok(Cluster { servers, folder })
     }
 
-    /// The share of a core that each server takes.
+    /// Returns the share of a core that each server takes.
     fn relay_duel(&self, relays: usize, each: u32) -> Result<Vec<f64>> {
         let Cluster { servers, folder: _folder } = if relays == 0 && each > 0 {
             let folder = TempDir::new_in(&self.scratch)?;
-            Cluster { servers: vec![self.serve(folder.path(), &[])?], folder }
+            Cluster { servers: vec![self.serve(&self.flags.server, folder.path(), &[])?], folder }
         } else {
             self.cluster(1 + relays, &[])?
         };
@@ -132,7 +142,7 @@ impl Bench {
         Ok(crowd.measure_all(servers, arrive)?.iter().map(|it| it.usage.cpu_percent).collect())
     }
 
-    /// How much later each tick reaches a player, and a spectator, through another node.
+    /// Measures how much later each tick reaches a player, and a spectator, through another node.
     fn relay_delays(&self) -> Result<[Vec<f64>; 2]> {
         let cluster = self.cluster(2, &["--spectator-batch=1"])?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -147,7 +157,7 @@ impl Bench {
                 sockets.push(to(node, json!({"type": "watch", "room": room})).await?.0);
             }
             let length = Duration::from_secs(3 + u64::from(self.flags.seconds));
-            try_join_all(sockets.into_iter().map(|socket| note_arrivals(socket, length))).await
+            try_join_all(sockets.into_iter().map(|socket| record_arrivals(socket, length))).await
         })?;
         Ok([0, 2].map(|direct| {
             let later = |(tick, at): (&u64, &f64)| Some(arrivals[direct + 1].get(tick)? - at);
@@ -155,7 +165,7 @@ impl Bench {
         }))
     }
 
-    /// The owner's and NATS's share of a core, and then how long a takeover takes.
+    /// Measures the owner's and NATS's share of a core, and then how long a takeover takes.
     fn play_and_kill(&self) -> Result<(f64, f64, Duration)> {
         let mut cluster = self.cluster(3, &[])?;
         let (rooms, seconds) = (self.users(Work::Demolition(PLAYERS)), self.flags.seconds.max(7));
@@ -165,9 +175,9 @@ impl Bench {
         let mut load = load.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         load.stderr.as_mut().ok_or("no output")?.read_exact(&mut [0])?;
         let [owner, nats] = [&cluster.servers[0], &cluster.servers[3]];
-        let marks = [owner.mark()?, nats.mark()?];
+        let snapshots = [owner.cpu_snapshot()?, nats.cpu_snapshot()?];
         sleep(Duration::from_secs(seconds.into()));
-        let cpu = [owner.usage_since(&marks[0])?, nats.usage_since(&marks[1])?];
+        let cpu = [owner.usage_since(&snapshots[0])?, nats.usage_since(&snapshots[1])?];
         drop(cluster.servers.remove(0));
         let killed = Instant::now();
         load.wait()?;
@@ -181,7 +191,7 @@ impl Bench {
     }
 }
 
-/// Sends a first message, and gives the room of the welcome.
+/// Sends a first message, and returns the room of the welcome.
 async fn enter(mut socket: Socket, first: &Value) -> Result<(Socket, String)> {
     socket.send(Message::text(first.to_string())).await?;
     loop {
@@ -192,8 +202,8 @@ async fn enter(mut socket: Socket, first: &Value) -> Result<(Socket, String)> {
     }
 }
 
-/// When each played tick came, in milliseconds since 1970.
-async fn note_arrivals(mut socket: Socket, length: Duration) -> Result<HashMap<u64, f64>> {
+/// Records when each played tick came, in milliseconds since 1970.
+async fn record_arrivals(mut socket: Socket, length: Duration) -> Result<HashMap<u64, f64>> {
     let mut arrivals = Vec::new();
     let listen = async {
         while let Some(Ok(message)) = socket.next().await {
@@ -208,7 +218,7 @@ async fn note_arrivals(mut socket: Socket, length: Duration) -> Result<HashMap<u
     Ok(arrivals.into_iter().rev().filter_map(timed).collect())
 }
 
-fn open_rooms(node: &Served) -> Result<u32> {
+fn open_rooms(node: &ServerProcess) -> Result<u32> {
     let (mut http, mut metrics) = (TcpStream::connect(&node.address)?, String::new());
     write!(http, "GET /metrics HTTP/1.0\r\nHost: {}\r\n\r\n", node.address)?;
     http.read_to_string(&mut metrics)?;

@@ -1,4 +1,4 @@
-//! The rivals' users, who read and press keys as those of `labcade-server load` do.
+//! Simulates users who read and press keys as those of `labcade-server load` do, for other servers.
 
 use std::{cell::Cell, pin::pin, rc::Rc, time::Duration};
 
@@ -16,7 +16,7 @@ use tokio_tungstenite::{
 
 use crate::{
     Result, Sample,
-    machine::Served,
+    machine::ServerProcess,
     traces::{GAP_MS, HOLD_MS, some_key},
 };
 
@@ -29,14 +29,14 @@ pub type Press = fn(&str, bool) -> Vec<u8>;
 
 pub struct Crowd {
     pub users: u32,
-    /// None for spectators.
+    /// Players have a way to press keys, and spectators have none.
     pub press: Option<Press>,
     pub warm_up: Duration,
     pub seconds: u32,
 }
 
 #[derive(Default)]
-struct Heard {
+struct Received {
     bytes: Cell<usize>,
     frames: Cell<usize>,
     lost: Cell<u32>,
@@ -45,7 +45,7 @@ struct Heard {
 impl Crowd {
     pub fn measure(
         &self,
-        server: Served,
+        server: ServerProcess,
         enter: impl AsyncFn(&str, u32) -> Result<Socket>,
     ) -> Result<Sample> {
         Ok(self.measure_all(vec![server], enter)?.remove(0))
@@ -54,29 +54,30 @@ impl Crowd {
     /// `enter` is given the first server's address.
     pub fn measure_all(
         &self,
-        servers: Vec<Served>,
+        servers: Vec<ServerProcess>,
         enter: impl AsyncFn(&str, u32) -> Result<Socket>,
     ) -> Result<Vec<Sample>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let heard = Rc::new(Heard::default());
+        let received = Rc::new(Received::default());
         let arrive = async |number| {
             let (socket, press) = (enter(&servers[0].address, number).await?, self.press);
-            let heard = heard.clone();
+            let received = received.clone();
             spawn_local(async move {
-                take_part(socket, press, &heard).await;
-                heard.lost.update(|lost| lost + 1);
+                run_user(socket, press, &received).await;
+                received.lost.update(|lost| lost + 1);
             });
             Result::Ok(())
         };
         let users = LocalSet::new();
         let usages = users.block_on(&runtime, async {
-            // The first makes the room, which the rest may share.
+            // The first user makes the room, which the rest may share.
             arrive(0).await?;
             let rest = iter(1..self.users).map(&arrive).buffer_unordered(ARRIVING_AT_ONCE);
             timeout(TIME_TO_ARRIVE, rest.try_collect::<()>()).await??;
             sleep(self.warm_up).await;
-            let starts = servers.iter().map(Served::mark).collect::<Result<Vec<_>>>()?;
-            let _ = (heard.bytes.take(), heard.frames.take());
+            let starts =
+                servers.iter().map(ServerProcess::cpu_snapshot).collect::<Result<Vec<_>>>()?;
+            let _ = (received.bytes.take(), received.frames.take());
             sleep(Duration::from_secs(self.seconds.into())).await;
             servers
                 .iter()
@@ -86,14 +87,14 @@ impl Crowd {
         })?;
         // The server goes first, or it would complain of every socket that closes.
         drop(servers);
-        if heard.lost.get() > 0 || heard.frames.get() == 0 {
-            let (lost, frames) = (heard.lost.get(), heard.frames.get());
+        if received.lost.get() > 0 || received.frames.get() == 0 {
+            let (lost, frames) = (received.lost.get(), received.frames.get());
             return Err(format!("{lost} connections were lost, and {frames} frames came").into());
         }
         let each = |total: &Cell<usize>| total.get() as f64 / f64::from(self.users * self.seconds);
-        let frames = if self.press.is_none() { each(&heard.frames) } else { 0.0 };
+        let frames = if self.press.is_none() { each(&received.frames) } else { 0.0 };
         let sample =
-            |usage| Sample { usage, bytes: each(&heard.bytes), frames, report: Value::Null };
+            |usage| Sample { usage, bytes: each(&received.bytes), frames, report: Value::Null };
         Ok(usages.into_iter().map(sample).collect())
     }
 }
@@ -112,23 +113,23 @@ pub async fn connect_for(address: &str, path: &str, protocol: Option<&str>) -> R
 }
 
 /// Returns only if the connection is lost.
-async fn take_part(mut socket: Socket, press: Option<Press>, heard: &Heard) -> Option<()> {
-    let mut alarm = pin!(sleep(Duration::ZERO));
+async fn run_user(mut socket: Socket, press: Option<Press>, received: &Received) -> Option<()> {
+    let mut next_key = pin!(sleep(Duration::ZERO));
     let mut held = None;
     loop {
         tokio::select! {
             biased;
             message = socket.next() => if let Message::Binary(body) = message?.ok()? {
                 let header_bytes = if body.len() < 126 { 2 } else { 4 };
-                heard.bytes.update(|bytes| bytes + header_bytes + body.len());
-                heard.frames.update(|frames| frames + 1);
+                received.bytes.update(|bytes| bytes + header_bytes + body.len());
+                received.frames.update(|frames| frames + 1);
             },
-            () = &mut alarm, if press.is_some() => {
+            () = &mut next_key, if press.is_some() => {
                 let (key, down) = (held.unwrap_or_else(|| some_key(&mut rand::rng())), held.is_none());
                 held = down.then_some(key);
                 socket.send(Message::binary(press?(key, down))).await.ok()?;
                 let wait = rand::random_range(if down { HOLD_MS } else { GAP_MS });
-                alarm.as_mut().reset(Instant::now() + Duration::from_millis(wait));
+                next_key.as_mut().reset(Instant::now() + Duration::from_millis(wait));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The floor: one bare `write` to each socket on every tick, and nothing else.
+//! The floor is the least that a server can do: one bare `write` to each socket on every tick.
 
 use std::{
     io::Write,

@@ -1,10 +1,10 @@
-//! Labcade's trials: the real server, recording as usual, under its own `load` command.
+//! Measures the real server, which records as usual, under the `load` command.
 
 use std::{
     fs,
     io::{BufRead, BufReader},
     path::Path,
-    process::Stdio,
+    process::{Command, Stdio},
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -15,7 +15,7 @@ use tokio_tungstenite::tungstenite::{self, Message};
 
 use crate::{
     Bench, Result, Sample, Work,
-    machine::Served,
+    machine::ServerProcess,
     traces::{DUEL, DUEL_PACK},
 };
 
@@ -30,15 +30,22 @@ pub struct LockstepMatch {
 }
 
 impl Bench {
-    pub fn serve(&self, folder: &Path, flags: &[&str]) -> Result<Served> {
+    pub fn serve(&self, program: &Path, folder: &Path, flags: &[&str]) -> Result<ServerProcess> {
         fs::create_dir_all(folder.join("levels"))?;
-        let mut server = self.cores.pinned(&self.flags.server);
+        let mut server = self.cores.pinned(program);
         server.arg("--bind=127.0.0.1:0").args(flags).stderr(Stdio::null());
         server.arg("--data").arg(folder.join("data")).arg("--levels").arg(folder.join("levels"));
-        Served::start(&mut server)
+        ServerProcess::start(&mut server)
     }
 
-    pub fn try_labcade(&self, work: Work, flags: &[&str], seconds: u32) -> Result<Sample> {
+    /// The load always comes from our own program, so that a baseline meets the same users.
+    pub fn measure_labcade(
+        &self,
+        program: &Path,
+        work: Work,
+        flags: &[&str],
+        seconds: u32,
+    ) -> Result<Sample> {
         let (folder, users) = (TempDir::new_in(&self.scratch)?, self.users(work));
         let mut load = self.labcade();
         load.args(["load", "--json", &format!("--seconds={seconds}")]);
@@ -54,7 +61,7 @@ impl Bench {
             fs::write(pack.join("map.txt"), map(times))?;
             load.arg("--pack=tiled");
         }
-        let server = self.serve(folder.path(), flags)?;
+        let server = self.serve(program, folder.path(), flags)?;
         let mut load =
             load.arg(&server.address).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut said = String::new();
@@ -63,7 +70,7 @@ impl Bench {
             load.wait()?;
             return Err(said.into());
         }
-        let start = server.mark()?;
+        let start = server.cpu_snapshot()?;
         sleep(Duration::from_secs(seconds.into()) - MARGIN);
         let usage = server.usage_since(&start)?;
         let report: Value = serde_json::from_slice(&load.wait_with_output()?.stdout)?;
@@ -72,10 +79,10 @@ impl Bench {
         Ok(Sample { usage, bytes, frames: number("spectator_frames_per_second")?, report })
     }
 
-    /// An idle player against a hard bot, on the JSON protocol.
-    pub fn play_lockstep(&self, seconds: u32) -> Result<LockstepMatch> {
+    /// Plays an idle player against a hard bot, on the JSON protocol.
+    pub fn play_lockstep(&self, program: &Path, seconds: u32) -> Result<LockstepMatch> {
         let folder = TempDir::new_in(&self.scratch)?;
-        let server = self.serve(folder.path(), &[])?;
+        let server = self.serve(program, folder.path(), &[])?;
         let (mut socket, _) = tungstenite::connect(format!("ws://{}/ws", server.address))?;
         let options = json!({"clock": "lockstep", "bot1": "hard", "duration": seconds.to_string()});
         let join = json!({"type": "join", "game": "arena", "seed": 1, "options": options});
@@ -95,7 +102,7 @@ impl Bench {
                 _ => {}
             }
         };
-        let mut print = self.labcade();
+        let mut print = Command::new(program);
         print.arg("replay").arg(folder.path().join(format!("data/replays/{replay}.replay")));
         let mut reading = Duration::MAX;
         for _ in 0..self.flags.rounds {
@@ -107,7 +114,7 @@ impl Bench {
     }
 }
 
-/// A maze of about this many times 15 × 13 cells, with enemies in proportion.
+/// Makes a maze of about this many times 15 × 13 cells, with enemies in proportion.
 fn map(times: u32) -> String {
     let side = |usual: f64| (usual * f64::from(times).sqrt()) as u32 | 1;
     let (columns, rows) = (side(15.0), side(13.0));

@@ -1,4 +1,4 @@
-//! Pinning servers to a core, and reading what they use from Linux's `/proc`.
+//! Pins servers to a core, and reads what they use from Linux's `/proc`.
 
 use std::{
     collections::HashMap,
@@ -15,24 +15,25 @@ pub struct Cores {
     server: u32,
 }
 
-/// A server that ends when this is dropped.
-pub struct Served {
+/// A server's process, which is killed when the value is dropped.
+pub struct ServerProcess {
     child: Child,
-    /// `HOST:PORT`.
+    /// The server's `HOST:PORT`.
     pub address: String,
     idle_kib: f64,
 }
 
 /// The start of a measurement.
-pub struct Mark {
+pub struct CpuSnapshot {
     at: Instant,
     nanos_by_thread: HashMap<OsString, u64>,
 }
 
+#[derive(Clone)]
 pub struct Usage {
-    /// Of one core: all threads, in user space and in the kernel.
+    /// The share of one core that all threads used, in user space and in the kernel.
     pub cpu_percent: f64,
-    /// Resident memory beyond what it had before anyone came.
+    /// The resident memory beyond what the server had before anyone came.
     pub grown_kib: f64,
 }
 
@@ -58,13 +59,13 @@ impl Cores {
     }
 }
 
-impl Served {
-    /// Waits for the line that says where it listens.
+impl ServerProcess {
+    /// Starts a server, and waits for the line that says where it listens.
     pub fn start(command: &mut Command) -> Result<Self> {
         Self::start_saying(command, "listening on http://")
     }
 
-    /// The same, for a server whose address follows other words.
+    /// Starts a server, and waits for a line in which its address follows these words.
     pub fn start_saying(command: &mut Command, words: &str) -> Result<Self> {
         let child = command.stdout(Stdio::piped()).spawn()?;
         let mut served = Self { child, address: String::new(), idle_kib: 0.0 };
@@ -77,7 +78,7 @@ impl Served {
         Ok(served)
     }
 
-    pub fn mark(&self) -> Result<Mark> {
+    pub fn cpu_snapshot(&self) -> Result<CpuSnapshot> {
         let mut nanos_by_thread = HashMap::new();
         for thread in fs::read_dir(format!("/proc/{}/task", self.child.id()))?.flatten() {
             // An idle thread may end at any moment.
@@ -85,11 +86,11 @@ impl Served {
             let nanos = stats.split(' ').next().unwrap_or_default().parse()?;
             nanos_by_thread.insert(thread.file_name(), nanos);
         }
-        Ok(Mark { at: Instant::now(), nanos_by_thread })
+        Ok(CpuSnapshot { at: Instant::now(), nanos_by_thread })
     }
 
-    pub fn usage_since(&self, start: &Mark) -> Result<Usage> {
-        let end = self.mark()?;
+    pub fn usage_since(&self, start: &CpuSnapshot) -> Result<Usage> {
+        let end = self.cpu_snapshot()?;
         let before = |thread| start.nanos_by_thread.get(thread).copied().unwrap_or(0);
         let spent = end.nanos_by_thread.iter().map(|(id, nanos)| nanos.saturating_sub(before(id)));
         let nanos: u64 = spent.sum();
@@ -108,19 +109,19 @@ impl Served {
     }
 }
 
-impl Drop for Served {
+impl Drop for ServerProcess {
     fn drop(&mut self) {
         let _ = (self.child.kill(), self.child.wait());
     }
 }
 
-/// The processor and the kernel.
+/// Names the processor and the kernel.
 pub fn description() -> Result<String> {
     let processor = proc_field("cpuinfo", "model name").unwrap_or("An unnamed processor".into());
     Ok(format!("{processor}, Linux {}", output(Command::new("uname").arg("-r"))?.trim()))
 }
 
-/// A value from a file in `/proc` whose lines are `name: value`.
+/// Reads a value from a file in `/proc` whose lines are `name: value`.
 fn proc_field(file: &str, name: &str) -> Result<String> {
     let text = fs::read_to_string(format!("/proc/{file}"))?;
     let mut fields = text.lines().filter_map(|line| line.split_once(':'));
@@ -128,7 +129,7 @@ fn proc_field(file: &str, name: &str) -> Result<String> {
     Ok(field.ok_or_else(|| format!("/proc/{file} has no {name}"))?.1.trim().into())
 }
 
-/// What a command prints, if it succeeds.
+/// Runs a command, and returns what it printed if it succeeded.
 pub fn output(command: &mut Command) -> Result<String> {
     let ran = command.output().map_err(|error| format!("{command:?}: {error}"))?;
     if !ran.status.success() {

@@ -1,4 +1,4 @@
-//! `make bench`: Labcade, Colyseus and bare socket writes, measured in turns on one machine.
+//! `make bench` measures Labcade, Colyseus and bare socket writes, in turns on one machine.
 //! `docs/performance.md` gives the method.
 
 mod cluster;
@@ -11,8 +11,8 @@ mod table;
 mod traces;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
+    collections::BTreeSet,
+    path::{Path, PathBuf},
     process::{Command, ExitCode},
 };
 
@@ -21,6 +21,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use machine::{Cores, Usage};
+use table::Results;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -28,8 +29,11 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 struct Flags {
     /// The server program
-    #[arg(long, env = "LABCADE_SERVER", default_value = "target/release/labcade-server")]
+    #[arg(long, env = "LABCADE_SERVER", default_value = "target/optimised/labcade-server")]
     server: PathBuf,
+    /// Another labcade-server, which gets the same trials in turn, for a column of ratios
+    #[arg(long, value_name = "PATH", conflicts_with = "cluster")]
+    baseline: Option<PathBuf>,
     /// The Node.js that runs Colyseus
     #[arg(long, env = "NODE", default_value = "node")]
     node: PathBuf,
@@ -56,9 +60,9 @@ struct Flags {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Contender {
     Labcade,
-    /// With a write to every spectator on every tick.
+    /// Labcade with a write to every spectator on every tick.
     Unbatched,
-    /// With this many patches a second.
+    /// Colyseus with this many patches a second.
     Colyseus(u32),
     Floor,
 }
@@ -69,13 +73,13 @@ enum Work {
     Duel(u32),
     /// People who each play the campaign.
     Demolition(u32),
-    /// The same, on a map of this many times the usual area.
+    /// People who each play on a map of this many times the usual area.
     Map(u32),
 }
 
 type Trial = (Work, Contender);
 
-/// One round. Trials that are compared stand next to each other.
+/// The trials of one round. Those that are compared stand next to each other.
 const ROUND: [Trial; 11] = [
     (Work::Duel(100), Contender::Labcade),
     (Work::Duel(1_000), Contender::Labcade),
@@ -89,8 +93,8 @@ const ROUND: [Trial; 11] = [
     (Work::Demolition(100), Contender::Labcade),
     (Work::Demolition(1_000), Contender::Labcade),
 ];
-/// Run once, for as long as all rounds of another trial. A lone spectator is in at once, so both
-/// servers send the same stretch of the duel.
+/// These run once, for as long as all rounds of another trial. A lone spectator joins at once, so
+/// both servers send the same stretch of the duel.
 const ONCE: [Trial; 4] = [
     (Work::Duel(1), Contender::Labcade),
     (Work::Duel(1), Contender::Colyseus(60)),
@@ -102,13 +106,14 @@ const MAP_PLAYERS: u32 = 100;
 const LOCKSTEP_WORK: &str = "lockstep, and printing a replay";
 
 /// What one trial measured.
+#[derive(Clone)]
 struct Sample {
     usage: Usage,
-    /// For each user, each second.
+    /// The bytes that each user received each second.
     bytes: f64,
-    /// For each spectator, each second.
+    /// The frames that each spectator received each second.
     frames: f64,
-    /// What `labcade-server load --json` printed; null for a rival.
+    /// What `labcade-server load --json` printed, or null for Colyseus and the floor.
     report: Value,
 }
 
@@ -119,7 +124,7 @@ struct Bench {
 }
 
 impl Bench {
-    /// How many connections a work has in this run.
+    /// Returns how many connections a kind of work has in this run.
     fn users(&self, work: Work) -> u32 {
         let users = match work {
             Work::Duel(users) | Work::Demolition(users) => users,
@@ -134,6 +139,11 @@ impl Bench {
 
     fn labcade(&self) -> Command {
         Command::new(&self.flags.server)
+    }
+
+    /// Lists the server programs that are measured: ours, and then any baseline.
+    fn programs(&self) -> Vec<&Path> {
+        [&self.flags.server].into_iter().chain(&self.flags.baseline).map(AsRef::as_ref).collect()
     }
 
     /// A trial that fails leaves a gap in the table, and the rest go on.
@@ -159,30 +169,47 @@ impl Bench {
         schedule.retain(|((work, _), _)| self.is_chosen(&self.describe(*work)));
         self.write_traces()?;
 
-        let mut samples = BTreeMap::<Trial, Vec<Sample>>::new();
+        let programs = self.programs();
+        let mut results = Vec::from_iter(programs.iter().map(|_| Results::new(self)));
         let mut failures = 0;
         for (index, &((work, contender), seconds)) in schedule.iter().enumerate() {
-            let (name, server) = (self.describe(work), contender.name());
-            eprint!("{}/{}: {name}, {server}: ", index + 1, schedule.len());
-            let sample = match contender {
-                Contender::Labcade => self.try_labcade(work, &[], seconds),
-                Contender::Unbatched => self.try_labcade(work, &["--spectator-batch=1"], seconds),
-                Contender::Colyseus(rate) => self.try_colyseus(work, rate, seconds),
-                Contender::Floor => self.try_floor(work, seconds),
+            let mut record = |label: &str, sample: Result<Sample>| {
+                let trial = format!("{}, {}{label}", self.describe(work), contender.name());
+                eprint!("{}/{}: {trial}: ", index + 1, schedule.len());
+                match &sample {
+                    Ok(sample) => eprintln!("{:.1} % of a core", sample.usage.cpu_percent),
+                    Err(error) => eprintln!("failed: {error}"),
+                }
+                failures += usize::from(sample.is_err());
+                sample.ok()
             };
-            match &sample {
-                Ok(sample) => eprintln!("{:.1} % of a core", sample.usage.cpu_percent),
-                Err(error) => eprintln!("failed: {error}"),
+            let shared_sample = match contender {
+                Contender::Colyseus(rate) => record("", self.measure_colyseus(work, rate, seconds)),
+                Contender::Floor => record("", self.measure_floor(work, seconds)),
+                Contender::Labcade | Contender::Unbatched => {
+                    let is_unbatched = contender == Contender::Unbatched;
+                    let flags: &[&str] = if is_unbatched { &["--spectator-batch=1"] } else { &[] };
+                    // The programs take turns to go first.
+                    for turn in 0..programs.len() {
+                        let which = (turn + index) % programs.len();
+                        let sample = self.measure_labcade(programs[which], work, flags, seconds);
+                        let sample = record(["", " (baseline)"][which], sample);
+                        results[which].add((work, contender), sample);
+                    }
+                    continue;
+                }
+            };
+            for results in &mut results {
+                results.add((work, contender), shared_sample.clone());
             }
-            failures += usize::from(sample.is_err());
-            samples.entry((work, contender)).or_default().extend(sample);
         }
-        let matches = if self.is_chosen(LOCKSTEP_WORK) {
-            Some([self.play_lockstep(15)?, self.play_lockstep(150)?])
-        } else {
-            None
-        };
-        print!("{}", table::Results { bench: self, samples, matches }.markdown()?);
+        if self.is_chosen(LOCKSTEP_WORK) {
+            for (results, program) in results.iter_mut().zip(programs) {
+                results.matches =
+                    Some([self.play_lockstep(program, 15)?, self.play_lockstep(program, 150)?]);
+            }
+        }
+        print!("{}", results[0].markdown(results.get(1))?);
         if failures == 0 { Ok(()) } else { Err(format!("{failures} trials failed").into()) }
     }
 }
@@ -193,7 +220,10 @@ fn run(flags: Flags) -> Result<()> {
         return floor::serve(sockets);
     }
     if !flags.server.is_file() {
-        return Err(format!("there is no {}; run make build", flags.server.display()).into());
+        return Err(format!("there is no {}; run make bench", flags.server.display()).into());
+    }
+    if let Some(baseline) = flags.baseline.as_ref().filter(|path| !path.is_file()) {
+        return Err(format!("there is no baseline program at {}", baseline.display()).into());
     }
     let bench = Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? };
     if bench.flags.cluster {
@@ -204,6 +234,9 @@ fn run(flags: Flags) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    let outcome = run(Flags::parse()).inspect_err(|error| eprintln!("error: {error}"));
-    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = run(Flags::parse()) {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }

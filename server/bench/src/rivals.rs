@@ -1,4 +1,4 @@
-//! The trials of Colyseus and of the floor.
+//! Measures Colyseus and the floor.
 
 use std::{env, time::Duration};
 
@@ -13,15 +13,15 @@ use tokio_tungstenite::tungstenite::Message;
 use crate::{
     Bench, Result, Sample, Work,
     crowd::{Crowd, Press, Socket, connect},
-    machine::Served,
+    machine::ServerProcess,
 };
 
 pub const COLYSEUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/colyseus");
-/// What `labcade-server load` allows.
+/// `labcade-server load` waits this long before it measures.
 const WARM_UP: Duration = Duration::from_millis(500);
 /// Node.js compiles hot code as it runs.
 const JIT_WARM_UP: Duration = Duration::from_millis(1_500);
-/// A prime, which spreads the rooms over the trace.
+/// This prime spreads the rooms over the trace.
 const TICKS_BETWEEN_ROOMS: u32 = 97;
 /// The first bytes of Colyseus's frames.
 const JOIN_ROOM: u8 = 10;
@@ -29,18 +29,18 @@ const ROOM_DATA: u8 = 13;
 const ROOM_STATE: u8 = 14;
 
 impl Bench {
-    pub fn try_floor(&self, work: Work, seconds: u32) -> Result<Sample> {
+    pub fn measure_floor(&self, work: Work, seconds: u32) -> Result<Sample> {
         let users = self.users(work);
         let mut floor = self.cores.pinned(env::current_exe()?);
-        let server = Served::start(floor.arg(format!("--floor={users}")))?;
+        let server = ServerProcess::start(floor.arg(format!("--floor={users}")))?;
         let crowd = Crowd { users, press: None, warm_up: WARM_UP, seconds };
         crowd.measure(server, async |address, _| connect(address, "/").await)
     }
 
-    pub fn try_colyseus(&self, work: Work, rate: u32, seconds: u32) -> Result<Sample> {
+    pub fn measure_colyseus(&self, work: Work, rate: u32, seconds: u32) -> Result<Sample> {
         let mut node = self.cores.pinned(&self.flags.node);
         node.env("NODE_ENV", "production").arg(format!("{COLYSEUS}/server.js"));
-        let server = Served::start(node.arg(self.trace(work)).arg(rate.to_string()))?;
+        let server = ServerProcess::start(node.arg(self.trace(work)).arg(rate.to_string()))?;
         let is_duel = matches!(work, Work::Duel(_));
         let crowd = Crowd {
             users: self.users(work),
@@ -82,7 +82,7 @@ async fn join(address: &str, method: &str, start_tick: u32) -> Result<Socket> {
     }
 }
 
-/// `room.send("key", {key, down})`, in MessagePack.
+/// Encodes `room.send("key", {key, down})` in MessagePack.
 fn key_message(key: &str, down: bool) -> Vec<u8> {
     let text = |text: &str| [&[0xa0 | text.len() as u8], text.as_bytes()].concat();
     let (two_fields, flag) = (vec![0x82], vec![0xc2 | u8::from(down)]);

@@ -1,4 +1,4 @@
-//! The results, as Markdown.
+//! Writes the results as Markdown.
 
 use std::{collections::BTreeMap, fmt::Write, fs, process::Command};
 
@@ -14,13 +14,23 @@ use crate::{
     rivals::COLYSEUS,
 };
 
-/// A tick and 3 ms.
+/// A key should show within a tick and 3 ms.
 const KEY_TARGET_MS: f64 = 19.7;
+/// A figure is marked when it is worse than the baseline's by more than this share.
+const TOLERANCE: f64 = 0.1;
+const DETAIL_COLUMNS: [&str; 6] = [
+    "Work",
+    "Server",
+    "CPU, % of a core",
+    "KiB a user",
+    "Bytes a second a user",
+    "Frames a second a spectator",
+];
 
 pub struct Results<'a> {
-    pub bench: &'a Bench,
-    pub samples: BTreeMap<Trial, Vec<Sample>>,
-    /// The second is ten times as long.
+    bench: &'a Bench,
+    samples: BTreeMap<Trial, Vec<Sample>>,
+    /// Two lockstep matches, of which the second is ten times as long.
     pub matches: Option<[LockstepMatch; 2]>,
 }
 
@@ -35,7 +45,7 @@ struct Row {
     unit: &'static str,
     target: Target,
     measured: f64,
-    /// False if a trial behind it lost users or ticks, which would flatter the figure.
+    /// This is false if a trial behind the row lost users or ticks, which would flatter the figure.
     is_whole: bool,
 }
 
@@ -61,14 +71,31 @@ impl Bench {
     }
 }
 
-impl Results<'_> {
-    pub fn markdown(&self) -> Result<String> {
-        let mut text = self.heading()? + "\n\n| Measure | Target | Measured | Met |\n";
-        text += "| --- | --- | --- | --- |\n";
-        let is_shown = |row: &Row| self.bench.flags.only.is_empty() || !row.measured.is_nan();
-        for Row { what, unit, target, measured, is_whole } in
-            self.rows().into_iter().filter(is_shown)
-        {
+impl<'a> Results<'a> {
+    pub fn new(bench: &'a Bench) -> Self {
+        Self { bench, samples: BTreeMap::new(), matches: None }
+    }
+
+    /// A trial that failed has no sample, and still gets its row.
+    pub fn add(&mut self, trial: Trial, sample: Option<Sample>) {
+        self.samples.entry(trial).or_default().extend(sample);
+    }
+
+    /// A baseline adds its own figure, and the ratio of ours to that, to each row.
+    pub fn markdown(&self, baseline: Option<&Self>) -> Result<String> {
+        let table_head = |columns: &[&str], compared: &str| {
+            let more = baseline.map(|_| [compared, "Ours ÷ baseline"]);
+            let columns = Vec::from_iter(columns.iter().copied().chain(more.into_iter().flatten()));
+            format!("\n| {} |\n{}|\n", columns.join(" | "), "| --- ".repeat(columns.len()))
+        };
+        let mut text = self.heading()? + "\n";
+        text += &table_head(&["Measure", "Target", "Measured", "Met"], "Baseline");
+        let baseline_rows = baseline.map(Self::rows).unwrap_or_default();
+        for (index, row) in self.rows().into_iter().enumerate() {
+            let Row { what, unit, target, measured, is_whole } = row;
+            if measured.is_nan() && !self.bench.flags.only.is_empty() {
+                continue;
+            }
             let (bound, limit, is_met) = match target {
                 Target::AtMost(limit) => ("≤", limit, measured <= limit),
                 Target::AtLeast(limit) => ("≥", limit, measured >= limit),
@@ -80,15 +107,23 @@ impl Results<'_> {
                 (true, true) => "yes",
             };
             let digits = if measured < 10.0 { 2 } else { 1 };
-            writeln!(
+            write!(
                 text,
                 "| {what} | {bound} {limit} {unit} | {measured:.digits$} {unit} | {met} |"
             )?;
+            if let Some(Row { measured: theirs, .. }) = baseline_rows.get(index) {
+                let ratio = ratio_cell(measured / theirs, target);
+                write!(text, " {theirs:.digits$} {unit} | {ratio} |")?;
+            }
+            text += "\n";
         }
-        text += "\n| Work | Server | CPU, % of a core | KiB a user | Bytes a second a user | ";
-        text += "Frames a second a spectator |\n| --- | --- | --- | --- | --- | --- |\n";
+        text += &table_head(&DETAIL_COLUMNS, "Baseline's CPU");
         for &trial in self.samples.keys() {
             text += &self.details(trial);
+            if let Some(baseline) = baseline {
+                text += &self.compare_cpu(baseline, trial);
+            }
+            text += "\n";
         }
         let crowd = Duel(1_000);
         if self.samples.contains_key(&(crowd, Labcade)) {
@@ -194,7 +229,7 @@ impl Results<'_> {
         let kib = has_memory.then(|| format!("{:.1}", self.kib(trial)));
         let frames = self.median(trial, |it| it.frames);
         format!(
-            "| {} | {} | {:.1}{range} | {} | {:.0} | {} |\n",
+            "| {} | {} | {:.1}{range} | {} | {:.0} | {} |",
             self.bench.describe(work),
             contender.name(),
             self.median(trial, |it| it.usage.cpu_percent),
@@ -202,6 +237,14 @@ impl Results<'_> {
             self.median(trial, |it| it.bytes),
             if frames > 0.0 { format!("{frames:.1}") } else { String::new() },
         )
+    }
+
+    fn compare_cpu(&self, baseline: &Self, trial: Trial) -> String {
+        if !matches!(trial.1, Labcade | Unbatched) {
+            return " | |".into();
+        }
+        let [ours, theirs] = [self, baseline].map(|it| it.median(trial, |it| it.usage.cpu_percent));
+        format!(" {theirs:.1} | {} |", ratio_cell(ours / theirs, Target::AtMost(theirs)))
     }
 
     fn is_whole(&self, work: Work) -> bool {
@@ -233,4 +276,13 @@ impl Results<'_> {
         all.sort_by(f64::total_cmp);
         all
     }
+}
+
+/// Formats our figure divided by the baseline's. The target tells which way is worse.
+fn ratio_cell(ratio: f64, target: Target) -> String {
+    let is_worse = match target {
+        Target::AtMost(_) => ratio > 1.0 + TOLERANCE,
+        Target::AtLeast(_) => ratio < 1.0 - TOLERANCE,
+    };
+    if is_worse { format!("**{ratio:.2}, worse**") } else { format!("{ratio:.2}") }
 }

@@ -1,4 +1,4 @@
-//! The matches whose changes Colyseus makes, as Labcade's rules play them.
+//! Records matches under Labcade's rules, so that Colyseus can send the same changes.
 
 use std::{fs, ops::Range, path::PathBuf};
 
@@ -12,9 +12,9 @@ const LEVELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../levels");
 /// The same flags give the same duel under `simulate` and under `load`.
 pub const DUEL: [&str; 3] = ["--seed=1", "--option=bot0=hard", "--option=bot1=hard"];
 pub const DUEL_PACK: &str = "foundry";
-/// A minute of people playing. Each room starts at its own place in it.
+/// The trace is a minute of people playing, and each room starts at its own place in it.
 const DEMOLITION_TICKS: usize = 3_600;
-/// As `labcade-server load` presses keys: four a second, and one in 33 is a bomb.
+/// Keys are pressed as `labcade-server load` presses them: four a second, and one in 33 is a bomb.
 pub const HOLD_MS: Range<u64> = 50..150;
 pub const GAP_MS: Range<u64> = 50..250;
 
@@ -33,7 +33,8 @@ impl Bench {
             command.args(["simulate", &format!("{LEVELS}/{pack}"), &format!("--ticks={ticks}")]);
             command
         };
-        // Half a minute more than is measured, for the crowd to arrive in.
+        // The trace is half a minute longer than the measurement, so that the crowd has time to
+        // arrive.
         let seconds = (self.flags.rounds * self.flags.seconds + 30) as usize;
         let duel = output(simulate(&format!("arena/{DUEL_PACK}"), seconds * 60).args(DUEL))?;
         fs::write(self.trace(Work::Duel(1)), duel)?;
