@@ -16,9 +16,9 @@ use labcade_server::{Server, Settings};
 use serde_json::{Value, json};
 use tungstenite::{Message, client::client_with_config, protocol::WebSocketConfig};
 
-/// A quick run. `LABCADE_MATCHES=10000` makes a thorough one.
+/// This many matches make a quick run, and `LABCADE_MATCHES=10000` makes a thorough one.
 const USUAL_MATCHES: usize = 1_000;
-/// Enough to fill the list of replays up to its cap, and to start every thread.
+/// These matches fill the list of replays up to its cap, and start every thread.
 const WARM_UP_MATCHES: usize = 400;
 const PLAYERS: usize = 20;
 /// Queues and tables keep their largest size, which varies by this much.
@@ -44,7 +44,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-/// Connects, wins, gets the result and leaves. `player` is kept for the next time.
+/// Connects, wins, gets the result and leaves. The secret in `player` is kept for the next match.
 fn play(address: SocketAddr, player: &mut Value) {
     let stream = TcpStream::connect(address).unwrap();
     stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();

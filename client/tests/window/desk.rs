@@ -1,35 +1,19 @@
-//! A real server, and real windows on displays of their own.
+//! Runs real windows, each on a display of its own.
 
 use std::{
     fs,
     io::{BufRead, BufReader},
-    path::Path,
     process::{Child, Command, Stdio},
     rc::Rc,
-    thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use labcade_client_core::{Address, Client, Lobby, NoStorage, Target, Viewer, native::Network};
+use labcade_harness::{Folder, Server, signal, until};
 use labcade_shared::scene::Scene;
 use tempfile::TempDir;
 
 pub const CLIENT: &str = env!("CARGO_BIN_EXE_labcade");
-/// Generous, since a test machine may be very busy.
-const DEADLINE: Duration = Duration::from_secs(90);
-const POLL: Duration = Duration::from_millis(20);
-
-/// Asks until there is an answer.
-pub fn wait_for<T>(what: &str, mut answer: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(answer) = answer() {
-            return answer;
-        }
-        assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
-        thread::sleep(POLL);
-    }
-}
 
 /// A process that ends with the test.
 struct Running(Child);
@@ -44,68 +28,29 @@ impl Running {
         BufReader::new(running.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         (running, line.trim().into())
     }
-
-    fn signal(&self, name: &str) {
-        let command = format!("kill -{name} {}", self.0.id());
-        Command::new("sh").args(["-c", &command]).status().unwrap();
-    }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         // Xvfb removes its socket only if it is asked to end.
         if self.0.try_wait().is_ok_and(|status| status.is_none()) {
-            self.signal("TERM");
-            self.signal("CONT");
+            signal(&self.0, "TERM");
+            signal(&self.0, "CONT");
             self.0.wait().ok();
         }
     }
 }
 
-/// A server that also offers the Demolition pack `yard`, an empty field.
-pub struct Server {
-    url: String,
-    _process: Running,
-    _folder: TempDir,
-}
-
-impl Server {
-    pub fn start() -> Self {
-        let folder = TempDir::new().unwrap();
-        let pack = folder.path().join("levels/demolition/yard");
-        let mut rows = ["W             W"; 13];
-        (rows[0], rows[12]) = ("WWWWWWWWWWWWWWW", "WWWWWWWWWWWWWWW");
-        (rows[3], rows[11]) = ("W P           W", "W            GW");
-        fs::create_dir_all(&pack).unwrap();
-        fs::write(pack.join("yard.txt"), rows.join("\n")).unwrap();
-        fs::write(
-            pack.join("config.json"),
-            r#"{"levels":[{"path":"yard.txt","time":999}],"lives":3}"#,
-        )
-        .unwrap();
-        let mut command = Command::new(Path::new(CLIENT).with_file_name("labcade-server"));
-        command.args(["--bind", "127.0.0.1:0", "--data", "data", "--levels", "levels"]);
-        let (process, greeting) = Running::greeting(command.current_dir(folder.path()));
-        let url = greeting.strip_prefix("listening on ").expect("the server starts").into();
-        Self { url, _process: process, _folder: folder }
-    }
-
-    /// Waits for a room to open, and watches it without a window.
-    pub fn watch(&self) -> Watcher {
-        let address = Address::parse(&self.url).unwrap();
-        let client = Client::new(address, Rc::new(Network::default()), Rc::new(NoStorage));
-        let (mut lobby, start) = (Lobby::new(&client), Instant::now());
-        let room = wait_for("a room", || {
-            lobby.update(start.elapsed().as_secs_f64());
-            lobby.rooms().first().map(|listing| listing.room.clone())
-        });
-        let viewer = Viewer::new(
-            &client,
-            Target::Watch { room: room.clone() },
-            start.elapsed().as_secs_f64(),
-        );
-        Watcher { room, viewer, start }
-    }
+/// Starts a server that also offers the Demolition pack `yard`, an empty field.
+pub fn start_server() -> Server {
+    let mut rows = ["W             W"; 13];
+    (rows[0], rows[12]) = ("WWWWWWWWWWWWWWW", "WWWWWWWWWWWWWWW");
+    (rows[3], rows[11]) = ("W P           W", "W            GW");
+    let folder = Folder::new();
+    folder.write("levels/demolition/yard/yard.txt", rows.join("\n"));
+    let config = r#"{"levels":[{"path":"yard.txt","time":999}],"lives":3}"#;
+    folder.write("levels/demolition/yard/config.json", config);
+    Server::start_in(folder, &[])
 }
 
 /// Knows what the server says.
@@ -116,8 +61,21 @@ pub struct Watcher {
 }
 
 impl Watcher {
+    /// Waits for a room to open, and watches it without a window.
+    pub fn new(server: &Server) -> Self {
+        let address = Address::parse(&server.address).unwrap();
+        let client = Client::new(address, Rc::new(Network::default()), Rc::new(NoStorage));
+        let (mut lobby, start) = (Lobby::new(&client), Instant::now());
+        let room = until("a room opens", || {
+            lobby.update(start.elapsed().as_secs_f64());
+            lobby.rooms().first().map(|listing| listing.room.clone())
+        });
+        let target = Target::Watch { room: room.clone() };
+        Self { room, viewer: Viewer::new(&client, target, start.elapsed().as_secs_f64()), start }
+    }
+
     pub fn until(&mut self, what: &str, mut holds: impl FnMut(&Scene) -> bool) -> Scene {
-        wait_for(what, || {
+        until(what, || {
             self.viewer.update(self.start.elapsed().as_secs_f64());
             self.viewer.frame().map(|frame| &frame.scene).filter(|scene| holds(scene)).cloned()
         })
@@ -145,14 +103,15 @@ impl Desk {
     pub fn open(&mut self, server: &Server, flags: &str) {
         let output = fs::File::create(self.home.path().join("output")).unwrap();
         let mut client = Command::new(CLIENT);
-        client.args(["--server", &server.url, "--fps", "20"]).args(flags.split_whitespace());
+        let url = format!("http://{}", server.address);
+        client.args(["--server", &url, "--fps", "20"]).args(flags.split_whitespace());
         client.env("DISPLAY", &self.display).env("HOME", self.home.path());
         client.env_remove("XDG_CONFIG_HOME").env_remove("XDG_DATA_HOME");
         // As on a machine with no sound card, wherever the test runs.
         client.env("ALSA_CONFIG_PATH", "/dev/null");
         client.stdout(output.try_clone().unwrap()).stderr(output);
         self.window = Some(Running(client.spawn().unwrap()));
-        let id = wait_for("a window", || {
+        let id = until("a window opens", || {
             Some(self.xdotool("search --onlyvisible --name ^Labcade")).filter(|id| !id.is_empty())
         });
         self.xdotool(&format!("windowmove --sync {id} 0 0 windowfocus --sync {id}"));
@@ -167,15 +126,15 @@ impl Desk {
     /// Runs xdotool while the client is stopped, so that one frame gets all of the events.
     pub fn within_one_frame(&self, words: &str) {
         let window = self.window.as_ref().unwrap();
-        window.signal("STOP");
+        signal(&window.0, "STOP");
         self.xdotool(words);
-        window.signal("CONT");
+        signal(&window.0, "CONT");
     }
 
     /// Waits for the client to end by itself, and gives all that it printed.
     pub fn output(&mut self) -> String {
         let mut window = self.window.take().unwrap();
-        assert!(wait_for("the client to end", || window.0.try_wait().unwrap()).success());
+        assert!(until("the client ends", || window.0.try_wait().unwrap()).success());
         fs::read_to_string(self.home.path().join("output")).unwrap()
     }
 

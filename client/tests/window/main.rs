@@ -6,7 +6,8 @@ mod desk;
 
 use std::process::Command;
 
-use desk::{CLIENT, Desk, Server, wait_for};
+use desk::{CLIENT, Desk, Watcher, start_server};
+use labcade_harness::until;
 use labcade_shared::{
     TICKS_PER_SECOND,
     scene::{Phase, Scene},
@@ -25,7 +26,7 @@ fn cell(scene: &Scene) -> (usize, usize) {
 
 /// Waits until one cell of a row looks unlike the rest of it, and is the expected one.
 fn wait_until_drawn(desk: &Desk, (column, row): (usize, usize)) {
-    wait_for(&format!("the player to be drawn at {column}, {row}"), || {
+    until(&format!("the player is drawn at {column}, {row}"), || {
         let screen = desk.screenshot();
         let look = |column: usize| -> Vec<_> {
             (8..24).map(|at| screen.pixel(column * CELL + at, BAND + row * CELL + at)).collect()
@@ -36,10 +37,10 @@ fn wait_until_drawn(desk: &Desk, (column, row): (usize, usize)) {
 
 #[test]
 fn each_tap_moves_one_cell_and_a_spectator_sees_the_same() {
-    let server = Server::start();
+    let server = start_server();
     let (mut player, mut spectator) = (Desk::new(), Desk::new());
     player.open(&server, PLAY);
-    let mut truth = server.watch();
+    let mut truth = Watcher::new(&server);
     spectator.open(&server, &format!("--watch {}", truth.room));
     wait_until_drawn(&player, (2, 3));
     wait_until_drawn(&spectator, (2, 3));
@@ -70,9 +71,9 @@ fn each_tap_moves_one_cell_and_a_spectator_sees_the_same() {
 
 #[test]
 fn losing_focus_releases_keys_and_a_changed_key_is_remembered() {
-    let (server, mut desk) = (Server::start(), Desk::new());
+    let (server, mut desk) = (start_server(), Desk::new());
     desk.open(&server, PLAY);
-    let mut truth = server.watch();
+    let mut truth = Watcher::new(&server);
     wait_until_drawn(&desk, (2, 3));
     let window = desk.xdotool("getwindowfocus");
     desk.xdotool("keydown Down");
@@ -88,21 +89,23 @@ fn losing_focus_releases_keys_and_a_changed_key_is_remembered() {
     desk.xdotool("key q");
     desk.output();
 
-    let server = Server::start();
+    let server = start_server();
     desk.open(&server, PLAY);
     wait_until_drawn(&desk, (2, 3));
     desk.xdotool("key i");
-    server.watch().until("a step up", |scene| cell(scene) == (2, 2));
+    Watcher::new(&server).until("a step up", |scene| cell(scene) == (2, 2));
 }
 
 #[test]
 fn the_lobby_starts_a_match_under_a_typed_name() {
     const START_BUTTON: [u8; 3] = [0xff, 0xc2, 0x33];
-    let (server, mut desk) = (Server::start(), Desk::new());
+    let (server, mut desk) = (start_server(), Desk::new());
     desk.open(&server, "");
-    wait_for("the lobby", || (desk.screenshot().pixel(160, 420) == START_BUTTON).then_some(()));
+    until("the lobby is drawn", || {
+        (desk.screenshot().pixel(160, 420) == START_BUTTON).then_some(())
+    });
     desk.xdotool("key Up ctrl+u B o mousemove 160 420 click 1");
-    let scene = server.watch().until("a scene", |_| true);
+    let scene = Watcher::new(&server).until("a scene", |_| true);
     assert_eq!((&*scene.game, &*scene.players[0].name), ("demolition", "Bo"));
 }
 

@@ -1,19 +1,17 @@
-//! Codes, tokens and origins.
+//! Tests how codes, tokens and origins control access.
 
 use std::{
     net::TcpStream,
-    process::Command,
     thread,
     time::{Duration, Instant},
 };
 
+use labcade_harness::{Server, command, text, until};
 use serde_json::json;
 use tungstenite::client::IntoClientRequest;
 
-use crate::harness::{Lab, PROGRAM, text};
-
-/// Each method of each route in the routers' source that starts with `prefix`, with `1` for each
-/// parameter.
+/// Lists each method of each route in the routers' source that starts with `prefix`, with `1` for
+/// each parameter.
 fn routes(prefix: &str) -> Vec<String> {
     let mut found = Vec::new();
     for route in include_str!("../../src/lab/routes/mod.rs").split(".route(").skip(1) {
@@ -32,7 +30,7 @@ fn routes(prefix: &str) -> Vec<String> {
 
 #[test]
 fn every_admin_route_refuses_a_missing_or_wrong_token() {
-    let lab = &Lab::start();
+    let lab = &Server::start_lab();
     let [student] = lab.enrol(["Ada"]);
     let routes = routes("/api/admin/");
     assert!(routes.len() >= 29 && routes.contains(&"DELETE /api/admin/players/1".into()));
@@ -58,7 +56,7 @@ fn every_admin_route_refuses_a_missing_or_wrong_token() {
 
 #[test]
 fn every_other_route_wants_the_lab_code() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let mut routes = routes("/api/");
     routes.extend(["games", "rooms", "replays"].map(|list| format!("GET /api/{list}")));
     for route in routes {
@@ -66,18 +64,18 @@ fn every_other_route_wants_the_lab_code() {
     }
     let carelessly = format!(" {} ", lab.code.to_lowercase());
     assert_eq!(lab.http("GET /api/games", &[("X-Lab-Code", &carelessly)], "").status, 200);
-    assert_eq!(lab.join(json!({"code": null})).verdict(), "bad-code");
+    assert_eq!(lab.join(json!({"code": null})).answer_code(), "bad-code");
 }
 
 #[test]
 fn the_lab_code_stays_until_it_is_changed_and_links_carry_it() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let (code, token) = (lab.code.clone(), lab.token.clone());
     lab.restart();
     assert_eq!((&lab.code, &lab.token), (&code, &token));
     let link = format!("http://{}/#code={code}", lab.address);
     assert!(lab.log().contains(&link) && lab.log().contains('▀'), "{}", lab.log());
-    assert_eq!(lab.get("", "/api/lab")["link"], link);
+    assert_eq!(lab.get("/api/lab")["link"], link);
 
     let changed = lab.admin("POST lab-code", "").ok().json();
     assert_eq!(lab.as_player("", "GET /api/lab", "").status, 401);
@@ -89,17 +87,11 @@ fn the_lab_code_stays_until_it_is_changed_and_links_carry_it() {
 #[test]
 fn a_public_url_sets_every_link() {
     let base = "https://lab.example/arcade";
-    let lab = Lab::start_with(Command::new(PROGRAM).args([
-        "--lab",
-        "--lab-code",
-        "OWL",
-        "--public-url",
-        base,
-    ]));
+    let lab = Server::start_lab_by(command(), &["--lab-code", "OWL", "--public-url", base]);
     let [ada] = lab.enrol(["Ada"]);
     let id = lab.win(json!({"player": ada}));
     assert!(lab.log().contains(&format!("{base}/admin")));
-    assert_eq!(lab.get("", "/api/lab")["link"], format!("{base}/#code=OWL"));
+    assert_eq!(lab.get("/api/lab")["link"], format!("{base}/#code=OWL"));
     assert_eq!(
         lab.admin("GET slips", "").json()[0]["link"],
         format!("{base}/#code=OWL&player={ada}")
@@ -109,7 +101,7 @@ fn a_public_url_sets_every_link() {
 
 #[test]
 fn guessing_is_slowed_and_the_class_still_gets_in() {
-    let lab = &Lab::start();
+    let lab = &Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
     let start = Instant::now();
     thread::scope(|scope| {
@@ -119,36 +111,37 @@ fn guessing_is_slowed_and_the_class_still_gets_in() {
             } else {
                 json!({"player": "AAAAA-AAAAA"})
             };
-            scope.spawn(|| assert_eq!(lab.join(guess).verdict(), "bad-code"));
+            scope.spawn(|| assert_eq!(lab.join(guess).answer_code(), "bad-code"));
         }
     });
-    // Only a lower bound, which no slow machine can break.
+    // This is only a lower bound, which no slow machine can break.
     assert!(start.elapsed() >= Duration::from_secs(1));
-    assert_eq!(lab.join(json!({"player": ada})).verdict(), "welcome");
+    assert_eq!(lab.join(json!({"player": ada})).answer_code(), "welcome");
 }
 
 #[test]
 fn secrets_reach_no_log_spectator_list_or_replay() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
     let mut student =
         lab.join(json!({"player": ada, "seats": 2, "options": {"mode": "coop"}, "pack": null}));
-    let welcome = student.next("welcome");
+    let welcome = student.message("welcome");
     let mut guest = lab.connect(json!({"type": "join", "room": welcome["room"], "name": "Bo"}));
-    let guests = guest.next("welcome");
+    let guests = guest.message("welcome");
     let mut spectator = lab.connect(json!({"type": "watch", "room": welcome["room"]}));
     let mut seen = vec![
-        spectator.next("welcome"),
-        spectator.next("scene"),
-        lab.get("", "/api/rooms"),
+        spectator.message("welcome"),
+        spectator.message("scene"),
+        lab.get("/api/rooms"),
         lab.overview()["people"].take(),
     ];
-    let id = text(&spectator.first(|scene| scene["tick"].as_u64() > Some(0))["match"]).to_owned();
+    let id =
+        text(&spectator.wait_for(|scene| scene["tick"].as_u64() > Some(0))["match"]).to_owned();
     lab.admin(&format!("POST rooms/{}/close", text(&welcome["room"])), "").ok();
-    crate::harness::until("the match is stored", || lab.export("").pop());
-    seen.extend([lab.get("", "/api/replays"), lab.get("", "/api/leaderboard")]);
+    until("the match is stored", || lab.export("").pop());
+    seen.extend([lab.get("/api/replays"), lab.get("/api/leaderboard")]);
 
-    let replay = lab.as_player("", &format!("GET /api/replays/{id}"), "").ok().bytes;
+    let replay = lab.as_player("", &format!("GET /api/replays/{id}"), "").ok().body;
     let provenance = format!(
         "{:?}",
         labcade_shared::replay::Replay::open(replay.clone())
@@ -167,7 +160,7 @@ fn secrets_reach_no_log_spectator_list_or_replay() {
 
 #[test]
 fn a_page_from_another_origin_can_use_neither_dashboard_nor_socket() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let bearer = format!("Bearer {}", lab.token);
     for (origin, allowed) in
         [("http://elsewhere.example".into(), false), (format!("http://{}", lab.address), true)]

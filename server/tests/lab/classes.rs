@@ -1,12 +1,11 @@
-//! Rosters, guests and classes.
+//! Tests rosters, guests and classes.
 
+use labcade_harness::{Server, column, text, until};
 use serde_json::json;
-
-use crate::harness::{Lab, column, text};
 
 #[test]
 fn a_personal_code_names_its_student_and_survives_an_import_and_a_restart() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let first = lab
         .admin("PUT roster", b"Spring\r\nSurname;First name;ID\r\nM\xfcller;Zo\xe9;007\r\n")
         .ok()
@@ -31,7 +30,7 @@ fn a_personal_code_names_its_student_and_survives_an_import_and_a_restart() {
 
 #[test]
 fn a_refused_roster_changes_nothing() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     lab.enrol(["Ada"]);
     let refused = lab.admin("PUT roster", "Name,ID\nBo,1\nCy,1\n");
     assert_eq!((refused.status, &refused.json()["line"]), (422, &json!(3)));
@@ -40,11 +39,11 @@ fn a_refused_roster_changes_nothing() {
 
 #[test]
 fn a_name_alone_is_a_guest_until_guests_are_turned_off() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
-    let secret = lab.join(json!({"name": "Ada"})).next("welcome")["player"].take();
+    let secret = lab.join(json!({"name": "Ada"})).message("welcome")["player"].take();
     assert_eq!(
-        lab.get(text(&secret), "/api/me"),
+        lab.get_as(text(&secret), "/api/me"),
         json!({"name": "Ada", "guest": true, "player": secret})
     );
     lab.win(json!({"player": secret}));
@@ -52,24 +51,24 @@ fn a_name_alone_is_a_guest_until_guests_are_turned_off() {
     assert_eq!([&row["player"], &row["student_id"], &row["kind"]], ["Ada", "", "guest"]);
 
     lab.admin("PUT settings", r#"{"guests": false}"#).ok();
-    assert_eq!(lab.join(json!({"name": "Bo"})).verdict(), "bad-code");
-    assert_eq!(lab.join(json!({"player": secret})).verdict(), "bad-code");
+    assert_eq!(lab.join(json!({"name": "Bo"})).answer_code(), "bad-code");
+    assert_eq!(lab.join(json!({"player": secret})).answer_code(), "bad-code");
     assert_eq!(lab.as_player("", "POST /api/me", "{}").status, 401);
-    assert_eq!(lab.join(json!({"player": ada})).verdict(), "welcome");
+    assert_eq!(lab.join(json!({"player": ada})).answer_code(), "welcome");
     assert_eq!(lab.as_player(text(&secret), "GET /api/rooms", "").status, 200);
 }
 
 #[test]
 fn archiving_a_class_revokes_its_codes_and_keeps_its_export() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
     lab.win(json!({"player": ada}));
     let next = lab.admin("POST classes", r#"{"name": "Autumn"}"#).ok().json();
     lab.admin("POST classes/default/archive", "").ok();
 
-    assert_eq!(lab.get("", "/api/lab")["class"], "Autumn");
-    assert_eq!(lab.join(json!({"player": ada, "pack": null})).verdict(), "bad-code");
-    assert_eq!(lab.join(json!({})).verdict(), "no-such-pack");
+    assert_eq!(lab.get("/api/lab")["class"], "Autumn");
+    assert_eq!(lab.join(json!({"player": ada, "pack": null})).answer_code(), "bad-code");
+    assert_eq!(lab.join(json!({})).answer_code(), "no-such-pack");
     assert_eq!(lab.export("").len(), 0);
     assert_eq!(lab.export("?class=default")[0]["player"], "Ada");
     assert_ne!(lab.enrol(["Ada"])[0], ada);
@@ -85,23 +84,21 @@ fn archiving_a_class_revokes_its_codes_and_keeps_its_export() {
 
 #[test]
 fn saves_follow_a_personal_code_across_a_restart() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
-    let reply = |lab: &Lab, player: &str, command: &str| {
+    let reply = |lab: &Server, player: &str, command: &str| {
         let mut socket = lab.join(json!({"player": player, "game": "adventure", "pack": null}));
-        socket.next("welcome");
+        socket.message("welcome");
         socket.send(json!({"type": "command", "text": command}));
         let answers = |scene: &serde_json::Value| {
             scene["tick"].as_u64() > Some(0) && scene["events"].to_string().contains("\"say\"")
         };
-        let events = socket.first(answers)["events"].take();
+        let events = socket.wait_for(answers)["events"].take();
         text(column(&events, "code").into_iter().find(|code| code.is_string()).unwrap()).to_owned()
     };
     assert_eq!(reply(&lab, &ada, "save one"), "ok");
     let db = rusqlite::Connection::open(lab.data().join("labcade.sqlite")).unwrap();
-    crate::harness::until("it is stored", || {
-        db.query_row("SELECT 1 FROM saves", [], |_| Ok(())).ok()
-    });
+    until("it is stored", || db.query_row("SELECT 1 FROM saves", [], |_| Ok(())).ok());
     lab.restart();
     assert_eq!(reply(&lab, &ada, "restore one"), "ok");
     assert_ne!(reply(&lab, &bo, "restore one"), "ok");

@@ -1,75 +1,77 @@
-//! What the instructor does during a lab.
+//! Tests what the instructor does during a lab.
 
+use labcade_harness::{Server, column, text};
 use serde_json::json;
-
-use crate::harness::{Lab, column, text};
 
 #[test]
 fn rooms_are_paused_resumed_told_and_closed() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let mut player = lab.join(json!({"name": "Ada"}));
-    let room = text(&player.next("welcome")["room"]).to_owned();
+    let room = text(&player.message("welcome")["room"]).to_owned();
     for scope in [format!("rooms/{room}/"), String::new()] {
         lab.admin(&format!("POST {scope}pause"), "").ok();
-        player.first(|scene| scene["phase"] == "paused");
+        player.phase("paused");
         lab.admin(&format!("POST {scope}resume"), "").ok();
-        player.first(|scene| scene["phase"] == "playing");
+        player.phase("playing");
     }
     lab.admin("POST announce", r#"{"text": "Five\nminutes"}"#).ok();
-    assert_eq!(player.next("notice")["text"], "Five minutes");
-    assert_eq!(lab.get("", "/api/lab")["announcement"], "Five minutes");
+    assert_eq!(player.message("notice")["text"], "Five minutes");
+    assert_eq!(lab.get("/api/lab")["announcement"], "Five minutes");
 
-    player.first(|scene| scene["tick"].as_u64() > Some(0));
+    player.wait_for(|scene| scene["tick"].as_u64() > Some(0));
     lab.admin(&format!("POST rooms/{room}/close"), "").ok();
     player.tap("left");
-    assert_eq!(player.next("result")["seats"][0]["outcome"], "abandoned");
-    assert_eq!(player.next("error")["code"], "kicked");
+    assert_eq!(player.message("result")["seats"][0]["outcome"], "abandoned");
+    assert_eq!(player.message("error")["code"], "kicked");
     assert_eq!(lab.admin("POST rooms/NONE/pause", "").status, 404);
 }
 
 #[test]
 fn a_player_is_renamed_removed_and_barred() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let mut guest = lab.join(json!({"name": "Rude"}));
-    let secret = guest.next("welcome")["player"].take();
+    let secret = guest.message("welcome")["player"].take();
     let player = format!("players/{}", text(&lab.person("Rude")["id"]));
     lab.admin(&format!("PUT {player}/name"), r#"{"name": "Polite"}"#).ok();
-    assert_eq!(lab.get("", "/api/rooms")[0]["players"], json!(["Polite"]));
+    assert_eq!(lab.get("/api/rooms")[0]["players"], json!(["Polite"]));
 
     lab.admin(&format!("POST {player}/remove"), "").ok();
-    assert_eq!(guest.next("error")["code"], "kicked");
+    assert_eq!(guest.message("error")["code"], "kicked");
     let again = json!({"player": secret, "name": "Rude"});
     lab.win(again.clone());
     assert!(lab.export("").iter().all(|row| row["player"] == "Polite"));
 
     let mut guest = lab.join(again.clone());
-    let resume = json!({"type": "resume", "token": guest.next("welcome")["token"]});
+    let resume = json!({"type": "resume", "token": guest.message("welcome")["token"]});
     lab.admin(&format!("POST {player}/bar"), "").ok();
-    assert_eq!(guest.next("error")["code"], "kicked");
-    assert_eq!(lab.connect(resume).verdict(), "bad-token");
+    assert_eq!(guest.message("error")["code"], "kicked");
+    assert_eq!(lab.connect(resume).answer_code(), "bad-token");
     lab.restart();
-    assert_eq!(lab.join(again.clone()).verdict(), "kicked");
+    assert_eq!(lab.join(again.clone()).answer_code(), "kicked");
     lab.admin(&format!("POST {player}/unbar"), "").ok();
-    assert_eq!(lab.join(again).verdict(), "welcome");
+    assert_eq!(lab.join(again).answer_code(), "welcome");
 }
 
 #[test]
 fn only_what_is_on_offer_is_listed_and_played() {
-    let lab = Lab::start();
-    let usual = lab.get("", "/api/games")[0]["packs"][0].take();
+    let lab = Server::start_lab();
+    let usual = lab.get("/api/games")[0]["packs"][0].take();
     for withheld in [
         json!({"game": "frogger", "offered": false}),
         json!({"game": "demolition", "pack": usual, "offered": false}),
     ] {
         lab.admin("PUT offers", withheld.to_string()).ok();
     }
-    let games = lab.get("", "/api/games");
+    let games = lab.get("/api/games");
     assert!(!column(&games, "id").contains(&&json!("frogger")));
     assert!(!games[0]["packs"].as_array().unwrap().contains(&usual));
-    assert_eq!(lab.join(json!({"game": "frogger", "pack": null})).verdict(), "no-such-game");
-    assert_eq!(lab.join(json!({"pack": text(&usual).to_uppercase()})).verdict(), "no-such-pack");
-    assert_eq!(lab.join(json!({"pack": null})).next("welcome")["pack"], games[0]["packs"][0]);
+    assert_eq!(lab.join(json!({"game": "frogger", "pack": null})).answer_code(), "no-such-game");
+    assert_eq!(
+        lab.join(json!({"pack": text(&usual).to_uppercase()})).answer_code(),
+        "no-such-pack"
+    );
+    assert_eq!(lab.join(json!({"pack": null})).message("welcome")["pack"], games[0]["packs"][0]);
 
     lab.admin("PUT offers", r#"{"game": "frogger", "offered": true}"#).ok();
-    assert_eq!(lab.join(json!({"game": "frogger", "pack": null})).verdict(), "welcome");
+    assert_eq!(lab.join(json!({"game": "frogger", "pack": null})).answer_code(), "welcome");
 }

@@ -1,4 +1,4 @@
-//! A lab, run through the real program.
+//! Runs a lab through the real program.
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
@@ -9,7 +9,6 @@ mod cluster;
 mod contests;
 mod control;
 mod disk;
-mod harness;
 mod packs;
 mod results;
 mod whole_lab;

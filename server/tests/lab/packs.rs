@@ -1,75 +1,74 @@
-//! Students' and the instructor's packs.
+//! Tests the packs that students and the instructor upload.
 
 use std::{
     io::{Cursor, Write},
     net::TcpStream,
 };
 
+use labcade_harness::{SHORT, Server, column, text, zipped};
 use serde_json::{Value, json};
-
-use crate::harness::{Lab, MAP, column, text, zipped};
 
 const LONGER_MAP: &str = "WWWWWW\nWP G W\nWWWWWW\n";
 
-fn offers(lab: &Lab, player: &str, pack: &str) -> bool {
-    lab.get(player, "/api/games")[0]["packs"].as_array().unwrap().contains(&json!(pack))
+fn offers(lab: &Server, player: &str, pack: &str) -> bool {
+    lab.get_as(player, "/api/games")[0]["packs"].as_array().unwrap().contains(&json!(pack))
 }
 
-fn grid(lab: &Lab, player: &str, pack: &str) -> Value {
-    lab.join(json!({"player": player, "pack": pack})).next("scene")["grid"][0].take()
+fn grid(lab: &Server, player: &str, pack: &str) -> Value {
+    lab.join(json!({"player": player, "pack": pack})).message("scene")["grid"][0].take()
 }
 
-fn send(lab: &Lab, player: &str, body: impl AsRef<[u8]>) -> Value {
+fn send(lab: &Server, player: &str, body: impl AsRef<[u8]>) -> Value {
     lab.as_player(player, "POST /api/packs/demolition?name=maze", body).json()
 }
 
 #[test]
 fn a_students_pack_and_its_matches_are_private_until_approved() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
-    let id = text(&send(&lab, &ada, MAP)["id"]).to_owned();
+    let id = text(&send(&lab, &ada, SHORT)["id"]).to_owned();
     let replay = lab.win(json!({"player": ada, "pack": "maze"}));
     let mut playing = lab.join(json!({"player": ada, "pack": "maze"}));
-    let room = playing.next("welcome")["room"].take();
-    let sights = |player: &str| {
+    let room = playing.message("welcome")["room"].take();
+    let what_is_seen = |player: &str| {
         [
-            column(&lab.get(player, "/api/rooms"), "room").contains(&&room),
-            lab.connect(json!({"type": "watch", "room": room, "player": player})).verdict()
+            column(&lab.get_as(player, "/api/rooms"), "room").contains(&&room),
+            lab.connect(json!({"type": "watch", "room": room, "player": player})).answer_code()
                 == "welcome",
-            column(&lab.get(player, "/api/replays"), "id").contains(&&json!(replay)),
+            column(&lab.get_as(player, "/api/replays"), "id").contains(&&json!(replay)),
             lab.as_player(player, &format!("GET /api/replays/{replay}"), "").status == 200,
-            column(&lab.get(player, "/api/leaderboard"), "pack").contains(&&json!("maze")),
+            column(&lab.get_as(player, "/api/leaderboard"), "pack").contains(&&json!("maze")),
         ]
     };
     assert_eq!(
-        [&ada, &lab.token, &bo, ""].map(sights),
+        [&ada, &lab.token, &bo, ""].map(what_is_seen),
         [[true; 5], [true; 5], [false; 5], [false; 5]]
     );
     assert!(offers(&lab, &ada, "maze") && !offers(&lab, &bo, "maze"));
-    let version = format!("@{}", text(&lab.get(&ada, "/api/packs")[0]["versions"][0]["id"]));
+    let version = format!("@{}", text(&lab.get_as(&ada, "/api/packs")[0]["versions"][0]["id"]));
     for name in ["maze", &version] {
-        assert_eq!(lab.join(json!({"player": bo, "pack": name})).verdict(), "no-such-pack");
+        assert_eq!(lab.join(json!({"player": bo, "pack": name})).answer_code(), "no-such-pack");
     }
     assert_eq!(grid(&lab, &lab.token, &version), "WWWWW");
 
     lab.admin(&format!("PUT uploads/{id}/approval"), "").ok();
-    assert_eq!(sights(&bo), [true; 5]);
+    assert_eq!(what_is_seen(&bo), [true; 5]);
     assert!(offers(&lab, &bo, "maze"));
     for request in ["GET", "DELETE"].map(|method| format!("{method} /api/uploads/{id}")) {
         assert_eq!(lab.as_player(&bo, &request, "").status, 404);
     }
     lab.admin(&format!("DELETE uploads/{id}/approval"), "").ok();
-    assert_eq!(sights(&bo), [false; 5]);
+    assert_eq!(what_is_seen(&bo), [false; 5]);
 }
 
 #[test]
 fn a_new_version_needs_approving_again_and_a_namesake_gets_a_number() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
     let approve = |sent: Value| {
         lab.admin(&format!("PUT uploads/{}/approval", text(&sent["id"])), "").ok().json()
     };
-    assert_eq!(approve(send(&lab, &ada, MAP))["name"], "maze");
+    assert_eq!(approve(send(&lab, &ada, SHORT))["name"], "maze");
     assert_eq!(send(&lab, &ada, LONGER_MAP)["version"], 2);
     assert_eq!(send(&lab, &ada, LONGER_MAP)["version"], 2);
     assert_eq!(approve(send(&lab, &bo, LONGER_MAP))["name"], "maze-2");
@@ -80,7 +79,7 @@ fn a_new_version_needs_approving_again_and_a_namesake_gets_a_number() {
     );
 
     let paths = |query| {
-        let zip = lab.admin(&format!("GET packs.zip{query}"), "").ok().bytes;
+        let zip = lab.admin(&format!("GET packs.zip{query}"), "").ok().body;
         zip::ZipArchive::new(Cursor::new(zip))
             .unwrap()
             .file_names()
@@ -98,13 +97,13 @@ fn a_new_version_needs_approving_again_and_a_namesake_gets_a_number() {
 
 #[test]
 fn a_refused_upload_says_why_and_changes_nothing() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
-    send(&lab, &ada, MAP);
+    send(&lab, &ada, SHORT);
     let before = lab.admin("GET packs", "").json();
     let refused = [
-        (MAP.replace('G', " ").into_bytes(), "no-goal"),
-        (zipped(&[("one.txt", MAP), ("../two.txt", MAP)]), "bad-path"),
+        (SHORT.replace('G', " ").into_bytes(), "no-goal"),
+        (zipped(&[("one.txt", SHORT), ("../two.txt", SHORT)]), "bad-path"),
         (vec![b'W'; (1 << 20) + 1], "too-large"),
         (vec![b'W'; 34 << 20], "too-large"),
         (
@@ -125,16 +124,16 @@ fn a_refused_upload_says_why_and_changes_nothing() {
         }
     }
     assert_eq!(lab.admin("GET packs", "").json(), before);
-    assert_eq!(lab.as_player("", "POST /api/packs/demolition", MAP).status, 401);
-    assert_eq!(lab.as_player(&ada, "POST /api/packs/demolition?name=..%2Fx", MAP).status, 422);
-    assert_eq!(lab.admin("PUT packs/chess/x", MAP).status, 404);
+    assert_eq!(lab.as_player("", "POST /api/packs/demolition", SHORT).status, 401);
+    assert_eq!(lab.as_player(&ada, "POST /api/packs/demolition?name=..%2Fx", SHORT).status, 422);
+    assert_eq!(lab.admin("PUT packs/chess/x", SHORT).status, 404);
 }
 
 #[test]
 fn the_instructors_upload_is_on_offer_at_once_and_leaves_a_running_match_alone() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let mut running = lab.join(json!({}));
-    running.next("welcome");
+    running.message("welcome");
     let config = r#"{"levels": [{"path": "one.txt", "time": 60}], "lives": 2}"#;
     let zip = zipped(&[
         ("mine/config.json", config),
@@ -144,34 +143,33 @@ fn the_instructors_upload_is_on_offer_at_once_and_leaves_a_running_match_alone()
     let verdict = lab.admin("PUT packs/demolition/short", zip).ok().json();
     assert_eq!((&verdict["game"], &verdict["summary"]["lives"]), (&json!("demolition"), &json!(2)));
     assert_eq!(grid(&lab, "", "short"), "WWWWWW");
-    running.tap("right");
-    running.tap("right");
-    assert_eq!(running.first(|scene| scene["phase"] == "won")["grid"][0], "WWWWW");
+    running.tap_times("right", 2);
+    assert_eq!(running.phase("won")["grid"][0], "WWWWW");
 }
 
 #[test]
 fn an_upload_that_never_ends_holds_up_neither_matches_nor_other_uploads() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
     let mut stalled = TcpStream::connect(&lab.address).unwrap();
     let headers = format!("Host: {}\r\nX-Lab-Code: {}\r\nX-Player: {ada}", lab.address, lab.code);
     write!(
         stalled,
-        "POST /api/packs/demolition HTTP/1.1\r\n{headers}\r\nContent-Length: 9999\r\n\r\n{MAP}"
+        "POST /api/packs/demolition HTTP/1.1\r\n{headers}\r\nContent-Length: 9999\r\n\r\n{SHORT}"
     )
     .unwrap();
-    assert_eq!(send(&lab, &bo, MAP)["version"], 1);
+    assert_eq!(send(&lab, &bo, SHORT)["version"], 1);
     lab.win(json!({"player": bo, "pack": "maze"}));
     drop(stalled);
-    assert_eq!(lab.get(&ada, "/api/packs"), json!([]));
+    assert_eq!(lab.get_as(&ada, "/api/packs"), json!([]));
 }
 
 #[test]
 fn every_template_can_be_saved_from_the_editor_and_played() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
-    for game in column(&lab.get("", "/api/games"), "id").into_iter().map(text) {
-        let template = lab.get(&ada, &format!("/api/templates/{game}"));
+    for game in column(&lab.get("/api/games"), "id").into_iter().map(text) {
+        let template = lab.get_as(&ada, &format!("/api/templates/{game}"));
         let files = template
             .as_array()
             .unwrap()
@@ -180,7 +178,7 @@ fn every_template_can_be_saved_from_the_editor_and_played() {
         let draft = json!({"files": files.collect::<Value>(), "save": true}).to_string();
         lab.as_player(&ada, &format!("POST /api/packs/{game}/draft?name=mine"), draft).ok();
         assert_eq!(
-            lab.join(json!({"player": ada, "game": game, "pack": "mine"})).verdict(),
+            lab.join(json!({"player": ada, "game": game, "pack": "mine"})).answer_code(),
             "welcome",
             "{game}"
         );
@@ -189,9 +187,9 @@ fn every_template_can_be_saved_from_the_editor_and_played() {
 
 #[test]
 fn a_fighter_plays_a_seat_for_its_author_alone() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
-    let source = lab.get(&ada, "/api/templates/arena?fighter=true")[0]["text"].take();
+    let source = lab.get_as(&ada, "/api/templates/arena?fighter=true")[0]["text"].take();
     let sent = lab.as_player(&ada, "POST /api/packs/arena?name=Rocky", text(&source)).ok().json();
     assert_eq!(sent["fighter"], true);
     assert_eq!(
@@ -202,7 +200,7 @@ fn a_fighter_plays_a_seat_for_its_author_alone() {
     assert_eq!(lab.as_player(&ada, "POST /api/packs/arena?name=Rocky", &no_player).status, 422);
     assert_eq!(lab.admin("PUT packs/arena/automata", &no_player).ok().json()["fighter"], false);
     let fighters = |player| {
-        column(&lab.get(player, "/api/games"), "fighters")
+        column(&lab.get_as(player, "/api/games"), "fighters")
             .into_iter()
             .find(|it| it.is_array())
             .cloned()
@@ -214,8 +212,8 @@ fn a_fighter_plays_a_seat_for_its_author_alone() {
             json!({"player": player, "game": "arena", "pack": null, "options": {"bot1": "rocky"}}),
         )
     };
-    assert_eq!(duel(&bo).verdict(), "bad-option");
+    assert_eq!(duel(&bo).answer_code(), "bad-option");
     let mut adas = duel(&ada);
-    adas.next("welcome");
-    assert_eq!(lab.get(&ada, "/api/rooms")[0]["players"], json!(["Ada", "Rocky"]));
+    adas.message("welcome");
+    assert_eq!(lab.get_as(&ada, "/api/rooms")[0]["players"], json!(["Ada", "Rocky"]));
 }

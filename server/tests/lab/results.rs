@@ -1,16 +1,15 @@
-//! The export, leaderboards, and erasing a student.
+//! Tests the export, the leaderboards, and the erasing of a student.
 
 use std::fs;
 
+use labcade_harness::{SHORT, Server, column, text, until};
 use serde_json::json;
-
-use crate::harness::{Lab, MAP, column, text, until};
 
 #[test]
 fn the_export_keeps_names_as_text_and_links_each_row_to_its_replay() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let ids = ["=1+1", "Zoé \"Z\", Jr"].map(|name| lab.win(json!({"name": name, "seed": 5})));
-    let file = lab.admin("GET results.csv", "").ok().bytes;
+    let file = lab.admin("GET results.csv", "").ok().body;
     let headings =
         "\u{feff}match,game,pack,player,student_id,score,outcome,ticks,seed,finished_at,replay,";
     assert!(file.starts_with(headings.as_bytes()));
@@ -28,29 +27,27 @@ fn the_export_keeps_names_as_text_and_links_each_row_to_its_replay() {
 
 #[test]
 fn a_leaderboard_has_each_players_best_on_equal_terms() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
     // Bo lets the clock run, which costs ten points a second.
-    let dawdle = |player: &str| {
+    let win_slowly = |player: &str| {
         let mut socket = lab.join(json!({"player": player}));
-        socket.first(|scene| scene["tick"].as_u64() > Some(60));
-        socket.tap("right");
-        socket.tap("right");
-        socket.next("result");
+        socket.wait_for(|scene| scene["tick"].as_u64() > Some(60));
+        socket.tap_times("right", 2);
+        socket.message("result");
     };
-    dawdle(&bo);
+    win_slowly(&bo);
     lab.win(json!({"player": ada}));
-    dawdle(&ada);
+    win_slowly(&ada);
     let mut lockstep = lab.join(json!({"name": "Slow bot", "options": {"clock": "lockstep"}}));
-    lockstep.next("welcome");
-    lockstep.tap("right");
-    lockstep.tap("right");
+    lockstep.message("welcome");
+    lockstep.tap_times("right", 2);
     lockstep.send(json!({"type": "step"}));
-    lockstep.next("result");
-    lab.admin("PUT packs/demolition/short", MAP.replace("WWWWW\nWP", "WWWWWW\nWP")).ok();
+    lockstep.message("result");
+    lab.admin("PUT packs/demolition/short", SHORT.replace("WWWWW\nWP", "WWWWWW\nWP")).ok();
     lab.win(json!({"name": "On the edited pack"}));
 
-    let boards = lab.get("", "/api/leaderboard");
+    let boards = lab.get("/api/leaderboard");
     assert_eq!(column(&boards, "players"), [2, 1]);
     let export = lab.export("");
     let best = |name: &str| {
@@ -65,27 +62,24 @@ fn a_leaderboard_has_each_players_best_on_equal_terms() {
     assert!(rows[0]["score"].as_i64() >= rows[1]["score"].as_i64());
 
     lab.admin("PUT settings", r#"{"hide_names": true}"#).ok();
-    assert_eq!(
-        column(&lab.get("", "/api/leaderboard")[0]["rows"], "name"),
-        ["Player 1", "Player 2"]
-    );
+    assert_eq!(column(&lab.get("/api/leaderboard")[0]["rows"], "name"), ["Player 1", "Player 2"]);
 }
 
 #[test]
 fn erasing_a_student_takes_their_code_results_packs_and_replays() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada Erased", "Bo"]);
-    let pack = lab.as_player(&ada, "POST /api/packs/demolition?name=maze", MAP).ok().json();
+    let pack = lab.as_player(&ada, "POST /api/packs/demolition?name=maze", SHORT).ok().json();
     lab.admin(&format!("PUT uploads/{}/approval", text(&pack["id"])), "").ok();
     lab.win(json!({"player": ada}));
     lab.win(json!({"player": bo, "pack": "maze"}));
     let kept = lab.win(json!({"player": bo}));
     let mut running = lab.join(json!({"player": ada}));
-    running.first(|scene| scene["tick"].as_u64() > Some(0));
+    running.wait_for(|scene| scene["tick"].as_u64() > Some(0));
 
     lab.admin(&format!("DELETE players/{}", text(&lab.person("Ada Erased")["id"])), "").ok();
-    assert_eq!(running.next("error")["code"], "kicked");
-    assert_eq!(lab.join(json!({"player": ada})).verdict(), "bad-code");
+    assert_eq!(running.message("error")["code"], "kicked");
+    assert_eq!(lab.join(json!({"player": ada})).answer_code(), "bad-code");
     assert_eq!(column(&lab.admin("GET packs", "").json(), "name"), ["short"]);
     until("only one replay and its card are left", || {
         (fs::read_dir(lab.data().join("replays")).unwrap().count() == 2).then_some(())

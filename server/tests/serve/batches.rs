@@ -1,20 +1,16 @@
 //! Spectators get several ticks in a write, and miss none.
 
+use labcade_harness::{BINARY, JSON, Server};
 use labcade_shared::codec::Decoder;
 use serde_json::json;
 use tungstenite::Message;
-
-use crate::{
-    program::Server,
-    socket::{BINARY, JSON},
-};
 
 #[test]
 fn each_batch_tells_of_all_its_ticks_however_quiet() {
     for (flags, batch) in [(&[][..], 6), (&["--spectator-batch=1"], 1)] {
         let server = Server::start(flags);
         let ada = server.play("corridor", &json!({}));
-        let mut spectator = server.watch(BINARY, &ada);
+        let mut spectator = server.watch(BINARY, &ada.welcome);
         let (mut decoder, mut ticks) = (Decoder::default(), Vec::new());
         while ticks.len() < 10 {
             if let Message::Binary(records) = spectator.raw.read().unwrap() {
@@ -30,17 +26,17 @@ fn each_batch_tells_of_all_its_ticks_however_quiet() {
 #[test]
 fn json_spectators_get_each_scene_that_a_player_does_from_whenever_they_join() {
     let server = Server::start(&[]);
-    // Its scenes are few and small, so those that wait unread never make a slow reader.
+    // The corridor's scenes are few and small, so the unread ones never make a slow reader.
     let mut ada = server.play("corridor", &json!({}));
     let (mut scenes, mut spectators) = (Vec::new(), Vec::new());
-    // More than there are lanes, so that some join a batch that has begun.
+    // There are more spectators than batches, so some join a batch that has begun.
     for seq in 1..=14 {
-        spectators.push(server.watch(JSON, &ada));
-        ada.send(&json!({"type": "key", "key": "up", "down": seq % 2 == 1, "seq": seq}));
-        scenes.extend(ada.through(|scene| scene["acks"][0]["seq"] == seq));
+        spectators.push(server.watch(JSON, &ada.welcome));
+        ada.send(json!({"type": "key", "key": "up", "down": seq % 2 == 1, "seq": seq}));
+        scenes.extend(ada.read_through(|scene| scene["acks"][0]["seq"] == seq));
     }
     for spectator in &mut spectators {
-        let seen = spectator.through(|scene| Some(scene) == scenes.last());
+        let seen = spectator.read_through(|scene| Some(scene) == scenes.last());
         assert!(scenes.ends_with(&seen[1..]) && seen.len() > 1, "{} scenes", seen.len());
         assert!(seen[0]["tick"].as_u64() < seen[1]["tick"].as_u64());
         assert!(scenes[scenes.len() - seen.len()]["tick"].as_u64() <= seen[0]["tick"].as_u64());

@@ -1,4 +1,4 @@
-//! The example bot, and lockstep beside real time.
+//! Tests the example bot, and lockstep rooms beside real-time ones.
 
 use std::{
     path::Path,
@@ -7,12 +7,8 @@ use std::{
     thread,
 };
 
+use labcade_harness::{BINARY, Server, eventually, lockstep};
 use serde_json::{Value, json};
-
-use crate::{
-    program::{Server, eventually},
-    socket::{BINARY, lockstep},
-};
 
 /// Runs the bot, which must say that it won. The last scene of its replay must agree.
 fn assert_wins(server: &Server, flags: &str, is_win: fn(&Value) -> bool) {
@@ -22,12 +18,12 @@ fn assert_wins(server: &Server, flags: &str, is_win: fn(&Value) -> bool) {
     assert!(ran.status.success(), "{ran:?}");
     eventually(|| {
         let id = &server.get("/api/replays")[0]["id"];
-        id.is_string() && server.replay(id).last().is_some_and(is_win)
+        id.is_string() && server.replay_scenes(id).last().is_some_and(is_win)
     });
 }
 
 fn write_pack(server: &Server, map: &str) {
-    // Lives and time to spare, for a machine that stalls while a bomb is lit.
+    // The bot has lives and time to spare, in case the machine stalls while a bomb is lit.
     let config = json!({"levels": [{"path": "map.txt", "time": 80_000}], "lives": 20});
     server.folder.write("levels/demolition/test/config.json", config.to_string());
     server.folder.write("levels/demolition/test/map.txt", map);
@@ -60,12 +56,12 @@ fn a_lockstep_room_that_runs_flat_out_does_not_starve_one_in_real_time() {
             eventually(|| learned.load(Relaxed) > 0);
             let mut ada = server.play("corridor", &json!({}));
             ada.scene(|scene| scene["tick"].as_u64() >= Some(30));
-            ada.taps("right", 3);
+            ada.tap_times("right", 3);
             ada.scene(|scene| scene["phase"] == "won");
         });
         let mut queue_batch = |wait: bool| {
-            (0..BATCH).for_each(|_| learner.send(&json!({"type": "step"})));
-            learner.send(&json!({"type": "ping"}));
+            (0..BATCH).for_each(|_| learner.send(json!({"type": "step"})));
+            learner.send(json!({"type": "ping"}));
             wait.then(|| learner.message("pong")["tick"].as_u64().unwrap())
         };
         queue_batch(false);

@@ -1,11 +1,7 @@
-//! `check`, `simulate`, `solve` and `new`.
+//! Tests the commands `check`, `simulate`, `solve` and `new`.
 
+use labcade_harness::{CORRIDOR, Folder, player_column};
 use serde_json::json;
-
-use crate::{
-    program::{CORRIDOR, Folder, program},
-    socket::column,
-};
 
 fn key(tick: u32, down: bool) -> String {
     json!({"type": "key", "key": "right", "down": down, "tick": tick}).to_string()
@@ -68,7 +64,7 @@ fn simulate_takes_inputs_in_any_order_and_encoding_and_stops_at_the_end() {
     for bytes in [text.as_bytes(), &utf16] {
         let scenes =
             folder.run_with("simulate map.txt --ticks 99 --inputs -".split(' '), bytes).lines();
-        assert_eq!(scenes[..5].iter().map(column).collect::<Vec<_>>(), [1, 1, 2, 3, 3]);
+        assert_eq!(scenes[..5].iter().map(player_column).collect::<Vec<_>>(), [1, 1, 2, 3, 3]);
         assert_eq!((scenes.len(), &scenes[5]["phase"]), (6, &json!("won")));
     }
 }
@@ -99,7 +95,7 @@ fn a_reader_that_closes_the_pipe_is_no_failure() {
     let folder = Folder::new();
     folder.write("map.txt", CORRIDOR);
     let arguments = ["simulate", "map.txt", "--ticks", "9999"];
-    let mut child = program(&folder.path("")).args(arguments).spawn().unwrap();
+    let mut child = folder.command().args(arguments).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));

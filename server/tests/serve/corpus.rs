@@ -1,14 +1,13 @@
-//! Other people's real files, from the folder that `LABCADE_CORPUS` names, if it is set.
+//! Checks other people's real files, from the folder that `LABCADE_CORPUS` names.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use labcade_harness::Folder;
 use serde_json::{Value, json};
-
-use crate::program::Folder;
 
 type Row = BTreeMap<String, String>;
 
-/// Each row of a folder's `EXPECTED.tsv`, with what `check --json` says of its file.
+/// Pairs each row of a folder's `EXPECTED.tsv` with what `check --json` says of the row's file.
 fn checked(name: &str) -> Vec<(Row, Value)> {
     let Some(corpus) = std::env::var_os("LABCADE_CORPUS") else { return Vec::new() };
     let root = PathBuf::from(corpus).join(name).canonicalize().unwrap();
@@ -26,7 +25,7 @@ fn has_error(verdict: &Value, suits: impl Fn(&Value) -> bool) -> bool {
     verdict["errors"].as_array().unwrap().iter().any(suits)
 }
 
-/// For the games whose tables have a verdict, a cause and the summary's own columns.
+/// Compares a verdict with a row that has a verdict, a cause and the summary's own columns.
 fn assert_as_expected(game: &str, row: &Row, verdict: &Value) {
     assert_eq!(
         (&verdict["game"], &verdict["ok"]),

@@ -1,19 +1,15 @@
-//! The routes beside the socket.
+//! Tests the HTTP routes.
 
+use labcade_harness::{Folder, JSON, Server};
 use labcade_server::Settings;
 use serde_json::json;
-
-use crate::{
-    program::{Folder, Server},
-    socket::JSON,
-};
 
 #[test]
 fn health_metrics_and_games_are_served() {
     let server = Server::start(&[]);
     let _ada = server.play("corridor", &json!({}));
-    assert_eq!(server.fetch("/healthz", &[]).0, 200);
-    let metrics = String::from_utf8(server.fetch("/metrics", &[]).1).unwrap();
+    assert_eq!(server.fetch("/healthz", &[]).status, 200);
+    let metrics = server.fetch("/metrics", &[]).text();
     for line in [
         "labcade_rooms 1",
         "labcade_connections 1",
@@ -31,7 +27,7 @@ fn health_metrics_and_games_are_served() {
 fn an_unknown_address_is_not_found() {
     let server = Server::start(&[]);
     for path in ["/favicon.ico", "/nowhere", "/api/nothing"] {
-        assert_eq!(server.fetch(path, &[]).0, 404, "{path}");
+        assert_eq!(server.fetch(path, &[]).status, 404, "{path}");
     }
 }
 
@@ -50,14 +46,14 @@ fn every_shipped_pack_plays() {
 fn a_lab_code_guards_the_lists_and_the_socket_and_not_the_pages() {
     let server = Server::start(&["--lab-code", "SESAME"]);
     for path in ["/api/games", "/api/rooms", "/api/replays", "/api/replays/m1", "/api/assets/0"] {
-        assert_eq!(server.fetch(path, &[]).0, 401, "{path}");
-        assert_ne!(server.fetch(path, &[("X-Lab-Code", "SESAME")]).0, 401, "{path}");
+        assert_eq!(server.fetch(path, &[]).status, 401, "{path}");
+        assert_ne!(server.fetch(path, &[("X-Lab-Code", "SESAME")]).status, 401, "{path}");
     }
-    assert_eq!(["/", "/healthz"].map(|path| server.fetch(path, &[]).0), [200, 200]);
+    assert_eq!(["/", "/healthz"].map(|path| server.fetch(path, &[]).status), [200, 200]);
     let ada = server.enter(JSON, &json!({"type": "join", "game": "demolition", "code": "SESAME"}));
     let mut socket = server.socket(JSON);
     for kind in ["join", "watch"] {
-        socket.send(&json!({"type": kind, "room": ada.welcome["room"]}));
+        socket.send(json!({"type": kind, "room": ada.welcome["room"]}));
         assert_eq!(socket.message("error")["code"], "bad-code");
     }
 }
@@ -75,7 +71,7 @@ fn a_given_lab_code_is_shown_on_a_terminal_and_kept_out_of_a_log() {
 #[test]
 fn a_foreign_host_or_origin_is_refused() {
     let server = Server::start(&["--public-url", "https://school.example/arcade/"]);
-    let status = |header| server.fetch("/api/rooms", &[header]).0;
+    let status = |header| server.fetch("/api/rooms", &[header]).status;
     for own in [("Host", "school.example"), ("Origin", "https://school.example")] {
         assert_eq!(status(own), 200);
     }

@@ -1,12 +1,8 @@
-//! The author's loop under `--levels`.
+//! Tests how an author edits packs under `--levels`.
 
 use labcade_games::pack::content_hash;
+use labcade_harness::{CORRIDOR, Folder, JSON, Server};
 use serde_json::json;
-
-use crate::{
-    program::{CORRIDOR, Folder, Server},
-    socket::JSON,
-};
 
 #[test]
 fn a_broken_pack_is_skipped_with_file_line_and_cause_until_it_is_mended() {
@@ -22,7 +18,7 @@ fn a_broken_pack_is_skipped_with_file_line_and_cause_until_it_is_mended() {
         json!(["mine", "one.txt", 2])
     );
     let mut socket = server.socket(JSON);
-    socket.send(&json!({"type": "join", "game": "demolition", "pack": "mine"}));
+    socket.send(json!({"type": "join", "game": "demolition", "pack": "mine"}));
     assert!(socket.message("error")["message"].to_string().contains("one.txt:2"));
 
     server.folder.write("levels/demolition/mine/one.txt", "WWWWW\nWP GW\nWWWWW\n");
@@ -35,9 +31,9 @@ fn an_edit_leaves_a_running_match_alone_and_is_there_at_the_restart() {
     let server = Server::start(&[]);
     let mut ada = server.play("corridor", &json!({}));
     server.folder.write("levels/demolition/corridor/map.txt", CORRIDOR.replace("P  G", "PB G"));
-    ada.taps("right", 3);
+    ada.tap_times("right", 3);
     let result = ada.message("result");
-    ada.taps("restart", 1);
+    ada.tap("restart");
     assert_eq!(ada.scene(|scene| scene["match"] != result["match"])["grid"][1], "W B GW");
 }
 
@@ -70,13 +66,13 @@ fn a_packs_pictures_are_served_and_kept_in_its_replays() {
     server.folder.write("levels/demolition/corridor/cover.png", picture);
     let mut ada = server.play("corridor", &json!({}));
     let hash = content_hash(picture);
-    assert_eq!(server.fetch(&format!("/api/assets/{hash}"), &[]), (200, picture.to_vec()));
+    assert_eq!(server.fetch(&format!("/api/assets/{hash}"), &[]).ok().body, picture);
     assert_eq!(
-        server.fetch(&format!("/api/assets/{}", content_hash(CORRIDOR.as_bytes())), &[]).0,
+        server.fetch(&format!("/api/assets/{}", content_hash(CORRIDOR.as_bytes())), &[]).status,
         404
     );
     let id = ada.message("scene")["match"].take();
-    let file = server.fetch(&format!("/api/replays/{}", id.as_str().unwrap()), &[]).1;
+    let file = server.fetch(&format!("/api/replays/{}", id.as_str().unwrap()), &[]).body;
     let replay = labcade_shared::replay::Replay::open(file).unwrap();
     assert_eq!(replay.picture(&hash).as_deref(), Some(&picture[..]));
 }

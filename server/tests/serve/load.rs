@@ -1,8 +1,7 @@
-//! `load`, against a real server. No test depends on how fast this machine is.
+//! Runs `load` against a real server. No test depends on how fast the machine is.
 
+use labcade_harness::{Server, eventually};
 use serde_json::{Value, json};
-
-use crate::program::{Server, eventually};
 
 fn load(server: &Server, flags: &str) -> Value {
     let ran = server.folder.run(&format!("load {} --seconds 1 --json {flags}", server.address));
@@ -24,7 +23,7 @@ fn players_are_answered_spectators_see_what_they_see_and_no_room_is_left() {
             has_measured && report["compared_scenes"] != 0 && report["troubles"] == json!({})
         });
     }
-    eventually(|| server.fetch("/api/rooms", &[("X-Lab-Code", "OPEN")]).1 == b"[]");
+    eventually(|| server.fetch("/api/rooms", &[("X-Lab-Code", "OPEN")]).body == b"[]");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The `labcade-server` program, used as clients and scripts use it.
+//! Uses the `labcade-server` program as clients and scripts do.
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
@@ -10,8 +10,5 @@ mod http;
 mod levels;
 mod load;
 mod play;
-#[allow(dead_code, reason = "the survival tests share it")]
-mod program;
 mod recovery;
 mod replays;
-mod socket;

@@ -2,12 +2,8 @@
 
 use std::fs;
 
+use labcade_harness::{Folder, JSON, Server, Socket, eventually, lockstep, player_column, signal};
 use serde_json::{Value, json};
-
-use crate::{
-    program::{Folder, Server, eventually},
-    socket::{JSON, Socket, column, lockstep},
-};
 
 const JOURNAL: &str = "data/journal/rooms.log";
 
@@ -15,10 +11,10 @@ fn journal(folder: &Folder) -> String {
     String::from_utf8_lossy(&fs::read(folder.path(JOURNAL)).unwrap()).into_owned()
 }
 
-/// Ada, one step along the corridor at tick 400, all of which the journal has.
-fn midway(server: &Server) -> (Socket, Value) {
+/// Has Ada take one step and play to tick 400, and waits until the journal has all of that.
+fn play_to_tick_400(server: &Server) -> (Socket, Value) {
     let mut ada = server.play("corridor", &lockstep());
-    ada.taps("right", 1);
+    ada.tap("right");
     let scene = ada.step(0, 400);
     eventually(|| journal(&server.folder).contains(",400],"));
     (ada, scene)
@@ -27,29 +23,29 @@ fn midway(server: &Server) -> (Socket, Value) {
 #[test]
 fn after_a_kill_a_match_counts_down_and_goes_on_into_one_whole_replay() {
     let mut server = Server::start(&[]);
-    let (ada, before) = midway(&server);
-    server.crash(|folder| {
+    let (ada, before) = play_to_tick_400(&server);
+    server.restart_after(|folder| {
         for secret in ["token", "player"] {
             assert!(!journal(folder).contains(ada.welcome[secret].as_str().unwrap()));
         }
         fs::remove_dir_all(folder.path("levels/demolition")).unwrap();
     });
-    server.crash(|_| {});
+    server.restart();
     let welcome = ada.welcome.clone();
-    let mut ada = server.resume(&ada);
+    let mut ada = server.resume(&ada.welcome);
     assert_eq!(ada.welcome, welcome);
     let scene = ada.message("scene");
     assert_eq!((&scene["phase"], &scene["tick"]), (&json!("countdown"), &json!(400)));
     assert_eq!((&scene["match"], &scene["entities"]), (&before["match"], &before["entities"]));
     ada.scene(|scene| scene["phase"] == "playing");
-    ada.taps("right", 2);
+    ada.tap_times("right", 2);
     ada.step(400, 401);
     let result = ada.message("result");
-    let replay = server.replay(&result["replay"]);
+    let replay = server.replay_scenes(&result["replay"]);
     assert_eq!((replay.len(), &replay[400]), (402, &before));
 
-    server.crash(|_| {});
-    assert_eq!(server.resume(&ada).message("result"), result);
+    server.restart();
+    assert_eq!(server.resume(&ada.welcome).message("result"), result);
     assert_eq!(server.get("/api/replays").as_array().unwrap().len(), 1);
 }
 
@@ -58,8 +54,8 @@ fn a_match_in_real_time_is_journalled_twice_a_second_with_no_input() {
     let mut server = Server::start(&[]);
     let ada = server.play("corridor", &json!({}));
     eventually(|| journal(&server.folder).matches("\"check\"").count() >= 3);
-    server.crash(|_| {});
-    let tick = server.resume(&ada).message("scene")["tick"].as_u64().unwrap();
+    server.restart();
+    let tick = server.resume(&ada.welcome).message("scene")["tick"].as_u64().unwrap();
     let journal = journal(&server.folder);
     let ticks = journal.split("{\"check\":[[").skip(1).map(|rest| rest.split(',').next().unwrap());
     let ticks: Vec<u64> = ticks.map(|tick| tick.parse().unwrap()).collect();
@@ -70,42 +66,36 @@ fn a_match_in_real_time_is_journalled_twice_a_second_with_no_input() {
 #[cfg(unix)]
 #[test]
 fn a_signal_stops_the_server_cleanly_and_its_matches_go_on_from_the_same_tick() {
-    for signal in ["-TERM", "-INT"] {
+    for name in ["TERM", "INT"] {
         let mut server = Server::start(&[]);
         let mut ada = server.play("corridor", &lockstep());
         ada.step(0, 7);
-        let line = format!("kill {signal} {}", server.child.id());
-        std::process::Command::new("sh").args(["-c", &line]).status().unwrap();
-        while ada.next().is_some() {}
+        signal(&server.child, name);
+        while ada.read().is_some() {}
         assert_eq!(server.child.wait().unwrap().code(), Some(0));
-        server.crash(|_| {});
-        assert_eq!(server.resume(&ada).message("scene")["tick"], 7);
+        server.restart();
+        assert_eq!(server.resume(&ada.welcome).message("scene")["tick"], 7);
     }
 }
 
 #[test]
 fn a_match_that_no_longer_plays_the_same_is_interrupted_and_keeps_its_replay() {
     let mut server = Server::start(&[]);
-    let (ada, before) = midway(&server);
-    server.replay(&before["match"]);
-    server.crash(|folder| {
+    let (ada, before) = play_to_tick_400(&server);
+    server.replay_scenes(&before["match"]);
+    server.restart_after(|folder| {
         let lines = journal(folder);
         let kept = lines.split_inclusive('\n').filter(|line| !line.contains("\"input\""));
         folder.write(JOURNAL, kept.collect::<String>());
     });
     let mut socket = server.socket(JSON);
-    socket.send(&json!({"type": "resume", "token": ada.welcome["token"]}));
+    socket.send(json!({"type": "resume", "token": ada.welcome["token"]}));
     assert_eq!(socket.message("error")["code"], "bad-token");
-    assert_eq!(column(&server.replay(&before["match"])[300]), 2);
-    let token = fs::read_to_string(server.folder.path("data/admin-token")).unwrap();
-    let bearer = format!("Bearer {}", token.trim());
-    eventually(|| {
-        let (_, export) = server.fetch("/api/admin/results.csv", &[("Authorization", &bearer)]);
-        String::from_utf8(export).unwrap().contains("interrupted")
-    });
+    assert_eq!(player_column(&server.replay_scenes(&before["match"])[300]), 2);
+    eventually(|| server.export("").iter().any(|row| row["outcome"] == "interrupted"));
 }
 
-/// A data folder of the first format: Ada has won a match, and is two steps into the next.
+/// Copies a data folder of the first format. Ada has won a match, and is two steps into the next.
 fn version_1() -> Folder {
     let folder = Folder::new();
     for part in ["journal", "replays"] {
@@ -124,10 +114,10 @@ const VERSION_1_TOKEN: &str = "TLXW-vn2zm67pxxx9fpbkbakdhktbkk";
 fn a_journal_and_replays_of_version_1_open() {
     let server = Server::start_in(version_1(), &[]);
     let mut ada = server.enter(JSON, &json!({"type": "resume", "token": VERSION_1_TOKEN}));
-    assert_eq!(column(&ada.message("scene")), 3);
+    assert_eq!(player_column(&ada.message("scene")), 3);
     let row = server.get("/api/replays")[0].take();
     assert_eq!(row["players"], json!(["Ada"]));
-    assert_eq!(server.replay(&row["id"]).pop().unwrap()["phase"], "won");
+    assert_eq!(server.replay_scenes(&row["id"]).pop().unwrap()["phase"], "won");
 }
 
 #[test]
@@ -168,10 +158,10 @@ fn a_save_that_was_confirmed_survives_a_crash_at_that_moment() {
         for (verb, reply) in [("save", "Saved as"), ("restore", "Restored")] {
             let mut ada = server.enter(JSON, &join);
             join["player"] = ada.welcome["player"].clone();
-            ada.send(&json!({"type": "command", "text": format!("{verb} {name}")}));
+            ada.send(json!({"type": "command", "text": format!("{verb} {name}")}));
             let scene = ada.scene(|scene| scene["log"].to_string().contains(&format!("> {verb}")));
             if verb == "save" {
-                server.crash(|_| {});
+                server.restart();
             }
             assert!(scene["log"].to_string().contains(reply), "{}", scene["log"]);
         }

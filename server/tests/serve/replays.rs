@@ -2,23 +2,13 @@
 
 use std::fs;
 
+use labcade_harness::{BINARY, JSON, Server, eventually, lockstep};
 use labcade_shared::replay::Replay;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
-use crate::{
-    program::{Server, eventually},
-    socket::{BINARY, JSON, lockstep},
-};
-
 fn download(server: &Server, id: &Value) -> Vec<u8> {
-    server.fetch(&format!("/api/replays/{}", id.as_str().unwrap()), &[]).1
-}
-
-fn win(server: &Server) -> Value {
-    let mut ada = server.play("corridor", &json!({}));
-    ada.taps("right", 3);
-    ada.message("result")["replay"].take()
+    server.fetch(&format!("/api/replays/{}", id.as_str().unwrap()), &[]).body
 }
 
 #[test]
@@ -28,21 +18,21 @@ fn a_replay_is_what_spectators_got_and_what_its_inputs_simulate_after_the_level_
     server.folder.write("levels/demolition/busy/map.txt", map);
     let mut ada = server.play("busy", &lockstep());
     let spectators = [JSON, BINARY].map(|protocol| {
-        let mut spectator = server.watch(protocol, &ada);
-        std::thread::spawn(move || spectator.through(|message| message["type"] == "result"))
+        let mut spectator = server.watch(protocol, &ada.welcome);
+        std::thread::spawn(move || spectator.read_through_result())
     });
-    ada.taps("bomb", 1);
+    ada.tap("bomb");
     for tick in 0..700 {
         // The first segment's inputs are enough to go to the disk, and the second's are not.
-        ada.taps("up", usize::from(tick < 290 || tick == 400));
+        ada.tap_times("up", usize::from(tick < 290 || tick == 400));
         ada.step(tick, tick + 1);
     }
-    ada.taps("right", 3);
+    ada.tap_times("right", 3);
     let id = ada.step(700, 701)["match"].take();
     fs::remove_dir_all(server.folder.path("levels/demolition")).unwrap();
 
     ada.message("result");
-    let printed = server.replay(&id);
+    let printed = server.replay_scenes(&id);
     assert_eq!(printed.len(), 702);
     let [json, binary] = spectators.map(|spectator| {
         let mut seen = spectator.join().unwrap();
@@ -72,7 +62,7 @@ fn a_replay_is_what_spectators_got_and_what_its_inputs_simulate_after_the_level_
 fn a_running_match_is_served_so_far_with_no_seed_or_inputs() {
     let server = Server::start(&[]);
     let mut ada = server.play("corridor", &lockstep());
-    ada.taps("right", 1);
+    ada.tap("right");
     for (from, to) in [(0, 10), (10, 400)] {
         let scene = ada.step(from, to);
         let replay = Replay::open(download(&server, &scene["match"])).unwrap();
@@ -80,7 +70,7 @@ fn a_running_match_is_served_so_far_with_no_seed_or_inputs() {
         assert_eq!(replay.provenance::<Value>(), None);
     }
     assert_eq!(server.get("/api/replays"), json!([]));
-    assert_eq!(server.fetch("/api/replays/..%2Fjournal%2Frooms", &[]).0, 404);
+    assert_eq!(server.fetch("/api/replays/..%2Fjournal%2Frooms", &[]).status, 404);
 }
 
 #[test]
@@ -121,16 +111,16 @@ fn three_minutes_of_demolition_man_take_under_50_kb() {
     let mut ada = server.enter(BINARY, &join);
     let mut random = StdRng::seed_from_u64(1);
     let mut tick = 0;
-    // About four presses a second.
+    // Ada presses about four keys a second.
     while tick < 10_800 {
         let key = ["up", "down", "left", "right", "bomb"][random.random_range(0..5)];
         for down in [true, false] {
-            ada.send(&json!({"type": "key", "key": key, "down": down, "seq": tick}));
+            ada.send(json!({"type": "key", "key": key, "down": down, "seq": tick}));
             let until = tick + random.random_range(3..13);
             ada.step(std::mem::replace(&mut tick, until), until);
         }
     }
-    ada.send(&json!({"type": "leave"}));
+    ada.send(json!({"type": "leave"}));
     eventually(|| server.get("/api/replays") != json!([]));
     let bytes = download(&server, &server.get("/api/replays")[0]["id"]).len();
     assert!(bytes < 50_000, "{bytes}");
@@ -139,9 +129,9 @@ fn three_minutes_of_demolition_man_take_under_50_kb() {
 #[test]
 fn replays_are_listed_newest_first_across_a_restart() {
     let mut server = Server::start(&[]);
-    let first = win(&server);
-    server.crash(|_| {});
-    let second = win(&server);
+    let first = server.win_corridor("corridor");
+    server.restart();
+    let second = server.win_corridor("corridor");
     let list = server.get("/api/replays");
     assert_eq!(json!([list[0]["id"], list[1]["id"]]), json!([second, first]));
     assert_eq!((&list[1]["game"], &list[1]["players"]), (&json!("demolition"), &json!(["Ada"])));
@@ -150,10 +140,10 @@ fn replays_are_listed_newest_first_across_a_restart() {
 #[test]
 fn past_the_disk_cap_the_oldest_go() {
     let server = Server::start(&["--replay-disk", "1"]);
-    // Each replay holds its pack, and this does not compress.
+    // Each replay holds its pack, and noise does not compress.
     let noise: Vec<u8> = (0..400_000).map(|_| rand::random()).collect();
     server.folder.write("levels/demolition/corridor/noise.bin", noise);
-    let ids = [(); 3].map(|()| win(&server));
+    let ids = [(); 3].map(|()| server.win_corridor("corridor"));
     let kept = ids.map(|id| Replay::open(download(&server, &id)).is_ok());
     assert_eq!(kept, [false, true, true]);
     assert_eq!(fs::read_dir(server.folder.path("data/replays")).unwrap().count(), 4);
@@ -163,9 +153,9 @@ fn past_the_disk_cap_the_oldest_go() {
 fn when_replays_cannot_be_written_it_says_so_and_play_goes_on() {
     let server = Server::start(&[]);
     fs::remove_dir(server.folder.path("data/replays")).unwrap();
-    win(&server);
+    server.win_corridor("corridor");
     assert!(server.log().contains("replays are not being saved"));
     fs::create_dir(server.folder.path("data/replays")).unwrap();
-    assert!(!server.replay(&win(&server)).is_empty());
+    assert!(!server.replay_scenes(&server.win_corridor("corridor")).is_empty());
     assert!(server.log().contains("replays are being saved again"));
 }

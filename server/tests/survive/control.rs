@@ -1,4 +1,5 @@
-//! A server under a memory cap, with one match that must come through whatever else is done.
+//! Runs a server under a memory cap, beside one control match that must survive whatever a test
+//! does.
 
 use std::{
     ops::Deref,
@@ -9,17 +10,13 @@ use std::{
     thread::{self, JoinHandle},
 };
 
+use labcade_harness::{BINARY, CORRIDOR, Folder, Server, eventually, shell_command};
 use serde_json::{Value, json};
 
-use crate::{
-    program::{CORRIDOR, Server, eventually},
-    socket::BINARY,
-};
-
-/// On all private memory that the server may write to, whether or not it does.
+/// The cap counts all private memory that the server may write to, whether or not it does.
 const MEMORY_CAP_MIB: u64 = 1_024;
 
-pub struct Witnessed {
+pub struct ServerWithControl {
     server: Server,
     pub welcome: Value,
     tick: Arc<AtomicU64>,
@@ -27,7 +24,7 @@ pub struct Witnessed {
     player: JoinHandle<Value>,
 }
 
-impl Deref for Witnessed {
+impl Deref for ServerWithControl {
     type Target = Server;
 
     fn deref(&self) -> &Server {
@@ -35,7 +32,7 @@ impl Deref for Witnessed {
     }
 }
 
-impl Witnessed {
+impl ServerWithControl {
     pub fn start(flags: &[&str]) -> Self {
         Self::start_under("true", flags)
     }
@@ -43,8 +40,8 @@ impl Witnessed {
     pub fn start_under(limits: &str, flags: &[&str]) -> Self {
         rlimit::increase_nofile_limit(u64::MAX).unwrap();
         let limits = format!("{limits} && ulimit -d {}", MEMORY_CAP_MIB << 10);
-        let server = Server::start_under(&limits, flags);
-        server.write_pack("patient", CORRIDOR);
+        let server = Server::start_by(shell_command(&limits), Folder::new(), flags);
+        server.folder.write_endless_pack("patient", CORRIDOR);
         let mut socket =
             server.enter(BINARY, &json!({"type": "join", "game": "demolition", "pack": "patient"}));
         let (tick, must_win) = (Arc::<AtomicU64>::default(), Arc::<AtomicBool>::default());
@@ -54,7 +51,7 @@ impl Witnessed {
                 let now = socket.message("scene")["tick"].as_u64().unwrap();
                 assert!(now <= seen.swap(now, Relaxed) + 1 || now == 0, "it missed a tick");
             }
-            socket.taps("right", 3);
+            socket.tap_times("right", 3);
             socket.message("result")
         });
         Self { server, welcome, tick, must_win, player }
@@ -71,36 +68,27 @@ impl Witnessed {
         eventually(|| self.tick() >= from + ticks);
     }
 
-    /// Has the match won, and waits for its result, which needs no new connection.
+    /// Has the control match won, and waits for its result. This needs no new connection.
     pub fn end_match(&self) {
         self.assert_ticks_on(10);
         self.must_win.store(true, Relaxed);
         eventually(|| self.player.is_finished());
     }
 
-    /// The match was played to its end and wholly recorded.
-    pub fn assert_unharmed(self) {
+    /// Asserts that the control match is played to its end and wholly recorded.
+    pub fn assert_control_match_survives(self) {
         if !self.must_win.load(Relaxed) {
             self.end_match();
         }
         let Self { server, player, .. } = self;
         let result = player.join().unwrap();
         assert_eq!(result["seats"][0]["outcome"], "won");
-        let scenes = server.replay(&result["replay"]);
+        let scenes = server.replay_scenes(&result["replay"]);
         assert!(scenes.iter().zip(0..).all(|(scene, tick)| scene["tick"] == tick));
         assert_eq!(scenes.last().unwrap()["phase"], "won");
         assert!(!server.log().contains("not being saved"), "{}", server.log());
         let (peak, slipped) =
             (server.memory_kib("VmHWM") >> 10, server.metric("slipped_ticks_total"));
         println!("peak memory {peak} MiB; {slipped} ticks slipped beside {} played", scenes.len());
-    }
-}
-
-impl Server {
-    /// A Demolition Man pack in which neither time nor lives run out.
-    pub fn write_pack(&self, name: &str, map: &str) {
-        let config = json!({"levels": [{"path": "map.txt", "time": 3_600}], "lives": 999});
-        self.folder.write(&format!("levels/demolition/{name}/map.txt"), map);
-        self.folder.write(&format!("levels/demolition/{name}/config.json"), config.to_string());
     }
 }

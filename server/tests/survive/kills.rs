@@ -1,7 +1,7 @@
-//! `kill -9` at any moment.
+//! Kills the server with `kill -9` at random moments.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     fs,
     io::Write,
     sync::atomic::Ordering::Relaxed,
@@ -9,30 +9,26 @@ use std::{
     time::{Duration, Instant},
 };
 
+use labcade_harness::{
+    CsvRow, JSON, Server, eventually,
+    raw::{frame, read_answer},
+};
 use labcade_shared::replay::Replay;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
-use crate::{
-    crowd::Crowd,
-    program::{SERVE, Server, eventually, program},
-    raw::{frame, verdict},
-    seed, size,
-};
+use crate::{crowd::Crowd, seed, size};
 
-type Row = HashMap<String, String>;
-
-/// The export's rows, by match.
-fn stored_results(server: &Server) -> BTreeMap<String, Vec<Row>> {
-    let export = server.admin("GET /api/admin/results.csv", b"").body;
+/// Groups the export's rows by match.
+fn stored_results(server: &Server) -> BTreeMap<String, Vec<CsvRow>> {
     let mut matches = BTreeMap::<_, Vec<_>>::new();
-    for row in csv::Reader::from_reader(&export[..]).deserialize::<Row>().map(Result::unwrap) {
+    for row in server.export("") {
         matches.entry(row["match"].clone()).or_default().push(row);
     }
     matches
 }
 
-fn assert_stored_once(result: &Value, stored: &BTreeMap<String, Vec<Row>>) {
+fn assert_stored_once(result: &Value, stored: &BTreeMap<String, Vec<CsvRow>>) {
     let rows = stored.get(result["match"].as_str().unwrap());
     let rows = rows.unwrap_or_else(|| panic!("{result} is lost")).iter();
     let mut kept: Vec<_> =
@@ -44,8 +40,8 @@ fn assert_stored_once(result: &Value, stored: &BTreeMap<String, Vec<Row>>) {
     assert_eq!(kept, told, "{result}");
 }
 
-fn assert_replay_is_whole(server: &Server, row: &Row) {
-    let file = server.admin(&format!("GET /api/replays/{}", row["match"]), b"");
+fn assert_replay_is_whole(server: &Server, row: &CsvRow) {
+    let file = server.admin(&format!("GET /api/replays/{}", row["match"]), "");
     assert_eq!(file.status, 200, "{row:?} has no replay");
     let (replay, mut ticks) = (Replay::open(file.body).unwrap(), Vec::new());
     replay.for_each_tick(|scene| ticks.push(scene.tick)).unwrap();
@@ -55,22 +51,22 @@ fn assert_replay_is_whole(server: &Server, row: &Row) {
 
 #[test]
 fn kills_under_load_lose_and_double_no_result_and_every_replay_opens() {
-    let (mut server, mut dice) = (Server::start(&[]), StdRng::seed_from_u64(seed()));
+    let (mut server, mut rng) = (Server::start(&[]), StdRng::seed_from_u64(seed()));
     let (crowd, kills) = (Crowd::new(&server), size(5, 100));
     let mut early_kills = 0;
-    crowd.mill(size(12, 60), || {
+    crowd.run_users(size(12, 60), || {
         for kill in 0..kills {
             // Half the kills follow a result at once, when it is likeliest to be lost.
-            thread::sleep(dice.random_range(Duration::ZERO..Duration::from_secs(5)) / size(3, 1));
+            thread::sleep(rng.random_range(Duration::ZERO..Duration::from_secs(5)) / size(3, 1));
             let results = || crowd.results.lock().unwrap().len();
             let before = results();
             eventually(|| kill % 2 == 1 || results() > before);
             let mut address = crowd.address.write().unwrap();
-            server.crash(|folder| {
+            server.restart_after(|folder| {
                 if kill % 4 == 3 {
-                    let mut starting =
-                        program(&folder.path("")).args(SERVE.split(' ')).spawn().unwrap();
-                    thread::sleep(dice.random_range(Duration::ZERO..Duration::from_millis(300)));
+                    let flags = "--bind 127.0.0.1:0 --data data --levels levels".split(' ');
+                    let mut starting = folder.command().args(flags).spawn().unwrap();
+                    thread::sleep(rng.random_range(Duration::ZERO..Duration::from_millis(300)));
                     starting.kill().unwrap();
                     starting.wait().unwrap();
                     early_kills += 1;
@@ -105,19 +101,19 @@ fn kills_under_load_lose_and_double_no_result_and_every_replay_opens() {
 #[test]
 fn a_class_of_long_matches_is_recovered_where_it_stood() {
     const TICKS: u64 = 3 * 60 * 60;
-    let (mut server, mut dice) = (Server::start(&[]), StdRng::seed_from_u64(seed()));
+    let (mut server, mut rng) = (Server::start(&[]), StdRng::seed_from_u64(seed()));
     let map = include_str!("../../../levels/demolition/campaign/1-first-fuse.txt");
-    server.write_pack("long", &map.replace('G', " ").replacen('W', "G", 1));
+    server.folder.write_endless_pack("long", &map.replace('G', " ").replacen('W', "G", 1));
     let join = json!({"type": "join", "game": "demolition", "pack": "long", "options": {"clock": "lockstep"}});
     let (matches, step) = (size(2, 200), frame(&json!({"type": "step"})));
     let mut players = Vec::new();
     for _ in 0..matches {
-        let mut socket = server.bare_socket(&join);
-        let token = verdict(&mut socket)["token"].take();
+        let mut socket = server.raw_socket(&join);
+        let token = read_answer(&mut socket)["token"].take();
         let mut script = Vec::new();
-        // Four presses a second.
+        // The player presses four keys a second.
         for _ in 0..TICKS / 15 {
-            let key = ["up", "down", "left", "right", "bomb"][dice.random_range(0..5)];
+            let key = ["up", "down", "left", "right", "bomb"][rng.random_range(0..5)];
             for (down, steps) in [(true, 8), (false, 7)] {
                 script.extend(frame(&json!({"type": "key", "key": key, "down": down})));
                 script.extend(step.repeat(steps));
@@ -130,7 +126,7 @@ fn a_class_of_long_matches_is_recovered_where_it_stood() {
         reading.join().unwrap().unwrap();
         // A held seat would run out before the last match is played, so its player comes back.
         let resume = json!({"type": "resume", "token": token});
-        players.push((server.bare_socket(&resume), resume));
+        players.push((server.raw_socket(&resume), resume));
         let ping = frame(&json!({"type": "ping"}));
         players.iter_mut().for_each(|(socket, _)| socket.write_all(&ping).unwrap());
     }
@@ -139,13 +135,13 @@ fn a_class_of_long_matches_is_recovered_where_it_stood() {
     eventually(|| returns() == matches);
 
     let began = Instant::now();
-    server.crash(|_| {});
+    server.restart();
     let (time, megabytes) = (began.elapsed(), fs::metadata(&journal).unwrap().len() / 1_000_000);
     let peak = server.memory_kib("VmHWM") >> 10;
     println!(
         "{matches} matches of 3 minutes, {megabytes} MB: serving after {time:.2?}, {peak} MiB"
     );
     for (_, resume) in &players {
-        assert_eq!(server.enter(crate::socket::JSON, resume).message("scene")["tick"], TICKS);
+        assert_eq!(server.enter(JSON, resume).message("scene")["tick"], TICKS);
     }
 }

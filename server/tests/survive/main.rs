@@ -1,28 +1,20 @@
-//! The real server through kills, churn, overload and each of its limits. `docs/robustness.md` says
+//! Puts the real server through kills, churn, overload and its limits. `docs/robustness.md` says
 //! what is tried. With `LABCADE_FULL=1` each test runs at its full size.
 
 // The server's memory and descriptors are read from `/proc`.
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod control;
 mod crowd;
-mod gauges;
 mod handshakes;
 mod kills;
 mod limits;
 mod overload;
 mod packs;
-#[allow(dead_code, reason = "the serving tests share it")]
-#[path = "../serve/program.rs"]
-mod program;
-mod raw;
 mod soak;
-#[allow(dead_code, reason = "the serving tests share it")]
-#[path = "../serve/socket.rs"]
-mod socket;
-mod witness;
 
-/// The size for `make test`, or that for `make survive`.
+/// Chooses the size for `make test`, or the size for `make survive`.
 fn size<T>(small: T, full: T) -> T {
     if std::env::var_os("LABCADE_FULL").is_some_and(|it| it != "0") { full } else { small }
 }

@@ -1,4 +1,4 @@
-//! More work than the machine can do, however fast it is.
+//! Gives the server more work than the machine can do, however fast the machine is.
 
 use std::{
     io::Write,
@@ -7,22 +7,19 @@ use std::{
     time::{Duration, Instant},
 };
 
+use labcade_harness::{
+    BINARY, JSON, Server, Socket, eventually,
+    raw::{frame, read_answer},
+};
 use serde_json::{Value, json};
 
-use crate::{
-    packs::swarm,
-    program::{Server, eventually},
-    raw::{frame, verdict},
-    size,
-    socket::{BINARY, JSON, Socket},
-    witness::Witnessed,
-};
+use crate::{control::ServerWithControl, packs::swarm, size};
 
-/// How many ticks each of a spectator's messages has stood for of late.
+/// The number of ticks between a spectator's last two messages.
 #[derive(Default)]
-struct Stride(AtomicU64);
+struct TickGap(AtomicU64);
 
-impl Stride {
+impl TickGap {
     fn follow(&self, mut spectator: Socket, is_done: &AtomicBool) {
         let (mut decoder, mut last) = (labcade_shared::codec::Decoder::default(), 0);
         while !is_done.load(Relaxed) {
@@ -41,17 +38,17 @@ impl Stride {
     }
 }
 
-/// Adds rooms, each of which is a little work, until one is refused. Gives each size of batch that
+/// Adds rooms, each of which is a little work, until one is refused. Returns each size of batch that
 /// came before.
-fn press_until_refused(server: &Server, sockets: &mut Vec<std::net::TcpStream>) -> Vec<u64> {
+fn add_rooms_until_refused(server: &Server, sockets: &mut Vec<std::net::TcpStream>) -> Vec<u64> {
     let join = json!({"type": "join", "game": "demolition", "pack": "swarm"});
     let (mut batches, began) = (Vec::new(), Instant::now());
     loop {
         assert!(began.elapsed() < Duration::from_secs(300), "it was never overloaded");
         let [batch, busy, slipped] =
             server.metrics(["spectator_batch_ticks", "busy_percent", "slipped_ticks_total"]);
-        let mut socket = server.bare_socket(&join);
-        let answer = verdict(&mut socket);
+        let mut socket = server.raw_socket(&join);
+        let answer = read_answer(&mut socket);
         let is_refused = answer["type"] == "error";
         if is_refused || batches.last() != Some(&batch) {
             let (time, rooms) = (began.elapsed(), sockets.len());
@@ -72,24 +69,24 @@ fn press_until_refused(server: &Server, sockets: &mut Vec<std::net::TcpStream>) 
 
 #[test]
 fn spectators_give_way_first_then_newcomers_and_players_miss_nothing() {
-    let server = Witnessed::start(&[]);
-    server.write_pack("swarm", &swarm(size(500, 1_999)));
-    // Something moves on each of its ticks.
+    let server = ServerWithControl::start(&[]);
+    server.folder.write_endless_pack("swarm", &swarm(size(500, 1_999)));
+    // Something moves on each tick of this duel.
     let duel = json!({"type": "join", "game": "arena", "options": {"bot0": "hard", "bot1": "hard", "duration": "3600"}});
     let host = server.enter(BINARY, &duel);
-    let spectators = [BINARY, JSON].map(|protocol| server.watch(protocol, &host));
+    let spectators = [BINARY, JSON].map(|protocol| server.watch(protocol, &host.welcome));
     let away = server.play("patient", &json!({})).welcome;
-    let (strides, is_done) = (<[Stride; 2]>::default(), AtomicBool::new(false));
+    let (gaps, is_done) = (<[TickGap; 2]>::default(), AtomicBool::new(false));
     thread::scope(|scope| {
-        for (stride, spectator) in strides.iter().zip(spectators) {
-            scope.spawn(|| stride.follow(spectator, &is_done));
+        for (gap, spectator) in gaps.iter().zip(spectators) {
+            scope.spawn(|| gap.follow(spectator, &is_done));
         }
-        let story = scope.spawn(|| {
+        let trial = scope.spawn(|| {
             let mut sockets = Vec::new();
-            let batches = press_until_refused(&server, &mut sockets);
+            let batches = add_rooms_until_refused(&server, &mut sockets);
             assert!(batches.contains(&12) && batches.ends_with(&[24, 24]), "{batches:?}");
-            for (stride, ticks) in strides.iter().zip([24, 4]) {
-                eventually(|| stride.0.load(Relaxed) == ticks);
+            for (gap, ticks) in gaps.iter().zip([24, 4]) {
+                eventually(|| gap.0.load(Relaxed) == ticks);
             }
             server.enter(JSON, &json!({"type": "resume", "token": away["token"]}));
             server.assert_ticks_on(10);
@@ -97,11 +94,11 @@ fn spectators_give_way_first_then_newcomers_and_players_miss_nothing() {
             let leave = frame(&json!({"type": "leave"}));
             sockets.iter_mut().for_each(|socket| drop(socket.write_all(&leave)));
             eventually(|| server.metrics(["spectator_batch_ticks", "refusing"]) == [6, 0]);
-            server.win("corridor");
+            server.win_corridor("corridor");
         });
-        let outcome = story.join();
+        let outcome = trial.join();
         is_done.store(true, Relaxed);
         outcome.unwrap();
     });
-    server.assert_unharmed();
+    server.assert_control_match_survives();
 }

@@ -1,34 +1,20 @@
-//! Each limit on files and packs, just under and just over, and many large ones at once.
+//! Tries each limit on files and packs from both sides, and many large packs at once.
 
-use std::{
-    io::{Cursor, Write},
-    thread,
+use std::thread;
+
+use labcade_harness::{
+    BINARY, CORRIDOR, Folder, JSON, Response, Server, eventually, lockstep,
+    raw::{self, request_head},
+    text, zipped, zipped_uncompressed,
 };
-
 use rand::{RngCore, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use crate::{
-    program::{CORRIDOR, Folder, Server, eventually},
-    raw::{Answer, head},
-    seed, size,
-    socket::{JSON, lockstep},
-    witness::Witnessed,
-};
+use crate::{control::ServerWithControl, seed, size};
 
 const MIB: usize = 1 << 20;
 
-fn zipped(method: CompressionMethod, files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, bytes) in files {
-        zip.start_file(path, SimpleFileOptions::default().compression_method(method)).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-/// The corridor, filled up to this many files and bytes with what does not compress.
+/// Zips the corridor with noise, to make a pack of this many files and bytes.
 pub fn filled_pack(files: usize, bytes: usize) -> Vec<u8> {
     let mut noise = vec![0; bytes - CORRIDOR.len()];
     StdRng::seed_from_u64(seed()).fill_bytes(&mut noise);
@@ -36,10 +22,10 @@ pub fn filled_pack(files: usize, bytes: usize) -> Vec<u8> {
     let mut pieces = noise.chunks(noise.len().div_ceil(names.len()));
     let filler = names.iter().map(|name| (name.as_str(), pieces.next().unwrap_or_default()));
     let files: Vec<_> = filler.chain([("map.txt", CORRIDOR.as_bytes())]).collect();
-    zipped(CompressionMethod::Stored, &files)
+    zipped_uncompressed(&files)
 }
 
-/// A Demolition Man map with this many enemies, none of which can reach the player.
+/// Makes a Demolition Man map with this many enemies, none of which can reach the player.
 pub fn swarm(enemies: usize) -> String {
     let field = format!("{:3720}", "R".repeat(enemies)).into_bytes();
     let rows = field.chunks(62).map(|row| format!("W{}W\n", String::from_utf8_lossy(row)));
@@ -47,30 +33,25 @@ pub fn swarm(enemies: usize) -> String {
     format!("{wall}{:W<64}\n{wall}{}{wall}", "WP  G", rows.collect::<String>())
 }
 
-impl Server {
-    pub fn put_pack(&self, place: &str, body: &[u8]) -> Answer {
-        self.admin(&format!("PUT /api/admin/packs/{place}"), body)
-    }
+/// Uploads a pack as the instructor. The server may refuse it before the body has been sent, which
+/// an ordinary HTTP client would take for a broken connection.
+pub fn put_pack(server: &Server, place: &str, body: &[u8]) -> Response {
+    let request = format!("PUT /api/admin/packs/{place}");
+    raw::request(server.raw_stream(""), &request, &server.authorization_line(), body).unwrap()
+}
 
-    /// `place` is a game and a pack's name. `make` gives an upload that far past the limit.
-    #[track_caller]
-    fn assert_limit(&self, place: &str, words: &str, make: impl Fn(usize) -> Vec<u8>) {
-        self.put_pack(place, &make(0)).ok();
-        self.assert_refuses(place, words, &make(1));
-    }
+/// Asserts that an upload passes at a limit, and is refused just past it. `place` is a game and a
+/// pack's name, and `make` builds an upload that is so far past the limit.
+#[track_caller]
+fn assert_limit(server: &Server, place: &str, words: &str, make: impl Fn(usize) -> Vec<u8>) {
+    put_pack(server, place, &make(0)).ok();
+    assert_refuses(server, place, words, &make(1));
+}
 
-    #[track_caller]
-    fn assert_refuses(&self, place: &str, words: &str, body: &[u8]) {
-        let refusal = self.put_pack(place, body);
-        assert!(refusal.status == 422 && refusal.text().contains(words), "{:.500}", refusal.text());
-    }
-
-    /// Plays a pack that has the corridor, and gives its replay's id.
-    pub fn win(&self, pack: &str) -> String {
-        let mut player = self.play(pack, &json!({}));
-        player.taps("right", 3);
-        player.message("result")["replay"].as_str().unwrap().into()
-    }
+#[track_caller]
+fn assert_refuses(server: &Server, place: &str, words: &str, body: &[u8]) {
+    let refusal = put_pack(server, place, body);
+    assert!(refusal.status == 422 && refusal.text().contains(words), "{:.500}", refusal.text());
 }
 
 #[test]
@@ -100,32 +81,33 @@ fn on_disk_a_file_is_at_most_1_mib_and_a_pack_32_mib_in_2000_files() {
 
 #[test]
 fn in_an_upload_a_file_is_at_most_1_mib_and_a_pack_32_mib_in_2000_files() {
-    let server = Witnessed::start(&[]);
+    let server = ServerWithControl::start(&[]);
     let map = |over| (CORRIDOR.to_owned() + &"\n".repeat(MIB - CORRIDOR.len() + over)).into_bytes();
-    let deflated = |files: &[(&str, &[u8])]| zipped(CompressionMethod::Deflated, files);
-    server.assert_limit("demolition/a", "limit of 1 MiB", map);
-    server.assert_limit("demolition/b", "limit of 1 MiB", |it| deflated(&[("map.txt", &map(it))]));
-    server.assert_refuses("demolition/c", "limit of 2,000 files", &filled_pack(2_001, MIB));
-    server.assert_limit("demolition/c", "limit of 32 MiB", |it| filled_pack(2_000, 32 * MIB + it));
-    server.assert_refuses("demolition/d", "limit of 32 MiB", &vec![b'W'; 40 * MIB]);
+    assert_limit(&server, "demolition/a", "limit of 1 MiB", map);
+    assert_limit(&server, "demolition/b", "limit of 1 MiB", |it| zipped(&[("map.txt", map(it))]));
+    assert_refuses(&server, "demolition/c", "limit of 2,000 files", &filled_pack(2_001, MIB));
+    assert_limit(&server, "demolition/c", "limit of 32 MiB", |it| {
+        filled_pack(2_000, 32 * MIB + it)
+    });
+    assert_refuses(&server, "demolition/d", "limit of 32 MiB", &vec![b'W'; 40 * MIB]);
     let zeros = vec![0; size(33, 2_048) * MIB];
-    server.assert_refuses("demolition/d", "limit of 32 MiB", &deflated(&[("zeros.bin", &zeros)]));
+    assert_refuses(&server, "demolition/d", "limit of 32 MiB", &zipped(&[("zeros.bin", &zeros)]));
     for pack in ["a", "b", "c"] {
-        server.win(pack);
+        server.win_corridor(pack);
     }
-    server.assert_unharmed();
+    server.assert_control_match_survives();
 }
 
 #[test]
 fn nesting_is_at_most_64_in_every_kind_of_file() {
-    let server = Witnessed::start(&[]);
+    let server = ServerWithControl::start(&[]);
     let nest = |open: &str, close: &str, depth| open.repeat(depth) + &close.repeat(depth);
     let deep_json = |text: &str, depth: usize| {
         text.replacen('{', &format!(r#"{{"extra": {},"#, nest("[", "]", depth - 1)), 1)
     };
     let with_map = |(name, map): (&str, &str), config: (&str, String)| {
         let files = [(name, map.as_bytes()), (config.0, config.1.as_bytes())];
-        zipped(CompressionMethod::Stored, &files)
+        zipped_uncompressed(&files)
     };
     let tiled = include_str!("../../../levels/arena/orbit/map.tmx");
     let config = r#"{"levels": [{"path": "map.txt", "time": 180}], "lives": 3}"#;
@@ -152,29 +134,29 @@ fn nesting_is_at_most_64_in_every_kind_of_file() {
         }),
     ];
     for (place, make) in kinds {
-        server.assert_limit(place, "limit of 64", |over| make(64 + over));
-        server.assert_refuses(place, "limit of 64", &make(60_000));
+        assert_limit(&server, place, "limit of 64", |over| make(64 + over));
+        assert_refuses(&server, place, "limit of 64", &make(60_000));
     }
-    server.assert_limit("demolition/folders", "64 folders", |over| {
+    assert_limit(&server, "demolition/folders", "64 folders", |over| {
         let path = "a/".repeat(63 + over) + "map.txt";
-        zipped(CompressionMethod::Stored, &[(&path, CORRIDOR.as_bytes())])
+        zipped_uncompressed(&[(&path, CORRIDOR.as_bytes())])
     });
-    server.assert_unharmed();
+    server.assert_control_match_survives();
 }
 
 #[test]
 fn a_room_has_at_most_2000_entities() {
-    let server = Witnessed::start(&[]);
-    server.assert_limit("demolition/swarm", "limit of 2,000", |over| swarm(1_999 + over).into());
+    let server = ServerWithControl::start(&[]);
+    assert_limit(&server, "demolition/swarm", "limit of 2,000", |over| swarm(1_999 + over).into());
     let mut player = server.play("swarm", &lockstep());
-    let mut spectator = server.watch(crate::socket::BINARY, &player);
-    player.taps("bomb", 1);
+    let mut spectator = server.watch(BINARY, &player.welcome);
+    player.tap("bomb");
     let scene = player.step(0, 3);
     assert_eq!(scene["entities"].as_array().unwrap().len(), 2_000);
     player.step(3, 16);
     assert_eq!(spectator.scene(|it| it["tick"] == 3), scene);
 
-    server.assert_limit("frogger/swarm", "limit of 2,000", |over| {
+    assert_limit(&server, "frogger/swarm", "limit of 2,000", |over| {
         let car = |number| json!({"type": "car1", "position": number % 70});
         let cars: Value = (0..1_995 + over).map(car).collect();
         let lanes = json!([
@@ -187,14 +169,14 @@ fn a_room_has_at_most_2000_entities() {
     let join = json!({"type": "join", "game": "frogger", "pack": "swarm", "seats": 4});
     let scene = server.enter(JSON, &join).message("scene");
     assert_eq!(scene["entities"].as_array().unwrap().len(), 2_000);
-    server.assert_unharmed();
+    server.assert_control_match_survives();
 }
 
 #[test]
 fn many_full_packs_are_sent_played_and_fetched_at_once_under_the_memory_cap() {
-    let server = Witnessed::start(&[]);
+    let server = ServerWithControl::start(&[]);
     let pack = filled_pack(2_000, 32 * MIB);
-    let send = |number| server.put_pack(&format!("demolition/full-{number}"), &pack);
+    let send = |number| put_pack(&server, &format!("demolition/full-{number}"), &pack);
     let answers: Vec<_> = thread::scope(|scope| {
         let senders = Vec::from_iter((0..size(3, 40)).map(|it| scope.spawn(move || send(it))));
         senders.into_iter().map(|sender| sender.join().unwrap()).collect()
@@ -203,21 +185,22 @@ fn many_full_packs_are_sent_played_and_fetched_at_once_under_the_memory_cap() {
     assert!(refused.iter().all(|it| it.status == 503 && it.text().contains("limit of 256")));
     println!("{} were kept, and {} told to try again", kept.len(), refused.len());
 
-    // Two do not fit the cache of loaded packs together.
-    let packs = [kept[0].ok(), kept[1].ok()];
+    // Two such packs do not fit in the cache of loaded packs together.
+    let packs = [kept[0].json(), kept[1].json()];
     let names = packs.each_ref().map(|pack| pack["name"].as_str().unwrap());
     for name in names.iter().cycle().take(40) {
         server.play(name, &lockstep());
     }
-    let (id, replay) = (packs[0]["id"].as_str().unwrap(), server.win(names[0]));
+    let (id, replay) = (packs[0]["id"].as_str().unwrap(), server.win_corridor(names[0]));
+    let replay = text(&replay);
     for path in [format!("/api/replays/{replay}"), format!("/api/uploads/{id}/zip")] {
-        let request = head(&format!("GET {path}"), &server.bearer());
-        let unread = Vec::from_iter((0..60).map(|_| server.dial(&request)));
+        let request = request_head(&format!("GET {path}"), &server.authorization_line());
+        let unread = Vec::from_iter((0..60).map(|_| server.raw_stream(&request)));
         eventually(|| unread.iter().any(has_bytes));
         server.assert_ticks_on(size(60, 600));
     }
-    assert!(server.admin(&format!("GET /api/replays/{replay}"), b"").body.len() > 32 * MIB);
-    server.assert_unharmed();
+    assert!(server.admin(&format!("GET /api/replays/{replay}"), "").body.len() > 32 * MIB);
+    server.assert_control_match_survives();
 }
 
 fn has_bytes(socket: &std::net::TcpStream) -> bool {

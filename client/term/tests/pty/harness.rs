@@ -1,83 +1,18 @@
-//! A server of the test's own, and a terminal whose screen can be read.
+//! Runs the client in a pseudo-terminal whose screen can be read.
 
 use std::{
-    fs,
-    io::{BufRead, BufReader, Read, Write},
-    path::Path,
-    process::{Child, Command, Stdio},
+    io::{Read, Write},
+    process::Command,
     sync::mpsc::{self, Receiver},
     thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
+use labcade_harness::{Server, TIMEOUT};
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
 const TERM: &str = env!("CARGO_BIN_EXE_labcade-term");
-const PATIENCE: Duration = Duration::from_secs(30);
-
-pub struct Server {
-    folder: TempDir,
-    flags: Vec<String>,
-    process: Child,
-    address: String,
-}
-
-impl Server {
-    /// With these files in its folder of levels.
-    pub fn start(levels: &[(&str, &str)], flags: &[&str]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::create_dir(folder.path().join("levels")).unwrap();
-        for (name, text) in levels {
-            let path = folder.path().join("levels").join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        let flags: Vec<_> = flags.iter().map(ToString::to_string).collect();
-        let (process, address) = spawn(folder.path(), "127.0.0.1:0", &flags);
-        Self { folder, flags, process, address }
-    }
-
-    /// Waits until a match could be recovered.
-    pub fn wait_for_journal(&self) {
-        let deadline = Instant::now() + PATIENCE;
-        let journals =
-            || fs::read_dir(self.folder.path().join("data/journal")).into_iter().flatten();
-        while !journals().any(|file| file.unwrap().metadata().unwrap().len() > 0) {
-            assert!(Instant::now() < deadline, "no journal was written");
-            thread::sleep(Duration::from_millis(50));
-        }
-    }
-
-    pub fn kill(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
-    }
-
-    pub fn revive(&mut self) {
-        (self.process, _) = spawn(self.folder.path(), &self.address, &self.flags);
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-fn spawn(folder: &Path, bind: &str, flags: &[String]) -> (Child, String) {
-    let mut process = Command::new(Path::new(TERM).with_file_name("labcade-server"))
-        .args(["--bind", bind, "--data", "data", "--levels", "levels"])
-        .args(flags)
-        .current_dir(folder)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .expect("labcade-server is built first: cargo build -p labcade-server");
-    let mut line = String::new();
-    BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-    (process, line.trim().strip_prefix("listening on http://").unwrap().into())
-}
 
 pub struct Term {
     master: Box<dyn MasterPty + Send>,
@@ -153,7 +88,7 @@ impl Term {
 
     #[track_caller]
     pub fn wait(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !holds(self) {
             let bytes =
                 self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
@@ -173,8 +108,8 @@ impl Term {
     /// Waits for the program to end, checks that the terminal is as it was, and gives the status.
     #[track_caller]
     pub fn finish(&mut self) -> u32 {
-        let deadline = Instant::now() + PATIENCE;
-        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
+        let deadline = Instant::now() + TIMEOUT;
+        while let Ok(bytes) = self.output.recv_timeout(TIMEOUT) {
             assert!(Instant::now() < deadline, "it goes on:\n{}", self.text());
             self.screen.process(&bytes);
         }
@@ -184,11 +119,11 @@ impl Term {
 
     /// A new size clears the screen.
     fn wait_for_redraw(&mut self) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         let mut seen = Vec::new();
         while !seen.windows(4).any(|bytes| bytes == b"\x1b[2J") {
             assert!(Instant::now() < deadline, "the screen was not redrawn");
-            seen.extend(self.output.recv_timeout(PATIENCE).unwrap());
+            seen.extend(self.output.recv_timeout(TIMEOUT).unwrap());
         }
         self.screen.process(&seen);
     }

@@ -5,7 +5,8 @@ mod harness;
 
 use std::fs;
 
-use harness::{Server, Term};
+use harness::Term;
+use labcade_harness::{Folder, Server, until};
 
 const UP: &str = "\x1b[A";
 const RIGHT: &str = "\x1b[C";
@@ -24,8 +25,16 @@ fn largest_board() -> String {
     format!(r#"{{"size":[80,22],"start":[0,0],"offscreen":2,"lanes":[{grass}{hedge}]}}"#)
 }
 
+fn server_with_levels(files: &[(&str, &str)]) -> Server {
+    let folder = Folder::new();
+    for (name, text) in files {
+        folder.write(&format!("levels/{name}"), text);
+    }
+    Server::start_in(folder, &[])
+}
+
 fn server() -> Server {
-    Server::start(&[("frogger/lane/1.json", LANE), ("frogger/vast/1.json", &largest_board())], &[])
+    server_with_levels(&[("frogger/lane/1.json", LANE), ("frogger/vast/1.json", &largest_board())])
 }
 
 fn frogger(server: &Server, pack: &str) -> Term {
@@ -83,7 +92,7 @@ fn the_largest_board_fits_and_any_resize_is_survived() {
 
 #[test]
 fn the_lobby_asks_for_the_lab_code_and_starts_a_match() {
-    let server = Server::start(&[], &["--lab-code", "KXQT7M"]);
+    let server = Server::start(&["--lab-code", "KXQT7M"]);
     let mut term = Term::start(&server, &[]);
     term.find("Lab code:");
     term.press("KXQT7M\r");
@@ -108,7 +117,7 @@ fn an_adventure_takes_typed_lines_with_completion() {
         ("adventure/tiny/pages/2.txt", "#PageNumber\n2\n#PageName\nOut\n"),
         ("adventure/tiny/shapes/gizmo.txt", "#ShapeName\nGizmo\n#Takeable\nyes\n"),
     ];
-    let server = Server::start(&world, &[]);
+    let server = server_with_levels(&world);
     let mut term = Term::start(&server, &["--game", "adventure", "--pack", "tiny"]);
     term.find("Held: nothing");
     term.press("take giz\t\r");
@@ -120,10 +129,13 @@ fn a_match_goes_on_after_the_server_is_killed_and_started_again() {
     let mut server = server();
     let mut term = frogger(&server, "lane");
     term.find(FROG);
-    server.wait_for_journal();
+    until("the match could be recovered", || {
+        let mut journals = fs::read_dir(server.data().join("journal")).ok()?;
+        journals.any(|file| file.unwrap().metadata().unwrap().len() > 0).then_some(())
+    });
     server.kill();
     term.find("Reconnecting");
-    server.revive();
+    server.start_again_at_same_address();
     term.wait("the match", |term| {
         term.place("Reconnecting").is_none() && term.place(FROG).is_some()
     });

@@ -1,4 +1,4 @@
-//! Contests whose rooms are on several nodes.
+//! Tests contests whose rooms are on several nodes.
 
 use serde_json::json;
 
@@ -11,12 +11,12 @@ fn a_heat_starts_on_every_node_and_no_one_gets_two_rooms() {
     let nodes = nats.three();
     let codes = enrol_many(&nodes[0], 6);
     let heat = Contest::create(&nodes[1], json!({"kind": "heat", "time_limit": 170}));
-    // Each student knocks on every node at once, and one of those sockets keeps the seat.
-    let knocks = codes.iter().flat_map(|code| nodes.iter().map(|node| node.join(heat.join(code))));
-    let mut knocks: Vec<_> = knocks.collect();
-    let rooms: Vec<_> = knocks.iter_mut().map(|it| it.next("welcome")["room"].take()).collect();
+    // Each student joins on every node at once, and one of those sockets keeps the seat.
+    let joins = codes.iter().flat_map(|code| nodes.iter().map(|node| node.join(heat.join(code))));
+    let mut joins: Vec<_> = joins.collect();
+    let rooms: Vec<_> = joins.iter_mut().map(|it| it.message("welcome")["room"].take()).collect();
     assert!(rooms.chunks(3).all(|own| own[0] == own[1] && own[1] == own[2]), "{rooms:?}");
-    assert_eq!(nodes.iter().map(|node| node.gauge("rooms")).sum::<u64>(), 6);
+    assert_eq!(nodes.iter().map(|node| node.metric("rooms")).sum::<u64>(), 6);
     let seats = codes.iter().zip(nodes.iter().cycle()).map(|(code, node)| heat.enter(node, code));
     let mut seats: Vec<_> = seats.collect();
     heat.once(&nodes[2], "all are ready", |it| it["counts"]["ready"] == 6);
@@ -34,7 +34,7 @@ fn a_heat_starts_on_every_node_and_no_one_gets_two_rooms() {
 #[test]
 fn a_tournament_is_played_once_and_goes_on_without_the_node_that_conducted_it() {
     let nats = Nats::start();
-    let mut eldest = nats.add("eldest");
+    let mut oldest = nats.add("eldest");
     let [a, b, c] = nats.three();
     let proposal = json!({
         "kind": "tournament", "game": "arena", "format": "round-robin", "options": {"duration": "10"},
@@ -44,7 +44,7 @@ fn a_tournament_is_played_once_and_goes_on_without_the_node_that_conducted_it() 
     first.post(&b, "start");
     let table = first.ended(&c)["table"].take();
     assert_eq!(a.export("").len(), 6, "each bout was played once");
-    eldest.kill();
+    oldest.kill();
     second.post(&b, "start");
     assert_eq!(second.ended(&c)["table"], table);
     assert_eq!(a.export("").len(), 12);

@@ -1,38 +1,38 @@
-//! Nodes and NATS dying, freezing and stopping in mid-match.
+//! Kills, freezes and stops nodes and NATS in the middle of a match.
 
 use std::time::{Duration, Instant};
 
+use labcade_harness::{JSON, Server, Socket, column, player_cell, signal, until};
 use labcade_shared::replay::Replay;
 use serde_json::{Value, json};
 
-use super::{Nats, cell, pair, signal};
-use crate::harness::{Lab, Socket, column, until};
+use super::{Nats, pair, results_csv};
 
 /// Has Ada take one of her two steps, and waits until that would survive a crash.
 fn go_halfway(ada: &mut Socket) -> Value {
     ada.phase("playing");
     ada.tap("right");
-    let tick = ada.first(|scene| cell(scene, 0) == Some((2, 1)))["tick"].as_u64();
-    ada.first(|scene| scene["tick"].as_u64() > tick.map(|tick| tick + 120))
+    let tick = ada.wait_for(|scene| player_cell(scene, 0) == Some((2, 1)))["tick"].as_u64();
+    ada.wait_for(|scene| scene["tick"].as_u64() > tick.map(|tick| tick + 120))
 }
 
 /// Ada's last step wins, and each node then has the one result and the same whole replay.
-fn finish(ada: &mut Socket, others: &mut [&mut Socket], nodes: &[&Lab]) {
-    assert_eq!(cell(&ada.phase("playing"), 0), Some((2, 1)));
+fn finish(ada: &mut Socket, others: &mut [&mut Socket], nodes: &[&Server]) {
+    assert_eq!(player_cell(&ada.phase("playing"), 0), Some((2, 1)));
     ada.tap("right");
-    let result = ada.next("result");
+    let result = ada.message("result");
     assert_eq!(column(&result["seats"], "outcome"), ["won", "won"]);
     for socket in others {
-        let messages = socket.until_result();
+        let messages = socket.read_through_result();
         assert!(messages.iter().all(|it| it["type"] != "welcome"));
         assert_eq!(messages.last(), Some(&result));
     }
-    let (export, replay) = (nodes[0].export(""), nodes[0].replay(&result["replay"]));
+    let (export, replay) = (nodes[0].export(""), nodes[0].replay_file(&result["replay"]));
     assert_eq!(Vec::from_iter(export.iter().map(|row| &row["player"])), ["Ada", "Bo"]);
     assert_eq!(Replay::open(replay.clone()).unwrap().ticks().to_string(), export[0]["ticks"]);
     for node in nodes {
-        assert_eq!(node.results(), nodes[0].results());
-        assert_eq!(node.replay(&result["replay"]), replay);
+        assert_eq!(results_csv(node), results_csv(nodes[0]));
+        assert_eq!(node.replay_file(&result["replay"]), replay);
     }
 }
 
@@ -41,7 +41,7 @@ fn a_match_outlives_its_node_and_only_that_nodes_clients_reconnect() {
     let nats = Nats::start();
     let [mut a, b, c] = nats.three();
     let [(mut ada, welcome), (mut bo, _)] = pair(&a, &b, json!({}));
-    let mut spectators = [&b, &c].map(|node| node.watch(&welcome));
+    let mut spectators = [&b, &c].map(|node| node.watch(JSON, &welcome));
     go_halfway(&mut ada);
     bo.phase("playing");
     a.kill();
@@ -49,17 +49,17 @@ fn a_match_outlives_its_node_and_only_that_nodes_clients_reconnect() {
     bo.phase("paused");
     let mut ada = until("her seat is found", || {
         let mut socket = c.connect(json!({"type": "resume", "token": welcome["token"]}));
-        (socket.first(|_| true)["type"] == "welcome").then_some(socket)
+        (socket.read().unwrap()["type"] == "welcome").then_some(socket)
     });
     assert!(killed.elapsed() > Duration::from_secs(5), "a takeover waits");
-    assert_eq!(b.gauge("rooms") + c.gauge("rooms"), 1);
+    assert_eq!(b.metric("rooms") + c.metric("rooms"), 1);
     let [first, second] = &mut spectators;
     finish(&mut ada, &mut [&mut bo, first, second], &[&b, &c]);
 
-    a.launch(&mut nats.node("a"));
-    assert_eq!(a.results(), b.results());
-    assert_eq!(a.get("", "/api/replays"), b.get("", "/api/replays"));
-    assert_eq!(a.gauge("rooms"), 0);
+    a.start_again_by(&mut nats.node("a"));
+    assert_eq!(results_csv(&a), results_csv(&b));
+    assert_eq!(a.get("/api/replays"), b.get("/api/replays"));
+    assert_eq!(a.metric("rooms"), 0);
 }
 
 #[test]
@@ -68,14 +68,14 @@ fn a_frozen_owner_plays_no_tick_of_a_room_that_has_moved() {
     let [a, b, c] = &nats.three();
     let [(mut ada, welcome), (mut bo, _)] = pair(a, b, json!({}));
     go_halfway(&mut ada);
-    signal(a.child.as_ref().unwrap(), "STOP");
-    until("it has moved", || (b.gauge("rooms") + c.gauge("rooms") == 1).then_some(()));
-    // This would win at once, were the old owner to play on.
+    signal(&a.child, "STOP");
+    until("it has moved", || (b.metric("rooms") + c.metric("rooms") == 1).then_some(()));
+    // This step would win at once if the old owner played on.
     ada.tap("right");
-    signal(a.child.as_ref().unwrap(), "CONT");
-    let last = ada.until_closed().into_iter().rfind(|it| it["type"] == "scene").unwrap();
-    assert_eq!((&last["phase"], cell(&last, 0)), (&json!("paused"), Some((2, 1))));
-    assert_eq!(a.gauge("rooms"), 0);
+    signal(&a.child, "CONT");
+    let last = ada.read_until_closed().into_iter().rfind(|it| it["type"] == "scene").unwrap();
+    assert_eq!((&last["phase"], player_cell(&last, 0)), (&json!("paused"), Some((2, 1))));
+    assert_eq!(a.metric("rooms"), 0);
     finish(&mut a.resume(&welcome), &mut [&mut bo], &[a, b, c]);
 }
 
@@ -84,32 +84,32 @@ fn matches_pause_while_nats_is_away_and_nothing_is_lost() {
     let mut nats = Nats::start();
     let [a, b, c] = &nats.three();
     let [(mut ada, welcome), (mut bo, _)] = pair(a, b, json!({}));
-    let mut spectator = c.watch(&welcome);
+    let mut spectator = c.watch(JSON, &welcome);
     let [cy] = c.enrol(["Cy"]);
     go_halfway(&mut ada);
     bo.phase("playing");
     spectator.phase("playing");
     nats.kill();
     let paused = [&mut ada, &mut bo, &mut spectator].map(|socket| {
-        assert!(socket.next("notice")["text"].to_string().contains("paused"));
+        assert!(socket.message("notice")["text"].to_string().contains("paused"));
         socket.phase("paused")
     });
-    // Each such scene is most of a second: this outlasts the wait for a takeover.
-    (0..8).for_each(|_| assert_eq!(ada.next("scene"), paused[0]));
+    // A paused scene repeats about once a second, so these outlast the wait for a takeover.
+    (0..8).for_each(|_| assert_eq!(ada.message("scene"), paused[0]));
     assert_eq!(b.http("GET /healthz", &[], "").status, 503);
-    assert_eq!(b.join(json!({})).verdict(), "server-full");
+    assert_eq!(b.join(json!({})).answer_code(), "server-full");
     assert_eq!(b.admin("PUT roster", "Name\nDi\n").status, 503);
     assert_eq!(b.admin("POST pause", "").status, 503);
     assert!(b.overview()["load"]["faults"].to_string().contains("NATS"));
 
     nats.start_again();
     assert_eq!(ada.phase("countdown")["tick"], paused[0]["tick"]);
-    assert_eq!([a, b, c].map(|node| node.gauge("rooms")), [1, 0, 0]);
-    let start = cell(&bo.phase("playing"), 1).unwrap();
+    assert_eq!([a, b, c].map(|node| node.metric("rooms")), [1, 0, 0]);
+    let start = player_cell(&bo.phase("playing"), 1).unwrap();
     bo.tap("down");
-    ada.first(|scene| cell(scene, 1) == Some((start.0, 2)));
+    ada.wait_for(|scene| player_cell(scene, 1) == Some((start.0, 2)));
     finish(&mut ada, &mut [&mut bo, &mut spectator], &[a, b, c]);
-    assert_eq!(nats.add("d").get(&cy, "/api/me")["name"], "Cy");
+    assert_eq!(nats.add("d").get_as(&cy, "/api/me")["name"], "Cy");
 }
 
 #[test]
@@ -119,15 +119,15 @@ fn a_match_that_ends_as_nats_goes_has_its_result_when_it_returns() {
     let [(mut ada, _), (mut bo, _)] = pair(a, b, json!({"clock": "lockstep"}));
     bo.phase("playing");
     bo.send(json!({"type": "leave"}));
-    ada.first(|scene| scene["players"][1]["name"] == "");
-    (0..2).for_each(|_| ada.tap("right"));
+    ada.wait_for(|scene| scene["players"][1]["name"] == "");
+    ada.tap_times("right", 2);
     signal(&nats.child, "STOP");
     (0..60).for_each(|_| ada.send(json!({"type": "step"})));
     ada.phase("won");
-    assert_eq!(ada.first(|it| it["type"] != "scene")["type"], "notice", "no result yet");
+    assert_eq!(ada.wait_for(|it| it["type"] != "scene")["type"], "notice", "no result yet");
     nats.kill();
     nats.start_again();
-    assert_eq!(ada.next("result")["seats"][0]["outcome"], "won");
+    assert_eq!(ada.message("result")["seats"][0]["outcome"], "won");
     until("the other node has it", || (b.export("").len() == 2).then_some(()));
 }
 
@@ -136,10 +136,10 @@ fn sigterm_hands_rooms_over_at_the_very_tick() {
     let nats = Nats::start();
     let [mut a, b, c] = nats.three();
     let lockstep = json!({"type": "join", "game": "frogger", "options": {"clock": "lockstep"}});
-    let mut bots: Vec<_> = (1..=12).map(|_| a.enter(lockstep.clone())).collect();
+    let mut bots: Vec<_> = (1..=12).map(|_| a.enter(JSON, &lockstep).with_welcome()).collect();
     for ((bot, _), ticks) in bots.iter_mut().zip(1..) {
         (0..ticks).for_each(|_| bot.send(json!({"type": "step"})));
-        bot.first(|scene| scene["tick"] == ticks);
+        bot.wait_for(|scene| scene["tick"] == ticks);
     }
     let [(mut ada, welcome), (mut bo, _)] = pair(&a, &b, json!({}));
     go_halfway(&mut ada);
@@ -148,7 +148,7 @@ fn sigterm_hands_rooms_over_at_the_very_tick() {
     assert_eq!(nats.released_rooms(), 0);
     finish(&mut b.resume(&welcome), &mut [&mut bo], &[&b, &c]);
     for ((_, welcome), ticks) in bots.iter().zip(1..) {
-        assert_eq!(b.resume(welcome).next("scene")["tick"], ticks);
+        assert_eq!(b.resume(welcome).message("scene")["tick"], ticks);
     }
 }
 
@@ -158,7 +158,7 @@ fn rooms_wait_in_nats_while_there_is_no_node() {
     let [mut a, mut b, mut c] = nats.three();
     let [(mut ada, welcome), (_bo, bos_welcome)] = pair(&a, &b, json!({}));
     go_halfway(&mut ada);
-    [&mut a, &mut b, &mut c].into_iter().for_each(Lab::terminate);
+    [&mut a, &mut b, &mut c].into_iter().for_each(Server::terminate);
     let d = nats.add("d");
     let (mut ada, mut bo) = (d.resume(&welcome), d.resume(&bos_welcome));
     finish(&mut ada, &mut [&mut bo], &[&d]);
@@ -171,7 +171,7 @@ fn rooms_wait_in_nats_while_there_is_no_node() {
 }
 
 impl Nats {
-    /// How many journals end with their owner giving them up.
+    /// Counts the journals whose last entry says that the owner gave the room up.
     fn released_rooms(&self) -> usize {
         let mut tips = std::collections::HashMap::new();
         for message in self.messages().into_iter().filter(|it| it.subject.contains("journal")) {

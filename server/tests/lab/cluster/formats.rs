@@ -9,12 +9,12 @@ use std::{
 use async_nats::{ConnectOptions, HeaderMap, jetstream};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use futures_util::TryStreamExt;
+use labcade_harness::{JSON, SHORT, column, player_cell, text};
 use labcade_shared::replay::Replay;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Nats, PASSWORD, USER, cell};
-use crate::harness::{MAP, column, text};
+use super::{Nats, PASSWORD, USER};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/cluster-1.json.gz");
 
@@ -94,15 +94,15 @@ fn a_cluster_of_version_1_opens_whole() {
     nats.load(dump);
     let node = nats.add("new");
     let ada = text(&welcome["player"]);
-    assert_eq!(node.get(ada, "/api/me")["name"], "Ada");
+    assert_eq!(node.get_as(ada, "/api/me")["name"], "Ada");
     assert_eq!(column(&node.admin("GET contests", "").ok().json(), "kind"), ["heat"]);
     let won = &node.export("")[0];
-    let replay = Replay::open(node.replay(&json!(won["replay"]))).unwrap();
+    let replay = Replay::open(node.replay_file(&json!(won["replay"]))).unwrap();
     assert_eq!([&*won["outcome"], &*won["ticks"]], ["won", &replay.ticks().to_string()]);
     let mut seat = node.resume(&welcome);
-    assert_eq!(cell(&seat.phase("playing"), 0), Some((2, 1)));
+    assert_eq!(player_cell(&seat.phase("playing"), 0), Some((2, 1)));
     seat.tap("right");
-    assert_eq!(seat.next("result")["seats"][0]["outcome"], "won");
+    assert_eq!(seat.message("result")["seats"][0]["outcome"], "won");
     node.win(json!({"player": ada}));
 }
 
@@ -111,14 +111,15 @@ fn a_cluster_of_version_1_opens_whole() {
 fn write_a_fixture() {
     let nats = Nats::start();
     let mut node = nats.add("old");
-    node.admin("PUT packs/demolition/short", MAP).ok();
+    node.admin("PUT packs/demolition/short", SHORT).ok();
     node.admin("POST contests", r#"{"kind": "heat", "game": "demolition", "pack": "short"}"#).ok();
     let [ada] = node.enrol(["Ada"]);
     node.win(json!({"player": ada}));
-    let (mut seat, welcome) =
-        node.enter(json!({"type": "join", "game": "demolition", "pack": "short", "player": ada}));
+    let (mut seat, welcome) = node
+        .enter(JSON, &json!({"type": "join", "game": "demolition", "pack": "short", "player": ada}))
+        .with_welcome();
     seat.tap("right");
-    seat.first(|scene| cell(scene, 0) == Some((2, 1)));
+    seat.wait_for(|scene| player_cell(scene, 0) == Some((2, 1)));
     node.terminate();
     let mut file = GzEncoder::new(File::create_new(FIXTURE).unwrap(), Compression::best());
     file.write_all(&serde_json::to_vec(&(nats.dump(), welcome)).unwrap()).unwrap();

@@ -1,11 +1,11 @@
-//! NATS losing what it held, or never getting it.
+//! Tests what happens when NATS loses data, or never gets it.
 
 use std::process::Command;
 
+use labcade_harness::{JSON, SHORT, Server, command, signal, text, until};
 use serde_json::json;
 
-use super::{Nats, signal};
-use crate::harness::{Lab, MAP, program, text, until};
+use super::Nats;
 
 #[test]
 fn a_node_follows_no_other_cluster_that_is_founded_where_nats_lost_its_own() {
@@ -14,13 +14,14 @@ fn a_node_follows_no_other_cluster_that_is_founded_where_nats_lost_its_own() {
     nats.kill();
     std::fs::remove_dir_all(nats.folder.path().join("jetstream")).unwrap();
     nats.start_again();
-    let health = || String::from_utf8(b.http("GET /healthz", &[], "").bytes).unwrap();
+    let health = || b.fetch("/healthz", &[]).text();
     until("it says what is wrong", || health().contains("lost this cluster").then_some(()));
     a.kill();
-    a.launch(&mut nats.node("a"));
-    (0..12).for_each(|number| drop(a.admin(&format!("PUT packs/demolition/p{number}"), MAP).ok()));
-    // It is founded again on all that it had, and an empty folder joins as ever.
-    let packs = |node: &Lab| node.admin("GET packs", "").ok().json().as_array().unwrap().len();
+    a.start_again_by(&mut nats.node("a"));
+    (0..12)
+        .for_each(|number| drop(a.admin(&format!("PUT packs/demolition/p{number}"), SHORT).ok()));
+    // The cluster is founded again on all of node a's data, and an empty node joins as usual.
+    let packs = |node: &Server| node.admin("GET packs", "").ok().json().as_array().unwrap().len();
     assert_eq!(packs(&nats.add("d")), 14);
     assert_eq!((packs(&b), b.admin("PUT roster", "Name\nDi\n").status), (2, 503));
     assert!(health().contains("lost this cluster"));
@@ -28,8 +29,7 @@ fn a_node_follows_no_other_cluster_that_is_founded_where_nats_lost_its_own() {
 
 #[test]
 fn a_wrong_address_is_refused_without_repeating_its_password() {
-    let mut command = Command::new(program());
-    let refused = command.args(["--nats", "nats://lab:SECRET@127.0.0.1:99999"]).output().unwrap();
+    let refused = command().args(["--nats", "nats://lab:SECRET@127.0.0.1:99999"]).output().unwrap();
     let message = String::from_utf8(refused.stderr).unwrap();
     assert!(message.contains("nats://HOST:4222") && !message.contains("SECRET"), "{message}");
     assert_eq!(refused.status.code(), Some(2));
@@ -43,7 +43,8 @@ fn nodes_stop_changing_things_when_nats_returns_with_less_than_they_have() {
     nats.kill();
     assert!(Command::new("cp").arg("-r").args([&store, &older]).status().unwrap().success());
     nats.start_again();
-    let put = |node: &Lab, name| node.admin(&format!("PUT packs/demolition/{name}"), MAP).status;
+    let put =
+        |node: &Server, name| node.admin(&format!("PUT packs/demolition/{name}"), SHORT).status;
     until("NATS is back", || (put(a, "later") < 300).then_some(()));
     until("the other has it", || (put(b, "latest") < 300).then_some(()));
     nats.kill();
@@ -62,9 +63,9 @@ fn nodes_stop_changing_things_when_nats_returns_with_less_than_they_have() {
 fn a_save_that_nats_cannot_take_is_said_to_be_unsure() {
     let nats = Nats::start();
     let node = nats.add("a");
-    let (mut ada, _) = node.enter(json!({"type": "join", "game": "adventure"}));
+    let mut ada = node.enter(JSON, &json!({"type": "join", "game": "adventure"}));
     ada.phase("playing");
     signal(&nats.child, "STOP");
     ada.send(json!({"type": "command", "text": "save one"}));
-    assert!(text(&ada.next("notice")["text"]).contains("cannot store your save"));
+    assert!(text(&ada.message("notice")["text"]).contains("cannot store your save"));
 }

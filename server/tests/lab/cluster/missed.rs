@@ -1,9 +1,9 @@
-//! Orders and steps that are given while a room is out of reach.
+//! Tests commands and steps that are sent while a room is out of reach.
 
+use labcade_harness::{Server, column, text};
 use serde_json::{Value, json};
 
 use super::{Nats, pair};
-use crate::harness::{Lab, column, text};
 
 #[test]
 fn pause_all_reaches_the_rooms_of_a_dead_node_and_a_node_that_starts_later() {
@@ -13,12 +13,12 @@ fn pause_all_reaches_the_rooms_of_a_dead_node_and_a_node_that_starts_later() {
     bo.phase("playing");
     a.kill();
     b.admin("POST pause", "").ok();
-    let is_paused = |node: &Lab| node.overview()["load"]["all_paused"] == true;
+    let is_paused = |node: &Server| node.overview()["load"]["all_paused"] == true;
     let d = nats.add("d");
     assert!([&b, &c, &d].into_iter().all(is_paused));
     let mut ada = c.resume(&welcome);
-    // A room that went on would count down at once. Each scene is most of a second.
-    (0..3).for_each(|_| assert_eq!(ada.next("scene")["phase"], "paused"));
+    // A room that went on would count down at once. A paused scene repeats about once a second.
+    (0..3).for_each(|_| assert_eq!(ada.message("scene")["phase"], "paused"));
     d.admin("POST resume", "").ok();
     ada.phase("playing");
 }
@@ -33,8 +33,11 @@ fn erasing_and_renaming_reach_a_room_whose_node_has_just_died() {
     b.admin(&format!("DELETE players/{ada}"), "").ok();
     c.admin(&format!("PUT players/{bo}/name"), r#"{"name":"Polite"}"#).ok();
     let names = |scene: &Value| column(&scene["players"], "name") == ["", "Polite"];
-    c.resume(&bos).first(|message| message["type"] == "scene" && names(message));
-    assert_eq!(c.connect(json!({"type": "resume", "token": adas["token"]})).verdict(), "bad-token");
+    c.resume(&bos).wait_for(|message| message["type"] == "scene" && names(message));
+    assert_eq!(
+        c.connect(json!({"type": "resume", "token": adas["token"]})).answer_code(),
+        "bad-token"
+    );
 }
 
 #[test]
@@ -48,10 +51,10 @@ fn a_relayed_bots_step_outlives_nats_and_a_handover() {
     bot.phase("paused");
     [&mut ada, &mut bot].into_iter().for_each(|it| it.send(step.clone()));
     nats.start_again();
-    bot.first(|scene| scene["tick"] == tick + 1);
+    bot.wait_for(|scene| scene["tick"] == tick + 1);
 
-    // This one waits for Ada's, and then for her to be gone.
+    // This step waits for Ada's step, and is played once she is gone.
     bot.send(step);
     a.terminate();
-    bot.first(|scene| scene["tick"] == tick + 2);
+    bot.wait_for(|scene| scene["tick"] == tick + 2);
 }

@@ -1,4 +1,4 @@
-//! Three nodes on a real `nats-server`.
+//! Runs nodes on a real `nats-server`.
 
 mod contests;
 mod failures;
@@ -14,14 +14,13 @@ use std::{
     process::{Child, Command},
 };
 
+use labcade_harness::{Folder, JSON, SHORT, Server, Socket, command, text, until};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::harness::{Lab, MAP, Socket, program, text, until};
-
 const USER: &str = "lab";
 const PASSWORD: &str = "s@fe";
-/// Two players, and a goal two steps to the right of the first.
+/// A map for two players, whose goal is two steps to the right of the first.
 const PAIR: &str = "WWWWW\nWP GW\nW   W\nWWWWW\n";
 
 /// A `nats-server` on loopback, which keeps its port and its store when it is started again.
@@ -74,31 +73,31 @@ impl Nats {
     }
 
     fn node(&self, name: &str) -> Command {
-        let mut command = Command::new(program());
+        let mut command = command();
         let url = format!("nats://{USER}:{}@{}", PASSWORD.replace('@', "%40"), self.address);
         command.args(["--lab", "--nats", &url, "--node", name]);
         command
     }
 
-    /// A node with an empty data folder.
-    fn add(&self, name: &str) -> Lab {
-        Lab::bare(&mut self.node(name))
+    /// Starts a node with an empty data folder.
+    fn add(&self, name: &str) -> Server {
+        Server::spawn(self.node(name), Folder::new(), &[])
     }
 
-    /// Starts three at once, with Demolition Man's packs `short` and `pair`.
-    fn three(&self) -> [Lab; 3] {
+    /// Starts three nodes at once, with Demolition Man's packs `short` and `pair`.
+    fn three(&self) -> [Server; 3] {
         let start = |name| move || self.add(name);
         let nodes = std::thread::scope(|scope| {
             ["a", "b", "c"].map(|name| scope.spawn(start(name))).map(|it| it.join().unwrap())
         });
-        nodes[0].admin("PUT packs/demolition/short", MAP).ok();
+        nodes[0].admin("PUT packs/demolition/short", SHORT).ok();
         nodes[1].admin("PUT packs/demolition/pair", PAIR).ok();
-        let knows_all = |node: &Lab| node.overview()["nodes"].as_array().unwrap().len() >= 3;
+        let knows_all = |node: &Server| node.overview()["nodes"].as_array().unwrap().len() >= 3;
         until("they know each other", || nodes.iter().all(knows_all).then_some(()));
         nodes
     }
 
-    /// How many subscriptions there are to subjects that start so.
+    /// Counts the subscriptions to subjects that start with `prefix`.
     fn listeners(&self, prefix: &str) -> usize {
         let request = ureq::get(format!("http://{}/subsz?subs=1", self.monitor));
         let body =
@@ -113,82 +112,20 @@ impl Drop for Nats {
     }
 }
 
-fn signal(child: &Child, name: &str) {
-    let kill = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
-    assert!(kill.unwrap().success());
+/// Gets a node's `results.csv`, without the node's own address in its links.
+fn results_csv(node: &Server) -> String {
+    node.admin("GET results.csv", "").ok().text().replace(&node.address, "")
 }
 
-impl Lab {
-    fn terminate(&mut self) {
-        let mut child = self.child.take().unwrap();
-        signal(&child, "TERM");
-        assert!(child.wait().unwrap().success());
-    }
-
-    /// One of its own gauges.
-    fn gauge(&self, name: &str) -> u64 {
-        let metrics = String::from_utf8(self.http("GET /metrics", &[], "").ok().bytes).unwrap();
-        let value = metrics.lines().find_map(|line| line.strip_prefix(&format!("labcade_{name} ")));
-        value.unwrap().parse().unwrap()
-    }
-
-    /// With the welcome.
-    fn enter(&self, first: Value) -> (Socket, Value) {
-        let mut socket = self.connect(first);
-        let welcome = socket.next("welcome");
-        (socket, welcome)
-    }
-
-    fn watch(&self, welcome: &Value) -> Socket {
-        self.enter(json!({"type": "watch", "room": welcome["room"]})).0
-    }
-
-    fn resume(&self, welcome: &Value) -> Socket {
-        self.enter(json!({"type": "resume", "token": welcome["token"]})).0
-    }
-
-    fn replay(&self, id: &Value) -> Vec<u8> {
-        self.admin(&format!("GET /api/replays/{}", text(id)), "").ok().bytes
-    }
-
-    /// `results.csv`, less the node's own address in its links.
-    fn results(&self) -> String {
-        let file = String::from_utf8(self.admin("GET results.csv", "").ok().bytes).unwrap();
-        file.replace(&self.address, "")
-    }
-}
-
-/// Ada opens a match for two on one node, and Bo joins it on another. Each comes with their welcome.
-fn pair(adas: &Lab, bos: &Lab, options: Value) -> [(Socket, Value); 2] {
+/// Has Ada open a match on one node and Bo join it on another. Returns their sockets and welcomes.
+fn pair(adas: &Server, bos: &Server, options: Value) -> [(Socket, Value); 2] {
     let mut join =
         json!({"type": "join", "game": "demolition", "pack": "pair", "name": "Ada", "seats": 2});
     join["options"] = options;
     join["options"]["mode"] = json!("coop");
-    let ada = adas.enter(join);
-    let bo = bos.enter(json!({"type": "join", "room": ada.1["room"], "name": "Bo"}));
+    let ada = adas.enter(JSON, &join).with_welcome();
+    let bo = bos
+        .enter(JSON, &json!({"type": "join", "room": ada.1["room"], "name": "Bo"}))
+        .with_welcome();
     [ada, bo]
-}
-
-impl Socket {
-    #[track_caller]
-    fn phase(&mut self, phase: &str) -> Value {
-        self.first(|message| message["phase"] == phase)
-    }
-
-    /// Every message up to the result, which is the last.
-    fn until_result(&mut self) -> Vec<Value> {
-        let mut messages = vec![self.first(|_| true)];
-        while messages.last().unwrap()["type"] != "result" {
-            assert_ne!(messages.last().unwrap()["type"], "error", "{:?}", messages.last());
-            messages.push(self.first(|_| true));
-        }
-        messages
-    }
-}
-
-/// Where a seat's character is, in cells.
-fn cell(scene: &Value, seat: u64) -> Option<(i64, i64)> {
-    let mut entities = scene["entities"].as_array()?.iter();
-    let player = entities.find(|it| it["kind"] == "player" && it["seat"] == seat)?;
-    Some((player["x"].as_i64()? / 32, player["y"].as_i64()? / 32))
 }

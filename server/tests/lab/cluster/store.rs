@@ -1,28 +1,33 @@
-//! The roster, packs, saves, results and replays, on every node.
+//! Every node has the roster, packs, saves, results and replays.
 
 use std::fs;
 
+use labcade_harness::{JSON, SHORT, Server, column, command, text, until, zipped};
 use serde_json::{Value, json};
 
-use super::Nats;
-use crate::harness::{Lab, MAP, column, text, until, zipped};
+use super::{Nats, results_csv};
 
-/// Whether the adventure obeys a command.
-fn obeys(node: &Lab, player: &str, command: &str) -> bool {
-    let (mut socket, _) =
-        node.enter(json!({"type": "join", "game": "adventure", "player": player}));
+/// Says whether a command succeeds in a new adventure.
+fn command_succeeds(node: &Server, player: &str, command: &str) -> bool {
+    let mut socket =
+        node.enter(JSON, &json!({"type": "join", "game": "adventure", "player": player}));
     socket.send(json!({"type": "command", "text": command}));
-    let scene = socket.first(|scene| scene["log"].to_string().contains(command));
+    let scene = socket.wait_for(|scene| scene["log"].to_string().contains(command));
     column(&scene["events"], "code").contains(&&json!("ok"))
 }
 
-/// All that the instructor can take away.
-fn holdings(node: &Lab) -> (String, Vec<u8>, Value, Vec<Vec<u8>>) {
-    let mut ids = Vec::from_iter(column(&node.get("", "/api/replays"), "id").into_iter().cloned());
+/// Downloads all that the instructor can export.
+fn exported_data(node: &Server) -> (String, Vec<u8>, Value, Vec<Vec<u8>>) {
+    let mut ids = Vec::from_iter(column(&node.get("/api/replays"), "id").into_iter().cloned());
     ids.sort_by_key(Value::to_string);
     let [roster, packs] =
         ["roster.csv", "packs"].map(|it| node.admin(&format!("GET {it}"), "").ok());
-    (node.results(), roster.bytes, packs.json(), ids.iter().map(|id| node.replay(id)).collect())
+    (
+        results_csv(node),
+        roster.body,
+        packs.json(),
+        ids.iter().map(|id| node.replay_file(id)).collect(),
+    )
 }
 
 #[test]
@@ -31,28 +36,28 @@ fn whatever_one_node_confirms_every_node_has_at_once() {
     let nodes = nats.three();
     let [a, b, c] = &nodes;
     let [ada, bo] = a.enrol(["Ada", "Bo"]);
-    assert!(obeys(b, &ada, "save one") && obeys(c, &ada, "restore one"));
-    assert!(!obeys(c, &bo, "restore one"));
-    // Longer than any message of NATS's.
+    assert!(command_succeeds(b, &ada, "save one") && command_succeeds(c, &ada, "restore one"));
+    assert!(!command_succeeds(c, &bo, "restore one"));
+    // The notes are longer than any NATS message may be.
     let notes = "0123456789abcdef".repeat(60_000);
-    let files = [("map.txt", MAP), ("notes.md", &notes), ("more.md", &notes)];
+    let files = [("map.txt", SHORT), ("notes.md", &notes), ("more.md", &notes)];
     b.admin("PUT packs/demolition/big", zipped(&files)).ok();
     std::thread::scope(|scope| {
         for (node, player) in [(a, &ada), (b, &bo), (c, &ada), (c, &bo)] {
             scope.spawn(move || node.win(json!({"player": player, "pack": "big"})));
         }
     });
-    let adventures = |node: &Lab| node.get("", "/api/rooms").to_string().contains("adventure");
-    for room in a.get("", "/api/rooms").as_array().unwrap() {
+    let adventures = |node: &Server| node.get("/api/rooms").to_string().contains("adventure");
+    for room in a.get("/api/rooms").as_array().unwrap() {
         b.admin(&format!("POST rooms/{}/close", text(&room["room"])), "").ok();
     }
     until("the adventures have results", || {
         (!adventures(c) && c.export("").len() == 7).then_some(())
     });
-    let expected = holdings(a);
+    let expected = exported_data(a);
     assert_eq!(expected.3.len(), 7);
     for node in [b, c, &nats.add("d")] {
-        assert!(holdings(node) == expected);
+        assert!(exported_data(node) == expected);
     }
 }
 
@@ -73,24 +78,25 @@ fn an_erased_student_is_gone_from_nats_and_from_a_node_that_was_away() {
     let [a, b, mut c] = nats.three();
     let [zenobia, bo] = a.enrol(["Zenobia", "Bo"]);
     let play = |player| {
-        let (mut socket, _) = b.enter(
-            json!({"type": "join", "game": "demolition", "pack": "short", "player": player}),
+        let mut socket = b.enter(
+            JSON,
+            &json!({"type": "join", "game": "demolition", "pack": "short", "player": player}),
         );
-        (0..2).for_each(|_| socket.tap("right"));
-        socket.next("result");
+        socket.tap_times("right", 2);
+        socket.message("result");
         socket.send(json!({"type": "leave"}));
     };
     play(&zenobia);
-    assert_eq!(column(&c.get("", "/api/replays"), "players"), [&json!(["Zenobia"])]);
+    assert_eq!(column(&c.get("/api/replays"), "players"), [&json!(["Zenobia"])]);
     c.kill();
     play(&bo);
     assert!(nats.holds("Zenobia"));
     a.admin(&format!("DELETE players/{}", text(&a.person("Zenobia")["id"])), "").ok();
-    assert_eq!(column(&b.get("", "/api/replays"), "players"), [&json!(["Bo"])]);
+    assert_eq!(column(&b.get("/api/replays"), "players"), [&json!(["Bo"])]);
     until("NATS forgets", || (!nats.holds("Zenobia")).then_some(()));
 
-    c.launch(&mut nats.node("c"));
-    assert!(holdings(&c) == holdings(&a) && c.export("").len() == 1);
+    c.start_again_by(&mut nats.node("c"));
+    assert!(exported_data(&c) == exported_data(&a) && c.export("").len() == 1);
     for node in [&a, &b, &c] {
         let folders = [node.data(), node.data().join("replays")];
         for file in folders.iter().flat_map(|it| fs::read_dir(it).unwrap()).flatten() {
@@ -102,14 +108,14 @@ fn an_erased_student_is_gone_from_nats_and_from_a_node_that_was_away() {
 
 #[test]
 fn a_lab_that_stood_alone_founds_a_cluster_and_no_other_is_swallowed_by_it() {
-    let (nats, mut alone, mut other) = (Nats::start(), Lab::start(), Lab::start());
+    let (nats, mut alone, mut other) = (Nats::start(), Server::start_lab(), Server::start_lab());
     let [ada] = alone.enrol(["Ada"]);
     alone.win(json!({"player": ada}));
-    let (before, token, code) = (holdings(&alone), alone.token.clone(), alone.code.clone());
+    let (before, token, code) = (exported_data(&alone), alone.token.clone(), alone.code.clone());
     alone.kill();
-    alone.launch(&mut nats.node("a"));
+    alone.start_again_by(&mut nats.node("a"));
     let mut b = nats.add("b");
-    assert!(holdings(&b) == before && b.token == token && b.code == code);
+    assert!(exported_data(&b) == before && b.token == token && b.code == code);
 
     other.enrol(["Bo"]);
     other.kill();
@@ -126,6 +132,7 @@ fn a_lab_that_stood_alone_founds_a_cluster_and_no_other_is_swallowed_by_it() {
     assert_eq!(other.person("Bo")["student_id"], "001");
 
     // Any node's folder is a whole lab.
-    b.restart();
-    assert!(holdings(&b) == before);
+    b.kill();
+    b.start_again_by(command().arg("--lab"));
+    assert!(exported_data(&b) == before);
 }

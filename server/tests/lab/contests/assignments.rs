@@ -1,14 +1,14 @@
-use std::process::Command;
+//! Tests assignments, with their attempts, deadlines and hidden matches.
 
+use labcade_harness::{Server, column, command, text, until};
 use labcade_shared::replay::Replay;
 use serde_json::{Value, json};
 
 use super::{Contest, wait_for_play, win};
-use crate::harness::{Lab, PROGRAM, column, text, until};
 
 #[test]
 fn attempts_run_out_through_a_crash_and_the_export_has_everyone() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let [ada, ..] = lab.enrol(["Ada", "=Bo"]);
     let contest = Contest::create(&lab, json!({"kind": "assignment", "attempts": 2, "seed": 7}));
     // The pack is edited so that it cannot be won in two steps, but the assignment has its own.
@@ -19,8 +19,8 @@ fn attempts_run_out_through_a_crash_and_the_export_has_everyone() {
     let best = win(&mut first);
     // A restart is an attempt too, and so is one that is left.
     first.tap("restart");
-    first.first(|scene| scene["match"] != best["match"] && scene["tick"].as_u64() > Some(0));
-    assert_eq!(lab.join(contest.join(&ada)).verdict(), "room-full");
+    first.wait_for(|scene| scene["match"] != best["match"] && scene["tick"].as_u64() > Some(0));
+    assert_eq!(lab.join(contest.join(&ada)).answer_code(), "room-full");
     first.send(json!({"type": "leave"}));
     until("both are stored", || (lab.export("").len() == 2).then_some(()));
     lab.restart();
@@ -42,19 +42,22 @@ fn attempts_run_out_through_a_crash_and_the_export_has_everyone() {
 
 #[test]
 fn matches_are_hidden_from_other_students_until_released() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
     let contest = Contest::create(&lab, json!({"kind": "assignment"}));
     let mut socket = contest.enter(&lab, &ada);
-    let room = lab.get(&ada, "/api/rooms")[0]["room"].take();
+    let room = lab.get_as(&ada, "/api/rooms")[0]["room"].take();
     let replay = format!("GET /api/replays/{}", text(&win(&mut socket)["replay"]));
     let seen = || {
         let lists =
-            ["rooms", "replays", "leaderboard"].map(|it| lab.get(&bo, &format!("/api/{it}")));
+            ["rooms", "replays", "leaderboard"].map(|it| lab.get_as(&bo, &format!("/api/{it}")));
         let rows = contest.seen_by(&lab, &bo)["rows"].take();
         let watch = lab.connect(json!({"type": "watch", "room": room, "player": bo}));
         let mut seen = Vec::from_iter(lists.into_iter().chain([rows]).map(|it| it != json!([])));
-        seen.extend([lab.as_player(&bo, &replay, "").status == 200, watch.verdict() == "welcome"]);
+        seen.extend([
+            lab.as_player(&bo, &replay, "").status == 200,
+            watch.answer_code() == "welcome",
+        ]);
         seen
     };
     assert_eq!(seen(), [false; 6]);
@@ -66,13 +69,13 @@ fn matches_are_hidden_from_other_students_until_released() {
 
 #[test]
 fn the_deadline_ends_running_attempts_and_can_be_waived_for_one() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
     let proposal = json!({"kind": "assignment", "deadline": "2999-01-01T09:00:00+01:00"});
     let contest = Contest::create(&lab, proposal);
     let mut socket = contest.enter(&lab, &ada);
     contest.amend(&lab, json!({"deadline": 1}));
-    assert_eq!(socket.next("result")["seats"][0]["outcome"], "lost");
+    assert_eq!(socket.message("result")["seats"][0]["outcome"], "lost");
     contest.refuses(&lab, &bo, "has closed");
     contest.post(&lab, "players/Bo/rerun");
     win(&mut contest.enter(&lab, &bo));
@@ -85,18 +88,18 @@ fn the_deadline_ends_running_attempts_and_can_be_waived_for_one() {
 
 #[test]
 fn the_disk_cap_spares_its_replays() {
-    let lab = Lab::start_with(Command::new(PROGRAM).args(["--lab", "--replay-disk", "0"]));
+    let lab = Server::start_lab_by(command(), &["--replay-disk", "0"]);
     let [ada] = lab.enrol(["Ada"]);
     let graded = lab.win(Contest::create(&lab, json!({"kind": "assignment"})).join(&ada));
     let [older, _] = [(); 2].map(|()| lab.win(json!({"player": ada})));
-    let replays = lab.get(&ada, "/api/replays");
+    let replays = lab.get_as(&ada, "/api/replays");
     let kept = column(&replays, "id");
     assert!(kept.contains(&&json!(graded)) && !kept.contains(&&json!(older)), "{kept:?}");
 }
 
 #[test]
 fn a_replay_gives_students_the_seed_only_once_it_is_of_no_use() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
     for kind in ["assignment", "heat"] {
         let contest = Contest::create(&lab, json!({"kind": kind, "seed": 7}));
@@ -106,7 +109,7 @@ fn a_replay_gives_students_the_seed_only_once_it_is_of_no_use() {
         let route = format!("GET /api/replays/{}", text(&win(&mut socket)["replay"]));
         let seeds = || {
             [lab.as_player(&ada, &route, ""), lab.admin(&route, "")].map(|answer| {
-                let replay = Replay::open(answer.ok().bytes).unwrap();
+                let replay = Replay::open(answer.ok().body).unwrap();
                 assert!(replay.summary().is_some() && replay.ticks() > 0);
                 replay.provenance::<Value>().and_then(|it| it["setup"]["seed"].as_u64())
             })
@@ -124,7 +127,7 @@ fn a_replay_gives_students_the_seed_only_once_it_is_of_no_use() {
 
 #[test]
 fn an_erasure_takes_a_students_pack_and_fighter_out_of_contests() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
     let upload = |game: &str, file: &str| {
         let route = format!("POST /api/packs/{game}?name=mine");

@@ -1,99 +1,92 @@
-//! Assignments, heats and tournaments.
+//! Tests assignments, heats and tournaments.
 
 mod assignments;
 mod heats;
 mod tournaments;
 
-use std::collections::BTreeMap;
-
+use labcade_harness::{CsvRow, Server, Socket, text, until};
 use serde_json::{Value, json};
-
-use crate::harness::{Lab, Socket, text, until};
 
 /// A contest as its instructor and its students reach it.
 pub struct Contest(String);
 
 impl Contest {
-    /// On Demolition Man's pack `short`, unless `proposal` names a game.
-    pub fn create(lab: &Lab, mut proposal: Value) -> Self {
+    /// Creates a contest on Demolition Man's pack `short`, unless `proposal` names a game.
+    pub fn create(lab: &Server, mut proposal: Value) -> Self {
         if proposal["game"].is_null() {
             (proposal["game"], proposal["pack"]) = (json!("demolition"), json!("short"));
         }
         Self(text(&lab.admin("POST contests", proposal.to_string()).ok().json()["id"]).into())
     }
 
-    pub fn post(&self, lab: &Lab, action: &str) -> Value {
+    pub fn post(&self, lab: &Server, action: &str) -> Value {
         lab.admin(&format!("POST contests/{}/{action}", self.0), "").ok().json()
     }
 
-    fn amend(&self, lab: &Lab, change: Value) {
+    fn amend(&self, lab: &Server, change: Value) {
         lab.admin(&format!("PUT contests/{}", self.0), change.to_string()).ok();
     }
 
-    pub fn once(&self, lab: &Lab, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+    pub fn once(&self, lab: &Server, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         let route = format!("GET contests/{}", self.0);
         until(what, || Some(lab.admin(&route, "").ok().json()).filter(&holds))
     }
 
-    pub fn ended(&self, lab: &Lab) -> Value {
+    pub fn ended(&self, lab: &Server) -> Value {
         self.once(lab, "the contest ends", |it| it["state"] == "ended")
     }
 
-    fn seen_by(&self, lab: &Lab, player: &str) -> Value {
-        lab.get(player, &format!("/api/contests/{}", self.0))
+    fn seen_by(&self, lab: &Server, player: &str) -> Value {
+        lab.get_as(player, &format!("/api/contests/{}", self.0))
     }
 
     pub fn join(&self, player: &str) -> Value {
         json!({"player": player, "options": {"contest": self.0}})
     }
 
-    pub fn enter(&self, lab: &Lab, player: &str) -> Socket {
+    pub fn enter(&self, lab: &Server, player: &str) -> Socket {
         let mut socket = lab.join(self.join(player));
-        socket.next("welcome");
+        socket.message("welcome");
         socket
     }
 
     #[track_caller]
-    pub fn refuses(&self, lab: &Lab, player: &str, cause: &str) {
-        let answer = lab.join(self.join(player)).first(|_| true);
+    pub fn refuses(&self, lab: &Server, player: &str, cause: &str) {
+        let answer = lab.join(self.join(player)).read().unwrap();
         assert!(answer["message"].as_str().is_some_and(|it| it.contains(cause)), "{answer}");
     }
 
-    fn export(&self, lab: &Lab) -> Vec<BTreeMap<String, String>> {
-        let file = lab.admin(&format!("GET contests/{}/results.csv", self.0), "").ok().bytes;
-        csv::Reader::from_reader(&file[..]).deserialize().map(Result::unwrap).collect()
+    fn export(&self, lab: &Server) -> Vec<CsvRow> {
+        lab.admin(&format!("GET contests/{}/results.csv", self.0), "").ok().csv()
     }
 
-    /// These columns of each row of the export.
-    pub fn cells(&self, lab: &Lab, columns: &[&str]) -> Vec<String> {
-        let line = |row: BTreeMap<String, String>| {
-            Vec::from_iter(columns.iter().map(|it| row[*it].clone()))
-        };
+    /// Returns these columns of each row of the export, joined by `|`.
+    pub fn cells(&self, lab: &Server, columns: &[&str]) -> Vec<String> {
+        let line = |row: CsvRow| Vec::from_iter(columns.iter().map(|it| row[*it].clone()));
         self.export(lab).into_iter().map(|row| line(row).join("|")).collect()
     }
 }
 
-/// Imports a roster of `S1`, `S2` and so on, and gives the personal codes.
-pub fn enrol_many(lab: &Lab, count: usize) -> Vec<String> {
+/// Imports a roster of `S1`, `S2` and so on, and returns the personal codes.
+pub fn enrol_many(lab: &Server, count: usize) -> Vec<String> {
     let rows: String = (1..=count).map(|number| format!("S{number},{number}\n")).collect();
     let roster = lab.admin("PUT roster", format!("Name,ID\n{rows}")).ok().json();
     (0..count).map(|place| text(&roster[place]["code"]).into()).collect()
 }
 
 pub fn wait_for_play(socket: &mut Socket) {
-    socket.first(|message| message["phase"] == "playing");
+    socket.phase("playing");
 }
 
-/// Wins the pack `short`, and gives the result.
+/// Wins the pack `short`, and returns the result.
 pub fn win(socket: &mut Socket) -> Value {
-    socket.tap("right");
-    socket.tap("right");
-    socket.next("result")
+    socket.tap_times("right", 2);
+    socket.message("result")
 }
 
 #[test]
 fn a_contest_that_cannot_be_played_is_refused_with_the_cause() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     lab.enrol(["Ada"]);
     let twice = json!([{"player": "Ada"}, {"player": "001"}]);
     for (kind, field, value, cause) in [
@@ -119,20 +112,20 @@ fn a_contest_that_cannot_be_played_is_refused_with_the_cause() {
 
 #[test]
 fn a_match_in_lockstep_is_on_no_leaderboard_and_in_no_contest() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);
     let contest = Contest::create(&lab, json!({"kind": "assignment"}));
     let mut join = contest.join(&ada);
     join["options"]["Clock"] = json!("lockstep");
-    assert_eq!(lab.join(join).verdict(), "bad-option");
+    assert_eq!(lab.join(join).answer_code(), "bad-option");
 
     let mut bot = lab.join(json!({"player": ada, "options": {"clock": "lockstep"}}));
-    bot.next("welcome");
-    while bot.next("scene")["phase"] == "playing" {
+    bot.message("welcome");
+    while bot.message("scene")["phase"] == "playing" {
         bot.tap("right");
         bot.send(json!({"type": "step"}));
     }
-    assert_eq!(bot.next("result")["seats"][0]["outcome"], "won");
-    assert_eq!(lab.get(&ada, "/api/leaderboard"), json!([]));
+    assert_eq!(bot.message("result")["seats"][0]["outcome"], "won");
+    assert_eq!(lab.get_as(&ada, "/api/leaderboard"), json!([]));
     assert_eq!(contest.cells(&lab, &["status", "attempts"]), ["absent|0"]);
 }

@@ -1,17 +1,19 @@
+//! Tests tournaments of people, bots and fighters.
+
 use std::time::{Duration, Instant};
 
+use labcade_harness::{Server, column, text, until};
 use labcade_shared::replay::Replay;
 use serde_json::{Value, json};
 
 use super::{Contest, enrol_many, wait_for_play};
-use crate::harness::{Lab, column, text};
 
 const EASY: &str = include_str!("../../../../levels/arena/easy.gal");
 const HARD: &str = include_str!("../../../../levels/arena/hard.gal");
 const STATUE: &str = "Player(Secret){*(Secret) True ? Wait :(Secret)}";
 
-/// Has a student send in each program, and gives them as entrants.
-fn fighters(lab: &Lab, sources: &[String]) -> Value {
+/// Has a student send in each program, and returns them as entrants.
+fn fighters(lab: &Server, sources: &[String]) -> Value {
     for ((code, source), number) in enrol_many(lab, sources.len()).iter().zip(sources).zip(1..) {
         lab.as_player(code, &format!("POST /api/packs/arena?name=f{number}"), source).ok();
     }
@@ -20,7 +22,7 @@ fn fighters(lab: &Lab, sources: &[String]) -> Value {
     fighters.map(|pack| json!({"fighter": pack["id"]})).collect()
 }
 
-/// The two sample fighters in turn, each with other ranges and odds.
+/// Makes copies of the two sample fighters in turn, each with other ranges and odds.
 fn variants(count: usize) -> Vec<String> {
     let variant = |number: usize| {
         let source = [EASY, HARD][number % 2].replace("70%", &format!("{}%", 40 + number));
@@ -30,7 +32,7 @@ fn variants(count: usize) -> Vec<String> {
     (0..count).map(variant).collect()
 }
 
-fn arena(lab: &Lab, format: &str, seconds: u32, entrants: Value) -> Contest {
+fn arena(lab: &Server, format: &str, seconds: u32, entrants: Value) -> Contest {
     let options = json!({"duration": seconds.to_string()});
     let proposal = json!({
         "kind": "tournament", "game": "arena", "format": format, "options": options,
@@ -39,13 +41,13 @@ fn arena(lab: &Lab, format: &str, seconds: u32, entrants: Value) -> Contest {
     Contest::create(lab, proposal)
 }
 
-fn copy(lab: &Lab, contest: &Contest) -> Contest {
+fn copy(lab: &Server, contest: &Contest) -> Contest {
     Contest(text(&contest.post(lab, "copy")["id"]).into())
 }
 
 #[test]
 fn a_round_robin_gives_the_same_table_again_even_through_a_crash() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let first = arena(&lab, "round-robin", 10, fighters(&lab, &variants(5)));
     first.post(&lab, "start");
     let expected = first.ended(&lab);
@@ -64,7 +66,7 @@ fn a_round_robin_gives_the_same_table_again_even_through_a_crash() {
 
 #[test]
 fn two_minutes_of_sudden_death_are_a_draw_and_replays_keep_sources_secret() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let contest = arena(&lab, "knockout", 1, fighters(&lab, &[STATUE.into(), STATUE.into()]));
     contest.post(&lab, "start");
     let bout = contest.ended(&lab)["bouts"][0].take();
@@ -75,7 +77,7 @@ fn two_minutes_of_sudden_death_are_a_draw_and_replays_keep_sources_secret() {
     assert!(results.eq(["f1", "f2", "f2", "f1"].map(|name| format!("{name} draw 7260"))));
 
     let file = lab.as_player("", &format!("GET /api/replays/{}", text(&bout["replay"])), "").ok();
-    let provenance: Value = Replay::open(file.bytes).unwrap().provenance().unwrap();
+    let provenance: Value = Replay::open(file.body).unwrap().provenance().unwrap();
     assert_eq!(provenance["setup"]["seats"][0]["fighter"], json!({"name": "f2", "source": ""}));
     lab.admin("PUT settings", r#"{"hide_names": true}"#).ok();
     let entrant = contest.seen_by(&lab, "")["entrants"][0].take();
@@ -84,7 +86,7 @@ fn two_minutes_of_sudden_death_are_a_draw_and_replays_keep_sources_secret() {
 
 #[test]
 fn people_and_bots_play_a_knockout_with_a_bye_a_withdrawal_and_a_crash() {
-    let mut lab = Lab::start();
+    let mut lab = Server::start_lab();
     let [ada, bo, cy] = lab.enrol(["Ada", "Bo", "Cy"]);
     let entrants = json!([
         {"player": "Ada"}, {"bot": "hunter"}, {"bot": "rookie"}, {"player": "Bo"}, {"player": "Cy"},
@@ -99,20 +101,20 @@ fn people_and_bots_play_a_knockout_with_a_bye_a_withdrawal_and_a_crash() {
     let _early = contest.enter(&lab, &bo);
 
     lab.restart();
-    let you = crate::harness::until("Cy is called", || {
+    let you = until("Cy is called", || {
         Some(contest.seen_by(&lab, &cy)["you"].take()).filter(|you| you["may_enter"] == true)
     });
     assert_eq!(you["opponent"], "Bo");
     let [mut bos, mut cys] = [&bo, &cy].map(|code| contest.enter(&lab, code));
     wait_for_play(&mut bos);
     // Bo sits on a bomb, round after round.
-    let mut scene = bos.next("scene");
+    let mut scene = bos.message("scene");
     while scene["phase"] != "ended" {
         bos.tap("bomb");
         let later = scene["tick"].as_u64().map(|tick| tick + 20);
-        scene = bos.first(|scene| scene["phase"] == "ended" || scene["tick"].as_u64() > later);
+        scene = bos.wait_for(|scene| scene["phase"] == "ended" || scene["tick"].as_u64() > later);
     }
-    assert_eq!(cys.next("result")["seats"][1]["outcome"], "won");
+    assert_eq!(cys.message("result")["seats"][1]["outcome"], "won");
     contest.refuses(&lab, &bo, "no match left");
 
     contest.post(&lab, "entrants/0/withdraw");
@@ -125,7 +127,7 @@ fn people_and_bots_play_a_knockout_with_a_bye_a_withdrawal_and_a_crash() {
 
 #[test]
 fn whoever_stays_away_loses_and_the_next_bout_is_called() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     lab.enrol(["Ada", "Bo"]);
     let proposal = json!({
         "kind": "tournament", "game": "arena", "format": "round-robin", "wait": 1,
@@ -141,7 +143,7 @@ fn whoever_stays_away_loses_and_the_next_bout_is_called() {
 #[test]
 #[ignore = "a measurement: see docs/contests.md"]
 fn a_round_robin_of_30_beside_a_live_match() {
-    let lab = Lab::start();
+    let lab = Server::start_lab();
     let first = arena(&lab, "round-robin", 210, fighters(&lab, &variants(30)));
     let mut player = lab.join(json!({
         "game": "arena", "pack": null, "options": {"bot1": "hard", "duration": "3600"},
@@ -157,7 +159,7 @@ fn a_round_robin_of_30_beside_a_live_match() {
         let mut shown = contest.post(&lab, "start");
         while shown["state"] != "ended" {
             let next_look = Instant::now() + Duration::from_secs(1);
-            player.first(|_| Instant::now() > next_look);
+            player.wait_for(|_| Instant::now() > next_look);
             shown = contest.seen_by(&lab, "");
         }
         let ((tick, late), seconds) = (clock(), began.elapsed().as_secs_f64());
