@@ -10,7 +10,7 @@ use super::{Command, ConnectionInfo, Engine, Load, Newcomer, RoomInfo, Table};
 use crate::{
     authority::{MatchFacts, Plan, Refusal},
     room::Event,
-    store::contests::Ticket,
+    store::contests::AttemptId,
 };
 
 /// Asks things of the rooms. Each request runs between two ticks, in the order made. Room codes may
@@ -40,7 +40,7 @@ impl Rooms {
     pub(crate) async fn contest_rooms(&self) -> Vec<RoomInfo> {
         self.ask(|engine| {
             let counts =
-                |table: &&Table| Ticket::of(table.live.kit.opening.tag.as_deref()).is_some();
+                |table: &&Table| AttemptId::of(table.live.kit.opening.tag.as_deref()).is_some();
             engine.tables.iter().map(|(_, table)| table).filter(counts).map(Table::info).collect()
         })
         .await

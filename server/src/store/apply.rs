@@ -9,7 +9,7 @@ use crate::authority::{FinishedMatch, MatchFacts, Standing};
 /// What remains to be done once a transaction has been committed.
 #[derive(Default)]
 pub(super) struct Effects {
-    pub directory_changed: bool,
+    pub snapshot_changed: bool,
     pub erased: bool,
     pub results_changed: bool,
 }
@@ -20,14 +20,14 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
     if run(db, "INSERT OR IGNORE INTO records VALUES (?1, ?2)", params![record.id, at])? == 0 {
         return Ok(());
     }
-    effects.directory_changed |=
+    effects.snapshot_changed |=
         !matches!(record.change, Change::Match(_) | Change::Save { .. } | Change::Seen { .. });
     effects.results_changed |= !matches!(record.change, Change::Save { .. } | Change::Seen { .. });
     effects.erased |= matches!(record.change, Change::Erase { .. });
     match &record.change {
         Change::Match(finished) => {
-            finish(db, finished)?;
-            contests::count(db, finished)?;
+            record_match(db, finished)?;
+            contests::record_attempt(db, finished)?;
         }
         Change::Save { player, game, pack, save } => {
             let sql = "INSERT OR REPLACE INTO saves VALUES (?1, ?2, ?3, ?4, ?5)";
@@ -47,7 +47,7 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
             run(db, "UPDATE classes SET archived = ?2 WHERE id = ?1", params![class, archived])?;
         }
         Change::Roster { class, students } => enrol(db, class, students)?,
-        Change::Seen { player, name } => note_visit(db, player, name, at)?,
+        Change::Seen { player, name } => record_visit(db, player, name, at)?,
         Change::Rename { player, alias } => {
             run(db, "UPDATE players SET alias = ?2 WHERE id = ?1", params![player, alias])?;
         }
@@ -75,21 +75,22 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
     Ok(())
 }
 
+/// Executes a statement, and returns how many rows it changed.
 pub(super) fn run(db: &Connection, sql: &str, params: impl Params) -> Result<usize> {
     db.prepare_cached(sql)?.execute(params)
 }
 
-fn text(db: &Connection, sql: &str, params: impl Params) -> Result<Option<String>> {
+fn query_text(db: &Connection, sql: &str, params: impl Params) -> Result<Option<String>> {
     db.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()
 }
 
 fn current_class(db: &Connection) -> Result<String> {
-    let class = text(db, "SELECT value ->> '$' FROM settings WHERE name = 'class'", [])?;
+    let class = query_text(db, "SELECT value ->> '$' FROM settings WHERE name = 'class'", [])?;
     Ok(class.unwrap_or_else(|| DEFAULT_CLASS.into()))
 }
 
 /// A guest belongs to the class that was current when they were last seen.
-fn note_visit(db: &Connection, player: &str, name: &str, at: u64) -> Result<()> {
+fn record_visit(db: &Connection, player: &str, name: &str, at: u64) -> Result<()> {
     let sql = "INSERT INTO players (id, class, name) VALUES (?1, ?2, ?3)
                ON CONFLICT (id) DO UPDATE SET class = ?2, name = iif(alias IS ?3, name, ?3)
                WHERE code IS NULL";
@@ -97,7 +98,7 @@ fn note_visit(db: &Connection, player: &str, name: &str, at: u64) -> Result<()> 
     run(db, "UPDATE players SET seen_at = ?2 WHERE id = ?1", params![player, at]).map(drop)
 }
 
-fn finish(db: &Connection, finished: &FinishedMatch) -> Result<()> {
+fn record_match(db: &Connection, finished: &FinishedMatch) -> Result<()> {
     let FinishedMatch { lockstep, ticks, started_at: start, finished_at: end, seats, .. } =
         finished;
     let MatchFacts { id, game, pack, tag, .. } = &finished.facts;
@@ -111,13 +112,13 @@ fn finish(db: &Connection, finished: &FinishedMatch) -> Result<()> {
         let Standing { player_id, name, score, outcome, showed_up, used_json } = seat;
         if let Some(player) = player_id {
             let sql = "SELECT player FROM erasures WHERE player = ?1 AND at >= ?2";
-            if text(db, sql, params![player, start])?.is_some() {
+            if query_text(db, sql, params![player, start])?.is_some() {
                 continue;
             }
             if *showed_up {
-                note_visit(db, player, name, *end)?;
+                record_visit(db, player, name, *end)?;
             }
-            class = text(db, "SELECT class FROM players WHERE id = ?1", [player])?.unwrap_or(class);
+            class = query_text(db, "SELECT class FROM players WHERE id = ?1", [player])?.unwrap_or(class);
         }
         let outcome = serde_json::json!(outcome);
         let outcome = outcome.as_str();
@@ -130,6 +131,7 @@ fn finish(db: &Connection, finished: &FinishedMatch) -> Result<()> {
     Ok(())
 }
 
+/// Describes a match's seats and bots, so that leaderboards compare like with like.
 fn lineup(seats: &[Standing]) -> String {
     let count = (seats.len() > 1).then(|| format!("{} seats", seats.len()));
     let bots = seats.iter().filter(|seat| seat.player_id.is_none()).map(|seat| seat.name.clone());

@@ -2,87 +2,91 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use labcade_games::{
-    pack::Source,
-    play::{Controller, Setup},
-};
+use labcade_games::play::{Controller, Setup};
 use labcade_shared::{Tick, message::Outcome};
 use rusqlite::{Connection, Result, params};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Player, Store, StoreError, apply::run, from_json, rows};
+#[allow(deprecated)]
+pub use super::compat::{GONE, Ledger, Mark, Play, Ticket};
+use super::{Player, apply::run, from_json, rows};
 use crate::authority::FinishedMatch;
 
-/// What stands for a person who was erased, or a pack or fighter that was deleted.
-pub const GONE: &str = "(removed)";
+/// The name shown for a person who was erased, or for a pack or fighter that was deleted.
+pub const REMOVED_NAME: &str = "(removed)";
 
-/// All that the instructor has decided about a contest. Standings follow from it and its [`Play`]s.
+/// What the instructor has decided about a contest. The standings are computed from this and from
+/// the contest's [`ContestResults`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contest {
-    /// Short enough to type.
+    /// The contest's id, which is short enough to type.
     pub id: String,
-    /// Its class's id.
+    /// The id of the class that the contest is for.
     pub class: String,
-    /// Its name for people.
+    /// The name that people see.
     pub title: String,
     /// The game's id.
     pub game: String,
     /// The pack's name.
     pub pack: String,
-    /// The pack's one level file, if it is one.
+    /// The level file's name, if the pack is a single file.
     pub entry: Option<String>,
     /// The tag that an ordinary match on this pack would have.
     pub tag: Option<String>,
-    /// Its seed, options and seats. A tournament fills the seats and varies the seed for each bout.
+    /// The seed, options and seats. A tournament fills the seats and varies the seed for each bout.
     pub setup: Setup,
     /// The most seconds that a match is played for.
     pub time_limit: Option<u32>,
-    /// What kind of contest it is.
+    /// The kind of contest, with that kind's settings.
     pub rules: Rules,
-    /// When it was made.
+    /// When the contest was created.
     pub created_at: u64,
-    /// When it was started.
+    /// When the contest was started.
     pub started_at: Option<u64>,
-    /// When it was ended, or its last bout decided.
+    /// When the instructor ended the contest, or its last bout was decided.
     pub ended_at: Option<u64>,
     /// Each player's extra attempts or reruns.
     pub grants: BTreeMap<String, u32>,
-    /// The players who may play although it has closed.
+    /// The players who may play although the contest has closed.
     pub excused: BTreeSet<String>,
 }
 
-/// What is particular to a kind of contest.
+/// The kinds of contest, each with its own settings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each kind's line explains its fields")]
 pub enum Rules {
-    /// So many attempts each before a deadline, hidden from other students until released.
+    /// Each student has some attempts before a deadline. Other students see them only once the
+    /// instructor has released them.
     Assignment { attempts: u32, deadline: Option<u64>, released: bool },
-    /// One match each from one countdown; with `late_entry`, also from a later one.
+    /// Each student plays one match, and all start together. With `late_entry`, a student may
+    /// also start later.
     Heat { late_entry: bool },
-    /// Bouts between two entrants.
+    /// Entrants meet in bouts of two.
     Tournament(Tournament),
 }
 
-/// A tournament's draw, and what has been decided without play.
+/// A tournament's entrants and settings, and the bouts that were decided without play.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tournament {
-    /// Who meets whom.
+    /// How the entrants are paired.
     pub format: Format,
-    /// Best seed first.
+    /// The entrants, best seed first.
     pub entrants: Vec<Entrant>,
-    /// Whether bouts between automata are played flat out, and not in rooms.
+    /// Whether bouts between automata are simulated at full speed rather than played in rooms.
     pub fast: bool,
     /// How many seconds a bout waits for a person.
     pub wait: u32,
-    /// The places in `entrants` of those who give up every bout that is left.
+    /// The indexes in `entrants` of the entrants who have withdrawn, and so lose their remaining
+    /// bouts.
     pub withdrawn: BTreeSet<usize>,
-    /// By bout, the corner that was awarded it, or none if both gave it up.
+    /// The winning side (0 or 1) of each bout that was decided without play, by the bout's number.
+    /// The side is `None` if both entrants gave the bout up.
     pub walkovers: BTreeMap<usize, Option<usize>>,
 }
 
-/// Who meets whom.
+/// How a tournament pairs its entrants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
@@ -104,108 +108,69 @@ pub enum Entrant {
     Fighter(String),
 }
 
-/// What a match counts for. It is the field `contest` of the match's tag.
+/// Identifies one attempt at a contest. A match that counts for a contest carries this in the
+/// field `contest` of its tag.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct AttemptId {
     /// The contest's id.
     pub id: String,
     /// A player's id, or in a tournament a bout's number.
     pub slot: String,
-    /// Which attempt, rerun or replay it is, from 0.
+    /// The number of the attempt within its slot, from 0.
     pub turn: u32,
     /// Whether the contest is an assignment, whose matches stay hidden even if it is deleted.
     pub graded: bool,
 }
 
-impl Ticket {
-    /// The ticket in a match's tag.
+impl AttemptId {
+    /// Reads the attempt's id from a match's tag, if the match counts for a contest.
     pub fn of(tag: Option<&str>) -> Option<Self> {
         #[derive(Deserialize)]
         struct Tagged {
-            contest: Option<Ticket>,
+            contest: Option<AttemptId>,
         }
         serde_json::from_str::<Tagged>(tag?).ok()?.contest
     }
 }
 
-/// A finished match that counts.
+/// A finished match that counts for a contest.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Play {
-    /// From its [`Ticket`].
+pub struct AttemptResult {
+    /// The attempt's [`AttemptId::turn`].
     pub turn: u32,
     /// The match's id.
     pub id: String,
-    /// Its length.
+    /// The match's length.
     pub ticks: Tick,
-    /// When it ended.
+    /// When the match ended.
     pub finished_at: u64,
     /// Each seat, in order.
-    pub seats: Vec<Mark>,
+    pub seats: Vec<SeatScore>,
 }
 
-/// How a seat did.
+/// One seat's result in an attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "they are a standing's")]
-pub struct Mark {
+#[allow(missing_docs, reason = "`Standing` documents the same fields")]
+pub struct SeatScore {
     pub score: i64,
     pub outcome: Outcome,
     pub showed_up: bool,
     pub used_json: bool,
 }
 
-/// What a contest has come to so far.
+/// A contest's finished attempts, and the players that they may name.
 #[derive(Debug, Default)]
-pub struct Ledger {
-    /// By slot, earliest turn first.
-    pub plays: BTreeMap<String, Vec<Play>>,
-    /// Its class's roster and everyone else who has a part in it, by id.
+pub struct ContestResults {
+    /// The attempts of each slot, earliest first.
+    pub plays: BTreeMap<String, Vec<AttemptResult>>,
+    /// The class's roster and everyone else who takes part, by id.
     pub players: BTreeMap<String, Player>,
 }
 
-impl Ledger {
-    /// One slot's plays, earliest turn first.
-    pub fn of(&self, slot: &str) -> &[Play] {
+impl ContestResults {
+    /// Returns one slot's attempts, earliest first.
+    pub fn of(&self, slot: &str) -> &[AttemptResult] {
         self.plays.get(slot).map_or(&[], Vec::as_slice)
-    }
-}
-
-impl Store {
-    /// A contest's plays, with the players of its roster, of those plays, and with these ids.
-    pub fn ledger(&self, contest: &Contest, others: &[&str]) -> Result<Ledger, StoreError> {
-        let (id, class) = (contest.id.clone(), contest.class.clone());
-        let others = serde_json::json!(others).to_string();
-        self.read(move |db| {
-            let mut ledger = Ledger::default();
-            let sql = "SELECT slot, turn, match, ticks, finished_at, seats FROM plays
-                       WHERE contest = ?1 ORDER BY slot, turn";
-            rows(db, sql, [&id], |row| {
-                let (slot, turn, id, ticks, finished_at, seats): (_, _, _, _, _, String) =
-                    row.try_into()?;
-                let play = Play { turn, id, ticks, finished_at, seats: from_json(&seats)? };
-                ledger.plays.entry(slot).or_default().push(play);
-                Ok(())
-            })?;
-            let sql = format!(
-                "{} WHERE (class = ?2 AND position NOT NULL) OR id IN (
-                    SELECT slot FROM plays WHERE contest = ?1 UNION SELECT value FROM json_each(?3))",
-                Player::SELECT
-            );
-            let players = rows(db, &sql, [&id, &class, &others], Player::from_row)?;
-            ledger.players = players.into_iter().map(|it| (it.id.clone(), it)).collect();
-            Ok(ledger)
-        })
-    }
-
-    /// A contest's copy of its pack.
-    pub fn contest_files(&self, contest: &Contest) -> Result<Source, StoreError> {
-        let id = contest.id.clone();
-        let sql = "SELECT path, bytes FROM contest_files JOIN contents USING (hash)
-                   WHERE contest = ?1";
-        let files =
-            self.read(|db| rows(db, sql, [id], |row| <(String, Vec<u8>)>::try_from(row)))?;
-        let mut source = Source::folder(files);
-        source.entry.clone_from(&contest.entry);
-        Ok(source)
     }
 }
 
@@ -231,7 +196,8 @@ pub(super) fn replace(db: &Connection, contest: &Contest) -> Result<()> {
     run(db, "UPDATE contests SET contest = ?2 WHERE id = ?1", [&contest.id, &text]).map(drop)
 }
 
-/// Ends each contest that is played on or against a player's upload, and drops its copies.
+/// Ends each contest that is played on or against a player's upload, and deletes the
+/// contest's copies of that upload.
 pub(super) fn erase_uploads(db: &Connection, player: &str, at: u64) -> Result<()> {
     let sql = "SELECT packs.fighter FROM versions JOIN packs ON packs.id = versions.pack
                WHERE owner = ?1 AND versions.id IN (SELECT value FROM json_each(?2, '$.uploads'))";
@@ -242,11 +208,11 @@ pub(super) fn erase_uploads(db: &Connection, player: &str, at: u64) -> Result<()
             continue;
         }
         if are_fighters.contains(&false) {
-            (contest.pack, contest.entry) = (GONE.into(), None);
+            (contest.pack, contest.entry) = (REMOVED_NAME.into(), None);
         }
         for seat in &mut contest.setup.seats {
             if let Controller::Fighter { name, source } = seat {
-                (*name, *source) = (GONE.into(), String::new());
+                (*name, *source) = (REMOVED_NAME.into(), String::new());
             }
         }
         contest.ended_at.get_or_insert(at);
@@ -257,19 +223,19 @@ pub(super) fn erase_uploads(db: &Connection, player: &str, at: u64) -> Result<()
     Ok(())
 }
 
-/// Counts a match for its contest, if it has one and its player has not been erased.
-pub(super) fn count(db: &Connection, finished: &FinishedMatch) -> Result<()> {
+/// Records a match as an attempt at its contest, if it has one and its player has not been erased.
+pub(super) fn record_attempt(db: &Connection, finished: &FinishedMatch) -> Result<()> {
     let FinishedMatch { facts, lockstep, ticks, started_at, finished_at, seats, .. } = finished;
-    let ticket = Ticket::of(facts.tag.as_deref()).filter(|_| !lockstep);
-    let Some(Ticket { id, slot, turn, .. }) = ticket else { return Ok(()) };
-    let marks = seats.iter().map(|seat| Mark {
+    let attempt = AttemptId::of(facts.tag.as_deref()).filter(|_| !lockstep);
+    let Some(AttemptId { id, slot, turn, .. }) = attempt else { return Ok(()) };
+    let scores = seats.iter().map(|seat| SeatScore {
         score: seat.score,
         outcome: seat.outcome,
         showed_up: seat.showed_up,
         used_json: seat.used_json,
     });
-    let marks = serde_json::json!(marks.collect::<Vec<_>>()).to_string();
+    let scores = serde_json::json!(scores.collect::<Vec<_>>()).to_string();
     let sql = "INSERT OR IGNORE INTO plays SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM contests
                WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM erasures WHERE player = ?2 AND at >= ?8)";
-    run(db, sql, params![id, slot, turn, facts.id, ticks, finished_at, marks, started_at]).map(drop)
+    run(db, sql, params![id, slot, turn, facts.id, ticks, finished_at, scores, started_at]).map(drop)
 }

@@ -1,14 +1,17 @@
-//! All that is stored, apart from journals and replays: one SQLite file in the data folder.
+//! The SQLite database in the data folder, which holds everything except journals and replays.
 //!
 //! Every change is a [`Record`] with a unique id, applied by one function on the store's own
 //! thread. Applying a record twice changes nothing.
 
 mod apply;
+mod backup;
+mod compat;
 pub mod contests;
-mod directory;
-mod read;
+mod queries;
 mod record;
+mod results;
 mod schema;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -25,8 +28,12 @@ use std::{
     thread::JoinHandle,
 };
 
-pub use directory::{Class, Directory, Player, Settings, StoredPack, Version};
-pub use read::{from_json, rows};
+pub use backup::back_up_database;
+#[allow(deprecated)]
+pub use compat::Directory;
+pub use queries::{from_json, rows};
+pub use results::ResultRow;
+pub use snapshot::{Class, Player, Settings, StoreSnapshot, StoredPack, Version};
 pub use record::{Change, Record, Student, Upload, new_id, now};
 use rusqlite::{Connection, MAIN_DB};
 use tokio::sync::watch;
@@ -36,7 +43,7 @@ use writer::{Job, Writer};
 pub const DATABASE_FILE: &str = "labcade.sqlite";
 /// The id of the class that every store starts with.
 pub const DEFAULT_CLASS: &str = "default";
-/// Room for every connection to join at once.
+/// The queue is long enough for every connection to join at once.
 const MAX_WAITING_JOBS: usize = 16_384;
 
 /// Why a data folder cannot be used.
@@ -82,19 +89,21 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
-/// Puts records in one order for several stores, and has each [`Store::apply`] them.
+/// A replicated log. It puts the records of several stores in one order, and passes them to each
+/// store's [`Store::apply`].
 pub trait Log: Send + Sync {
-    /// Returns once this store has been given the record.
+    /// Appends a record, and returns once this store has been given it.
     ///
     /// # Errors
-    /// If that could not be confirmed. It may still happen.
+    /// Fails if the append could not be confirmed. The record may still be applied later.
     fn commit(&self, record: Record) -> Result<(), StoreError>;
 
-    /// Sends a record that may be lost, without waiting.
+    /// Appends a record without waiting, so the record may be lost.
     fn note(&self, record: Record);
 }
 
-/// A handle on the store, whose methods block. The data folder is locked until it is dropped.
+/// A handle on the database, whose methods block. The data folder stays locked until the handle is
+/// dropped.
 pub struct Store {
     jobs: mpsc::SyncSender<Job>,
     shared: Arc<Shared>,
@@ -103,7 +112,7 @@ pub struct Store {
 }
 
 struct Shared {
-    directory: watch::Sender<Arc<Directory>>,
+    snapshot: watch::Sender<Arc<StoreSnapshot>>,
     generation: AtomicU64,
 }
 
@@ -111,42 +120,43 @@ impl Store {
     /// Locks a data folder, making it if need be, and brings its database up to date.
     ///
     /// # Errors
-    /// If another server has the folder, or it cannot be read and written.
+    /// Fails if another server is using the folder, or the folder cannot be read and written.
     pub fn open(data: &Path) -> Result<Self, OpenError> {
-        let folder_fault = |cause| OpenError::Folder { path: data.into(), cause };
-        create_private_folder(data).map_err(folder_fault)?;
-        let lock = File::create(data.join("lock")).map_err(folder_fault)?;
+        let folder_error = |cause| OpenError::Folder { path: data.into(), cause };
+        create_private_folder(data).map_err(folder_error)?;
+        let lock = File::create(data.join("lock")).map_err(folder_error)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => OpenError::InUse(data.into()),
-            TryLockError::Error(cause) => folder_fault(cause),
+            TryLockError::Error(cause) => folder_error(cause),
         })?;
         let path = data.join(DATABASE_FILE);
-        // It holds personal codes. SQLite gives its logs the same permissions.
-        private_file().append(true).open(&path).map_err(folder_fault)?;
+        // The database holds personal codes. SQLite gives its log files the same permissions.
+        private_file().append(true).open(&path).map_err(folder_error)?;
         let db = schema::open(&path)?;
-        let directory =
-            Directory::load(&db).map_err(|cause| OpenError::Database { path, cause })?;
-        let directory = watch::Sender::new(Arc::new(directory));
-        let shared = Arc::new(Shared { directory, generation: AtomicU64::new(0) });
+        let snapshot =
+            StoreSnapshot::load(&db).map_err(|cause| OpenError::Database { path, cause })?;
+        let snapshot = watch::Sender::new(Arc::new(snapshot));
+        let shared = Arc::new(Shared { snapshot, generation: AtomicU64::new(0) });
         let (jobs, queue) = mpsc::sync_channel(MAX_WAITING_JOBS);
         let writer = Writer { db, shared: shared.clone(), _lock: lock };
         let thread = std::thread::Builder::new().name("store".into());
-        let thread = thread.spawn(move || writer.run(&queue)).map_err(folder_fault)?;
+        let thread = thread.spawn(move || writer.run(&queue)).map_err(folder_error)?;
         Ok(Self { jobs, shared, thread: Some(thread), log: OnceLock::new() })
     }
 
-    /// Settings, classes, students and uploads, including every change that has been confirmed.
-    /// This never blocks.
-    pub fn directory(&self) -> Arc<Directory> {
-        self.shared.directory.borrow().clone()
+    /// Returns the settings, classes, students, uploads and contests, with every change that has
+    /// been confirmed. This never blocks.
+    pub fn snapshot(&self) -> Arc<StoreSnapshot> {
+        self.shared.snapshot.borrow().clone()
     }
 
-    /// A count that grows whenever results, or what they are shown with, may have changed.
+    /// Returns a counter that grows whenever results, or the names shown with them, may have
+    /// changed. Caches compare it to learn that they are stale.
     pub fn generation(&self) -> u64 {
         self.shared.generation.load(Ordering::Acquire)
     }
 
-    /// Puts a change on the disk, or fails having changed nothing.
+    /// Writes a change to the disk and waits for it. A failed commit changes nothing.
     pub fn commit(&self, record: impl Into<Record>) -> Result<(), StoreError> {
         let record = record.into();
         let Some(log) = self.log.get() else {
@@ -163,26 +173,11 @@ impl Store {
         let _ = self.log.set(log);
     }
 
-    /// Puts records on this machine's disk, in order, and says how each fared.
+    /// Writes records to this machine's database, in order, and returns the outcome of each.
     pub fn apply(&self, records: Vec<Record>) -> Vec<Result<(), StoreError>> {
         let ((reply, answers), count) = (mpsc::channel(), records.len());
         let _ = self.jobs.send(Job::Write(records, reply));
         answers.recv().unwrap_or_else(|_| vec![Err(StoreError::Closed); count])
-    }
-
-    /// Whether the record with this id is in the database.
-    pub fn has_applied(&self, id: &str) -> Result<bool, StoreError> {
-        let id = id.to_owned();
-        self.read(|db| db.prepare_cached("SELECT 1 FROM records WHERE id = ?1")?.exists([id]))
-    }
-
-    /// Whether it holds no more than settings.
-    pub fn is_blank(&self) -> Result<bool, StoreError> {
-        let sql =
-            "SELECT 1 FROM players UNION ALL SELECT 1 FROM matches UNION ALL SELECT 1 FROM packs
-                   UNION ALL SELECT 1 FROM contests UNION ALL SELECT 1 FROM saves
-                   UNION ALL SELECT 1 FROM classes WHERE id != ?1";
-        self.read(|db| Ok(!db.prepare(sql)?.exists([DEFAULT_CLASS])?))
     }
 
     /// Copies the database to a file.
@@ -191,7 +186,7 @@ impl Store {
         self.read(|db| db.backup(MAIN_DB, path, None))
     }
 
-    /// Replaces the database with such a copy, which is first brought up to date.
+    /// Replaces the database with a file that [`Store::copy_to`] wrote, after migrating that file.
     pub fn replace_with(&self, path: &Path) -> Result<(), StoreError> {
         schema::open(path).map_err(|error| StoreError::Failed(error.to_string()))?;
         let (reply, answer) = mpsc::channel();
@@ -199,7 +194,7 @@ impl Store {
         answer.recv().unwrap_or(Err(StoreError::Closed))
     }
 
-    /// Sends a change that may be lost, without waiting for it.
+    /// Queues a change without waiting for it, so the change may be lost.
     pub fn note(&self, change: Change) {
         match self.log.get() {
             Some(log) => log.note(change.into()),
@@ -233,7 +228,7 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Options that create a file which, where the system allows, only its owner can read.
+/// Returns options that create a file which, where the system allows, only its owner can read.
 pub fn private_file() -> std::fs::OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]

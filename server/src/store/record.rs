@@ -9,18 +9,18 @@ use crate::authority::FinishedMatch;
 /// One change, with all that is needed to apply it alike on any copy of the database.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    /// Unique. A record whose id has been seen changes nothing.
+    /// A unique id. A record whose id has been applied before changes nothing.
     pub id: String,
-    /// When it was made.
+    /// When the record was made.
     pub at: u64,
-    /// What it changes.
+    /// What the record changes.
     pub change: Change,
 }
 
 impl From<Change> for Record {
     fn from(change: Change) -> Self {
         let id = match &change {
-            // A match may end again after a crash; its first end holds.
+            // A match may end a second time after a crash, and only its first result is kept.
             Change::Match(finished) => format!("match:{}", finished.facts.id),
             _ => new_id(),
         };
@@ -28,12 +28,12 @@ impl From<Change> for Record {
     }
 }
 
-/// An id that nothing else has. It is no secret.
+/// Returns a new random id. An id is not a secret.
 pub fn new_id() -> String {
     format!("{:024x}", rand::random::<u128>() >> 32)
 }
 
-/// Seconds since 1970.
+/// Returns the current time in seconds since 1970.
 pub fn now() -> u64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
 }
@@ -55,17 +55,17 @@ pub enum Change {
     Archive { class: String, archived: bool },
     /// Replaces a class's roster. Students who are left out keep their data.
     Roster { class: String, students: Vec<Student> },
-    /// A player came; if they are a guest, under this name.
+    /// A player signed in. A guest's name becomes `name`.
     Seen { player: String, name: String },
-    /// The instructor names a player, or with none lets them have their own name again.
+    /// The instructor renames a player. With no alias, the player's own name is shown again.
     Rename { player: String, alias: Option<String> },
     /// Bars a player, or lifts the bar.
     Bar { player: String, barred: bool },
     /// Removes a player with their results, saves and packs.
     Erase { player: String },
-    /// Adds a version to a pack or fighter, making that if it is new.
+    /// Adds a version to a pack or fighter, creating the pack if it is new.
     Upload(Upload),
-    /// Offers the version of this number to all under this name, or with none withdraws the offer.
+    /// Offers the version with this number to everyone, under this name. `None` withdraws the offer.
     Approve { pack: String, offer: Option<(u32, String)> },
     /// Removes a pack with all its versions. Its results stay.
     RemovePack { pack: String },
@@ -75,22 +75,29 @@ pub enum Change {
         #[serde(with = "as_base64")]
         files: Vec<(String, Vec<u8>)>,
     },
-    /// Replaces what has been decided about a contest.
+    /// Replaces the stored contest that has the same id.
     Contest(Box<Contest>),
     /// Removes a contest. Its matches stay among the results.
     RemoveContest { id: String },
 }
 
+impl Change {
+    /// Returns the change that sets one field of [`Settings`](super::Settings).
+    pub fn setting(name: &str, value: impl Serialize) -> Self {
+        Self::Settings(vec![(name.into(), serde_json::json!(value).to_string())])
+    }
+}
+
 /// A row of a roster.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Student {
-    /// Their id as a player.
+    /// The student's id as a player.
     pub id: String,
-    /// Their name.
+    /// The student's name.
     pub name: String,
-    /// Their school's id for them, or empty.
+    /// The school's id for the student, or empty.
     pub student_id: String,
-    /// Their personal code.
+    /// The student's personal code.
     pub code: String,
 }
 
@@ -101,24 +108,24 @@ pub struct Upload {
     pub pack: String,
     /// The version's id.
     pub version: String,
-    /// The class that it belongs to.
+    /// The id of the class that the pack belongs to.
     pub class: String,
-    /// Its author; none for the instructor, whose uploads are on offer at once.
+    /// The author's id, or `None` for the instructor, whose uploads are on offer at once.
     pub owner: Option<String>,
     /// The game's id.
     pub game: String,
-    /// Its author's name for it.
+    /// The name that the author gave the pack.
     pub name: String,
-    /// Whether it is a fighter.
+    /// Whether the upload is a fighter rather than a pack of levels.
     pub fighter: bool,
-    /// The one file that was uploaded, if it was not a zip.
+    /// The file's name, if a single file was uploaded rather than a zip.
     pub entry: Option<String>,
     /// Each file's path and bytes.
     #[serde(with = "as_base64")]
     pub files: Vec<(String, Vec<u8>)>,
 }
 
-/// A list of numbers would be three times as long.
+/// Writes files' bytes as base64, since JSON's list of numbers would be three times as long.
 mod as_base64 {
     use base64::{Engine, engine::general_purpose::STANDARD};
     use serde::{Deserialize, Deserializer, Serializer, de::Error};

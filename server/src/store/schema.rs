@@ -6,13 +6,13 @@ use rusqlite::{Connection, ErrorCode};
 
 use super::OpenError;
 
-/// Migration N takes a database from version N - 1 to N. One that has shipped never changes.
+/// Migration N takes a database from version N - 1 to N. A released migration never changes.
 const MIGRATIONS: &[&str] =
     &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
 
 pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
-    // Sharing the database with a backup takes a file of its own, for which a full disk has no
-    // room. The lab can still go on.
+    // The normal mode lets a backup read the database, but needs a shared-memory file. On a full
+    // disk that file cannot be made, so the exclusive mode keeps the lab running.
     open_in_mode(path, "NORMAL").or_else(|error| match &error {
         OpenError::Database { cause, .. }
             if cause.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) =>
@@ -28,15 +28,15 @@ pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
 }
 
 fn open_in_mode(path: &Path, locking_mode: &str) -> Result<Connection, OpenError> {
-    let fault = |cause| OpenError::Database { path: path.into(), cause };
-    let mut db = Connection::open(path).map_err(fault)?;
-    db.pragma_update(None, "locking_mode", locking_mode).map_err(fault)?;
+    let open_error = |cause| OpenError::Database { path: path.into(), cause };
+    let mut db = Connection::open(path).map_err(open_error)?;
+    db.pragma_update(None, "locking_mode", locking_mode).map_err(open_error)?;
     let version: usize =
-        db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(fault)?;
+        db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(open_error)?;
     if version > MIGRATIONS.len() {
         return Err(OpenError::TooNew { path: path.into(), version, known: MIGRATIONS.len() });
     }
-    migrate(&mut db, version).map_err(fault)?;
+    migrate(&mut db, version).map_err(open_error)?;
     Ok(db)
 }
 

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::authority::{FinishedMatch, MatchFacts, Standing};
 
-fn fresh() -> (TempDir, Store) {
+fn empty_store() -> (TempDir, Store) {
     let data = TempDir::new().unwrap();
     let store = Store::open(data.path()).unwrap();
     (data, store)
@@ -61,7 +61,7 @@ fn upload(owner: &str, version: &str, text: &str) -> Change {
 
 #[test]
 fn a_match_that_ends_twice_keeps_its_first_result() {
-    let (_data, store) = fresh();
+    let (_data, store) = empty_store();
     store.commit(played("m1", &["a", "b"], 7)).unwrap();
     store.commit(played("m1", &["a", "b"], 9)).unwrap();
     assert_eq!(results(&store), ["m1 a 7", "m1 b 7"]);
@@ -69,7 +69,7 @@ fn a_match_that_ends_twice_keeps_its_first_result() {
 
 #[test]
 fn a_record_applied_again_changes_nothing() {
-    let (_data, store) = fresh();
+    let (_data, store) = empty_store();
     let first = Record::from(save("a", "slot", "old"));
     store.commit(first.clone()).unwrap();
     store.commit(save("a", "slot", "new")).unwrap();
@@ -79,7 +79,7 @@ fn a_record_applied_again_changes_nothing() {
 
 #[test]
 fn saves_are_each_players_own_and_come_oldest_first() {
-    let (_data, store) = fresh();
+    let (_data, store) = empty_store();
     for (player, name, data) in [("a", "x", "1"), ("a", "y", "2"), ("b", "x", "3"), ("a", "x", "4")]
     {
         store.note(save(player, name, data));
@@ -91,7 +91,7 @@ fn saves_are_each_players_own_and_come_oldest_first() {
 
 #[test]
 fn a_second_store_on_one_folder_is_refused_until_the_first_closes() {
-    let (data, store) = fresh();
+    let (data, store) = empty_store();
     assert!(matches!(Store::open(data.path()), Err(OpenError::InUse(_))));
     drop(store);
     assert!(Store::open(data.path()).is_ok());
@@ -99,37 +99,37 @@ fn a_second_store_on_one_folder_is_refused_until_the_first_closes() {
 
 #[test]
 fn a_record_that_meets_a_full_disk_changes_nothing_and_can_be_tried_again() {
-    let (_data, store) = fresh();
+    let (_data, store) = empty_store();
     let limit_pages =
         |pages: u32| store.read(move |db| db.pragma_update(None, "max_page_count", pages)).unwrap();
     let record = Record::from(upload("a", "v1", &"x".repeat(100_000)));
     limit_pages(1);
     assert_eq!(store.commit(record.clone()), Err(StoreError::Full));
-    assert_eq!(store.directory().packs, []);
+    assert_eq!(store.snapshot().packs, []);
     limit_pages(1_000_000);
     store.commit(record).unwrap();
-    assert_eq!(store.directory().packs[0].versions[0].bytes, 100_000);
+    assert_eq!(store.snapshot().packs[0].versions[0].bytes, 100_000);
 }
 
 #[test]
 fn a_record_that_cannot_apply_does_not_hold_up_the_rest() {
-    let (_data, store) = fresh();
+    let (_data, store) = empty_store();
     store.note(upload("a", "v1", "one"));
     store.note(upload("b", "v1", "two"));
     store.commit(played("m1", &["a"], 1)).unwrap();
-    assert_eq!(store.directory().packs.len(), 1);
+    assert_eq!(store.snapshot().packs.len(), 1);
 }
 
 #[test]
 fn erasing_a_player_leaves_no_trace_and_keeps_other_peoples_results() {
-    let (data, store) = fresh();
+    let (data, store) = empty_store();
     for change in [
         upload("a", "v1", "PRIVATE level"),
         save("a", "slot", "PRIVATE save"),
         played("m1", &["a"], 1),
         played("m2", &["a", "b"], 2),
         Change::Erase { player: "a".into() },
-        // This one was running at the time.
+        // This match was running when the player was erased.
         played("m3", &["a"], 3),
     ] {
         store.commit(change).unwrap();
@@ -142,19 +142,19 @@ fn erasing_a_player_leaves_no_trace_and_keeps_other_peoples_results() {
     }
 }
 
-fn restore(sql: &str, data: &Path) {
+fn load_fixture(sql: &str, data: &Path) {
     Connection::open(data.join(DATABASE_FILE)).unwrap().execute_batch(sql).unwrap();
 }
 
 #[test]
 fn a_database_of_version_1_opens() {
     let data = TempDir::new().unwrap();
-    restore(include_str!("fixtures/version-1.sql"), data.path());
+    load_fixture(include_str!("fixtures/version-1.sql"), data.path());
     let store = Store::open(data.path()).unwrap();
-    let directory = store.directory();
-    assert!(!directory.settings.guests);
-    assert_eq!(directory.student_with_code("ABCDE-FGHJK").unwrap().student_id, "007");
-    assert_eq!(directory.version("v1").unwrap().0.name, "mine");
+    let snapshot = store.snapshot();
+    assert!(!snapshot.settings.guests);
+    assert_eq!(snapshot.student_with_code("ABCDE-FGHJK").unwrap().student_id, "007");
+    assert_eq!(snapshot.version("v1").unwrap().0.name, "mine");
     assert_eq!(store.files("v1").unwrap().text("level.json").unwrap(), "{}");
     assert_eq!(store.saves("a", "adventure", "cave").unwrap()[0].data, "saved");
     store.commit(played("m2", &["a"], 8)).unwrap();
@@ -164,13 +164,13 @@ fn a_database_of_version_1_opens() {
 #[test]
 fn a_database_of_version_2_opens_and_its_contests_keep_their_files() {
     let data = TempDir::new().unwrap();
-    restore(include_str!("fixtures/version-2.sql"), data.path());
+    load_fixture(include_str!("fixtures/version-2.sql"), data.path());
     let store = Store::open(data.path()).unwrap();
-    let directory = store.directory();
-    let [assignment, _, league] = &directory.contests[..] else { panic!("three are stored") };
+    let snapshot = store.snapshot();
+    let [assignment, _, league] = &snapshot.contests[..] else { panic!("three are stored") };
     let contests::Rules::Tournament(league) = &league.rules else { panic!("it is a tournament") };
     assert_eq!(league.walkovers, [(0, Some(0)), (1, None)].into());
-    assert_eq!(store.ledger(assignment, &[]).unwrap().of("a")[0].seats[0].score, 7);
+    assert_eq!(store.contest_results(assignment, &[]).unwrap().of("a")[0].seats[0].score, 7);
     store.commit(Change::RemovePack { pack: "p1".into() }).unwrap();
     assert_eq!(store.contest_files(assignment).unwrap().text("level.json").unwrap(), "{}");
 }
@@ -178,6 +178,6 @@ fn a_database_of_version_2_opens_and_its_contests_keep_their_files() {
 #[test]
 fn a_database_from_a_later_server_is_refused() {
     let data = TempDir::new().unwrap();
-    restore("PRAGMA user_version = 999", data.path());
+    load_fixture("PRAGMA user_version = 999", data.path());
     assert!(matches!(Store::open(data.path()), Err(OpenError::TooNew { version: 999, .. })));
 }

@@ -13,19 +13,20 @@ use std::{
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
 use super::{
-    Directory, Record, Shared, StoreError,
+    StoreSnapshot, Record, Shared, StoreError,
     apply::{Effects, apply},
 };
 
 /// The most jobs that share one transaction, and so one sync of the disk.
 const MAX_BATCH: usize = 1_000;
 
-type Verdict = Result<(), StoreError>;
+type WriteResult = Result<(), StoreError>;
 
 pub(super) enum Job {
-    /// These share a transaction, so a fault of the machine's lets no later one overtake an earlier.
-    Write(Vec<Record>, Sender<Vec<Verdict>>),
-    Replace(PathBuf, Sender<Verdict>),
+    /// The records share a transaction, so a disk failure cannot store a later record without an
+    /// earlier one.
+    Write(Vec<Record>, Sender<Vec<WriteResult>>),
+    Replace(PathBuf, Sender<WriteResult>),
     Read(Box<dyn FnOnce(&Connection) + Send>),
     Stop,
 }
@@ -33,7 +34,7 @@ pub(super) enum Job {
 pub(super) struct Writer {
     pub db: Connection,
     pub shared: Arc<Shared>,
-    /// Dropped after the database is closed, which lets the next server in.
+    /// The data folder's lock. It is declared last, so it is released after the database is closed.
     pub _lock: File,
 }
 
@@ -54,50 +55,53 @@ impl Writer {
                 }
             }
             if !replies.is_empty() {
-                let mut verdicts = self.write(&records).into_iter();
+                let mut results = self.write(&records).into_iter();
                 for (count, reply) in replies {
-                    let _ = reply.send(verdicts.by_ref().take(count).collect());
+                    let _ = reply.send(results.by_ref().take(count).collect());
                 }
             }
-            // After the writes, so that a read sees all that was sent before it.
-            reads.into_iter().for_each(|read| read(&self.db));
+            // Reads run after the writes, so that a read sees every change sent before it.
+            for read in reads {
+                read(&self.db);
+            }
         }
     }
 
-    fn write(&mut self, records: &[Record]) -> Vec<Verdict> {
+    fn write(&mut self, records: &[Record]) -> Vec<WriteResult> {
         let mut effects = Effects::default();
-        match self.transact(records, &mut effects) {
-            Ok(verdicts) => {
-                self.carry_out(&effects);
-                verdicts
+        match self.apply_in_transaction(records, &mut effects) {
+            Ok(results) => {
+                self.publish(&effects);
+                results
             }
             Err(error) => {
-                // Emptying the log into the database lets it start over in the room that it has.
+                // A checkpoint lets the write-ahead log reuse its space, which helps on a full disk.
                 let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
                 vec![Err(error.into()); records.len()]
             }
         }
     }
 
-    fn replace(&mut self, path: &Path) -> Verdict {
+    fn replace(&mut self, path: &Path) -> WriteResult {
         self.db.restore(MAIN_DB, path, None::<fn(_)>)?;
-        self.carry_out(&Effects { directory_changed: true, erased: true, results_changed: true });
+        self.publish(&Effects { snapshot_changed: true, erased: true, results_changed: true });
         Ok(())
     }
 
-    /// Applies the records in one transaction. One that can never apply is refused alone.
-    fn transact(
+    /// Applies the records in one transaction. A record that can never apply is refused, and the
+    /// others go on.
+    fn apply_in_transaction(
         &mut self,
         records: &[Record],
         effects: &mut Effects,
-    ) -> rusqlite::Result<Vec<Verdict>> {
-        let mut verdicts = Vec::new();
+    ) -> rusqlite::Result<Vec<WriteResult>> {
+        let mut results = Vec::new();
         let mut transaction = self.db.transaction()?;
         for record in records {
             let savepoint = transaction.savepoint()?;
-            verdicts.push(match apply(&savepoint, record, effects) {
+            results.push(match apply(&savepoint, record, effects) {
                 Ok(()) => Ok(savepoint.commit()?),
-                Err(error) if is_the_machines_fault(&error) => return Err(error),
+                Err(error) if is_system_failure(&error) => return Err(error),
                 Err(error) => {
                     tracing::error!("the record {} cannot be stored: {error}", record.id);
                     Err(StoreError::Refused(error.to_string()))
@@ -105,19 +109,20 @@ impl Writer {
             });
         }
         transaction.commit()?;
-        Ok(verdicts)
+        Ok(results)
     }
 
-    fn carry_out(&self, effects: &Effects) {
-        // The log still holds the pages as they were before an erasure.
+    /// Makes a committed transaction visible to the rest of the server.
+    fn publish(&self, effects: &Effects) {
+        // The write-ahead log still holds the pages as they were before an erasure.
         if effects.erased
             && let Err(error) = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
         {
             tracing::error!("cannot empty the database's log: {error}");
         }
-        if effects.directory_changed {
-            match Directory::load(&self.db) {
-                Ok(directory) => drop(self.shared.directory.send_replace(Arc::new(directory))),
+        if effects.snapshot_changed {
+            match StoreSnapshot::load(&self.db) {
+                Ok(snapshot) => drop(self.shared.snapshot.send_replace(Arc::new(snapshot))),
                 Err(error) => tracing::error!("cannot read the database: {error}"),
             }
         }
@@ -125,7 +130,8 @@ impl Writer {
     }
 }
 
-fn is_the_machines_fault(error: &rusqlite::Error) -> bool {
-    let records_fault = [ErrorCode::ConstraintViolation, ErrorCode::TooBig, ErrorCode::Unknown];
-    error.sqlite_error_code().is_some_and(|code| !records_fault.contains(&code))
+/// Returns true if the disk or the database failed, rather than one record being at fault.
+fn is_system_failure(error: &rusqlite::Error) -> bool {
+    let caused_by_record = [ErrorCode::ConstraintViolation, ErrorCode::TooBig, ErrorCode::Unknown];
+    error.sqlite_error_code().is_some_and(|code| !caused_by_record.contains(&code))
 }

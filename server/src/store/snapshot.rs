@@ -9,12 +9,12 @@ use sha2::{Digest, Sha256};
 use super::{
     DEFAULT_CLASS,
     contests::{self, Contest},
-    read::rows,
+    queries::{from_json, rows},
 };
 
-/// Settings, classes, players and the index of uploads, as of the latest change.
+/// The settings, classes, players, uploads and contests, as of the latest change.
 #[derive(Debug, Default)]
-pub struct Directory {
+pub struct StoreSnapshot {
     /// What the instructor has chosen.
     pub settings: Settings,
     /// Every class, oldest first.
@@ -29,7 +29,7 @@ pub struct Directory {
     pub erasures: BTreeMap<String, u64>,
     /// Players' ids by a hash of their code, so that a look-up's time tells nothing of a code.
     codes: HashMap<[u8; 32], String>,
-    /// The places of each version in `packs` and in that pack's versions.
+    /// For each version's id, the index of its pack in `packs` and its own index in that pack.
     versions: HashMap<String, (usize, usize)>,
 }
 
@@ -41,11 +41,11 @@ pub struct Settings {
     pub class: String,
     /// The code that `--lab` uses unless one is given.
     pub lab_code: Option<String>,
-    /// Whether a name alone may join.
+    /// Whether someone without a personal code may play.
     pub guests: bool,
     /// Whether the wall and the public leaderboards leave names out.
     pub hide_names: bool,
-    /// What is not on offer: `GAME` or `GAME/PACK`.
+    /// The games and packs that are not on offer, each as `GAME` or `GAME/PACK`.
     pub withheld: BTreeSet<String>,
     /// The id of the contest that the wall shows.
     pub wall_contest: Option<String>,
@@ -67,34 +67,34 @@ impl Default for Settings {
 /// A group of students, with their results and packs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Class {
-    /// Its id.
+    /// The class's id.
     pub id: String,
-    /// Its name.
+    /// The class's name.
     pub name: String,
-    /// Whether its codes are revoked.
+    /// Whether the class has ended, which revokes its personal codes.
     pub archived: bool,
 }
 
 /// A student or a guest.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Player {
-    /// Their id, which is no secret.
+    /// The player's id, which is no secret.
     pub id: String,
-    /// Their class's id.
+    /// The id of the player's class.
     pub class: String,
-    /// The roster's name for them, or a guest's own.
+    /// The name on the roster, or the name that a guest chose.
     pub name: String,
-    /// The instructor's name for them.
+    /// The name that the instructor gave the player, which overrides `name`.
     pub alias: Option<String>,
-    /// Their school's id for them, or empty.
+    /// The school's id for the student, or empty.
     pub student_id: String,
-    /// Their personal code; a guest has none.
+    /// The student's personal code. A guest has none.
     pub code: Option<String>,
-    /// Their place in the latest roster, if they are in it.
+    /// The student's position in the latest roster, if that roster lists the student.
     pub position: Option<u32>,
-    /// Whether they are kept out.
+    /// Whether the instructor has barred the player.
     pub barred: bool,
-    /// When they last came. The directory's copy of this is not kept up to date.
+    /// When the player last signed in or played. A [`StoreSnapshot`] does not keep this up to date.
     pub seen_at: Option<u64>,
 }
 
@@ -102,7 +102,7 @@ impl Player {
     pub(super) const SELECT: &str =
         "SELECT id, class, name, alias, student_id, code, position, barred, seen_at FROM players";
 
-    /// The name that everyone sees.
+    /// Returns the name that everyone sees.
     pub fn shown_name(&self) -> &str {
         self.alias.as_deref().unwrap_or(&self.name)
     }
@@ -117,28 +117,28 @@ impl Player {
 /// An uploaded pack or fighter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct StoredPack {
-    /// Its id.
+    /// The pack's id.
     pub id: String,
-    /// Its class's id.
+    /// The id of the class that the pack belongs to.
     pub class: String,
-    /// Its author's id; none for the instructor.
+    /// The author's id, or `None` for the instructor.
     pub owner: Option<String>,
     /// The game's id.
     pub game: String,
-    /// Its author's name for it.
+    /// The name that the author gave the pack.
     pub name: String,
-    /// Whether it is a fighter.
+    /// Whether the upload is a fighter rather than a pack of levels.
     pub fighter: bool,
     /// The number of the version that everyone may play.
     pub approved: Option<u32>,
-    /// That version's name for them.
+    /// The name under which everyone sees the approved version.
     pub public_name: Option<String>,
-    /// Its versions, oldest first.
+    /// The versions, oldest first.
     pub versions: Vec<Version>,
 }
 
 impl StoredPack {
-    /// The version of this number, or else the latest.
+    /// Finds the version with this number, or the latest if no number is given.
     pub fn version(&self, number: Option<u32>) -> Option<&Version> {
         self.versions.iter().rfind(|version| number.is_none_or(|number| version.number == number))
     }
@@ -147,43 +147,43 @@ impl StoredPack {
 /// One upload of a pack.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Version {
-    /// Its id.
+    /// The version's id.
     pub id: String,
-    /// Its number, from 1.
+    /// The version's number, from 1.
     pub number: u32,
-    /// How many bytes it added to the store.
+    /// How many bytes the version added to the store.
     pub bytes: u64,
-    /// When it was uploaded, in seconds since 1970.
+    /// When the version was uploaded, in seconds since 1970.
     pub created_at: u64,
 }
 
-impl Directory {
-    /// The class with this id.
+impl StoreSnapshot {
+    /// Finds the class with this id.
     pub fn class(&self, id: &str) -> Option<&Class> {
         self.classes.iter().find(|class| class.id == id)
     }
 
-    /// Whether this class's codes and packs are in force.
+    /// Returns true if the class exists and is not archived, so that its codes and packs work.
     pub fn is_active(&self, class: &str) -> bool {
         self.class(class).is_some_and(|class| !class.archived)
     }
 
-    /// The student whose code is exactly this.
+    /// Finds the student whose code is exactly this.
     pub fn student_with_code(&self, code: &str) -> Option<&Player> {
         self.players.get(self.codes.get(&hash(code))?)
     }
 
-    /// The contest with this id, as a person may have typed it.
+    /// Finds the contest with this id, ignoring letter case and surrounding spaces.
     pub fn contest(&self, id: &str) -> Option<&Contest> {
         self.contests.iter().find(|contest| contest.id.eq_ignore_ascii_case(id.trim()))
     }
 
-    /// The pack with this id.
+    /// Finds the pack with this id.
     pub fn pack(&self, id: &str) -> Option<&StoredPack> {
         self.packs.iter().find(|pack| pack.id == id)
     }
 
-    /// The version with this id, and its pack.
+    /// Finds the version with this id, and its pack.
     pub fn version(&self, id: &str) -> Option<(&StoredPack, &Version)> {
         let &(pack, version) = self.versions.get(id)?;
         let pack = self.packs.get(pack)?;
@@ -193,7 +193,7 @@ impl Directory {
     pub(super) fn load(db: &Connection) -> Result<Self> {
         let sql = "SELECT json_group_object(name, json(value)) FROM settings";
         let settings: String = db.query_row(sql, [], |row| row.get(0))?;
-        let settings = super::read::from_json(&settings)?;
+        let settings = from_json(&settings)?;
         let classes =
             rows(db, "SELECT id, name, archived FROM classes ORDER BY rowid", [], |row| {
                 let (id, name, archived) = row.try_into()?;
@@ -208,9 +208,9 @@ impl Directory {
         let players = players.into_iter().map(|player| (player.id.clone(), player)).collect();
         let packs = load_packs(db)?;
         let mut versions = HashMap::new();
-        for (pack_at, pack) in packs.iter().enumerate() {
-            let places = pack.versions.iter().enumerate();
-            versions.extend(places.map(|(at, version)| (version.id.clone(), (pack_at, at))));
+        for (pack_index, pack) in packs.iter().enumerate() {
+            let indexed = pack.versions.iter().enumerate();
+            versions.extend(indexed.map(|(index, it)| (it.id.clone(), (pack_index, index))));
         }
         let erasures = rows(db, "SELECT player, at FROM erasures", [], |row| row.try_into())?;
         let erasures = erasures.into_iter().collect();

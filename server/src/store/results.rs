@@ -1,0 +1,89 @@
+//! Results as the database returns them.
+
+use labcade_shared::{Tick, message::Options};
+use rusqlite::{Result, Row};
+use serde::Serialize;
+
+use super::from_json;
+
+/// The result of one seat in one match.
+#[derive(Clone, Debug, Serialize)]
+pub struct ResultRow {
+    /// The match's id.
+    pub r#match: String,
+    /// The seat's number.
+    pub seat: u8,
+    /// The game's id.
+    pub game: String,
+    /// The pack's name.
+    pub pack: String,
+    /// The player's name: the instructor's alias, else the roster's name, else the name played under.
+    pub player: String,
+    /// The school's id for the student, or empty.
+    pub student_id: String,
+    /// The seat's score.
+    pub score: i64,
+    /// How the match ended for the seat.
+    pub outcome: String,
+    /// The match's length.
+    pub ticks: Tick,
+    /// The match's seed, as text because it may not fit a JavaScript number.
+    pub seed: String,
+    /// When the match ended, in seconds since 1970.
+    pub finished_at: i64,
+    /// The match's options, defaults included.
+    pub options: Options,
+    /// The number of seats and the bots in them. It is empty for one person alone.
+    pub lineup: String,
+    /// Who held the seat: `student`, `guest`, `instructor` or `bot`.
+    pub kind: String,
+    /// Whether the match was played in lockstep.
+    pub lockstep: bool,
+    /// Whether the player ever connected over the JSON protocol.
+    pub used_json: bool,
+    /// The player's id, or `None` for a bot.
+    pub player_id: Option<String>,
+    /// The match's tag.
+    #[serde(skip)]
+    pub tag: Option<String>,
+    /// The name of the class that the result belongs to.
+    pub class: String,
+}
+
+impl ResultRow {
+    /// Selects the results of the class `?1`, or of every class if that is null.
+    pub(super) const SELECT: &str = "
+        SELECT match, seat, game, pack,
+               coalesce(alias, iif(code IS NULL, NULL, players.name), results.name),
+               coalesce(student_id, ''), score, outcome, ticks, seed, finished_at, options, lineup,
+               CASE WHEN player IS NULL THEN 'bot' WHEN player = 'instructor' THEN player
+                    WHEN code IS NULL THEN 'guest' ELSE 'student' END,
+               lockstep, used_json, player, tag, classes.name
+        FROM results JOIN matches ON matches.id = match JOIN classes ON classes.id = results.class
+        LEFT JOIN players ON players.id = player
+        WHERE (?1 IS NULL OR results.class = ?1)";
+
+    pub(super) fn from_row(row: &Row<'_>) -> Result<Self> {
+        Ok(Self {
+            r#match: row.get(0)?,
+            seat: row.get(1)?,
+            game: row.get(2)?,
+            pack: row.get(3)?,
+            player: row.get(4)?,
+            student_id: row.get(5)?,
+            score: row.get(6)?,
+            outcome: row.get(7)?,
+            ticks: row.get(8)?,
+            seed: row.get(9)?,
+            finished_at: row.get(10)?,
+            options: from_json(&row.get::<_, String>(11)?)?,
+            lineup: row.get(12)?,
+            kind: row.get(13)?,
+            lockstep: row.get(14)?,
+            used_json: row.get(15)?,
+            player_id: row.get(16)?,
+            tag: row.get(17)?,
+            class: row.get(18)?,
+        })
+    }
+}
