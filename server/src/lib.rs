@@ -20,6 +20,7 @@ mod net;
 pub mod recording;
 pub mod report;
 mod room;
+mod routes;
 mod serve;
 mod settings;
 pub mod store;

@@ -11,8 +11,8 @@ use crate::{
     catalog::Catalog,
     cluster::{AllRooms, Node, Parts},
     engine::{self, Desk, Engine, Limits, Rooms, Services},
-    lab::{self, Lab},
-    net::{self, App},
+    lab::{Lab, LabConfig},
+    net, routes,
     recording::{
         Clerk, Faults, Reels, Replays,
         journal::{Journal, JournalFile, Logged, read_pack},
@@ -115,9 +115,16 @@ impl Server {
         };
         let node = Node::join(&settings, parts, unfinished.len()).map_err(StartError::Data)?;
         let all_rooms = AllRooms::new(rooms.clone(), node.clone());
+        let config = LabConfig {
+            data: data.clone(),
+            bound: address,
+            public_url: settings.public_url.clone(),
+            lab_mode: settings.lab,
+            lab_code: settings.lab_code.clone(),
+            admin_token: settings.admin_token.clone(),
+        };
         let lab = Lab::open(
-            &settings,
-            address,
+            &config,
             store,
             catalog.clone(),
             all_rooms.clone(),
@@ -152,15 +159,14 @@ impl Server {
             &all_rooms,
             handle.clone(),
         );
-        let lateness = net::lateness_histogram();
+        let lateness = routes::lateness_histogram();
         let services = Services { desk, journal, reels, faults, lateness: lateness.clone() };
         let mut engine = Engine::new(inlet, services, limits);
         station.into_iter().for_each(|station| engine.take_station(station));
         engine.restore(recovered);
         let ticking = Some(spawn("tick", || engine.run())?);
 
-        let app = App { authority, catalog, rooms: all_rooms, replays, lateness };
-        let router = net::router(app, lab::router(lab.clone()), settings.public_url.as_deref());
+        let router = routes::router(lab.clone(), lateness, settings.public_url.as_deref());
         let handle = handle.clone();
         drop(context);
         let runtime = Some(runtime);

@@ -29,10 +29,10 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         let signal = stop_signal()?;
         // A server whose output is closed still serves.
         let _ = writeln!(out, "listening on http://{}", server.address());
-        let _ = write!(out, "{}", server.lab().banner(io::stdout().is_terminal()));
+        let _ = write!(out, "{}", server.lab().links.banner(io::stdout().is_terminal()));
         let _ = out.flush();
         if opens_window {
-            window::open(server.address(), server.lab().lab_code());
+            window::open(server.address(), server.lab().accounts.lab_code());
         }
         tokio::select! {
             () = signal => Ok(()),

@@ -82,17 +82,17 @@ pub fn roster(file: &[u8]) -> usize {
 
 /// Reads an upload, none of whose files may lie outside its pack. Says whether it is taken.
 pub fn upload(game: &'static dyn Game, bytes: &[u8]) -> bool {
-    let reading = packs::read_upload(game, "upload", None, bytes).or_as_pack(game);
-    for (path, _) in reading.source.files() {
+    let checked = packs::check_upload(game, "upload", None, bytes).or_as_pack(game);
+    for (path, _) in checked.files.files() {
         let leads_out = path.starts_with('/') || path.split(['/', '\\']).any(|part| part == "..");
         assert!(!leads_out, "{path}");
     }
-    reading.report.is_ok()
+    checked.report.is_ok()
 }
 
 /// Some files as a zip.
 pub fn zip(prefix: &str, source: &Source) -> Option<Vec<u8>> {
-    let mut zip = packs::ZipFile::new();
+    let mut zip = packs::ZipBuilder::default();
     zip.add(prefix, source).ok()?;
     zip.finish().ok()
 }

@@ -1,91 +1,138 @@
-//! Classes, their rosters and their players.
+//! Classes and their rosters.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use axum::http::StatusCode;
+use serde::Serialize;
 
-use super::{Lab, Problem, Tag, roster};
-use crate::store::{Change, Class, Player, Student, new_id};
+use super::{EditLock, LabError, roster, spreadsheet::spreadsheet, text::normalize_field};
+use crate::store::{Change, Class, Store, Student, new_id};
 
-impl Lab {
-    /// The class with this id, or else the one being taught.
-    pub(super) fn class(&self, id: Option<&str>) -> Result<Class, Problem> {
-        let directory = self.store.directory();
-        let class = directory.class(id.unwrap_or(&directory.settings.class)).cloned();
-        class.ok_or_else(|| Problem::not_found("no-such-class", "class"))
+const MAX_CLASS_NAME_CHARS: usize = 80;
+
+/// Creates, archives and looks up classes. Where a method's class is optional, `None` means the
+/// class that is being taught.
+pub struct Classes {
+    store: Arc<Store>,
+    edit_lock: Arc<EditLock>,
+}
+
+/// A row of the dashboard's list of classes.
+#[derive(Serialize)]
+pub struct ClassSummary {
+    /// The class.
+    #[serde(flatten)]
+    pub class: Class,
+    /// Whether this is the class that is being taught.
+    pub current: bool,
+    /// How many students are on the class's roster.
+    pub students: usize,
+}
+
+impl Classes {
+    pub(crate) fn new(store: &Arc<Store>, edit_lock: &Arc<EditLock>) -> Self {
+        Self { store: store.clone(), edit_lock: edit_lock.clone() }
     }
 
-    pub(super) fn active_class(&self, id: Option<&str>) -> Result<Class, Problem> {
-        let class = self.class(id)?;
+    /// Lists every class, oldest first. This never blocks.
+    pub fn list(&self) -> Vec<ClassSummary> {
+        let snapshot = self.store.snapshot();
+        let enrolled = || snapshot.players.values().filter(|player| player.position.is_some());
+        let summary = |class: &Class| ClassSummary {
+            class: class.clone(),
+            current: class.id == snapshot.settings.class,
+            students: enrolled().filter(|player| player.class == class.id).count(),
+        };
+        snapshot.classes.iter().map(summary).collect()
+    }
+
+    /// Finds a class, archived or not. This never blocks.
+    pub fn find(&self, id: Option<&str>) -> Result<Class, LabError> {
+        let snapshot = self.store.snapshot();
+        let class = snapshot.class(id.unwrap_or(&snapshot.settings.class)).cloned();
+        class.ok_or_else(|| LabError::not_found("no-such-class", "class"))
+    }
+
+    pub(crate) fn find_active(&self, id: Option<&str>) -> Result<Class, LabError> {
+        let class = self.find(id)?;
         if class.archived {
-            return Err(Problem::conflict(format!("{} is archived; restore it first", class.name)));
+            let message = format!("{} is archived; restore it first", class.name);
+            return Err(LabError::conflict(message));
         }
         Ok(class)
     }
 
-    pub(super) fn add_class(&self, name: String) -> Result<Class, Problem> {
-        let id = new_id();
+    /// Creates a class.
+    pub fn create(&self, name: &str) -> Result<Class, LabError> {
+        let (id, name) = (new_id(), normalize_class_name(name)?);
         self.store.commit(Change::Class { id: id.clone(), name: name.clone() })?;
         Ok(Class { id, name, archived: false })
     }
 
-    /// Revokes a class's codes, and gives the ids of its students. If it was being taught, the
-    /// latest other class takes its place, or else a new one.
-    pub(super) fn archive(&self, id: &str) -> Result<Vec<String>, Problem> {
-        let _editing = self.edit()?;
-        let class = self.class(Some(id))?.id;
-        let directory = self.store.directory();
-        if directory.settings.class == class {
-            let next = directory.classes.iter().rfind(|other| other.id != class && !other.archived);
-            let next = next.cloned().map_or_else(|| self.add_class("New class".into()), Ok)?;
-            self.set("class", next.id)?;
+    /// Renames a class.
+    pub fn rename(&self, id: &str, name: &str) -> Result<(), LabError> {
+        let id = self.find(Some(id))?.id;
+        Ok(self.store.commit(Change::Class { id, name: normalize_class_name(name)? })?)
+    }
+
+    /// Makes a class the one that is being taught.
+    pub fn teach(&self, id: &str) -> Result<(), LabError> {
+        Ok(self.store.commit(Change::setting("class", self.find_active(Some(id))?.id))?)
+    }
+
+    /// Archives a class, which revokes its personal codes, and returns its students' ids. If the
+    /// class was being taught, the newest other class takes its place, or else a new class does.
+    pub fn archive(&self, id: &str) -> Result<Vec<String>, LabError> {
+        let _guard = self.edit_lock.acquire()?;
+        let class = self.find(Some(id))?.id;
+        let snapshot = self.store.snapshot();
+        if snapshot.settings.class == class {
+            let next = match snapshot.classes.iter().rfind(|it| it.id != class && !it.archived) {
+                Some(other) => other.id.clone(),
+                None => self.create("New class")?.id,
+            };
+            self.store.commit(Change::setting("class", next))?;
         }
-        let students =
-            directory.players.values().filter(|it| it.class == class && it.code.is_some());
+        let students = snapshot.players.values().filter(|it| it.class == class && it.code.is_some());
         let students = students.map(|student| student.id.clone()).collect();
         self.store.commit(Change::Archive { class, archived: true })?;
         Ok(students)
     }
 
-    /// Replaces a class's roster with the one in this file.
-    pub(super) fn import_roster(
-        &self,
-        class: Option<&str>,
-        file: &[u8],
-    ) -> Result<Vec<Student>, Problem> {
-        let rows = roster::read(file).map_err(|fault| Problem {
-            line: fault.line,
-            ..Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "bad-roster", fault.to_string())
-        })?;
-        let _editing = self.edit()?;
-        let class = self.active_class(class)?.id;
+    /// Brings an archived class back, with its personal codes.
+    pub fn restore(&self, id: &str) -> Result<(), LabError> {
+        let class = self.find(Some(id))?.id;
+        Ok(self.store.commit(Change::Archive { class, archived: false })?)
+    }
+
+    /// Replaces a class's roster with the one in `file`. Known students keep their codes.
+    pub fn import_roster(&self, class: Option<&str>, file: &[u8]) -> Result<Vec<Student>, LabError> {
+        let rows = roster::read(file)?;
+        let _guard = self.edit_lock.acquire()?;
+        let class = self.find_active(class)?.id;
         let students = roster::merge(rows, &self.store.players_of(&class)?);
         self.store.commit(Change::Roster { class, students: students.clone() })?;
         Ok(students)
     }
 
-    pub(super) fn player(&self, id: &str) -> Result<Player, Problem> {
-        self.store.player(id)?.ok_or_else(|| Problem::not_found("no-such-player", "player"))
+    /// Returns the students of a class's latest roster, in the roster's order.
+    pub fn roster(&self, class: Option<&str>) -> Result<Vec<Student>, LabError> {
+        let players = self.store.players_of(&self.find_active(class)?.id)?.into_iter();
+        let students = players.filter(|player| player.position.is_some()).filter_map(|player| {
+            let (id, name, student_id) = (player.id, player.name, player.student_id);
+            Some(Student { id, name, student_id, code: player.code? })
+        });
+        Ok(students.collect())
     }
 
-    /// Removes a player, their results, saves and packs, and every replay that shows them or holds
-    /// one of their packs. Says how many replays that was.
-    pub(super) fn erase(&self, id: &str) -> Result<usize, Problem> {
-        let _editing = self.edit()?;
-        let player = self.player(id)?.id;
-        let directory = self.store.directory();
-        let packs = directory.packs.iter().filter(|pack| pack.owner.as_ref() == Some(&player));
-        let versions: BTreeSet<_> =
-            packs.flat_map(|pack| &pack.versions).map(|it| &it.id).collect();
-        self.store.commit(Change::Erase { player: player.clone() })?;
-        self.contests.unload_packs();
-        self.contests.wake();
-        Ok(self.replays.erase(|facts| {
-            facts.player_ids.contains(&player)
-                || Tag::parse(facts.tag.as_deref())
-                    .uploads
-                    .iter()
-                    .any(|used| versions.contains(used))
-        }))
+    /// Returns a class's roster with its personal codes, as CSV.
+    pub fn roster_csv(&self, class: Option<&str>) -> Result<Vec<u8>, LabError> {
+        let students = self.roster(class)?.into_iter();
+        let rows = students.map(|student| [student.name, student.student_id, student.code]);
+        spreadsheet(["name", "student_id", "code"], rows)
     }
+}
+
+fn normalize_class_name(name: &str) -> Result<String, LabError> {
+    let name = normalize_field(name, "the name", MAX_CLASS_NAME_CHARS)?;
+    name.ok_or_else(|| LabError::invalid("a class needs a name"))
 }

@@ -1,38 +1,107 @@
-//! Each player's best, among matches on equal terms.
+//! Leaderboards: each player's best score among matches that were played under the same conditions.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashSet},
     hash::Hash,
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use labcade_shared::{Tick, message::Options};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Lab, Tag, identity::short_name, lock, results::ResultRow, tag};
-use crate::{authority::Viewer, store::StoreError};
+use super::{
+    LabError, Tag,
+    classes::Classes,
+    text::{same_name, short_name},
+    visibility::{class_of, hides_names, is_player},
+};
+use crate::{
+    authority::Viewer,
+    store::{ResultRow, Store, StoreError},
+    sync::lock,
+};
 
-/// A class's rows that may be on a leaderboard, best first, as of one generation of the store.
-pub struct Bests {
-    generation: u64,
-    class: String,
-    rows: Arc<Vec<Best>>,
+const DEFAULT_ROWS: usize = 10;
+
+/// Builds leaderboards from the stored results.
+pub struct Leaderboards {
+    store: Arc<Store>,
+    classes: Arc<Classes>,
+    cache: Mutex<Option<CachedScores>>,
 }
 
-/// It is small, since every guest who has ever scored has one in memory.
-struct Best {
-    terms: Arc<Terms>,
+/// Which leaderboards to return.
+#[derive(Deserialize)]
+pub struct LeaderboardQuery {
+    game: Option<String>,
+    pack: Option<String>,
+    /// The most rows in each leaderboard.
+    limit: Option<usize>,
+    /// The class's id. It is ignored unless the instructor asks.
+    class: Option<String>,
+}
+
+/// The best scores for one game, pack, set of options and lineup.
+#[derive(Serialize)]
+pub struct Leaderboard {
+    /// The game's id.
+    pub game: String,
+    /// The pack's name.
+    pub pack: String,
+    /// The matches' options, defaults included.
+    pub options: Options,
+    /// The number of seats and the bots in them. It is empty for one person alone.
+    pub lineup: String,
+    /// How many players have a score, including those beyond `rows`.
+    pub players: usize,
+    /// The best players, best first.
+    pub rows: Vec<LeaderboardRow>,
+}
+
+/// One player's best match.
+#[derive(Serialize)]
+pub struct LeaderboardRow {
+    /// The rank, from 1. Equal scores share a rank.
+    pub rank: usize,
+    /// The player's name, or a placeholder if names are hidden.
+    pub name: String,
+    /// The player's score.
+    pub score: i64,
+    /// The match's length.
+    pub ticks: Tick,
+    /// How the match ended for the player.
+    pub outcome: String,
+    /// The id of the match's replay.
+    pub replay: String,
+    /// Whether the player is a guest.
+    pub guest: bool,
+    /// Whether the player is the viewer.
+    pub you: bool,
+}
+
+/// One class's best scores, best first, as of one generation of the store.
+struct CachedScores {
+    generation: u64,
+    class: String,
+    scores: Arc<Vec<BestScore>>,
+}
+
+/// A compact copy of a result. Every guest who has ever scored has one in memory.
+struct BestScore {
+    conditions: Arc<Conditions>,
     player_id: Option<Box<str>>,
     name: Box<str>,
     is_guest: bool,
     score: i64,
     ticks: Tick,
     outcome: Box<str>,
-    r#match: Box<str>,
+    match_id: Box<str>,
 }
 
+/// What a match was played under.
 #[derive(PartialEq, Eq, Hash)]
-struct Terms {
+struct Conditions {
     game: String,
     pack: String,
     tag: Tag,
@@ -40,131 +109,113 @@ struct Terms {
     lineup: String,
 }
 
-/// What rows have in common.
+/// The values that scores have in common, so that each is in memory once.
 #[derive(Default)]
-struct Known {
-    terms: HashSet<Arc<Terms>>,
+struct Interned {
+    conditions: HashSet<Arc<Conditions>>,
     options: HashSet<Arc<Options>>,
 }
 
-fn shared<T: Eq + Hash>(value: T, known: &mut HashSet<Arc<T>>) -> Arc<T> {
+fn intern<T: Eq + Hash>(value: T, known: &mut HashSet<Arc<T>>) -> Arc<T> {
     let value = known.get(&value).cloned().unwrap_or_else(|| Arc::new(value));
     known.insert(value.clone());
     value
 }
 
-impl Best {
-    fn new(row: ResultRow, known: &mut Known) -> Self {
+impl BestScore {
+    fn new(row: ResultRow, interned: &mut Interned) -> Self {
         let ResultRow { game, pack, tag, options, lineup, .. } = row;
-        let options = shared(options, &mut known.options);
+        let (tag, options) = (Tag::parse(tag.as_deref()), intern(options, &mut interned.options));
+        let conditions = Conditions { game, pack, tag, options, lineup };
         Self {
-            terms: shared(Terms { game, pack, tag, options, lineup }, &mut known.terms),
+            conditions: intern(conditions, &mut interned.conditions),
             player_id: row.player_id.map(Into::into),
             name: short_name(&row.player).into(),
             is_guest: row.kind == "guest",
             score: row.score,
             ticks: row.ticks,
             outcome: row.outcome.into(),
-            r#match: row.r#match.into(),
+            match_id: row.r#match.into(),
         }
     }
 }
 
-/// The best of each player on equal terms.
-#[derive(Serialize)]
-pub struct Board {
-    pub game: String,
-    pub pack: String,
-    options: Options,
-    lineup: String,
-    players: usize,
-    rows: Vec<Ranked>,
-}
+impl Leaderboards {
+    pub(crate) fn new(store: &Arc<Store>, classes: &Arc<Classes>) -> Self {
+        Self { store: store.clone(), classes: classes.clone(), cache: Mutex::default() }
+    }
 
-#[derive(Serialize)]
-struct Ranked {
-    rank: usize,
-    name: String,
-    score: i64,
-    ticks: Tick,
-    outcome: String,
-    replay: String,
-    guest: bool,
-    you: bool,
-}
-
-impl Lab {
-    /// A class's leaderboards as this viewer may see them, the busiest first.
-    pub(super) fn leaderboards(
+    /// Returns the leaderboards that a viewer may see, those with the most players first.
+    pub fn list(
         &self,
         viewer: &Viewer,
-        class: &str,
-        limit: usize,
-    ) -> Result<Vec<Board>, StoreError> {
-        let directory = self.store.directory();
-        let hide_names = directory.settings.hide_names && !tag::is_instructor(viewer);
-        let bests = self.bests(class)?;
+        query: &LeaderboardQuery,
+    ) -> Result<Vec<Leaderboard>, LabError> {
+        let snapshot = self.store.snapshot();
+        let class = match viewer {
+            Viewer::Instructor => query.class.as_deref(),
+            _ => Some(class_of(viewer, &snapshot)),
+        };
+        let scores = self.best_scores(&self.classes.find(class)?.id)?;
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for row in bests.iter().filter(|row| row.terms.tag.shows_to(viewer, &directory)) {
-            let Terms { game, pack, tag, options, lineup } = &*row.terms;
-            let terms = (game, pack, &tag.edition, options, lineup);
-            groups.entry(terms).or_default().push(row);
+        for best in scores.iter().filter(|best| best.conditions.tag.shows_to(viewer, &snapshot)) {
+            let Conditions { game, pack, tag, options, lineup } = &*best.conditions;
+            groups.entry((game, pack, &tag.edition, options, lineup)).or_default().push(best);
         }
+        let fits = |wanted: &Option<String>, name| wanted.iter().all(|it| same_name(it, name));
+        groups.retain(|&(game, pack, ..), _| fits(&query.game, game) && fits(&query.pack, pack));
+        let hides_names = hides_names(viewer, &snapshot);
         let mut boards = Vec::new();
-        for ((game, pack, _, options, lineup), mut rows) in groups {
+        for ((game, pack, _, options, lineup), mut bests) in groups {
             let mut listed = BTreeSet::new();
-            rows.retain(|row| listed.insert(&row.player_id));
-            let ranked = rows.iter().take(limit).zip(1..).map(|(row, place)| {
-                let you = tag::is(viewer, row.player_id.as_deref());
-                Ranked {
-                    rank: 1 + rows.partition_point(|better| better.score > row.score),
-                    name: if hide_names && !you {
-                        format!("Player {place}")
+            bests.retain(|best| listed.insert(&best.player_id));
+            let top = bests.iter().take(query.limit.unwrap_or(DEFAULT_ROWS));
+            let rows = top.zip(1..).map(|(best, position)| {
+                let you = is_player(viewer, best.player_id.as_deref());
+                LeaderboardRow {
+                    rank: 1 + bests.partition_point(|better| better.score > best.score),
+                    name: if hides_names && !you {
+                        format!("Player {position}")
                     } else {
-                        row.name.to_string()
+                        best.name.to_string()
                     },
-                    score: row.score,
-                    ticks: row.ticks,
-                    outcome: row.outcome.to_string(),
-                    replay: row.r#match.to_string(),
-                    guest: row.is_guest,
+                    score: best.score,
+                    ticks: best.ticks,
+                    outcome: best.outcome.to_string(),
+                    replay: best.match_id.to_string(),
+                    guest: best.is_guest,
                     you,
                 }
             });
-            let (game, pack, options, lineup) =
-                (game.clone(), pack.clone(), Options::clone(options), lineup.clone());
-            boards.push(Board {
-                game,
-                pack,
-                options,
-                lineup,
-                players: rows.len(),
-                rows: ranked.collect(),
+            boards.push(Leaderboard {
+                game: game.clone(),
+                pack: pack.clone(),
+                options: Options::clone(options),
+                lineup: lineup.clone(),
+                players: bests.len(),
+                rows: rows.collect(),
             });
         }
-        boards.sort_by_key(|board| std::cmp::Reverse(board.players));
+        boards.sort_by_key(|board| Reverse(board.players));
         Ok(boards)
     }
 
     /// Every lobby asks for the leaderboards, so the database is read only after a change.
-    fn bests(&self, class: &str) -> Result<Arc<Vec<Best>>, StoreError> {
-        let mut cached = lock(&self.bests);
+    fn best_scores(&self, class: &str) -> Result<Arc<Vec<BestScore>>, StoreError> {
+        let mut cache = lock(&self.cache);
         let generation = self.store.generation();
-        if let Some(bests) =
-            cached.as_ref().filter(|it| it.generation == generation && it.class == class)
+        if let Some(cached) = &*cache
+            && cached.generation == generation
+            && cached.class == class
         {
-            return Ok(bests.rows.clone());
+            return Ok(cached.scores.clone());
         }
-        // SQLite takes a group's other columns from the row that has its maximum.
-        let rest = "AND NOT lockstep AND showed_up AND NOT barred AND player != 'instructor'
-                    AND (score > 0 OR outcome NOT IN ('abandoned', 'interrupted'))
-                    GROUP BY game, pack, tag, options, lineup, player
-                    ORDER BY max(score) DESC, ticks, finished_at";
-        *cached = None;
-        let mut known = Known::default();
-        let shrink = move |row| Best::new(row, &mut known);
-        let rows = Arc::new(self.results_as(Some(class.into()), rest, shrink)?);
-        *cached = Some(Bests { generation, class: class.into(), rows: rows.clone() });
-        Ok(rows)
+        // The stale scores are freed first, so that two copies are never in memory.
+        *cache = None;
+        let mut interned = Interned::default();
+        let compact = move |row| BestScore::new(row, &mut interned);
+        let scores = Arc::new(self.store.best_results(class, compact)?);
+        *cache = Some(CachedScores { generation, class: class.into(), scores: scores.clone() });
+        Ok(scores)
     }
 }

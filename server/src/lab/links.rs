@@ -1,14 +1,22 @@
 //! The addresses at which users find the server, and the banner that lists them.
 
-use std::net::{IpAddr, SocketAddr};
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use qrcode::{
     EcLevel, QrCode,
     render::{svg, unicode::Dense1x2},
 };
 
-use super::{Lab, secrets::TOKEN_FILE};
-use crate::report::printable;
+use serde::Serialize;
+
+use super::{LabConfig, accounts::Accounts, text::non_blank};
+use crate::{report::printable, store::Student};
 
 /// How the interfaces of containers, virtual machines and VPNs are usually named.
 const VIRTUAL_INTERFACES: &[&str] = &[
@@ -33,8 +41,40 @@ const VIRTUAL_INTERFACES: &[&str] = &[
     "bridge",
 ];
 
-impl Lab {
-    /// Where users can reach the server, the likeliest first, with no final slash.
+/// Builds the links that lead users to this server. No method blocks.
+pub struct Links {
+    accounts: Arc<Accounts>,
+    bound: SocketAddr,
+    public_url: Option<String>,
+    lab_mode: bool,
+    has_remote_visitor: AtomicBool,
+}
+
+/// The piece of paper that gives a student their personal code.
+#[derive(Serialize)]
+pub struct Slip {
+    /// The student.
+    #[serde(flatten)]
+    pub student: Student,
+    /// A link that signs the student in.
+    pub link: String,
+    /// The link's QR code as SVG, unless the link is too long for one.
+    pub qr: Option<String>,
+}
+
+impl Links {
+    pub(crate) fn new(config: &LabConfig, accounts: &Arc<Accounts>) -> Self {
+        Self {
+            accounts: accounts.clone(),
+            bound: config.bound,
+            public_url: non_blank(&config.public_url).map(|url| url.trim_end_matches('/').into()),
+            lab_mode: config.lab_mode,
+            has_remote_visitor: AtomicBool::new(false),
+        }
+    }
+
+    /// Lists the addresses at which users can reach the server, the likeliest first. None ends in a
+    /// slash.
     pub fn addresses(&self) -> Vec<String> {
         if let Some(url) = &self.public_url {
             return vec![url.clone()];
@@ -45,30 +85,69 @@ impl Lab {
         hosts.map(|ip| format!("http://{}", SocketAddr::new(ip, self.bound.port()))).collect()
     }
 
-    /// The address that links use.
+    /// Returns the address that links use.
     pub fn address(&self) -> String {
         self.addresses().into_iter().next().unwrap_or_default()
     }
 
-    /// A link to the lobby that carries the lab code.
-    pub fn join_link(&self) -> String {
-        self.link_from(&self.address())
+    /// Returns a link to the lobby that carries the lab code.
+    pub fn lobby_link(&self) -> String {
+        self.lobby_link_at(&self.address())
     }
 
-    pub(super) fn link_from(&self, address: &str) -> String {
-        let code = self.lab_code().map(|code| format!("#code={}", url_encoded(&code)));
-        format!("{address}/{}", code.unwrap_or_default())
+    pub(crate) fn lobby_link_at(&self, address: &str) -> String {
+        self.link_with_code(&format!("{address}/"), None)
     }
 
-    /// Says where students and the instructor should go. Anything but a terminal may be a log, so
-    /// only a terminal is shown the admin token, or a lab code that `--lab` did not ask for.
+    /// Makes a slip for each student.
+    pub fn slips(&self, students: Vec<Student>) -> Vec<Slip> {
+        let lobby = format!("{}/", self.address());
+        let slip = |student: Student| {
+            let link = self.link_with_code(&lobby, Some(("player", &student.code)));
+            Slip { student, qr: qr_svg(&link), link }
+        };
+        students.into_iter().map(slip).collect()
+    }
+
+    /// Returns true if no other machine can connect.
+    pub fn is_loopback_only(&self) -> bool {
+        self.public_url.is_none() && self.bound.ip().is_loopback()
+    }
+
+    /// Notes where a visitor to the lobby came from. The engine cannot, since the lobby opens no
+    /// WebSocket.
+    pub fn record_visitor(&self, address: IpAddr) {
+        let address = address.to_canonical();
+        if self.has_remote_visitor.load(Ordering::Relaxed) || address.is_loopback() {
+            return;
+        }
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+        if interfaces.iter().all(|interface| interface.ip() != address) {
+            self.has_remote_visitor.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Returns true if another machine has opened the lobby, or the server is behind a proxy.
+    pub fn is_known_reachable(&self) -> bool {
+        self.has_remote_visitor.load(Ordering::Relaxed) || self.public_url.is_some()
+    }
+
+    /// Returns a link to `page` that carries the lab code, if there is one, and another secret.
+    fn link_with_code(&self, page: &str, secret: Option<(&str, &str)>) -> String {
+        let code = self.accounts.lab_code();
+        link(page, code.as_deref().map(|code| ("code", code)).into_iter().chain(secret))
+    }
+
+    /// Returns the text that tells students and the instructor where to go. Output that is not a
+    /// terminal may be a log, so only a terminal is shown the admin token, or the lab code of a
+    /// server that was started without `--lab`.
     pub fn banner(&self, on_terminal: bool) -> String {
         let mut lines = vec![String::new()];
-        // The picture goes first, since a small terminal shows only the end.
-        if self.in_lab_mode
-            && let Some(code) = qr(&self.join_link())
+        // The QR code goes first, since a small terminal shows only the end.
+        if self.lab_mode
+            && let Some(code) = qr(&self.lobby_link())
         {
-            // White on black is set outright, so that it scans whatever the terminal's theme.
+            // The colours are forced to white on black, so that the code scans whatever the terminal's theme.
             let (start, end) = if on_terminal { ("\x1b[97;40m", "\x1b[0m") } else { ("", "") };
             let mut renderer = code.render::<Dense1x2>();
             let picture = renderer.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
@@ -78,30 +157,30 @@ impl Lab {
         let mut row =
             |label: &str, text: &str| lines.push(format!("  {label:<13}{}", printable(text)));
         let address = self.address();
-        if let Some(code) = self.lab_code().filter(|_| on_terminal || self.in_lab_mode) {
-            for (place, address) in self.addresses().iter().enumerate() {
-                row(if place == 0 { "Students" } else { "  or" }, &self.link_from(address));
+        if let Some(code) = self.accounts.lab_code().filter(|_| on_terminal || self.lab_mode) {
+            for (index, address) in self.addresses().iter().enumerate() {
+                row(if index == 0 { "Students" } else { "  or" }, &self.lobby_link_at(address));
             }
             row("Lab code", &code);
-            row("Projector", &self.link_from(&address).replacen("/#", "/wall#", 1));
+            row("Projector", &self.link_with_code(&format!("{address}/wall"), None));
         }
-        match &self.token_folder {
-            Some(_) if on_terminal => {
-                let link = format!("{address}/admin#token={}", url_encoded(&self.admin_token));
-                row("Dashboard", &link);
+        let dashboard = format!("{address}/admin");
+        match self.accounts.generated_token() {
+            Some((token, _)) if on_terminal => {
+                row("Dashboard", &link(&dashboard, [("token", token)]));
                 row("", "(that link holds your secret: keep it off the projector)");
             }
-            Some(folder) => {
-                row("Dashboard", &format!("{address}/admin"));
-                row("Its token", &format!("is in {}", folder.join(TOKEN_FILE).display()));
+            Some((_, file)) => {
+                row("Dashboard", &dashboard);
+                row("Its token", &format!("is in {}", file.display()));
             }
-            None => row("Dashboard", &format!("{address}/admin")),
+            None => row("Dashboard", &dashboard),
         }
         lines.join("\n") + "\n\n"
     }
 }
 
-/// The addresses that a server bound to `bound` answers on, real networks first.
+/// Lists the addresses that a server bound to `bound` answers on, real networks first.
 fn reachable<'a>(
     bound: IpAddr,
     interfaces: impl Iterator<Item = (&'a str, IpAddr)>,
@@ -125,15 +204,17 @@ fn reachable<'a>(
     found.into_iter().map(|(_, ip)| ip).collect()
 }
 
-fn url_encoded(text: &str) -> String {
-    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+/// Returns a link to `page` with secrets after the `#`, which a browser never sends to a server.
+fn link<'a>(page: &str, secrets: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let fragment = form_urlencoded::Serializer::new(String::new()).extend_pairs(secrets).finish();
+    if fragment.is_empty() { page.into() } else { format!("{page}#{fragment}") }
 }
 
 fn qr(text: &str) -> Option<QrCode> {
     QrCode::with_error_correction_level(text, EcLevel::L).ok()
 }
 
-/// A QR code as SVG, unless the text is too long for one.
+/// Returns a QR code as SVG, unless the text is too long for one.
 pub fn qr_svg(text: &str) -> Option<String> {
     Some(qr(text)?.render::<svg::Color<'_>>().module_dimensions(1, 1).build())
 }

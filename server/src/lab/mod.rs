@@ -1,66 +1,70 @@
-//! Running a lab: who may play, classes and rosters, students' packs, results and the dashboard.
+//! Running a teaching lab: accounts, classes, students' packs, contests and results.
+//!
+//! [`Lab`] is a set of parts with one job each. The engine reaches them through the
+//! [`Authority`](crate::authority::Authority) trait, and the HTTP routes call them directly. Unless
+//! a method says otherwise, it may wait for the disk, so call it on a thread that may block.
 
+pub mod accounts;
+mod authority;
 mod backup;
-mod classes;
-mod contests;
-mod decide;
+pub mod classes;
+mod compat;
+pub mod contests;
+mod edit_lock;
+mod error;
 mod guesses;
-mod identity;
-mod leaderboards;
-mod links;
-pub(crate) mod packs;
-mod problem;
-mod results;
-pub(crate) mod roster;
-mod routes;
+pub mod leaderboards;
+pub mod links;
+pub mod packs;
+pub mod players;
+pub mod results;
+pub mod roster;
 mod secrets;
+mod spreadsheet;
 mod tag;
+pub mod text;
+pub mod visibility;
 
-use std::{
-    io,
-    net::SocketAddr,
-    path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, atomic::AtomicBool},
-};
+use std::{io, net::SocketAddr, path::PathBuf, sync::Arc};
 
+use accounts::Accounts;
 pub use backup::backup;
-use problem::Problem;
-pub use routes::router;
+use classes::Classes;
+use contests::{ContestEditor, ContestEntry, Contests};
+use edit_lock::EditLock;
+pub use error::LabError;
+use leaderboards::Leaderboards;
+use links::Links;
+use packs::{CheckQueue, Offers, Uploads};
+use players::Players;
+use results::Results;
 pub(crate) use secrets::{keep_token, kept_token};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 pub use tag::Tag;
+use visibility::Visibility;
 
+pub use crate::routes::api_router as router;
 use crate::{
     catalog::Catalog,
-    cluster::{AllRooms, Turn},
+    cluster::AllRooms,
     recording::Replays,
-    settings::Settings,
     store::{Change, Store, StoreError},
-    sync::lock,
 };
 
-/// The lab's state. It is the server's [`Authority`](crate::authority::Authority).
-pub struct Lab {
-    store: Arc<Store>,
-    catalog: Arc<Catalog>,
-    rooms: AllRooms,
-    replays: Replays,
-    bound: SocketAddr,
-    public_url: Option<String>,
-    in_lab_mode: bool,
-    given_lab_code: Option<String>,
-    admin_token: String,
-    /// Where the token is kept, unless it was given.
-    token_folder: Option<PathBuf>,
-    guesses: Mutex<guesses::Guesses>,
-    /// Whether another machine has used the lobby, which opens no socket.
-    visited_from_afar: AtomicBool,
-    editing: Mutex<()>,
-    checker: packs::Checker,
-    loaded: Mutex<packs::Loaded>,
-    bests: Mutex<Option<leaderboards::Bests>>,
-    contests: contests::Contests,
-    runtime: tokio::runtime::Handle,
+/// The server's flags that concern the lab.
+pub struct LabConfig {
+    /// The data folder.
+    pub data: PathBuf,
+    /// The address that the server listens on.
+    pub bound: SocketAddr,
+    /// The value of `--public-url`.
+    pub public_url: Option<String>,
+    /// Whether `--lab` was given.
+    pub lab_mode: bool,
+    /// The value of `--lab-code`.
+    pub lab_code: Option<String>,
+    /// The value of `--admin-token`.
+    pub admin_token: Option<String>,
 }
 
 /// Why a lab cannot start.
@@ -73,65 +77,134 @@ pub enum OpenError {
     Code(#[from] StoreError),
 }
 
+/// A running lab.
+pub struct Lab {
+    /// The lab code, the admin token and signing in.
+    pub accounts: Arc<Accounts>,
+    /// Who may see which room or replay.
+    pub visibility: Visibility,
+    /// The addresses at which users find the server.
+    pub links: Arc<Links>,
+    /// Classes and their rosters.
+    pub classes: Arc<Classes>,
+    /// Renaming, barring and erasing players.
+    pub players: Arc<Players>,
+    /// Which games and packs each viewer may play.
+    pub offers: Arc<Offers>,
+    /// Uploaded packs and fighters.
+    pub uploads: Uploads,
+    /// The queue in which uploads wait to be checked.
+    pub check_queue: CheckQueue,
+    /// Storing and exporting results.
+    pub results: Results,
+    /// Each player's best scores.
+    pub leaderboards: Leaderboards,
+    /// How each contest stands.
+    pub contests: Arc<Contests>,
+    /// Creating and changing contests.
+    pub contest_editor: ContestEditor,
+    /// The rooms of every node.
+    pub rooms: AllRooms,
+    /// The finished replays.
+    pub replays: Replays,
+    /// The shipped packs and those under `--levels`.
+    pub catalog: Arc<Catalog>,
+    contest_entry: ContestEntry,
+    store: Arc<Store>,
+}
+
+/// What the lobby, the wall and the dashboard show about the lab itself.
+#[derive(Serialize)]
+pub struct LabInfo {
+    /// A link to the lobby that carries the lab code.
+    pub link: String,
+    /// The server's address, without the lab code.
+    pub address: String,
+    /// The lab code, if one is needed.
+    pub code: Option<String>,
+    /// The name of the class that is being taught.
+    pub class: Option<String>,
+    /// Whether the wall and the public leaderboards leave names out.
+    pub hide_names: bool,
+    /// Whether someone without a personal code may play.
+    pub guests: bool,
+    /// Whether any personal code is in force.
+    pub roster: bool,
+    /// The instructor's current announcement.
+    pub announcement: Option<String>,
+}
+
+/// A change to the lab's settings. A field that is left out stays as it is.
+#[derive(Deserialize)]
+pub struct SettingsUpdate {
+    guests: Option<bool>,
+    hide_names: Option<bool>,
+}
+
 impl Lab {
-    /// Makes up the secrets that are still missing. It must be called within the runtime, which
-    /// then conducts its contests.
-    pub(crate) fn open(
-        settings: &Settings,
-        bound: SocketAddr,
+    /// Opens the lab, creating the admin token and the lab code if they are missing. Call it within
+    /// a tokio runtime, on which it starts the task that schedules contests.
+    ///
+    /// # Errors
+    /// Fails if a new secret cannot be stored.
+    pub fn open(
+        config: &LabConfig,
         store: Arc<Store>,
         catalog: Arc<Catalog>,
         rooms: AllRooms,
         replays: Replays,
     ) -> Result<Arc<Self>, OpenError> {
-        let data = settings.data_folder();
-        let given = |flag: &Option<String>| {
-            flag.as_deref().map(str::trim).filter(|flag| !flag.is_empty()).map(String::from)
-        };
-        let (admin_token, token_folder) = match given(&settings.admin_token) {
-            Some(token) => (token, None),
-            None => (secrets::kept_token(&data)?, Some(data)),
-        };
-        let lab = Self {
-            store,
-            catalog,
+        let edit_lock = Arc::new(EditLock::new(&rooms));
+        let accounts = Arc::new(Accounts::open(config, &store, &edit_lock)?);
+        let links = Arc::new(Links::new(config, &accounts));
+        let classes = Arc::new(Classes::new(&store, &edit_lock));
+        let offers = Arc::new(Offers::new(&store, &edit_lock, &catalog));
+        let contests = Arc::new(Contests::new(&store, &classes, &offers, &rooms));
+        let players = Arc::new(Players::new(&store, &edit_lock, &contests, &replays));
+        let lab = Arc::new(Self {
+            visibility: Visibility::new(&store, &contests),
+            uploads: Uploads::new(&store, &edit_lock, &catalog),
+            check_queue: CheckQueue::default(),
+            results: Results::new(&store, &contests, &links, &replays),
+            leaderboards: Leaderboards::new(&store, &classes),
+            contest_editor: ContestEditor::new(&contests, &edit_lock, &players),
+            contest_entry: ContestEntry::new(&contests, &rooms),
+            accounts,
+            links,
+            classes,
+            players,
+            offers,
+            contests,
             rooms,
             replays,
-            bound,
-            public_url: given(&settings.public_url).map(|url| url.trim_end_matches('/').into()),
-            in_lab_mode: settings.lab,
-            given_lab_code: given(&settings.lab_code),
-            admin_token,
-            token_folder,
-            guesses: Mutex::default(),
-            visited_from_afar: AtomicBool::new(false),
-            editing: Mutex::default(),
-            checker: packs::Checker::default(),
-            loaded: Mutex::default(),
-            bests: Mutex::default(),
-            contests: contests::Contests::default(),
-            runtime: tokio::runtime::Handle::current(),
-        };
-        if lab.in_lab_mode && lab.lab_code().is_none() {
-            let _editing = lab.edit()?;
-            // Another node may have been quicker.
-            lab.lab_code()
-                .map_or_else(|| lab.set("lab_code", secrets::new_lab_code()), |_| Ok(()))?;
-        }
-        let lab = Arc::new(lab);
-        contests::conduct(&lab);
+            catalog,
+            store,
+        });
+        contests::start_scheduler(&lab);
         Ok(lab)
     }
 
-    /// To be held while a change is worked out from what is stored, until it is stored too.
-    fn edit(&self) -> Result<(Option<Turn>, MutexGuard<'_, ()>), StoreError> {
-        let here = lock(&self.editing);
-        Ok((self.rooms.node().map(|node| node.take_turn()).transpose()?, here))
+    /// Describes the lab as it stands. This never blocks.
+    pub fn info(&self) -> LabInfo {
+        let snapshot = self.store.snapshot();
+        let (settings, address) = (&snapshot.settings, self.links.address());
+        let mut students = snapshot.players.values().filter(|player| player.code.is_some());
+        LabInfo {
+            link: self.links.lobby_link_at(&address),
+            address,
+            code: self.accounts.lab_code(),
+            class: snapshot.class(&settings.class).map(|class| class.name.clone()),
+            hide_names: settings.hide_names,
+            guests: settings.guests,
+            roster: students.any(|student| snapshot.is_active(&student.class)),
+            announcement: self.rooms.announcement(),
+        }
     }
 
-    /// Changes one field of the stored settings.
-    fn set(&self, name: &str, value: impl Serialize) -> Result<(), StoreError> {
-        self.store
-            .commit(Change::Settings(vec![(name.into(), serde_json::json!(value).to_string())]))
+    /// Stores the settings that `update` gives.
+    pub fn update_settings(&self, update: &SettingsUpdate) -> Result<(), LabError> {
+        let fields = [("guests", update.guests), ("hide_names", update.hide_names)].into_iter();
+        let changed = fields.filter_map(|(name, value)| Some((name.into(), value?.to_string())));
+        Ok(self.store.commit(Change::Settings(changed.collect()))?)
     }
 }

@@ -1,4 +1,4 @@
-//! Accepting connections, also when a whole class arrives in one second.
+//! Accepts connections, even when a whole class arrives in one second.
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
@@ -21,21 +21,21 @@ use tokio::{
     sync::Semaphore,
 };
 
-use super::stall::Impatient;
+use super::write_timeout::WriteTimeout;
 
 const BACKLOG: u32 = 4_096;
-/// A connection that sends no whole request in this time is closed, idle ones too.
+/// A connection that sends no whole request in this time is closed, even if it is only idle.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADER_BYTES: usize = 64 << 10;
-/// Each may hold a header's worth of memory. More wait in the backlog.
+/// Each connection may hold a header's worth of memory. Any more wait in the backlog.
 const MAX_HTTP_CONNECTIONS: usize = 2_048;
-/// Left alone, the kernel would take megabytes for each client who does not read.
+/// By default, the kernel would buffer megabytes for each client that does not read.
 const SEND_BUFFER_BYTES: usize = 256 << 10;
-/// Out of descriptors, `accept` fails at once and for ever, until some are closed.
+/// When descriptors run out, `accept` fails at once until some are closed, so the loop pauses.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
-/// Descriptors that WebSockets leave for pages, the store and replays.
+/// WebSockets leave this many descriptors for pages, the store and replays.
 const SPARE_FILES: u64 = 128;
-/// Those of them that no socket may take, so that matches are recorded whoever connects.
+/// No socket may take this many of the spare descriptors, so that matches can always be recorded.
 #[cfg(unix)]
 const RESERVED_FILES: u64 = 48;
 
@@ -48,7 +48,7 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-/// Raises the limit on open files, and gives how many of these connections it then allows.
+/// Raises the limit on open files, and returns how many of `connections` the limit then allows.
 pub fn raise_file_limit(connections: usize) -> usize {
     let Ok(files) = rlimit::increase_nofile_limit(u64::MAX) else { return connections };
     let allowed = files.saturating_sub(SPARE_FILES).max(files / 2);
@@ -59,17 +59,18 @@ pub fn raise_file_limit(connections: usize) -> usize {
     allowed.min(connections)
 }
 
+/// Accepts and serves HTTP connections for ever.
 pub async fn accept(listener: TcpListener, router: Router) {
-    let places = Arc::new(Semaphore::new(MAX_HTTP_CONNECTIONS));
+    let permits = Arc::new(Semaphore::new(MAX_HTTP_CONNECTIONS));
     let mut is_failing = false;
-    while let Ok(place) = places.clone().acquire_owned().await {
+    while let Ok(permit) = permits.clone().acquire_owned().await {
         match next_socket(&listener).await {
             Ok((socket, address)) => {
                 is_failing = false;
                 // In a rush, idle browsers must not keep the rest of the class waiting.
-                let keep_alive = places.available_permits() > MAX_HTTP_CONNECTIONS / 2;
+                let keep_alive = permits.available_permits() > MAX_HTTP_CONNECTIONS / 2;
                 let serving = serve(socket, address, router.clone(), keep_alive);
-                tokio::spawn(async move { (serving.await, place) });
+                tokio::spawn(async move { (serving.await, permit) });
             }
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
             Err(error) => {
@@ -82,8 +83,9 @@ pub async fn accept(listener: TcpListener, router: Router) {
     }
 }
 
-/// A new descriptor is the lowest that is free, so the highest stay free for files as long as no
-/// socket keeps one. A socket that gets one waits here to be moved down, and the rest wait behind it.
+/// Accepts a socket, keeping the highest descriptors free for files. The system always hands out the
+/// lowest free descriptor. A socket that gets a reserved one waits here until it can be moved to a
+/// lower one, and later connections wait behind it.
 #[cfg(unix)]
 async fn next_socket(listener: &TcpListener) -> io::Result<(TcpStream, SocketAddr)> {
     use std::os::fd::AsRawFd;
@@ -115,7 +117,7 @@ async fn serve(socket: TcpStream, address: SocketAddr, router: Router, keep_aliv
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(address));
-        // hyper's own switch for this would also spoil a WebSocket's handshake.
+        // Turning keep-alive off in hyper itself would also break a WebSocket's handshake.
         router.call(request.map(Body::new)).map_ok(move |mut response| {
             if !keep_alive {
                 response
@@ -130,6 +132,6 @@ async fn serve(socket: TcpStream, address: SocketAddr, router: Router, keep_aliv
         .timer(TokioTimer::new())
         .header_read_timeout(HEADER_TIMEOUT)
         .max_buf_size(MAX_HEADER_BYTES)
-        .serve_connection(TokioIo::new(Impatient::new(socket)), service);
+        .serve_connection(TokioIo::new(WriteTimeout::new(socket)), service);
     let _ = connection.with_upgrades().await;
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use labcade_games::{pack::Source, play::Save};
+use labcade_games::{pack::PackFiles, play::Save};
 use rusqlite::{Connection, Params, Row, types::Type};
 use serde::de::DeserializeOwned;
 
@@ -78,12 +78,12 @@ impl Store {
     }
 
     /// Returns the files of an uploaded version.
-    pub fn files(&self, version: &str) -> Result<Source, StoreError> {
+    pub fn files(&self, version: &str) -> Result<PackFiles, StoreError> {
         let version = version.to_owned();
         self.read(move |db| {
             let sql = "SELECT path, bytes FROM files JOIN contents USING (hash) WHERE version = ?1";
             let files = rows(db, sql, [&version], |row| <(String, Vec<u8>)>::try_from(row))?;
-            let mut source = Source::folder(files);
+            let mut source = PackFiles::folder(files);
             let sql = "SELECT entry FROM versions WHERE id = ?1";
             source.entry = db.query_row(sql, [&version], |row| row.get(0))?;
             Ok(source)
@@ -91,13 +91,13 @@ impl Store {
     }
 
     /// Returns a contest's own copy of its pack.
-    pub fn contest_files(&self, contest: &Contest) -> Result<Source, StoreError> {
+    pub fn contest_files(&self, contest: &Contest) -> Result<PackFiles, StoreError> {
         let id = contest.id.clone();
         let sql = "SELECT path, bytes FROM contest_files JOIN contents USING (hash)
                    WHERE contest = ?1";
         let files =
             self.read(|db| rows(db, sql, [id], |row| <(String, Vec<u8>)>::try_from(row)))?;
-        let mut source = Source::folder(files);
+        let mut source = PackFiles::folder(files);
         source.entry.clone_from(&contest.entry);
         Ok(source)
     }

@@ -64,7 +64,7 @@ fn a_given_lab_code_is_shown_on_a_terminal_and_kept_out_of_a_log() {
     let settings =
         Settings { lab_code: Some("SESAME".into()), ..Settings::local(folder.path("d")) };
     let server = labcade_server::Server::start(settings).unwrap();
-    let shows = |on_terminal| server.lab().banner(on_terminal).contains("SESAME");
+    let shows = |on_terminal| server.lab().links.banner(on_terminal).contains("SESAME");
     assert_eq!([shows(true), shows(false)], [true, false]);
 }
 

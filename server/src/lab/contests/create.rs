@@ -1,21 +1,22 @@
-//! Making a contest from what the instructor asks for.
+//! Creating a contest from the instructor's request.
 
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use labcade_games::{
-    pack::Source,
+    GAMES, find_game,
+    game::Game,
+    pack::PackFiles,
     play::{Controller, Run, Setup},
 };
 use labcade_shared::message::{Join, Options};
 use serde::Deserialize;
 
-use super::no_such_contest;
+use super::{ContestEditor, no_such_contest};
 use crate::{
     authority::{Plan, Viewer},
     lab::{
-        Lab, Problem,
-        identity::{INSTRUCTOR, tidy_text},
-        packs::same_name,
+        LabError,
+        text::{normalize_field, same_name},
     },
     store::{
         Change,
@@ -26,15 +27,13 @@ use crate::{
 
 const MAX_TITLE_CHARS: usize = 80;
 pub(super) const ATTEMPTS: RangeInclusive<u32> = 1..=1_000;
-const USUAL_ATTEMPTS: u32 = 3;
-/// For time limits and waits: up to two hours, the length of a lab.
+const DEFAULT_ATTEMPTS: u32 = 3;
+/// A time limit or a wait may be up to two hours, the length of a lab.
 const SECONDS: RangeInclusive<u32> = 1..=7_200;
-const USUAL_HEAT_SECONDS: u32 = 180;
-const USUAL_WAIT_SECONDS: u32 = 90;
-/// The arena's sudden death is a draw after this long.
-const SUDDEN_DEATH_SECONDS: u32 = 120;
+const DEFAULT_HEAT_SECONDS: u32 = 180;
+const DEFAULT_WAIT_SECONDS: u32 = 90;
 const MAX_KNOCKOUT_ENTRANTS: usize = 256;
-/// 2,016 bouts.
+/// A round robin of this size has 2,016 bouts.
 const MAX_ROUND_ROBIN_ENTRANTS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -45,22 +44,22 @@ enum Kind {
     Tournament,
 }
 
-/// A moment, as seconds since 1970 or as `2031-05-01T17:00:00+02:00`.
+/// A time, as seconds since 1970 or as `2031-05-01T17:00:00+02:00`.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a time is seconds since 1970, or text such as 2031-05-01T17:00:00Z")]
-pub enum Moment {
+pub enum Timestamp {
     Seconds(i64),
     Text(String),
 }
 
-impl Moment {
-    pub(super) fn seconds(&self) -> Result<u64, Problem> {
+impl Timestamp {
+    pub(super) fn seconds(&self) -> Result<u64, LabError> {
         let time = match self {
             Self::Seconds(seconds) => jiff::Timestamp::from_second(*seconds),
             Self::Text(text) => text.trim().parse(),
         };
         time.ok().and_then(|time| time.as_second().try_into().ok()).ok_or_else(|| {
-            Problem::invalid(
+            LabError::invalid(
                 "the deadline is seconds since 1970, or a time with its zone such as 2031-05-01T17:00:00Z",
             )
         })
@@ -69,7 +68,7 @@ impl Moment {
 
 /// The body of `POST /api/admin/contests`.
 #[derive(Deserialize)]
-pub struct Proposal {
+pub struct NewContest {
     kind: Kind,
     game: String,
     #[serde(default)]
@@ -81,7 +80,7 @@ pub struct Proposal {
     seed: Option<u64>,
     time_limit: Option<u32>,
     attempts: Option<u32>,
-    deadline: Option<Moment>,
+    deadline: Option<Timestamp>,
     late_entry: Option<bool>,
     format: Option<Format>,
     #[serde(default)]
@@ -90,34 +89,35 @@ pub struct Proposal {
     wait: Option<u32>,
 }
 
-pub(super) fn within(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32, Problem> {
+pub(super) fn check_range(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32, LabError> {
     let message =
         || format!("{what} must be from {} to {}, not {value}", range.start(), range.end());
-    if range.contains(&value) { Ok(value) } else { Err(Problem::invalid(message())) }
+    if range.contains(&value) { Ok(value) } else { Err(LabError::invalid(message())) }
 }
 
-/// None if it is empty.
-pub(super) fn tidy_title(title: &str) -> Result<Option<String>, Problem> {
-    let title = tidy_text(title);
-    if title.chars().count() > MAX_TITLE_CHARS {
-        let message = format!("the title is over the limit of {MAX_TITLE_CHARS} characters");
-        return Err(Problem::invalid(message));
-    }
-    Ok((!title.is_empty()).then_some(title))
+/// Returns `None` for a blank title.
+pub(super) fn normalize_title(title: &str) -> Result<Option<String>, LabError> {
+    normalize_field(title, "the title", MAX_TITLE_CHARS)
 }
 
-impl Proposal {
-    /// The join whose match is the pattern of the contest's.
-    fn join(&self) -> Result<Join, Problem> {
+fn duel_options(game: &dyn Game) -> Option<&'static [(&'static str, &'static str)]> {
+    game.capabilities().duel_options
+}
+
+impl NewContest {
+    /// Returns a join that would open a match like the contest's matches.
+    fn as_join(&self) -> Result<Join, LabError> {
         let (game, mut options) = (self.game.trim().to_lowercase(), self.options.clone());
         let mut seats = None;
         if self.kind == Kind::Tournament {
-            if !["demolition", "arena"].contains(&game.as_str()) {
-                return Err(Problem::invalid("a tournament's game is demolition or arena"));
-            }
-            if game == "demolition" {
-                options.retain(|name, _| !same_name(name, "mode"));
-                options.insert("mode".into(), "versus".into());
+            let required = find_game(&game).and_then(duel_options).ok_or_else(|| {
+                let games = GAMES.iter().filter(|game| duel_options(**game).is_some());
+                let ids: Vec<_> = games.map(|game| game.info().id).collect();
+                LabError::invalid(format!("a tournament's game is {}", ids.join(" or ")))
+            })?;
+            for &(option, value) in required {
+                options.retain(|name, _| !same_name(name, option));
+                options.insert(option.into(), value.into());
             }
             seats = Some(2);
         }
@@ -125,57 +125,57 @@ impl Proposal {
         Ok(Join { game: Some(game), pack, seed, seats, options, ..Join::default() })
     }
 
-    fn time_limit(&self, setup: &Setup) -> Result<Option<u32>, Problem> {
-        let duration = setup.option("duration").parse::<u32>().ok();
-        let usual = match self.kind {
-            Kind::Heat => Some(USUAL_HEAT_SECONDS),
-            _ => duration.map(|seconds| seconds + SUDDEN_DEATH_SECONDS),
-        };
-        let asked = self.time_limit.map(|it| within("the time limit in seconds", it, SECONDS));
-        Ok(asked.transpose()?.or(usual))
+    fn time_limit(&self, plan: &Plan) -> Result<Option<u32>, LabError> {
+        Ok(match self.time_limit {
+            Some(seconds) => Some(check_range("the time limit in seconds", seconds, SECONDS)?),
+            None if self.kind == Kind::Heat => Some(DEFAULT_HEAT_SECONDS),
+            None => plan.pack.game.default_time_limit(&plan.setup),
+        })
     }
 }
 
-impl Lab {
-    /// Makes a contest with its own copy of the pack, and gives its id.
-    pub(in crate::lab) fn create_contest(&self, proposal: &Proposal) -> Result<String, Problem> {
-        let class = self.active_class(proposal.class.as_deref())?.id;
-        let plan = self.plan(&Viewer::Instructor, &proposal.join()?)?;
+impl ContestEditor {
+    /// Creates a contest with its own copy of the pack, and returns its id.
+    pub fn create(&self, request: &NewContest) -> Result<String, LabError> {
+        let class = self.contests.classes.find_active(request.class.as_deref())?.id;
+        let plan = self.contests.planner.offers.plan(&Viewer::Instructor, &request.as_join()?)?;
         if plan.terms.lockstep {
-            return Err(Problem::invalid("a contest is played in real time, not in lockstep"));
+            return Err(LabError::invalid("a contest is played in real time, not in lockstep"));
         }
-        Run::start(&plan.pack, &plan.setup).map_err(|error| Problem::invalid(error.0))?;
+        Run::start(&plan.pack, &plan.setup).map_err(|error| LabError::invalid(error.0))?;
         let people = plan.setup.seats.iter().filter(|seat| **seat == Controller::Person).count();
-        let (noun, rules) = match proposal.kind {
+        let (noun, rules) = match request.kind {
             Kind::Tournament => {
-                ("tournament", Rules::Tournament(self.tournament(proposal, &class, &plan)?))
+                ("tournament", Rules::Tournament(self.tournament_rules(request, &class, &plan)?))
             }
             _ if people != 1 => {
                 let message = "each student plays alone: choose a mode for one, or put bots in \
                                the other seats (the option bots)";
-                return Err(Problem::invalid(message));
+                return Err(LabError::invalid(message));
             }
-            Kind::Heat => ("heat", Rules::Heat { late_entry: proposal.late_entry.unwrap_or(true) }),
+            Kind::Heat => ("heat", Rules::Heat { late_entry: request.late_entry.unwrap_or(true) }),
             Kind::Assignment => {
-                let attempts = proposal.attempts.unwrap_or(USUAL_ATTEMPTS);
-                let attempts = within("attempts", attempts, ATTEMPTS)?;
-                let deadline = proposal.deadline.as_ref().map(Moment::seconds).transpose()?;
+                let attempts = request.attempts.unwrap_or(DEFAULT_ATTEMPTS);
+                let attempts = check_range("attempts", attempts, ATTEMPTS)?;
+                let deadline = request.deadline.as_ref().map(Timestamp::seconds).transpose()?;
                 if deadline.is_some_and(|deadline| deadline <= now()) {
-                    return Err(Problem::invalid("the deadline has already passed"));
+                    return Err(LabError::invalid("the deadline has already passed"));
                 }
                 ("assignment", Rules::Assignment { attempts, deadline, released: false })
             }
         };
         let info = plan.pack.game.info();
+        let title = normalize_title(&request.title)?;
+        let time_limit = request.time_limit(&plan)?;
         let contest = Contest {
             id: String::new(),
             class,
-            title: tidy_title(&proposal.title)?.unwrap_or_else(|| format!("{} {noun}", info.title)),
+            title: title.unwrap_or_else(|| format!("{} {noun}", info.title)),
             game: info.id.into(),
             pack: plan.pack_name,
             entry: plan.pack.source.entry.clone(),
             tag: plan.tag,
-            time_limit: proposal.time_limit(&plan.setup)?,
+            time_limit,
             setup: plan.setup,
             rules,
             created_at: 0,
@@ -184,13 +184,13 @@ impl Lab {
             grants: Default::default(),
             excused: Default::default(),
         };
-        self.add_contest(contest, &plan.pack.source)
+        self.add(contest, &plan.pack.source)
     }
 
-    /// Makes a contest like another as it was before anyone played, and gives its id.
-    pub(in crate::lab) fn copy_contest(&self, id: &str) -> Result<String, Problem> {
-        let mut contest = self.store.directory().contest(id).ok_or_else(no_such_contest)?.clone();
-        let source = self.contest_pack(&contest)?.source;
+    /// Creates a contest with another's settings and none of its results, and returns the new id.
+    pub fn copy(&self, id: &str) -> Result<String, LabError> {
+        let mut contest = self.store.snapshot().contest(id).ok_or_else(no_such_contest)?.clone();
+        let files = self.contests.planner.pack(&contest)?.source;
         match &mut contest.rules {
             Rules::Assignment { deadline, released, .. } => {
                 (*deadline, *released) = (deadline.filter(|it| *it > now()), false);
@@ -201,94 +201,80 @@ impl Lab {
             }
         }
         (contest.ended_at, contest.grants, contest.excused) = Default::default();
-        self.add_contest(contest, &source)
+        self.add(contest, &files)
     }
 
-    fn add_contest(&self, mut contest: Contest, source: &Source) -> Result<String, Problem> {
-        let _editing = self.edit()?;
-        let directory = self.store.directory();
-        // The letter in front keeps a spreadsheet from reading it as a number.
+    /// Gives a contest an id and stores it. An assignment starts at once, and any other contest goes
+    /// on the wall.
+    fn add(&self, mut contest: Contest, pack: &PackFiles) -> Result<String, LabError> {
+        let _guard = self.edit_lock.acquire()?;
+        let snapshot = self.store.snapshot();
+        // The letter in front keeps a spreadsheet from reading the id as a number.
         let mut ids = std::iter::repeat_with(|| format!("c{:.5}", new_id()));
-        let id = ids.find(|id| directory.contest(id).is_none()).unwrap_or_default();
+        let id = ids.find(|id| snapshot.contest(id).is_none()).unwrap_or_default();
         let is_assignment = matches!(contest.rules, Rules::Assignment { .. });
         (contest.id, contest.created_at) = (id.clone(), now());
         contest.started_at = is_assignment.then_some(contest.created_at);
-        let files = source.files().map(|(path, bytes)| (path.into(), bytes.to_vec())).collect();
+        let files = pack.files().map(|(path, bytes)| (path.into(), bytes.to_vec())).collect();
         self.store.commit(Change::AddContest { contest: Box::new(contest), files })?;
         if !is_assignment {
-            self.set("wall_contest", &id)?;
+            self.store.commit(Change::setting("wall_contest", &id))?;
         }
         Ok(id)
     }
 
-    fn tournament(
+    fn tournament_rules(
         &self,
-        proposal: &Proposal,
+        request: &NewContest,
         class: &str,
         plan: &Plan,
-    ) -> Result<Tournament, Problem> {
-        let format = proposal.format.unwrap_or(Format::Knockout);
-        let most = match format {
+    ) -> Result<Tournament, LabError> {
+        let format = request.format.unwrap_or(Format::Knockout);
+        let max_entrants = match format {
             Format::Knockout => MAX_KNOCKOUT_ENTRANTS,
             Format::RoundRobin => MAX_ROUND_ROBIN_ENTRANTS,
         };
-        let count = proposal.entrants.len().try_into().unwrap_or(u32::MAX);
-        within("the number of entrants", count, 2..=most as u32)?;
-        let entrants = proposal.entrants.iter().map(|entrant| self.entrant(entrant, class, plan));
+        let count = request.entrants.len().try_into().unwrap_or(u32::MAX);
+        check_range("the number of entrants", count, 2..=max_entrants as u32)?;
+        let entrants = request.entrants.iter().map(|entrant| self.resolve_entrant(entrant, class, plan));
         let entrants = entrants.collect::<Result<Vec<_>, _>>()?;
         let mut seen = BTreeSet::new();
-        let is_twice = |it| !seen.insert(it) && !matches!(it, &Entrant::Bot(_));
-        if let Some(place) = entrants.iter().position(is_twice) {
-            return Err(Problem::invalid(format!("entrant {} is in the list twice", place + 1)));
+        let is_repeat = |it| !seen.insert(it) && !matches!(it, &Entrant::Bot(_));
+        if let Some(index) = entrants.iter().position(is_repeat) {
+            return Err(LabError::invalid(format!("entrant {} is in the list twice", index + 1)));
         }
-        let wait = proposal.wait.unwrap_or(USUAL_WAIT_SECONDS);
+        let wait = request.wait.unwrap_or(DEFAULT_WAIT_SECONDS);
         Ok(Tournament {
             format,
             entrants,
-            fast: proposal.fast.unwrap_or(true),
-            wait: within("the wait in seconds", wait, SECONDS)?,
+            fast: request.fast.unwrap_or(true),
+            wait: check_range("the wait in seconds", wait, SECONDS)?,
             withdrawn: Default::default(),
             walkovers: Default::default(),
         })
     }
 
-    /// The id of the player of a class who has this id, student id or name.
-    pub(super) fn find_player(&self, class: &str, wanted: &str) -> Result<String, Problem> {
-        let mut players = self.store.players_of(class)?;
-        players.retain(|player| player.id != INSTRUCTOR);
-        let named = players.iter().filter(|it| same_name(it.shown_name(), wanted));
-        let by_id = players.iter().find(|it| {
-            it.id == wanted || (!it.student_id.is_empty() && it.student_id == wanted.trim())
-        });
-        match (by_id, &named.collect::<Vec<_>>()[..]) {
-            (Some(player), _) | (None, &[player]) => Ok(player.id.clone()),
-            (None, []) => {
-                Err(Problem::invalid(format!("the class has no player \"{wanted:.40}\"")))
-            }
-            _ => Err(Problem::invalid(format!("several players are called {wanted}; give an id"))),
-        }
-    }
-
-    /// An entrant by the id that is stored. A fighter is fixed at its latest version.
-    fn entrant(&self, wanted: &Entrant, class: &str, plan: &Plan) -> Result<Entrant, Problem> {
-        let (info, directory) = (plan.pack.game.info(), self.store.directory());
+    /// Turns an entrant as the instructor named it into the form that is stored. A fighter that is
+    /// named by its pack's id is fixed at its latest version.
+    fn resolve_entrant(&self, wanted: &Entrant, class: &str, plan: &Plan) -> Result<Entrant, LabError> {
+        let (info, snapshot) = (plan.pack.game.info(), self.store.snapshot());
         let missing = |kind, name: &str| {
-            Problem::invalid(format!("{} has no {kind} \"{name:.40}\"", info.id))
+            LabError::invalid(format!("{} has no {kind} \"{name:.40}\"", info.id))
         };
         Ok(match wanted {
-            Entrant::Player(player) => Entrant::Player(self.find_player(class, player)?),
+            Entrant::Player(player) => Entrant::Player(self.players.resolve(class, player)?),
             Entrant::Bot(name) => {
-                let bot = info.bots.iter().find(|bot| same_name(bot, name));
+                let bot = plan.pack.info().bots.into_iter().find(|bot| same_name(bot, name));
                 Entrant::Bot(bot.ok_or_else(|| missing("bot", name))?.to_string())
             }
             Entrant::Fighter(id) => {
-                let latest = || directory.pack(id).and_then(|it| Some((it, it.version(None)?)));
-                let found = directory.version(id).or_else(latest);
+                let latest = || snapshot.pack(id).and_then(|it| Some((it, it.version(None)?)));
+                let found = snapshot.version(id).or_else(latest);
                 let found = found.filter(|(pack, _)| pack.fighter && pack.game == info.id);
                 let (pack, version) = found.ok_or_else(|| missing("fighter with the id", id))?;
-                let seats = vec![self.fighter(&pack.name, &version.id)?; 2];
+                let seats = vec![self.contests.planner.offers.fighter(&pack.name, &version.id)?; 2];
                 Run::start(&plan.pack, &Setup { seats, ..plan.setup.clone() })
-                    .map_err(|error| Problem::invalid(format!("{}: {error}", pack.name)))?;
+                    .map_err(|error| LabError::invalid(format!("{}: {error}", pack.name)))?;
                 Entrant::Fighter(version.id.clone())
             }
         })

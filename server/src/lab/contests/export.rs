@@ -1,113 +1,85 @@
-//! A contest as a spreadsheet.
+//! A contest's standings as a spreadsheet.
 
-use super::{Picture, bracket, owner, scores::Row};
-use crate::{
-    lab::{Lab, Problem, results::spreadsheet},
-    store::contests::{Entrant, Rules, Tournament},
+use serde::Serialize;
+
+use super::{
+    ContestState,
+    scoreboard::Scoreboard,
+    tournament::TournamentState,
+    answers::{EntrantKind, ScoreRow},
+};
+use crate::lab::{
+    LabError,
+    results::ReplayColumns,
+    spreadsheet::{optional_cell, protocol_cell, spreadsheet},
 };
 
-fn cell(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-/// The word that JSON has for a value.
-fn word(value: impl serde::Serialize) -> String {
-    cell(serde_json::json!(value).as_str())
-}
-
-impl Lab {
-    /// A row for each student on the roster, in its order, and for anyone else who played; or for
-    /// each entrant of a tournament, best first.
-    pub(in crate::lab) fn export_contest(&self, id: &str) -> Result<Vec<u8>, Problem> {
-        self.look_at(id, |picture| match &picture.contest.rules {
-            Rules::Tournament(tournament) => export_table(picture, tournament),
-            _ => self.export_scores(picture),
-        })
-    }
-
-    fn export_scores(&self, picture: &Picture<'_>) -> Result<Vec<u8>, Problem> {
-        let headings = [
-            "player",
-            "student_id",
-            "status",
-            "score",
-            "rank",
-            "attempts",
-            "outcome",
-            "ticks",
-            "finished_at",
-            "replay",
-            "replay_url",
-            "protocol",
-            "json_attempts",
-            "on_roster",
-            "contest",
-        ];
-        let (address, mut rows) = (self.address(), picture.rows());
-        rows.sort_by_cached_key(|row| picture.place_on_roster(row));
-        let cells = |row: Row| {
-            let time = row.finished_at.and_then(|at| jiff::Timestamp::from_second(at as i64).ok());
-            let protocol = if row.used_json { "json" } else { "bincode" };
-            let replay = row.replay.filter(|id| self.replays.exists(id));
-            [
-                row.name,
-                row.student_id,
-                word(row.status),
-                cell(row.score),
-                cell(row.rank),
-                row.attempts.to_string(),
-                word(row.outcome),
-                cell(row.ticks),
-                cell(time),
-                cell(replay.as_ref()),
-                cell(replay.map(|id| format!("{address}/replay/{id}"))),
-                cell(row.outcome.map(|_| protocol)),
-                row.json_attempts.to_string(),
-                if row.enrolled { "yes" } else { "no" }.into(),
-                picture.contest.title.clone(),
-            ]
-        };
-        spreadsheet(headings, rows.into_iter().map(cells))
+/// Returns a row for each entrant of a tournament, best first. For any other contest, it returns a
+/// row for each student in the roster's order, and then for anyone else who played.
+pub fn csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
+    match TournamentState::of(state) {
+        Some(tournament) => table_csv(&tournament),
+        None => scores_csv(state, replays),
     }
 }
 
-fn export_table(picture: &Picture<'_>, tournament: &Tournament) -> Result<Vec<u8>, Problem> {
+/// Returns the name that an enum's value has in JSON.
+fn enum_cell(value: impl Serialize) -> String {
+    optional_cell(serde_json::json!(value).as_str())
+}
+
+fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
     let headings = [
-        "rank",
-        "entrant",
-        "kind",
-        "player",
-        "student_id",
-        "won",
-        "drawn",
-        "lost",
-        "points",
-        "scored",
-        "conceded",
+        "player", "student_id", "status", "score", "rank", "attempts", "outcome", "ticks",
+        "finished_at", "replay", "replay_url", "protocol", "json_attempts", "on_roster", "contest",
     ];
-    let bouts = picture.bouts(tournament);
-    let table = bracket::table(tournament.format, tournament.entrants.len(), &bouts);
-    let rows = table.into_iter().filter_map(|tally| {
-        let entrant = tournament.entrants.get(tally.entrant)?;
-        let person =
-            owner(picture.directory, entrant).and_then(|id| picture.ledger.players.get(id));
-        let kind = match entrant {
-            Entrant::Player(_) => "player",
-            Entrant::Bot(_) => "bot",
-            Entrant::Fighter(_) => "fighter",
-        };
+    let scoreboard = Scoreboard::new(state);
+    let mut rows = scoreboard.rows();
+    scoreboard.sort_by_roster(&mut rows);
+    let cells = |row: ScoreRow| {
+        let time = row.finished_at.and_then(|at| jiff::Timestamp::from_second(at as i64).ok());
+        let [replay, replay_url] = replays.cells(row.replay.as_deref());
+        [
+            row.name,
+            row.student_id,
+            enum_cell(row.status),
+            optional_cell(row.score),
+            optional_cell(row.rank),
+            row.attempts.to_string(),
+            enum_cell(row.outcome),
+            optional_cell(row.ticks),
+            optional_cell(time),
+            replay,
+            replay_url,
+            optional_cell(row.outcome.map(|_| protocol_cell(row.used_json))),
+            row.json_attempts.to_string(),
+            if row.enrolled { "yes" } else { "no" }.into(),
+            state.contest.title.clone(),
+        ]
+    };
+    spreadsheet(headings, rows.into_iter().map(cells))
+}
+
+fn table_csv(tournament: &TournamentState<'_>) -> Result<Vec<u8>, LabError> {
+    let headings = [
+        "rank", "entrant", "kind", "player", "student_id", "won", "drawn", "lost", "points",
+        "scored", "conceded",
+    ];
+    let rows = tournament.table().into_iter().filter_map(|row| {
+        let entrant = tournament.rules.entrants.get(row.entrant)?;
+        let person = tournament.person(entrant);
         Some([
-            tally.rank.to_string(),
-            picture.name_of(entrant),
-            kind.into(),
-            cell(person.map(|person| person.shown_name())),
-            cell(person.map(|person| &person.student_id)),
-            tally.won.to_string(),
-            tally.drawn.to_string(),
-            tally.lost.to_string(),
-            tally.points.to_string(),
-            tally.scored.to_string(),
-            tally.conceded.to_string(),
+            row.rank.to_string(),
+            tournament.name_of(entrant),
+            enum_cell(EntrantKind::of(entrant)),
+            optional_cell(person.map(|person| person.shown_name())),
+            optional_cell(person.map(|person| &person.student_id)),
+            row.won.to_string(),
+            row.drawn.to_string(),
+            row.lost.to_string(),
+            row.points.to_string(),
+            row.scored.to_string(),
+            row.conceded.to_string(),
         ])
     });
     spreadsheet(headings, rows)

@@ -1,15 +1,24 @@
 //! Assignments, heats and tournaments. `docs/contests.md` is their manual.
 //!
-//! Only what the instructor decided and what was played is stored. Standings, brackets and what
-//! should be running are worked out from that, so a restart needs no recovery of its own.
+//! Only the instructor's decisions and the finished attempts are stored. Standings, brackets and
+//! the rooms that should be running are computed from those, so a restart needs no recovery here.
+//!
+//! - [`ContestEditor`] stores what the instructor decides.
+//! - [`Contests`] reads how each contest stands, as a `ContestState`.
+//! - `ContestEntry` finds the room for a student who enters.
+//! - The scheduler opens, starts and closes rooms to match the contests' states.
 
+pub mod answers;
 mod bracket;
-mod conductor;
-mod control;
+mod claims;
 mod create;
+mod editor;
 mod entry;
 mod export;
-mod scores;
+mod planner;
+mod scheduler;
+mod scoreboard;
+mod state;
 #[cfg(test)]
 mod tests;
 mod tournament;
@@ -18,247 +27,194 @@ mod view;
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
 };
 
-pub use conductor::conduct;
-pub use control::Amendment;
-pub use create::Proposal;
-use labcade_games::{find_game, pack::Pack, play::Setup};
-use labcade_shared::{TICKS_PER_SECOND, Tick, message::ErrorCode, scene::Phase};
-use serde::Serialize;
+use claims::Claims;
+pub use create::NewContest;
+pub use editor::{ContestEditor, ContestUpdate};
+pub(crate) use entry::ContestEntry;
+use planner::MatchPlanner;
+pub(crate) use scheduler::start_scheduler;
+use state::{ContestState, LiveRoom};
 use tokio::sync::Notify;
+use answers::{ContestDetails, ContestStatus, ContestSummary};
+use view::ContestView;
 
-use super::{Lab, Problem, Tag, lock};
+use super::{
+    LabError,
+    classes::Classes,
+    packs::Offers,
+    results::ReplayColumns,
+    visibility::{class_of, is_instructor},
+};
 use crate::{
-    authority::{Plan, Refusal, Standing, Terms},
-    engine::RoomInfo,
+    authority::{MatchFacts, Viewer},
+    cluster::AllRooms,
     store::{
-        Directory, StoreError,
-        contests::{Contest, Entrant, Ledger, Rules, Ticket},
+        Store, StoreError, StoreSnapshot,
+        contests::{AttemptId, Contest, ContestResults, Rules},
+        now,
     },
+    sync::lock,
 };
 
-/// A match is in no list while its room is opening, and again until its result is stored. For this
-/// long after it was last heard of, its ticket is not given out again.
-const GRACE: Duration = Duration::from_secs(5);
-/// How many contests' packs are kept loaded.
-const MAX_LOADED_PACKS: usize = 16;
-/// A room's countdown, which a heat's time limit follows.
-const COUNTDOWN_SECONDS: u64 = 3;
+/// The lobby lists a heat or a tournament that has ended for this long after it began.
+const LISTED_SECONDS: u64 = 12 * 60 * 60;
 
-/// What is kept in memory about contests. None of it need outlive the process.
-#[derive(Default)]
+/// Reads how each contest stands. Everything that it keeps in memory can be rebuilt.
 pub struct Contests {
-    wake: Arc<Notify>,
-    /// The contests' rooms as the conductor last saw them.
-    rooms: Mutex<Arc<Vec<LiveRoom>>>,
-    /// When each ticket that is out was last heard of.
-    claims: Mutex<HashMap<Ticket, Instant>>,
-    packs: Mutex<HashMap<String, Pack>>,
-    /// Each as of a generation of the store.
-    ledgers: Mutex<HashMap<String, (u64, Arc<Ledger>)>>,
+    store: Arc<Store>,
+    classes: Arc<Classes>,
+    planner: MatchPlanner,
+    claims: Claims,
+    /// The contests' rooms, as the scheduler last saw them.
+    live_rooms: Mutex<Arc<Vec<LiveRoom>>>,
+    /// Each contest's results, with the generation of the store at which they were read.
+    cached_results: Mutex<HashMap<String, (u64, Arc<ContestResults>)>>,
+    scheduler_wakeup: Arc<Notify>,
 }
 
 impl Contests {
-    /// Has the conductor look again.
-    pub fn wake(&self) {
-        self.wake.notify_one();
-    }
-
-    /// Has each contest's pack read afresh, since an erasure may have taken it.
-    pub fn unload_packs(&self) {
-        lock(&self.packs).clear();
-    }
-
-    /// Takes a ticket, unless it is out.
-    fn claim(&self, ticket: &Ticket) -> bool {
-        let mut claims = lock(&self.claims);
-        let is_free = claims.get(ticket).is_none_or(|heard| heard.elapsed() >= GRACE);
-        if is_free {
-            claims.insert(ticket.clone(), Instant::now());
-        }
-        is_free
-    }
-}
-
-/// A room whose match counts for a contest.
-#[derive(Clone, Debug)]
-struct LiveRoom {
-    ticket: Ticket,
-    code: String,
-    phase: Phase,
-    tick: Tick,
-    frozen: bool,
-    standings: Vec<Standing>,
-}
-
-impl LiveRoom {
-    fn all(rooms: Vec<RoomInfo>) -> Vec<Self> {
-        let live = |RoomInfo { listing, facts, tick, frozen, standings, .. }| {
-            let (ticket, code) = (Ticket::of(facts.tag.as_deref())?, listing.room);
-            Some(Self { ticket, code, phase: listing.phase, tick, frozen, standings })
-        };
-        rooms.into_iter().filter_map(live).collect()
-    }
-
-    fn is_running(&self) -> bool {
-        !self.phase.is_over()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum State {
-    Waiting,
-    Running,
-    Ended,
-}
-
-/// One contest at one moment.
-struct Picture<'a> {
-    contest: &'a Contest,
-    directory: &'a Directory,
-    ledger: Arc<Ledger>,
-    rooms: Vec<&'a LiveRoom>,
-    now: u64,
-}
-
-impl Picture<'_> {
-    /// When an assignment or a heat stops taking entries by itself.
-    fn closes_at(&self) -> Option<u64> {
-        let Contest { rules, started_at, time_limit, .. } = self.contest;
-        match rules {
-            Rules::Assignment { deadline, .. } => *deadline,
-            Rules::Heat { .. } => {
-                Some((*started_at)? + COUNTDOWN_SECONDS + u64::from((*time_limit)?))
-            }
-            Rules::Tournament(_) => None,
+    pub(crate) fn new(
+        store: &Arc<Store>,
+        classes: &Arc<Classes>,
+        offers: &Arc<Offers>,
+        rooms: &AllRooms,
+    ) -> Self {
+        Self {
+            store: store.clone(),
+            classes: classes.clone(),
+            planner: MatchPlanner::new(store, offers),
+            claims: Claims::new(rooms),
+            live_rooms: Mutex::default(),
+            cached_results: Mutex::default(),
+            scheduler_wakeup: Arc::default(),
         }
     }
 
-    fn is_closed(&self) -> bool {
-        self.contest.ended_at.is_some() || self.closes_at().is_some_and(|end| self.now >= end)
-    }
-
-    fn state(&self) -> State {
-        let is_heat = matches!(self.contest.rules, Rules::Heat { .. });
-        let plays_on = is_heat && self.rooms.iter().any(|room| room.is_running());
-        match self.contest.started_at {
-            _ if self.is_closed() && !plays_on => State::Ended,
-            None => State::Waiting,
-            Some(_) => State::Running,
-        }
-    }
-
-    fn ticket(&self, slot: impl ToString, turn: u32) -> Ticket {
-        let graded = matches!(self.contest.rules, Rules::Assignment { .. });
-        Ticket { id: self.contest.id.clone(), slot: slot.to_string(), turn, graded }
-    }
-
-    fn room(&self, slot: &str, turn: u32) -> Option<&LiveRoom> {
-        self.rooms.iter().copied().find(|room| room.ticket.slot == slot && room.ticket.turn == turn)
-    }
-}
-
-impl Lab {
-    /// Takes a ticket, unless it is out on any node.
-    fn claim(&self, ticket: &Ticket) -> bool {
-        let Ticket { id, slot, turn, .. } = ticket;
-        self.contests.claim(ticket)
-            && self
-                .rooms
-                .node()
-                .is_none_or(|node| node.claim_ticket(&format!("{id} {slot} {turn}")))
-    }
-
-    fn picture<'a>(
+    /// Lists a class's contests, newest first. With no class, it lists those of the viewer's class.
+    pub fn list(
         &self,
-        directory: &'a Directory,
-        contest: &'a Contest,
-        rooms: &'a [LiveRoom],
-    ) -> Result<Picture<'a>, StoreError> {
-        let rooms = rooms.iter().filter(|room| room.ticket.id == contest.id).collect();
-        let ledger = self.ledger(directory, contest)?;
-        Ok(Picture { contest, directory, ledger, rooms, now: crate::store::now() })
+        viewer: &Viewer,
+        class: Option<&str>,
+    ) -> Result<Vec<ContestSummary>, LabError> {
+        let snapshot = self.store.snapshot();
+        let class = self.classes.find(class.or(Some(class_of(viewer, &snapshot))))?.id;
+        let rooms = lock(&self.live_rooms).clone();
+        let mut listed = Vec::new();
+        for contest in snapshot.contests.iter().rev().filter(|contest| contest.class == class) {
+            let state = self.state(&snapshot, contest, &rooms)?;
+            if is_instructor(viewer)
+                || state.is_assignment()
+                || state.status() != ContestStatus::Ended
+                || now() < contest.started_at.unwrap_or(contest.created_at) + LISTED_SECONDS
+                || state.is_on_wall()
+            {
+                listed.push(ContestView::new(&state, viewer).summary());
+            }
+        }
+        Ok(listed)
     }
 
-    /// Looks at a contest, with its rooms as the conductor last saw them.
-    fn look_at<T>(
+    /// Returns a contest with its standings. A student sees only their own class's contests.
+    pub fn details(&self, viewer: &Viewer, id: &str) -> Result<ContestDetails, LabError> {
+        self.with_state(id, |state| {
+            if !is_instructor(viewer) && state.contest.class != class_of(viewer, state.snapshot) {
+                return Err(no_such_contest());
+            }
+            Ok(ContestView::new(state, viewer).details())
+        })
+    }
+
+    /// Returns the contest that the wall shows, if there is one.
+    pub fn on_wall(&self) -> Option<ContestDetails> {
+        let id = self.store.snapshot().settings.wall_contest.clone()?;
+        self.details(&Viewer::Anyone, &id).ok()
+    }
+
+    /// Returns a contest's standings as CSV.
+    pub(crate) fn csv(&self, id: &str, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
+        self.with_state(id, |state| export::csv(state, replays))
+    }
+
+    /// Returns true while someone could gain by practising on a contest's seed or copying inputs.
+    pub(crate) fn is_seed_secret(&self, id: &str) -> bool {
+        let is_secret = self.with_state(id, |state| {
+            Ok(match state.contest.rules {
+                Rules::Assignment { released, .. } => !released,
+                _ => state.status() != ContestStatus::Ended,
+            })
+        });
+        is_secret.unwrap_or_else(|_| self.store.snapshot().contest(id).is_some())
+    }
+
+    /// Returns true if a match is an attempt at an assignment that still exists.
+    pub(crate) fn is_graded(&self, facts: &MatchFacts) -> bool {
+        let attempt = AttemptId::of(facts.tag.as_deref());
+        attempt.is_some_and(|it| it.graded && self.store.snapshot().contest(&it.id).is_some())
+    }
+
+    /// Makes the scheduler run a pass soon.
+    pub(crate) fn wake_scheduler(&self) {
+        self.scheduler_wakeup.notify_one();
+    }
+
+    /// Drops the contests' loaded packs, since erasing a player may have removed their files.
+    pub(crate) fn unload_packs(&self) {
+        self.planner.unload_all();
+    }
+
+    /// Frees what is cached about a contest that was deleted.
+    fn forget(&self, id: &str) {
+        self.planner.unload(id);
+        lock(&self.cached_results).remove(id);
+    }
+
+    /// Calls `read` with a contest's state, using the rooms as the scheduler last saw them.
+    fn with_state<T>(
         &self,
         id: &str,
-        look: impl FnOnce(&Picture<'_>) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
-        let (directory, rooms) = (self.store.directory(), lock(&self.contests.rooms).clone());
-        let contest = directory.contest(id).ok_or_else(no_such_contest)?;
-        look(&self.picture(&directory, contest, &rooms)?)
+        read: impl FnOnce(&ContestState<'_>) -> Result<T, LabError>,
+    ) -> Result<T, LabError> {
+        let (snapshot, rooms) = (self.store.snapshot(), lock(&self.live_rooms).clone());
+        let contest = snapshot.contest(id).ok_or_else(no_such_contest)?;
+        read(&self.state(&snapshot, contest, &rooms)?)
     }
 
-    /// Every lobby asks for these, so the database is read only after a change.
-    fn ledger(&self, directory: &Directory, contest: &Contest) -> Result<Arc<Ledger>, StoreError> {
+    fn state<'a>(
+        &self,
+        snapshot: &'a StoreSnapshot,
+        contest: &'a Contest,
+        rooms: &'a [LiveRoom],
+    ) -> Result<ContestState<'a>, StoreError> {
+        let rooms = rooms.iter().filter(|room| room.attempt.id == contest.id).collect();
+        let results = self.results(snapshot, contest)?;
+        Ok(ContestState { contest, snapshot, results, rooms, now: now() })
+    }
+
+    /// Every lobby asks for the contests, so the database is read only after a change.
+    fn results(
+        &self,
+        snapshot: &StoreSnapshot,
+        contest: &Contest,
+    ) -> Result<Arc<ContestResults>, StoreError> {
         let generation = self.store.generation();
-        let cached = lock(&self.contests.ledgers).get(&contest.id).cloned();
-        if let Some((_, ledger)) = cached.filter(|(as_of, _)| *as_of == generation) {
-            return Ok(ledger);
+        if let Some((read_at, results)) = lock(&self.cached_results).get(&contest.id)
+            && *read_at == generation
+        {
+            return Ok(results.clone());
         }
         let entrants = match &contest.rules {
             Rules::Tournament(tournament) => &tournament.entrants[..],
             _ => &[],
         };
-        let people: Vec<_> = entrants.iter().filter_map(|it| owner(directory, it)).collect();
-        let ledger = Arc::new(self.store.ledger(contest, &people)?);
-        lock(&self.contests.ledgers).insert(contest.id.clone(), (generation, ledger.clone()));
-        Ok(ledger)
-    }
-
-    fn contest_pack(&self, contest: &Contest) -> Result<Pack, Refusal> {
-        // Held while loading, so that a class that enters at once loads the pack once.
-        let mut packs = lock(&self.contests.packs);
-        if let Some(pack) = packs.get(&contest.id) {
-            return Ok(pack.clone());
-        }
-        let refuse = |cause: String| Refusal::new(ErrorCode::NoSuchPack, cause);
-        let source = self.store.contest_files(contest).map_err(|it| refuse(it.to_string()))?;
-        let pack = find_game(&contest.game).and_then(|game| Pack::load(game, source).0);
-        let pack = pack.ok_or_else(|| refuse("this contest's pack no longer loads".into()))?;
-        if packs.len() >= MAX_LOADED_PACKS {
-            packs.clear();
-        }
-        packs.insert(contest.id.clone(), pack.clone());
-        Ok(pack)
-    }
-
-    /// A match on a contest's pack and time limit. `fighters` are the versions in its seats.
-    fn contest_plan(
-        &self,
-        contest: &Contest,
-        ticket: Ticket,
-        setup: Setup,
-        terms: Terms,
-        fighters: Vec<String>,
-    ) -> Result<Plan, Refusal> {
-        let mut tag = Tag { contest: Some(ticket), ..Tag::parse(contest.tag.as_deref()) };
-        tag.uploads.extend(fighters);
-        let time_limit = contest.time_limit.map(|seconds| seconds * TICKS_PER_SECOND);
-        Ok(Plan {
-            pack_name: contest.pack.clone(),
-            pack: self.contest_pack(contest)?,
-            setup,
-            terms: Terms { time_limit, ..terms },
-            tag: Some(tag.text()),
-        })
+        let people: Vec<_> = entrants.iter().filter_map(|it| tournament::owner(snapshot, it)).collect();
+        let results = Arc::new(self.store.contest_results(contest, &people)?);
+        lock(&self.cached_results).insert(contest.id.clone(), (generation, results.clone()));
+        Ok(results)
     }
 }
 
-/// The id of the person who is this entrant, or wrote it.
-fn owner<'a>(directory: &'a Directory, entrant: &'a Entrant) -> Option<&'a str> {
-    match entrant {
-        Entrant::Player(id) => Some(id),
-        Entrant::Bot(_) => None,
-        Entrant::Fighter(version) => directory.version(version)?.0.owner.as_deref(),
-    }
-}
-
-fn no_such_contest() -> Problem {
-    Problem::not_found("no-such-contest", "contest")
+fn no_such_contest() -> LabError {
+    LabError::not_found("no-such-contest", "contest")
 }

@@ -1,154 +1,142 @@
-//! A tournament's entrants and bouts as things stand.
+//! A tournament's entrants and bouts as they stand.
 
 use std::collections::BTreeSet;
 
-use labcade_games::play::{Controller, Setup};
-use labcade_shared::{Seat, message::ErrorCode};
-
 use super::{
-    LiveRoom, Picture,
-    bracket::{self, Bout, Decision, How},
-    owner,
+    ContestState, LiveRoom,
+    bracket::{self, Bout, Decision, Side},
+    answers::{DecidedBy, TableRow},
 };
 use crate::{
-    authority::{Identity, Plan, Refusal, Terms},
-    lab::{Lab, identity::short_name},
-    store::contests::{Entrant, GONE, Ticket, Tournament},
+    lab::text::short_name,
+    store::{
+        Player, StoreSnapshot,
+        contests::{AttemptId, Entrant, REMOVED_NAME, Rules, Tournament},
+    },
 };
 
-/// Keeps the seeds of a bout's replays apart from those of the next bout.
-const SEEDS_PER_BOUT: u64 = 100;
+/// A tournament with its bouts worked out. An entrant is named by its index in the seeding.
+pub struct TournamentState<'a> {
+    pub state: &'a ContestState<'a>,
+    pub rules: &'a Tournament,
+    /// Every bout, in order of play.
+    pub bouts: Vec<Bout>,
+}
 
-impl Picture<'_> {
-    pub(super) fn bouts(&self, tournament: &Tournament) -> Vec<Bout> {
-        bracket::draw(tournament.format, tournament.entrants.len(), |number, pair| match tournament
-            .walkovers
-            .get(&number)
-        {
-            Some(&winner) => Some(Decision::unplayed(How::Walkover, winner)),
-            None => bracket::judge(tournament.format, pair, self.ledger.of(&number.to_string())),
-        })
+/// Returns the id of the person who is this entrant, or who wrote it.
+pub fn owner<'a>(snapshot: &'a StoreSnapshot, entrant: &'a Entrant) -> Option<&'a str> {
+    match entrant {
+        Entrant::Player(id) => Some(id),
+        Entrant::Bot(_) => None,
+        Entrant::Fighter(version) => snapshot.version(version)?.0.owner.as_deref(),
+    }
+}
+
+impl<'a> TournamentState<'a> {
+    /// Works out a contest's bouts. Returns `None` if the contest is not a tournament.
+    pub fn of(state: &'a ContestState<'a>) -> Option<Self> {
+        let Rules::Tournament(rules) = &state.contest.rules else { return None };
+        Some(Self::new(state, rules))
     }
 
-    /// The ticket of an undecided bout's next match.
-    pub(super) fn next_ticket(&self, bout: &Bout) -> Ticket {
-        let last = self.ledger.of(&bout.number.to_string()).last();
-        self.ticket(bout.number, last.map_or(0, |play| play.turn + 1))
-    }
-
-    /// The first undecided bout that an entrant is known to be in.
-    pub(super) fn next_bout<'a>(&self, bouts: &'a [Bout], place: usize) -> Option<&'a Bout> {
-        let is_next = |bout: &&Bout| {
-            bout.decision.is_none() && bout.corners.contains(&bracket::Corner::Entrant(place))
+    pub fn new(state: &'a ContestState<'a>, rules: &'a Tournament) -> Self {
+        let decide = |number: usize, pair| match rules.walkovers.get(&number) {
+            Some(&winner) => Some(Decision::unplayed(DecidedBy::Walkover, winner)),
+            None => bracket::decide(rules.format, pair, state.results.of(&number.to_string())),
         };
-        bouts.iter().find(is_next).filter(|_| !self.is_closed())
+        Self { state, rules, bouts: bracket::schedule(rules.format, rules.entrants.len(), decide) }
     }
 
-    /// Where an undecided bout is being played, or waits.
-    pub(super) fn room_of(&self, bout: &Bout) -> Option<&LiveRoom> {
-        let Ticket { slot, turn, .. } = bout.decision.is_none().then(|| self.next_ticket(bout))?;
-        self.room(&slot, turn).filter(|room| room.is_running())
+    /// Returns the entrants' standings, best first.
+    pub fn table(&self) -> Vec<TableRow> {
+        bracket::table(self.rules.format, self.rules.entrants.len(), &self.bouts)
     }
 
-    /// The undecided bouts of entrants who are out, each with the corner that is left.
-    pub(super) fn walkovers_owed(
-        &self,
-        tournament: &Tournament,
-        bouts: &[Bout],
-    ) -> Vec<(usize, Option<usize>)> {
-        let owed = |bout: &Bout| {
-            let out = bout.pair()?.map(|place| self.is_out(tournament, place));
-            out.contains(&true).then(|| (bout.number, out.iter().position(|is_out| !is_out)))
+    /// Lists the bouts that can be played now, each with its two entrants. An entrant who plays in
+    /// rooms has only their first undecided bout listed, since they can be in one room at a time.
+    pub fn playable_bouts(&self) -> Vec<(&Bout, [usize; 2])> {
+        let mut busy = BTreeSet::new();
+        let mut playable = Vec::new();
+        for (bout, pair) in self.undecided_pairs() {
+            let mut are_free = true;
+            for entrant in pair.into_iter().filter(|&it| !self.rules.fast || self.is_person(it)) {
+                are_free &= busy.insert(entrant);
+            }
+            if are_free {
+                playable.push((bout, pair));
+            }
+        }
+        playable
+    }
+
+    /// Returns true if a bout between these entrants is simulated at full speed, without a room.
+    pub fn is_simulated(&self, pair: [usize; 2]) -> bool {
+        self.rules.fast && !pair.into_iter().any(|entrant| self.is_person(entrant))
+    }
+
+    /// Returns the id of an undecided bout's next match.
+    pub fn next_attempt(&self, bout: &Bout) -> AttemptId {
+        let last = self.state.results.of(&bout.number.to_string()).last();
+        self.state.attempt_id(bout.number, last.map_or(0, |result| result.turn + 1))
+    }
+
+    /// Finds the first undecided bout that an entrant is known to be in.
+    pub fn next_bout(&self, entrant: usize) -> Option<&Bout> {
+        let is_next =
+            |bout: &&Bout| bout.decision.is_none() && bout.sides.contains(&Side::Entrant(entrant));
+        self.bouts.iter().find(is_next).filter(|_| !self.state.is_closed())
+    }
+
+    /// Finds the room in which an undecided bout is being played, or waits for its players.
+    pub fn room_of(&self, bout: &Bout) -> Option<&'a LiveRoom> {
+        let attempt = bout.decision.is_none().then(|| self.next_attempt(bout))?;
+        let room = self.state.rooms.iter().copied().find(|room| room.attempt == attempt);
+        room.filter(|room| room.is_running())
+    }
+
+    /// Lists the undecided bouts that have an entrant who is out. Each bout's number comes with the
+    /// side that is left, if one is.
+    pub fn pending_walkovers(&self) -> Vec<(usize, Option<usize>)> {
+        let walkover = |(bout, pair): (&Bout, [usize; 2])| {
+            let are_out = pair.map(|entrant| self.is_out(entrant));
+            are_out.contains(&true).then(|| (bout.number, are_out.iter().position(|out| !out)))
         };
-        bouts.iter().filter(|bout| bout.decision.is_none()).filter_map(owed).collect()
+        self.undecided_pairs().filter_map(walkover).collect()
     }
 
-    pub(super) fn name_of(&self, entrant: &Entrant) -> String {
+    /// Returns true if an entrant has withdrawn, or can no longer play.
+    pub fn is_out(&self, index: usize) -> bool {
+        let is_gone = self.rules.entrants.get(index).is_none_or(|entrant| match entrant {
+            Entrant::Player(id) => self.state.results.players.get(id).is_none_or(|it| it.barred),
+            Entrant::Bot(_) => false,
+            Entrant::Fighter(version) => self.state.snapshot.version(version).is_none(),
+        });
+        is_gone || self.rules.withdrawn.contains(&index)
+    }
+
+    pub fn name_of(&self, entrant: &Entrant) -> String {
         let name = match entrant {
-            Entrant::Player(_) => self.person_behind(entrant),
+            Entrant::Player(_) => self.person(entrant).map(|it| short_name(it.shown_name())),
             Entrant::Bot(name) => Some(format!("{name} bot")),
             Entrant::Fighter(version) => {
-                self.directory.version(version).map(|(pack, _)| short_name(&pack.name))
+                self.state.snapshot.version(version).map(|(pack, _)| short_name(&pack.name))
             }
         };
-        name.unwrap_or_else(|| GONE.into())
+        name.unwrap_or_else(|| REMOVED_NAME.into())
     }
 
-    /// The name of the person who is this entrant, or wrote it.
-    pub(super) fn person_behind(&self, entrant: &Entrant) -> Option<String> {
-        let player = self.ledger.players.get(owner(self.directory, entrant)?)?;
-        Some(short_name(player.shown_name()))
+    /// Finds the person who is this entrant, or who wrote it.
+    pub fn person(&self, entrant: &Entrant) -> Option<&Player> {
+        self.state.results.players.get(owner(self.state.snapshot, entrant)?)
     }
 
-    /// Whether an entrant has withdrawn, or can no longer play.
-    pub(super) fn is_out(&self, tournament: &Tournament, place: usize) -> bool {
-        let is_gone = tournament.entrants.get(place).is_none_or(|entrant| match entrant {
-            Entrant::Player(id) => self.ledger.players.get(id).is_none_or(|it| it.barred),
-            Entrant::Bot(_) => false,
-            Entrant::Fighter(version) => self.directory.version(version).is_none(),
-        });
-        is_gone || tournament.withdrawn.contains(&place)
+    fn is_person(&self, index: usize) -> bool {
+        matches!(self.rules.entrants.get(index), Some(Entrant::Player(_)))
     }
-}
 
-/// Whether a bout between these is played flat out.
-pub(super) fn is_fast(tournament: &Tournament, pair: [usize; 2]) -> bool {
-    tournament.fast && !pair.into_iter().any(|place| is_person(tournament, place))
-}
-
-fn is_person(tournament: &Tournament, place: usize) -> bool {
-    matches!(tournament.entrants.get(place), Some(Entrant::Player(_)))
-}
-
-/// The bouts that can be played now. Whoever plays in rooms plays their bouts one by one, in order.
-pub(super) fn due<'a>(tournament: &Tournament, bouts: &'a [Bout]) -> Vec<(&'a Bout, [usize; 2])> {
-    let mut engaged = BTreeSet::new();
-    let undecided = bouts.iter().filter(|bout| bout.decision.is_none());
-    let mut due: Vec<_> = undecided.filter_map(|bout| Some((bout, bout.pair()?))).collect();
-    due.retain(|(_, pair)| {
-        let in_rooms = pair.iter().filter(|&&it| !tournament.fast || is_person(tournament, it));
-        in_rooms.filter(|&&place| !engaged.insert(place)).count() == 0
-    });
-    due
-}
-
-impl Lab {
-    /// A bout's match, whose seed follows from the tournament's and the ticket alone.
-    pub(super) fn bout_plan(
-        &self,
-        picture: &Picture<'_>,
-        tournament: &Tournament,
-        bout: &Bout,
-    ) -> Result<Plan, Refusal> {
-        let ticket = picture.next_ticket(bout);
-        let (mut seats, mut reserved, mut fighters) = (Vec::new(), Vec::new(), Vec::new());
-        for seat in 0..2 {
-            let place = bout.corners[bracket::side(seat, ticket.turn)].entrant();
-            let entrant = place.and_then(|place| tournament.entrants.get(place));
-            let entrant =
-                entrant.ok_or_else(|| Refusal::new(ErrorCode::BadOption, "a corner is empty"))?;
-            let name = picture.name_of(entrant);
-            seats.push(match entrant {
-                Entrant::Player(id) => {
-                    reserved.push((seat as Seat, Identity { id: id.clone(), name }));
-                    Controller::Person
-                }
-                Entrant::Bot(name) => Controller::Bot(name.clone()),
-                Entrant::Fighter(version) => {
-                    fighters.push(version.clone());
-                    self.fighter(&name, version)?
-                }
-            });
-        }
-        let Setup { seed, options, .. } = picture.contest.setup.clone();
-        let seed = seed.wrapping_add(bout.number as u64 * SEEDS_PER_BOUT + u64::from(ticket.turn));
-        let terms = Terms {
-            no_pause: true,
-            no_restart: true,
-            shared_start: true,
-            reserved,
-            ..Terms::default()
-        };
-        self.contest_plan(picture.contest, ticket, Setup { seed, options, seats }, terms, fighters)
+    /// Lists the undecided bouts whose entrants are both known.
+    fn undecided_pairs(&self) -> impl Iterator<Item = (&Bout, [usize; 2])> {
+        let undecided = self.bouts.iter().filter(|bout| bout.decision.is_none());
+        undecided.filter_map(|bout| Some((bout, bout.pair()?)))
     }
 }

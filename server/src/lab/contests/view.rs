@@ -1,287 +1,214 @@
-//! Contests as the dashboard, the lobby and the wall are told of them.
+//! Decides what a viewer is told about a contest.
 
 use labcade_games::play::Controller;
 use labcade_shared::{TICKS_PER_SECOND, scene::Phase};
-use serde_json::{Value, json};
 
 use super::{
-    Picture, State,
-    bracket::{self, Bout, Corner, How},
-    no_such_contest, owner,
-    scores::{Row, Status},
+    ContestState,
+    answers::{
+        BoutRow, BoutStatus, ContestDetails, ContestStatus, ContestSummary, DecidedBy, EntrantKind,
+        EntrantRow, KindSummary, OwnEntrant, OwnScore, PlayerStatus, PublicScoreRow, ScoreRow,
+        Standings, StatusCounts,
+    },
+    bracket::{Bout, Side, seat_of_side},
+    scoreboard::Scoreboard,
+    tournament::{TournamentState, owner},
 };
 use crate::{
     authority::Viewer,
-    lab::{Lab, Problem, identity::short_name, tag},
-    store::{
-        Directory,
-        contests::{Contest, Entrant, Rules, Tournament},
-        now,
+    lab::{
+        text::short_name,
+        visibility::{hides_names, is_instructor, is_player, player_id},
     },
+    store::contests::{Contest, Entrant, Rules},
 };
 
-/// The lobby lists a heat or a tournament for this long after it was made, unless it is still on.
-const LISTED_SECONDS: u64 = 12 * 60 * 60;
-
-/// The class whose contests a viewer who is not the instructor sees.
-fn class_of<'a>(viewer: &Viewer, directory: &'a Directory) -> &'a str {
-    let student = match viewer {
-        Viewer::Player(id) => directory.players.get(id).filter(|it| it.code.is_some()),
-        _ => None,
-    };
-    student.map_or(&directory.settings.class, |student| &student.class)
+/// A contest as one viewer may see it.
+pub struct ContestView<'a> {
+    state: &'a ContestState<'a>,
+    viewer: &'a Viewer,
 }
 
-impl Lab {
-    /// A class's contests without their tables, newest first.
-    pub(in crate::lab) fn list_contests(
-        &self,
-        viewer: &Viewer,
-        class: Option<&str>,
-    ) -> Result<Vec<Value>, Problem> {
-        let directory = self.store.directory();
-        let class = self.class(class.or(Some(class_of(viewer, &directory))))?.id;
-        let mut listed = Vec::new();
-        for contest in directory.contests.iter().rev().filter(|contest| contest.class == class) {
-            let is_listed = tag::is_instructor(viewer)
-                || matches!(contest.rules, Rules::Assignment { .. })
-                || now() < contest.started_at.unwrap_or(contest.created_at) + LISTED_SECONDS
-                || directory.settings.wall_contest.as_ref() == Some(&contest.id);
-            listed.extend(self.look_at(&contest.id, |picture| {
-                Ok((is_listed || picture.state() != State::Ended).then(|| picture.summary(viewer)))
-            })?);
-        }
-        Ok(listed)
+impl<'a> ContestView<'a> {
+    pub fn new(state: &'a ContestState<'a>, viewer: &'a Viewer) -> Self {
+        Self { state, viewer }
     }
 
-    /// Whether someone could still gain by practising on a contest's seed, or by copying inputs.
-    pub(in crate::lab) fn is_seed_secret(&self, id: &str) -> bool {
-        let is_secret = self.look_at(id, |picture| {
-            Ok(match picture.contest.rules {
-                Rules::Assignment { released, .. } => !released,
-                _ => picture.state() != State::Ended,
-            })
-        });
-        is_secret.unwrap_or_else(|_| self.store.directory().contest(id).is_some())
-    }
-
-    /// A contest with its table and bouts.
-    pub(in crate::lab) fn show_contest(&self, viewer: &Viewer, id: &str) -> Result<Value, Problem> {
-        self.look_at(id, |picture| {
-            let class = class_of(viewer, picture.directory);
-            if !tag::is_instructor(viewer) && picture.contest.class != class {
-                return Err(no_such_contest());
-            }
-            let details = match &picture.contest.rules {
-                Rules::Tournament(tournament) => picture.bracket(viewer, tournament),
-                _ => picture.leaderboard(viewer),
-            };
-            Ok(merged(picture.summary(viewer), details))
-        })
-    }
-}
-
-fn merged(mut object: Value, more: Value) -> Value {
-    if let (Value::Object(fields), Value::Object(more)) = (&mut object, more) {
-        fields.extend(more);
-    }
-    object
-}
-
-impl Picture<'_> {
-    fn hides_names(&self, viewer: &Viewer) -> bool {
-        self.directory.settings.hide_names && !tag::is_instructor(viewer)
-    }
-
-    fn summary(&self, viewer: &Viewer) -> Value {
-        let Contest { id, title, game, pack, setup, time_limit, created_at, .. } = self.contest;
+    pub fn summary(&self) -> ContestSummary {
+        let Contest { id, title, game, pack, setup, time_limit, created_at, .. } = self.state.contest;
         let opponents = setup.seats.iter().filter_map(|seat| match seat {
             Controller::Person => None,
             Controller::Bot(name) => Some(format!("{name} bot")),
             Controller::Fighter { name, .. } => Some(name.clone()),
         });
-        let common = json!({
-            "id": id,
-            "title": title,
-            "game": game,
-            "pack": pack,
-            "options": setup.options,
-            "opponents": opponents.collect::<Vec<_>>(),
-            // As text, since it may not fit a JavaScript number. Students could practise on it.
-            "seed": tag::is_instructor(viewer).then(|| setup.seed.to_string()),
-            "time_limit": time_limit,
-            "created_at": created_at,
-            "state": self.state(),
-            "on_wall": self.directory.settings.wall_contest.as_ref() == Some(id),
-        });
-        let player = if let Viewer::Player(id) = viewer { id.as_str() } else { "" };
-        let particular = match &self.contest.rules {
-            Rules::Assignment { attempts, deadline, released } => json!({
-                "kind": "assignment",
-                "attempts": attempts,
-                "deadline": deadline,
-                "released": released,
-                "you": self.own_standing(player),
-            }),
-            Rules::Heat { late_entry } => json!({
-                "kind": "heat",
-                "late_entry": late_entry,
-                "seconds_left": self.seconds_left(),
-                "you": self.own_standing(player),
-            }),
-            Rules::Tournament(tournament) => {
-                let bouts = self.bouts(tournament);
-                let is_bye = |it: &&Bout| it.decision.as_ref().is_some_and(|it| it.how == How::Bye);
-                let real = || bouts.iter().filter(|bout| !is_bye(bout));
-                json!({
-                    "kind": "tournament",
-                    "format": tournament.format,
-                    "fast": tournament.fast,
-                    "wait": tournament.wait,
-                    "bout_count": real().count(),
-                    "decided": real().filter(|bout| bout.decision.is_some()).count(),
-                    "you": self.own_bout(viewer, tournament, &bouts),
-                })
-            }
-        };
-        merged(common, particular)
-    }
-
-    /// By the match that is furthest on, since matches stand still through a crash or a pause.
-    fn seconds_left(&self) -> Option<u64> {
-        let limit = self.contest.time_limit?;
-        let ticks = self.rooms.iter().filter(|room| room.is_running()).map(|room| room.tick);
-        Some(match (self.state(), ticks.max()) {
-            (State::Ended, _) => 0,
-            (_, Some(tick)) => limit.saturating_sub(tick / TICKS_PER_SECOND).into(),
-            (State::Waiting, None) => limit.into(),
-            _ => self.closes_at()?.saturating_sub(self.now).min(limit.into()),
-        })
-    }
-
-    fn own_standing(&self, player: &str) -> Value {
-        let Row { status, score, attempts, attempts_left, room, replay, .. } = self.row(player);
-        let admitted = self.admits(player).map_err(String::from);
-        let refusal =
-            admitted.and_then(|()| self.next_turn(player)).err().filter(|_| room.is_none());
-        json!({
-            "status": status,
-            "score": score,
-            "attempts": attempts,
-            "attempts_left": attempts_left,
-            "room": room,
-            "replay": replay,
-            "may_enter": refusal.is_none(),
-            "refusal": refusal,
-        })
-    }
-
-    /// Null for someone who has no part in it.
-    fn own_bout(&self, viewer: &Viewer, tournament: &Tournament, bouts: &[Bout]) -> Option<Value> {
-        let own = |it: &Entrant| tag::is(viewer, owner(self.directory, it));
-        let entrants = || tournament.entrants.iter();
-        let in_person = entrants().position(|it| own(it) && matches!(it, Entrant::Player(_)));
-        let place = in_person.or_else(|| entrants().position(own))?;
-        let next = self.next_bout(bouts, place);
-        let opponent =
-            next.and_then(Bout::pair).and_then(|pair| pair.into_iter().find(|it| *it != place));
-        let room = next.and_then(|bout| self.room_of(bout));
-        let table = bracket::table(tournament.format, tournament.entrants.len(), bouts);
-        Some(json!({
-            "entrant": place,
-            "fighter": entrants().nth(place).filter(|_| in_person.is_none()).map(|it| self.name_of(it)),
-            "rank": table.iter().find(|tally| tally.entrant == place).map(|tally| tally.rank),
-            "bout": next.map(|bout| bout.number),
-            "opponent": opponent.map(|place| self.entrant(viewer, tournament, place)["name"].take()),
-            "room": room.map(|room| &room.code),
-            "may_enter": room.is_some() && in_person.is_some(),
-        }))
-    }
-
-    fn leaderboard(&self, viewer: &Viewer) -> Value {
-        let mut rows = self.rows();
-        let count = |status| rows.iter().filter(|row| row.status == status).count();
-        let counts = json!({
-            "absent": count(Status::Absent),
-            "ready": count(Status::Ready),
-            "playing": count(Status::Playing),
-            "done": count(Status::Done),
-        });
-        if tag::is_instructor(viewer) {
-            return json!({ "counts": counts, "rows": rows });
+        ContestSummary {
+            id: id.clone(),
+            title: title.clone(),
+            game: game.clone(),
+            pack: pack.clone(),
+            options: setup.options.clone(),
+            opponents: opponents.collect(),
+            seed: is_instructor(self.viewer).then(|| setup.seed.to_string()),
+            time_limit: *time_limit,
+            created_at: *created_at,
+            state: self.state.status(),
+            on_wall: self.state.is_on_wall(),
+            kind: self.kind_summary(),
         }
-        let is_hidden = matches!(self.contest.rules, Rules::Assignment { released: false, .. });
-        rows.retain(|row| !is_hidden && row.status != Status::Absent);
-        let public = rows.into_iter().zip(1..).map(|(row, place)| {
-            let Row { player_id, name, rank, status, score, outcome, ticks, room, replay, .. } =
-                row;
-            let you = tag::is(viewer, Some(&player_id));
-            let is_hidden = self.hides_names(viewer) && !you;
-            json!({
-                "name": if is_hidden { format!("Player {place}") } else { short_name(&name) },
-                "you": you,
-                "rank": rank,
-                "status": status,
-                "score": score,
-                "outcome": outcome,
-                "ticks": ticks,
-                "room": room,
-                "replay": replay,
-            })
-        });
-        json!({ "counts": counts, "rows": public.collect::<Vec<_>>() })
     }
 
-    fn entrant(&self, viewer: &Viewer, tournament: &Tournament, place: usize) -> Value {
-        let Some(entrant) = tournament.entrants.get(place) else { return json!({}) };
-        let you = tag::is(viewer, owner(self.directory, entrant));
-        let is_hidden = self.hides_names(viewer) && !you;
-        let (kind, alias) = match entrant {
-            Entrant::Player(_) => ("player", Some("Player")),
-            Entrant::Bot(_) => ("bot", None),
-            Entrant::Fighter(_) => ("fighter", Some("Fighter")),
+    pub fn details(&self) -> ContestDetails {
+        let standings = match TournamentState::of(self.state) {
+            Some(tournament) => self.bracket(&tournament),
+            None => self.scores(),
         };
-        let alias = alias.filter(|_| is_hidden).map(|noun| format!("{noun} {}", place + 1));
-        json!({
-            "kind": kind,
-            "name": alias.unwrap_or_else(|| self.name_of(entrant)),
-            "author": self.person_behind(entrant).filter(|_| kind == "fighter" && !is_hidden),
-            "you": you,
-            "withdrawn": self.is_out(tournament, place),
+        ContestDetails { summary: self.summary(), standings }
+    }
+
+    fn kind_summary(&self) -> KindSummary {
+        match &self.state.contest.rules {
+            &Rules::Assignment { attempts, deadline, released } => {
+                KindSummary::Assignment { attempts, deadline, released, you: self.own_score() }
+            }
+            &Rules::Heat { late_entry } => {
+                KindSummary::Heat { late_entry, seconds_left: self.seconds_left(), you: self.own_score() }
+            }
+            Rules::Tournament(rules) => {
+                let tournament = TournamentState::new(self.state, rules);
+                let is_bye = |bout: &Bout| bout.decision.iter().any(|it| it.how == DecidedBy::Bye);
+                let bouts = || tournament.bouts.iter().filter(|bout| !is_bye(bout));
+                KindSummary::Tournament {
+                    format: rules.format,
+                    fast: rules.fast,
+                    wait: rules.wait,
+                    bout_count: bouts().count(),
+                    decided: bouts().filter(|bout| bout.decision.is_some()).count(),
+                    you: self.own_entrant(&tournament),
+                }
+            }
+        }
+    }
+
+    /// Returns the seconds left in a heat. They follow the match that is furthest on rather than the
+    /// clock, since matches stand still through a crash or a pause.
+    fn seconds_left(&self) -> Option<u64> {
+        let limit = self.state.contest.time_limit?;
+        Some(match (self.state.status(), self.state.running_rooms().map(|room| room.tick).max()) {
+            (ContestStatus::Ended, _) => 0,
+            (_, Some(tick)) => limit.saturating_sub(tick / TICKS_PER_SECOND).into(),
+            (ContestStatus::Waiting, None) => limit.into(),
+            _ => self.state.closes_at()?.saturating_sub(self.state.now).min(limit.into()),
         })
     }
 
-    fn bracket(&self, viewer: &Viewer, tournament: &Tournament) -> Value {
-        let (count, bouts) = (tournament.entrants.len(), self.bouts(tournament));
-        let entrants = (0..count).map(|place| self.entrant(viewer, tournament, place));
-        json!({
-            "entrants": entrants.collect::<Vec<_>>(),
-            "table": bracket::table(tournament.format, count, &bouts),
-            "bouts": bouts.iter().map(|bout| self.bout(bout)).collect::<Vec<_>>(),
+    fn own_score(&self) -> OwnScore {
+        // No player has the empty id, so a viewer who has not signed in stands as a new guest would.
+        let player = player_id(self.viewer).unwrap_or_default();
+        let scoreboard = Scoreboard::new(self.state);
+        let ScoreRow { status, score, attempts, attempts_left, room, replay, .. } =
+            scoreboard.row(player);
+        let eligible = scoreboard.check_eligible(player).map_err(String::from);
+        let refusal = eligible.and_then(|()| scoreboard.next_turn(player)).err();
+        let refusal = refusal.filter(|_| room.is_none());
+        let may_enter = refusal.is_none();
+        OwnScore { status, score, attempts, attempts_left, room, replay, may_enter, refusal }
+    }
+
+    /// Describes the viewer as an entrant or, failing that, the viewer's first fighter.
+    fn own_entrant(&self, tournament: &TournamentState<'_>) -> Option<OwnEntrant> {
+        let entrants = &tournament.rules.entrants;
+        let in_person =
+            entrants.iter().position(|it| self.owns(it) && matches!(it, Entrant::Player(_)));
+        let index = in_person.or_else(|| entrants.iter().position(|it| self.owns(it)))?;
+        let next = tournament.next_bout(index);
+        let opponent = next.and_then(Bout::pair).into_iter().flatten().find(|it| *it != index);
+        let room = next.and_then(|bout| tournament.room_of(bout));
+        Some(OwnEntrant {
+            entrant: index,
+            fighter: in_person.is_none().then(|| tournament.name_of(&entrants[index])),
+            rank: tournament.table().iter().find(|row| row.entrant == index).map(|row| row.rank),
+            bout: next.map(|bout| bout.number),
+            opponent: opponent.map(|index| self.entrant_row(tournament, index).name),
+            room: room.map(|room| room.code.clone()),
+            may_enter: room.is_some() && in_person.is_some(),
         })
     }
 
-    fn bout(&self, bout: &Bout) -> Value {
-        let (decision, room) = (bout.decision.as_ref(), self.room_of(bout));
-        let live_scores = room.filter(|room| room.phase != Phase::Waiting).map(|room| {
-            let seat = |corner| room.standings.get(bracket::side(corner, room.ticket.turn));
-            [0, 1].map(|corner| seat(corner).map_or(0, |seat| seat.score))
+    fn scores(&self) -> Standings {
+        let mut rows = Scoreboard::new(self.state).rows();
+        let count = |status| rows.iter().filter(|row| row.status == status).count();
+        let counts = StatusCounts {
+            absent: count(PlayerStatus::Absent),
+            ready: count(PlayerStatus::Ready),
+            playing: count(PlayerStatus::Playing),
+            done: count(PlayerStatus::Done),
+        };
+        if is_instructor(self.viewer) {
+            return Standings::Scores { counts, rows };
+        }
+        let is_unreleased =
+            matches!(self.state.contest.rules, Rules::Assignment { released: false, .. });
+        rows.retain(|row| !is_unreleased && row.status != PlayerStatus::Absent);
+        let public_rows = rows.into_iter().zip(1..).map(|(row, position)| {
+            let ScoreRow { player_id, name, rank, status, score, outcome, ticks, room, replay, .. } =
+                row;
+            let you = is_player(self.viewer, Some(&player_id));
+            let is_hidden = hides_names(self.viewer, self.state.snapshot) && !you;
+            let name = if is_hidden { format!("Player {position}") } else { short_name(&name) };
+            PublicScoreRow { name, you, rank, status, score, outcome, ticks, room, replay }
         });
-        json!({
-            "number": bout.number,
-            "round": bout.round,
-            "entrants": bout.corners.map(Corner::entrant),
-            "state": match (decision, room, live_scores) {
-                (Some(_), ..) => "decided",
-                (_, _, Some(_)) => "playing",
-                (_, Some(_), _) => "called",
-                _ => "pending",
-            },
-            "winner": bout.victor().entrant(),
-            "how": decision.map(|decision| decision.how),
-            "scores": decision.and_then(|decision| decision.scores).or(live_scores),
-            "room": room.map(|room| &room.code),
-            "replay": decision.and_then(|decision| decision.replay.as_ref()),
-        })
+        Standings::PublicScores { counts, rows: public_rows.collect() }
+    }
+
+    fn bracket(&self, tournament: &TournamentState<'_>) -> Standings {
+        let indexes = 0..tournament.rules.entrants.len();
+        Standings::Bracket {
+            entrants: indexes.map(|index| self.entrant_row(tournament, index)).collect(),
+            table: tournament.table(),
+            bouts: tournament.bouts.iter().map(|bout| bout_row(tournament, bout)).collect(),
+        }
+    }
+
+    fn entrant_row(&self, tournament: &TournamentState<'_>, index: usize) -> EntrantRow {
+        let entrant = &tournament.rules.entrants[index];
+        let (kind, you) = (EntrantKind::of(entrant), self.owns(entrant));
+        let is_hidden = hides_names(self.viewer, self.state.snapshot) && !you;
+        let name = match kind {
+            EntrantKind::Player if is_hidden => format!("Player {}", index + 1),
+            EntrantKind::Fighter if is_hidden => format!("Fighter {}", index + 1),
+            _ => tournament.name_of(entrant),
+        };
+        let author = tournament.person(entrant).filter(|_| kind == EntrantKind::Fighter && !is_hidden);
+        let author = author.map(|author| short_name(author.shown_name()));
+        EntrantRow { kind, name, author, you, withdrawn: tournament.is_out(index) }
+    }
+
+    /// Returns true if the viewer is this entrant, or wrote it.
+    fn owns(&self, entrant: &Entrant) -> bool {
+        is_player(self.viewer, owner(self.state.snapshot, entrant))
+    }
+}
+
+fn bout_row(tournament: &TournamentState<'_>, bout: &Bout) -> BoutRow {
+    let (decision, room) = (bout.decision.as_ref(), tournament.room_of(bout));
+    let live_scores = room.filter(|room| room.phase != Phase::Waiting).map(|room| {
+        let standing = |side| room.standings.get(seat_of_side(side, room.attempt.turn));
+        [0, 1].map(|side| standing(side).map_or(0, |standing| standing.score))
+    });
+    BoutRow {
+        number: bout.number,
+        round: bout.round,
+        entrants: bout.sides.map(Side::entrant),
+        state: match (decision, room, live_scores) {
+            (Some(_), ..) => BoutStatus::Decided,
+            (_, _, Some(_)) => BoutStatus::Playing,
+            (_, Some(_), _) => BoutStatus::Called,
+            _ => BoutStatus::Pending,
+        },
+        winner: bout.winner().entrant(),
+        how: decision.map(|decision| decision.how),
+        scores: decision.and_then(|decision| decision.scores).or(live_scores),
+        room: room.map(|room| room.code.clone()),
+        replay: decision.and_then(|decision| decision.replay.clone()),
     }
 }

@@ -1,10 +1,10 @@
-//! Zips, read in memory and never unpacked onto a disk.
+//! Reads and writes zips in memory. No zip is ever unpacked onto a disk.
 
 use std::io::{Cursor, Write};
 
 use labcade_games::pack::{
-    Finding, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, Source, file_name, has_extension,
-    tidy_path,
+    Finding, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles, file_name, has_extension,
+    normalize_path,
 };
 use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
@@ -13,8 +13,8 @@ use crate::files::{is_hidden, take_within};
 /// A source tree may hold many files that are no part of its pack.
 const MAX_ENTRIES: usize = 10 * MAX_PACK_FILES;
 const MAX_PATH_BYTES: usize = 1_024;
-/// Kinds of file that no game reads. Leaving them out keeps a student's code out of replays.
-const FOREIGN_KINDS: &[&str] = &[
+/// No game reads files with these extensions. Leaving them out keeps a student's code out of replays.
+const IGNORED_EXTENSIONS: &[&str] = &[
     "java", "class", "jar", "gradle", "iml", "kt", "py", "pyc", "c", "cpp", "h", "o", "rs", "cs",
     "js", "css", "html", "exe", "dll", "so", "bat", "sh", "pdf", "docx", "pptx", "zip", "ttf",
     "otf", "mp3", "mp4", "wav", "ogg", "db",
@@ -24,7 +24,7 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
-/// A path within a pack, tidied, unless it could lead out of a folder on any system.
+/// Normalizes a path within a pack, and rejects one that could lead out of a folder on any system.
 pub fn check_path(path: &str) -> Result<String, Finding> {
     let refuse = |cause| Err(Finding::new("bad-path", &format!("{path:.100}"), None, cause));
     let parts = || path.split(['/', '\\']);
@@ -40,11 +40,12 @@ pub fn check_path(path: &str) -> Result<String, Finding> {
     if path.contains(char::is_control) {
         return refuse("this path holds a control character");
     }
-    Ok(tidy_path(path))
+    Ok(normalize_path(path))
 }
 
-/// A zip's files, less what archivers and programming tools add, and less any wrapping folders.
-pub fn unzip(name: &str, bytes: &[u8]) -> Result<Source, Finding> {
+/// Reads a zip's files. It skips what archivers and programming tools add, and removes any folders
+/// that wrap the whole pack.
+pub fn unzip(name: &str, bytes: &[u8]) -> Result<PackFiles, Finding> {
     let broken = |error: &dyn std::fmt::Display| {
         Finding::new("bad-zip", name, None, format!("this zip cannot be read: {error}"))
     };
@@ -56,7 +57,7 @@ pub fn unzip(name: &str, bytes: &[u8]) -> Result<Source, Finding> {
         return Err(too_many_files());
     }
     let mut files = Vec::new();
-    let mut room = MAX_PACK_BYTES;
+    let mut bytes_left = MAX_PACK_BYTES;
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| broken(&error))?;
         // macOS writes names in UTF-8 without saying so.
@@ -75,39 +76,39 @@ pub fn unzip(name: &str, bytes: &[u8]) -> Result<Source, Finding> {
         {
             continue;
         }
-        let declared = usize::try_from(entry.size()).ok().filter(|size| *size <= room);
+        let declared = usize::try_from(entry.size()).ok().filter(|size| *size <= bytes_left);
         let declared = declared.ok_or_else(too_many_bytes)?;
-        if FOREIGN_KINDS.iter().any(|kind| has_extension(file_name(&path), kind)) {
-            room -= declared;
+        if IGNORED_EXTENSIONS.iter().any(|kind| has_extension(file_name(&path), kind)) {
+            bytes_left -= declared;
             continue;
         }
         if files.len() == MAX_PACK_FILES {
             return Err(too_many_files());
         }
-        // The declared size may be a lie.
-        let content = take_within(entry, room).map_err(|error| broken(&error))?;
+        // The declared size may be false, so the limit is enforced while reading too.
+        let content = take_within(entry, bytes_left).map_err(|error| broken(&error))?;
         let content = content.ok_or_else(too_many_bytes)?;
-        room -= content.len();
+        bytes_left -= content.len();
         files.push((path, content));
     }
-    Ok(unwrapped(Source::folder(files)))
+    Ok(strip_common_folders(PackFiles::folder(files)))
 }
 
-/// The files less the folders that all of them are in.
-pub fn unwrapped(source: Source) -> Source {
-    let first = source.files().next().map_or("", |(path, _)| path);
+/// Removes from each path the folders that all of the files are in.
+pub fn strip_common_folders(files: PackFiles) -> PackFiles {
+    let first = files.files().next().map_or("", |(path, _)| path);
     let mut folders = first.rmatch_indices('/').map(|(slash, _)| &first[..=slash]);
-    let common = folders.find(|folder| source.files().all(|(path, _)| path.starts_with(folder)));
+    let common = folders.find(|folder| files.files().all(|(path, _)| path.starts_with(folder)));
     match common.map(str::len) {
         Some(length) => {
-            Source::folder(source.files().map(|(path, bytes)| (&path[length..], bytes)))
+            PackFiles::folder(files.files().map(|(path, bytes)| (&path[length..], bytes)))
         }
-        None => source,
+        None => files,
     }
 }
 
-/// Users' text as one part of a path that any system can unpack.
-pub fn file_safe(text: &str) -> String {
+/// Turns users' text into a file or folder name that any system can unpack.
+pub fn safe_file_name(text: &str) -> String {
     let safe = |c: char| if c.is_control() || r#"/\:*?"<>|"#.contains(c) { '_' } else { c };
     let text: String = text.chars().map(safe).collect();
     let text = text.trim_end_matches(['.', ' ']);
@@ -115,22 +116,25 @@ pub fn file_safe(text: &str) -> String {
 }
 
 /// A zip being written in memory.
-pub struct ZipFile(ZipWriter<Cursor<Vec<u8>>>);
+pub struct ZipBuilder(ZipWriter<Cursor<Vec<u8>>>);
 
-impl ZipFile {
-    pub fn new() -> Self {
+impl Default for ZipBuilder {
+    fn default() -> Self {
         Self(ZipWriter::new(Cursor::default()))
     }
+}
 
+impl ZipBuilder {
     /// Adds files under a prefix that is empty or ends in a slash.
-    pub fn add(&mut self, prefix: &str, source: &Source) -> ZipResult<()> {
-        for (path, bytes) in source.files() {
+    pub fn add(&mut self, prefix: &str, files: &PackFiles) -> ZipResult<()> {
+        for (path, bytes) in files.files() {
             self.0.start_file(format!("{prefix}{path}"), SimpleFileOptions::default())?;
             self.0.write_all(bytes)?;
         }
         Ok(())
     }
 
+    /// Returns the zip's bytes.
     pub fn finish(self) -> ZipResult<Vec<u8>> {
         Ok(self.0.finish()?.into_inner())
     }

@@ -1,20 +1,31 @@
-//! Packs and fighters that students and the instructor send in.
+//! Packs and fighters: checking and storing uploads, and deciding what each viewer may play.
 
 mod archive;
-mod checker;
-mod offer;
-mod reading;
+mod check;
+mod loaded;
+mod offers;
+mod queue;
 #[cfg(test)]
 mod tests;
-mod upload;
+mod uploads;
 
-pub use archive::{ZipFile, check_path};
-pub use checker::Checker;
-pub use offer::Loaded;
-pub use reading::{Reading, read_draft, read_upload};
-pub use upload::{Answer, Destination, tidy_pack_name};
+pub use archive::ZipBuilder;
+pub use check::{CheckedUpload, check_upload};
+pub use offers::{GameOffer, OfferUpdate, Offers, PackOffer};
+pub use queue::{CheckQueue, QueuePlace};
+pub use uploads::{
+    AuthoredPack, Draft, PackFile, PackWithFiles, UploadReport, UploadTarget, Uploads, Versions,
+    template,
+};
 
-/// Whether two names of packs or fighters are the same to their users.
-pub fn same_name(one: &str, other: &str) -> bool {
-    one.trim().to_lowercase() == other.trim().to_lowercase()
+use labcade_games::{find_game, game::Game};
+
+use super::LabError;
+
+fn game_named(id: &str) -> Result<&'static dyn Game, LabError> {
+    find_game(&id.to_lowercase()).ok_or_else(|| LabError::not_found("no-such-game", "game"))
+}
+
+fn no_such_pack() -> LabError {
+    LabError::not_found("no-such-pack", "pack")
 }

@@ -3,10 +3,11 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use labcade_games::{GAMES, find_game, pack::Source};
+use labcade_games::{GAMES, find_game, pack::PackFiles};
+use labcade_shared::message::ErrorCode;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{Checker, Reading, read_upload};
+use super::{CheckQueue, CheckedUpload, check_upload};
 
 const MAP: &str = "WWWWW\nWP GW\nWWWWW\n";
 
@@ -19,23 +20,23 @@ fn zipped(files: impl IntoIterator<Item = (impl ToString, impl AsRef<[u8]>)>) ->
     zip.finish().unwrap().into_inner()
 }
 
-fn read(game: &str, bytes: &[u8]) -> Reading {
-    read_upload(find_game(game).unwrap(), "mine", None, bytes)
+fn check(game: &str, bytes: &[u8]) -> CheckedUpload {
+    check_upload(find_game(game).unwrap(), "mine", None, bytes)
 }
 
 fn error_codes(bytes: &[u8]) -> Vec<&'static str> {
-    read("demolition", bytes).report.errors.iter().map(|error| error.code).collect()
+    check("demolition", bytes).report.errors.iter().map(|error| error.code).collect()
 }
 
 #[test]
-fn every_games_template_survives_a_wrapping_folder_and_a_macs_litter() {
+fn every_games_template_survives_a_wrapping_folder_and_the_files_that_macos_adds() {
     for game in GAMES {
         let files = game.template().iter().flat_map(|(path, text)| {
             [(format!("My pack/{path}"), *text), (format!("__MACOSX/My pack/._{path}"), "\0\x05")]
         });
-        let reading = read(game.info().id, &zipped(files.chain([(".DS_Store".into(), "")])));
-        assert_eq!(reading.report.errors, []);
-        assert_eq!(reading.source, Source::folder(game.template().iter().copied()));
+        let checked = check(game.info().id, &zipped(files.chain([(".DS_Store".into(), "")])));
+        assert_eq!(checked.report.errors, []);
+        assert_eq!(checked.files, PackFiles::folder(game.template().iter().copied()));
     }
 }
 
@@ -53,9 +54,9 @@ fn every_games_template_is_found_in_a_source_tree() {
             .iter()
             .map(|(path, text)| (format!("work/src/main/resources/{path}"), *text));
         let zip = zipped(pack.chain(around.map(|(path, text)| (format!("work/{path}"), text))));
-        let reading = read(game.info().id, &zip);
-        assert_eq!(reading.report.errors, [], "{}", game.info().id);
-        assert!(reading.source.files().all(|(path, _)| !path.ends_with(".java")));
+        let checked = check(game.info().id, &zip);
+        assert_eq!(checked.report.errors, [], "{}", game.info().id);
+        assert!(checked.files.files().all(|(path, _)| !path.ends_with(".java")));
     }
 }
 
@@ -107,14 +108,14 @@ fn a_config_cannot_name_a_file_of_the_servers() {
 
 #[tokio::test]
 async fn checks_run_one_at_a_time_from_a_bounded_queue() {
-    let checker = Checker::default();
-    let tickets: Vec<_> = (0..256).map(|_| checker.queue(100).unwrap()).collect();
-    assert_eq!(checker.queue(100).err().unwrap().status, 503);
+    let check_queue = CheckQueue::default();
+    let places: Vec<_> = (0..256).map(|_| check_queue.reserve(100).unwrap()).collect();
+    assert_eq!(check_queue.reserve(100).err().unwrap().code, ErrorCode::ServerFull);
     let alone = Arc::new(Mutex::new(()));
-    let runs = tickets.into_iter().map(|ticket| {
+    let runs = places.into_iter().map(|place| {
         let alone = alone.clone();
-        ticket.run(move || Ok(alone.try_lock().map(|_held| std::thread::yield_now()).is_ok()))
+        place.run(move || Ok(alone.try_lock().map(|_held| std::thread::yield_now()).is_ok()))
     });
     assert!(futures_util::future::join_all(runs).await.into_iter().all(|alone| alone.unwrap()));
-    assert!(checker.queue(255 << 20).is_ok());
+    assert!(check_queue.reserve(255 << 20).is_ok());
 }

@@ -1,4 +1,4 @@
-//! What learning platforms and spreadsheets call their columns, as [`folded`] spells it.
+//! What learning platforms and spreadsheets call their columns, as [`normalize_heading`] spells it.
 
 const FULL_NAME: &[&str] = &[
     "fullname",
@@ -94,7 +94,7 @@ const LAST_NAME: &[&str] = &[
 ];
 /// Beside a column of first names, these hold last names.
 const LAST_NAME_IF_PAIRED: &[&str] = &["nom", "name", "naam"];
-/// Any of these before any of [`ID_KINDS`] heads the school's own id.
+/// One of these words followed by one of [`ID_KINDS`] heads the column of the school's own id.
 const ID_OWNERS: &[&str] = &[
     "student",
     "university",
@@ -114,7 +114,7 @@ const ID_OWNERS: &[&str] = &[
     "pupil",
 ];
 const ID_KINDS: &[&str] = &["id", "idnumber", "idno", "number", "no", "num", "nr", "code"];
-/// So do these.
+/// These headings also name the school's own id.
 const SCHOOL_ID: &[&str] = &[
     "sisuserid",
     "sisid",
@@ -141,7 +141,7 @@ const SCHOOL_ID: &[&str] = &[
     "学籍番号",
     "학번",
 ];
-/// The platform's id first, then whatever else tells students apart.
+/// These columns serve as an id if the school's own is missing. The platform's id comes first.
 const OTHER_ID: &[&str] = &[
     "id",
     "uid",
@@ -163,21 +163,21 @@ const OTHER_ID: &[&str] = &[
     "mail",
 ];
 
-/// Where a roster's facts are, by column from 0.
+/// The indexes of a roster's columns, from 0.
 #[derive(Debug)]
 pub struct Columns {
-    /// One column, or first and last.
+    /// The column of full names, or the columns of first and last names.
     pub names: Vec<usize>,
-    /// Those that may hold an id, the best first.
+    /// The columns that may hold an id, the best first.
     pub ids: Vec<usize>,
     /// Whether this is a gradebook of Canvas, which has rows that are not students.
     pub canvas: bool,
 }
 
 impl Columns {
-    /// Reads a row as headings, if it names a column of names.
+    /// Reads a row as a header. Returns `None` if no cell heads a column of names.
     pub fn of(cells: &[String]) -> Option<Self> {
-        let headings: Vec<_> = cells.iter().map(|cell| folded(cell)).collect();
+        let headings: Vec<_> = cells.iter().map(|cell| normalize_heading(cell)).collect();
         let all = |known: &[&str]| -> Vec<usize> {
             let column = |known: &&str| headings.iter().position(|heading| heading == known);
             known.iter().filter_map(column).collect()
@@ -204,14 +204,14 @@ impl Columns {
         })
     }
 
-    /// How sure it is that this row is the header, and not a title that has the word "name".
-    pub fn weight(&self) -> usize {
+    /// Scores how likely this row is to be the header, rather than a title with the word "name".
+    pub fn confidence(&self) -> usize {
         self.names.len() + self.ids.len().min(1)
     }
 }
 
-/// A heading less its case, accents, punctuation and remarks in brackets. `#` reads as "number".
-pub fn folded(heading: &str) -> String {
+/// Removes a heading's case, accents, punctuation and bracketed remarks. `#` becomes "number".
+pub fn normalize_heading(heading: &str) -> String {
     let heading =
         heading.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
     let plain = |c| match c {

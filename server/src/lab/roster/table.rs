@@ -1,20 +1,20 @@
-//! From a file's bytes to rows of cells under a header.
+//! Splits a roster file into a header and rows of cells.
 
 use std::cmp::Reverse;
 
 use labcade_games::pack::decode_text;
 
-use super::{Fault, headings::Columns};
+use super::{RosterError, headings::Columns};
 
-/// With one column nothing should split, so the tab, which no name holds, wins a tie.
+/// The tab comes first and so wins a tie. No name holds a tab, so a single column stays whole.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
-/// How far down the header is looked for.
+/// The header must be within this many rows of the top.
 const MAX_ROWS_ABOVE_HEADER: usize = 50;
 
 pub struct Line {
-    /// From 1.
+    /// The line's number, from 1.
     pub number: u32,
-    /// Trimmed, up to the last that is not empty.
+    /// The trimmed cells, up to the last one that is not empty.
     pub cells: Vec<String>,
 }
 
@@ -27,19 +27,19 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
+    pub fn read(bytes: &[u8]) -> Result<Self, RosterError> {
         let text = decode(bytes)?;
         let headers = SEPARATORS.into_iter().flat_map(|separator| {
             let top = lines(&text, separator).take(MAX_ROWS_ABOVE_HEADER);
             top.filter_map(move |line| Some((separator, Columns::of(&line.cells)?, line)))
         });
         let best = headers.min_by_key(|(_, columns, line)| {
-            (Reverse(columns.weight()), Reverse(line.cells.len()), line.number)
+            (Reverse(columns.confidence()), Reverse(line.cells.len()), line.number)
         });
         let Some((separator, columns, header)) = best else {
             let first = text.lines().zip(1..).find(|(line, _)| !line.trim().is_empty());
-            let (first, number) = first.ok_or_else(|| Fault::whole("the file is empty"))?;
-            return Err(Fault::at(
+            let (first, number) = first.ok_or_else(|| RosterError::in_file("the file is empty"))?;
+            return Err(RosterError::at_line(
                 number,
                 format!(
                     "no column is headed \"Name\", or \"First name\" and \"Last name\"; this line reads \"{first:.80}\""
@@ -51,9 +51,9 @@ impl Table {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Fault> {
+fn decode(bytes: &[u8]) -> Result<String, RosterError> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(Fault::whole(
+        return Err(RosterError::in_file(
             "this is a workbook; save it as CSV, or copy its cells and paste them",
         ));
     }
@@ -69,7 +69,7 @@ fn decode(bytes: &[u8]) -> Result<String, Fault> {
     // Old programs end a file with Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1a']);
     if text.contains('\0') {
-        return Err(Fault::whole("this is not a text file; save the roster as CSV"));
+        return Err(RosterError::in_file("this is not a text file; save the roster as CSV"));
     }
     Ok(text.into())
 }
@@ -89,7 +89,8 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
     })
 }
 
-/// Quotes survive reading when a space comes before them, and in a spreadsheet's `="007"`.
+/// Removes the quotes that the CSV reader leaves: those after a space, and those in a spreadsheet's
+/// `="007"`.
 fn unquoted(cell: &str) -> &str {
     let inner = cell.strip_prefix("=\"").or_else(|| cell.strip_prefix('"'));
     inner

@@ -90,7 +90,7 @@ fn a_doubtful_file_is_refused_with_its_line_and_cause() {
     assert!(refusal(format!("Name\n{}", "Bo\n".repeat(10_001))).contains("limit of 10,000"));
 }
 
-/// For each student of the second roster, their place in the first.
+/// Imports two rosters in turn, and returns the index in the first of each student of the second.
 fn recognised(first: &str, second: &str) -> Vec<Option<usize>> {
     let known = merge(read(first.as_bytes()).unwrap(), &[]).into_iter();
     let known: Vec<_> = known
@@ -102,10 +102,10 @@ fn recognised(first: &str, second: &str) -> Vec<Option<usize>> {
             ..Player::default()
         })
         .collect();
-    let place = |new: &Student| {
+    let index = |new: &Student| {
         known.iter().position(|old| old.id == new.id && old.code.as_ref() == Some(&new.code))
     };
-    merge(read(second.as_bytes()).unwrap(), &known).iter().map(place).collect()
+    merge(read(second.as_bytes()).unwrap(), &known).iter().map(index).collect()
 }
 
 #[test]

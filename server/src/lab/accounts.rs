@@ -1,0 +1,275 @@
+//! Who someone is, and whether they may come in.
+
+use std::{
+    net::IpAddr,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+    time::Instant,
+};
+
+use labcade_shared::message::{ErrorCode, PERSONAL_CODE};
+
+use super::{
+    EditLock, LabConfig, LabError, OpenError,
+    guesses::WrongGuesses,
+    secrets,
+    text::{non_blank, normalize_field, short_name},
+};
+use crate::{
+    authority::{Admitted, Credentials, Identity, Refusal, Viewer},
+    store::{Change, Store},
+    sync::lock,
+};
+
+/// The player id of whoever plays under the admin token, as when trying a student's pack.
+pub const INSTRUCTOR_ID: &str = "instructor";
+const MAX_LAB_CODE_CHARS: usize = 32;
+
+/// Checks the lab code, the admin token, personal codes and guests' secrets.
+///
+/// Only [`Accounts::sign_in`] and [`Accounts::change_lab_code`] wait for the disk.
+pub struct Accounts {
+    store: Arc<Store>,
+    lab_code: LabCode,
+    admin_token: String,
+    /// The file that holds the admin token, unless `--admin-token` gave it.
+    token_file: Option<PathBuf>,
+    wrong_guesses: Mutex<WrongGuesses>,
+}
+
+/// Where the lab code comes from.
+enum LabCode {
+    /// No code is needed.
+    None,
+    /// `--lab-code` gave this code.
+    Fixed(String),
+    /// The code is in the store, where the instructor can change it.
+    Stored,
+}
+
+/// Which secret let a request in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clearance {
+    /// The request has the admin token.
+    AdminToken,
+    /// The request has the lab code, or none is needed.
+    LabCode,
+}
+
+/// Who sent a request.
+pub struct Identified {
+    /// The sender, who is [`Viewer::Anyone`] if their secret was rejected.
+    pub viewer: Viewer,
+    /// Why the sender's player secret or admin token was rejected, if it was.
+    pub rejection: Option<Refusal>,
+}
+
+/// A player who has signed in.
+pub struct SignedIn {
+    /// The player's identity and secret.
+    pub admitted: Admitted,
+    /// Whether the player has no personal code.
+    pub is_guest: bool,
+}
+
+/// The holder of a personal code or of a guest's secret.
+struct Account {
+    id: String,
+    /// The secret in its normal form.
+    secret: String,
+    /// The name that the roster or the instructor gave, which the player cannot change.
+    assigned_name: Option<String>,
+    is_guest: bool,
+}
+
+impl Accounts {
+    pub(crate) fn open(
+        config: &LabConfig,
+        store: &Arc<Store>,
+        edit_lock: &EditLock,
+    ) -> Result<Self, OpenError> {
+        let (admin_token, token_file) = match non_blank(&config.admin_token) {
+            Some(token) => (token.into(), None),
+            None => {
+                (secrets::kept_token(&config.data)?, Some(config.data.join(secrets::TOKEN_FILE)))
+            }
+        };
+        let lab_code = match non_blank(&config.lab_code) {
+            Some(code) => LabCode::Fixed(code.into()),
+            None if config.lab_mode => LabCode::Stored,
+            None => LabCode::None,
+        };
+        let is_missing = || store.snapshot().settings.lab_code.is_none();
+        if matches!(lab_code, LabCode::Stored) && is_missing() {
+            let _guard = edit_lock.acquire()?;
+            // Another node may have stored a code while this one waited for the lock.
+            if is_missing() {
+                store.commit(Change::setting("lab_code", secrets::new_lab_code()))?;
+            }
+        }
+        let (store, wrong_guesses) = (store.clone(), Mutex::default());
+        Ok(Self { store, lab_code, admin_token, token_file, wrong_guesses })
+    }
+
+    /// Returns the code that is needed to play, watch or list, if there is one.
+    pub fn lab_code(&self) -> Option<String> {
+        match &self.lab_code {
+            LabCode::None => None,
+            LabCode::Fixed(code) => Some(code.clone()),
+            LabCode::Stored => self.store.snapshot().settings.lab_code.clone(),
+        }
+    }
+
+    /// Returns true if the instructor can change the lab code.
+    pub fn can_change_lab_code(&self) -> bool {
+        matches!(self.lab_code, LabCode::Stored)
+    }
+
+    /// Replaces the lab code with `typed`, or with a random code if `typed` is blank.
+    pub fn change_lab_code(&self, typed: &str) -> Result<(), LabError> {
+        if !self.can_change_lab_code() {
+            let message = "the code can be changed only under --lab without --lab-code";
+            return Err(LabError::conflict(message));
+        }
+        let code = normalize_field(&secrets::normalize_code(typed), "the code", MAX_LAB_CODE_CHARS)?;
+        let code = code.unwrap_or_else(secrets::new_lab_code);
+        if !code.bytes().all(|c| c.is_ascii_alphanumeric()) {
+            return Err(LabError::invalid("a lab code holds only the letters A to Z and digits"));
+        }
+        Ok(self.store.commit(Change::setting("lab_code", code))?)
+    }
+
+    /// Returns the admin token and the file that holds it, unless `--admin-token` gave the token.
+    pub(crate) fn generated_token(&self) -> Option<(&str, &Path)> {
+        Some((&self.admin_token, self.token_file.as_deref()?))
+    }
+
+    /// Checks that a request has the admin token as its bearer token.
+    pub fn check_admin_token(&self, credentials: &Credentials) -> Result<(), Refusal> {
+        if self.is_admin_token(&credentials.bearer) {
+            return Ok(());
+        }
+        let missing = "this needs the header Authorization: Bearer TOKEN";
+        Err(match credentials.bearer {
+            Some(_) => self.refuse_token(credentials.address),
+            None => Refusal::new(ErrorCode::BadToken, missing),
+        })
+    }
+
+    /// Checks that a request has the lab code, or the admin token in its place.
+    pub fn check_lab_code(&self, credentials: &Credentials) -> Result<Clearance, Refusal> {
+        let Credentials { code, player, bearer, address } = credentials;
+        if self.is_admin_token(bearer) || self.is_admin_token(player) {
+            return Ok(Clearance::AdminToken);
+        }
+        let Some(needed) = self.lab_code() else { return Ok(Clearance::LabCode) };
+        let is_right = |code| {
+            secrets::matches(&secrets::normalize_code(&needed), &secrets::normalize_code(code))
+        };
+        match non_blank(code) {
+            Some(code) if is_right(code) => Ok(Clearance::LabCode),
+            None if bearer.is_none() => {
+                Err(Refusal::new(ErrorCode::BadCode, "this lab needs its lab code"))
+            }
+            None => Err(self.refuse_guess(*address, "this lab needs its lab code")),
+            Some(_) => Err(self.refuse_guess(*address, "that is not this lab's code")),
+        }
+    }
+
+    /// Checks the lab code, and finds out who sent a request. Someone whose own secret is rejected
+    /// may still see what anyone may.
+    pub fn identify(&self, credentials: &Credentials) -> Result<Identified, Refusal> {
+        let address = credentials.address;
+        if self.check_lab_code(credentials)? == Clearance::AdminToken {
+            return Ok(Identified { viewer: Viewer::Instructor, rejection: None });
+        }
+        let account = non_blank(&credentials.player).map(|secret| self.account(secret, address));
+        let (viewer, rejection) = match account {
+            Some(Ok(account)) => (Viewer::Player(account.id), None),
+            Some(Err(refusal)) => (Viewer::Anyone, Some(refusal)),
+            None if credentials.bearer.is_some() => {
+                (Viewer::Anyone, Some(self.refuse_token(address)))
+            }
+            None => (Viewer::Anyone, None),
+        };
+        Ok(Identified { viewer, rejection })
+    }
+
+    /// Identifies a sender as [`Accounts::identify`] does, but never as the instructor. The lobby
+    /// and the wall use this, so that they show no more on the instructor's own machine.
+    pub fn identify_as_student(&self, credentials: &Credentials) -> Result<Identified, Refusal> {
+        let mut identified = self.identify(credentials)?;
+        if identified.viewer == Viewer::Instructor {
+            let secret = non_blank(&credentials.player);
+            let account = secret.and_then(|secret| self.account(secret, credentials.address).ok());
+            identified.viewer = account.map_or(Viewer::Anyone, |it| Viewer::Player(it.id));
+        }
+        Ok(identified)
+    }
+
+    /// Signs a player in under their secret, or as a new guest if they have none, and records the
+    /// visit. `name` is used only for a guest whom the instructor has not renamed.
+    pub fn sign_in(
+        &self,
+        credentials: &Credentials,
+        name: Option<&str>,
+    ) -> Result<SignedIn, Refusal> {
+        self.check_lab_code(credentials)?;
+        if self.is_admin_token(&credentials.player) {
+            // Clients save the secret that they are sent, so the admin token is never sent back.
+            let identity = Identity { id: INSTRUCTOR_ID.into(), name: "Instructor".into() };
+            let admitted = Admitted { identity, secret: secrets::new_guest_secret() };
+            return Ok(SignedIn { admitted, is_guest: true });
+        }
+        let secret =
+            non_blank(&credentials.player).map_or_else(secrets::new_guest_secret, String::from);
+        let Account { id, secret, assigned_name, is_guest } =
+            self.account(&secret, credentials.address)?;
+        let earlier_name = || Some(self.store.player(&id).ok()??.name);
+        let name = assigned_name.or(name.map(String::from)).or_else(earlier_name);
+        let name = name.unwrap_or_else(|| "Guest".into());
+        self.store.note(Change::Seen { player: id.clone(), name: name.clone() });
+        Ok(SignedIn { admitted: Admitted { identity: Identity { id, name }, secret }, is_guest })
+    }
+
+    /// Finds the holder of a personal code or a guest's secret, and checks that they may play.
+    fn account(&self, secret: &str, address: IpAddr) -> Result<Account, Refusal> {
+        let snapshot = self.store.snapshot();
+        let account = if let Some(id) = secrets::guest_id(secret) {
+            if !snapshot.settings.guests {
+                let message = format!("guests cannot play in this lab; enter your {PERSONAL_CODE}");
+                return Err(Refusal::new(ErrorCode::BadCode, message));
+            }
+            let assigned_name = snapshot.players.get(&id).and_then(|guest| guest.alias.clone());
+            Account { id, secret: secret.into(), assigned_name, is_guest: true }
+        } else {
+            let secret = secrets::normalize_personal_code(secret);
+            let student = snapshot.student_with_code(&secret);
+            let student = student.filter(|student| snapshot.is_active(&student.class));
+            let unknown =
+                format!("that is not a {PERSONAL_CODE} of this lab, or its class has ended");
+            let student = student.ok_or_else(|| self.refuse_guess(address, &unknown))?;
+            let assigned_name = Some(short_name(student.shown_name()));
+            Account { id: student.id.clone(), secret, assigned_name, is_guest: false }
+        };
+        if snapshot.players.get(&account.id).is_some_and(|player| player.barred) {
+            return Err(Refusal::new(ErrorCode::Kicked, "the instructor has barred you"));
+        }
+        Ok(account)
+    }
+
+    fn is_admin_token(&self, offered: &Option<String>) -> bool {
+        non_blank(offered).is_some_and(|offered| secrets::matches(&self.admin_token, offered))
+    }
+
+    /// Counts a wrong guess from an address, and returns a refusal that is delayed to slow guessing.
+    fn refuse_guess(&self, address: IpAddr, message: &str) -> Refusal {
+        let delay = lock(&self.wrong_guesses).record(address, Instant::now());
+        Refusal { delay, ..Refusal::new(ErrorCode::BadCode, message) }
+    }
+
+    fn refuse_token(&self, address: IpAddr) -> Refusal {
+        let refusal = self.refuse_guess(address, "that is not the admin token");
+        Refusal { code: ErrorCode::BadToken, ..refusal }
+    }
+}

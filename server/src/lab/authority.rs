@@ -1,0 +1,68 @@
+//! How the lab answers the engine's questions. Each answer comes from one of the lab's parts.
+
+use std::net::IpAddr;
+
+use labcade_games::play::Save;
+use labcade_shared::message::{GameListing, Join};
+
+use super::Lab;
+use crate::{
+    authority::{
+        Admitted, Authority, Credentials, FinishedMatch, Identity, MatchFacts, Placement, Refusal,
+        Shelf, Viewer,
+    },
+    store::Change,
+};
+
+impl Authority for Lab {
+    fn viewer(&self, credentials: &Credentials) -> Result<Viewer, Refusal> {
+        Ok(self.accounts.identify(credentials)?.viewer)
+    }
+
+    fn admit(&self, join: &Join, address: IpAddr) -> Result<Admitted, Refusal> {
+        let (code, player) = (join.code.clone(), join.player.clone());
+        let credentials = Credentials { code, player, bearer: None, address };
+        Ok(self.accounts.sign_in(&credentials, join.name.as_deref())?.admitted)
+    }
+
+    fn place(&self, player: &Identity, join: &Join) -> Result<Placement, Refusal> {
+        if let Some(placement) = self.contest_entry.place(player, join)? {
+            return Ok(placement);
+        }
+        let plan = self.offers.plan(&Viewer::Player(player.id.clone()), join)?;
+        Ok(Placement::Open(Box::new(plan)))
+    }
+
+    fn may_see(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
+        self.visibility.may_see_match(viewer, facts)
+    }
+
+    fn offer(&self, viewer: &Viewer, games: &mut Vec<GameListing>) {
+        self.offers.adjust_listings(viewer, games);
+    }
+
+    fn record(&self, finished: &FinishedMatch) -> Result<(), String> {
+        self.results.record(finished).map_err(|error| error.to_string())
+    }
+
+    fn saves(&self, key: &Shelf) -> Vec<Save> {
+        self.store.saves(&key.player_id, &key.game, &key.pack).unwrap_or_else(|error| {
+            tracing::error!("cannot read a player's saves: {error}");
+            Vec::new()
+        })
+    }
+
+    fn keep_save(&self, key: &Shelf, save: &Save) -> Result<(), String> {
+        let Shelf { player_id: player, game, pack } = key.clone();
+        let change = Change::Save { player, game, pack, save: save.clone() };
+        self.store.commit(change).map_err(|error| error.to_string())
+    }
+
+    fn hides_seed(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
+        self.visibility.hides_seed(viewer, facts)
+    }
+
+    fn protects_replay(&self, facts: &MatchFacts) -> bool {
+        self.contests.is_graded(facts)
+    }
+}

@@ -1,0 +1,46 @@
+//! The lab's methods in release 0.1.0.
+
+#![allow(missing_docs, reason = "each note names the item to use")]
+
+use labcade_games::play::Controller;
+use labcade_shared::message::Join;
+
+use super::Lab;
+use crate::authority::{Plan, Refusal, Viewer};
+
+impl Lab {
+    #[deprecated = "use `lab.accounts.lab_code()`"]
+    pub fn lab_code(&self) -> Option<String> {
+        self.accounts.lab_code()
+    }
+
+    #[deprecated = "use `lab.links.addresses()`"]
+    pub fn addresses(&self) -> Vec<String> {
+        self.links.addresses()
+    }
+
+    #[deprecated = "use `lab.links.address()`"]
+    pub fn address(&self) -> String {
+        self.links.address()
+    }
+
+    #[deprecated = "use `lab.links.lobby_link()`"]
+    pub fn join_link(&self) -> String {
+        self.links.lobby_link()
+    }
+
+    #[deprecated = "use `lab.links.banner()`"]
+    pub fn banner(&self, on_terminal: bool) -> String {
+        self.links.banner(on_terminal)
+    }
+
+    #[deprecated = "use `lab.offers.plan()`"]
+    pub fn plan(&self, viewer: &Viewer, join: &Join) -> Result<Plan, Refusal> {
+        self.offers.plan(viewer, join)
+    }
+
+    #[deprecated = "use `lab.offers.fighter()`"]
+    pub fn fighter(&self, name: &str, version: &str) -> Result<Controller, Refusal> {
+        self.offers.fighter(name, version)
+    }
+}

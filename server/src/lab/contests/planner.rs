@@ -1,0 +1,146 @@
+//! Plans a contest's matches, on the contest's own copy of its pack.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use labcade_games::{
+    find_game,
+    pack::Pack,
+    play::{Controller, Setup},
+};
+use labcade_shared::{Seat, TICKS_PER_SECOND, message::ErrorCode};
+
+use super::{
+    bracket::{Bout, seat_of_side},
+    scoreboard::player_seat,
+    tournament::TournamentState,
+};
+use crate::{
+    authority::{Identity, Plan, Refusal, Terms},
+    lab::{Tag, packs::Offers},
+    store::{
+        Store,
+        contests::{AttemptId, Contest, Entrant, Rules},
+    },
+    sync::lock,
+};
+
+/// The most contests whose packs are kept loaded.
+const MAX_LOADED_PACKS: usize = 16;
+/// Each bout has this many seeds, so that a bout that is played again never gets the next one's.
+const SEEDS_PER_BOUT: u64 = 100;
+
+pub struct MatchPlanner {
+    store: Arc<Store>,
+    pub offers: Arc<Offers>,
+    /// The loaded packs, by contest id.
+    packs: Mutex<HashMap<String, Pack>>,
+}
+
+impl MatchPlanner {
+    pub fn new(store: &Arc<Store>, offers: &Arc<Offers>) -> Self {
+        Self { store: store.clone(), offers: offers.clone(), packs: Mutex::default() }
+    }
+
+    /// Plans a player's attempt at an assignment or a heat.
+    pub fn plan_attempt(
+        &self,
+        contest: &Contest,
+        attempt: &AttemptId,
+        player: &Identity,
+    ) -> Result<Plan, Refusal> {
+        let terms = match contest.rules {
+            Rules::Heat { .. } => competitive(vec![(player_seat(contest) as Seat, player.clone())]),
+            _ => Terms::default(),
+        };
+        let mut plan = self.plan(contest, attempt.clone(), contest.setup.clone(), terms, Vec::new())?;
+        // Saves are kept under the pack's name. A name for each attempt keeps a player from
+        // restoring a save that was made in practice or in an earlier attempt.
+        if plan.pack.game.capabilities().saves {
+            plan.pack_name = format!("{} #{}-{}", contest.pack, contest.id, attempt.turn + 1);
+        }
+        Ok(plan)
+    }
+
+    /// Plans a bout's next match. Its seed depends only on the tournament's seed and the attempt.
+    pub fn plan_bout(&self, tournament: &TournamentState<'_>, bout: &Bout) -> Result<Plan, Refusal> {
+        let (contest, attempt) = (tournament.state.contest, tournament.next_attempt(bout));
+        let (mut seats, mut reserved, mut fighters) = (Vec::new(), Vec::new(), Vec::new());
+        for seat in 0..2 {
+            let index = bout.sides[seat_of_side(seat, attempt.turn)].entrant();
+            let entrant = index.and_then(|index| tournament.rules.entrants.get(index));
+            let entrant =
+                entrant.ok_or_else(|| Refusal::new(ErrorCode::BadOption, "a side is empty"))?;
+            let name = tournament.name_of(entrant);
+            seats.push(match entrant {
+                Entrant::Player(id) => {
+                    reserved.push((seat as Seat, Identity { id: id.clone(), name }));
+                    Controller::Person
+                }
+                Entrant::Bot(name) => Controller::Bot(name.clone()),
+                Entrant::Fighter(version) => {
+                    fighters.push(version.clone());
+                    self.offers.fighter(&name, version)?
+                }
+            });
+        }
+        let Setup { seed, options, .. } = contest.setup.clone();
+        let seed = seed.wrapping_add(bout.number as u64 * SEEDS_PER_BOUT + u64::from(attempt.turn));
+        self.plan(contest, attempt, Setup { seed, options, seats }, competitive(reserved), fighters)
+    }
+
+    /// Loads a contest's own copy of its pack.
+    pub fn pack(&self, contest: &Contest) -> Result<Pack, Refusal> {
+        // The lock is held while loading, so that a class that enters at once loads the pack once.
+        let mut packs = lock(&self.packs);
+        if let Some(pack) = packs.get(&contest.id) {
+            return Ok(pack.clone());
+        }
+        let refuse = |cause: String| Refusal::new(ErrorCode::NoSuchPack, cause);
+        let files = self.store.contest_files(contest).map_err(|error| refuse(error.to_string()))?;
+        let pack = find_game(&contest.game).and_then(|game| Pack::load(game, files).0);
+        let pack = pack.ok_or_else(|| refuse("this contest's pack no longer loads".into()))?;
+        if packs.len() >= MAX_LOADED_PACKS {
+            packs.clear();
+        }
+        packs.insert(contest.id.clone(), pack.clone());
+        Ok(pack)
+    }
+
+    pub fn unload(&self, contest_id: &str) {
+        lock(&self.packs).remove(contest_id);
+    }
+
+    pub fn unload_all(&self) {
+        lock(&self.packs).clear();
+    }
+
+    /// Plans a match with the contest's pack and time limit. `fighters` are the ids of the uploaded
+    /// versions that take seats.
+    fn plan(
+        &self,
+        contest: &Contest,
+        attempt: AttemptId,
+        setup: Setup,
+        terms: Terms,
+        fighters: Vec<String>,
+    ) -> Result<Plan, Refusal> {
+        let mut tag = Tag { contest: Some(attempt), ..Tag::parse(contest.tag.as_deref()) };
+        tag.uploads.extend(fighters);
+        let time_limit = contest.time_limit.map(|seconds| seconds * TICKS_PER_SECOND);
+        Ok(Plan {
+            pack_name: contest.pack.clone(),
+            pack: self.pack(contest)?,
+            setup,
+            terms: Terms { time_limit, ..terms },
+            tag: Some(tag.text()),
+        })
+    }
+}
+
+/// Returns the options of a room that the scheduler starts, and that no one can pause or restart.
+fn competitive(reserved: Vec<(Seat, Identity)>) -> Terms {
+    Terms { no_pause: true, no_restart: true, shared_start: true, reserved, ..Terms::default() }
+}

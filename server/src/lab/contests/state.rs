@@ -1,0 +1,112 @@
+//! One contest at one moment: what is stored about it, and the rooms that are playing it.
+
+use std::sync::Arc;
+
+use labcade_shared::{Tick, scene::Phase};
+
+use super::answers::ContestStatus;
+use crate::{
+    authority::Standing,
+    engine::RoomInfo,
+    store::{
+        StoreSnapshot,
+        contests::{AttemptId, Contest, ContestResults, Rules},
+    },
+};
+
+/// The length of a room's countdown, after which a heat's time limit begins.
+const COUNTDOWN_SECONDS: u64 = 3;
+
+/// A room whose match counts for a contest.
+#[derive(Clone, Debug)]
+pub struct LiveRoom {
+    pub attempt: AttemptId,
+    pub code: String,
+    pub phase: Phase,
+    pub tick: Tick,
+    /// Whether the instructor has paused the room.
+    pub frozen: bool,
+    pub standings: Vec<Standing>,
+}
+
+impl LiveRoom {
+    /// Keeps the rooms that count for a contest.
+    pub fn from_rooms(rooms: Vec<RoomInfo>) -> Vec<Self> {
+        let live = |RoomInfo { listing, facts, tick, frozen, standings, .. }| {
+            let (attempt, code) = (AttemptId::of(facts.tag.as_deref())?, listing.room);
+            Some(Self { attempt, code, phase: listing.phase, tick, frozen, standings })
+        };
+        rooms.into_iter().filter_map(live).collect()
+    }
+
+    /// Returns true until the match ends, even if it has not started.
+    pub fn is_running(&self) -> bool {
+        !self.phase.is_over()
+    }
+}
+
+/// One contest at one moment. A [`Scoreboard`](super::scoreboard::Scoreboard) or a
+/// [`TournamentState`](super::tournament::TournamentState) computes the standings from it.
+pub struct ContestState<'a> {
+    pub contest: &'a Contest,
+    pub snapshot: &'a StoreSnapshot,
+    pub results: Arc<ContestResults>,
+    pub rooms: Vec<&'a LiveRoom>,
+    /// The moment, in seconds since 1970.
+    pub now: u64,
+}
+
+impl<'a> ContestState<'a> {
+    pub fn is_assignment(&self) -> bool {
+        matches!(self.contest.rules, Rules::Assignment { .. })
+    }
+
+    pub fn is_heat(&self) -> bool {
+        matches!(self.contest.rules, Rules::Heat { .. })
+    }
+
+    pub fn is_on_wall(&self) -> bool {
+        self.snapshot.settings.wall_contest.as_ref() == Some(&self.contest.id)
+    }
+
+    /// Returns the time at which an assignment or a heat stops taking entries by itself.
+    pub fn closes_at(&self) -> Option<u64> {
+        let Contest { rules, started_at, time_limit, .. } = self.contest;
+        match rules {
+            Rules::Assignment { deadline, .. } => *deadline,
+            Rules::Heat { .. } => {
+                Some((*started_at)? + COUNTDOWN_SECONDS + u64::from((*time_limit)?))
+            }
+            Rules::Tournament(_) => None,
+        }
+    }
+
+    /// Returns true if the contest takes no more entries.
+    pub fn is_closed(&self) -> bool {
+        self.contest.ended_at.is_some() || self.closes_at().is_some_and(|end| self.now >= end)
+    }
+
+    /// Returns the status that users see. A closed heat is still running until its last match ends.
+    pub fn status(&self) -> ContestStatus {
+        let is_still_played = self.is_heat() && self.running_rooms().next().is_some();
+        match self.contest.started_at {
+            _ if self.is_closed() && !is_still_played => ContestStatus::Ended,
+            None => ContestStatus::Waiting,
+            Some(_) => ContestStatus::Running,
+        }
+    }
+
+    pub fn running_rooms(&self) -> impl Iterator<Item = &'a LiveRoom> {
+        self.rooms.iter().copied().filter(|room| room.is_running())
+    }
+
+    pub fn attempt_id(&self, slot: impl ToString, turn: u32) -> AttemptId {
+        let id = self.contest.id.clone();
+        AttemptId { id, slot: slot.to_string(), turn, graded: self.is_assignment() }
+    }
+
+    /// Returns true if an attempt's result is in the store.
+    pub fn is_stored(&self, attempt: &AttemptId) -> bool {
+        self.results.of(&attempt.slot).iter().any(|result| result.turn == attempt.turn)
+    }
+}

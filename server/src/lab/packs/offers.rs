@@ -1,0 +1,307 @@
+//! Which games, packs and fighters each viewer may play, and the match that a join asks for.
+
+use std::sync::{Arc, Mutex};
+
+use labcade_games::{find_game, game::Game, pack::Pack, pack::PackFiles, play::Controller};
+use labcade_shared::{
+    Seat,
+    message::{ErrorCode, GameListing, Join, PackProblem},
+};
+use serde::{Deserialize, Serialize};
+
+use super::loaded::{LoadedPacks, PackEdition};
+use crate::{
+    authority::{Plan, Refusal, Viewer},
+    catalog::Catalog,
+    lab::{
+        EditLock, LabError, Tag,
+        text::{non_blank, same_name},
+        visibility::{is_instructor, is_player, may_open_upload},
+    },
+    store::{Change, Store, StoreSnapshot, StoredPack, Version},
+    sync::lock,
+};
+
+/// Combines the catalog, the uploads and the instructor's choices into what is on offer.
+pub struct Offers {
+    store: Arc<Store>,
+    edit_lock: Arc<EditLock>,
+    catalog: Arc<Catalog>,
+    loaded: Mutex<LoadedPacks>,
+}
+
+/// A game in the dashboard's list of what is on offer.
+#[derive(Serialize)]
+pub struct GameOffer {
+    /// The game's id.
+    pub id: String,
+    /// The game's name for people.
+    pub title: String,
+    /// Whether students may play the game.
+    pub offered: bool,
+    /// Every pack that could be on offer to all.
+    pub packs: Vec<PackOffer>,
+    /// Why each broken pack failed to load.
+    pub problems: Vec<PackProblem>,
+}
+
+/// A pack in the dashboard's list of what is on offer.
+#[derive(Serialize)]
+pub struct PackOffer {
+    /// The pack's name.
+    pub name: String,
+    /// Whether students may play the pack.
+    pub offered: bool,
+}
+
+/// A request to offer or withhold a game or one of its packs.
+#[derive(Deserialize)]
+pub struct OfferUpdate {
+    game: String,
+    /// The pack's name. Without one, the change is to the whole game.
+    pack: Option<String>,
+    offered: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum UploadKind {
+    Pack,
+    Fighter,
+}
+
+impl UploadKind {
+    fn of(upload: &StoredPack) -> Self {
+        if upload.fighter { Self::Fighter } else { Self::Pack }
+    }
+}
+
+/// An upload that a viewer may play, under the name that the viewer knows it by.
+struct OfferedUpload<'a> {
+    name: &'a str,
+    pack: &'a StoredPack,
+    version: &'a Version,
+}
+
+impl Offers {
+    pub(crate) fn new(store: &Arc<Store>, edit_lock: &Arc<EditLock>, catalog: &Arc<Catalog>) -> Self {
+        let (store, edit_lock) = (store.clone(), edit_lock.clone());
+        Self { store, edit_lock, catalog: catalog.clone(), loaded: Mutex::default() }
+    }
+
+    /// Lists the games that a viewer may play, each with its packs and fighters.
+    pub fn listings(&self, viewer: &Viewer) -> Vec<GameListing> {
+        let mut games = self.catalog.listings();
+        self.adjust_listings(viewer, &mut games);
+        games
+    }
+
+    /// Removes what is withheld from the catalog's listings, and adds the viewer's uploads.
+    pub(crate) fn adjust_listings(&self, viewer: &Viewer, games: &mut Vec<GameListing>) {
+        let snapshot = self.store.snapshot();
+        games.retain_mut(|game| {
+            let add_uploads = |names: &mut Vec<String>, kind| {
+                for offered in offered_uploads(&snapshot, viewer, &game.id, kind) {
+                    push_new_name(names, offered.name);
+                }
+            };
+            game.packs.retain(|pack| !is_pack_withheld(&snapshot, &game.id, pack));
+            add_uploads(&mut game.packs, UploadKind::Pack);
+            game.fighters = find_game(&game.id).and_then(Game::fighter_template).map(|_| Vec::new());
+            if let Some(fighters) = &mut game.fighters {
+                add_uploads(fighters, UploadKind::Fighter);
+            }
+            !game.packs.is_empty() && !snapshot.settings.withheld.contains(&game.id)
+        });
+    }
+
+    /// Lists every game with every pack that could be on offer to all, and says which are.
+    pub fn list_all(&self) -> Vec<GameOffer> {
+        let snapshot = self.store.snapshot();
+        let offer = |GameListing { id, title, mut packs, problems, .. }| {
+            let uploads = active_uploads(&snapshot, &id, UploadKind::Pack);
+            for name in uploads.filter_map(|pack| pack.public_name.as_ref()) {
+                push_new_name(&mut packs, name);
+            }
+            let pack_offer =
+                |name: String| PackOffer { offered: !is_pack_withheld(&snapshot, &id, &name), name };
+            let packs = packs.into_iter().map(pack_offer).collect();
+            GameOffer { offered: !is_withheld(&snapshot, &id), id, title, packs, problems }
+        };
+        self.catalog.listings().into_iter().map(offer).collect()
+    }
+
+    /// Offers or withholds a game or a pack.
+    pub fn update(&self, update: &OfferUpdate) -> Result<(), LabError> {
+        let game = super::game_named(&update.game)?.info().id;
+        let key = update.pack.as_ref().map_or_else(|| game.into(), |pack| pack_key(game, pack));
+        let _guard = self.edit_lock.acquire()?;
+        let mut withheld = self.store.snapshot().settings.withheld.clone();
+        withheld.retain(|withheld| !same_name(withheld, &key));
+        if !update.offered {
+            withheld.insert(key);
+        }
+        Ok(self.store.commit(Change::setting("withheld", withheld))?)
+    }
+
+    /// Plans the match that a join asks for, from what is on offer to this viewer.
+    ///
+    /// # Errors
+    /// The refusal's code is `no-such-game`, `no-such-pack` or `bad-option`.
+    pub fn plan(&self, viewer: &Viewer, join: &Join) -> Result<Plan, Refusal> {
+        let snapshot = self.store.snapshot();
+        let id = join.game.as_deref().unwrap_or_default().trim().to_lowercase();
+        let game = find_game(&id).ok_or_else(|| {
+            let games = crate::report::game_ids();
+            let message = format!("there is no game \"{id:.32}\"; the games are {games}");
+            Refusal::new(ErrorCode::NoSuchGame, message)
+        })?;
+        let withheld = |code, what: &str| Refusal::new(code, format!("{what} is not on offer now"));
+        if snapshot.settings.withheld.contains(&id) && !is_instructor(viewer) {
+            return Err(withheld(ErrorCode::NoSuchGame, game.info().title));
+        }
+        let name = non_blank(&join.pack).map(String::from).or_else(|| self.default_pack(viewer, game));
+        let name = name.ok_or_else(|| withheld(ErrorCode::NoSuchGame, game.info().title))?;
+        let upload = find_upload(&snapshot, viewer, &id, &name, UploadKind::Pack);
+        let (name, PackEdition { pack, edition }) = if let Some(upload) = &upload {
+            (upload.name.to_owned(), self.load_upload(game, &upload.version.id)?)
+        } else {
+            let (name, pack) = self.catalog.pack(&id, Some(&name))?;
+            if is_pack_withheld(&snapshot, &id, &name) && !is_instructor(viewer) {
+                return Err(withheld(ErrorCode::NoSuchPack, &format!("the pack {name}")));
+            }
+            (name, lock(&self.loaded).with_edition(pack))
+        };
+        let (mut used, mut fighters) = (Vec::from_iter(upload), Vec::new());
+        for (option, value) in &join.options {
+            if let Some(seat) = bot_seat(option)
+                && let Some(upload) = find_upload(&snapshot, viewer, &id, value, UploadKind::Fighter)
+            {
+                fighters.push((seat, self.fighter(upload.name, &upload.version.id)?));
+                used.push(upload);
+            }
+        }
+        let by_students = used.iter().filter(|upload| upload.pack.owner.is_some());
+        let uploads = by_students.map(|upload| upload.version.id.clone()).collect();
+        let tag = Some(Tag { edition, uploads, contest: None }.text());
+        Ok(Plan { tag, ..Plan::new(&name, pack, join, fighters)? })
+    }
+
+    /// Reads a version of an uploaded fighter, ready for a seat.
+    ///
+    /// # Errors
+    /// Fails if the version has been deleted.
+    pub fn fighter(&self, name: &str, version: &str) -> Result<Controller, Refusal> {
+        let files = self.version_files(version)?;
+        let source = files.text(files.entry.as_deref().unwrap_or_default());
+        let source =
+            source.map_err(|finding| Refusal::new(ErrorCode::BadOption, finding.to_string()))?;
+        Ok(Controller::Fighter { name: name.into(), source })
+    }
+
+    /// Returns the game's default pack or, while that is withheld, the first pack on offer.
+    fn default_pack(&self, viewer: &Viewer, game: &dyn Game) -> Option<String> {
+        let info = game.info();
+        if !is_pack_withheld(&self.store.snapshot(), info.id, info.default_pack) {
+            return Some(info.default_pack.into());
+        }
+        let listing = self.listings(viewer).into_iter().find(|listing| listing.id == info.id)?;
+        listing.packs.into_iter().next()
+    }
+
+    fn version_files(&self, version: &str) -> Result<PackFiles, Refusal> {
+        let files = self.store.files(version);
+        files.map_err(|error| Refusal::new(ErrorCode::NoSuchPack, error.to_string()))
+    }
+
+    fn load_upload(&self, game: &'static dyn Game, version: &str) -> Result<PackEdition, Refusal> {
+        // The lock is held while loading, so that a class that joins at once loads the pack once.
+        let mut loaded = lock(&self.loaded);
+        if let Some(found) = loaded.upload(version) {
+            return Ok(found);
+        }
+        let (pack, report) = Pack::load(game, self.version_files(version)?);
+        let pack = pack.ok_or_else(|| {
+            let cause = report.errors.first().map(ToString::to_string).unwrap_or_default();
+            Refusal::new(ErrorCode::NoSuchPack, format!("this pack no longer loads: {cause}"))
+        })?;
+        Ok(loaded.insert_upload(version, pack))
+    }
+}
+
+/// Returns the seat that an option `botN` names.
+fn bot_seat(option: &str) -> Option<Seat> {
+    option.trim().to_lowercase().strip_prefix("bot")?.parse().ok()
+}
+
+fn push_new_name(names: &mut Vec<String>, name: &str) {
+    if !names.iter().any(|known| same_name(known, name)) {
+        names.push(name.into());
+    }
+}
+
+/// Lists a game's uploads in the classes that are not archived, oldest first.
+fn active_uploads<'a>(
+    snapshot: &'a StoreSnapshot,
+    game: &str,
+    kind: UploadKind,
+) -> impl DoubleEndedIterator<Item = &'a StoredPack> {
+    snapshot.packs.iter().filter(move |pack| {
+        pack.game == game && UploadKind::of(pack) == kind && snapshot.is_active(&pack.class)
+    })
+}
+
+/// Lists the uploads that a viewer may play. The latest versions of the viewer's own come first,
+/// then the instructor's, then the approved versions of other students'.
+fn offered_uploads<'a>(
+    snapshot: &'a StoreSnapshot,
+    viewer: &Viewer,
+    game: &str,
+    kind: UploadKind,
+) -> Vec<OfferedUpload<'a>> {
+    let (mut own, mut approved) = (Vec::new(), Vec::new());
+    for pack in active_uploads(snapshot, game, kind).rev() {
+        if is_player(viewer, pack.owner.as_deref())
+            && let Some(version) = pack.version(None)
+        {
+            own.push(OfferedUpload { name: &pack.name, pack, version });
+        }
+        if let (Some(name), Some(version)) = (&pack.public_name, pack.version(pack.approved))
+            && !is_pack_withheld(snapshot, game, name)
+        {
+            approved.push(OfferedUpload { name, pack, version });
+        }
+    }
+    approved.sort_by_key(|upload| upload.pack.owner.is_some());
+    own.into_iter().chain(approved).collect()
+}
+
+/// Finds the upload that a viewer means by a name. The author and the instructor may also name any
+/// version as `@VERSION`.
+fn find_upload<'a>(
+    snapshot: &'a StoreSnapshot,
+    viewer: &Viewer,
+    game: &str,
+    name: &str,
+    kind: UploadKind,
+) -> Option<OfferedUpload<'a>> {
+    let Some(version_id) = name.trim().strip_prefix('@') else {
+        let mut offered = offered_uploads(snapshot, viewer, game, kind).into_iter();
+        return offered.find(|upload| same_name(upload.name, name));
+    };
+    let (pack, version) = snapshot.version(version_id)?;
+    let fits = may_open_upload(viewer, pack) && pack.game == game && UploadKind::of(pack) == kind;
+    fits.then_some(OfferedUpload { name: &pack.name, pack, version })
+}
+
+/// Returns a pack's entry in the list of what is withheld.
+fn pack_key(game: &str, pack: &str) -> String {
+    format!("{game}/{}", pack.trim())
+}
+
+fn is_pack_withheld(snapshot: &StoreSnapshot, game: &str, pack: &str) -> bool {
+    is_withheld(snapshot, &pack_key(game, pack))
+}
+
+fn is_withheld(snapshot: &StoreSnapshot, key: &str) -> bool {
+    snapshot.settings.withheld.iter().any(|withheld| same_name(withheld, key))
+}

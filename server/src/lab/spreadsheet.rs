@@ -1,0 +1,55 @@
+//! CSV that is safe to open in a spreadsheet.
+
+use std::borrow::Cow;
+
+use super::LabError;
+
+/// Writes CSV that is marked as UTF-8, and in which no cell would run as a formula.
+pub(crate) fn spreadsheet<const N: usize>(
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<Vec<u8>, LabError> {
+    let mut builder = csv::WriterBuilder::new();
+    let mut writer = builder.terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{feff}"));
+    writer.write_record(headings).map_err(LabError::internal)?;
+    for row in rows {
+        let cells = row.iter().map(|cell| escape_formula(cell).into_owned());
+        writer.write_record(cells).map_err(LabError::internal)?;
+    }
+    writer.into_inner().map_err(LabError::internal)
+}
+
+/// Returns the cell for an optional value, which is empty if there is no value.
+pub(crate) fn optional_cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// Returns the cell that names the protocol that a player used.
+pub(crate) fn protocol_cell(used_json: bool) -> &'static str {
+    if used_json { "json" } else { "bincode" }
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run. In locales whose list separator is a
+/// semicolon, a new cell starts after each semicolon, so each such part is escaped too.
+fn escape_formula(cell: &str) -> Cow<'_, str> {
+    let is_formula = |text: &str| {
+        text.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '\t', '\r'])
+    };
+    if cell.parse::<i64>().is_ok_and(|number| number < 0) || !cell.split(';').any(is_formula) {
+        return cell.into();
+    }
+    let parts =
+        cell.split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" }));
+    parts.collect::<Vec<_>>().join(";").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escape_formula;
+
+    #[test]
+    fn no_cell_is_a_formula_and_numbers_stay_numbers() {
+        let cells = ["=1+1", "+1", "-1+1", "@A1", "a;=1", "-5", "Anne-Marie", "007"].map(escape_formula);
+        assert_eq!(cells, ["'=1+1", "'+1", "'-1+1", "'@A1", "a;'=1", "-5", "Anne-Marie", "007"]);
+    }
+}

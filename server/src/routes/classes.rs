@@ -1,0 +1,77 @@
+//! The instructor's control of classes and their rosters.
+
+use axum::{
+    Json,
+    body::Body,
+    extract::{Path, Query, State},
+    response::Response,
+};
+
+use super::{
+    Answer, ApiError, DONE, Done, LabState, answer, blocking,
+    downloads::{CSV, attachment},
+    extract::{ClassQuery, Form, NameForm, read_body},
+    no_such_route, perform,
+};
+use crate::{
+    lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES},
+    store::{Class, Student},
+};
+
+pub async fn list(State(lab): LabState) -> Json<Vec<ClassSummary>> {
+    Json(lab.classes.list())
+}
+
+pub async fn create(State(lab): LabState, Form(form): Form<NameForm>) -> Answer<Class> {
+    answer(&lab, move |lab| lab.classes.create(&form.name)).await
+}
+
+pub async fn rename(
+    State(lab): LabState,
+    Path(id): Path<String>,
+    Form(form): Form<NameForm>,
+) -> Answer<Done> {
+    perform(&lab, move |lab| lab.classes.rename(&id, &form.name)).await
+}
+
+pub async fn control(
+    State(lab): LabState,
+    Path((id, action)): Path<(String, String)>,
+) -> Answer<Done> {
+    match action.as_str() {
+        "teach" => perform(&lab, move |lab| lab.classes.teach(&id)).await,
+        "restore" => perform(&lab, move |lab| lab.classes.restore(&id)).await,
+        "archive" => {
+            for student in blocking(&lab, move |lab| lab.classes.archive(&id)).await? {
+                lab.rooms.kick(&student, "your class has ended").await;
+            }
+            Ok(DONE)
+        }
+        _ => Err(no_such_route().into()),
+    }
+}
+
+pub async fn import_roster(
+    State(lab): LabState,
+    Query(query): Query<ClassQuery>,
+    body: Body,
+) -> Answer<Vec<Student>> {
+    let file = read_body(body, MAX_ROSTER_BYTES, "8 MiB").await?;
+    answer(&lab, move |lab| lab.classes.import_roster(query.class.as_deref(), &file)).await
+}
+
+pub async fn roster(State(lab): LabState, Query(query): Query<ClassQuery>) -> Answer<Vec<Student>> {
+    answer(&lab, move |lab| lab.classes.roster(query.class.as_deref())).await
+}
+
+pub async fn roster_csv(
+    State(lab): LabState,
+    Query(query): Query<ClassQuery>,
+) -> Result<Response, ApiError> {
+    let csv = blocking(&lab, move |lab| lab.classes.roster_csv(query.class.as_deref())).await?;
+    Ok(attachment("codes.csv", CSV, csv))
+}
+
+pub async fn slips(State(lab): LabState, Query(query): Query<ClassQuery>) -> Answer<Vec<Slip>> {
+    answer(&lab, move |lab| Ok(lab.links.slips(lab.classes.roster(query.class.as_deref())?))).await
+}

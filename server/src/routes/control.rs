@@ -1,0 +1,82 @@
+//! The instructor's control of the lab's settings and its rooms.
+
+use axum::{
+    extract::{Path, State},
+    http::StatusCode,
+};
+use serde::Deserialize;
+
+use super::{Answer, ApiError, DONE, Done, LabState, answer, extract::Form, no_such_route};
+use crate::{
+    cluster::AllRooms,
+    lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field},
+};
+
+/// This much text fits in a few lines across a game's window.
+const MAX_ANNOUNCEMENT_CHARS: usize = 500;
+
+pub async fn update_settings(
+    State(lab): LabState,
+    Form(update): Form<SettingsUpdate>,
+) -> Answer<LabInfo> {
+    answer(&lab, move |lab| lab.update_settings(&update).map(|()| lab.info())).await
+}
+
+#[derive(Deserialize)]
+pub struct LabCodeForm {
+    /// The new code. Without one, the server makes one up.
+    #[serde(default)]
+    code: String,
+}
+
+pub async fn change_lab_code(State(lab): LabState, Form(form): Form<LabCodeForm>) -> Answer<LabInfo> {
+    answer(&lab, move |lab| lab.accounts.change_lab_code(&form.code).map(|()| lab.info())).await
+}
+
+/// Returns the rooms, unless the cluster is out of reach and a command would reach only this node.
+fn reachable_rooms(lab: &Lab) -> Result<&AllRooms, ApiError> {
+    let Some(cause) = lab.rooms.trouble() else { return Ok(&lab.rooms) };
+    let message = format!("{cause}; nothing was changed");
+    Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "not-stored", message))
+}
+
+#[derive(Deserialize)]
+pub struct AnnouncementForm {
+    text: String,
+}
+
+pub async fn announce(State(lab): LabState, Form(form): Form<AnnouncementForm>) -> Answer<Done> {
+    let text = normalize_field(&form.text, "the announcement", MAX_ANNOUNCEMENT_CHARS)?;
+    let text = text.ok_or_else(|| LabError::invalid("the announcement is empty"))?;
+    reachable_rooms(&lab)?.announce(Some(text)).await;
+    Ok(DONE)
+}
+
+pub async fn withdraw_announcement(State(lab): LabState) -> Answer<Done> {
+    reachable_rooms(&lab)?.announce(None).await;
+    Ok(DONE)
+}
+
+pub async fn pause_all(State(lab): LabState) -> Answer<Done> {
+    reachable_rooms(&lab)?.pause_all(true).await;
+    Ok(DONE)
+}
+
+pub async fn resume_all(State(lab): LabState) -> Answer<Done> {
+    reachable_rooms(&lab)?.pause_all(false).await;
+    Ok(DONE)
+}
+
+pub async fn control_room(
+    State(lab): LabState,
+    Path((room, action)): Path<(String, String)>,
+) -> Answer<Done> {
+    let rooms = reachable_rooms(&lab)?;
+    let was_found = match action.as_str() {
+        "pause" => rooms.pause(&room, true).await,
+        "resume" => rooms.pause(&room, false).await,
+        "close" => rooms.close_because(&room, "the instructor has closed the room").await,
+        _ => return Err(no_such_route().into()),
+    };
+    if was_found { Ok(DONE) } else { Err(LabError::not_found("no-such-room", "room").into()) }
+}

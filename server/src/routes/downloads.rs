@@ -1,0 +1,81 @@
+//! Answers that a browser saves as files, and a bound on the memory that large answers hold.
+
+use std::time::Duration;
+
+use axum::{
+    body::{Body, Bytes, to_bytes},
+    http::header,
+    response::{IntoResponse, Response},
+};
+use labcade_shared::message::ErrorCode;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::{Instant, timeout_at},
+};
+
+use super::ApiError;
+use crate::authority::Refusal;
+
+pub const CSV: &str = "text/csv; charset=utf-8";
+pub const ZIP: &str = "application/zip";
+
+/// An answer's size is known only once it is built, so only this many are built at once.
+const MAX_BUILDING: usize = 2;
+/// Memory is counted in blocks of this size. A smaller answer is free, since the socket's buffer
+/// takes it at once.
+const BLOCK_BYTES: usize = 64 << 10;
+const MAX_BLOCKS: usize = (64 << 20) / BLOCK_BYTES;
+const MAX_WAIT: Duration = Duration::from_secs(30);
+
+/// Returns an answer that a browser saves under `name`, which must not hold users' text.
+pub fn attachment(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+    let disposition = format!("attachment; filename=\"{name}\"");
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)];
+    (headers, bytes).into_response()
+}
+
+/// Bounds the memory of one kind of download. An answer holds its memory until its client has read it.
+pub struct DownloadLimiter {
+    building: Semaphore,
+    blocks: Semaphore,
+}
+
+/// An answer's bytes, which give their blocks back when they are dropped.
+struct CountedBytes {
+    bytes: Bytes,
+    _blocks: SemaphorePermit<'static>,
+}
+
+impl AsRef<[u8]> for CountedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl DownloadLimiter {
+    pub const fn new() -> Self {
+        Self { building: Semaphore::const_new(MAX_BUILDING), blocks: Semaphore::const_new(MAX_BLOCKS) }
+    }
+
+    /// Builds an answer after the earlier ones, and returns it once there is memory to spare.
+    pub async fn serve(&'static self, build: impl Future<Output = impl IntoResponse>) -> Response {
+        self.try_serve(build).await.unwrap_or_else(|| {
+            let message = "unread downloads are at their limit of 64 MiB; try again in a moment";
+            ApiError::from(Refusal::new(ErrorCode::ServerFull, message)).into_response()
+        })
+    }
+
+    async fn try_serve(
+        &'static self,
+        build: impl Future<Output = impl IntoResponse>,
+    ) -> Option<Response> {
+        let deadline = Instant::now() + MAX_WAIT;
+        let _building = timeout_at(deadline, self.building.acquire()).await.ok()?.ok()?;
+        let (head, body) = build.await.into_response().into_parts();
+        let bytes = to_bytes(body, usize::MAX).await.ok()?;
+        let count = (bytes.len() / BLOCK_BYTES).min(MAX_BLOCKS) as u32;
+        let blocks = timeout_at(deadline, self.blocks.acquire_many(count)).await.ok()?.ok()?;
+        let counted = Bytes::from_owner(CountedBytes { bytes, _blocks: blocks });
+        Some(Response::from_parts(head, Body::from(counted)))
+    }
+}

@@ -1,0 +1,196 @@
+//! The HTTP routes. `docs/classes.md` and `docs/contests.md` describe them.
+//!
+//! A handler reads the request, calls one part of the [`Lab`], and returns a struct as JSON or an
+//! [`ApiError`]. The rules, including who may see what, are the lab's.
+
+mod classes;
+mod contests;
+mod control;
+mod downloads;
+mod error;
+mod extract;
+mod guard;
+mod library;
+mod lobby;
+mod metrics;
+mod overview;
+mod players;
+mod replays;
+mod results;
+mod uploads;
+mod websocket;
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{Request, State},
+    http::{HeaderValue, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
+    routing::{any, delete, get, post, put},
+};
+use error::ApiError;
+use extract::Caller;
+pub use metrics::lateness_histogram;
+use prometheus_client::metrics::histogram::Histogram;
+use serde::Serialize;
+
+use crate::{
+    lab::{Lab, LabError},
+    net::pages,
+};
+
+type LabState = State<Arc<Lab>>;
+/// What a handler that answers in JSON returns.
+type Answer<T> = Result<Json<T>, ApiError>;
+
+/// The answer to an action that has nothing to report.
+#[derive(Serialize)]
+struct Done {
+    /// Always true, since a failure is answered with an error.
+    ok: bool,
+}
+
+const DONE: Json<Done> = Json(Done { ok: true });
+
+/// Returns every route, behind the checks of `Host` and `Origin`.
+pub fn router(lab: Arc<Lab>, lateness: Histogram, public_url: Option<&str>) -> Router {
+    let host_names = Arc::new(guard::HostNames::new(public_url));
+    Router::new()
+        .route("/ws", get(websocket::upgrade))
+        .route("/healthz", get(metrics::health))
+        .route("/metrics", get(|lab| metrics::metrics(lab, lateness)))
+        .with_state(lab.clone())
+        .merge(pages::router())
+        .merge(api_router(lab))
+        .layer(middleware::from_fn_with_state(host_names, guard::check))
+}
+
+/// Returns the routes under `/api/`. Each checks its own credentials.
+pub fn api_router(lab: Arc<Lab>) -> Router {
+    let require_admin = middleware::from_fn_with_state(lab.clone(), require_admin_token);
+    Router::new()
+        .route("/api/lab", get(lobby::lab_info))
+        .route("/api/qr.svg", get(lobby::qr_code))
+        .route("/api/me", get(lobby::me).post(lobby::sign_in))
+        .route("/api/games", get(lobby::games))
+        .route("/api/rooms", get(lobby::rooms))
+        .route("/api/leaderboard", get(lobby::leaderboards))
+        .route("/api/replays", get(replays::list))
+        .route("/api/replays/{id}", get(replays::download))
+        .route("/api/assets/{hash}", get(replays::picture))
+        .route("/api/contests", get(contests::public_list))
+        .route("/api/contests/wall", get(contests::on_wall))
+        .route("/api/contests/{id}", get(contests::public_details))
+        .route("/api/templates/{game}", get(uploads::template))
+        .route("/api/packs", get(uploads::list_own))
+        .route("/api/packs/{game}", post(uploads::upload))
+        .route("/api/packs/{game}/draft", post(uploads::submit_draft))
+        .route("/api/uploads/{id}", get(uploads::open).delete(uploads::remove))
+        .route("/api/uploads/{id}/zip", get(uploads::zip))
+        .merge(admin_routes().route_layer(require_admin))
+        .route_layer(middleware::map_response(error::delay_refusal))
+        .route_layer(middleware::map_response(forbid_caching))
+        .route_layer(middleware::from_fn_with_state(lab.clone(), catch_up))
+        .with_state(lab)
+}
+
+/// Returns the routes that need the admin token.
+fn admin_routes() -> Router<Arc<Lab>> {
+    Router::new()
+        .route("/api/admin/overview", get(overview::overview))
+        .route("/api/admin/settings", put(control::update_settings))
+        .route("/api/admin/lab-code", post(control::change_lab_code))
+        .route("/api/admin/announce", post(control::announce).delete(control::withdraw_announcement))
+        .route("/api/admin/pause", post(control::pause_all))
+        .route("/api/admin/resume", post(control::resume_all))
+        .route("/api/admin/rooms/{room}/{action}", post(control::control_room))
+        .route("/api/admin/connections/{id}", delete(players::disconnect))
+        .route("/api/admin/players/{id}", delete(players::erase))
+        .route("/api/admin/players/{id}/name", put(players::rename))
+        .route("/api/admin/players/{id}/{action}", post(players::control))
+        .route("/api/admin/classes", get(classes::list).post(classes::create))
+        .route("/api/admin/classes/{id}", put(classes::rename))
+        .route("/api/admin/classes/{id}/{action}", post(classes::control))
+        .route("/api/admin/roster", get(classes::roster).put(classes::import_roster))
+        .route("/api/admin/roster.csv", get(classes::roster_csv))
+        .route("/api/admin/slips", get(classes::slips))
+        .route("/api/admin/results", get(results::latest))
+        .route("/api/admin/results.csv", get(results::csv))
+        .route("/api/admin/offers", get(library::offers).put(library::update_offer))
+        .route("/api/admin/packs", get(library::list))
+        .route("/api/admin/packs.zip", get(library::zip))
+        .route("/api/admin/packs/{game}/{name}", put(library::upload))
+        .route("/api/admin/uploads/{id}/approval", put(library::approve).delete(library::withdraw))
+        .route("/api/admin/contests", get(contests::list).post(contests::create))
+        .route(
+            "/api/admin/contests/{id}",
+            get(contests::details).put(contests::update).delete(contests::remove),
+        )
+        .route("/api/admin/contests/{id}/{action}", post(contests::control))
+        .route("/api/admin/contests/{id}/results.csv", get(results::contest_csv))
+        .route("/api/admin/contests/{id}/players/{player}/rerun", post(contests::grant_attempt))
+        .route("/api/admin/contests/{id}/entrants/{index}/withdraw", post(contests::withdraw))
+        .route("/api/admin/contests/{id}/bouts/{bout}/award", post(contests::award))
+        .route("/api/admin/{*rest}", any(async || ApiError::from(no_such_route())))
+}
+
+async fn require_admin_token(
+    State(lab): LabState,
+    Caller(credentials): Caller,
+    request: Request,
+    next: Next,
+) -> Response {
+    match lab.accounts.check_admin_token(&credentials) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => {
+            ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::from(refusal)).into_response()
+        }
+    }
+}
+
+/// In a cluster, waits until this node has every change that any node confirmed before the request.
+async fn catch_up(State(lab): LabState, request: Request, next: Next) -> Response {
+    if let Some(node) = lab.rooms.node() {
+        node.catch_up().await;
+    }
+    next.run(request).await
+}
+
+/// Keeps an answer out of a shared machine's cache, unless its handler chose otherwise.
+async fn forbid_caching(mut response: Response) -> Response {
+    let no_store = HeaderValue::from_static("no-store");
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(no_store);
+    response
+}
+
+/// Runs work that may wait for the disk on a thread that may block.
+async fn blocking<T: Send + 'static>(
+    lab: &Arc<Lab>,
+    work: impl FnOnce(&Lab) -> Result<T, LabError> + Send + 'static,
+) -> Result<T, ApiError> {
+    let lab = lab.clone();
+    let done = tokio::task::spawn_blocking(move || work(&lab)).await;
+    Ok(done.map_err(|_| LabError::internal("the server failed at this"))??)
+}
+
+/// Runs work as [`blocking`] does, and answers with its result as JSON.
+async fn answer<T: Send + 'static>(
+    lab: &Arc<Lab>,
+    work: impl FnOnce(&Lab) -> Result<T, LabError> + Send + 'static,
+) -> Answer<T> {
+    blocking(lab, work).await.map(Json)
+}
+
+/// Runs an action as [`blocking`] does, and answers that it is done.
+async fn perform(
+    lab: &Arc<Lab>,
+    action: impl FnOnce(&Lab) -> Result<(), LabError> + Send + 'static,
+) -> Answer<Done> {
+    blocking(lab, action).await.map(|()| DONE)
+}
+
+fn no_such_route() -> LabError {
+    LabError::not_found("no-such-route", "route")
+}

@@ -1,0 +1,95 @@
+//! Everything that the dashboard shows live, in one answer.
+
+use axum::extract::State;
+use labcade_shared::{Tick, message::RoomListing};
+use serde::Serialize;
+
+use super::{Answer, LabState, answer};
+use crate::{
+    authority::Standing,
+    engine::{ConnectionInfo, Load, RoomInfo},
+    lab::{LabInfo, classes::ClassSummary, players::PlayerSummary},
+    store::now,
+};
+
+/// The answer of `/api/admin/overview`.
+#[derive(Serialize)]
+pub struct Overview {
+    /// The server's time, in seconds since 1970.
+    now: u64,
+    /// The lab's code, link and settings.
+    lab: LabInfo,
+    /// The addresses at which users can reach the server, the likeliest first.
+    addresses: Vec<String>,
+    /// Whether the server listens only on loopback, so that no other machine can connect.
+    loopback_only: bool,
+    /// Whether the instructor can change the lab code.
+    code_can_change: bool,
+    /// Whether other machines are known to reach the server.
+    remote_seen: bool,
+    /// The load of the server, or of the whole cluster.
+    load: Load,
+    /// Each node's load. The list is empty outside a cluster.
+    nodes: Vec<NodeLoad>,
+    /// Every class, oldest first.
+    classes: Vec<ClassSummary>,
+    /// The current class's students and latest guests, and anyone else who is connected.
+    people: Vec<PlayerSummary>,
+    /// Every open WebSocket.
+    connections: Vec<ConnectionInfo>,
+    /// Every open room.
+    rooms: Vec<RoomOverview>,
+    /// How many of the current class's uploads have a version that is waiting for approval.
+    unapproved: usize,
+}
+
+/// The load of one node of a cluster.
+#[derive(Serialize)]
+pub struct NodeLoad {
+    /// The node's name.
+    name: String,
+    /// The node's load.
+    load: Load,
+}
+
+/// A room as the dashboard shows it.
+#[derive(Serialize)]
+pub struct RoomOverview {
+    /// The room's row of `/api/rooms`.
+    #[serde(flatten)]
+    listing: RoomListing,
+    /// The match's tick.
+    tick: Tick,
+    /// Whether the instructor has paused the room.
+    frozen: bool,
+    /// Each seat's score so far.
+    standings: Vec<Standing>,
+}
+
+pub async fn overview(State(lab): LabState) -> Answer<Overview> {
+    let (connections, rooms, (load, nodes)) =
+        tokio::join!(lab.rooms.connections(), lab.rooms.list(), lab.rooms.load());
+    answer(&lab, move |lab| {
+        let connected = connections.iter().filter_map(|connection| connection.player.as_ref());
+        let people = lab.players.list(connected.map(|player| player.id.as_str()).collect())?;
+        let rooms = rooms.into_iter().map(|RoomInfo { listing, tick, frozen, standings, .. }| {
+            RoomOverview { listing, tick, frozen, standings }
+        });
+        Ok(Overview {
+            now: now(),
+            lab: lab.info(),
+            addresses: lab.links.addresses(),
+            loopback_only: lab.links.is_loopback_only(),
+            code_can_change: lab.accounts.can_change_lab_code(),
+            remote_seen: load.remote_seen || lab.links.is_known_reachable(),
+            load,
+            nodes: nodes.into_iter().map(|(name, load)| NodeLoad { name, load }).collect(),
+            classes: lab.classes.list(),
+            people,
+            connections,
+            rooms: rooms.collect(),
+            unapproved: lab.uploads.count_unapproved(),
+        })
+    })
+    .await
+}

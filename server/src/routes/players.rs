@@ -1,0 +1,84 @@
+//! The instructor's control of players and their connections.
+
+use axum::{
+    Json,
+    extract::{Path, State},
+};
+use serde::Serialize;
+
+use super::{
+    Answer, DONE, Done, LabState, blocking,
+    extract::{Form, NameForm},
+    no_such_route,
+};
+use crate::lab::LabError;
+
+const REMOVED: &str = "the instructor has removed you";
+
+/// The answer to renaming a player.
+#[derive(Serialize)]
+pub struct Renamed {
+    /// The name that games show from now on.
+    name: String,
+}
+
+/// The answer to removing, barring or unbarring a player.
+#[derive(Serialize)]
+pub struct Removed {
+    /// How many seats the player was removed from.
+    removed: usize,
+}
+
+/// The answer to erasing a player.
+#[derive(Serialize)]
+pub struct Erased {
+    /// How many replays were deleted.
+    replays: usize,
+}
+
+pub async fn disconnect(State(lab): LabState, Path(id): Path<u64>) -> Answer<Done> {
+    if lab.rooms.disconnect(id, REMOVED).await {
+        return Ok(DONE);
+    }
+    Err(LabError::not_found("no-such-connection", "connection").into())
+}
+
+pub async fn rename(
+    State(lab): LabState,
+    Path(id): Path<String>,
+    Form(form): Form<NameForm>,
+) -> Answer<Renamed> {
+    let player = id.clone();
+    let name = blocking(&lab, move |lab| lab.players.rename(&player, &form.name)).await?;
+    lab.rooms.rename(&id, &name).await;
+    Ok(Json(Renamed { name }))
+}
+
+pub async fn control(
+    State(lab): LabState,
+    Path((id, action)): Path<(String, String)>,
+) -> Answer<Removed> {
+    let player = id.clone();
+    let set_barred = |barred| blocking(&lab, move |lab| lab.players.set_barred(&player, barred));
+    let removed = match action.as_str() {
+        "remove" => lab.rooms.kick(&id, REMOVED).await,
+        "bar" => {
+            set_barred(true).await?;
+            lab.rooms.kick(&id, "the instructor has barred you").await
+        }
+        "unbar" => {
+            set_barred(false).await?;
+            0
+        }
+        _ => return Err(no_such_route().into()),
+    };
+    Ok(Json(Removed { removed }))
+}
+
+pub async fn erase(State(lab): LabState, Path(id): Path<String>) -> Answer<Erased> {
+    let player = id.clone();
+    let replays = blocking(&lab, move |lab| lab.players.erase(&player)).await?;
+    lab.rooms.kick(&id, REMOVED).await;
+    lab.rooms.own().forget(&id).await;
+    Ok(Json(Erased { replays }))
+}
