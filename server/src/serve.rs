@@ -12,12 +12,13 @@ use crate::{
     cluster::{AllRooms, Node, Parts},
     engine::{self, Desk, Engine, Limits, Rooms, Services},
     lab::{Lab, LabConfig},
-    net, routes,
+    net,
     recording::{
         Clerk, Faults, Reels, Replays,
         journal::{Journal, JournalFile, Logged, read_pack},
         recover,
     },
+    routes,
     settings::Settings,
     store::Store,
     sync::spawn,
@@ -123,14 +124,8 @@ impl Server {
             lab_code: settings.lab_code.clone(),
             admin_token: settings.admin_token.clone(),
         };
-        let lab = Lab::open(
-            &config,
-            store,
-            catalog.clone(),
-            all_rooms.clone(),
-            replays.clone(),
-        )
-        .map_err(StartError::data)?;
+        let lab = Lab::open(&config, store, catalog.clone(), all_rooms.clone(), replays.clone())
+            .map_err(StartError::data)?;
         let authority: Arc<dyn Authority> = lab.clone();
         replays.answer_to(&authority);
 

@@ -131,7 +131,8 @@ impl Accounts {
             let message = "the code can be changed only under --lab without --lab-code";
             return Err(LabError::conflict(message));
         }
-        let code = normalize_field(&secrets::normalize_code(typed), "the code", MAX_LAB_CODE_CHARS)?;
+        let code =
+            normalize_field(&secrets::normalize_code(typed), "the code", MAX_LAB_CODE_CHARS)?;
         let code = code.unwrap_or_else(secrets::new_lab_code);
         if !code.bytes().all(|c| c.is_ascii_alphanumeric()) {
             return Err(LabError::invalid("a lab code holds only the letters A to Z and digits"));

@@ -92,7 +92,8 @@ impl Classes {
             };
             self.store.commit(Change::setting("class", next))?;
         }
-        let students = snapshot.players.values().filter(|it| it.class == class && it.code.is_some());
+        let students =
+            snapshot.players.values().filter(|it| it.class == class && it.code.is_some());
         let students = students.map(|student| student.id.clone()).collect();
         self.store.commit(Change::Archive { class, archived: true })?;
         Ok(students)
@@ -105,7 +106,11 @@ impl Classes {
     }
 
     /// Replaces a class's roster with the one in `file`. Known students keep their codes.
-    pub fn import_roster(&self, class: Option<&str>, file: &[u8]) -> Result<Vec<Student>, LabError> {
+    pub fn import_roster(
+        &self,
+        class: Option<&str>,
+        file: &[u8],
+    ) -> Result<Vec<Student>, LabError> {
         let rows = roster::read(file)?;
         let _guard = self.edit_lock.acquire()?;
         let class = self.find_active(class)?.id;

@@ -92,9 +92,25 @@ impl Results {
     /// Returns CSV with a row for each seat of each match, oldest first.
     pub fn csv(&self, class: Option<&str>) -> Result<Vec<u8>, LabError> {
         let headings = [
-            "match", "game", "pack", "player", "student_id", "score", "outcome", "ticks", "seed",
-            "finished_at", "replay", "replay_url", "kind", "seat", "options", "lineup", "clock",
-            "protocol", "class",
+            "match",
+            "game",
+            "pack",
+            "player",
+            "student_id",
+            "score",
+            "outcome",
+            "ticks",
+            "seed",
+            "finished_at",
+            "replay",
+            "replay_url",
+            "kind",
+            "seat",
+            "options",
+            "lineup",
+            "clock",
+            "protocol",
+            "class",
         ];
         let replay_columns = self.replay_columns();
         let cells = |row: ResultRow| {

@@ -47,7 +47,8 @@ pub fn new_guest_secret() -> String {
 /// is a hash of the secret, so a guest can join even while nothing can be stored.
 pub fn guest_id(secret: &str) -> Option<String> {
     let letters = secret.strip_prefix(GUEST_PREFIX)?;
-    let is_well_formed = letters.len() == SECRET_CHARS && letters.bytes().all(|c| ALPHABET.contains(&c));
+    let is_well_formed =
+        letters.len() == SECRET_CHARS && letters.bytes().all(|c| ALPHABET.contains(&c));
     is_well_formed.then(|| format!("{:.24x}", Sha256::digest(secret)))
 }
 

@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn no_cell_is_a_formula_and_numbers_stay_numbers() {
-        let cells = ["=1+1", "+1", "-1+1", "@A1", "a;=1", "-5", "Anne-Marie", "007"].map(escape_formula);
+        let cells =
+            ["=1+1", "+1", "-1+1", "@A1", "a;=1", "-5", "Anne-Marie", "007"].map(escape_formula);
         assert_eq!(cells, ["'=1+1", "'+1", "'-1+1", "'@A1", "a;'=1", "-5", "Anne-Marie", "007"]);
     }
 }

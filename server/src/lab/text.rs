@@ -16,7 +16,11 @@ pub fn normalize_text(text: &str) -> String {
 ///
 /// # Errors
 /// Fails if the text has more than `max_chars` characters. The message calls the field `what`.
-pub fn normalize_field(text: &str, what: &str, max_chars: usize) -> Result<Option<String>, LabError> {
+pub fn normalize_field(
+    text: &str,
+    what: &str,
+    max_chars: usize,
+) -> Result<Option<String>, LabError> {
     let text = normalize_text(text);
     if text.chars().count() > max_chars {
         let message = format!("{what} is over the limit of {max_chars} characters");

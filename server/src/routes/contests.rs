@@ -64,7 +64,10 @@ pub async fn details(State(lab): LabState, Path(id): Path<String>) -> Answer<Con
     answer(&lab, move |lab| lab.contests.details(&Viewer::Instructor, &id)).await
 }
 
-pub async fn create(State(lab): LabState, Form(request): Form<NewContest>) -> Answer<ContestDetails> {
+pub async fn create(
+    State(lab): LabState,
+    Form(request): Form<NewContest>,
+) -> Answer<ContestDetails> {
     create_with(&lab, move |editor| editor.create(&request)).await
 }
 
@@ -119,7 +122,8 @@ async fn create_with(
     lab: &Arc<Lab>,
     create: impl FnOnce(&ContestEditor) -> Result<String, LabError> + Send + 'static,
 ) -> Answer<ContestDetails> {
-    answer(lab, |lab| lab.contests.details(&Viewer::Instructor, &create(&lab.contest_editor)?)).await
+    answer(lab, |lab| lab.contests.details(&Viewer::Instructor, &create(&lab.contest_editor)?))
+        .await
 }
 
 /// Changes a contest, and answers with the contest as it then stands.

@@ -29,7 +29,10 @@ pub struct LabCodeForm {
     code: String,
 }
 
-pub async fn change_lab_code(State(lab): LabState, Form(form): Form<LabCodeForm>) -> Answer<LabInfo> {
+pub async fn change_lab_code(
+    State(lab): LabState,
+    Form(form): Form<LabCodeForm>,
+) -> Answer<LabInfo> {
     answer(&lab, move |lab| lab.accounts.change_lab_code(&form.code).map(|()| lab.info())).await
 }
 

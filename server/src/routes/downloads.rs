@@ -54,7 +54,10 @@ impl AsRef<[u8]> for CountedBytes {
 
 impl DownloadLimiter {
     pub const fn new() -> Self {
-        Self { building: Semaphore::const_new(MAX_BUILDING), blocks: Semaphore::const_new(MAX_BLOCKS) }
+        Self {
+            building: Semaphore::const_new(MAX_BUILDING),
+            blocks: Semaphore::const_new(MAX_BLOCKS),
+        }
     }
 
     /// Builds an answer after the earlier ones, and returns it once there is memory to spare.

@@ -42,12 +42,18 @@ pub async fn upload(
     receive_upload(lab, UploadTarget::new(&Viewer::Instructor, &game, &name)?, query, body).await
 }
 
-pub async fn list(State(lab): LabState, Query(query): Query<ClassQuery>) -> Answer<Vec<AuthoredPack>> {
+pub async fn list(
+    State(lab): LabState,
+    Query(query): Query<ClassQuery>,
+) -> Answer<Vec<AuthoredPack>> {
     let class = lab.classes.find(query.class.as_deref())?.id;
     answer(&lab, move |lab| lab.uploads.list_class(&class)).await
 }
 
-pub async fn zip(State(lab): LabState, Query(query): Query<ZipQuery>) -> Result<Response, ApiError> {
+pub async fn zip(
+    State(lab): LabState,
+    Query(query): Query<ZipQuery>,
+) -> Result<Response, ApiError> {
     let class = lab.classes.find(query.class.as_deref())?.id;
     let versions =
         if query.versions.as_deref() == Some("all") { Versions::All } else { Versions::Latest };

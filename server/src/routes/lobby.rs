@@ -60,7 +60,8 @@ pub struct GameEntry {
 
 impl From<GameListing> for GameEntry {
     fn from(listing: GameListing) -> Self {
-        let capabilities = find_game(&listing.id).map(|game| game.capabilities()).unwrap_or_default();
+        let capabilities =
+            find_game(&listing.id).map(|game| game.capabilities()).unwrap_or_default();
         Self {
             listing,
             duels: capabilities.duel_options.is_some(),
@@ -78,7 +79,10 @@ pub async fn lab_info(State(lab): LabState, Caller(credentials): Caller) -> Answ
 }
 
 /// Answers with the QR code of the link to the lobby.
-pub async fn qr_code(State(lab): LabState, Caller(credentials): Caller) -> Result<Response, ApiError> {
+pub async fn qr_code(
+    State(lab): LabState,
+    Caller(credentials): Caller,
+) -> Result<Response, ApiError> {
     lab.accounts.check_lab_code(&credentials)?;
     let svg = qr_svg(&lab.links.lobby_link())
         .ok_or_else(|| LabError::conflict("the link is too long for a QR code"))?;

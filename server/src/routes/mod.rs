@@ -102,7 +102,10 @@ fn admin_routes() -> Router<Arc<Lab>> {
         .route("/api/admin/overview", get(overview::overview))
         .route("/api/admin/settings", put(control::update_settings))
         .route("/api/admin/lab-code", post(control::change_lab_code))
-        .route("/api/admin/announce", post(control::announce).delete(control::withdraw_announcement))
+        .route(
+            "/api/admin/announce",
+            post(control::announce).delete(control::withdraw_announcement),
+        )
         .route("/api/admin/pause", post(control::pause_all))
         .route("/api/admin/resume", post(control::resume_all))
         .route("/api/admin/rooms/{room}/{action}", post(control::control_room))

@@ -72,9 +72,10 @@ pub async fn overview(State(lab): LabState) -> Answer<Overview> {
     answer(&lab, move |lab| {
         let connected = connections.iter().filter_map(|connection| connection.player.as_ref());
         let people = lab.players.list(connected.map(|player| player.id.as_str()).collect())?;
-        let rooms = rooms.into_iter().map(|RoomInfo { listing, tick, frozen, standings, .. }| {
-            RoomOverview { listing, tick, frozen, standings }
-        });
+        let rooms =
+            rooms.into_iter().map(|RoomInfo { listing, tick, frozen, standings, .. }| {
+                RoomOverview { listing, tick, frozen, standings }
+            });
         Ok(Overview {
             now: now(),
             lab: lab.info(),

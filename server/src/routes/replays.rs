@@ -43,7 +43,8 @@ pub async fn list(
 ) -> Answer<Vec<ReplayListing>> {
     answer(&lab, move |lab| {
         let replays = lab.replays.newest_first().into_iter();
-        let visible = replays.filter(|it| lab.visibility.may_see_replay(&viewer, it.facts.as_ref()));
+        let visible =
+            replays.filter(|it| lab.visibility.may_see_replay(&viewer, it.facts.as_ref()));
         let rows = visible.take(query.limit.unwrap_or(DEFAULT_LIST_ROWS));
         Ok(rows.map(|replay| replay.listing.clone()).collect())
     })

@@ -28,13 +28,19 @@ pub async fn latest(
     answer(&lab, move |lab| lab.results.latest(class.as_deref())).await
 }
 
-pub async fn csv(State(lab): LabState, Query(query): Query<ClassQuery>) -> Result<Response, ApiError> {
+pub async fn csv(
+    State(lab): LabState,
+    Query(query): Query<ClassQuery>,
+) -> Result<Response, ApiError> {
     let class = class_or_all(&lab, &query)?;
     let csv = blocking(&lab, move |lab| lab.results.csv(class.as_deref())).await?;
     Ok(attachment("results.csv", CSV, csv))
 }
 
-pub async fn contest_csv(State(lab): LabState, Path(id): Path<String>) -> Result<Response, ApiError> {
+pub async fn contest_csv(
+    State(lab): LabState,
+    Path(id): Path<String>,
+) -> Result<Response, ApiError> {
     let csv = blocking(&lab, move |lab| lab.results.contest_csv(&id)).await?;
     Ok(attachment("contest.csv", CSV, csv))
 }

@@ -118,7 +118,8 @@ fn record_match(db: &Connection, finished: &FinishedMatch) -> Result<()> {
             if *showed_up {
                 record_visit(db, player, name, *end)?;
             }
-            class = query_text(db, "SELECT class FROM players WHERE id = ?1", [player])?.unwrap_or(class);
+            class = query_text(db, "SELECT class FROM players WHERE id = ?1", [player])?
+                .unwrap_or(class);
         }
         let outcome = serde_json::json!(outcome);
         let outcome = outcome.as_str();

@@ -237,5 +237,6 @@ pub(super) fn record_attempt(db: &Connection, finished: &FinishedMatch) -> Resul
     let scores = serde_json::json!(scores.collect::<Vec<_>>()).to_string();
     let sql = "INSERT OR IGNORE INTO plays SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM contests
                WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM erasures WHERE player = ?2 AND at >= ?8)";
-    run(db, sql, params![id, slot, turn, facts.id, ticks, finished_at, scores, started_at]).map(drop)
+    run(db, sql, params![id, slot, turn, facts.id, ticks, finished_at, scores, started_at])
+        .map(drop)
 }

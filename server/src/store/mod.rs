@@ -32,10 +32,10 @@ pub use backup::back_up_database;
 #[allow(deprecated)]
 pub use compat::Directory;
 pub use queries::{from_json, rows};
-pub use results::ResultRow;
-pub use snapshot::{Class, Player, Settings, StoreSnapshot, StoredPack, Version};
 pub use record::{Change, Record, Student, Upload, new_id, now};
+pub use results::ResultRow;
 use rusqlite::{Connection, MAIN_DB};
+pub use snapshot::{Class, Player, Settings, StoreSnapshot, StoredPack, Version};
 use tokio::sync::watch;
 use writer::{Job, Writer};
 

@@ -13,7 +13,7 @@ use std::{
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
 use super::{
-    StoreSnapshot, Record, Shared, StoreError,
+    Record, Shared, StoreError, StoreSnapshot,
     apply::{Effects, apply},
 };
 

@@ -14,7 +14,7 @@ use tungstenite::client::IntoClientRequest;
 /// each parameter.
 fn routes(prefix: &str) -> Vec<String> {
     let mut found = Vec::new();
-    for route in include_str!("../../src/lab/routes/mod.rs").split(".route(").skip(1) {
+    for route in include_str!("../../src/routes/mod.rs").split(".route(").skip(1) {
         let (path, handlers) = route.trim_start()[1..].split_once('"').unwrap();
         let parts: Vec<_> =
             path.split('/').map(|part| if part.starts_with('{') { "1" } else { part }).collect();
@@ -57,8 +57,8 @@ fn every_admin_route_refuses_a_missing_or_wrong_token() {
 #[test]
 fn every_other_route_wants_the_lab_code() {
     let lab = Server::start_lab();
-    let mut routes = routes("/api/");
-    routes.extend(["games", "rooms", "replays"].map(|list| format!("GET /api/{list}")));
+    let routes = routes("/api/");
+    assert!(routes.contains(&"GET /api/replays".into()));
     for route in routes {
         assert_eq!(lab.http(&route, &[], "").status, 401, "{route}");
     }

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use labcade_shared::message::Outcome;
 
 use super::answers::{DecidedBy, TableRow};
-use crate::store::contests::{Format, AttemptResult};
+use crate::store::contests::{AttemptResult, Format};
 
 const POINTS_FOR_A_WIN: u32 = 3;
 /// A drawn knockout bout is played once more with the sides swapped. Then the better seed goes on.
@@ -142,7 +142,9 @@ pub fn seat_of_side(side: usize, turn: u32) -> usize {
 pub fn decide(format: Format, pair: [usize; 2], attempts: &[AttemptResult]) -> Option<Decision> {
     let mut draws = 0;
     for attempt in attempts {
-        let [Some(one), Some(other)] = [0, 1].map(|it| attempt.seats.get(seat_of_side(it, attempt.turn))) else {
+        let [Some(one), Some(other)] =
+            [0, 1].map(|it| attempt.seats.get(seat_of_side(it, attempt.turn)))
+        else {
             continue;
         };
         let seats = [one, other];
@@ -161,7 +163,9 @@ pub fn decide(format: Format, pair: [usize; 2], attempts: &[AttemptResult]) -> O
             Outcome::Lost => return played(DecidedBy::Played, Some(1)),
             Outcome::Draw if format == Format::RoundRobin => return played(DecidedBy::Draw, None),
             Outcome::Draw if draws + 1 < DRAWS_BEFORE_SEEDING => draws += 1,
-            Outcome::Draw => return played(DecidedBy::Seeding, Some(usize::from(pair[1] < pair[0]))),
+            Outcome::Draw => {
+                return played(DecidedBy::Seeding, Some(usize::from(pair[1] < pair[0])));
+            }
         }
     }
     None

@@ -27,7 +27,10 @@ impl Claims {
     pub fn try_claim(&self, attempt: &AttemptId) -> bool {
         let AttemptId { id, slot, turn, .. } = attempt;
         self.try_claim_locally(attempt)
-            && self.rooms.node().is_none_or(|node| node.claim_ticket(&format!("{id} {slot} {turn}")))
+            && self
+                .rooms
+                .node()
+                .is_none_or(|node| node.claim_ticket(&format!("{id} {slot} {turn}")))
     }
 
     /// Renews the claims of the attempts that are being played, and drops the expired claims.

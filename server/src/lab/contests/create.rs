@@ -89,7 +89,11 @@ pub struct NewContest {
     wait: Option<u32>,
 }
 
-pub(super) fn check_range(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32, LabError> {
+pub(super) fn check_range(
+    what: &str,
+    value: u32,
+    range: RangeInclusive<u32>,
+) -> Result<u32, LabError> {
     let message =
         || format!("{what} must be from {} to {}, not {value}", range.start(), range.end());
     if range.contains(&value) { Ok(value) } else { Err(LabError::invalid(message())) }
@@ -236,7 +240,8 @@ impl ContestEditor {
         };
         let count = request.entrants.len().try_into().unwrap_or(u32::MAX);
         check_range("the number of entrants", count, 2..=max_entrants as u32)?;
-        let entrants = request.entrants.iter().map(|entrant| self.resolve_entrant(entrant, class, plan));
+        let entrants =
+            request.entrants.iter().map(|entrant| self.resolve_entrant(entrant, class, plan));
         let entrants = entrants.collect::<Result<Vec<_>, _>>()?;
         let mut seen = BTreeSet::new();
         let is_repeat = |it| !seen.insert(it) && !matches!(it, &Entrant::Bot(_));
@@ -256,7 +261,12 @@ impl ContestEditor {
 
     /// Turns an entrant as the instructor named it into the form that is stored. A fighter that is
     /// named by its pack's id is fixed at its latest version.
-    fn resolve_entrant(&self, wanted: &Entrant, class: &str, plan: &Plan) -> Result<Entrant, LabError> {
+    fn resolve_entrant(
+        &self,
+        wanted: &Entrant,
+        class: &str,
+        plan: &Plan,
+    ) -> Result<Entrant, LabError> {
         let (info, snapshot) = (plan.pack.game.info(), self.store.snapshot());
         let missing = |kind, name: &str| {
             LabError::invalid(format!("{} has no {kind} \"{name:.40}\"", info.id))

@@ -63,7 +63,8 @@ impl ContestEditor {
                 contest.title = title;
             }
             if let Rules::Assignment { attempts, deadline, released } = &mut contest.rules {
-                *attempts = check_range("attempts", update.attempts.unwrap_or(*attempts), ATTEMPTS)?;
+                *attempts =
+                    check_range("attempts", update.attempts.unwrap_or(*attempts), ATTEMPTS)?;
                 *released = update.released.unwrap_or(*released);
                 if let Some(time) = &update.deadline {
                     *deadline = time.as_ref().map(Timestamp::seconds).transpose()?;
@@ -71,7 +72,9 @@ impl ContestEditor {
                     contest.ended_at = None;
                     contest.excused.clear();
                 }
-            } else if update.attempts.is_some() || update.released.is_some() || update.deadline.is_some()
+            } else if update.attempts.is_some()
+                || update.released.is_some()
+                || update.deadline.is_some()
             {
                 let message = "only an assignment has attempts, a deadline and a release";
                 return Err(LabError::invalid(message));
@@ -116,8 +119,11 @@ impl ContestEditor {
     pub fn grant_attempt(&self, id: &str, player: &str) -> Result<(), LabError> {
         self.modify(id, |state, contest| {
             let is_listed = Scoreboard::new(state).rows().iter().any(|row| row.player_id == player);
-            let player =
-                if is_listed { player.into() } else { self.players.resolve(&contest.class, player)? };
+            let player = if is_listed {
+                player.into()
+            } else {
+                self.players.resolve(&contest.class, player)?
+            };
             if matches!(contest.rules, Rules::Tournament(_)) {
                 return Err(LabError::invalid("a tournament has no reruns"));
             }

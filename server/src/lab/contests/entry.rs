@@ -73,7 +73,8 @@ impl ContestEntry {
         if let Some(room) = scoreboard.current_room(&player.id) {
             return Ok(Some(Placement::Enter(room.code.clone())));
         }
-        let attempt = state.attempt_id(&player.id, scoreboard.next_turn(&player.id).map_err(refuse)?);
+        let attempt =
+            state.attempt_id(&player.id, scoreboard.next_turn(&player.id).map_err(refuse)?);
         let plan = self.contests.planner.plan_attempt(contest, &attempt, player)?;
         Ok(self.contests.claims.try_claim(&attempt).then(|| Placement::Open(Box::new(plan))))
     }

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::{
     ContestState,
+    answers::{EntrantKind, ScoreRow},
     scoreboard::Scoreboard,
     tournament::TournamentState,
-    answers::{EntrantKind, ScoreRow},
 };
 use crate::lab::{
     LabError,
@@ -30,8 +30,21 @@ fn enum_cell(value: impl Serialize) -> String {
 
 fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
     let headings = [
-        "player", "student_id", "status", "score", "rank", "attempts", "outcome", "ticks",
-        "finished_at", "replay", "replay_url", "protocol", "json_attempts", "on_roster", "contest",
+        "player",
+        "student_id",
+        "status",
+        "score",
+        "rank",
+        "attempts",
+        "outcome",
+        "ticks",
+        "finished_at",
+        "replay",
+        "replay_url",
+        "protocol",
+        "json_attempts",
+        "on_roster",
+        "contest",
     ];
     let scoreboard = Scoreboard::new(state);
     let mut rows = scoreboard.rows();
@@ -62,8 +75,17 @@ fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<V
 
 fn table_csv(tournament: &TournamentState<'_>) -> Result<Vec<u8>, LabError> {
     let headings = [
-        "rank", "entrant", "kind", "player", "student_id", "won", "drawn", "lost", "points",
-        "scored", "conceded",
+        "rank",
+        "entrant",
+        "kind",
+        "player",
+        "student_id",
+        "won",
+        "drawn",
+        "lost",
+        "points",
+        "scored",
+        "conceded",
     ];
     let rows = tournament.table().into_iter().filter_map(|row| {
         let entrant = tournament.rules.entrants.get(row.entrant)?;

@@ -29,6 +29,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use answers::{ContestDetails, ContestStatus, ContestSummary};
 use claims::Claims;
 pub use create::NewContest;
 pub use editor::{ContestEditor, ContestUpdate};
@@ -37,7 +38,6 @@ use planner::MatchPlanner;
 pub(crate) use scheduler::start_scheduler;
 use state::{ContestState, LiveRoom};
 use tokio::sync::Notify;
-use answers::{ContestDetails, ContestStatus, ContestSummary};
 use view::ContestView;
 
 use super::{
@@ -208,7 +208,8 @@ impl Contests {
             Rules::Tournament(tournament) => &tournament.entrants[..],
             _ => &[],
         };
-        let people: Vec<_> = entrants.iter().filter_map(|it| tournament::owner(snapshot, it)).collect();
+        let people: Vec<_> =
+            entrants.iter().filter_map(|it| tournament::owner(snapshot, it)).collect();
         let results = Arc::new(self.store.contest_results(contest, &people)?);
         lock(&self.cached_results).insert(contest.id.clone(), (generation, results.clone()));
         Ok(results)

@@ -55,7 +55,8 @@ impl MatchPlanner {
             Rules::Heat { .. } => competitive(vec![(player_seat(contest) as Seat, player.clone())]),
             _ => Terms::default(),
         };
-        let mut plan = self.plan(contest, attempt.clone(), contest.setup.clone(), terms, Vec::new())?;
+        let mut plan =
+            self.plan(contest, attempt.clone(), contest.setup.clone(), terms, Vec::new())?;
         // Saves are kept under the pack's name. A name for each attempt keeps a player from
         // restoring a save that was made in practice or in an earlier attempt.
         if plan.pack.game.capabilities().saves {
@@ -65,7 +66,11 @@ impl MatchPlanner {
     }
 
     /// Plans a bout's next match. Its seed depends only on the tournament's seed and the attempt.
-    pub fn plan_bout(&self, tournament: &TournamentState<'_>, bout: &Bout) -> Result<Plan, Refusal> {
+    pub fn plan_bout(
+        &self,
+        tournament: &TournamentState<'_>,
+        bout: &Bout,
+    ) -> Result<Plan, Refusal> {
         let (contest, attempt) = (tournament.state.contest, tournament.next_attempt(bout));
         let (mut seats, mut reserved, mut fighters) = (Vec::new(), Vec::new(), Vec::new());
         for seat in 0..2 {

@@ -136,7 +136,9 @@ impl Scheduler {
         let waiting = rooms.iter().filter(|room| is_waiting(room)).map(|room| &room.code);
         let waiting: HashSet<_> = waiting.collect();
         self.waiting_since.retain(|code, _| waiting.contains(code));
-        contests.claims.renew(rooms.iter().map(|room| &room.attempt).chain(self.simulations.keys()));
+        contests
+            .claims
+            .renew(rooms.iter().map(|room| &room.attempt).chain(self.simulations.keys()));
         self.actions.is_active = !contests.claims.is_empty();
         // In a cluster, every node keeps its list of rooms fresh, but only the leader acts.
         if lab.rooms.node().is_some_and(|node| !node.leads()) {
@@ -179,7 +181,8 @@ impl Scheduler {
     /// Starts the bouts whose players have come, and closes the rooms that are not needed.
     fn update_bout_rooms(&mut self, tournament: &TournamentState<'_>) {
         let state = tournament.state;
-        let needed = tournament.bouts.iter().filter_map(|bout| Some(&tournament.room_of(bout)?.code));
+        let needed =
+            tournament.bouts.iter().filter_map(|bout| Some(&tournament.room_of(bout)?.code));
         let needed: HashSet<_> = needed.collect();
         for room in state.running_rooms() {
             if is_running_tournament(state.contest) && needed.contains(&room.code) {

@@ -7,8 +7,8 @@ use labcade_shared::{Tick, message::Outcome, scene::Phase};
 
 use super::{
     ContestState, LiveRoom,
-    bracket::rank,
     answers::{PlayerStatus, ScoreRow},
+    bracket::rank,
 };
 use crate::{
     lab::{accounts::INSTRUCTOR_ID, visibility::student},
@@ -97,10 +97,13 @@ impl<'a> Scoreboard<'a> {
     /// heat counts the last attempt, and shows the score so far while that is being played.
     pub fn row(&self, player: &str) -> ScoreRow {
         let (seat, finished) = (player_seat(self.state.contest), self.state.results.of(player));
-        let scored = || finished.iter().filter_map(|result| Some((result, *result.seats.get(seat)?)));
+        let scored =
+            || finished.iter().filter_map(|result| Some((result, *result.seats.get(seat)?)));
         let is_heat = self.state.is_heat();
-        let is_unstored = |room: &&LiveRoom| finished.last().is_none_or(|it| it.turn < room.attempt.turn);
-        let latest_room = self.rooms_of(player).filter(is_unstored).max_by_key(|it| it.attempt.turn);
+        let is_unstored =
+            |room: &&LiveRoom| finished.last().is_none_or(|it| it.turn < room.attempt.turn);
+        let latest_room =
+            self.rooms_of(player).filter(is_unstored).max_by_key(|it| it.attempt.turn);
         let live_room = latest_room.filter(|room| is_heat && room.phase != Phase::Waiting);
         let counted = match live_room {
             Some(_) => None,
@@ -146,7 +149,8 @@ impl<'a> Scoreboard<'a> {
         let in_rooms = rooms.iter().map(|room| &room.attempt.slot);
         let in_rooms = in_rooms.filter(|id| !snapshot.erasures.contains_key(*id));
         let ids: BTreeSet<_> = results.players.keys().chain(in_rooms).collect();
-        let listed = ids.into_iter().filter(|id| !self.state.is_assignment() || *id != INSTRUCTOR_ID);
+        let listed =
+            ids.into_iter().filter(|id| !self.state.is_assignment() || *id != INSTRUCTOR_ID);
         let mut rows: Vec<_> = listed.map(|id| self.row(id)).collect();
         self.sort_by_roster(&mut rows);
         let key = |row: &ScoreRow| best_first(row.score, row.outcome, row.ticks);
@@ -160,7 +164,8 @@ impl<'a> Scoreboard<'a> {
     /// Puts rows in the roster's order. Players who are not on the roster come last, by name.
     pub fn sort_by_roster(&self, rows: &mut [ScoreRow]) {
         rows.sort_by_cached_key(|row| {
-            let position = self.state.results.players.get(&row.player_id).and_then(|it| it.position);
+            let position =
+                self.state.results.players.get(&row.player_id).and_then(|it| it.position);
             (position.unwrap_or(u32::MAX), row.name.clone())
         });
     }

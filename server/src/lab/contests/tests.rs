@@ -3,8 +3,11 @@ use std::collections::BTreeSet;
 use labcade_shared::message::Outcome::{self, Abandoned, Draw, Interrupted, Lost, Won};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{answers::DecidedBy, bracket::{Bout, Decision, Side, decide, schedule, table}};
-use crate::store::contests::{Format, SeatScore, AttemptResult};
+use super::{
+    answers::DecidedBy,
+    bracket::{Bout, Decision, Side, decide, schedule, table},
+};
+use crate::store::contests::{AttemptResult, Format, SeatScore};
 
 fn won_by(side: usize) -> Option<Decision> {
     let scores = Some([0, 1].map(|it| i64::from(it == side)));
@@ -68,7 +71,8 @@ proptest! {
 #[test]
 fn the_best_seeds_meet_last() {
     for count in 2..=65_usize {
-        let bouts = schedule(Format::Knockout, count, |_, pair| won_by(usize::from(pair[1] < pair[0])));
+        let bouts =
+            schedule(Format::Knockout, count, |_, pair| won_by(usize::from(pair[1] < pair[0])));
         for round in 1..=bouts.last().unwrap().round {
             let left = BTreeSet::from_iter(entrants_of(&bouts, round));
             assert_eq!(left, (0..count.next_power_of_two() >> round).collect());
@@ -105,7 +109,8 @@ fn decided(format: Format, matches: &[(Outcome, [bool; 2])]) -> Option<(DecidedB
             Lost => Won,
             same => same,
         };
-        let seat = |(outcome, showed_up)| SeatScore { score: 0, outcome, showed_up, used_json: false };
+        let seat =
+            |(outcome, showed_up)| SeatScore { score: 0, outcome, showed_up, used_json: false };
         let seats = [outcome, other].into_iter().zip(came).map(seat).collect();
         AttemptResult { turn, id: String::new(), ticks: 1, finished_at: 0, seats }
     };

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{
     ContestState, LiveRoom,
-    bracket::{self, Bout, Decision, Side},
     answers::{DecidedBy, TableRow},
+    bracket::{self, Bout, Decision, Side},
 };
 use crate::{
     lab::text::short_name,

@@ -35,7 +35,8 @@ impl<'a> ContestView<'a> {
     }
 
     pub fn summary(&self) -> ContestSummary {
-        let Contest { id, title, game, pack, setup, time_limit, created_at, .. } = self.state.contest;
+        let Contest { id, title, game, pack, setup, time_limit, created_at, .. } =
+            self.state.contest;
         let opponents = setup.seats.iter().filter_map(|seat| match seat {
             Controller::Person => None,
             Controller::Bot(name) => Some(format!("{name} bot")),
@@ -70,9 +71,11 @@ impl<'a> ContestView<'a> {
             &Rules::Assignment { attempts, deadline, released } => {
                 KindSummary::Assignment { attempts, deadline, released, you: self.own_score() }
             }
-            &Rules::Heat { late_entry } => {
-                KindSummary::Heat { late_entry, seconds_left: self.seconds_left(), you: self.own_score() }
-            }
+            &Rules::Heat { late_entry } => KindSummary::Heat {
+                late_entry,
+                seconds_left: self.seconds_left(),
+                you: self.own_score(),
+            },
             Rules::Tournament(rules) => {
                 let tournament = TournamentState::new(self.state, rules);
                 let is_bye = |bout: &Bout| bout.decision.iter().any(|it| it.how == DecidedBy::Bye);
@@ -150,8 +153,9 @@ impl<'a> ContestView<'a> {
             matches!(self.state.contest.rules, Rules::Assignment { released: false, .. });
         rows.retain(|row| !is_unreleased && row.status != PlayerStatus::Absent);
         let public_rows = rows.into_iter().zip(1..).map(|(row, position)| {
-            let ScoreRow { player_id, name, rank, status, score, outcome, ticks, room, replay, .. } =
-                row;
+            let ScoreRow {
+                player_id, name, rank, status, score, outcome, ticks, room, replay, ..
+            } = row;
             let you = is_player(self.viewer, Some(&player_id));
             let is_hidden = hides_names(self.viewer, self.state.snapshot) && !you;
             let name = if is_hidden { format!("Player {position}") } else { short_name(&name) };
@@ -178,7 +182,8 @@ impl<'a> ContestView<'a> {
             EntrantKind::Fighter if is_hidden => format!("Fighter {}", index + 1),
             _ => tournament.name_of(entrant),
         };
-        let author = tournament.person(entrant).filter(|_| kind == EntrantKind::Fighter && !is_hidden);
+        let author =
+            tournament.person(entrant).filter(|_| kind == EntrantKind::Fighter && !is_hidden);
         let author = author.map(|author| short_name(author.shown_name()));
         EntrantRow { kind, name, author, you, withdrawn: tournament.is_out(index) }
     }

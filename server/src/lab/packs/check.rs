@@ -141,7 +141,8 @@ fn drop_unrelated_files(game: &'static dyn Game, mut files: PackFiles) -> PackFi
             alone.map_or(Likeness::None, |alone| game.recognises(&alone))
         };
         let paths = files.files().map(|(path, _)| path);
-        let deepest_level = paths.filter(|path| likeness(path) >= Likeness::Likely).map(depth).max();
+        let deepest_level =
+            paths.filter(|path| likeness(path) >= Likeness::Likely).map(depth).max();
         let is_unrelated = |path: &&str| {
             let is_expected =
                 game.template().iter().any(|(own, _)| own.eq_ignore_ascii_case(file_name(path)));

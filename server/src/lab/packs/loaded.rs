@@ -38,7 +38,8 @@ impl LoadedPacks {
         if self.upload_bytes + bytes > MAX_LOADED_BYTES {
             // A pack that is being played stays, or each later room would load its own copy.
             self.uploads.retain(|_, loaded| Arc::strong_count(&loaded.pack.source) > 1);
-            self.upload_bytes = self.uploads.values().map(|it| size_in_memory(&it.pack.source)).sum();
+            self.upload_bytes =
+                self.uploads.values().map(|it| size_in_memory(&it.pack.source)).sum();
         }
         self.upload_bytes += bytes;
         let loaded = PackEdition { edition: edition(&pack.source), pack };

@@ -83,7 +83,11 @@ struct OfferedUpload<'a> {
 }
 
 impl Offers {
-    pub(crate) fn new(store: &Arc<Store>, edit_lock: &Arc<EditLock>, catalog: &Arc<Catalog>) -> Self {
+    pub(crate) fn new(
+        store: &Arc<Store>,
+        edit_lock: &Arc<EditLock>,
+        catalog: &Arc<Catalog>,
+    ) -> Self {
         let (store, edit_lock) = (store.clone(), edit_lock.clone());
         Self { store, edit_lock, catalog: catalog.clone(), loaded: Mutex::default() }
     }
@@ -106,7 +110,8 @@ impl Offers {
             };
             game.packs.retain(|pack| !is_pack_withheld(&snapshot, &game.id, pack));
             add_uploads(&mut game.packs, UploadKind::Pack);
-            game.fighters = find_game(&game.id).and_then(Game::fighter_template).map(|_| Vec::new());
+            game.fighters =
+                find_game(&game.id).and_then(Game::fighter_template).map(|_| Vec::new());
             if let Some(fighters) = &mut game.fighters {
                 add_uploads(fighters, UploadKind::Fighter);
             }
@@ -122,8 +127,10 @@ impl Offers {
             for name in uploads.filter_map(|pack| pack.public_name.as_ref()) {
                 push_new_name(&mut packs, name);
             }
-            let pack_offer =
-                |name: String| PackOffer { offered: !is_pack_withheld(&snapshot, &id, &name), name };
+            let pack_offer = |name: String| PackOffer {
+                offered: !is_pack_withheld(&snapshot, &id, &name),
+                name,
+            };
             let packs = packs.into_iter().map(pack_offer).collect();
             GameOffer { offered: !is_withheld(&snapshot, &id), id, title, packs, problems }
         };
@@ -159,7 +166,8 @@ impl Offers {
         if snapshot.settings.withheld.contains(&id) && !is_instructor(viewer) {
             return Err(withheld(ErrorCode::NoSuchGame, game.info().title));
         }
-        let name = non_blank(&join.pack).map(String::from).or_else(|| self.default_pack(viewer, game));
+        let name =
+            non_blank(&join.pack).map(String::from).or_else(|| self.default_pack(viewer, game));
         let name = name.ok_or_else(|| withheld(ErrorCode::NoSuchGame, game.info().title))?;
         let upload = find_upload(&snapshot, viewer, &id, &name, UploadKind::Pack);
         let (name, PackEdition { pack, edition }) = if let Some(upload) = &upload {
@@ -174,7 +182,8 @@ impl Offers {
         let (mut used, mut fighters) = (Vec::from_iter(upload), Vec::new());
         for (option, value) in &join.options {
             if let Some(seat) = bot_seat(option)
-                && let Some(upload) = find_upload(&snapshot, viewer, &id, value, UploadKind::Fighter)
+                && let Some(upload) =
+                    find_upload(&snapshot, viewer, &id, value, UploadKind::Fighter)
             {
                 fighters.push((seat, self.fighter(upload.name, &upload.version.id)?));
                 used.push(upload);

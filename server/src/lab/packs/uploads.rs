@@ -61,7 +61,11 @@ impl UploadTarget {
     /// # Errors
     /// Fails if the viewer has not signed in, the name is not plain, or there is no such game.
     pub fn new(viewer: &Viewer, game: &str, name: &str) -> Result<Self, LabError> {
-        Ok(Self { owner: owner_id(viewer)?, game: game_named(game)?, name: normalize_pack_name(name)? })
+        Ok(Self {
+            owner: owner_id(viewer)?,
+            game: game_named(game)?,
+            name: normalize_pack_name(name)?,
+        })
     }
 }
 
@@ -84,7 +88,13 @@ pub struct UploadReport {
 impl UploadReport {
     fn not_stored(target: &UploadTarget, checked: CheckedUpload) -> Self {
         let verdict = Verdict::new(&target.name, Some(target.game.info().id), checked.report);
-        Self { verdict, name: target.name.clone(), fighter: checked.fighter, id: None, version: None }
+        Self {
+            verdict,
+            name: target.name.clone(),
+            fighter: checked.fighter,
+            id: None,
+            version: None,
+        }
     }
 
     /// Reports an upload that was too large to be received.
@@ -148,7 +158,11 @@ pub enum Versions {
 }
 
 impl Uploads {
-    pub(crate) fn new(store: &Arc<Store>, edit_lock: &Arc<EditLock>, catalog: &Arc<Catalog>) -> Self {
+    pub(crate) fn new(
+        store: &Arc<Store>,
+        edit_lock: &Arc<EditLock>,
+        catalog: &Arc<Catalog>,
+    ) -> Self {
         Self { store: store.clone(), edit_lock: edit_lock.clone(), catalog: catalog.clone() }
     }
 
@@ -200,7 +214,13 @@ impl Uploads {
                 student_id: author.map(|author| author.student_id),
             })
         };
-        self.store.snapshot().packs.iter().filter(|pack| pack.class == class).map(authored).collect()
+        self.store
+            .snapshot()
+            .packs
+            .iter()
+            .filter(|pack| pack.class == class)
+            .map(authored)
+            .collect()
     }
 
     /// Counts the uploads of the class being taught whose latest version is not approved.
@@ -319,7 +339,8 @@ impl Uploads {
         }
         let mut files = PackFiles::default();
         for (path, text) in &draft.files {
-            let path = check_path(path).map_err(|finding| LabError::invalid(finding.to_string()))?;
+            let path =
+                check_path(path).map_err(|finding| LabError::invalid(finding.to_string()))?;
             let bytes: Option<Arc<[u8]>> = match text {
                 _ if path.is_empty() => None,
                 Some(text) => Some(text.as_bytes().into()),
@@ -354,7 +375,8 @@ impl Uploads {
                 let message = format!("the name {} is taken; choose another", target.name);
                 checked.report.error("name-taken", "", None, message);
             } else if let Some(owner) = &target.owner
-                && let Err(message) = check_quotas(&snapshot, owner, class, existing, &checked.files)
+                && let Err(message) =
+                    check_quotas(&snapshot, owner, class, existing, &checked.files)
             {
                 checked.report.error("too-large", "", None, message);
             }
@@ -407,7 +429,8 @@ pub fn template(game: &str, fighter: bool) -> Result<Vec<PackFile>, LabError> {
         return Ok(game.template().iter().map(|(path, text)| file(path, text)).collect());
     }
     let template = game.capabilities().fighter_extension.zip(game.fighter_template());
-    let (extension, text) = template.ok_or_else(|| LabError::not_found("no-such-pack", "template"))?;
+    let (extension, text) =
+        template.ok_or_else(|| LabError::not_found("no-such-pack", "template"))?;
     Ok(vec![file(&format!("fighter.{extension}"), text)])
 }
 

@@ -72,8 +72,8 @@ pub fn read(bytes: &[u8]) -> Result<Vec<RosterRow>, RosterError> {
     let mut rows = Vec::new();
     let mut seen = BTreeMap::new();
     for line in lines {
-        let row =
-            read_row(&table, line, id_column).map_err(|cause| RosterError::at_line(line.number, cause))?;
+        let row = read_row(&table, line, id_column)
+            .map_err(|cause| RosterError::at_line(line.number, cause))?;
         if !row.student_id.is_empty()
             && let Some((number, name)) =
                 seen.insert(fold_case(&row.student_id), (line.number, row.name.clone()))
@@ -88,7 +88,10 @@ pub fn read(bytes: &[u8]) -> Result<Vec<RosterRow>, RosterError> {
         rows.push(row);
     }
     match rows.len() {
-        0 => Err(RosterError::at_line(table.header.number, "no student comes after this header".into())),
+        0 => Err(RosterError::at_line(
+            table.header.number,
+            "no student comes after this header".into(),
+        )),
         1..=MAX_STUDENTS => Ok(rows),
         _ => Err(RosterError::in_file("the roster is over the limit of 10,000 students")),
     }
@@ -123,9 +126,12 @@ fn is_non_student_row(table: &Table, line: &Line) -> bool {
     let Table { header, columns, .. } = table;
     let first = line.cells.iter().find(|cell| !cell.is_empty()).map_or("", String::as_str);
     let has_no = |columns: &[usize]| columns.iter().all(|column| cell(line, *column).is_empty());
-    let name_is =
-        |name: &str| columns.names.iter().any(|column| normalize_heading(cell(line, *column)) == name);
-    let repeats = |column: &usize| normalize_heading(cell(line, *column)) == normalize_heading(cell(header, *column));
+    let name_is = |name: &str| {
+        columns.names.iter().any(|column| normalize_heading(cell(line, *column)) == name)
+    };
+    let repeats = |column: &usize| {
+        normalize_heading(cell(line, *column)) == normalize_heading(cell(header, *column))
+    };
     columns.names.iter().all(repeats)
         || (has_no(&columns.names) && has_no(&columns.ids))
         || SUMMARIES.contains(&normalize_heading(first).as_str())
@@ -187,12 +193,14 @@ pub fn merge(rows: Vec<RosterRow>, known: &[Player]) -> Vec<Student> {
         |name, id, is_known| (!is_known || id.is_empty()).then(|| fold_case(name)),
         |name, id, is_known| (is_known || id.is_empty()).then(|| fold_case(name)),
     ];
-    let mut unmatched: Vec<_> = known.iter().filter(|player| player.code.is_some()).map(Some).collect();
+    let mut unmatched: Vec<_> =
+        known.iter().filter(|player| player.code.is_some()).map(Some).collect();
     let mut matched = vec![None; rows.len()];
     for key_of in MATCH_KEYS {
         let mut by_key = BTreeMap::<_, VecDeque<_>>::new();
         for slot in &mut unmatched {
-            if let Some(key) = slot.and_then(|player| key_of(&player.name, &player.student_id, true))
+            if let Some(key) =
+                slot.and_then(|player| key_of(&player.name, &player.student_id, true))
             {
                 by_key.entry(key).or_default().push_back(slot);
             }
