@@ -1,152 +1,140 @@
 // The roster, its slips, and the list of classes.
 
-import { api, download, explain } from "../lib/api.js";
-import { askText, button, confirmed, fileButton } from "../lib/dialogs.js";
-import { el, field, fill, refill } from "../lib/dom.js";
-import { badge, change, changes, fileName, plural, table } from "./parts.js";
+import { errorMessage } from "../lib/api.js";
+import { askText, confirmed } from "../lib/dialogs.js";
+import { plural } from "../lib/format.js";
+import { Button, Field, FileButton } from "../lib/forms.js";
+import { html } from "../lib/preact.js";
 import { showSlips } from "./slips.js";
+import { change, downloadExport, useTabState } from "./state.js";
+import { Badge, Table } from "./widgets.js";
 
-/** @typedef {import("./shapes.js").Class} Class */
-/** @typedef {{name: string, student_id: string, code: string}} Student */
+/** @import { ClassListing, Overview, Student } from "../lib/answers.js" */
+/** @import { FieldEvent } from "../lib/forms.js" */
+/** @typedef {{students: Student[]} | {failure: string}} ImportResult */
 
-/** Enough to see that the right columns were read. */
-const PREVIEWED = 5;
+/** This many students are enough to see that the right columns were read. */
+const PREVIEW_ROWS = 5;
 
-const standing = el("div");
-const outcome = el("div", { role: "status" });
-const pasted = el("textarea", { rows: 4, placeholder: "Name\tStudent ID\n…" });
-const list = el("div");
-
-/** @type {HTMLElement} */
-const roster = el(
-  "article",
-  { className: "card roster" },
-  el("h3", {}, "Roster"),
-  standing,
-  el(
-    "p",
-    { className: "muted" },
-    "Drop the file here as your learning platform or spreadsheet saved it (CSV). Students who are already known keep their codes.",
-  ),
-  el("div", { className: "row" }, fileButton("Import a roster…", importRoster)),
-  el(
-    "details",
-    {},
-    el("summary", {}, "Or paste it"),
-    field("Cells from a spreadsheet, headings first", pasted),
-    button("Import pasted rows", () => importRoster(pasted.value)),
-  ),
-  outcome,
-);
-roster.ondragover = (event) => event.preventDefault();
-roster.ondrop = (event) => {
-  const file = event.dataTransfer?.files[0];
-  if (!file) return;
-  event.preventDefault();
-  importRoster(file);
-};
-
-/** @type {import("./shapes.js").Tab} */
-export const classesTab = {
-  id: "class",
-  title: "Roster and classes",
-  panel: el(
-    "div",
-    { className: "halves" },
-    roster,
-    el(
-      "article",
-      { className: "card" },
-      el("h3", {}, "Classes"),
-      list,
-      el("p", {}, button("New class…", addClass)),
-    ),
-  ),
-  update({ classes, lab }) {
-    const students = classes.find((it) => it.current)?.students ?? 0;
-    const codes = () => download("api/admin/roster.csv", fileName(lab.class, "codes", "csv"));
-    refill(
-      standing,
-      el(
-        "p",
-        {},
-        students > 0
-          ? `${lab.class} has ${plural(students, "student")}, each with a personal code.`
-          : `${lab.class} has no roster yet, so everyone joins as a guest.`,
-      ),
-      students > 0 &&
-        el(
-          "div",
-          { className: "row" },
-          button("Print slips", showSlips, "primary"),
-          button("Download codes", codes),
-        ),
-    );
-    refill(list, table(["Class", "Students", ""], classes.map(row), ""));
-  },
-};
-
-/** @param {File | string} body */
-async function importRoster(body) {
-  try {
-    /** @type {Student[]} */
-    const students = await api("api/admin/roster", { method: "PUT", body });
-    const rows = students.slice(0, PREVIEWED).map(({ name, student_id }) => [name, student_id]);
-    fill(
-      outcome,
-      el(
-        "p",
-        { className: "alert good" },
-        `Imported ${plural(students.length, "student")}, starting with:`,
-      ),
-      table(["Name", "Id"], rows, ""),
-    );
-    changes.dispatchEvent(new Event("change"));
-  } catch (error) {
-    fill(outcome, el("p", { className: "alert bad" }, `Nothing was changed: ${explain(error)}`));
-  }
+/** @param {{overview: Overview}} props */
+export function ClassesTab({ overview: { classes } }) {
+  const current = classes.find((listed) => listed.current);
+  const add = async () => {
+    const name = await askText("New class", "Its name");
+    if (!name) return;
+    const { id } = await change("POST api/admin/classes", { json: { name } });
+    await controlClass(id, "teach");
+  };
+  const rows = classes.map((listed) => html`<${ClassRow} key=${listed.id} listed=${listed} />`);
+  return html`
+    <div class="halves">
+      ${current && html`<${RosterCard} key=${current.id} current=${current} />`}
+      <article class="card">
+        <h3>Classes</h3>
+        <${Table} headings=${["Class", "Students", ""]} rows=${rows} />
+        <p><${Button} action=${add}>New class…<//></p>
+      </article>
+    </div>`;
 }
 
-async function addClass() {
-  const name = await askText("New class", "Its name");
-  if (!name) return;
-  const { id } = await change("POST", "classes", { name });
-  await teach(id);
+/** @param {{current: ClassListing}} props */
+function RosterCard({ current: { id, name, students } }) {
+  const [pasted, setPasted] = useTabState("pasted roster", "");
+  const [result, setResult] = useTabState(
+    `import into ${id}`,
+    /** @type {ImportResult | null} */ (null),
+  );
+  const importRoster = async (/** @type {File | string} */ body) => {
+    try {
+      setResult({ students: await change("PUT api/admin/roster", { body }) });
+    } catch (error) {
+      setResult({ failure: errorMessage(error) });
+    }
+  };
+  const drop = (/** @type {DragEvent} */ event) => {
+    const file = event.dataTransfer?.files[0];
+    if (!file) return;
+    event.preventDefault();
+    importRoster(file);
+  };
+  const summary =
+    students > 0
+      ? html`
+        <p>${name} has ${plural(students, "student")}, each with a personal code.</p>
+        <div class="row">
+          <${Button} class="primary" action=${showSlips}>Print slips<//>
+          <${Button} action=${() => downloadExport(name, "codes", "api/admin/roster.csv")}>Download codes<//>
+        </div>`
+      : html`<p>${name} has no roster yet, so everyone joins as a guest.</p>`;
+  const hint =
+    "Drop the file here as your learning platform or spreadsheet saved it (CSV). Students who are already known keep their codes.";
+  return html`
+    <article class="card roster" onDragOver=${(/** @type {Event} */ event) => event.preventDefault()} onDrop=${drop}>
+      <h3>Roster</h3>
+      <div>${summary}</div>
+      <p class="muted">${hint}</p>
+      <div class="row"><${FileButton} action=${importRoster}>Import a roster…<//></div>
+      <details>
+        <summary>Or paste it</summary>
+        <${Field} label="Cells from a spreadsheet, headings first">
+          <textarea rows="4" placeholder=${"Name\tStudent ID\n…"} value=${pasted}
+            onInput=${(/** @type {FieldEvent} */ event) => setPasted(event.currentTarget.value)} />
+        <//>
+        <${Button} action=${() => importRoster(pasted)}>Import pasted rows<//>
+      </details>
+      <div role="status">${result && html`<${ImportReport} result=${result} />`}</div>
+    </article>`;
 }
 
-/** @param {string} id */
-function teach(id) {
-  fill(outcome);
-  return change("POST", `classes/${id}/teach`);
+/** @param {{result: ImportResult}} props */
+function ImportReport({ result }) {
+  if ("failure" in result)
+    return html`<p class="alert bad">Nothing was changed: ${result.failure}</p>`;
+  const rows = result.students
+    .slice(0, PREVIEW_ROWS)
+    .map(({ name, student_id }) => html`<tr><td>${name}</td><td>${student_id}</td></tr>`);
+  return html`
+    <p class="alert good">Imported ${plural(result.students.length, "student")}, starting with:</p>
+    <${Table} headings=${["Name", "Id"]} rows=${rows} />`;
 }
 
-/** @param {Class} it */
-function row({ id, name, current, archived, students }) {
+/** @param {{listed: ClassListing}} props */
+function ClassRow({ listed: { id, name, current, archived, students } }) {
+  const exportResults = () =>
+    downloadExport(name, "results", "api/admin/results.csv", { query: { class: id } });
   const rename = async () => {
     const typed = await askText(`Rename ${name}`, "Its name", name);
-    if (typed) await change("PUT", `classes/${id}`, { name: typed });
+    if (typed)
+      await change("PUT api/admin/classes/{id}", { params: { id }, json: { name: typed } });
   };
   const archive = async () => {
-    const effect =
+    const consequence =
       "Its students' codes stop working and its packs are no longer on offer. You can still export its results.";
-    if (await confirmed(`Archive ${name}?`, effect, "Archive"))
-      await change("POST", `classes/${id}/archive`);
+    if (await confirmed(`Archive ${name}?`, consequence, "Archive"))
+      await controlClass(id, "archive");
   };
-  return [
-    [`${name} `, current && badge("teaching now", "good"), archived && badge("archived")],
-    students,
-    [
-      !current && !archived && button("Teach", () => teach(id), "small", id),
-      button(
-        "Export",
-        () => download(`api/admin/results.csv?class=${id}`, fileName(name, "results", "csv")),
-        "small",
-        id,
-      ),
-      button("Rename", rename, "small", id),
-      archived
-        ? button("Restore", () => change("POST", `classes/${id}/restore`), "small", id)
-        : button("Archive", archive, "small", id),
-    ],
-  ];
+  return html`
+    <tr>
+      <td>
+        ${name} ${current && html`<${Badge} tone="good">teaching now<//>`}
+        ${archived && html`<${Badge}>archived<//>`}
+      </td>
+      <td>${students}</td>
+      <td>
+        ${!current && !archived && html`<${Button} class="small" action=${() => controlClass(id, "teach")}>Teach<//>`}
+        <${Button} class="small" action=${exportResults}>Export<//>
+        <${Button} class="small" action=${rename}>Rename<//>
+        <${Button} class="small" action=${archived ? () => controlClass(id, "restore") : archive}>
+          ${archived ? "Restore" : "Archive"}
+        <//>
+      </td>
+    </tr>`;
+}
+
+/**
+ * @param {string} id
+ * @param {"teach" | "archive" | "restore"} action
+ */
+function controlClass(id, action) {
+  return change("POST api/admin/classes/{id}/{action}", { params: { id, action } });
 }

@@ -1,267 +1,260 @@
-// The dialogs that make and edit a contest.
+// The dialogs that create and edit a contest.
 
-import { api, explain } from "../lib/api.js";
-import { button, form, showDialog } from "../lib/dialogs.js";
-import { el, field, fill } from "../lib/dom.js";
-import { change } from "./parts.js";
+import { api, errorMessage } from "../lib/api.js";
+import { Dialog, showDialog, useCloseDialog } from "../lib/dialogs.js";
+import { optionLabel } from "../lib/format.js";
+import { Button, Checkbox, Field, Form, Input, Select } from "../lib/forms.js";
+import { gameOptionsIn } from "../lib/links.js";
+import { html, useState } from "../lib/preact.js";
+import { change } from "./state.js";
 
-/** @import { Summary } from "../lib/contests.js" */
-/** @import { Game } from "../lib/listings.js" */
-/** @import { Overview } from "./shapes.js" */
-/** @typedef {Record<string, string>} Values */
-/** @typedef {{id: string, name: string, game: string, fighter: boolean, author: string | null}} Upload */
-/** @typedef {{id: string, title: string, packs: {name: string}[]}} Offer */
+/** @import { AuthoredPack, ContestSummary, GameListing, GameOffer, Person } from "../lib/answers.js" */
+/** @import { Choice } from "../lib/forms.js" */
+/** @import { Children } from "../lib/preact.js" */
+/** @typedef {Record<string, string | undefined>} Values */
 
 const DUELS = ["demolition", "arena"];
 const MS_PER_MINUTE = 60_000;
 
 /**
- * @param {string} label
- * @param {string} name
- * @param {Record<string, string | number | boolean>} properties
- * @returns {HTMLElement}
+ * Asks for a new contest's settings, and creates it.
+ * @param {ContestSummary["kind"]} kind
+ * @param {Person[]} people
+ * @returns {Promise<string | undefined>} The contest's id, unless the instructor cancels.
  */
-function input(label, name, properties) {
-  return field(label, Object.assign(el("input", { name, autocomplete: "off" }), properties));
-}
-
-/**
- * @param {string} label
- * @param {string} name
- * @param {string[][]} choices Each a value and, if it differs, its text.
- * @returns {HTMLElement}
- */
-function menu(label, name, choices) {
-  const options = choices.map(([value, text]) => el("option", { value }, text ?? value));
-  return field(label, el("select", { name }, options));
-}
-
-/**
- * @param {number} attempts
- * @param {number | null | undefined} deadline
- * @returns {HTMLElement[]}
- */
-function assignmentFields(attempts, deadline) {
-  const due = new Date((deadline ?? 0) * 1000);
-  const local = new Date(due.getTime() - due.getTimezoneOffset() * MS_PER_MINUTE);
-  const value = deadline ? local.toISOString().slice(0, "0000-00-00T00:00".length) : "";
-  return [
-    input("Attempts", "attempts", {
-      type: "number",
-      min: "1",
-      required: true,
-      value: String(attempts),
-    }),
-    input("Deadline (optional)", "deadline", { type: "datetime-local", value }),
-  ];
-}
-
-/** @type {(text: string | undefined) => number | undefined} */
-const numberIn = (text) => (text ? Number(text) : undefined);
-/** @type {(text: string | undefined) => number | null} */
-const momentIn = (text) => (text ? Math.floor(new Date(text).getTime() / 1000) : null);
-
-/**
- * Shows a form, which stays open with the cause if what it sends is refused.
- * @param {string} title
- * @param {string} verb
- * @param {HTMLElement[]} fields
- * @param {(values: Values, all: FormData) => Promise<unknown>} send
- */
-function ask(title, verb, fields, send) {
-  const fault = el("p", { className: "error", role: "alert" });
-  let busy = false;
-  const submit = async () => {
-    if (busy) return;
-    busy = true;
-    const all = new FormData(sheet);
-    await send(/** @type {Values} */ (Object.fromEntries(all)), all).then(
-      () => dialog.close(),
-      (error) => fill(fault, explain(error)),
-    );
-    busy = false;
-  };
-  const sheet = form(submit, el("div", { className: "contest-form" }, fields), fault);
-  const agree = button(verb, () => sheet.requestSubmit(), "primary");
-  const dialog = showDialog(title, sheet, [agree], "Cancel");
-}
-
-/**
- * @param {string} id
- * @returns {Promise<void>}
- */
-export async function editContest(id) {
-  /** @type {Summary} */
-  const { kind, title, attempts = 1, deadline } = await api(`api/admin/contests/${id}`);
-  const graded = kind === "assignment" ? assignmentFields(attempts, deadline) : [];
-  const before = graded[1]?.querySelector("input")?.value;
-  ask(`Edit ${title}`, "Save", [input("Title", "title", { value: title }), ...graded], (values) =>
-    change("PUT", `contests/${id}`, {
-      title: values.title,
-      attempts: numberIn(values.attempts),
-      deadline: values.deadline === before ? undefined : momentIn(values.deadline),
-    }),
-  );
-}
-
-/**
- * @param {Summary["kind"]} kind
- * @param {Overview} overview
- * @param {(id: string) => unknown} made
- * @returns {Promise<void>}
- */
-export async function askForContest(kind, { people }, made) {
-  /** @type {[Offer[], Game[], Upload[]]} */
+export async function askForContest(kind, people) {
   const [offers, games, uploads] = await Promise.all([
-    api("api/admin/offers"),
-    api("api/games"),
-    api("api/admin/packs"),
+    api("GET api/admin/offers"),
+    api("GET api/games"),
+    api("GET api/admin/packs"),
   ]);
-  const isDuel = kind === "tournament";
-  const suited = offers.filter(({ id }) => !isDuel || DUELS.includes(id));
-  const gameMenu = menu(
-    "Game",
-    "game",
-    suited.map(({ id, title }) => [id, title]),
-  );
-  const [ofGame, entrants] = [0, 1].map(() => el("div", { className: "contest-form" }));
-  const showGame = () => {
-    const id = gameMenu.querySelector("select")?.value;
-    const game = games.find((game) => game.id === id);
-    const packs = offers.find((offer) => offer.id === id)?.packs ?? [];
-    const choices = menu(
-      "Pack",
-      "pack",
-      packs.map(({ name }) => [name]),
-    );
-    fill(ofGame, choices, game && optionFields(game, isDuel));
-    const fighters = uploads.filter((upload) => upload.fighter && upload.game === id);
-    fill(entrants, isDuel && entrantFields(people, fighters, game?.bots ?? []));
-  };
-  gameMenu.onchange = showGame;
-  showGame();
-  const particular = {
-    assignment: assignmentFields(3, null),
-    heat: [
-      input("Time limit in seconds", "time_limit", { type: "number", min: "1", value: "180" }),
-      menu("Late entry", "late_entry", [
-        ["yes", "allowed"],
-        ["no", "not allowed"],
-      ]),
-    ],
-    tournament: [
-      menu("Format", "format", [["knockout"], ["round-robin", "round robin"]]),
-      menu("Bots and fighters play", "fast", [
-        ["yes", "at top speed"],
-        ["no", "live, for the wall"],
-      ]),
-      input("Seconds to wait for a player", "wait", { type: "number", min: "1", value: "90" }),
-    ],
-  };
-  const fields = [
-    input("Title", "title", { maxLength: 80 }),
-    gameMenu,
-    ofGame,
-    ...particular[kind],
-    input("Seed", "seed", { type: "number", min: "0", placeholder: "random" }),
-    entrants,
-  ];
-  ask(`New ${kind}`, "Create", fields, async (values, all) => {
-    const options = Object.entries(values).filter(
-      ([name, value]) => value && name.startsWith("option."),
-    );
-    const contest = await change("POST", "contests", {
-      kind,
+  return showDialog(html`
+    <${FormDialog} title="New ${kind}" verb="Create" send=${(/** @type {FormData} */ form) => createContest(kind, form)}>
+      <${NewContestFields} kind=${kind} people=${people} offers=${offers} games=${games} uploads=${uploads} />
+    <//>`);
+}
+
+/**
+ * Asks for changes to a contest, and saves them.
+ * @param {ContestSummary} contest
+ * @returns {Promise<unknown>}
+ */
+export function editContest(contest) {
+  const isAssignment = contest.kind === "assignment";
+  const deadline = isAssignment ? toLocalTime(contest.deadline) : undefined;
+  const send = async (/** @type {FormData} */ form) => {
+    const values = /** @type {Values} */ (Object.fromEntries(form));
+    const json = {
       title: values.title,
-      game: values.game,
-      pack: values.pack,
-      format: values.format,
-      options: Object.fromEntries(
-        options.map(([name, value]) => [name.slice("option.".length), value]),
-      ),
-      seed: numberIn(values.seed),
-      time_limit: numberIn(values.time_limit),
-      attempts: numberIn(values.attempts),
-      wait: numberIn(values.wait),
-      deadline: momentIn(values.deadline),
-      late_entry: values.late_entry !== "no",
-      fast: values.fast !== "no",
-      entrants: all.getAll("entrant").map((entrant) => JSON.parse(String(entrant))),
-    });
-    await made(contest.id);
-  });
+      attempts: toNumber(values.attempts),
+      // The field drops the deadline's seconds, so an unchanged deadline is not sent.
+      deadline: values.deadline === deadline ? undefined : fromLocalTime(values.deadline),
+    };
+    await change("PUT api/admin/contests/{id}", { params: { id: contest.id }, json });
+  };
+  return showDialog(html`
+    <${FormDialog} title="Edit ${contest.title}" verb="Save" send=${send}>
+      <${InputField} label="Title" name="title" defaultValue=${contest.title} />
+      ${isAssignment && html`<${AssignmentFields} attempts=${contest.attempts} deadline=${deadline} />`}
+    <//>`);
+}
+
+/**
+ * @param {ContestSummary["kind"]} kind
+ * @param {FormData} form
+ * @returns {Promise<string>} The new contest's id.
+ */
+async function createContest(kind, form) {
+  const filled = /** @type {[string, string][]} */ ([...form]).filter(([, value]) => value);
+  /** @type {Values} */
+  const values = Object.fromEntries(filled);
+  const json = {
+    kind,
+    title: values.title ?? "",
+    game: values.game,
+    pack: values.pack,
+    format: values.format,
+    options: gameOptionsIn(filled),
+    seed: toNumber(values.seed),
+    time_limit: toNumber(values.time_limit),
+    attempts: toNumber(values.attempts),
+    wait: toNumber(values.wait),
+    deadline: fromLocalTime(values.deadline),
+    late_entry: values.late_entry !== "no",
+    fast: values.fast !== "no",
+    entrants: form.getAll("entrant").map((entrant) => JSON.parse(String(entrant))),
+  };
+  return (await change("POST api/admin/contests", { json })).id;
+}
+
+/**
+ * Closes with what `send` returns. If `send` fails, the dialog stays open and shows the cause.
+ * @param {{title: string, verb: string, send: (form: FormData) => Promise<string | undefined>, children: Children}} props
+ */
+function FormDialog({ title, verb, send, children }) {
+  const close = useCloseDialog();
+  const [failure, setFailure] = useState("");
+  const submit = (/** @type {FormData} */ form) =>
+    send(form).then(close, (error) => setFailure(errorMessage(error)));
+  const agree = html`<${Button} class="primary" action=${() => document.forms.namedItem("contest")?.requestSubmit()}>${verb}<//>`;
+  return html`
+    <${Dialog} title=${title} actions=${agree} closeLabel="Cancel">
+      <${Form} name="contest" action=${submit}>
+        <div class="contest-form">${children}</div>
+        <p class="error" role="alert">${failure}</p>
+      <//>
+    <//>`;
+}
+
+/**
+ * `offers` has every game and pack, and `games` has only the games that are on offer.
+ * @param {{kind: ContestSummary["kind"], people: Person[], offers: GameOffer[], games: GameListing[], uploads: AuthoredPack[]}} props
+ */
+function NewContestFields({ kind, people, offers, games, uploads }) {
+  const isTournament = kind === "tournament";
+  const suitable = offers.filter(({ id }) => !isTournament || DUELS.includes(id));
+  const [gameId, setGameId] = useState(suitable[0]?.id);
+  const game = games.find(({ id }) => id === gameId);
+  const packs = offers.find(({ id }) => id === gameId)?.packs ?? [];
+  const fighters = uploads.filter((upload) => upload.fighter && upload.game === gameId);
+  // The keys make the fields that depend on the game start afresh when the game changes.
+  return html`
+    <${InputField} label="Title" name="title" maxlength="80" />
+    <${SelectField} label="Game" name="game" choices=${suitable.map(({ id, title }) => [id, title])}
+      value=${gameId} onChoose=${setGameId} />
+    <div key="options of ${gameId}" class="contest-form">
+      <${SelectField} label="Pack" name="pack" choices=${packs.map(({ name }) => name)} />
+      ${game && html`<${OptionFields} game=${game} isTournament=${isTournament} />`}
+    </div>
+    ${kind === "assignment" && html`<${AssignmentFields} attempts=${3} deadline="" />`}
+    ${kind === "heat" && html`<${HeatFields} />`}
+    ${isTournament && html`<${TournamentFields} />`}
+    <${InputField} label="Seed" name="seed" type="number" min="0" placeholder="random" />
+    <div key="entrants of ${gameId}" class="contest-form">
+      ${isTournament && html`<${EntrantFields} people=${people} fighters=${fighters} bots=${game?.bots ?? []} />`}
+    </div>`;
+}
+
+/** @param {{attempts: number, deadline: string}} props */
+function AssignmentFields({ attempts, deadline }) {
+  return html`
+    <${InputField} label="Attempts" name="attempts" type="number" min="1" required defaultValue=${attempts} />
+    <${InputField} label="Deadline (optional)" name="deadline" type="datetime-local" defaultValue=${deadline} />`;
+}
+
+function HeatFields() {
+  const lateEntry = Object.entries({ yes: "allowed", no: "not allowed" });
+  return html`
+    <${InputField} label="Time limit in seconds" name="time_limit" type="number" min="1" defaultValue="180" />
+    <${SelectField} label="Late entry" name="late_entry" choices=${lateEntry} />`;
+}
+
+function TournamentFields() {
+  const speeds = Object.entries({ yes: "at top speed", no: "live, for the wall" });
+  return html`
+    <${SelectField} label="Format" name="format" choices=${["knockout", ["round-robin", "round robin"]]} />
+    <${SelectField} label="Bots and fighters play" name="fast" choices=${speeds} />
+    <${InputField} label="Seconds to wait for a player" name="wait" type="number" min="1" defaultValue="90" />`;
 }
 
 /**
  * An option that is left alone is not sent, so that the pack's own default holds.
- * @param {Game} game
- * @param {boolean} isDuel
- * @returns {HTMLElement[]}
+ * @param {{game: GameListing, isTournament: boolean}} props
  */
-function optionFields({ options, seats, bots }, isDuel) {
-  const fields = Object.entries(options).flatMap(([name, all]) => {
-    const label = name.replace(/(\d)$/, (seat) => ` of player ${Number(seat) + 1}`);
-    if (/^\d+$/.test(all[0]))
-      return [input(label, `option.${name}`, { type: "number", placeholder: all[0] })];
-    const values = all.filter((value) => name !== "mode" || (!isDuel && seats[value]?.[0] === 1));
-    const choices = [["", "the pack's default"], ...values.map((value) => [value])];
-    return values.length > 1 ? [menu(label, `option.${name}`, choices)] : [];
+function OptionFields({ game: { options, seats, bots }, isTournament }) {
+  const fields = Object.entries(options).map(([option, usual]) => {
+    const [label, name] = [optionLabel(option), `option.${option}`];
+    if (/^\d+$/.test(usual[0])) {
+      return html`<${InputField} label=${label} name=${name} type="number" placeholder=${usual[0]} />`;
+    }
+    // A tournament sets the mode itself, and other contests need a mode that one can play alone.
+    const values = usual.filter(
+      (value) => option !== "mode" || (!isTournament && seats[value]?.[0] === 1),
+    );
+    const choices = [["", "the pack's default"], ...values];
+    return (
+      values.length > 1 && html`<${SelectField} label=${label} name=${name} choices=${choices} />`
+    );
   });
-  const needsOpponent = !isDuel && Object.values(seats).every(([fewest]) => fewest > 1);
-  return needsOpponent
-    ? [
-        ...fields,
-        menu(
-          "Against",
-          "option.bot1",
-          bots.map((bot) => [bot]),
-        ),
-      ]
-    : fields;
+  const needsOpponent = !isTournament && Object.values(seats).every(([fewest]) => fewest > 1);
+  return html`${fields}${needsOpponent && html`<${SelectField} label="Against" name="option.bot1" choices=${bots} />`}`;
+}
+
+/** @param {{people: Person[], fighters: AuthoredPack[], bots: string[]}} props */
+function EntrantFields({ people, fighters, bots }) {
+  const playersWho = (/** @type {boolean} */ came) =>
+    people
+      .filter((person) => person.came === came && !person.barred && person.id !== "instructor")
+      .map(({ id, name }) => [name, { player: id }]);
+  const fighterMembers = fighters.map(({ id, name, author }) => [
+    author ? `${name} by ${author}` : name,
+    { fighter: id },
+  ]);
+  return html`
+    <${EntrantGroup} title="Everyone who came" members=${playersWho(true)} />
+    <${EntrantGroup} title="Everyone who has not come" members=${playersWho(false)} />
+    <${EntrantGroup} title="All fighters" members=${fighterMembers} />
+    <${EntrantGroup} title="All bots" members=${bots.map((bot) => [`${bot} bot`, { bot }])} />`;
 }
 
 /**
- * @param {Overview["people"]} people
- * @param {Upload[]} fighters
- * @param {string[]} bots
- * @returns {HTMLElement[]}
+ * A check box for each member, and one that ticks or clears them all.
+ * @param {{title: string, members: [name: string, entrant: object][]}} props
  */
-function entrantFields(people, fighters, bots) {
-  /** @type {(title: string, members: [string, object][]) => HTMLElement[]} */
-  const group = (title, members) => {
-    const boxes = members.map(([, entrant]) =>
-      el("input", { type: "checkbox", name: "entrant", value: JSON.stringify(entrant) }),
-    );
-    const all = el("input", { type: "checkbox" });
-    all.onchange = () => {
-      for (const box of boxes) box.checked = all.checked;
-    };
-    const labels = members.map(([name], at) =>
-      el("label", { className: "toggle" }, boxes[at], name),
-    );
-    const legend = el(
-      "legend",
-      {},
-      el("label", { className: "toggle" }, all, `${title} (${members.length})`),
-    );
-    return members.length > 0 ? [el("fieldset", {}, legend, el("div", {}, labels))] : [];
+function EntrantGroup({ title, members }) {
+  const [ticked, setTicked] = useState(members.map(() => false));
+  const [allTicked, setAllTicked] = useState(false);
+  if (members.length === 0) return null;
+  const toggleAll = (/** @type {boolean} */ checked) => {
+    setAllTicked(checked);
+    setTicked(members.map(() => checked));
   };
-  const players = people.filter(({ id, barred }) => !barred && id !== "instructor");
-  /** @type {(some: typeof people) => [string, object][]} */
-  const named = (some) => some.map(({ id, name }) => [name, { player: id }]);
-  return [
-    ...group("Everyone who came", named(players.filter(({ came }) => came))),
-    ...group("Everyone who has not come", named(players.filter(({ came }) => !came))),
-    ...group(
-      "All fighters",
-      fighters.map(({ id, name, author }) => [
-        author ? `${name} by ${author}` : name,
-        { fighter: id },
-      ]),
-    ),
-    ...group(
-      "All bots",
-      bots.map((bot) => [`${bot} bot`, { bot }]),
-    ),
-  ];
+  const boxes = members.map(([name, entrant], index) => {
+    const toggle = (/** @type {boolean} */ checked) =>
+      setTicked(ticked.map((before, at) => (at === index ? checked : before)));
+    return html`
+      <${Checkbox} label=${name} name="entrant" value=${JSON.stringify(entrant)} checked=${ticked[index]} onToggle=${toggle} />`;
+  });
+  return html`
+    <fieldset>
+      <legend><${Checkbox} label="${title} (${members.length})" checked=${allTicked} onToggle=${toggleAll} /></legend>
+      <div>${boxes}</div>
+    </fieldset>`;
+}
+
+/** @param {{label: string}} props */
+function InputField({ label, ...props }) {
+  return html`<${Field} label=${label}><${Input} ...${props} /><//>`;
+}
+
+/** @param {{label: string, choices: Choice[]}} props */
+function SelectField({ label, ...props }) {
+  return html`<${Field} label=${label}><${Select} ...${props} /><//>`;
+}
+
+/**
+ * @param {string | undefined} text
+ * @returns {number | undefined}
+ */
+function toNumber(text) {
+  return text ? Number(text) : undefined;
+}
+
+/**
+ * @param {number | null} seconds Seconds since 1970.
+ * @returns {string} The value for a `datetime-local` field.
+ */
+function toLocalTime(seconds) {
+  if (!seconds) return "";
+  const date = new Date(seconds * 1000);
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * MS_PER_MINUTE);
+  return local.toISOString().slice(0, "0000-00-00T00:00".length);
+}
+
+/**
+ * @param {string | undefined} text The value of a `datetime-local` field.
+ * @returns {number | null} Seconds since 1970.
+ */
+function fromLocalTime(text) {
+  return text ? Math.floor(new Date(text).getTime() / 1000) : null;
 }

@@ -1,146 +1,161 @@
 // A contest's players, or its entrants and bouts, with what the instructor can do for each.
 
-import { pairing } from "../lib/contests.js";
-import { button, confirmed } from "../lib/dialogs.js";
-import { el } from "../lib/dom.js";
-import { duration } from "../lib/listings.js";
-import { boutLink, bracket, roundsOf } from "../lib/standings.js";
-import { badge, change, ownLink, table } from "./parts.js";
+import { describePairing } from "../lib/contests.js";
+import { confirmed } from "../lib/dialogs.js";
+import { formatTicks, joinFacts } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
+import { html } from "../lib/preact.js";
+import { Bracket } from "../lib/standings.js";
+import { change } from "./state.js";
+import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
-/** @import { Bout, Row, Scores, Tally, Tournament } from "../lib/contests.js" */
-/** @import { Child } from "../lib/dom.js" */
+/** @import { AdminScoredContest, Bout, Row, Tally, Tournament } from "../lib/answers.js" */
+/** @import { Children } from "../lib/preact.js" */
 
-const TONES = { absent: "", ready: "warn", playing: "good", done: "" };
+/** @type {Record<Row["status"], import("./widgets.js").Tone>} */
+const STATUS_TONES = { absent: "", ready: "warn", playing: "good", done: "" };
+const SCORE_HEADINGS = ["", "Player", "Id", "", "Score", "Outcome", "Attempts", ""];
+const TALLY_HEADINGS = ["", "Entrant", "Won", "Drawn", "Lost", "Scores", "Points", ""];
 
-/**
- * @param {Scores} contest
- * @param {(...texts: string[]) => boolean} finds
- * @returns {Child[]}
- */
-export function scoresOf({ id, kind, state, rows, counts }, finds) {
-  /** @param {Row} row */
-  const rerun = async ({ player_id, name }) => {
+/** @param {{contest: AdminScoredContest}} props */
+export function ScoreTable({ contest }) {
+  const search = useSearch("Find a name or id");
+  const counts = Object.entries(contest.counts).map(
+    ([status, count]) => count > 0 && `${count} ${status}`,
+  );
+  const rows = contest.rows
+    .filter(({ name, student_id }) => search.matches(name, student_id))
+    .map((row) => html`<${ScoreRow} key=${row.player_id} contest=${contest} row=${row} />`);
+  const empty =
+    contest.rows.length > 0
+      ? "No one matches."
+      : "No one has entered yet. Students find it in the lobby.";
+  return html`
+    <p class="row filters">${search.box}</p>
+    <p class="muted">${joinFacts(...counts)}</p>
+    <${Table} headings=${SCORE_HEADINGS} rows=${rows} empty=${empty} />`;
+}
+
+/** @param {{contest: AdminScoredContest, row: Row}} props */
+function ScoreRow({ contest: { id, kind, state }, row }) {
+  const rerun = async () => {
     const consequence = "They enter again from the lobby, and the new match replaces their result.";
-    if (kind === "heat" && !(await confirmed(`A rerun for ${name}?`, consequence, "Rerun"))) return;
-    await change("POST", `contests/${id}/players/${player_id}/rerun`);
+    if (kind === "heat" && !(await confirmed(`A rerun for ${row.name}?`, consequence, "Rerun")))
+      return;
+    const params = { id, player: row.player_id };
+    await change("POST api/admin/contests/{id}/players/{player}/rerun", { params });
   };
-  const label = kind === "heat" ? "Rerun" : "Extra attempt";
-  /** @param {Row} row */
-  const cells = (row) => [
-    row.rank,
-    row.name,
-    row.student_id,
-    [badge(row.status, TONES[row.status]), row.used_json && badge("JSON", "warn")],
-    el("b", {}, row.score),
-    row.outcome && `${row.outcome}, ${duration(row.ticks ?? 0)}`,
-    `${row.attempts} used, ${row.attempts_left} left`,
-    [
-      row.room && ownLink("Watch", `watch/${row.room}`),
-      row.replay && ownLink("Replay", `replay/${row.replay}`),
-      state !== "waiting" && button(label, () => rerun(row), "small", id + row.player_id),
-    ],
-  ];
-  const tally = Object.entries(counts).filter(([, count]) => count > 0);
-  return [
-    el(
-      "p",
-      { className: "muted" },
-      tally.map(([status, count]) => `${count} ${status}`).join(" · "),
-    ),
-    table(
-      ["", "Player", "Id", "", "Score", "Outcome", "Attempts", ""],
-      rows.filter((row) => finds(row.name, row.student_id)).map(cells),
-      rows.length > 0
-        ? "No one matches."
-        : "No one has entered yet. Students find it in the lobby.",
-    ),
-  ];
+  return html`
+    <tr>
+      <td>${row.rank}</td>
+      <td>${row.name}</td>
+      <td>${row.student_id}</td>
+      <td>
+        <${Badge} tone=${STATUS_TONES[row.status]}>${row.status}<//>
+        ${row.used_json && html`<${Badge} tone="warn">JSON<//>`}
+      </td>
+      <td><b>${row.score}</b></td>
+      <td>${row.outcome && `${row.outcome}, ${formatTicks(row.ticks ?? 0)}`}</td>
+      <td>${row.attempts} used, ${row.attempts_left} left</td>
+      <td>
+        ${row.room && html`<${AdminLink} href="watch/${row.room}">Watch<//>`}
+        ${row.replay && html`<${AdminLink} href="replay/${row.replay}">Replay<//>`}
+        ${
+          state !== "waiting" &&
+          html`<${Button} class="small" action=${rerun}>${kind === "heat" ? "Rerun" : "Extra attempt"}<//>`
+        }
+      </td>
+    </tr>`;
 }
 
-/**
- * @param {Tournament} contest
- * @returns {Child[]}
- */
-export function tournamentOf(contest) {
-  const { format, bouts } = contest;
-  const live = bouts.filter((bout) => bout.room).map((bout) => liveBout(contest, bout));
-  const headings = ["", "Entrant", "Won", "Drawn", "Lost", "Scores", "Points", ""];
-  return [
-    live.length > 0 && table(["Now", "", ""], live, ""),
-    format === "knockout" && bracket(contest, roundsOf(contest), boutLink),
-    table(
-      headings,
-      contest.table.map((tally) => standing(contest, tally)),
-      "",
-    ),
-    format !== "knockout" && el("h3", {}, "Who beat whom"),
-    format !== "knockout" && crossTable(contest),
-  ];
+/** @param {{tournament: Tournament}} props */
+export function TournamentTables({ tournament }) {
+  const isKnockout = tournament.format === "knockout";
+  const live = tournament.bouts
+    .filter((bout) => bout.room)
+    .map(
+      (bout) => html`<${LiveBoutRow} key=${bout.number} tournament=${tournament} bout=${bout} />`,
+    );
+  const tallies = tournament.table.map(
+    (tally) => html`<${TallyRow} key=${tally.entrant} tournament=${tournament} tally=${tally} />`,
+  );
+  return html`
+    ${live.length > 0 && html`<${Table} key="live" headings=${["Now", "", ""]} rows=${live} />`}
+    ${isKnockout && html`<${Bracket} tournament=${tournament} linked />`}
+    <${Table} headings=${TALLY_HEADINGS} rows=${tallies} />
+    ${!isKnockout && html`<h3>Who beat whom</h3><${CrossTable} tournament=${tournament} />`}`;
 }
 
-/**
- * @param {Tournament} contest
- * @param {Bout} bout
- * @returns {(Child | Child[])[]}
- */
-function liveBout(contest, bout) {
-  const awards = bout.entrants.map((winner) => {
-    const { name } = contest.entrants[winner ?? 0];
+/** @param {{tournament: Tournament, bout: Bout}} props */
+function LiveBoutRow({ tournament, bout }) {
+  const awardButtons = bout.entrants.map((winner) => {
+    const { name } = tournament.entrants[winner ?? 0];
     const award = async () => {
-      if (await confirmed(`Award the match to ${name}?`, "It ends as a walkover.", "Award"))
-        await change("POST", `contests/${contest.id}/bouts/${bout.number}/award`, { winner });
+      if (!(await confirmed(`Award the match to ${name}?`, "It ends as a walkover.", "Award")))
+        return;
+      const call = { params: { id: tournament.id, bout: bout.number }, json: { winner } };
+      await change("POST api/admin/contests/{id}/bouts/{bout}/award", call);
     };
-    return button(`Award to ${name}`, award, "small", `${contest.id} ${bout.number} ${winner}`);
+    return html`<${Button} key=${winner} class="small" action=${award}>Award to ${name}<//>`;
   });
-  return [
-    pairing(contest, bout),
-    bout.scores ? badge(bout.scores.join(" : "), "good") : badge("waiting for players", "warn"),
-    [ownLink("Watch", `watch/${bout.room}`), ...awards],
-  ];
+  return html`
+    <tr>
+      <td>${describePairing(tournament, bout)}</td>
+      <td>
+        <${Badge} tone=${bout.scores ? "good" : "warn"}>${bout.scores?.join(" : ") ?? "waiting for players"}<//>
+      </td>
+      <td><${AdminLink} href="watch/${bout.room}">Watch<//>${awardButtons}</td>
+    </tr>`;
 }
 
-/**
- * @param {Tournament} contest
- * @param {Tally} tally
- * @returns {(Child | Child[])[]}
- */
-function standing({ id, entrants, state }, { entrant, rank, won, drawn, lost, points, ...scores }) {
-  const { name, author, withdrawn } = entrants[entrant];
+/** @param {{tournament: Tournament, tally: Tally}} props */
+function TallyRow({ tournament: { id, entrants, state }, tally }) {
+  const { name, author, withdrawn } = entrants[tally.entrant];
   const withdraw = async () => {
-    if (await confirmed(`Withdraw ${name}?`, "They lose every match that is left.", "Withdraw"))
-      await change("POST", `contests/${id}/entrants/${entrant}/withdraw`);
+    if (!(await confirmed(`Withdraw ${name}?`, "They lose every match that is left.", "Withdraw")))
+      return;
+    const params = { id, place: tally.entrant };
+    await change("POST api/admin/contests/{id}/entrants/{place}/withdraw", { params });
   };
-  return [
-    rank,
-    [name, author && el("span", { className: "muted" }, ` by ${author}`)],
-    won,
-    drawn,
-    lost,
-    `${scores.scored} : ${scores.conceded}`,
-    el("b", {}, points),
-    withdrawn
-      ? badge("withdrawn")
-      : state !== "ended" && button("Withdraw", withdraw, "small", `${id} ${entrant}`),
-  ];
+  return html`
+    <tr>
+      <td>${tally.rank}</td>
+      <td>${name}${author && html`<span class="muted"> by ${author}</span>`}</td>
+      <td>${tally.won}</td>
+      <td>${tally.drawn}</td>
+      <td>${tally.lost}</td>
+      <td>${tally.scored} : ${tally.conceded}</td>
+      <td><b>${tally.points}</b></td>
+      <td>
+        ${withdrawn && html`<${Badge}>withdrawn<//>`}
+        ${!withdrawn && state !== "ended" && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
+      </td>
+    </tr>`;
 }
 
 /**
- * Each row's results against each column, as links to their replays.
- * @param {Tournament} contest
- * @returns {HTMLElement}
+ * Shows each row's result against each column, as a link to the replay.
+ * @param {{tournament: Tournament}} props
  */
-function crossTable({ entrants, bouts }) {
-  const cells = entrants.map(() => /** @type {Child[]} */ (entrants.map(() => "")));
+function CrossTable({ tournament: { entrants, bouts } }) {
+  const cells = entrants.map(() => /** @type {Children[]} */ (entrants.map(() => null)));
   for (const bout of bouts.filter(({ state }) => state === "decided")) {
     for (const side of [0, 1]) {
       const [own, other] = [bout.entrants[side] ?? 0, bout.entrants[1 - side] ?? 0];
       const [letter, tone] =
         bout.winner === own ? ["W", "good"] : bout.how === "draw" ? ["D", "warn"] : ["L", "bad"];
-      cells[own][other] = bout.replay ? ownLink(letter, `replay/${bout.replay}`, tone) : letter;
+      cells[own][other] = bout.replay
+        ? html`<${AdminLink} class=${tone} href="replay/${bout.replay}">${letter}<//>`
+        : letter;
     }
   }
-  const rows = entrants.map(({ name }, place) => [`${place + 1} ${name}`, ...cells[place]]);
-  const grid = table(["", ...entrants.map((_, place) => String(place + 1))], rows, "");
-  grid.classList.add("cross");
-  return grid;
+  const headings = ["", ...entrants.map((_, place) => String(place + 1))];
+  const rows = entrants.map(
+    ({ name }, place) => html`
+      <tr key=${place}>
+        <td>${place + 1} ${name}</td>
+        ${cells[place].map((cell) => html`<td>${cell}</td>`)}
+      </tr>`,
+  );
+  return html`<${Table} class="cross" headings=${headings} rows=${rows} />`;
 }

@@ -1,149 +1,131 @@
-// Assignments, heats and tournaments: the list, and the chosen one's controls.
+// Assignments, heats and tournaments: the list, and the chosen contest's controls.
 
-import { api, download } from "../lib/api.js";
-import { clock, entryLink, progress } from "../lib/contests.js";
-import { button, confirmed } from "../lib/dialogs.js";
-import { copyLink, el, refill } from "../lib/dom.js";
+import { api } from "../lib/api.js";
+import { describeProgress, entryLink } from "../lib/contests.js";
+import { confirmed } from "../lib/dialogs.js";
+import { formatSeconds, joinFacts, plural } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
+import { copyLink } from "../lib/links.js";
+import { html } from "../lib/preact.js";
 import { askForContest, editContest } from "./contest-form.js";
-import { scoresOf, tournamentOf } from "./contest-tables.js";
-import { badge, change, fileName, plural, searchBox, toggle } from "./parts.js";
+import { ScoreTable, TournamentTables } from "./contest-tables.js";
+import { change, downloadExport, useTabData, useTabState } from "./state.js";
+import { Badge, Toggle } from "./widgets.js";
 
-/** @import { Contest, Summary } from "../lib/contests.js" */
-/** @import { Overview } from "./shapes.js" */
+/** @import { AdminContest, ContestSummary, LabInfo, Overview } from "../lib/answers.js" */
 
-const INTRODUCTION = [
-  "An assignment gives each student so many attempts at the same level, and you a sheet to grade.",
-  "A heat starts everyone from one countdown, with a live leaderboard on the wall.",
-  "A tournament sets people, bots and fighters against each other, two at a time.",
+/** @type {[ContestSummary["kind"], string][]} */
+const KINDS = [
+  [
+    "assignment",
+    "An assignment gives each student so many attempts at the same level, and you a sheet to grade.",
+  ],
+  ["heat", "A heat starts everyone from one countdown, with a live leaderboard on the wall."],
+  ["tournament", "A tournament sets people, bots and fighters against each other, two at a time."],
 ];
 
-const search = searchBox("Find a name or id", () => drawDetails());
-const list = el("nav", { className: "contest-list", "aria-label": "Contests" });
-const heading = el("div");
-const filters = el("p", { className: "row filters" }, search.input);
-const tables = el("div");
-/** @type {Overview} */
-let latest;
-let chosen = "";
-/** @type {Contest | null} */
-let shown = null;
-
-const makers = /** @type {const} */ (["assignment", "heat", "tournament"]).map((kind) =>
-  button(`New ${kind}`, () => askForContest(kind, latest, choose)),
-);
-
-/** @type {import("./shapes.js").Tab} */
-export const contestsTab = {
-  id: "contests",
-  title: "Contests",
-  panel: el(
-    "div",
-    {},
-    el("p", { className: "row filters" }, makers),
-    el("div", { className: "contests" }, list, el("div", {}, heading, filters, tables)),
-  ),
-  update(overview) {
-    latest = overview;
-    return refresh();
-  },
-};
-
-/**
- * @param {string} id
- * @returns {Promise<void>}
- */
-function choose(id) {
-  chosen = id;
-  return refresh();
-}
-
-async function refresh() {
-  const wanted = chosen;
-  /** @type {Summary[]} */
-  const contests = await api("api/admin/contests");
-  const id = (contests.find((contest) => contest.id === wanted) ?? contests[0])?.id;
-  const contest = id ? await api(`api/admin/contests/${id}`) : null;
-  if (wanted !== chosen) return;
-  shown = contest;
-  refill(list, contests.map(listed));
-  drawDetails();
+/** @param {{overview: Overview}} props */
+export function ContestsTab({ overview: { lab, people } }) {
+  const [chosenId, choose] = useTabState("chosen contest", "");
+  const data = useTabData(() => loadContests(chosenId), [chosenId]);
+  const createButtons = KINDS.map(([kind]) => {
+    const create = async () => {
+      const id = await askForContest(kind, people);
+      if (id) choose(id);
+    };
+    return html`<${Button} key=${kind} action=${create}>New ${kind}<//>`;
+  });
+  const list = data?.contests.map(
+    (contest) => html`
+      <${Button} key=${contest.id} aria-pressed=${contest.id === data.shown?.id} action=${() => choose(contest.id)}>
+        ${contest.title}<span class="muted">${describeProgress(contest)}</span>
+      <//>`,
+  );
+  const details = data?.shown
+    ? html`<${ContestDetails} key=${data.shown.id} contest=${data.shown} lab=${lab} choose=${choose} />`
+    : data && KINDS.map(([, explanation]) => html`<p class="muted">${explanation}</p>`);
+  return html`
+    <p class="row filters">${createButtons}</p>
+    <div class="contests">
+      <nav class="contest-list" aria-label="Contests">${list}</nav>
+      <div>${details}</div>
+    </div>`;
 }
 
 /**
- * @param {Summary} contest
- * @returns {HTMLElement}
+ * Loads the list, and the details of the chosen contest or else of the newest.
+ * @param {string} chosenId
+ * @returns {Promise<{contests: ContestSummary[], shown: AdminContest | null}>}
  */
-function listed(contest) {
-  const item = button(contest.title, () => choose(contest.id), "", contest.id);
-  item.setAttribute("aria-pressed", String(contest.id === shown?.id));
-  item.append(el("span", { className: "muted" }, progress(contest)));
-  return item;
+async function loadContests(chosenId) {
+  const contests = await api("GET api/admin/contests");
+  const id = (contests.find((contest) => contest.id === chosenId) ?? contests[0])?.id;
+  const shown = id ? await api("GET api/admin/contests/{id}", { params: { id } }) : null;
+  return { contests, shown };
 }
 
-function drawDetails() {
-  filters.hidden = !shown || shown.kind === "tournament";
-  if (!shown) {
-    refill(
-      heading,
-      INTRODUCTION.map((line) => el("p", { className: "muted" }, line)),
-    );
-    return refill(tables);
-  }
-  const { title, state, game, pack, options, opponents, seed, time_limit, attempts } = shown;
-  const terms = [
-    `${game} · ${pack}`,
+/** @param {{contest: AdminContest, lab: LabInfo, choose: (id: string) => void}} props */
+function ContestDetails({ contest, lab, choose }) {
+  const { id, title, state, game, pack, options, opponents, seed, time_limit } = contest;
+  const facts = joinFacts(
+    game,
+    pack,
     ...Object.entries(options).map(([name, value]) => `${name} ${value}`),
     ...opponents.map((name) => `against ${name}`),
     `seed ${seed}`,
-    time_limit && `time limit ${clock(time_limit)}`,
-    attempts && plural(attempts, "attempt"),
-    `id ${shown.id}`,
-  ];
-  refill(
-    heading,
-    el("h3", {}, title, " ", badge(progress(shown), state === "running" ? "good" : "")),
-    el("p", { className: "muted" }, terms.filter(Boolean).join(" · ")),
-    el("p", { className: "row toolbar" }, controls(shown)),
+    time_limit && `time limit ${formatSeconds(time_limit)}`,
+    contest.kind === "assignment" && plural(contest.attempts, "attempt"),
+    `id ${id}`,
   );
-  refill(tables, shown.kind === "tournament" ? tournamentOf(shown) : scoresOf(shown, search.finds));
+  return html`
+    <div>
+      <h3>${title} <${Badge} tone=${state === "running" ? "good" : ""}>${describeProgress(contest)}<//></h3>
+      <p class="muted">${facts}</p>
+      <${ContestControls} contest=${contest} lab=${lab} choose=${choose} />
+    </div>
+    ${
+      contest.kind === "tournament"
+        ? html`<${TournamentTables} tournament=${contest} />`
+        : html`<${ScoreTable} contest=${contest} />`
+    }`;
 }
 
-/**
- * @param {Contest} contest
- * @returns {import("../lib/dom.js").Child[]}
- */
-function controls(contest) {
-  const { id, kind, state, title } = contest;
-  const route = `contests/${id}`;
+/** @param {{contest: AdminContest, lab: LabInfo, choose: (id: string) => void}} props */
+function ContestControls({ contest, lab, choose }) {
+  const { id, kind, state, title, on_wall } = contest;
+  const params = { id };
+  const control = (/** @type {"start" | "end" | "copy"} */ action) =>
+    change("POST api/admin/contests/{id}/{action}", { params: { id, action } });
   const end = async () => {
     const consequence =
       kind === "tournament"
         ? "Matches that are not decided yet never will be."
         : "Matches that are being played end with the score that they have.";
-    if (await confirmed(`End ${title}?`, consequence, "End now"))
-      await change("POST", `${route}/end`);
+    if (await confirmed(`End ${title}?`, consequence, "End now")) await control("end");
   };
   const remove = async () => {
     const consequence = "Its standings are lost. Its matches stay among the results.";
-    if (await confirmed(`Delete ${title}?`, consequence, "Delete")) await change("DELETE", route);
+    if (!(await confirmed(`Delete ${title}?`, consequence, "Delete"))) return;
+    await change("DELETE api/admin/contests/{id}", { params });
   };
-  const copy = async () => choose((await change("POST", `${route}/copy`)).id);
-  const save = () =>
-    download(`api/admin/${route}/results.csv`, fileName(latest.lab.class, title, "csv"));
-  const link = () =>
-    copyLink(`${latest.lab.address}/${entryLink(contest)}${new URL(latest.lab.link).hash}`);
-  /** @type {(label: string, name: "on_wall" | "released") => HTMLElement} */
-  const flag = (label, name) =>
-    toggle(label, Boolean(contest[name]), (on) => change("PUT", route, { [name]: on }), name + id);
-  return [
-    state === "waiting" && button("Start", () => change("POST", `${route}/start`), "primary", id),
-    state === "running" && button("End now", end, "danger", id),
-    button("Export", save, "", id),
-    button("Copy link", link, "", id),
-    button("Edit", () => editContest(id), "", id),
-    button("Run again", copy, "", id),
-    button("Delete", remove, "", id),
-    flag("On the wall", "on_wall"),
-    kind === "assignment" && flag("Released to students", "released"),
-  ];
+  const exportResults = () =>
+    downloadExport(lab.class ?? "", title, "api/admin/contests/{id}/results.csv", { params });
+  const link = `${lab.address}/${entryLink(contest)}${new URL(lab.link).hash}`;
+  const setting = (/** @type {string} */ name) => (/** @type {boolean} */ value) =>
+    change("PUT api/admin/contests/{id}", { params, json: { [name]: value } });
+  return html`
+    <p class="row toolbar">
+      ${state === "waiting" && html`<${Button} class="primary" action=${() => control("start")}>Start<//>`}
+      ${state === "running" && html`<${Button} class="danger" action=${end}>End now<//>`}
+      <${Button} action=${exportResults}>Export<//>
+      <${Button} action=${() => copyLink(link)}>Copy link<//>
+      <${Button} action=${() => editContest(contest)}>Edit<//>
+      <${Button} action=${async () => choose((await control("copy")).id)}>Run again<//>
+      <${Button} action=${remove}>Delete<//>
+      <${Toggle} label="On the wall" checked=${on_wall} action=${setting("on_wall")} />
+      ${
+        kind === "assignment" &&
+        html`<${Toggle} label="Released to students" checked=${contest.released} action=${setting("released")} />`
+      }
+    </p>`;
 }

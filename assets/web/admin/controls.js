@@ -1,201 +1,156 @@
-// The part of the dashboard that is always in view: how to join, how it goes, and what is urgent.
+// The part of the dashboard that is always in view: how to join, live figures, and alerts.
 
-import { download } from "../lib/api.js";
-import { askText, button, form } from "../lib/dialogs.js";
-import { copyLink, el, refill, toast } from "../lib/dom.js";
-import { change, fileName, toggle } from "./parts.js";
+import { askText, toast } from "../lib/dialogs.js";
+import { capitalize, formatAddress } from "../lib/format.js";
+import { Button, Form, Input } from "../lib/forms.js";
+import { copyLink } from "../lib/links.js";
+import { html, useState } from "../lib/preact.js";
+import { change, downloadExport } from "./state.js";
+import { Toggle } from "./widgets.js";
 
-/** @typedef {import("./shapes.js").Overview} Overview */
+/** @import { Overview } from "../lib/answers.js" */
+/** @import { Children } from "../lib/preact.js" */
+/** @import { Tone } from "./widgets.js" */
 
-/** Past this share of each tick, the server has little left for a rush. */
+/** A server that is busy for more of each tick than this has little left for a rush. */
 const BUSY_PERCENT = 70;
 
-const alerts = el("div", { className: "alerts" });
-const joining = el("div", { className: "card joining" });
-const figures = el("dl", { className: "card figures" });
-const actions = el("div", { className: "row actions" });
-const switches = el("div", { className: "row" });
-const announcement = el("input", {
-  placeholder: "Tell everyone…",
-  "aria-label": "Announcement",
-  maxLength: 500,
-  required: true,
-});
-const announcer = form(announce, announcement, el("button", {}, "Announce"));
-announcer.className = "announcer";
-
-export const controls = el(
-  "div",
-  { className: "controls" },
-  el("div", { className: "strip" }, joining, figures),
-  el("div", { className: "row toolbar" }, actions, announcer, switches),
-  alerts,
-);
-
-async function announce() {
-  await change("POST", "announce", { text: announcement.value });
-  announcement.value = "";
-  toast("Announced");
-}
-
-async function changeCode() {
-  const code = await askText(
-    "Change the lab code",
-    "Leave this empty for a random code. Whoever is playing stays; old links and slips need the new code.",
-  );
-  if (code !== null) await change("POST", "lab-code", { code });
-}
-
-/** @param {Overview} overview */
-export function updateControls(overview) {
+/** @param {{overview: Overview}} props */
+export function Controls({ overview }) {
   const { lab, load } = overview;
+  const pause = () => change(load.all_paused ? "POST api/admin/resume" : "POST api/admin/pause");
+  const exportResults = () => downloadExport(lab.class ?? "", "results", "api/admin/results.csv");
+  const setting = (/** @type {string} */ name) => (/** @type {boolean} */ value) =>
+    change("PUT api/admin/settings", { json: { [name]: value } });
+  return html`
+    <div class="controls">
+      <div class="strip"><${JoinCard} overview=${overview} /><${Figures} overview=${overview} /></div>
+      <div class="row toolbar">
+        <div class="row actions">
+          <${Button} class=${load.all_paused ? "primary" : ""} action=${pause}>
+            ${load.all_paused ? "Resume all" : "Pause all"}
+          <//>
+          <${Button} action=${exportResults}>Export results<//>
+        </div>
+        <${AnnouncementForm} />
+        <div class="row">
+          <${Toggle} label="Allow guests" checked=${lab.guests} action=${setting("guests")} />
+          <${Toggle} label="Hide names on the wall" checked=${lab.hide_names} action=${setting("hide_names")} />
+        </div>
+      </div>
+      <${Alerts} overview=${overview} />
+    </div>`;
+}
+
+/** @param {{overview: Overview}} props */
+function JoinCard({ overview: { lab, code_can_change } }) {
+  const changeCode = async () => {
+    const code = await askText(
+      "Change the lab code",
+      "Leave this empty for a random code. Whoever is playing stays; old links and slips need the new code.",
+    );
+    if (code !== undefined) await change("POST api/admin/lab-code", { json: { code } });
+  };
   // The wall gets the lab code and not the token, so it shows only what the class may see.
-  const wall = el(
-    "a",
-    {
-      className: "button small",
-      href: `wall${new URL(lab.link).hash}`,
-      target: "_blank",
-      rel: "noopener",
-    },
-    "Open the wall",
-  );
-  refill(
-    joining,
-    el(
-      "div",
-      {},
-      el("span", { className: "muted" }, "Students go to"),
-      el("strong", { id: "address" }, lab.address.replace(/^http:\/\//, "")),
-    ),
-    lab.code &&
-      el(
-        "div",
-        {},
-        el("span", { className: "muted" }, "Lab code"),
-        el("strong", { id: "lab-code" }, lab.code),
-      ),
-    el(
-      "div",
-      { className: "row" },
-      wall,
-      button("Copy link", () => copyLink(lab.link), "small", lab.link),
-      overview.code_can_change && button("Change code", changeCode, "small"),
-    ),
-  );
-  refill(figures, figuresOf(overview));
-  refill(
-    actions,
-    load.all_paused
-      ? button("Resume all", () => change("POST", "resume"), "primary")
-      : button("Pause all", () => change("POST", "pause")),
-    button(
-      "Export results",
-      () => download("api/admin/results.csv", fileName(lab.class, "results", "csv")),
-      "",
-      lab.class,
-    ),
-  );
-  refill(
-    switches,
-    toggle("Allow guests", lab.guests, (guests) => change("PUT", "settings", { guests })),
-    toggle("Hide names on the wall", lab.hide_names, (hide) =>
-      change("PUT", "settings", { hide_names: hide }),
-    ),
-  );
-  refill(alerts, alertsOf(overview));
+  const wall = `wall${new URL(lab.link).hash}`;
+  return html`
+    <div class="card joining">
+      <div>
+        <span class="muted">Students go to</span>
+        <strong id="address">${formatAddress(lab.address)}</strong>
+      </div>
+      ${lab.code && html`<div><span class="muted">Lab code</span><strong id="lab-code">${lab.code}</strong></div>`}
+      <div class="row">
+        <a class="button small" href=${wall} target="_blank" rel="noopener">Open the wall</a>
+        <${Button} class="small" action=${() => copyLink(lab.link)}>Copy link<//>
+        ${code_can_change && html`<${Button} class="small" action=${changeCode}>Change code<//>`}
+      </div>
+    </div>`;
 }
 
-/**
- * @param {Overview} overview
- * @returns {HTMLElement[]}
- */
-function figuresOf({ people, connections, rooms, load, nodes }) {
+/** @param {{overview: Overview}} props */
+function Figures({ overview: { people, connections, rooms, load, nodes } }) {
   const roster = people.filter((person) => person.enrolled);
+  const came = (roster.length > 0 ? roster : people).filter((person) => person.came).length;
   const seated = connections.filter((connection) => connection.seat !== null);
-  const delays = seated
-    .flatMap((connection) => connection.round_trip_ms ?? [])
-    .sort((a, b) => a - b);
-  const come = `${roster.filter((student) => student.came).length}/${roster.length}`;
-  /** @type {[string, string | number, boolean?][]} */
-  const shown = [
-    roster.length > 0
-      ? ["have come", come]
-      : ["have come", people.filter((guest) => guest.came).length],
-    ["playing", seated.length],
-    ["watching", load.spectators],
-    ["rooms", rooms.length],
-    ["median delay", delays.length > 0 ? `${delays[delays.length >> 1]} ms` : "–"],
-    ["server load", `${load.busy_percent}%`, load.busy_percent > BUSY_PERCENT],
-  ];
-  if (nodes.length > 0) shown.push(["nodes", nodes.length]);
-  return shown.map(([label, value, bad]) =>
-    el("div", { className: bad ? "error" : "" }, el("dt", {}, label), el("dd", {}, value)),
+  const delays = seated.flatMap(({ round_trip_ms }) => round_trip_ms ?? []).sort((a, b) => a - b);
+  return html`
+    <dl class="card figures">
+      <${Figure} label="have come" value=${roster.length > 0 ? `${came}/${roster.length}` : came} />
+      <${Figure} label="playing" value=${seated.length} />
+      <${Figure} label="watching" value=${load.spectators} />
+      <${Figure} label="rooms" value=${rooms.length} />
+      <${Figure} label="median delay" value=${delays.length > 0 ? `${delays[delays.length >> 1]} ms` : "–"} />
+      <${Figure} label="server load" value="${load.busy_percent}%" isBad=${load.busy_percent > BUSY_PERCENT} />
+      ${nodes.length > 0 && html`<${Figure} label="nodes" value=${nodes.length} />`}
+    </dl>`;
+}
+
+/** @param {{label: string, value: string | number, isBad?: boolean}} props */
+function Figure({ label, value, isBad }) {
+  return html`<div class=${isBad ? "error" : ""}><dt>${label}</dt><dd>${value}</dd></div>`;
+}
+
+function AnnouncementForm() {
+  const [text, setText] = useState("");
+  const announce = async () => {
+    await change("POST api/admin/announce", { json: { text } });
+    setText("");
+    toast("Announced");
+  };
+  return html`
+    <${Form} class="announcer" action=${announce}>
+      <${Input} aria-label="Announcement" placeholder="Tell everyone…" maxlength="500" required
+        value=${text} onEdit=${setText} />
+      <button>Announce</button>
+    <//>`;
+}
+
+/** @param {{overview: Overview}} props */
+function Alerts({ overview }) {
+  const { load, lab, nodes, remote_seen } = overview;
+  const remedy =
+    nodes.length > 0
+      ? "Look at NATS, and at the nodes' logs and disks."
+      : "Play goes on. Free some disk space, and keep the server running.";
+  const faults = load.faults.map(
+    (fault) => html`<${Alert} tone="bad"><strong>${capitalize(fault)}.</strong> ${remedy}<//>`,
   );
+  const takeDown = html`<${Button} class="small" action=${() => change("DELETE api/admin/announce")}>Take down<//>`;
+  return html`
+    <div class="alerts">
+      ${faults}
+      ${load.refusing && html`<${Alert} tone="bad">The server is at its limit, and is turning newcomers away.<//>`}
+      ${load.all_paused && html`<${Alert} tone="warn"><strong>Every room is paused.</strong><//>`}
+      ${lab.announcement && html`<${Alert}>On show: <strong>${lab.announcement}</strong> ${takeDown}<//>`}
+      ${!remote_seen && html`<${Alert} tone="warn"><${ConnectionHelp} overview=${overview} /><//>`}
+    </div>`;
+}
+
+/** @param {{tone?: Tone, children: Children}} props */
+function Alert({ tone = "", children }) {
+  return html`<div class="alert ${tone}" role="status">${children}</div>`;
 }
 
 /**
- * @param {Overview} overview
- * @returns {import("../lib/dom.js").Child[]}
+ * Explains why no other machine may have reached the server.
+ * @param {{overview: Overview}} props
  */
-function alertsOf(overview) {
-  const { load, lab } = overview;
-  /** @type {(tone: string, ...children: import("../lib/dom.js").Child[]) => HTMLElement} */
-  const alert = (tone, ...children) =>
-    el("div", { className: `alert ${tone}`, role: "status" }, children);
-  return [
-    ...load.faults.map((fault) =>
-      alert(
-        "bad",
-        el("strong", {}, `${fault[0].toUpperCase()}${fault.slice(1)}.`),
-        overview.nodes.length > 0
-          ? " Look at NATS, and at the nodes' logs and disks."
-          : " Play goes on. Free some disk space, and keep the server running.",
-      ),
-    ),
-    load.refusing && alert("bad", "The server is at its limit, and is turning newcomers away."),
-    load.all_paused && alert("warn", el("strong", {}, "Every room is paused.")),
-    lab.announcement &&
-      alert(
-        "",
-        "On show: ",
-        el("strong", {}, lab.announcement),
-        " ",
-        button("Take down", () => change("DELETE", "announce"), "small"),
-      ),
-    !overview.remote_seen && alert("warn", ...unreachable(overview)),
-  ];
-}
-
-/**
- * @param {Overview} overview
- * @returns {import("../lib/dom.js").Child[]}
- */
-function unreachable({ loopback_only, addresses }) {
-  if (loopback_only)
-    return [
-      "Only this machine can connect. To let a class in, start the server with --lab, and with no loopback address for --bind.",
-    ];
+function ConnectionHelp({ overview: { loopback_only, addresses } }) {
+  if (loopback_only) {
+    return "Only this machine can connect. To let a class in, start the server with --lab, and with no loopback address for --bind.";
+  }
+  const port = new URL(addresses[0]).port || 80;
   const others = addresses.slice(1).join(", ");
-  const causes = [
-    [
-      "Firewall",
-      `Let labcade-server take incoming connections on TCP port ${new URL(addresses[0]).port || 80}.`,
-    ],
-    [
-      "Wi-Fi isolation",
-      "Campus and guest Wi-Fi often keep devices apart. Use a cable, a lab machine or a hotspot.",
-    ],
-    ["VPN", "Turn it off, here and on the students' machines."],
-    ...(others ? [["Another network", `This machine is also at ${others}.`]] : []),
-  ];
-  return [
-    el("strong", {}, "No other machine has connected yet."),
-    " If students cannot open the address, the usual causes are:",
-    el(
-      "ul",
-      {},
-      causes.map(([cause, cure]) => el("li", {}, el("strong", {}, `${cause}. `), cure)),
-    ),
-  ];
+  const isolation =
+    "Campus and guest Wi-Fi often keep devices apart. Use a cable, a lab machine or a hotspot.";
+  return html`
+    <strong>No other machine has connected yet.</strong>
+    ${" If students cannot open the address, the usual causes are:"}
+    <ul>
+      <li><strong>Firewall. </strong>Let labcade-server take incoming connections on TCP port ${port}.</li>
+      <li><strong>Wi-Fi isolation. </strong>${isolation}</li>
+      <li><strong>VPN. </strong>Turn it off, here and on the students' machines.</li>
+      ${others && html`<li><strong>Another network. </strong>This machine is also at ${others}.</li>`}
+    </ul>`;
 }

@@ -1,73 +1,56 @@
 // Which games and packs are on offer, and the instructor's own uploads.
 
 import { api } from "../lib/api.js";
-import { button, fileButton, showDialog } from "../lib/dialogs.js";
-import { el, refill, toast } from "../lib/dom.js";
-import { describe, packNameOf, submit } from "../lib/uploads.js";
-import { change, toggle } from "./parts.js";
+import { Dialog, showDialog, toast } from "../lib/dialogs.js";
+import { Button, FileButton } from "../lib/forms.js";
+import { html } from "../lib/preact.js";
+import { describeFinding, FindingList, packNameOf, verdictOf } from "../lib/uploads.js";
+import { change, useTabData } from "./state.js";
+import { Toggle } from "./widgets.js";
+
+/** @import { GameOffer } from "../lib/answers.js" */
+
+export function GamesTab() {
+  const offers = useTabData(() => api("GET api/admin/offers")) ?? [];
+  const offerOnly = async (/** @type {string} */ game) => {
+    for (const { id } of offers) await setOffered(id, undefined, id === game);
+  };
+  const cards = offers.map(
+    (offer) =>
+      html`<${OfferCard} key=${offer.id} offer=${offer} offerOnly=${() => offerOnly(offer.id)} />`,
+  );
+  return html`
+    <p class="muted">Students can start only what is ticked. Matches that have begun go on.</p>
+    <div class="cards">${cards}</div>`;
+}
+
+/** @param {{offer: GameOffer, offerOnly: () => Promise<void>}} props */
+function OfferCard({ offer: { id, title, offered, packs, problems }, offerOnly }) {
+  const setter = (/** @type {string | undefined} */ pack) => (/** @type {boolean} */ checked) =>
+    setOffered(id, pack, checked);
+  const toggles = packs.map(
+    (pack) =>
+      html`<${Toggle} key=${pack.name} label=${pack.name} checked=${pack.offered} action=${setter(pack.name)} />`,
+  );
+  return html`
+    <article class="card offer ${offered ? "" : "withheld"}">
+      <${Toggle} label=${title} checked=${offered} action=${setter(undefined)} />
+      <div class="packs">${toggles}</div>
+      ${problems.map((problem) => html`<p class="error">${problem.pack}: ${describeFinding(problem)}</p>`)}
+      <div class="row">
+        <${Button} class="small" action=${offerOnly}>Only this game<//>
+        <${FileButton} class="small" action=${(/** @type {File} */ file) => upload(id, file)}>Add a pack…<//>
+      </div>
+    </article>`;
+}
 
 /**
- * @typedef {object} Offer
- * @property {string} id
- * @property {string} title
- * @property {boolean} offered
- * @property {{name: string, offered: boolean}[]} packs
- * @property {{pack: string, file: string, line: number | null, message: string}[]} problems
+ * @param {string} game
+ * @param {string | undefined} pack Without a pack, the whole game is meant.
+ * @param {boolean} offered
  */
-
-const cards = el("div", { className: "cards" });
-/** @type {Offer[]} */
-let offers = [];
-
-/** @type {import("./shapes.js").Tab} */
-export const gamesTab = {
-  id: "games",
-  title: "Games on offer",
-  panel: el(
-    "div",
-    {},
-    el(
-      "p",
-      { className: "muted" },
-      "Students can start only what is ticked. Matches that have begun go on.",
-    ),
-    cards,
-  ),
-  async update() {
-    offers = await api("api/admin/offers");
-    refill(cards, offers.map(card));
-  },
-};
-
-/** @param {Offer} offer */
-function card({ id: game, title, offered, packs, problems }) {
-  const only = async () => {
-    for (const other of offers)
-      await change("PUT", "offers", { game: other.id, offered: other.id === game });
-  };
-  const boxes = packs.map(({ name, offered }) =>
-    toggle(
-      name,
-      offered,
-      (offered) => change("PUT", "offers", { game, pack: name, offered }),
-      `${game}/${name}`,
-    ),
-  );
-  return el(
-    "article",
-    { className: offered ? "card offer" : "card offer withheld" },
-    toggle(title, offered, (offered) => change("PUT", "offers", { game, offered })),
-    el("div", { className: "packs" }, boxes),
-    problems.map((problem) =>
-      el("p", { className: "error" }, `${problem.pack}: ${describe({ ...problem, code: "" })}`),
-    ),
-    el(
-      "div",
-      { className: "row" },
-      button("Only this game", only, "small", game),
-      fileButton("Add a pack…", (file) => upload(game, file), "small"),
-    ),
-  );
+function setOffered(game, pack, offered) {
+  return change("PUT api/admin/offers", { json: { game, pack, offered } });
 }
 
 /**
@@ -75,13 +58,12 @@ function card({ id: game, title, offered, packs, problems }) {
  * @param {File} file
  */
 async function upload(game, file) {
-  const route = `api/admin/packs/${game}/${encodeURIComponent(packNameOf(file))}?${new URLSearchParams({ file: file.name })}`;
-  const { ok, name, errors, warnings } = await submit(route, { method: "PUT", body: file });
-  const findings = [...errors, ...warnings].map((finding) => el("li", {}, describe(finding)));
-  if (findings.length === 0) toast(`${name} is on offer`);
-  else
-    showDialog(
-      ok ? `${name} is on offer, with warnings` : `${file.name} was refused`,
-      el("ul", {}, findings),
-    );
+  const call = { params: { game, name: packNameOf(file) }, query: { file: file.name }, body: file };
+  const { ok, name, errors, warnings } = await verdictOf(
+    change("PUT api/admin/packs/{game}/{name}", call),
+  );
+  const findings = [...errors, ...warnings];
+  if (findings.length === 0) return toast(`${name} is on offer`);
+  const title = ok ? `${name} is on offer, with warnings` : `${file.name} was refused`;
+  showDialog(html`<${Dialog} title=${title}><${FindingList} findings=${findings} /><//>`);
 }

@@ -1,138 +1,135 @@
-// The dashboard: signing in, the tabs, and keeping them fresh.
+// The dashboard: signing in, the tabs, and keeping the overview fresh.
 
-import { ApiError, api, explain } from "../lib/api.js";
-import { button, form } from "../lib/dialogs.js";
-import { byId, el, field, fill, poll, refill } from "../lib/dom.js";
-import { adminToken } from "../lib/secrets.js";
-import { classesTab } from "./classes.js";
-import { contestsTab } from "./contests.js";
-import { controls, updateControls } from "./controls.js";
-import { gamesTab } from "./games.js";
-import { packsTab } from "./packs.js";
-import { changes } from "./parts.js";
-import { peopleTab } from "./people.js";
-import { resultsTab } from "./results.js";
-import { roomsTab } from "./rooms.js";
+import { api, errorMessage, isUnauthorized } from "../lib/api.js";
+import { Button, Field, Form, Input } from "../lib/forms.js";
+import { usePolling } from "../lib/polling.js";
+import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
+import { adminToken, useStored } from "../lib/storage.js";
+import { TopBar } from "../lib/top-bar.js";
+import { ClassesTab } from "./classes.js";
+import { ContestsTab } from "./contests.js";
+import { Controls } from "./controls.js";
+import { GamesTab } from "./games.js";
+import { PacksTab } from "./packs.js";
+import { PeopleTab } from "./people.js";
+import { ResultsTab } from "./results.js";
+import { RoomsTab } from "./rooms.js";
+import { REFRESH_MS, TabErrorContext } from "./state.js";
+import { Badge } from "./widgets.js";
 
-/** @typedef {import("./shapes.js").Overview} Overview */
+/** @import { Overview } from "../lib/answers.js" */
+/** @import { Children } from "../lib/preact.js" */
 
-const TABS = [peopleTab, roomsTab, contestsTab, resultsTab, packsTab, gamesTab, classesTab];
-const REFRESH_MS = 1000;
+/**
+ * @typedef {object} Tab
+ * @property {string} id What follows `#tab=` in the address.
+ * @property {string} title
+ * @property {(props: {overview: Overview}) => Children} Panel
+ * @property {(overview: Overview) => number} [count] A number to show beside the title, unless 0.
+ */
 
-const page = byId("page");
-const className = el("strong");
-const who = el("div", { className: "who" });
-const offline = el("p", { className: "alert bad", role: "alert", hidden: true });
-const tabBar = el("nav", { className: "tabs", "aria-label": "Sections" });
-const panel = el("section");
+/** @type {Tab[]} */
+const TABS = [
+  { id: "people", title: "People", Panel: PeopleTab },
+  { id: "rooms", title: "Rooms", Panel: RoomsTab, count: ({ rooms }) => rooms.length },
+  { id: "contests", title: "Contests", Panel: ContestsTab },
+  { id: "results", title: "Results", Panel: ResultsTab },
+  { id: "packs", title: "Packs", Panel: PacksTab, count: ({ unapproved }) => unapproved },
+  { id: "games", title: "Games on offer", Panel: GamesTab },
+  { id: "class", title: "Roster and classes", Panel: ClassesTab },
+];
 
-let latestAsked = 0;
-/** A button that is replaced between press and release gets no click. */
-let pointerIsDown = false;
-
-function shownTab() {
-  const id = new URLSearchParams(location.hash.slice(1)).get("tab");
-  return TABS.find((tab) => tab.id === id) ?? TABS[0];
-}
-
-/** @param {Overview} overview */
-async function draw(overview) {
-  const shown = shownTab();
-  const links = TABS.map((tab) => {
-    const count = tab.count?.(overview);
-    const properties = {
-      href: `admin#tab=${tab.id}`,
-      "aria-current": String(tab === shown),
-      "data-key": tab.id,
-    };
-    return el(
-      "a",
-      properties,
-      tab.title,
-      Boolean(count) && el("span", { className: "badge" }, count),
-    );
-  });
-  refill(className, overview.lab.class);
-  refill(tabBar, links);
-  updateControls(overview);
-  if (panel.firstChild !== shown.panel) fill(panel, shown.panel);
-  if (!panel.isConnected) fill(page, offline, controls, tabBar, panel);
-  await shown.update(overview);
-}
-
-async function refresh() {
-  if (!adminToken.get()) return;
-  const asked = ++latestAsked;
-  try {
-    const overview = await api("api/admin/overview");
-    if (asked === latestAsked && !pointerIsDown) await draw(overview);
-    offline.hidden = true;
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 401)
-      return askForToken("That is not this server's token.");
-    refill(offline, `${explain(error)} What you see may be out of date. Trying again…`);
-    offline.hidden = false;
-    if (!offline.isConnected) page.prepend(offline);
-  }
-}
-
-/** @param {string} fault */
-function askForToken(fault) {
-  adminToken.set("");
-  const input = el("input", { type: "password", required: true, autocomplete: "off" });
-  const signIn = () => {
-    adminToken.set(input.value.trim());
-    showWho();
-    return refresh();
+function AdminPage() {
+  const token = useStored(adminToken);
+  const [wasRefused, setWasRefused] = useState(false);
+  const refuse = () => {
+    setWasRefused(true);
+    adminToken.set("");
   };
-  const row = el(
-    "div",
-    { className: "row" },
-    field("Admin token", input),
-    el("button", { className: "primary" }, "Open"),
-  );
+  return token
+    ? html`<${Dashboard} onRefused=${refuse} />`
+    : html`<${SignIn} wasRefused=${wasRefused} />`;
+}
+
+/** @param {{wasRefused: boolean}} props */
+function SignIn({ wasRefused }) {
+  const [token, setToken] = useState("");
+  const page = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => page.current?.querySelector("input")?.focus(), []);
   const hint =
     "Follow the dashboard link that the server printed, or copy the token from the file admin-token in its data folder.";
-  const card = form(
-    signIn,
-    el("h1", {}, "Dashboard"),
-    row,
-    el("p", { className: "muted" }, hint),
-    el("p", { className: "error", role: "alert" }, fault),
-  );
-  card.className = "card gate";
-  fill(page, card);
-  showWho();
-  input.focus();
+  return html`
+    <${TopBar} account=${null} />
+    <main id="page" ref=${page}>
+      <${Form} class="card sign-in gate" action=${() => adminToken.set(token.trim())}>
+        <h1>Dashboard</h1>
+        <div class="row">
+          <${Field} label="Admin token">
+            <${Input} type="password" required value=${token} onEdit=${setToken} />
+          <//>
+          <button class="primary">Open</button>
+        </div>
+        <p class="muted">${hint}</p>
+        <p class="error" role="alert">${wasRefused && "That is not this server's token."}</p>
+      <//>
+    </main>`;
 }
 
-function showWho() {
+/** @param {{onRefused: () => void}} props */
+function Dashboard({ onRefused }) {
+  const { data: overview, error } = usePolling(() => api("GET api/admin/overview"), REFRESH_MS);
+  const [tabError, setTabError] = useState(/** @type {unknown} */ (undefined));
+  const tab = useShownTab();
+  useLayoutEffect(() => {
+    if (isUnauthorized(error)) onRefused();
+  }, [error]);
+
   const signOut = () => {
     adminToken.set("");
     location.reload();
   };
-  fill(
-    who,
-    adminToken.get() ? [el("strong", {}, "Instructor"), button("Sign out", signOut, "small")] : [],
-  );
+  const account = html`<strong>Instructor</strong><${Button} class="small" action=${signOut}>Sign out<//>`;
+  const failure = error ?? tabError;
+  return html`
+    <${TopBar} account=${account}><strong>${overview?.lab.class}</strong><//>
+    <main id="page">
+      <p class="alert bad" role="alert" hidden=${!failure}>
+        ${failure && `${errorMessage(failure)} What you see may be out of date. Trying again…`}
+      </p>
+      ${
+        overview &&
+        html`
+          <${Controls} overview=${overview} />
+          <${TabBar} overview=${overview} shown=${tab} />
+          <${TabErrorContext.Provider} value=${setTabError}>
+            <section key=${tab.id}><${tab.Panel} overview=${overview} /></section>
+          <//>`
+      }
+    </main>`;
 }
 
-document.body.prepend(
-  el(
-    "header",
-    { className: "top" },
-    el("a", { className: "logo", href: "./" }, "LABCADE"),
-    className,
-    who,
-  ),
-);
-showWho();
-if (!adminToken.get()) askForToken("");
-for (const type of ["pointerdown", "pointerup", "pointercancel", "contextmenu", "blur"]) {
-  addEventListener(type, () => {
-    pointerIsDown = type === "pointerdown";
+/** @param {{overview: Overview, shown: Tab}} props */
+function TabBar({ overview, shown }) {
+  const links = TABS.map((tab) => {
+    const count = tab.count?.(overview) ?? 0;
+    return html`
+      <a key=${tab.id} href="admin#tab=${tab.id}" aria-current=${tab === shown}>
+        ${tab.title}${count > 0 && html`<${Badge}>${count}<//>`}
+      </a>`;
   });
+  return html`<nav class="tabs" aria-label="Sections">${links}</nav>`;
 }
-addEventListener("hashchange", refresh);
-changes.addEventListener("change", refresh);
-poll(refresh, REFRESH_MS);
+
+/** @returns {Tab} The tab that the address names. */
+function useShownTab() {
+  const [hash, setHash] = useState(location.hash);
+  useLayoutEffect(() => {
+    const update = () => setHash(location.hash);
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  const id = new URLSearchParams(hash.slice(1)).get("tab");
+  return TABS.find((tab) => tab.id === id) ?? TABS[0];
+}
+
+render(html`<${AdminPage} />`, document.body);

@@ -1,105 +1,93 @@
-// What students have made: look, play, approve, collect.
+// The packs that students have made, to read, play, approve and download.
 
 import { api, download } from "../lib/api.js";
-import { button, confirmed, showDialog } from "../lib/dialogs.js";
-import { el, refill, toast } from "../lib/dom.js";
-import { playLink, when } from "../lib/uploads.js";
-import { badge, change, fileName, ownLink, searchBox, table } from "./parts.js";
+import { confirmed, Dialog, showDialog, toast, useCloseDialog } from "../lib/dialogs.js";
+import { formatTime } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
+import { html } from "../lib/preact.js";
+import { playLink } from "../lib/uploads.js";
+import { change, downloadExport, useTabData } from "./state.js";
+import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
-/** @typedef {import("../lib/uploads.js").Pack & {author: string | null, student_id: string | null}} Pack */
+/** @import { AuthoredPack, Overview, PackFile } from "../lib/answers.js" */
 
-const search = searchBox("Find an author or pack", draw);
-const list = el("div");
-/** @type {Pack[]} */
-let packs = [];
-let className = "";
+const HEADINGS = ["Author", "Pack", "Game", "Latest", "Seen by", ""];
+const NO_PACKS =
+  "No packs yet. Students make them with the lobby's editor; only you and the author see one until you approve it.";
+/** This many of a pack's files start unfolded. */
+const OPEN_FILES = 3;
 
-const collect = [
-  button("Download everyone's", () =>
-    download("api/admin/packs.zip", fileName(className, "packs", "zip")),
-  ),
-  button("…with every version", () =>
-    download("api/admin/packs.zip?versions=all", fileName(className, "versions", "zip")),
-  ),
-];
-
-/** @type {import("./shapes.js").Tab} */
-export const packsTab = {
-  id: "packs",
-  title: "Packs",
-  count: (overview) => overview.unapproved,
-  panel: el("div", {}, el("div", { className: "row filters" }, search.input, collect), list),
-  async update(overview) {
-    className = overview.lab.class;
-    packs = await api("api/admin/packs");
-    draw();
-  },
-};
-
-function draw() {
-  const found = packs.filter((pack) =>
-    search.finds(pack.author, pack.student_id, pack.name, pack.game),
-  );
-  const none =
-    "No packs yet. Students make them with the lobby's editor; only you and the author see one until you approve it.";
-  refill(
-    list,
-    table(
-      ["Author", "Pack", "Game", "Latest", "Seen by", ""],
-      found.map(row),
-      packs.length > 0 ? "No pack matches." : none,
-    ),
-  );
+/** @param {{overview: Overview}} props */
+export function PacksTab({ overview: { lab } }) {
+  const search = useSearch("Find an author or pack");
+  const packs = useTabData(() => api("GET api/admin/packs"));
+  const rows = packs
+    ?.filter(({ author, student_id, name, game }) => search.matches(author, student_id, name, game))
+    .map((pack) => html`<${PackRow} key=${pack.id} pack=${pack} />`);
+  /** @type {(contents: string, versions?: string) => Promise<void>} */
+  const downloadAll = (contents, versions) =>
+    downloadExport(lab.class ?? "", contents, "api/admin/packs.zip", { query: { versions } });
+  return html`
+    <div class="row filters">
+      ${search.box}
+      <${Button} action=${() => downloadAll("packs")}>Download everyone's<//>
+      <${Button} action=${() => downloadAll("versions", "all")}>…with every version<//>
+    </div>
+    ${rows && html`<${Table} headings=${HEADINGS} rows=${rows} empty=${packs?.length ? "No pack matches." : NO_PACKS} />`}`;
 }
 
-/** @param {Pack} pack */
-function row(pack) {
-  const latest = pack.versions[pack.versions.length - 1];
-  const approval = `uploads/${pack.id}/approval`;
+/** @param {{pack: AuthoredPack}} props */
+function PackRow({ pack }) {
+  const { id, author, name, game, fighter, approved, public_name, versions } = pack;
+  const latest = versions[versions.length - 1];
   const approve = async () => {
-    const { name } = await change("PUT", approval, { version: latest.number });
-    toast(`Everyone can now play ${name}`);
+    const call = { params: { id }, json: { version: latest.number } };
+    const offered = await change("PUT api/admin/uploads/{id}/approval", call);
+    toast(`Everyone can now play ${offered.name}`);
   };
-  const everyone = `everyone${pack.approved === latest.number ? "" : ` (v${pack.approved})`}, as ${pack.public_name}`;
-  return [
-    pack.author ?? badge("you"),
-    el("b", {}, pack.name),
-    pack.fighter ? `${pack.game} fighter` : pack.game,
-    `v${latest.number}, ${when(latest.created_at)}`,
-    pack.approved ? badge(everyone, "good") : badge(pack.author ? "author and you" : "only you"),
-    [
-      pack.approved !== latest.number && button("Approve", approve, "small primary", latest.id),
-      pack.approved !== null &&
-        button("Withdraw", () => change("DELETE", approval), "small", pack.id),
-      ownLink("Play", playLink(pack, latest.id)),
-      button("Files", () => showFiles(pack), "small", pack.id),
-    ],
-  ];
+  const withdraw = () => change("DELETE api/admin/uploads/{id}/approval", { params: { id } });
+  const showFiles = async () => {
+    const { files } = await api("GET api/uploads/{id}", { params: { id } });
+    showDialog(html`<${FilesDialog} pack=${pack} files=${files} />`);
+  };
+  const isLatestApproved = approved === latest.number;
+  const everyone = `everyone${isLatestApproved ? "" : ` (v${approved})`}, as ${public_name}`;
+  const seenBy = approved ? everyone : author ? "author and you" : "only you";
+  return html`
+    <tr>
+      <td>${author ?? html`<${Badge}>you<//>`}</td>
+      <td><b>${name}</b></td>
+      <td>${fighter ? `${game} fighter` : game}</td>
+      <td>v${latest.number}, ${formatTime(latest.created_at)}</td>
+      <td><${Badge} tone=${approved ? "good" : ""}>${seenBy}<//></td>
+      <td>
+        ${!isLatestApproved && html`<${Button} class="small primary" action=${approve}>Approve<//>`}
+        ${approved !== null && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
+        <${AdminLink} href=${playLink(pack, latest.id)}>Play<//>
+        <${Button} class="small" action=${showFiles}>Files<//>
+      </td>
+    </tr>`;
 }
 
-/** @param {Pack} pack */
-async function showFiles(pack) {
-  /** @type {{files: import("../lib/uploads.js").PackFile[]}} */
-  const { files } = await api(`api/uploads/${pack.id}`);
-  const shown = files.map(({ path, text }, index) =>
-    el(
-      "details",
-      { open: index < 3 },
-      el("summary", {}, path),
-      el("pre", {}, text ?? "(not text)"),
-    ),
-  );
+/** @param {{pack: AuthoredPack, files: PackFile[]}} props */
+function FilesDialog({ pack: { id, name, author }, files }) {
+  const close = useCloseDialog();
+  const save = () => download(`${name}.zip`, "api/uploads/{id}/zip", { params: { id } });
   const remove = async () => {
-    if (
-      !(await confirmed(`Delete ${pack.name}?`, "All its versions go. Its results stay.", "Delete"))
-    )
-      return;
-    await api(`api/uploads/${pack.id}`, { method: "DELETE" });
-    dialog.close();
+    const consequence = "All its versions go. Its results stay.";
+    if (!(await confirmed(`Delete ${name}?`, consequence, "Delete"))) return;
+    await change("DELETE api/uploads/{id}", { params: { id } });
+    close();
   };
-  const dialog = showDialog(`${pack.name}, by ${pack.author ?? "you"}`, shown, [
-    button("Download", () => download(`api/uploads/${pack.id}/zip`, `${pack.name}.zip`)),
-    button("Delete…", remove, "danger"),
-  ]);
-  dialog.classList.add("wide");
+  const actions = html`
+    <${Button} action=${save}>Download<//>
+    <${Button} class="danger" action=${remove}>Delete…<//>`;
+  const listings = files.map(
+    ({ path, text }, index) => html`
+      <details key=${path} open=${index < OPEN_FILES}>
+        <summary>${path}</summary>
+        <pre>${text ?? "(not text)"}</pre>
+      </details>`,
+  );
+  return html`<${Dialog} title="${name}, by ${author ?? "you"}" actions=${actions} wide>${listings}<//>`;
 }

@@ -1,109 +1,74 @@
 // Leaderboards, and the latest results with their replays.
 
 import { api } from "../lib/api.js";
-import { el, refill } from "../lib/dom.js";
-import { duration } from "../lib/listings.js";
-import { when } from "../lib/uploads.js";
-import { badge, ownLink, plural, searchBox, table } from "./parts.js";
+import { formatTicks, formatTime, plural } from "../lib/format.js";
+import { html } from "../lib/preact.js";
+import { boardKey } from "../lib/standings.js";
+import { useTabData } from "./state.js";
+import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
-/**
- * @typedef {object} Result
- * @property {string} player
- * @property {string} student_id
- * @property {string} kind
- * @property {string} game
- * @property {string} pack
- * @property {number} score
- * @property {string} outcome
- * @property {number} ticks
- * @property {number} finished_at
- * @property {string | null} replay
- */
+/** @import { Board, ListedResult } from "../lib/answers.js" */
 
-/**
- * @typedef {object} Board
- * @property {string} game
- * @property {string} pack
- * @property {Record<string, string>} options
- * @property {string} lineup
- * @property {number} players
- * @property {{rank: number, name: string, score: number, replay: string}[]} rows
- */
+const MAX_BOARDS = 12;
+const HEADINGS = ["Ended", "Player", "Id", "Game", "Score", "Outcome", "Length", ""];
 
-const MOST_BOARDS = 12;
-const search = searchBox("Find a player, id or game", draw);
-const cards = el("div", { className: "cards" });
-const list = el("div");
-const hint = el(
-  "span",
-  { className: "muted" },
-  "The latest 200 results. Export results has them all.",
-);
-/** @type {Result[]} */
-let latest = [];
-
-/** @type {import("./shapes.js").Tab} */
-export const resultsTab = {
-  id: "results",
-  title: "Results",
-  panel: el("div", {}, cards, el("p", { className: "row filters" }, search.input, hint), list),
-  async update() {
-    /** @type {Board[]} */
-    const boards = await api("api/leaderboard?limit=5");
-    refill(cards, boards.slice(0, MOST_BOARDS).map(board));
-    latest = await api("api/admin/results");
-    draw();
-  },
-};
-
-function draw() {
-  const found = latest.filter((it) => search.finds(it.player, it.student_id, it.game, it.pack));
-  const headings = ["Ended", "Player", "Id", "Game", "Score", "Outcome", "Length", ""];
-  refill(
-    list,
-    table(
-      headings,
-      found.map(row),
-      latest.length > 0 ? "No result matches." : "No match has ended yet.",
-    ),
-  );
+export function ResultsTab() {
+  const search = useSearch("Find a player, id or game");
+  const data = useTabData(async () => ({
+    boards: await api("GET api/leaderboard", { query: { limit: 5 } }),
+    results: await api("GET api/admin/results"),
+  }));
+  const cards = data?.boards
+    .slice(0, MAX_BOARDS)
+    .map((board) => html`<${BoardCard} key=${boardKey(board)} board=${board} />`);
+  const rows = data?.results
+    .filter(({ player, student_id, game, pack }) => search.matches(player, student_id, game, pack))
+    .map((result) => html`<${ResultRow} key="${result.match} ${result.seat}" result=${result} />`);
+  const empty = data?.results.length ? "No result matches." : "No match has ended yet.";
+  return html`
+    <div class="cards">${cards}</div>
+    <p class="row filters">
+      ${search.box}<span class="muted">The latest 200 results. Export results has them all.</span>
+    </p>
+    ${rows && html`<${Table} headings=${HEADINGS} rows=${rows} empty=${empty} />`}`;
 }
 
-/** @param {Board} board */
-function board({ game, pack, options, lineup, players, rows }) {
-  const terms = [
+/** @param {{board: Board}} props */
+function BoardCard({ board: { game, pack, options, lineup, players, rows } }) {
+  const facts = [
     ...Object.entries(options).map(([name, value]) => `${name} ${value}`),
     lineup,
     plural(players, "player"),
   ];
-  const places = rows.map(({ rank, name, score, replay }) =>
-    el(
-      "li",
-      {},
-      el("span", { className: "muted" }, rank),
-      ownLink(name, `replay/${replay}`, ""),
-      el("b", {}, score),
-    ),
+  const places = rows.map(
+    ({ rank, name, score, replay }) => html`
+      <li key="${replay} ${name}">
+        <span class="muted">${rank}</span>
+        <${AdminLink} class="" href="replay/${replay}">${name}<//>
+        <b>${score}</b>
+      </li>`,
   );
-  return el(
-    "article",
-    { className: "card board" },
-    el("strong", {}, `${game} · ${pack}`),
-    el("p", { className: "muted" }, terms.filter(Boolean).join(", ")),
-    el("ol", {}, places),
-  );
+  return html`
+    <article class="card board">
+      <strong>${game} · ${pack}</strong>
+      <p class="muted">${facts.filter(Boolean).join(", ")}</p>
+      <ol>${places}</ol>
+    </article>`;
 }
 
-/** @param {Result} result */
-function row({ finished_at, player, kind, student_id, game, pack, score, outcome, ticks, replay }) {
-  return [
-    when(finished_at),
-    player,
-    kind === "student" ? student_id : badge(kind),
-    [`${game} `, el("span", { className: "muted" }, pack)],
-    el("b", {}, score),
-    badge(outcome, outcome === "won" ? "good" : ""),
-    duration(ticks),
-    replay && ownLink("Replay", `replay/${replay}`),
-  ];
+/** @param {{result: ListedResult}} props */
+function ResultRow({ result }) {
+  const { finished_at, player, kind, student_id, game, pack, score, outcome, ticks, replay } =
+    result;
+  return html`
+    <tr>
+      <td>${formatTime(finished_at)}</td>
+      <td>${player}</td>
+      <td>${kind === "student" ? student_id : html`<${Badge}>${kind}<//>`}</td>
+      <td>${game} <span class="muted">${pack}</span></td>
+      <td><b>${score}</b></td>
+      <td><${Badge} tone=${outcome === "won" ? "good" : ""}>${outcome}<//></td>
+      <td>${formatTicks(ticks)}</td>
+      <td>${replay && html`<${AdminLink} href="replay/${replay}">Replay<//>`}</td>
+    </tr>`;
 }

@@ -1,70 +1,60 @@
 // Every room, with its scores so far.
 
-import { button, confirmed } from "../lib/dialogs.js";
-import { el, refill } from "../lib/dom.js";
-import { duration } from "../lib/listings.js";
-import { badge, change, ownLink, searchBox, table } from "./parts.js";
+import { confirmed } from "../lib/dialogs.js";
+import { formatTicks } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
+import { html } from "../lib/preact.js";
+import { change } from "./state.js";
+import { AdminLink, Badge, MoreToFind, Table, useSearch } from "./widgets.js";
 
-/** @typedef {import("./shapes.js").Room} Room */
+/** @import { Overview, RoomOverview } from "../lib/answers.js" */
 
-/** More would slow the page; a search finds the rest. */
-const MOST_SHOWN = 300;
+/** More rows would slow the page. A search finds the rest. */
+const MAX_SHOWN = 300;
+const HEADINGS = ["Room", "Players and scores", "Game", "State", "Time", "Watching", ""];
 
-const search = searchBox("Find a room, player or game", draw);
-const list = el("div");
-/** @type {Room[]} */
-let rooms = [];
-
-/** @type {import("./shapes.js").Tab} */
-export const roomsTab = {
-  id: "rooms",
-  title: "Rooms",
-  count: (overview) => overview.rooms.length,
-  panel: el("div", {}, el("div", { className: "row filters" }, search.input), list),
-  update(overview) {
-    rooms = overview.rooms;
-    draw();
-  },
-};
-
-function draw() {
+/** @param {{overview: Overview}} props */
+export function RoomsTab({ overview: { rooms } }) {
+  const search = useSearch("Find a room, player or game");
   const found = rooms.filter((room) =>
-    search.finds(room.room, room.game, room.pack, ...room.players),
+    search.matches(room.room, room.game, room.pack, ...room.players),
   );
-  const headings = ["Room", "Players and scores", "Game", "State", "Time", "Watching", ""];
-  refill(
-    list,
-    table(
-      headings,
-      found.slice(0, MOST_SHOWN).map(row),
-      rooms.length > 0 ? "No room matches." : "No one is playing.",
-    ),
-    found.length > MOST_SHOWN &&
-      el("p", { className: "empty" }, `Search to find the other ${found.length - MOST_SHOWN}.`),
-  );
+  const rows = found
+    .slice(0, MAX_SHOWN)
+    .map((room) => html`<${RoomRow} key=${room.room} room=${room} />`);
+  return html`
+    <div class="row filters">${search.box}</div>
+    <${Table} headings=${HEADINGS} rows=${rows} empty=${rooms.length > 0 ? "No room matches." : "No one is playing."} />
+    <${MoreToFind} found=${found.length} shown=${MAX_SHOWN} />`;
 }
 
-/** @param {Room} room */
-function row({ room, standings, game, pack, frozen, phase, tick, spectators }) {
+/** @param {{room: RoomOverview}} props */
+function RoomRow({ room: { room, standings, game, pack, frozen, phase, tick, spectators } }) {
+  const control = (/** @type {string} */ action) =>
+    change("POST api/admin/rooms/{room}/{action}", { params: { room, action } });
   const close = async () => {
-    const ends = "Its match ends now, and is recorded as abandoned with the scores so far.";
-    if (await confirmed(`Close room ${room}?`, ends, "Close the room"))
-      await change("POST", `rooms/${room}/close`);
+    const consequence = "Its match ends now, and is recorded as abandoned with the scores so far.";
+    if (await confirmed(`Close room ${room}?`, consequence, "Close the room"))
+      await control("close");
   };
-  const pause = () => change("POST", `rooms/${room}/${frozen ? "resume" : "pause"}`);
-  return [
-    el("code", {}, room),
-    standings.map(({ name, score }) =>
-      el("span", { className: "standing" }, `${name} `, el("b", {}, score)),
-    ),
-    [`${game} `, el("span", { className: "muted" }, pack)],
-    frozen ? badge("paused by you", "warn") : badge(phase, phase === "playing" ? "good" : ""),
-    duration(tick),
-    spectators || "",
-    [
-      ownLink("Watch", `watch/${room}`),
-      button(frozen ? "Resume" : "Pause", pause, "small", room),
-      button("Close", close, "small", room),
-    ],
-  ];
+  const scores = standings.map(
+    ({ name, score }) => html`<span class="standing">${name} <b>${score}</b></span>`,
+  );
+  const tone = frozen ? "warn" : phase === "playing" ? "good" : "";
+  return html`
+    <tr>
+      <td><code>${room}</code></td>
+      <td>${scores}</td>
+      <td>${game} <span class="muted">${pack}</span></td>
+      <td><${Badge} tone=${tone}>${frozen ? "paused by you" : phase}<//></td>
+      <td>${formatTicks(tick)}</td>
+      <td>${spectators || ""}</td>
+      <td>
+        <${AdminLink} href="watch/${room}">Watch<//>
+        <${Button} class="small" action=${() => control(frozen ? "resume" : "pause")}>
+          ${frozen ? "Resume" : "Pause"}
+        <//>
+        <${Button} class="small" action=${close}>Close<//>
+      </td>
+    </tr>`;
 }

@@ -1,36 +1,40 @@
-// The files being edited. They last as long as the tab, so that playing and coming back, or a
-// refused save, loses nothing.
+// The files being edited. They last as long as the tab, so that nothing is lost by playing and
+// coming back, or by a refused save.
 
-import { kept, playerSecret } from "../lib/secrets.js";
+import { api } from "../lib/api.js";
+import { playerSecret, StoredText } from "../lib/storage.js";
+import { verdictOf } from "../lib/uploads.js";
+
+/** @import { PackFile, UploadAnswer } from "../lib/answers.js" */
 
 /**
  * @typedef {object} Draft
  * @property {string} game
  * @property {string} name
- * @property {import("../lib/uploads.js").PackFile[]} files
+ * @property {PackFile[]} files
  * @property {string} shown The path of the file in view.
- * @property {string | null} pack The id of the pack that it was opened from or saved as.
- * @property {string | null} base The id of that version.
+ * @property {string | null} pack The id of the pack that the draft was opened from or saved as.
+ * @property {string | null} base The id of the version that the draft was opened from or saved as.
  * @property {boolean} unsaved
  */
 
-const stored = kept("sessionStorage", "draft");
+const stored = new StoredText("sessionStorage", "draft");
 
-/** @returns {Draft | null} Never someone's who used this tab before. */
-export function recallDraft() {
+/** @returns {Draft | null} The stored draft, unless it belongs to an earlier user of this tab. */
+export function storedDraft() {
   const { author, draft } = JSON.parse(stored.get() || "{}");
   return author === playerSecret() ? draft : null;
 }
 
 /** @param {Draft | null} draft */
-export function rememberDraft(draft) {
+export function storeDraft(draft) {
   stored.set(draft ? JSON.stringify({ author: playerSecret(), draft }) : "");
 }
 
 /**
  * @param {string} game
  * @param {string} name
- * @param {import("../lib/uploads.js").PackFile[]} files
+ * @param {PackFile[]} files
  * @returns {Draft}
  */
 export function newDraft(game, name, files) {
@@ -39,4 +43,44 @@ export function newDraft(game, name, files) {
   const shown =
     (texts.find((file) => file.path.endsWith(".txt")) ?? texts[0] ?? files[0])?.path ?? "";
   return { game, name, files, shown, pack: null, base: null, unsaved: false };
+}
+
+/**
+ * Makes a draft from a game's template, under a name that none of the author's packs has.
+ * @param {string} game
+ * @param {boolean} fighter
+ * @param {{name: string}[]} packs
+ * @returns {Promise<Draft>}
+ */
+export async function draftFromTemplate(game, fighter, packs) {
+  const files = await api("GET api/templates/{game}", { params: { game }, query: { fighter } });
+  const stem = `my-${fighter ? "fighter" : game}`;
+  let name = stem;
+  for (let number = 2; packs.some((pack) => pack.name === name); number += 1) {
+    name = `${stem}-${number}`;
+  }
+  return newDraft(game, name, files);
+}
+
+/**
+ * @param {string} id The id of a saved pack.
+ * @param {number} [number] The number of a version. Without it, the latest is opened.
+ * @returns {Promise<Draft>}
+ */
+export async function draftFromPack(id, number) {
+  const call = { params: { id }, query: { version: number } };
+  const { pack, version, files } = await api("GET api/uploads/{id}", call);
+  return { ...newDraft(pack.game, pack.name, files), pack: id, base: version };
+}
+
+/**
+ * Has the server check a draft. To `save` also runs the slow checks, and keeps a draft that passes.
+ * @param {Draft} draft
+ * @param {{save: boolean}} options
+ * @returns {Promise<UploadAnswer>}
+ */
+export function sendDraft({ game, name, base, files }, { save }) {
+  const texts = Object.fromEntries(files.map(({ path, text }) => [path, text]));
+  const call = { params: { game }, query: { name }, json: { files: texts, base, save } };
+  return verdictOf(api("POST api/packs/{game}/draft", call));
 }

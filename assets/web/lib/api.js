@@ -1,13 +1,15 @@
 // Calls to the server. Paths are relative, so pages work under a proxy's sub-path.
 
-import { adminToken, labCode, playerSecret } from "./secrets.js";
+import { adminToken, labCode, playerSecret } from "./storage.js";
 
-/** A call that failed. Its status is 0 if the server could not be reached. */
+/** @import { Routes } from "./answers.js" */
+
+/** A call that failed. The status is 0 if the server could not be reached. */
 export class ApiError extends Error {
   /**
    * @param {number} status
    * @param {string} message
-   * @param {any} [body] The answer, parsed if it is JSON.
+   * @param {unknown} [body] The answer, parsed if it is JSON.
    */
   constructor(status, message, body) {
     super(message);
@@ -18,63 +20,45 @@ export class ApiError extends Error {
 
 /**
  * @typedef {object} Call
- * @property {string} [method] GET, or POST if there is something to send.
- * @property {unknown} [json] Sent as JSON.
- * @property {BodyInit} [body] Sent as it is.
- * @property {Record<string, string>} [headers] In place of the remembered secrets.
+ * @property {Record<string, string | number>} [params] The values of the route's `{names}`.
+ * @property {Record<string, string | number | boolean | undefined>} [query]
+ * @property {unknown} [json] A value to send as JSON.
+ * @property {BodyInit} [body] Content to send unchanged.
+ * @property {Record<string, string>} [headers] Headers that replace the stored secrets.
  */
 
 /**
- * Calls a route with the secrets that this tab holds.
- * @param {string} path Such as `api/rooms`.
+ * Calls a route with the secrets that this tab holds, and returns its JSON answer.
+ * @template {keyof Routes} Route
+ * @param {Route} route A method and a path, such as `GET api/contests/{id}`.
  * @param {Call} [call]
- * @returns {Promise<Response>}
+ * @returns {Promise<Routes[Route]>}
  * @throws {ApiError}
  */
-export async function request(path, { method, json, body, headers } = {}) {
-  const all = {
-    "X-Lab-Code": labCode.get(),
-    "X-Player": playerSecret(),
-    Authorization: adminToken.get() && `Bearer ${adminToken.get()}`,
-    "Content-Type": json === undefined ? "" : "application/json",
-    ...headers,
-  };
-  const content = json === undefined ? body : JSON.stringify(json);
-  const response = await fetch(path, {
-    method: method ?? (content === undefined ? "GET" : "POST"),
-    // A mistyped code may hold characters that a header cannot.
-    headers: Object.entries(all).flatMap(([name, value]) =>
-      value ? [/** @type {[string, string]} */ ([name, value.replace(/[^ -~]/g, "?")])] : [],
-    ),
-    body: content,
-  }).catch(() => {
-    throw new ApiError(0, "The server cannot be reached.");
-  });
-  if (response.ok) return response;
-  const answer = await parsed(response);
-  const message = answer?.message ?? (typeof answer === "string" && answer);
-  throw new ApiError(response.status, message || `The server said ${response.status}.`, answer);
+export async function api(route, call) {
+  const [method, path] = route.split(" ");
+  return (await request(method, path, call)).json();
 }
 
 /**
- * Calls a route and gives its answer, parsed if it is JSON.
+ * Fetches a file with the secrets that this tab holds, which a plain link could not carry.
  * @param {string} path
  * @param {Call} [call]
- * @returns {Promise<any>}
- * @throws {ApiError}
+ * @returns {Promise<string>} An object URL, which the caller revokes.
  */
-export async function api(path, call) {
-  return parsed(await request(path, call));
+export async function fetchFile(path, call) {
+  return URL.createObjectURL(await (await request("GET", path, call)).blob());
 }
 
 /**
- * Saves a route's answer as a file. A plain link could not carry the secrets.
- * @param {string} path
+ * Saves a file from the server in the user's downloads.
  * @param {string} fileName
+ * @param {string} path
+ * @param {Call} [call]
  * @returns {Promise<void>}
  */
-export async function download(path, fileName) {
-  const href = URL.createObjectURL(await (await request(path)).blob());
+export async function download(fileName, path, call) {
+  const href = await fetchFile(path, call);
   Object.assign(document.createElement("a"), { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -83,15 +67,52 @@ export async function download(path, fileName) {
  * @param {unknown} error
  * @returns {string} What to tell the user.
  */
-export function explain(error) {
+export function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
 /**
- * @param {Response} response
- * @returns {Promise<any>}
+ * @param {unknown} error
+ * @returns {boolean} Whether the server refused a code or a token.
  */
-function parsed(response) {
+export function isUnauthorized(error) {
+  return error instanceof ApiError && error.status === 401;
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {Call} [call]
+ * @returns {Promise<Response>}
+ * @throws {ApiError}
+ */
+async function request(method, path, { params = {}, query = {}, json, body, headers } = {}) {
+  const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(params[name]));
+  const url = new URL(filled, document.baseURI);
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) url.searchParams.set(name, String(value));
+  }
+  const allHeaders = {
+    "X-Lab-Code": labCode.get(),
+    "X-Player": playerSecret(),
+    Authorization: adminToken.get() && `Bearer ${adminToken.get()}`,
+    "Content-Type": json === undefined ? "" : "application/json",
+    ...headers,
+  };
+  const response = await fetch(url, {
+    method,
+    // A mistyped code may hold characters that a header cannot.
+    headers: Object.entries(allHeaders).flatMap(([name, value]) =>
+      value ? [/** @type {[string, string]} */ ([name, value.replace(/[^ -~]/g, "?")])] : [],
+    ),
+    body: json === undefined ? body : JSON.stringify(json),
+  }).catch(() => {
+    throw new ApiError(0, "The server cannot be reached.");
+  });
+  if (response.ok) return response;
   const isJson = response.headers.get("Content-Type")?.includes("json");
-  return isJson ? response.json() : response.text();
+  /** @type {import("./answers.js").ErrorBody} */
+  const answer = isJson ? await response.json() : { message: await response.text() };
+  const message = answer.message || `The server said ${response.status}.`;
+  throw new ApiError(response.status, message, answer);
 }

@@ -1,11 +1,20 @@
 // Runs the wasm client on the page's canvas, and gives it sockets, HTTP and the page's input.
 // The other side is client/src/platform/web/page.rs.
 
-import { byId, el, fill } from "./dom.js";
+/** @import { Welcome } from "./answers.js" */
 
-/** What an item in a channel is. Channel 0 carries the page's own messages as text. */
+/**
+ * @typedef {{type: "welcome", welcome: Welcome}
+ *   | {type: "state", state: Record<string, unknown>}
+ *   | {type: "log" | "settings", text: string}
+ *   | {type: "copy", link: string}
+ *   | {type: "lobby"}} ClientMessage
+ */
+/** @typedef {{onMessage: (message: ClientMessage) => void, onFirstFrame: () => void}} Handlers */
+
+/** The kinds of item in a channel. Channel 0 carries the page's own messages as text. */
 const Kind = { opened: 1, text: 2, binary: 3, closed: 4 };
-/** Minutes of the busiest match. Past it the client starts again from a keyframe. */
+/** This holds minutes of the busiest match. A client that is further behind gets a keyframe. */
 const MAX_QUEUED_BYTES = 4 << 20;
 /** A hidden tab gets no animation frames, so after this long the network drives the client. */
 const STALE_FRAME_MS = 500;
@@ -20,7 +29,7 @@ class Channel {
   socket;
 
   /**
-   * @param {number} kind An HTTP answer's is its status.
+   * @param {number} kind One of `Kind`, or the status of an HTTP answer.
    * @param {string | ArrayBuffer} content
    */
   push(kind, content) {
@@ -31,14 +40,14 @@ class Channel {
   }
 }
 
-/** gl.js is a classic script, which keeps these in globals. */
+/** gl.js is a classic script, which keeps its state in globals. */
 const gl = /** @type {any} */ (globalThis);
 const fromPage = new Channel();
 const channels = new Map([[0, fromPage]]);
 let lastChannel = 0;
 let lastFrameAt = Number.POSITIVE_INFINITY;
 
-/** Changes whenever the server's client does; empty if the server has none. */
+/** A hash that changes whenever the server's client does. It is empty if the server has none. */
 export const BUILD =
   document.querySelector("meta[name=labcade-build]")?.getAttribute("content") ?? "";
 
@@ -46,12 +55,12 @@ export const BUILD =
  * Sends the client a message.
  * @param {{type: string} & Record<string, unknown>} message
  */
-export function tell(message) {
+export function sendToClient(message) {
   fromPage.push(Kind.text, JSON.stringify(message));
 }
 
 /** Runs the client once if the browser has stopped drawing it. */
-export function keepAlive() {
+function keepAlive() {
   if (performance.now() - lastFrameAt > STALE_FRAME_MS && document.hidden) runFrameNow();
 }
 
@@ -61,72 +70,25 @@ export function runFrameNow() {
 }
 
 /**
- * Puts words in place of the canvas.
- * @param {string} title
- * @param {(string | Node)[]} paragraphs
- */
-export function cover(title, ...paragraphs) {
-  byId("cover").hidden = false;
-  fill(
-    byId("cover"),
-    el("h1", {}, title),
-    paragraphs.map((paragraph) => el("p", {}, paragraph)),
-  );
-}
-
-/**
- * Starts the client, or says on the page why it cannot run.
+ * Loads the client and starts it on the canvas `#glcanvas`.
  * @param {Record<string, unknown>} launch
- * @param {(message: any) => void} onMessage
+ * @param {Handlers} handlers
  * @returns {Promise<void>}
  */
-export async function startClient(launch, onMessage) {
-  const otherWays =
-    "You can still play in a window with labcade, or in a terminal with labcade-term.";
-  if (!BUILD) {
-    const command = el("code", {}, `labcade --server ${document.baseURI}`);
-    return cover(
-      "No browser client",
-      "This server was built without it, as “cargo install” does. To play or watch, run:",
-      command,
-      "In a terminal, labcade-term takes the same flags.",
-      "To let browsers play, install the server from its .deb or .tar.gz, or run “make build” " +
-        "in its sources after “rustup target add wasm32-unknown-unknown”.",
-    );
-  }
-  if (!("WebAssembly" in window)) {
-    return cover("WebAssembly is missing", "Try a current Firefox, Chrome or Safari.", otherWays);
-  }
-  if (!hasWebGl()) {
-    const how =
-      "Switch on hardware acceleration in this browser's settings, or try another browser.";
-    return cover("WebGL is missing", `Labcade draws with WebGL. ${how}`, otherWays);
-  }
-  byId("glcanvas").addEventListener("webglcontextlost", () => location.reload());
+export async function startClient(launch, handlers) {
   // gl.js takes every paste for itself, which would keep it from the page's own fields.
   document.addEventListener("paste", (event) => event.stopPropagation());
-  tell({ type: "launch", server: document.baseURI, ...launch });
-  try {
-    await loadScript("static/gl.js");
-    await loadScript("static/audio.js");
-    gl.miniquad_add_plugin({
-      name: "labcade",
-      version: 1,
-      register_plugin: (/** @type {{env: object}} */ { env }) =>
-        Object.assign(env, imports(onMessage)),
-    });
-    gl.load("static/labcade.wasm");
-    setInterval(keepAlive, STALE_FRAME_MS);
-  } catch {
-    cover("The client did not load", "Check the connection and reload this page.");
-  }
-}
-
-/** @returns {boolean} */
-function hasWebGl() {
-  const context = document.createElement("canvas").getContext("webgl");
-  context?.getExtension("WEBGL_lose_context")?.loseContext();
-  return Boolean(context);
+  sendToClient({ type: "launch", server: document.baseURI, ...launch });
+  await loadScript("static/gl.js");
+  await loadScript("static/audio.js");
+  gl.miniquad_add_plugin({
+    name: "labcade",
+    version: 1,
+    register_plugin: (/** @type {{env: object}} */ { env }) =>
+      Object.assign(env, imports(handlers)),
+  });
+  gl.load("static/labcade.wasm");
+  setInterval(keepAlive, STALE_FRAME_MS);
 }
 
 /**
@@ -135,7 +97,7 @@ function hasWebGl() {
  */
 function loadScript(src) {
   return new Promise((onload, onerror) =>
-    document.head.append(el("script", { src, onload, onerror })),
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })),
   );
 }
 
@@ -186,10 +148,11 @@ function startFetch({ url, method, headers }, body) {
 }
 
 /**
- * @param {(message: any) => void} onMessage
+ * Makes the functions that the wasm module imports.
+ * @param {Handlers} handlers
  * @returns {Record<string, (...numbers: number[]) => unknown>}
  */
-function imports(onMessage) {
+function imports({ onMessage, onFirstFrame }) {
   /** @type {(start: number, length: number) => Uint8Array<ArrayBuffer>} */
   const memory = (start, length) => new Uint8Array(gl.wasm_memory.buffer, start, length);
   /** @type {(start: number, length: number) => string} */
@@ -197,11 +160,11 @@ function imports(onMessage) {
   return {
     page_tell: (start, length) => {
       const message = JSON.parse(text(start, length));
-      // After the frame: what the page does next may call into the client, which is still running.
+      // The handler waits for the frame to end, because it may call into the running client.
       queueMicrotask(() => onMessage(message));
     },
     page_frame_done: () => {
-      if (!Number.isFinite(lastFrameAt)) byId("cover").hidden = true;
+      if (!Number.isFinite(lastFrameAt)) onFirstFrame();
       lastFrameAt = performance.now();
     },
     page_open: (url, urlLength, protocol, protocolLength) =>

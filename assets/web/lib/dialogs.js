@@ -1,142 +1,158 @@
-// Buttons that call the server, and the questions that come before them.
+// Dialogs and passing messages. Each is rendered apart from the page, so it stays open while the
+// page's data changes.
 
-import { explain } from "./api.js";
-import { el, field } from "./dom.js";
+import { errorMessage } from "./api.js";
+import {
+  createContext,
+  html,
+  renderOverlay,
+  useContext,
+  useLayoutEffect,
+  useRef,
+} from "./preact.js";
 
-/** @typedef {import("./dom.js").Child} Child */
+/** @import { Children } from "./preact.js" */
+/** @typedef {(answer?: string) => void} Close */
 
-/**
- * Runs an action, and shows its failure, if any.
- * @param {() => unknown} action
- * @returns {Promise<void>}
- */
-export async function attempt(action) {
-  try {
-    await action();
-  } catch (error) {
-    const text = explain(error);
-    showDialog("That did not work", el("p", { role: "alert" }, text));
-  }
-}
+const TOAST_MS = 3500;
 
-/**
- * A button whose action cannot be started again until it is over.
- * @param {string} label
- * @param {() => unknown} action
- * @param {string} [className]
- * @param {string} [key] Tells it from other buttons with its label in a list that is refreshed.
- * @returns {HTMLButtonElement}
- */
-export function button(label, action, className = "", key = "") {
-  const element = el("button", { type: "button", className, "data-key": `${label}${key}` }, label);
-  let busy = false;
-  element.onclick = async () => {
-    if (busy) return;
-    busy = true;
-    await attempt(action);
-    busy = false;
-  };
-  return element;
-}
+const CloseContext = createContext(/** @type {Close} */ (() => {}));
+let removeToast = () => {};
 
 /**
- * A button that asks for a file.
- * @param {string} label
- * @param {(file: File) => unknown} action
- * @param {string} [className]
- * @returns {HTMLElement}
+ * Shows a passing message in place of any other.
+ * @param {string} text
  */
-export function fileButton(label, action, className = "") {
-  const input = el("input", { type: "file", hidden: true });
-  input.onchange = async () => {
-    const file = input.files?.[0];
-    if (file) await attempt(() => action(file));
-    input.value = "";
-  };
-  return el(
-    "span",
-    {},
-    input,
-    button(label, () => input.click(), className),
-  );
+export function toast(text) {
+  removeToast();
+  removeToast = renderOverlay(html`<div class="toast" role="status">${text}</div>`).remove;
+  setTimeout(removeToast, TOAST_MS);
 }
 
 /**
  * Shows a dialog until it is closed.
- * @param {string} title
- * @param {Child | Child[]} content
- * @param {Child[]} [actions]
- * @param {string} [closeLabel]
- * @returns {HTMLDialogElement}
+ * @param {Children} dialog A `Dialog` or a `Modal`, or a component that renders one.
+ * @returns {Promise<string | undefined>} The answer that the dialog was closed with, if any.
  */
-export function showDialog(title, content, actions = [], closeLabel = "Close") {
-  const close = button(closeLabel, () => dialog.close());
-  const footer = el("footer", { className: "row" }, actions, close);
-  const dialog = el(
-    "dialog",
-    { className: "sheet", "aria-label": title },
-    el("h2", {}, title),
-    content,
-    footer,
-  );
-  dialog.addEventListener("close", () => dialog.remove());
-  document.body.append(dialog);
-  dialog.showModal();
-  // Enter must never set off an action that cannot be undone.
-  if (!dialog.querySelector("input, textarea, select")) close.focus();
-  return dialog;
+export function showDialog(dialog) {
+  return new Promise((resolve) => {
+    /** @type {Close} */
+    const close = (answer) => {
+      // Closing the element first gives the focus back to whatever had it before.
+      overlay.element.querySelector("dialog")?.close();
+      overlay.remove();
+      resolve(answer);
+    };
+    const overlay = renderOverlay(html`<${CloseContext.Provider} value=${close}>${dialog}<//>`);
+  });
+}
+
+/** @returns {Close} The function that closes the dialog which the component is in. */
+export function useCloseDialog() {
+  return useContext(CloseContext);
+}
+
+/**
+ * A modal dialog with no title or buttons of its own. Escape closes it unless it is `required`.
+ * @param {{label: string, required?: boolean, class?: string, children: Children}} props
+ */
+export function Modal({ label, required, class: className, children }) {
+  const close = useCloseDialog();
+  const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  const open = () => element.current?.showModal();
+  useLayoutEffect(open, []);
+  return html`
+    <dialog ref=${element} class=${className} aria-label=${label} onClose=${required ? open : () => close()}>
+      ${children}
+    </dialog>`;
+}
+
+/**
+ * A dialog with a title, and a footer that holds its actions and a button to close it.
+ * @param {{title: string, actions?: Children, closeLabel?: string, wide?: boolean, children: Children}} props
+ */
+export function Dialog({ title, actions, closeLabel = "Close", wide, children }) {
+  const close = useCloseDialog();
+  const closeButton = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    const hasFields = closeButton.current
+      ?.closest("dialog")
+      ?.querySelector("input, textarea, select");
+    // Enter must never set off an action that cannot be undone.
+    if (!hasFields) closeButton.current?.focus();
+  }, []);
+  return html`
+    <${Modal} label=${title} class="titled sheet ${wide ? "wide" : ""}">
+      <h2>${title}</h2>
+      ${children}
+      <footer class="row">
+        ${actions}
+        <button ref=${closeButton} type="button" onClick=${() => close()}>${closeLabel}</button>
+      </footer>
+    <//>`;
+}
+
+/**
+ * Runs an action, and shows a dialog with the cause if it fails.
+ * @param {() => unknown} action
+ * @returns {Promise<void>}
+ */
+export async function reportFailure(action) {
+  try {
+    await action();
+  } catch (error) {
+    showDialog(html`
+      <${Dialog} title="That did not work"><p role="alert">${errorMessage(error)}</p><//>`);
+  }
 }
 
 /**
  * Asks before something that cannot be undone.
  * @param {string} title
  * @param {string} consequence
- * @param {string} verb
+ * @param {string} verb The label of the button that agrees.
  * @returns {Promise<boolean>}
  */
-export function confirmed(title, consequence, verb) {
-  return new Promise((resolve) => {
-    const agree = button(verb, () => dialog.close("yes"), "danger");
-    const dialog = showDialog(title, el("p", {}, consequence), [agree], "Cancel");
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
-  });
+export async function confirmed(title, consequence, verb) {
+  const dialog = html`<${ConfirmDialog} title=${title} consequence=${consequence} verb=${verb} />`;
+  return (await showDialog(dialog)) === "yes";
+}
+
+/** @param {{title: string, consequence: string, verb: string}} props */
+function ConfirmDialog({ title, consequence, verb }) {
+  const close = useCloseDialog();
+  const agree = html`<button type="button" class="danger" onClick=${() => close("yes")}>${verb}</button>`;
+  return html`<${Dialog} title=${title} actions=${agree} closeLabel="Cancel"><p>${consequence}</p><//>`;
 }
 
 /**
  * Asks for a line of text.
  * @param {string} title
  * @param {string} label
- * @param {string} [value]
- * @returns {Promise<string | null>} Null if the user cancels.
+ * @param {string} [initial]
+ * @returns {Promise<string | undefined>} The text, unless the user cancels.
  */
-export function askText(title, label, value = "") {
-  return new Promise((resolve) => {
-    const input = el("input", { value, autocomplete: "off" });
-    const agree = () => dialog.close("yes");
-    const dialog = showDialog(
-      title,
-      form(agree, field(label, input)),
-      [button("OK", agree, "primary")],
-      "Cancel",
-    );
-    dialog.addEventListener("close", () =>
-      resolve(dialog.returnValue === "yes" ? input.value.trim() : null),
-    );
-    input.select();
-  });
+export function askText(title, label, initial = "") {
+  return showDialog(html`<${TextDialog} title=${title} label=${label} initial=${initial} />`);
 }
 
-/**
- * A form that stays on its page.
- * @param {() => unknown} action
- * @param {Child[]} children
- * @returns {HTMLFormElement}
- */
-export function form(action, ...children) {
-  const element = el("form", {}, children);
-  element.onsubmit = (event) => {
+/** @param {{title: string, label: string, initial: string}} props */
+function TextDialog({ title, label, initial }) {
+  const close = useCloseDialog();
+  const input = useRef(/** @type {HTMLInputElement | null} */ (null));
+  useLayoutEffect(() => input.current?.select(), []);
+  const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    attempt(action);
+    close(input.current?.value.trim());
   };
-  return element;
+  const agree = html`<button type="button" class="primary" onClick=${submit}>OK</button>`;
+  return html`
+    <${Dialog} title=${title} actions=${agree} closeLabel="Cancel">
+      <form onSubmit=${submit}>
+        <label>
+          <span>${label}</span>
+          <input ref=${input} defaultValue=${initial} autocomplete="off" />
+        </label>
+      </form>
+    <//>`;
 }

@@ -1,121 +1,102 @@
-// Leaderboards, tables and brackets. They take their size from the font of what holds them.
+// Leaderboards, league tables and brackets. They take their size from the surrounding font.
 
-import { el } from "./dom.js";
-import { duration } from "./listings.js";
+import { boutLink, roundsOf } from "./contests.js";
+import { formatTicks } from "./format.js";
+import { html } from "./preact.js";
 
-/** @import { Bout, Row, Tally, Tournament } from "./contests.js" */
-/** @import { Child } from "./dom.js" */
+/** @import { Bout, PublicRow, Tally, Tournament } from "./answers.js" */
+/** @import { Children } from "./preact.js" */
 
 const LAST_ROUNDS = ["Final", "Semi-finals", "Quarter-finals"];
-/** @type {Record<string, string>} */
-const MARKS = { walkover: "w/o", seeding: "seed" };
-
 /**
- * @param {number | null} rank
- * @param {boolean | undefined} you
- * @param {Child | Child[]} name
- * @param {Child} detail
- * @param {Child} figure
- * @returns {HTMLElement}
+ * What a winner shows in place of a score, if the bout was not decided by play.
+ * @type {Partial<Record<NonNullable<Bout["how"]>, string>>}
  */
-function line(rank, you, name, detail, figure) {
-  return el(
-    "li",
-    { className: you ? "you" : "", "data-rank": String(rank) },
-    el("span", { className: "rank" }, rank),
-    el("span", { className: "name" }, name),
-    el("span", { className: "detail" }, detail),
-    el("b", {}, figure),
-  );
+const WIN_NOTES = { walkover: "w/o", seeding: "seed" };
+
+/** @param {{rank: number | null, you: boolean, detail: Children, score: Children, children: Children}} props */
+function Standing({ rank, you, detail, score, children }) {
+  return html`
+    <li class=${you ? "you" : ""} data-rank=${String(rank)}>
+      <span class="rank">${rank}</span>
+      <span class="name">${children}</span>
+      <span class="detail">${detail}</span>
+      <b>${score}</b>
+    </li>`;
 }
 
-/**
- * @param {Row[]} rows
- * @returns {HTMLElement}
- */
-export function leaderboard(rows) {
-  const lines = rows.map(({ rank, you, name, status, outcome, ticks, score }) => {
-    const time = outcome === "won" && `✓ ${duration(ticks ?? 0)}`;
-    return line(rank, you, name, status === "done" ? time : status, score);
+/** @param {{rows: PublicRow[]}} props */
+export function Leaderboard({ rows }) {
+  const standings = rows.map(({ rank, you, name, status, outcome, ticks, score }) => {
+    const time = outcome === "won" && `✓ ${formatTicks(ticks ?? 0)}`;
+    const detail = status === "done" ? time : status;
+    return html`<${Standing} rank=${rank} you=${you} detail=${detail} score=${score}>${name}<//>`;
   });
-  return el("ol", { className: "standings" }, lines);
+  return html`<ol class="standings">${standings}</ol>`;
 }
 
 /**
- * @param {Tournament} tournament
- * @param {Tally[]} table
- * @returns {HTMLElement}
+ * Shows the whole table of a tournament, or only the given rows.
+ * @param {{tournament: Tournament, rows?: Tally[]}} props
  */
-export function leagueTable({ entrants }, table) {
-  const lines = table.map(({ entrant, rank, won, drawn, lost, points }) => {
-    const { name, author, you } = entrants[entrant];
-    const label = [name, author && el("small", {}, ` ${author}`)];
-    return line(rank, you, label, `${won}W ${drawn}D ${lost}L`, points);
+export function LeagueTable({ tournament, rows = tournament.table }) {
+  const standings = rows.map(({ entrant, rank, won, drawn, lost, points }) => {
+    const { name, author, you } = tournament.entrants[entrant];
+    return html`
+      <${Standing} key=${entrant} rank=${rank} you=${you} detail="${won}W ${drawn}D ${lost}L" score=${points}>
+        ${name}${author && html`<small> ${author}</small>`}
+      <//>`;
   });
-  return el("ol", { className: "standings" }, lines);
+  return html`<ol class="standings">${standings}</ol>`;
 }
 
 /**
- * @param {Tournament} tournament
- * @returns {Bout[][]}
+ * Shows the whole bracket of a knockout, or only the given rounds, of which each must have half
+ * the bouts of the one before. If it is `linked`, a click on a bout opens its match.
+ * @param {{tournament: Tournament, rounds?: Bout[][], linked?: boolean}} props
  */
-export function roundsOf({ bouts }) {
-  const count = (bouts.at(-1)?.round ?? -1) + 1;
-  return Array.from({ length: count }, (_, round) => bouts.filter((it) => it.round === round));
-}
-
-/**
- * @param {Tournament} tournament
- * @param {Bout[][]} rounds All of them, or a part in which each is half the one before.
- * @param {(bout: Bout) => string | null} [linkOf] Where a click on a bout leads.
- * @returns {HTMLElement}
- */
-export function bracket(tournament, rounds, linkOf) {
+export function Bracket({ tournament, rounds = roundsOf(tournament), linked }) {
   const last = tournament.bouts.at(-1)?.round ?? 0;
   const columns = rounds.map((bouts) => {
-    const cells = bouts.map((bout) => {
-      const href = linkOf?.(bout);
-      const className = `bout ${bout.state} ${bout.how ?? ""}`;
-      const corners = [0, 1].map((side) => corner(tournament, bout, side));
-      const box = href
-        ? el("a", { className, href, target: "_blank", rel: "opener", "data-key": href }, corners)
-        : el("div", { className }, corners);
-      return el("li", {}, box);
-    });
-    const title = LAST_ROUNDS[last - bouts[0].round] ?? `Round ${bouts[0].round + 1}`;
+    const { round } = bouts[0];
     const isBlank = bouts.every(({ entrants }) => entrants.every((place) => place === null));
-    return el(
-      "section",
-      { className: isBlank ? "blank" : "" },
-      el("h4", {}, title),
-      el("ol", {}, cells),
+    const boxes = bouts.map(
+      (bout) => html`
+        <li key=${bout.number}>
+          <${BoutBox} tournament=${tournament} bout=${bout} href=${linked && boutLink(bout)} />
+        </li>`,
     );
+    return html`
+      <section key=${round} class=${isBlank ? "blank" : ""}>
+        <h4>${LAST_ROUNDS[last - round] ?? `Round ${round + 1}`}</h4>
+        <ol>${boxes}</ol>
+      </section>`;
   });
-  return el("div", { className: "bracket" }, columns);
+  return html`<div class="bracket">${columns}</div>`;
+}
+
+/** @param {{tournament: Tournament, bout: Bout, href?: string | null}} props */
+function BoutBox({ tournament, bout: { entrants, winner, state, how, scores }, href }) {
+  const sides = entrants.map((place, side) => {
+    const entrant = tournament.entrants[place ?? -1];
+    const won = Boolean(entrant) && place === winner;
+    const result = won ? "won" : state === "decided" ? "out" : "";
+    return html`
+      <div class="side corner ${result} ${entrant?.you ? "you" : ""}">
+        <span class="name">${entrant?.name ?? (how === "bye" ? "bye" : "\u00a0")}</span>
+        <b>${(won && how && WIN_NOTES[how]) || scores?.[side]}</b>
+      </div>`;
+  });
+  const className = `bout ${state} ${how ?? ""}`;
+  return href
+    ? html`<a class=${className} href=${href} target="_blank" rel="opener">${sides}</a>`
+    : html`<div class=${className}>${sides}</div>`;
 }
 
 /**
- * @param {Tournament} tournament
- * @param {Bout} bout
- * @param {number} side
- * @returns {HTMLElement}
+ * @param {import("./answers.js").Board} board
+ * @returns {string} A key that tells the board from all others.
  */
-function corner({ entrants }, { entrants: places, winner, state, how, scores }, side) {
-  const entrant = entrants[places[side] ?? -1];
-  const won = Boolean(entrant) && places[side] === winner;
-  const look = won ? "won" : state === "decided" ? "out" : "";
-  return el(
-    "div",
-    { className: `corner ${look} ${entrant?.you ? "you" : ""}` },
-    el("span", { className: "name" }, entrant?.name ?? (how === "bye" ? "bye" : "\u00a0")),
-    el("b", {}, (won && MARKS[how ?? ""]) || scores?.[side]),
-  );
-}
-
-/**
- * @param {Bout} bout
- * @returns {string | null} Where it can be watched, live or again.
- */
-export function boutLink({ room, replay }) {
-  return room ? `watch/${room}` : replay && `replay/${replay}`;
+export function boardKey({ game, pack, options, lineup }) {
+  return JSON.stringify([game, pack, options, lineup]);
 }

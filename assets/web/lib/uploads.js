@@ -1,61 +1,43 @@
-// Uploaded packs as the server describes them, for the editor and the dashboard.
+// Sending packs to the server, for the lobby, the editor and the dashboard.
 
-import { ApiError, api } from "./api.js";
+import { ApiError } from "./api.js";
+import { html } from "./preact.js";
 
-/**
- * @typedef {object} Pack
- * @property {string} id
- * @property {string | null} owner
- * @property {string} game
- * @property {string} name
- * @property {boolean} fighter
- * @property {number | null} approved
- * @property {string | null} public_name
- * @property {{id: string, number: number, created_at: number}[]} versions Oldest first.
- */
-
-/** @typedef {{path: string, text: string | null}} PackFile A picture has no text. */
-
-/** @typedef {{code: string, file: string, line: number | null, column?: number, message: string}} Finding */
+/** @import { Finding, StoredPack, UploadAnswer } from "./answers.js" */
 
 /**
- * @typedef {object} Verdict
- * @property {boolean} ok
- * @property {Finding[]} errors
- * @property {Finding[]} warnings
- * @property {Record<string, unknown>} summary
- * @property {string} name
- * @property {string | null} id
- * @property {number | null} version
+ * Waits for the answer to an upload. A refusal that lists errors in the files is an answer too.
+ * @param {Promise<UploadAnswer>} call
+ * @returns {Promise<UploadAnswer>}
  */
-
-/**
- * Sends files to be checked. A verdict against them is an answer, not a failure.
- * @param {string} path
- * @param {import("./api.js").Call} call
- * @returns {Promise<Verdict>}
- */
-export async function submit(path, call) {
+export async function verdictOf(call) {
   try {
-    return await api(path, call);
+    return await call;
   } catch (error) {
-    if (error instanceof ApiError && error.body?.errors) return error.body;
+    const body = error instanceof ApiError ? error.body : undefined;
+    const verdict = /** @type {UploadAnswer | undefined} */ (body);
+    if (verdict?.errors) return verdict;
     throw error;
   }
 }
 
 /**
- * @param {Finding} finding
+ * @param {Pick<Finding, "file" | "line" | "message">} finding
  * @returns {string}
  */
-export function describe({ file, line, message }) {
+export function describeFinding({ file, line, message }) {
   const place = [file, line && `line ${line}`].filter(Boolean).join(", ");
   return place ? `${place}: ${message}` : message;
 }
 
+/** @param {{findings: Finding[]}} props */
+export function FindingList({ findings }) {
+  return html`<ul>${findings.map((finding) => html`<li>${describeFinding(finding)}</li>`)}</ul>`;
+}
+
 /**
  * @param {File} file
- * @returns {string} A name that the server takes for its pack.
+ * @returns {string} A pack name, made from the file's, that the server accepts.
  */
 export function packNameOf(file) {
   const stem = file.name.normalize().replace(/\.[^.]*$/, "");
@@ -68,25 +50,16 @@ export function packNameOf(file) {
 }
 
 /**
- * Where its author or the instructor plays a version. A fighter meets the game's own bot.
- * @param {Pack} pack
- * @param {string} version Its id.
+ * Makes the link at which the author or the instructor plays a version of a pack. A fighter meets
+ * the game's own bot.
+ * @param {StoredPack} pack
+ * @param {string} versionId
  * @returns {string}
  */
-export function playLink(pack, version) {
+export function playLink(pack, versionId) {
   /** @type {Record<string, string>} */
-  const what = pack.fighter
-    ? { "option.bot0": `@${version}`, "option.bots": "1" }
-    : { pack: `@${version}` };
-  return `play?${new URLSearchParams({ game: pack.game, ...what })}`;
-}
-
-/**
- * @param {number} seconds Since 1970.
- * @returns {string} The time, with the date unless it is today's.
- */
-export function when(seconds) {
-  const date = new Date(seconds * 1000);
-  const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], { timeStyle: "short", dateStyle: today ? undefined : "medium" });
+  const query = pack.fighter
+    ? { "option.bot0": `@${versionId}`, "option.bots": "1" }
+    : { pack: `@${versionId}` };
+  return `play?${new URLSearchParams({ game: pack.game, ...query })}`;
 }

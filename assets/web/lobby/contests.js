@@ -1,79 +1,78 @@
 // A student's assignments, heat and next tournament match.
 
 import { api } from "../lib/api.js";
-import { entryLink, progress } from "../lib/contests.js";
-import { button, showDialog } from "../lib/dialogs.js";
-import { byId, el, refill } from "../lib/dom.js";
-import { boutLink, bracket, leaderboard, leagueTable, roundsOf } from "../lib/standings.js";
-import { picture } from "./games.js";
+import { describeProgress, entryLink } from "../lib/contests.js";
+import { Dialog, showDialog } from "../lib/dialogs.js";
+import { capitalize, joinFacts, plural } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
+import { html } from "../lib/preact.js";
+import { Bracket, Leaderboard, LeagueTable } from "../lib/standings.js";
+import { GamePicture } from "./games.js";
 
-/** @import { Contest, Summary } from "../lib/contests.js" */
+/** @import { Contest, ContestSummary } from "../lib/answers.js" */
 
 /**
- * Those that can be entered come first.
- * @param {Summary[]} contests
+ * Contests that can be entered come first, and those that are over come last.
+ * @param {{contests: ContestSummary[]}} props
  */
-export function showContests(contests) {
-  const urgency = (/** @type {Summary} */ { you, state }) =>
+export function Contests({ contests }) {
+  const order = (/** @type {ContestSummary} */ { you, state }) =>
     you?.may_enter ? 0 : state === "ended" ? 2 : 1;
-  byId("contests").hidden = contests.length === 0;
-  refill(byId("contest-list"), [...contests].sort((a, b) => urgency(a) - urgency(b)).map(row));
+  const rows = [...contests]
+    .sort((a, b) => order(a) - order(b))
+    .map((contest) => html`<${ContestRow} key=${contest.id} contest=${contest} />`);
+  return html`
+    <section id="contests" hidden=${contests.length === 0}>
+      <h2>Contests</h2>
+      <ul id="contest-list" class="matches">${rows}</ul>
+    </section>`;
+}
+
+/** @param {{contest: ContestSummary}} props */
+function ContestRow({ contest }) {
+  const { id, kind, you, title, game } = contest;
+  const isTournament = kind === "tournament";
+  const verb = isTournament ? "Enter" : you?.room ? "Continue" : kind === "heat" ? "Enter" : "Play";
+  const replay = !isTournament && you?.replay;
+  const fighterRoom = isTournament && you?.fighter && you.room;
+  const hasStandings = kind !== "assignment" || contest.released;
+  const showStandings = async () => {
+    const details = await api("GET api/contests/{id}", { params: { id } });
+    showDialog(html`<${StandingsDialog} contest=${details} />`);
+  };
+  return html`
+    <li data-contest=${id}>
+      <${GamePicture} gameId=${game} />
+      <div class="about">
+        <strong>${title}</strong>
+        <span class="muted"> ${describeProgress(contest)}</span>
+        <div>${isTournament ? describeOwnBout(contest) : describeOwnScore(contest)}</div>
+      </div>
+      ${replay && html`<a class="button small" href="replay/${replay}">Replay</a>`}
+      ${fighterRoom && html`<a class="button small" href="watch/${fighterRoom}">Watch</a>`}
+      ${hasStandings && html`<${Button} class="small" action=${showStandings}>Standings<//>`}
+      ${you?.may_enter && html`<a class="button primary" href=${entryLink(contest)}>${verb}</a>`}
+    </li>`;
 }
 
 /**
- * @param {Summary} contest
- * @returns {HTMLElement}
- */
-function row(contest) {
-  const { id, kind, you, title, game, released } = contest;
-  const verb =
-    kind === "tournament" ? "Enter" : you?.room ? "Continue" : kind === "heat" ? "Enter" : "Play";
-  /** @type {(label: string, href: string, look: string) => HTMLElement} */
-  const link = (label, href, look) =>
-    el("a", { href, className: `button ${look}`, "data-key": href }, label);
-  return el(
-    "li",
-    { "data-contest": id },
-    picture(game),
-    el(
-      "div",
-      { className: "about" },
-      el("strong", {}, title),
-      el("span", { className: "muted" }, ` ${progress(contest)}`),
-      el("div", {}, kind === "tournament" ? ownBout(contest) : ownScore(contest)),
-    ),
-    you?.replay && link("Replay", `replay/${you.replay}`, "small"),
-    you?.fighter && you.room && link("Watch", `watch/${you.room}`, "small"),
-    released !== false && button("Standings", () => showStandings(id), "small", id),
-    you?.may_enter && link(verb, entryLink(contest), "primary"),
-  );
-}
-
-/**
- * @param {Summary} contest
+ * @param {ContestSummary & {kind: "assignment" | "heat"}} contest
  * @returns {string}
  */
-function ownScore({ kind, state, you }) {
-  const { score, attempts_left: left, refusal, room } = you ?? {};
-  const scored = score != null && `${kind === "heat" ? "Your score" : "Your best"}: ${score}`;
-  const attempts = `${left} ${left === 1 ? "attempt" : "attempts"} left`;
-  const waiting =
-    state === "waiting" ? "Enter now, and wait for the countdown" : "You can still play";
-  const next = refusal
-    ? refusal[0].toUpperCase() + refusal.slice(1)
-    : kind === "assignment"
-      ? attempts
-      : room
-        ? "Your seat is waiting"
-        : waiting;
-  return [scored, next].filter(Boolean).join(" · ");
+function describeOwnScore({ kind, state, you: { score, attempts_left, refusal, room } }) {
+  const scored = score !== null && `${kind === "heat" ? "Your score" : "Your best"}: ${score}`;
+  if (refusal) return joinFacts(scored, capitalize(refusal));
+  if (kind === "assignment") return joinFacts(scored, `${plural(attempts_left, "attempt")} left`);
+  if (room) return joinFacts(scored, "Your seat is waiting");
+  const next = state === "waiting" ? "Enter now, and wait for the countdown" : "You can still play";
+  return joinFacts(scored, next);
 }
 
 /**
- * @param {Summary} contest
+ * @param {ContestSummary & {kind: "tournament"}} contest
  * @returns {string}
  */
-function ownBout({ you, state }) {
+function describeOwnBout({ you, state }) {
   if (!you) return "You are not in this one.";
   const whose = you.fighter ? `${you.fighter}'s` : "Your";
   if (you.may_enter) return `Your match against ${you.opponent} is ready. Enter now!`;
@@ -81,21 +80,15 @@ function ownBout({ you, state }) {
   return `${whose} next match: against ${you.opponent ?? "the winner of an earlier one"}`;
 }
 
-/**
- * @param {string} id
- * @returns {Promise<void>}
- */
-async function showStandings(id) {
-  /** @type {Contest} */
-  const contest = await api(`api/contests/${id}`);
+/** @param {{contest: Contest}} props */
+function StandingsDialog({ contest }) {
   if (contest.kind !== "tournament") {
-    showDialog(
-      contest.title,
-      contest.rows.length > 0 ? leaderboard(contest.rows) : "No one has entered.",
-    );
-  } else if (contest.format === "knockout") {
-    showDialog(contest.title, bracket(contest, roundsOf(contest), boutLink)).classList.add("wide");
-  } else {
-    showDialog(contest.title, leagueTable(contest, contest.table));
+    return html`
+      <${Dialog} title=${contest.title}>
+        ${contest.rows.length > 0 ? html`<${Leaderboard} rows=${contest.rows} />` : "No one has entered."}
+      <//>`;
   }
+  return contest.format === "knockout"
+    ? html`<${Dialog} title=${contest.title} wide><${Bracket} tournament=${contest} linked /><//>`
+    : html`<${Dialog} title=${contest.title}><${LeagueTable} tournament=${contest} /><//>`;
 }

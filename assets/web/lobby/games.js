@@ -1,203 +1,79 @@
 // A card for each game, with its packs, options and opponents.
 
-import { ApiError, api, explain } from "../lib/api.js";
-import { byId, el, field, fill } from "../lib/dom.js";
-import { ensurePlayer } from "../lib/who.js";
+import { ensurePlayer } from "../lib/account.js";
+import { api, errorMessage } from "../lib/api.js";
+import { Field, Form, onFileChosen, Select } from "../lib/forms.js";
+import { html, useState } from "../lib/preact.js";
+import { verdictOf } from "../lib/uploads.js";
+import { fighterMatchLink, menusOf, newMatchLink } from "./choices.js";
 
-/** @typedef {import("../lib/listings.js").Game} Game */
+/** @import { GameListing } from "../lib/answers.js" */
+/** @import { Values } from "./choices.js" */
 
-const PEOPLE = "";
-const THIS_KEYBOARD = "/keyboard";
+/** @param {{gameId: string}} props */
+export function GamePicture({ gameId }) {
+  return html`<img src="static/pictures/${encodeURIComponent(gameId)}.png" alt="" />`;
+}
 
-/** Each card as it was built, and what the player chose on it. */
-const cards = /** @type {Map<string, {listing: string, card: HTMLElement}>} */ (new Map());
-const chosen = /** @type {Map<string, Record<string, string>>} */ (new Map());
-
-/**
- * Shows the games, leaving alone each card whose game has not changed.
- * @param {Game[]} games
- */
-export function showGames(games) {
-  const shown = games.map((game) => {
-    const listing = JSON.stringify(game);
-    const known = cards.get(game.id);
-    const card = known?.listing === listing ? known.card : gameCard(game);
-    if (card !== known?.card) known?.card.replaceWith(card);
-    cards.set(game.id, { listing, card });
-    return card;
+/** @param {{game: GameListing}} props */
+export function GameCard({ game }) {
+  const [chosen, setChosen] = useState(/** @type {Values} */ ({}));
+  const { menus, values } = menusOf(game, chosen);
+  const fields = menus.map(({ name, label, choices }) => {
+    const choose = (/** @type {string} */ value) => setChosen({ ...values, [name]: value });
+    return html`
+      <${Field} key=${name} label=${label}>
+        <${Select} name=${name} choices=${choices} value=${values[name]} onChoose=${choose} />
+      <//>`;
   });
-  const holder = byId("games");
-  const same = shown.length === holder.children.length && shown.every((card) => card.isConnected);
-  if (!same) fill(holder, shown);
-}
-
-/**
- * @param {string} game
- * @returns {HTMLElement}
- */
-export function picture(game) {
-  return el("img", { src: `static/pictures/${encodeURIComponent(game)}.png`, alt: "" });
-}
-
-/**
- * @param {Game} game
- * @returns {HTMLElement}
- */
-function gameCard(game) {
-  const choices = chosen.get(game.id) ?? {};
-  chosen.set(game.id, choices);
-  const fields = el("div");
-  let shownMenus = "";
-  const showFields = () => {
-    // Building a menu again would end a keyboard user's typing in it.
-    const applicable = menusOf(game, choices);
-    const wanted = JSON.stringify(applicable);
-    if (wanted === shownMenus) return;
-    shownMenus = wanted;
-    const focused = document.activeElement?.getAttribute("name");
-    const menus = applicable.map(({ name, label, values }) => {
-      const options = values.map(([value, text]) =>
-        el("option", { value, selected: value === choices[name] }, text),
-      );
-      const menu = el("select", { name }, options);
-      menu.onchange = () => {
-        choices[name] = menu.value;
-        showFields();
-      };
-      return { label, menu };
-    });
-    const hadFocus = fields.contains(document.activeElement);
-    fill(
-      fields,
-      menus.map(({ label, menu }) => field(label, menu)),
-    );
-    if (hadFocus) menus.find(({ menu }) => menu.name === focused)?.menu.focus();
-  };
-  showFields();
-
-  const problems = game.problems.map(({ pack, file, line, message }) =>
-    el("p", { className: "error" }, `${pack}/${file}${line ? `:${line}` : ""}: ${message}`),
+  const problems = game.problems.map(
+    ({ pack, file, line, message }) =>
+      html`<p class="error">${pack}/${file}${line ? `:${line}` : ""}: ${message}</p>`,
   );
-  const play = {
-    className: "primary",
-    disabled: game.packs.length === 0,
-    "aria-label": `Play ${game.title}`,
-  };
-  const card = el(
-    "form",
-    { className: "card game", "data-game": game.id },
-    picture(game.id),
-    el("h3", {}, game.title),
-    el("p", { className: "muted blurb" }, game.blurb),
-    el("button", play, "Play"),
-    el(
-      "details",
-      {},
-      el("summary", {}, "Packs and options"),
-      fields,
-      game.fighters && fighterUpload(game),
-      el("p", {}, el("a", { href: `editor?game=${game.id}` }, "Make your own pack")),
-    ),
-    problems,
-  );
-  card.onsubmit = (event) => {
-    event.preventDefault();
-    location.assign(playLink(game, choices));
-  };
-  return card;
+  return html`
+    <${Form} class="card game" data-game=${game.id} action=${() => location.assign(newMatchLink(game, values))}>
+      <${GamePicture} gameId=${game.id} />
+      <h3>${game.title}</h3>
+      <p class="muted blurb">${game.blurb}</p>
+      <button class="primary" disabled=${game.packs.length === 0} aria-label="Play ${game.title}">Play</button>
+      <details>
+        <summary>Packs and options</summary>
+        <div>${fields}</div>
+        ${game.fighters && html`<${FighterUpload} game=${game} values=${values} />`}
+        <p><a href="editor?game=${game.id}">Make your own pack</a></p>
+      </details>
+      ${problems}
+    <//>`;
 }
 
 /**
- * The menus that apply to what is chosen so far. A choice that no longer does is reset.
- * @param {Game} game
- * @param {Record<string, string>} choices
- * @returns {{name: string, label: string, values: string[][]}[]}
+ * Uploads a fighter, and goes to watch it meet the chosen opponent.
+ * @param {{game: GameListing, values: Values}} props
  */
-function menusOf(game, choices) {
-  /** @type {ReturnType<typeof menusOf>} */
-  const menus = [];
-  /** @type {(name: string, label: string, values: string[][]) => void} */
-  const add = (name, label, values) => {
-    if (!values.some(([value]) => value === choices[name])) choices[name] = values[0]?.[0] ?? "";
-    if (values.length > 1 || name === "pack") menus.push({ name, label, values });
-  };
-  /** @type {(values: string[]) => string[][]} */
-  const plain = (values) => values.map((value) => [value, value]);
-
-  add("pack", "Pack", plain(game.packs));
-  for (const [name, values] of Object.entries(game.options)) {
-    const label = name.replace(/(\d)$/, (seat) => ` of player ${Number(seat) + 1}`);
-    add(`option.${name}`, label, plain(values));
-  }
-  const mode = choices["option.mode"] ?? "";
-  const [fewest, most] = game.seats[mode] ?? [1, 1];
-  add(
-    "seats",
-    "Players",
-    plain(Array.from({ length: most - fewest + 1 }, (_, more) => String(fewest + more))),
-  );
-  const automata = game.bot_modes.includes(mode) ? [...game.bots, ...(game.fighters ?? [])] : [];
-  const sharing = game.controls.shared_keyboard.length > 0 && choices.seats === "2";
-  add("against", "Against", [
-    ...automata.map((name) => [name, `${name} (computer)`]),
-    [PEOPLE, "people who join"],
-    ...(sharing ? [[THIS_KEYBOARD, "a friend on this keyboard"]] : []),
-  ]);
-  const mayWatch = game.fighters && automata.includes(choices.against);
-  add("as", "Player 1", [[PEOPLE, "me"], ...(mayWatch ? plain(automata) : [])]);
-  return menus;
-}
-
-/**
- * @param {Game} game
- * @param {Record<string, string>} choices
- * @returns {string}
- */
-function playLink(game, { against, as, ...choices }) {
-  const query = new URLSearchParams({ game: game.id, ...choices });
-  if (against === THIS_KEYBOARD) query.set("share-keyboard", "");
-  else if (against)
-    for (let seat = 1; seat < Number(choices.seats); seat++)
-      query.set(`option.bot${seat}`, against);
-  if (as) query.set("option.bot0", as);
-  return `play?${query}`;
-}
-
-/**
- * Sends in a fighter, and goes to watch it meet the chosen opponent.
- * @param {Game} game
- * @returns {HTMLElement}
- */
-function fighterUpload(game) {
-  const input = el("input", { type: "file", accept: ".gal" });
-  const faults = el("div", { className: "error", role: "alert" });
-  input.onchange = async () => {
-    const file = input.files?.[0];
-    if (!file) return;
-    const name = file.name
-      .replace(/\.gal$/i, "")
-      .replace(/[^\w-]+/g, "-")
-      .slice(0, 32)
-      .toLowerCase();
+function FighterUpload({ game, values }) {
+  const [errors, setErrors] = useState(/** @type {string[]} */ ([]));
+  const extension = ".gal";
+  const upload = async (/** @type {File} */ file) => {
+    const fileName = file.name.toLowerCase();
+    const stem = fileName.endsWith(extension) ? fileName.slice(0, -extension.length) : fileName;
+    const name = stem.replace(/[^\w-]+/g, "-").slice(0, 32);
     try {
       await ensurePlayer();
-      const kept = await api(`api/packs/${game.id}?name=${name}`, { body: file });
-      const choices = chosen.get(game.id) ?? {};
-      const against = [PEOPLE, THIS_KEYBOARD].includes(choices.against)
-        ? game.bots[0]
-        : choices.against;
-      location.assign(playLink(game, { ...choices, against, as: kept.name ?? name }));
-    } catch (error) {
-      /** @type {{line: number | null, message: string}[]} */
-      const found = (error instanceof ApiError && error.body?.errors) || [
-        { message: explain(error) },
-      ];
-      fill(
-        faults,
-        found.map(({ line, message }) => el("p", {}, line ? `Line ${line}: ${message}` : message)),
+      const call = { params: { game: game.id }, query: { name }, body: file };
+      const verdict = await verdictOf(api("POST api/packs/{game}", call));
+      setErrors(
+        verdict.errors.map(({ line, message }) => (line ? `Line ${line}: ${message}` : message)),
       );
-      input.value = "";
+      if (verdict.ok) location.assign(fighterMatchLink(game, values, verdict.name));
+    } catch (error) {
+      setErrors([errorMessage(error)]);
     }
   };
-  return el("div", {}, field("Send in your own fighter (.gal)", input), faults);
+  return html`
+    <div>
+      <${Field} label="Send in your own fighter (${extension})">
+        <input type="file" accept=${extension} onChange=${onFileChosen(upload)} />
+      <//>
+      <div class="error" role="alert">${errors.map((error) => html`<p>${error}</p>`)}</div>
+    </div>`;
 }

@@ -1,164 +1,153 @@
 // Open seats, live matches, replays and high scores.
 
-import { byId, copyLink, el, refill } from "../lib/dom.js";
-import { shareable } from "../lib/links.js";
-import { duration } from "../lib/listings.js";
-import { picture } from "./games.js";
+import { formatTicks, joinFacts, plural } from "../lib/format.js";
+import { Field, Input } from "../lib/forms.js";
+import { copyLink, shareableLink } from "../lib/links.js";
+import { createContext, html, useContext, useState } from "../lib/preact.js";
+import { boardKey } from "../lib/standings.js";
+import { GamePicture } from "./games.js";
 
-/** @import { Board, Game, Replay, Room } from "../lib/listings.js" */
-/** @typedef {{games: Game[], address: string}} Context */
+/** @import { Board, GameListing, ReplayListing, RoomListing } from "../lib/answers.js" */
+/** @import { Children } from "../lib/preact.js" */
 
-const MOST_ROOMS = 100;
-const MOST_REPLAYS = 20;
-const MOST_BOARDS = 10;
+const MAX_ROOMS = 100;
+const MAX_BOARDS = 10;
 const BOARD_ROWS = 5;
 
-/**
- * @param {Room[]} rooms
- * @param {Context} context
- */
-export function showRooms(rooms, context) {
-  const open = rooms.filter((room) => room.free_seats > 0);
-  byId("open").hidden = open.length === 0;
-  refill(
-    byId("open-seats"),
-    open.slice(0, MOST_ROOMS).map((room) => {
-      const link = `play?room=${room.room}`;
-      const free = room.free_seats === 1 ? "1 seat free" : `${room.free_seats} seats free`;
-      return row(
-        room,
-        context,
-        `${room.room} · ${free}`,
-        action("Join", link, "primary"),
-        share(link, context),
-      );
-    }),
-  );
+/** What every list needs: the games, for their titles, and the address that copied links use. */
+export const LobbyContext = createContext(
+  /** @type {{games: GameListing[], joinAddress?: string}} */ ({ games: [] }),
+);
 
-  const wanted = /** @type {HTMLInputElement} */ (byId("find")).value.trim().toLowerCase();
-  byId("find-field").hidden = rooms.length < 2 && !wanted;
-  const sought = (/** @type {Room} */ room) =>
-    room.players.find((name) => name.toLowerCase().includes(wanted));
-  const live = rooms.filter((room) => !wanted || sought(room));
-  const rows = live.slice(0, MOST_ROOMS).map((room) => {
-    const link = `watch/${room.room}`;
-    const follow =
-      wanted && action("Follow", `${link}?follow=${encodeURIComponent(sought(room) ?? "")}`);
-    const watching = room.spectators > 0 ? ` · ${room.spectators} watching` : "";
-    return row(
-      room,
-      context,
-      `${room.phase}${watching}`,
-      follow || action("Watch", link),
-      share(link, context),
-    );
+/** @param {{rooms: RoomListing[]}} props */
+export function OpenSeats({ rooms }) {
+  const open = rooms.filter((room) => room.free_seats > 0);
+  const rows = open.slice(0, MAX_ROOMS).map((room) => {
+    const link = `play?room=${room.room}`;
+    const detail = `${room.room} · ${plural(room.free_seats, "seat")} free`;
+    return html`
+      <${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link}>
+        <a class="button small primary" href=${link}>Join</a>
+      <//>`;
   });
-  showList(
-    "live",
-    rows,
-    wanted ? "No one of that name is playing." : "No one is playing yet. Be the first!",
-  );
+  return html`
+    <section id="open" hidden=${open.length === 0}>
+      <h2>Open seats</h2>
+      <ul id="open-seats" class="matches">${rows}</ul>
+    </section>`;
 }
 
-/**
- * @param {Replay[]} replays
- * @param {Context} context
- */
-export function showReplays(replays, context) {
-  const rows = replays.slice(0, MOST_REPLAYS).map((replay) => {
+/** @param {{rooms?: RoomListing[]}} props */
+export function LiveMatches({ rooms }) {
+  const [search, setSearch] = useState("");
+  const wanted = search.trim().toLowerCase();
+  const wantedPlayer = (/** @type {RoomListing} */ room) =>
+    wanted && room.players.find((name) => name.toLowerCase().includes(wanted));
+  const found = rooms?.filter((room) => !wanted || wantedPlayer(room));
+  const rows = found?.slice(0, MAX_ROOMS).map((room) => {
+    const link = `watch/${room.room}`;
+    const player = wantedPlayer(room);
+    const href = player ? `${link}?follow=${encodeURIComponent(player)}` : link;
+    const detail = joinFacts(room.phase, room.spectators > 0 && `${room.spectators} watching`);
+    return html`
+      <${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link}>
+        <a class="button small" href=${href}>${player ? "Follow" : "Watch"}</a>
+      <//>`;
+  });
+  const empty = wanted ? "No one of that name is playing." : "No one is playing yet. Be the first!";
+  return html`
+    <section>
+      <h2>Live now</h2>
+      <${Field} id="find-field" label="Find a player" hidden=${(rooms ?? []).length < 2 && !wanted}>
+        <${Input} id="find" type="search" value=${search} onEdit=${setSearch} />
+      <//>
+      <${MatchList} id="live" rows=${rows} empty=${empty} />
+    </section>`;
+}
+
+/** @param {{replays?: ReplayListing[]}} props */
+export function Replays({ replays }) {
+  const rows = replays?.map((replay) => {
     const link = `replay/${replay.id}`;
-    const when = new Date(replay.started_at * 1000).toLocaleString([], {
+    const started = new Date(replay.started_at * 1000).toLocaleString([], {
       weekday: "short",
       hour: "numeric",
       minute: "2-digit",
     });
-    return row(
-      replay,
-      context,
-      `${duration(replay.ticks)} · ${when}`,
-      action("Replay", link),
-      share(link, context),
-    );
+    return html`
+      <${MatchRow} key=${replay.id} match=${replay} detail="${formatTicks(replay.ticks)} · ${started}" link=${link}>
+        <a class="button small" href=${link}>Replay</a>
+      <//>`;
   });
-  showList("replays", rows, "Every match is recorded, and will be listed here.");
+  return html`
+    <section>
+      <h2>Recent replays</h2>
+      <${MatchList} id="replays" rows=${rows} empty="Every match is recorded, and will be listed here." />
+    </section>`;
+}
+
+/** @param {{boards: Board[]}} props */
+export function HighScores({ boards }) {
+  const cards = boards
+    .slice(0, MAX_BOARDS)
+    .map((board) => html`<${BoardCard} key=${boardKey(board)} board=${board} />`);
+  return html`
+    <section id="scores" hidden=${boards.length === 0}>
+      <h2>High scores</h2>
+      <div id="boards" class="games">${cards}</div>
+    </section>`;
+}
+
+/** @param {{board: Board}} props */
+function BoardCard({ board }) {
+  const rows = board.rows.slice(0, BOARD_ROWS).map(
+    ({ name, score, replay }) => html`
+      <tr key="${replay} ${name}">
+        <td>${name}</td>
+        <td><a href="replay/${replay}">${score}</a></td>
+      </tr>`,
+  );
+  return html`
+    <div class="card">
+      <h3>${useGameTitle(board.game)}</h3>
+      <p class="muted">${joinFacts(board.pack, ...Object.values(board.options))}</p>
+      <table>${rows}</table>
+    </div>`;
 }
 
 /**
- * @param {Board[]} boards
- * @param {Context} context
+ * The list is blank until its rows have loaded.
+ * @param {{id: string, rows?: Children[], empty: string}} props
  */
-export function showBoards(boards, context) {
-  byId("scores").hidden = boards.length === 0;
-  const cards = boards.slice(0, MOST_BOARDS).map((board) => {
-    const rows = board.rows
-      .slice(0, BOARD_ROWS)
-      .map(({ name, score, replay }) =>
-        el(
-          "tr",
-          {},
-          el("td", {}, name),
-          el("td", {}, el("a", { href: `replay/${replay}`, "data-key": replay }, score)),
-        ),
-      );
-    const terms = [board.pack, ...Object.values(board.options)].join(" · ");
-    return el(
-      "div",
-      { className: "card" },
-      el("h3", {}, title(board.game, context)),
-      el("p", { className: "muted" }, terms),
-      el("table", {}, rows),
-    );
-  });
-  refill(byId("boards"), cards);
+function MatchList({ id, rows, empty }) {
+  return html`
+    <ul id=${id} class="matches">
+      ${rows}${rows?.length === 0 && html`<li class="muted">${empty}</li>`}
+    </ul>`;
 }
 
 /**
- * @param {string} id
- * @param {HTMLElement[]} rows
- * @param {string} whenEmpty
+ * The children are the row's actions, and `link` is what its last button copies.
+ * @param {{match: RoomListing | ReplayListing, detail: string, link: string, children: Children}} props
  */
-function showList(id, rows, whenEmpty) {
-  refill(byId(id), rows.length > 0 ? rows : el("li", { className: "muted" }, whenEmpty));
+function MatchRow({ match: { game, pack, players }, detail, link, children }) {
+  const { joinAddress } = useContext(LobbyContext);
+  return html`
+    <li>
+      <${GamePicture} gameId=${game} />
+      <div class="about">
+        <strong>${players.join(", ")}</strong>
+        <div class="muted">${useGameTitle(game)} · ${pack} · ${detail}</div>
+      </div>
+      ${children}
+      <button class="small" onClick=${() => copyLink(shareableLink(link, joinAddress))}>Copy link</button>
+    </li>`;
 }
 
 /**
- * @param {string} game
- * @param {Context} context
+ * @param {string} gameId
  * @returns {string}
  */
-function title(game, { games }) {
-  return games.find(({ id }) => id === game)?.title ?? game;
-}
-
-/**
- * @param {Room | Replay} match
- * @param {Context} context
- * @param {string} detail
- * @param {HTMLElement[]} actions
- * @returns {HTMLElement}
- */
-function row({ game, pack, players }, context, detail, ...actions) {
-  const names = el("strong", {}, players.join(", "));
-  const facts = el("div", { className: "muted" }, `${title(game, context)} · ${pack} · ${detail}`);
-  return el("li", {}, picture(game), el("div", { className: "about" }, names, facts), actions);
-}
-
-/**
- * @param {string} label
- * @param {string} href
- * @param {string} [look]
- * @returns {HTMLElement}
- */
-function action(label, href, look = "") {
-  return el("a", { href, className: `button small ${look}`, "data-key": href }, label);
-}
-
-/**
- * @param {string} link
- * @param {Context} context
- * @returns {HTMLElement}
- */
-function share(link, context) {
-  const onclick = () => copyLink(shareable(link, context.address));
-  return el("button", { className: "small", onclick, "data-key": `share ${link}` }, "Copy link");
+function useGameTitle(gameId) {
+  return useContext(LobbyContext).games.find(({ id }) => id === gameId)?.title ?? gameId;
 }

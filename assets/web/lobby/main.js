@@ -1,60 +1,90 @@
 // The lobby.
 
-import { api, explain } from "../lib/api.js";
-import { byId, el, poll, refill } from "../lib/dom.js";
-import { guestName, personalCode } from "../lib/secrets.js";
-import { apiWithLabCode, askPersonalCode, showTopBar, showWho } from "../lib/who.js";
-import { showContests } from "./contests.js";
-import { showGames } from "./games.js";
-import { showBoards, showReplays, showRooms } from "./lists.js";
+import { apiWithLabCode, askPersonalCode } from "../lib/account.js";
+import { api, errorMessage } from "../lib/api.js";
+import { Field, Input } from "../lib/forms.js";
+import { usePolling } from "../lib/polling.js";
+import { html, render, useState } from "../lib/preact.js";
+import { guestName, personalCode } from "../lib/storage.js";
+import { TopBar } from "../lib/top-bar.js";
+import { Contests } from "./contests.js";
+import { GameCard } from "./games.js";
+import { HighScores, LiveMatches, LobbyContext, OpenSeats, Replays } from "./lists.js";
 
-const REFRESH_MS = 2000;
+/** @import { LabInfo } from "../lib/answers.js" */
+
+const LIVE_REFRESH_MS = 2000;
 /** Packs, replays and scores change slowly, and cost the server more. */
-const SLOW_EVERY = 3;
+const LIBRARY_REFRESH_MS = 6000;
 
-const nameInput = /** @type {HTMLInputElement} */ (byId("name"));
-/** @type {import("./lists.js").Context} */
-const context = { games: [], address: "" };
-/** @type {import("../lib/listings.js").Room[]} */
-let rooms = [];
-let refreshes = 0;
+// Each loader's first call waits for the lab code, so that a wrong code is not sent again and again.
 
-async function refresh() {
-  try {
-    const lab = await apiWithLabCode("api/lab");
-    context.address = lab.address;
-    if (refreshes % SLOW_EVERY === 0) {
-      context.games = await api("api/games");
-      showGames(context.games);
-      showReplays(await api("api/replays?limit=20"), context);
-      showBoards(await api("api/leaderboard"), context);
-    }
-    showContests(await api("api/contests"));
-    rooms = await api("api/rooms");
-    showRooms(rooms, context);
-    const mustSignIn = !lab.guests && !personalCode.get();
-    byId("name-field").hidden = !lab.guests || Boolean(personalCode.get());
-    const signIn = el("button", { className: "small", onclick: askPersonalCode }, "Sign in");
-    refill(
-      byId("notices"),
-      lab.announcement && el("p", { className: "notice" }, lab.announcement),
-      mustSignIn &&
-        el("p", { className: "notice" }, "To play, use the code on your slip. ", signIn),
-    );
-    refreshes += 1;
-  } catch (error) {
-    refill(
-      byId("notices"),
-      el("p", { className: "notice error" }, explain(error), " Trying again…"),
-    );
-  }
+async function loadLive() {
+  const lab = await apiWithLabCode("GET api/lab");
+  return { lab, contests: await api("GET api/contests"), rooms: await api("GET api/rooms") };
 }
 
-showTopBar(el("a", { href: "editor" }, "Make a level"), el("a", { href: "wall" }, "Wall"));
-nameInput.value = guestName.get();
-nameInput.oninput = () => {
-  guestName.set(nameInput.value.trim());
-  showWho();
-};
-byId("find").oninput = () => showRooms(rooms, context);
-poll(refresh, REFRESH_MS);
+async function loadLibrary() {
+  return {
+    games: await apiWithLabCode("GET api/games"),
+    replays: await api("GET api/replays", { query: { limit: 20 } }),
+    boards: await api("GET api/leaderboard"),
+  };
+}
+
+function Lobby() {
+  const { data: live, error: liveError } = usePolling(loadLive, LIVE_REFRESH_MS);
+  const { data: library, error: libraryError } = usePolling(loadLibrary, LIBRARY_REFRESH_MS);
+  const games = library?.games ?? [];
+  // Rooms wait for the games, whose titles they show.
+  const rooms = library && live?.rooms;
+  return html`
+    <${TopBar}><a href="editor">Make a level</a><a href="wall">Wall</a><//>
+    <${LobbyContext.Provider} value=${{ games, joinAddress: live?.lab.address }}>
+      <main>
+        <div id="notices" role="status">
+          <${Notices} lab=${live?.lab} error=${liveError ?? libraryError} />
+        </div>
+        <${Contests} contests=${live?.contests ?? []} />
+        <div class="welcome">
+          <h1>Pick a game</h1>
+          <${GuestNameField} hidden=${live?.lab.guests === false || Boolean(personalCode.get())} />
+        </div>
+        <${OpenSeats} rooms=${rooms ?? []} />
+        <div id="games" class="games">
+          ${games.map((game) => html`<${GameCard} key=${game.id} game=${game} />`)}
+        </div>
+        <div class="columns">
+          <${LiveMatches} rooms=${rooms} />
+          <${Replays} replays=${library?.replays} />
+        </div>
+        <${HighScores} boards=${library?.boards ?? []} />
+      </main>
+    <//>`;
+}
+
+/** @param {{lab?: LabInfo, error: unknown}} props */
+function Notices({ lab, error }) {
+  if (error) return html`<p class="notice error">${errorMessage(error)} Trying again…</p>`;
+  if (!lab) return null;
+  const signIn = html`<button class="small" onClick=${askPersonalCode}>Sign in</button>`;
+  const mustSignIn = !lab.guests && !personalCode.get();
+  return html`
+    ${lab.announcement && html`<p class="notice">${lab.announcement}</p>`}
+    ${mustSignIn && html`<p class="notice">To play, use the code on your slip. ${signIn}</p>`}`;
+}
+
+/** @param {{hidden: boolean}} props */
+function GuestNameField({ hidden }) {
+  const [name, setName] = useState(guestName.get());
+  const edit = (/** @type {string} */ text) => {
+    setName(text);
+    guestName.set(text.trim());
+  };
+  return html`
+    <${Field} id="name-field" label="Your name" hidden=${hidden}>
+      <${Input} id="name" name="name" maxlength="32" placeholder="Guest" value=${name} onEdit=${edit} />
+    <//>`;
+}
+
+render(html`<${Lobby} />`, document.body);

@@ -1,49 +1,50 @@
-// The keyboard, wherever the focus is. gl.js names keys by their place and needs a click first.
+// Reads the keyboard for the client. gl.js could do it, but it names keys by their place and
+// needs a click first.
 
-import { runFrameNow, tell } from "../lib/client.js";
-import { byId, el } from "../lib/dom.js";
+import { runFrameNow, sendToClient } from "../lib/client.js";
+import { html, useLayoutEffect } from "../lib/preact.js";
 
 /** @type {Record<string, string>} */
-const RENAMED = {
+const KEY_NAMES = {
   " ": "Space",
   ArrowUp: "Up",
   ArrowDown: "Down",
   ArrowLeft: "Left",
   ArrowRight: "Right",
 };
-/** Reload, full screen and the developer's tools stay the browser's. */
+/** The browser keeps the keys for reload, full screen and the developer's tools. */
 const BROWSER_KEYS = ["F5", "F11", "F12"];
 
 /** The name under which each physical key went down: with Shift it may come up as another. */
-const held = /** @type {Map<string, string>} */ (new Map());
-const textSource = el("input", {
-  className: "text-source",
-  autocomplete: "off",
-  autocapitalize: "off",
-  spellcheck: false,
-  "aria-label": "Command",
-});
+const heldKeys = /** @type {Map<string, string>} */ (new Map());
+/** The field of `TextSource`, while the page has one. */
+const textSource = { current: /** @type {HTMLInputElement | null} */ (null) };
 
 /**
  * Presses and releases a button.
  * @param {string} name
  */
 export function tap(name) {
-  for (const down of [true, false]) tell({ type: "button", name, down });
+  for (const down of [true, false]) sendToClient({ type: "button", name, down });
 }
 
 /** Gives the keyboard to the game. */
 export function focusGame() {
-  (textSource.isConnected ? textSource : byId("glcanvas")).focus({ preventScroll: true });
+  (textSource.current ?? canvas())?.focus({ preventScroll: true });
 }
 
-/** For a game with a command line: takes text through a real field. */
-export function acceptTypedText() {
-  document.body.append(textSource);
-  focusGame();
+/** An invisible field that takes accents, input methods and paste for a game's command line. */
+export function TextSource() {
+  useLayoutEffect(focusGame, []);
+  const onInput = (/** @type {InputEvent} */ event) => {
+    if (!event.isComposing) sendTyped();
+  };
+  return html`
+    <input ref=${textSource} class="text-source" aria-label="Command" autocomplete="off"
+      autocapitalize="off" spellcheck=${false} onInput=${onInput} oncompositionend=${sendTyped} />`;
 }
 
-/** Starts listening. */
+/** Sends the client every key that is not meant for one of the page's own controls. */
 export function listenToKeyboard() {
   addEventListener("keydown", onKeyDown, true);
   addEventListener("keyup", onKeyUp, true);
@@ -51,21 +52,15 @@ export function listenToKeyboard() {
   addEventListener("blur", releaseAll);
   document.addEventListener("visibilitychange", () => document.hidden && releaseAll());
   document.addEventListener("paste", (event) => {
-    if (!isForGame(event) || event.target === textSource) return;
-    tell({ type: "text", text: event.clipboardData?.getData("text") ?? "" });
+    if (!isForGame(event) || event.target === textSource.current) return;
+    sendToClient({ type: "text", text: event.clipboardData?.getData("text") ?? "" });
   });
-  textSource.addEventListener(
-    "input",
-    (event) => /** @type {InputEvent} */ (event).isComposing || sendTyped(),
-  );
-  textSource.addEventListener("compositionend", sendTyped);
-
-  const canvas = byId("glcanvas");
-  canvas.oncontextmenu = () => false;
-  // With capture, a button that is let go outside the canvas is still seen.
-  canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
-  canvas.onfocus = focusGame;
   focusGame();
+}
+
+/** @returns {HTMLElement | null} */
+function canvas() {
+  return document.getElementById("glcanvas");
 }
 
 /**
@@ -77,13 +72,15 @@ function aliasOf({ key, code }) {
 }
 
 function sendTyped() {
-  if (textSource.value) tell({ type: "text", text: textSource.value });
-  textSource.value = "";
+  const field = textSource.current;
+  if (!field?.value) return;
+  sendToClient({ type: "text", text: field.value });
+  field.value = "";
 }
 
 function releaseAll() {
-  held.clear();
-  tell({ type: "blur" });
+  heldKeys.clear();
+  sendToClient({ type: "blur" });
   if (document.hidden) runFrameNow();
 }
 
@@ -92,7 +89,7 @@ function releaseAll() {
  * @returns {boolean} False if one of the page's own controls has the focus.
  */
 function isForGame({ target }) {
-  return target === textSource || target === byId("glcanvas") || target === document.body;
+  return target === textSource.current || target === canvas() || target === document.body;
 }
 
 /** @param {KeyboardEvent} event */
@@ -103,22 +100,22 @@ function onKeyDown(event) {
   event.stopPropagation();
   const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
   // Tab completes a typed word; otherwise it must reach the page's own buttons.
-  const leaves = event.key === "Tab" && (event.shiftKey || !textSource.isConnected);
+  const leaves = event.key === "Tab" && (event.shiftKey || !textSource.current);
   if (shortcut || leaves || event.isComposing || BROWSER_KEYS.includes(event.key)) return;
   const types = [...event.key].length === 1;
-  const name = RENAMED[event.key] ?? (types ? event.key.toLowerCase() : event.key);
+  const name = KEY_NAMES[event.key] ?? (types ? event.key.toLowerCase() : event.key);
   const physical = event.code || name;
-  if (!held.has(physical)) held.set(physical, name);
-  tell({
+  if (!heldKeys.has(physical)) heldKeys.set(physical, name);
+  sendToClient({
     type: "button",
-    name: held.get(physical),
+    name: heldKeys.get(physical),
     alias: aliasOf(event),
     down: true,
     repeat: event.repeat,
   });
-  if (event.target === textSource && (types || event.key === "Dead")) return;
+  if (event.target === textSource.current && (types || event.key === "Dead")) return;
   event.preventDefault();
-  if (types) tell({ type: "text", text: event.key });
+  if (types) sendToClient({ type: "text", text: event.key });
 }
 
 /** @param {KeyboardEvent} event */
@@ -126,7 +123,8 @@ function onKeyUp(event) {
   if (isForGame(event)) event.stopPropagation();
   // On macOS, keys that came up while Command was down sent nothing.
   if (event.key === "Meta") return releaseAll();
-  const physical = event.code || (RENAMED[event.key] ?? event.key.toLowerCase());
-  const name = held.get(physical);
-  if (held.delete(physical)) tell({ type: "button", name, alias: aliasOf(event), down: false });
+  const physical = event.code || (KEY_NAMES[event.key] ?? event.key.toLowerCase());
+  const name = heldKeys.get(physical);
+  if (heldKeys.delete(physical))
+    sendToClient({ type: "button", name, alias: aliasOf(event), down: false });
 }

@@ -1,67 +1,109 @@
 // The page that plays, watches and replays.
 
-import { BUILD, startClient, tell } from "../lib/client.js";
-import { byId, copyLink, el, fill } from "../lib/dom.js";
-import { shareable } from "../lib/links.js";
-import * as secrets from "../lib/secrets.js";
-import { apiWithLabCode, askPersonalCode, heldSeat, playerName, showTopBar } from "../lib/who.js";
-import { acceptTypedText, focusGame, listenToKeyboard, tap } from "./keyboard.js";
+import { apiWithLabCode, askPersonalCode, playerName } from "../lib/account.js";
+import { BUILD, sendToClient } from "../lib/client.js";
+import { copyLink, shareableLink } from "../lib/links.js";
+import { html, render, useLayoutEffect, useState } from "../lib/preact.js";
+import { Screen, useCanvasResize } from "../lib/screen.js";
+import {
+  adminToken,
+  guestName,
+  guestSecret,
+  heldSeat,
+  labCode,
+  personalCode,
+  StoredText,
+} from "../lib/storage.js";
+import { TopBar } from "../lib/top-bar.js";
+import { focusGame, listenToKeyboard, TextSource, tap } from "./keyboard.js";
 import { targetOfAddress } from "./target.js";
-import { commandField, touchButtons } from "./touch.js";
+import { CommandField, TouchButtons } from "./touch.js";
+
+/** @import { Welcome } from "../lib/answers.js" */
+/** @import { ClientMessage } from "../lib/client.js" */
+
+const clientSettings = new StoredText("localStorage", "settings");
+
+/** @param {{launch?: Record<string, unknown>, joinAddress?: string}} props */
+function PlayPage({ launch, joinAddress }) {
+  const [welcome, setWelcome] = useState(/** @type {Welcome | null} */ (null));
+  const [log, setLog] = useState("");
+  useLayoutEffect(listenToKeyboard, []);
+  useCanvasResize(welcome);
+
+  const onMessage = (/** @type {ClientMessage} */ message) => {
+    switch (message.type) {
+      case "welcome":
+        rememberRoom(message.welcome);
+        return message.welcome.build === BUILD ? setWelcome(message.welcome) : location.reload();
+      case "state":
+        return handleRefusal(message.state);
+      case "log":
+        return setLog(message.text);
+      case "copy":
+        return copyLink(shareableLink(message.link, joinAddress));
+      case "settings":
+        return storeSettings(message.text);
+      case "lobby":
+        heldSeat.set("");
+        return location.assign("./");
+    }
+  };
+  // With capture, a mouse button that is let go outside the canvas is still seen.
+  const capture = (/** @type {PointerEvent & {currentTarget: Element}} */ event) =>
+    event.currentTarget.setPointerCapture(event.pointerId);
+
+  const isPlaying = welcome !== null && welcome.seat !== null;
+  const byTouch = isPlaying && matchMedia("(pointer: coarse)").matches;
+  const byTyping = isPlaying && welcome.controls.typing;
+  return html`
+    <${TopBar}>
+      <span id="room" class="badge" hidden=${!welcome}>
+        ${welcome && `${isPlaying ? "Room" : "Watching"} ${welcome.room}`}
+      </span>
+      <${BarButton} label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
+      <${BarButton} label="Menu" action=${() => tap("Escape")} />
+    <//>
+    <${Screen} launch=${launch} onMessage=${onMessage} tabindex="0"
+      aria-label="The game. Press ? for help." onFocus=${focusGame} onPointerDown=${capture}
+      onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()} />
+    <div id="controls">
+      ${byTouch && byTyping && html`<${CommandField} log=${log} />`}
+      ${byTouch && !byTyping && html`<${TouchButtons} keys=${welcome.keys} />`}
+    </div>
+    ${byTyping && !byTouch && html`<${TextSource} />`}`;
+}
 
 /**
- * @typedef {object} Welcome
- * @property {string} room
- * @property {string} game
- * @property {number | null} seat
- * @property {string | null} token
- * @property {string | null} player
- * @property {string[]} keys
- * @property {import("../lib/listings.js").Controls} controls
- * @property {string} build
+ * A button that gives the keyboard back to the game.
+ * @param {{label: string, action: () => void}} props
  */
-
-const settings = secrets.kept("localStorage", "settings");
-const roomLabel = el("span", { id: "room", className: "badge", hidden: true });
-const target = targetOfAddress();
-let joinAddress = "";
-
-/**
- * @param {string} label
- * @param {() => void} action
- * @returns {HTMLElement}
- */
-function barButton(label, action) {
-  const onclick = () => {
+function BarButton({ label, action }) {
+  const click = () => {
     action();
     focusGame();
   };
-  return el("button", { className: "small", onclick }, label);
+  return html`<button class="small" onClick=${click}>${label}</button>`;
 }
 
-/** @param {Welcome} welcome */
-function onWelcome(welcome) {
-  const playing = welcome.seat !== null;
-  if (playing) heldSeat.set(`${welcome.room} ${welcome.token}`);
-  const isGuest = !secrets.personalCode.get() && !secrets.adminToken.get();
-  if (welcome.player?.startsWith("guest-") && isGuest) secrets.guestSecret.set(welcome.player);
-  history.replaceState(null, "", playing ? `play?room=${welcome.room}` : `watch/${welcome.room}`);
-  if (welcome.build !== BUILD) return location.reload();
-
-  document.title = `Labcade: ${welcome.game} ${welcome.room}`;
-  roomLabel.hidden = false;
-  fill(roomLabel, `${playing ? "Room" : "Watching"} ${welcome.room}`);
-  const byTouch = playing && matchMedia("(pointer: coarse)").matches;
-  const typing = playing && welcome.controls.typing;
-  fill(byId("controls"), byTouch && (typing ? commandField() : touchButtons(welcome.keys)));
-  if (typing && !byTouch) acceptTypedText();
-  // gl.js measures the canvas only when the window changes size.
-  dispatchEvent(new Event("resize"));
+/**
+ * Stores the seat and changes the address, so that a reload comes back to the same room.
+ * @param {Welcome} welcome
+ */
+function rememberRoom({ room, game, seat, token, player }) {
+  const isPlaying = seat !== null;
+  if (isPlaying) heldSeat.set(`${room} ${token}`);
+  const isGuest = !personalCode.get() && !adminToken.get();
+  if (player?.startsWith("guest-") && isGuest) guestSecret.set(player);
+  history.replaceState(null, "", isPlaying ? `play?room=${room}` : `watch/${room}`);
+  document.title = `Labcade: ${game} ${room}`;
 }
 
-/** @param {Record<string, unknown>} state What the client is showing, for styles and tests. */
-function onState(state) {
-  Object.assign(byId("glcanvas").dataset, state);
+/**
+ * Asks for a personal code or drops a stale seat, if the client was refused for that reason.
+ * @param {Record<string, unknown>} state
+ */
+function handleRefusal(state) {
   if (state.signin && !document.querySelector("dialog")) askPersonalCode();
   if (state.refusal === "bad-token" && heldSeat.get()) {
     heldSeat.set("");
@@ -70,46 +112,28 @@ function onState(state) {
 }
 
 /** @param {string} text The client's settings, whose secrets must not outlive the tab. */
-function keepSettings(text) {
-  settings.set(JSON.stringify({ ...JSON.parse(text), name: undefined, servers: undefined }));
+function storeSettings(text) {
+  clientSettings.set(JSON.stringify({ ...JSON.parse(text), name: undefined, servers: undefined }));
 }
 
-/** @param {any} message */
-function onMessage(message) {
-  if (message.type === "welcome") onWelcome(message.welcome);
-  else if (message.type === "state") onState(message.state);
-  else if (message.type === "log") document.getElementById("said")?.replaceChildren(message.text);
-  else if (message.type === "copy") copyLink(shareable(message.link, joinAddress));
-  else if (message.type === "settings") keepSettings(message.text);
-  else if (message.type === "lobby") {
-    heldSeat.set("");
-    location.assign("./");
-  }
-}
-
+const target = targetOfAddress();
 if (target) {
-  const named = new URLSearchParams(location.search).get("name");
+  const name = new URLSearchParams(location.search).get("name");
   // Another name is another person, who must not inherit the last one's saves and results.
-  if (named && named !== secrets.guestName.get() && !secrets.personalCode.get()) {
-    secrets.guestSecret.set("");
-    secrets.guestName.set(named);
+  if (name && name !== guestName.get() && !personalCode.get()) {
+    guestSecret.set("");
+    guestName.set(name);
   }
-  showTopBar(
-    roomLabel,
-    barButton("Copy link", () => tell({ type: "copy-link" })),
-    barButton("Menu", () => tap("Escape")),
-  );
-  listenToKeyboard();
-  const lab = await apiWithLabCode("api/lab").catch(() => null);
-  joinAddress = lab?.address ?? "";
+  render(html`<${PlayPage} />`, document.body);
+  const lab = await apiWithLabCode("GET api/lab").catch(() => null);
   const launch = {
     target,
     name: playerName(),
-    code: secrets.labCode.get(),
-    player: secrets.personalCode.get() || secrets.adminToken.get() || secrets.guestSecret.get(),
-    settings: settings.get(),
+    code: labCode.get(),
+    player: personalCode.get() || adminToken.get() || guestSecret.get(),
+    settings: clientSettings.get(),
   };
-  await startClient(launch, onMessage);
+  render(html`<${PlayPage} launch=${launch} joinAddress=${lab?.address} />`, document.body);
 } else {
   location.replace("./");
 }

@@ -1,9 +1,10 @@
 // What the address asks to play, watch or replay.
 
-import { heldSeat } from "../lib/who.js";
+import { gameOptionsIn } from "../lib/links.js";
+import { heldSeat } from "../lib/storage.js";
 
 /**
- * The client's name for what this page's address means; null if it names nothing.
+ * Turns this page's address into the client's target. Returns null if the address names nothing.
  * @returns {({kind: string} & Record<string, unknown>) | null}
  */
 export function targetOfAddress() {
@@ -18,16 +19,13 @@ export function targetOfAddress() {
   const [heldRoom, token] = heldSeat.get().split(" ");
   if (room) return room === heldRoom ? { kind: "resume", token } : { kind: "join", room };
   if (!query.get("game")) return null;
-  const options = [...query].filter(([name]) => name.startsWith("option."));
   return {
     kind: "play",
     game: query.get("game"),
     pack: query.get("pack") || null,
     seats: query.get("seats"),
     seed: query.get("seed"),
-    options: Object.fromEntries(
-      options.map(([name, value]) => [name.slice("option.".length), value]),
-    ),
+    options: gameOptionsIn(query),
     shared_keyboard: query.has("share-keyboard"),
   };
 }

@@ -1,86 +1,74 @@
 // Controls for a phone, made from the keys that the game names.
 
-import { tell } from "../lib/client.js";
-import { el } from "../lib/dom.js";
+import { sendToClient } from "../lib/client.js";
+import { Form, Input } from "../lib/forms.js";
+import { html, useRef, useState } from "../lib/preact.js";
 import { tap } from "./keyboard.js";
 
 /** @type {Record<string, string>} */
 const ARROWS = { up: "▲", left: "◀\ufe0e", right: "▶\ufe0e", down: "▼" };
 
 /**
- * A direction pad and a button for each other key.
- * @param {string[]} keys
- * @returns {HTMLElement}
+ * A direction pad, and a button for each other key.
+ * @param {{keys: string[]}} props
  */
-export function touchButtons(keys) {
-  const buttons = keys.map((key) => {
-    const button = el(
-      "button",
-      { tabIndex: -1, "data-key": key, "aria-label": key },
-      ARROWS[key] ?? key,
-    );
-    if (key in ARROWS) button.style.gridArea = key;
-    return button;
-  });
-  const isArrow = (/** @type {HTMLElement} */ button) => String(button.dataset.key) in ARROWS;
-  const panel = el(
-    "div",
-    { className: "touch", oncontextmenu: () => false },
-    el("div", { className: "pad" }, buttons.filter(isArrow)),
-    el(
-      "div",
-      { className: "actions" },
-      buttons.filter((button) => !isArrow(button)),
-    ),
-  );
+export function TouchButtons({ keys }) {
+  // A thumb may slide from one button to the next without lifting, so each finger is followed.
+  const fingers = useRef(/** @type {Map<number, string | undefined>} */ (new Map())).current;
+  const [held, setHeld] = useState(/** @type {(string | undefined)[]} */ ([]));
 
-  // A thumb may slide from one button to the next without lifting.
-  const fingers = /** @type {Map<number, Element | null>} */ (new Map());
-  const follow = (/** @type {PointerEvent} */ event) => {
-    if (
-      event.type === "pointerdown" ||
-      (event.type === "pointermove" && fingers.has(event.pointerId))
-    ) {
-      fingers.set(event.pointerId, document.elementFromPoint(event.clientX, event.clientY));
-      event.preventDefault();
-    } else {
-      fingers.delete(event.pointerId);
+  const updateKeys = (/** @type {() => void} */ changeFingers) => {
+    const before = [...fingers.values()];
+    changeFingers();
+    const after = [...fingers.values()];
+    for (const key of keys) {
+      const down = after.includes(key);
+      if (down !== before.includes(key)) sendToClient({ type: "key", key, down });
     }
-    for (const button of buttons) {
-      const down = [...fingers.values()].includes(button);
-      if (down === button.classList.contains("held")) continue;
-      button.classList.toggle("held", down);
-      tell({ type: "key", key: button.dataset.key, down });
-    }
+    setHeld(after);
   };
-  panel.onpointerdown = panel.onpointermove = panel.onpointerup = panel.onpointercancel = follow;
-  return panel;
+  const press = (/** @type {PointerEvent} */ event) => {
+    event.preventDefault();
+    const under = document.elementFromPoint(event.clientX, event.clientY);
+    updateKeys(() => fingers.set(event.pointerId, under?.getAttribute("data-key") ?? undefined));
+  };
+  const move = (/** @type {PointerEvent} */ event) => {
+    if (fingers.has(event.pointerId)) press(event);
+  };
+  const lift = (/** @type {PointerEvent} */ event) =>
+    updateKeys(() => fingers.delete(event.pointerId));
+
+  const button = (/** @type {string} */ key) => html`
+    <button key=${key} tabindex="-1" data-key=${key} aria-label=${key}
+      class=${held.includes(key) ? "held" : ""} style=${key in ARROWS ? { gridArea: key } : {}}>
+      ${ARROWS[key] ?? key}
+    </button>`;
+  return html`
+    <div class="touch" onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()}
+      onPointerDown=${press} onPointerMove=${move} onPointerUp=${lift} onPointerCancel=${lift}>
+      <div class="pad">${keys.filter((key) => key in ARROWS).map(button)}</div>
+      <div class="actions">${keys.filter((key) => !(key in ARROWS)).map(button)}</div>
+    </div>`;
 }
 
 /**
- * The story so far, and a field that brings up the phone's own keyboard.
- * @returns {HTMLElement}
+ * The game's log, and a field that brings up the phone's own keyboard.
+ * @param {{log: string}} props
  */
-export function commandField() {
-  const input = el("input", {
-    maxLength: 256,
-    placeholder: "Type a command",
-    autocomplete: "off",
-    autocapitalize: "off",
-    enterKeyHint: "send",
-    "aria-label": "Command",
-  });
-  const form = el(
-    "form",
-    { className: "command" },
-    input,
-    el("button", { className: "primary" }, "Send"),
-  );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    tell({ type: "line", text: input.value });
+export function CommandField({ log }) {
+  const [text, setText] = useState("");
+  const send = () => {
+    sendToClient({ type: "line", text });
     tap("Enter");
-    input.value = "";
+    setText("");
   };
-  return el("div", {}, el("div", { id: "said", role: "log" }), form);
+  return html`
+    <div>
+      <div id="said" role="log">${log}</div>
+      <${Form} class="command" action=${send}>
+        <${Input} aria-label="Command" placeholder="Type a command" maxlength="256"
+          autocapitalize="off" enterkeyhint="send" value=${text} onEdit=${setText} />
+        <button class="primary">Send</button>
+      <//>
+    </div>`;
 }

@@ -1,43 +1,118 @@
-// The contest on the wall: beside the live matches while it has some, and otherwise in their place.
+// The contest on the wall. It stands beside its live matches, or in their place while it has none.
 
 import { api } from "../lib/api.js";
-import { clock, pairing, progress } from "../lib/contests.js";
-import { byId, el, refill } from "../lib/dom.js";
-import { bracket, leaderboard, leagueTable, roundsOf } from "../lib/standings.js";
+import { describePairing, describeProgress, roundsOf } from "../lib/contests.js";
+import { formatSeconds } from "../lib/format.js";
+import { usePolling } from "../lib/polling.js";
+import { html, useLayoutEffect } from "../lib/preact.js";
+import { useCanvasResize } from "../lib/screen.js";
+import { Bracket, Leaderboard, LeagueTable } from "../lib/standings.js";
 
-/** @import { Contest, Scores, Tournament } from "../lib/contests.js" */
-/** @import { Child } from "../lib/dom.js" */
+/** @import { Contest, ScoredContest, Tournament } from "../lib/answers.js" */
+/** @import { Children } from "../lib/preact.js" */
 
-/** As many as can be read from the back of a room. */
-const ROWS = 15;
-const BOUTS = 8;
-/** As many as fit beside the live matches. */
+/** A heat's clock must show every second. */
+const REFRESH_MS = 500;
+/** This many rows, or bouts, can be read from the back of a room. */
+const MAX_ROWS = 15;
+const MAX_BOUTS = 8;
+/** This many rounds fit beside the live matches. */
 const NARROW_ROUNDS = 2;
 const PAGE_MS = 8000;
 
-/** @returns {Promise<void>} */
-export async function showContest() {
-  /** @type {Contest | null | undefined} */
-  const contest = await api("api/contests/wall").catch(() => undefined);
-  if (contest === undefined) return;
+export function WallContest() {
+  const { data: contest } = usePolling(() => api("GET api/contests/wall"), REFRESH_MS);
   const layout = !contest ? "none" : hasLivePlay(contest) ? "beside" : "alone";
-  if (document.body.dataset.contest !== layout) {
+  useLayoutEffect(() => {
     document.body.dataset.contest = layout;
-    // gl.js measures the canvas only when the window changes size.
-    dispatchEvent(new Event("resize"));
-  }
-  if (!contest) return;
+  }, [layout]);
+  useCanvasResize(layout);
+  if (!contest) return null;
+
   const columns = layout === "alone" ? 2 : 1;
   const isTimed = contest.kind === "heat" && contest.state !== "ended";
-  const heading = el(
-    "header",
-    {},
-    el("h1", {}, contest.title),
-    isTimed && el("time", {}, clock(contest.seconds_left ?? 0)),
+  return html`
+    <header>
+      <h1>${contest.title}</h1>
+      ${isTimed && html`<time>${formatSeconds(contest.seconds_left ?? 0)}</time>`}
+    </header>
+    ${
+      contest.kind === "tournament"
+        ? html`<${TournamentStandings} tournament=${contest} columns=${columns} />`
+        : html`<${Scores} contest=${contest} columns=${columns} />`
+    }`;
+}
+
+/** @param {{caption: string, children: Children}} props */
+function Captioned({ caption, children }) {
+  return html`<p>${caption}</p><div class="body">${children}</div>`;
+}
+
+/** @param {{contest: ScoredContest, columns: number}} props */
+function Scores({ contest, columns }) {
+  const { ready, playing, done } = contest.counts;
+  const lists = chunks(contest.rows, MAX_ROWS)
+    .slice(0, columns)
+    .map((rows) => html`<${Leaderboard} rows=${rows} />`);
+  if (contest.kind === "assignment") {
+    const tally = html`<p class="tally"><b>${done + playing}</b>have played</p>`;
+    return html`<${Captioned} caption=${describeProgress(contest)}>${contest.released ? lists : tally}<//>`;
+  }
+  const captions = {
+    waiting: `Enter this heat from the lobby · ${ready} ready`,
+    running: `${playing} playing · ${done} finished`,
+    ended: `Final standings · ${done} played`,
+  };
+  return html`<${Captioned} caption=${captions[contest.state]}>${lists}<//>`;
+}
+
+/** @param {{tournament: Tournament, columns: number}} props */
+function TournamentStandings({ tournament, columns }) {
+  const caption = tournamentCaption(tournament, columns);
+  if (tournament.format !== "knockout") {
+    const pages = chunks(chunks(tournament.table, MAX_ROWS), columns);
+    const tables = pages[currentPage(pages.length)].map(
+      (rows) => html`<${LeagueTable} tournament=${tournament} rows=${rows} />`,
+    );
+    return html`<${Captioned} caption=${caption}>${tables}<//>`;
+  }
+  // A large bracket drops the rounds that are over, and shows its branches in turn.
+  const allRounds = roundsOf(tournament);
+  const isNarrow = columns === 1;
+  const first = allRounds.findIndex(
+    (bouts) =>
+      bouts.length <= (isNarrow ? NARROW_ROUNDS : MAX_BOUTS) ||
+      bouts.some((bout) => bout.state !== "decided"),
   );
-  const [caption, body] =
-    contest.kind === "tournament" ? tournament(contest, columns) : scores(contest, columns);
-  refill(byId("contest"), heading, el("p", {}, caption), el("div", { className: "body" }, body));
+  const pages = Math.ceil(allRounds[first].length / MAX_BOUTS);
+  const page = currentPage(pages);
+  const branch = allRounds
+    .slice(first, isNarrow ? first + NARROW_ROUNDS : undefined)
+    .filter((bouts) => bouts.length >= pages)
+    .map((bouts) => chunks(bouts, bouts.length / pages)[page]);
+  return html`
+    <${Captioned} caption=${pages > 1 ? `${caption} · part ${page + 1} of ${pages}` : caption}>
+      <${Bracket} tournament=${tournament} rounds=${branch} />
+    <//>`;
+}
+
+/**
+ * @param {Tournament} tournament
+ * @param {number} columns
+ * @returns {string} The winner, or else who must enter now, or else the progress.
+ */
+function tournamentCaption(tournament, columns) {
+  const { bouts, table, entrants, decided, bout_count } = tournament;
+  const leaders = table.filter(({ rank }) => rank === 1);
+  if (decided === bout_count && leaders.length === 1) {
+    return `Winner: ${entrants[leaders[0].entrant].name}`;
+  }
+  const called = bouts.filter((bout) => bout.state === "called");
+  const pages = chunks(called, columns);
+  const pairings = pages[currentPage(pages.length)]?.map((bout) =>
+    describePairing(tournament, bout),
+  );
+  return pairings ? `Enter now: ${pairings.join(" · ")}` : describeProgress(tournament);
 }
 
 /**
@@ -50,10 +125,10 @@ function hasLivePlay(contest) {
 }
 
 /**
- * @template T
- * @param {T[]} items
+ * @template Item
+ * @param {Item[]} items
  * @param {number} size
- * @returns {T[][]}
+ * @returns {Item[][]}
  */
 function chunks(items, size) {
   const length = Math.ceil(items.length / size);
@@ -62,63 +137,8 @@ function chunks(items, size) {
 
 /**
  * @param {number} pages
- * @returns {number} The one whose turn it is.
+ * @returns {number} The index of the page whose turn it is.
  */
-function pageOf(pages) {
+function currentPage(pages) {
   return Math.floor(Date.now() / PAGE_MS) % pages;
-}
-
-/**
- * @param {Scores} contest
- * @param {number} columns
- * @returns {[string, Child[]]}
- */
-function scores(contest, columns) {
-  const { ready, playing, done } = contest.counts;
-  const lists = chunks(contest.rows, ROWS).slice(0, columns).map(leaderboard);
-  if (contest.kind === "assignment") {
-    const tally = el("p", { className: "tally" }, el("b", {}, done + playing), "have played");
-    return [progress(contest), contest.released ? lists : [tally]];
-  }
-  const caption = {
-    waiting: `Enter this heat from the lobby · ${ready} ready`,
-    running: `${playing} playing · ${done} finished`,
-    ended: `Final standings · ${done} played`,
-  };
-  return [caption[contest.state], lists];
-}
-
-/**
- * @param {Tournament} contest
- * @param {number} columns
- * @returns {[string, Child[]]}
- */
-function tournament(contest, columns) {
-  const called = contest.bouts.filter((bout) => bout.state === "called");
-  const calls = chunks(called, columns);
-  const call = calls[pageOf(calls.length)]?.map((bout) => pairing(contest, bout)).join(" · ");
-  const isComplete = contest.decided === contest.bout_count;
-  const best = contest.table.filter(({ rank }) => isComplete && rank === 1);
-  const winner = best.length === 1 && `Winner: ${contest.entrants[best[0].entrant].name}`;
-  const caption = winner || (call ? `Enter now: ${call}` : progress(contest));
-  if (contest.format !== "knockout") {
-    const pages = chunks(chunks(contest.table, ROWS), columns);
-    return [caption, pages[pageOf(pages.length)].map((table) => leagueTable(contest, table))];
-  }
-  // A large bracket drops the rounds that are over, and shows its branches in turn.
-  const all = roundsOf(contest);
-  const isNarrow = columns === 1;
-  const matters = all.findIndex(
-    (bouts) =>
-      bouts.length <= (isNarrow ? NARROW_ROUNDS : BOUTS) ||
-      bouts.some((bout) => bout.state !== "decided"),
-  );
-  const pages = Math.ceil(all[matters].length / BOUTS);
-  const rounds = all
-    .slice(matters, isNarrow ? matters + NARROW_ROUNDS : undefined)
-    .filter((bouts) => bouts.length >= pages);
-  const page = pageOf(pages);
-  const branch = rounds.map((bouts) => chunks(bouts, bouts.length / pages)[page]);
-  const part = pages > 1 ? ` · part ${page + 1} of ${pages}` : "";
-  return [caption + part, [bracket(contest, branch)]];
 }

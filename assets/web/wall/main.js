@@ -1,92 +1,100 @@
-// The projector's page. The client draws the matches; this draws how to join beside them.
+// The projector's page. The client draws the matches, and the page shows how to join beside them.
 
-import { api, request } from "../lib/api.js";
-import { BUILD, startClient, tell } from "../lib/client.js";
-import { byId, el, fill, poll, refill } from "../lib/dom.js";
-import { labCode } from "../lib/secrets.js";
-import { apiWithLabCode } from "../lib/who.js";
-import { showContest } from "./contest.js";
+import { apiWithLabCode } from "../lib/account.js";
+import { api, fetchFile } from "../lib/api.js";
+import { BUILD, sendToClient } from "../lib/client.js";
+import { formatAddress } from "../lib/format.js";
+import { usePolling } from "../lib/polling.js";
+import { html, render, useLayoutEffect, useRef } from "../lib/preact.js";
+import { Screen } from "../lib/screen.js";
+import { labCode } from "../lib/storage.js";
+import { WallContest } from "./contest.js";
+
+/** @import { Board, LabInfo } from "../lib/answers.js" */
+/** @import { ClientMessage } from "../lib/client.js" */
 
 const REFRESH_MS = 2000;
-/** A heat's clock shows every second. */
-const CONTEST_REFRESH_MS = 500;
 const BOARD_TURN_MS = 12_000;
 const BOARD_ROWS = 8;
 
-let shownInvitation = "";
-let qrPicture = "";
+/** The wall runs unattended, so it shows no errors. The client says when the server is away. */
+function Wall() {
+  const { data, error } = usePolling(loadLab, REFRESH_MS);
+  const lab = data?.lab;
+  const hasAnswered = Boolean(data || error);
+  const launch = { wall: true, code: labCode.get(), hide_names: lab?.hide_names ?? true };
+  useLayoutEffect(() => {
+    if (lab) sendToClient({ type: "wall", hide_names: lab.hide_names, code: labCode.get() });
+  }, [lab]);
+  return html`
+    <${Screen} launch=${hasAnswered && launch} onMessage=${reloadIfOutdated} aria-label="Live matches" />
+    <section id="contest">${hasAnswered && html`<${WallContest} />`}</section>
+    <aside>
+      <a class="logo" href="./">LABCADE</a>
+      <div id="join">${lab && html`<${Invitation} lab=${lab} />`}</div>
+      <div id="board">
+        ${data && html`<${HighScores} boards=${data.boards} hideNames=${data.lab.hide_names} />`}
+      </div>
+    </aside>
+    <p id="announcement" role="status" hidden=${!lab?.announcement}>${lab?.announcement}</p>`;
+}
 
-/**
- * @param {{address: string, code: string | null}} lab
- * @returns {Promise<void>}
- */
-async function showInvitation({ address, code }) {
-  const invitation = `${address} ${code}`;
-  if (invitation === shownInvitation) return;
-  const picture = await (await request("api/qr.svg")).blob();
-  URL.revokeObjectURL(qrPicture);
-  qrPicture = URL.createObjectURL(picture);
-  fill(
-    byId("join"),
-    el("img", { src: qrPicture, alt: "QR code of the address" }),
-    el("p", {}, "Join at", el("strong", {}, address.replace(/^http:\/\/|\/$/g, ""))),
-    code && el("p", {}, "Lab code", el("strong", { className: "code" }, code)),
-  );
-  shownInvitation = invitation;
+/** @returns {Promise<{lab: LabInfo, boards: Board[]}>} */
+async function loadLab() {
+  const lab = await apiWithLabCode("GET api/lab");
+  if (lab.code) labCode.set(lab.code);
+  // A wall opened from the dashboard holds the token, but must not show unreleased assignments.
+  const headers = { Authorization: "", "X-Player": "" };
+  return { lab, boards: await api("GET api/leaderboard", { headers }).catch(() => []) };
+}
+
+/** @param {{lab: LabInfo}} props */
+function Invitation({ lab: { address, code } }) {
+  const fetched = useRef({ invitation: "", url: "" });
+  // Polling tries a failed fetch again. The picture itself changes only with the address or code.
+  const loadQrCode = async () => {
+    const invitation = `${address} ${code}`;
+    if (fetched.current.invitation !== invitation) {
+      const url = await fetchFile("api/qr.svg");
+      URL.revokeObjectURL(fetched.current.url);
+      fetched.current = { invitation, url };
+    }
+    return fetched.current.url;
+  };
+  const { data: qrCode } = usePolling(loadQrCode, REFRESH_MS, [address, code]);
+  return html`
+    ${qrCode && html`<img src=${qrCode} alt="QR code of the address" />`}
+    <p>Join at<strong>${formatAddress(address)}</strong></p>
+    ${code && html`<p>Lab code<strong class="code">${code}</strong></p>`}`;
 }
 
 /**
  * Shows each leaderboard in turn.
- * @param {boolean} hideNames
- * @returns {Promise<void>}
+ * @param {{boards: Board[], hideNames: boolean}} props
  */
-async function showBoard(hideNames) {
-  // A wall opened from the dashboard holds the token, but must not show unreleased assignments.
-  const headers = { Authorization: "", "X-Player": "" };
-  /** @type {import("../lib/listings.js").Board[]} */
-  const boards = await api("api/leaderboard", { headers });
+function HighScores({ boards, hideNames }) {
   const board = boards[Math.floor(Date.now() / BOARD_TURN_MS) % boards.length];
-  const rows = board?.rows
+  if (!board) return null;
+  const rows = board.rows
     .slice(0, BOARD_ROWS)
-    .map(({ name, score }, place) =>
-      el("tr", {}, el("td", {}, hideNames ? `#${place + 1}` : name), el("td", {}, score)),
+    .map(
+      ({ name, score }, place) =>
+        html`<tr><td>${hideNames ? `#${place + 1}` : name}</td><td>${score}</td></tr>`,
     );
-  refill(
-    byId("board"),
-    board && [el("h2", {}, `${board.game}: ${board.pack}`), el("table", {}, rows)],
-  );
+  return html`<h2>${board.game}: ${board.pack}</h2><table>${rows}</table>`;
 }
 
-/** A wall runs unattended, so it sits out a server that is away. */
-async function refresh() {
-  try {
-    const lab = await apiWithLabCode("api/lab");
-    if (lab.code) labCode.set(lab.code);
-    tell({ type: "wall", hide_names: lab.hide_names, code: labCode.get() });
-    byId("announcement").hidden = !lab.announcement;
-    refill(byId("announcement"), lab.announcement);
-    await showInvitation(lab);
-    await showBoard(lab.hide_names);
-  } catch {
-    // The client says so on the canvas.
-  }
+/** @param {ClientMessage} message */
+function reloadIfOutdated(message) {
+  const build = message.type === "state" && message.state.build;
+  if (build && build !== BUILD) location.reload();
 }
 
 function stayAwake() {
   navigator.wakeLock?.request().catch(() => {});
 }
 
-/** @param {any} message */
-function onMessage(message) {
-  if (message.type !== "state") return;
-  Object.assign(byId("glcanvas").dataset, message.state);
-  if (message.state.build && message.state.build !== BUILD) location.reload();
-}
-
 stayAwake();
 document.addEventListener("visibilitychange", stayAwake);
 addEventListener("dblclick", () => document.documentElement.requestFullscreen());
-const lab = await apiWithLabCode("api/lab").catch(() => null);
-startClient({ wall: true, code: labCode.get(), hide_names: lab?.hide_names ?? true }, onMessage);
-poll(refresh, REFRESH_MS);
-poll(showContest, CONTEST_REFRESH_MS);
+render(html`<${Wall} />`, document.body);

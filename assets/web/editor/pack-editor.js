@@ -1,0 +1,185 @@
+// The open pack: its name, versions and files, and saving and playing it.
+
+import { api, download } from "../lib/api.js";
+import { askText, confirmed, reportFailure, toast } from "../lib/dialogs.js";
+import { formatTime } from "../lib/format.js";
+import { Button, Field, Input, Select, usePendingValue } from "../lib/forms.js";
+import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
+import { heldSeat } from "../lib/storage.js";
+import { playLink } from "../lib/uploads.js";
+import { Findings, useChecks } from "./checks.js";
+import { storeDraft } from "./draft.js";
+import { TextEditor } from "./text-editor.js";
+
+/** @import { Finding, StoredPack, UploadAnswer } from "../lib/answers.js" */
+/** @import { RatedFinding } from "./checks.js" */
+/** @import { Draft } from "./draft.js" */
+/** @import { Position } from "./text-editor.js" */
+
+/**
+ * Edits one draft. The parent gives each draft that it opens a new key.
+ * @param {object} props
+ * @param {Draft} props.draft
+ * @param {UploadAnswer} [props.firstVerdict]
+ * @param {StoredPack} [props.pack] The saved pack that the draft belongs to.
+ * @param {(update: (draft: Draft) => Draft) => void} props.onChange
+ * @param {() => Promise<StoredPack[]>} props.reloadPacks
+ * @param {(number: number) => Promise<void>} props.openVersion
+ */
+export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, openVersion }) {
+  const checks = useChecks(draft, firstVerdict);
+  const [caret, setCaret] = useState(/** @type {Position | null} */ (null));
+  // Preact clears this when another draft is opened, which a slow save must then leave alone.
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+
+  const edit = (/** @type {Partial<Draft>} */ changes) =>
+    onChange((latest) => ({ ...latest, ...changes, unsaved: true }));
+  const showFile = (/** @type {string} */ path, /** @type {Position | null} */ position = null) => {
+    onChange((latest) => ({ ...latest, shown: path }));
+    setCaret(position);
+  };
+  const reveal = (/** @type {Finding} */ { file, line, column }) => {
+    if (!draft.files.some(({ path }) => path === file)) return;
+    showFile(file, { line: line ?? 1, column: column ?? 1 });
+  };
+
+  /** @returns {Promise<string | undefined>} The link that plays the new version, if it was saved. */
+  const save = async () => {
+    const verdict = await checks.save();
+    const packs = verdict.ok ? await reloadPacks() : [];
+    if (!element.current) return;
+    if (!verdict.ok) {
+      reveal(verdict.errors[0]);
+      toast("Not saved: fix the errors first");
+      return;
+    }
+    const saved = packs.find(({ id }) => id === verdict.id);
+    const base = saved?.versions.find(({ number }) => number === verdict.version)?.id ?? null;
+    onChange((latest) => {
+      const wasEditedMeanwhile = latest.files !== draft.files || latest.name !== draft.name;
+      return { ...latest, pack: verdict.id, base, unsaved: wasEditedMeanwhile };
+    });
+    toast(`Saved as version ${verdict.version}`);
+    return saved && base ? playLink(saved, base) : undefined;
+  };
+  const play = async () => {
+    const link = await save();
+    if (!link) return;
+    heldSeat.set("");
+    location.assign(link);
+  };
+  useShortcuts({ s: save, Enter: play });
+
+  const { files, shown } = draft;
+  const editText = (/** @type {string} */ text) =>
+    edit({ files: files.map((file) => (file.path === shown ? { ...file, text } : file)) });
+  const editFiles = (/** @type {Partial<Draft>} */ changes) => {
+    setCaret(null);
+    edit(changes);
+  };
+  const shownFindings = useMemo(
+    () => checks.findings.filter(({ file }) => file === shown),
+    [checks.findings, shown],
+  );
+  return html`
+    <section ref=${element} class="pack-editor workbench">
+      <div class="row">
+        <${Field} label="Name">
+          <${Input} maxlength="64" value=${draft.name} onEdit=${(/** @type {string} */ name) => edit({ name })} />
+        <//>
+        <${Button} class="primary" action=${play}>Save and play<//>
+        <${Button} action=${save}>Save<//>
+        <div class="row versions standing">
+          <span class="badge" id="saved">${draft.unsaved || !pack ? "not saved" : "saved"}</span>
+          ${pack && html`<${VersionControls} pack=${pack} versionId=${draft.base} openVersion=${openVersion} />`}
+        </div>
+      </div>
+      <${FileTabs} draft=${draft} findings=${checks.findings} onShow=${showFile} onEdit=${editFiles} />
+      <${TextEditor} key=${shown} text=${textOf(draft)} findings=${shownFindings} caret=${caret} onEdit=${editText} />
+      <div class="findings" role="status"><${Findings} checks=${checks} onReveal=${reveal} /></div>
+    </section>`;
+}
+
+/**
+ * Runs an action when its key is pressed with Ctrl or Command.
+ * @param {Record<string, () => unknown>} actions
+ */
+function useShortcuts(actions) {
+  useLayoutEffect(() => {
+    const onKeyDown = (/** @type {KeyboardEvent} */ event) => {
+      if (!(event.ctrlKey || event.metaKey) || !Object.hasOwn(actions, event.key)) return;
+      event.preventDefault();
+      reportFailure(actions[event.key]);
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  });
+}
+
+/** @param {{pack: StoredPack, versionId: string | null, openVersion: (number: number) => Promise<void>}} props */
+function VersionControls({ pack: { id, name, versions }, versionId, openVersion }) {
+  const open = versions.find((version) => version.id === versionId) ?? versions.at(-1);
+  const [chosen, choose] = usePendingValue(String(open?.number), (number) =>
+    openVersion(Number(number)),
+  );
+  const choices = versions
+    .map(({ number, created_at }) => [
+      String(number),
+      `Version ${number}, ${formatTime(created_at)}`,
+    ])
+    .reverse();
+  const saveZip = () =>
+    download(`${name}.zip`, "api/uploads/{id}/zip", { params: { id }, query: { version: chosen } });
+  const remove = async () => {
+    if (!(await confirmed(`Delete ${name}?`, "All its versions go.", "Delete"))) return;
+    await api("DELETE api/uploads/{id}", { params: { id } });
+    storeDraft(null);
+    location.assign("editor");
+  };
+  return html`
+    <${Select} class="small" aria-label="Version" choices=${choices} value=${chosen} onChoose=${choose} />
+    <${Button} class="small" action=${saveZip}>Download<//>
+    <${Button} class="small" action=${remove}>Delete…<//>`;
+}
+
+/** @param {{draft: Draft, findings: RatedFinding[], onShow: (path: string) => void, onEdit: (changes: Partial<Draft>) => void}} props */
+function FileTabs({ draft, findings, onShow, onEdit }) {
+  const { files, shown } = draft;
+  const add = async () => {
+    const label = "Its name, with any folder. It starts as a copy of the file in view.";
+    const path = await askText("Add a file", label, shown);
+    if (!path) return;
+    if (files.some((file) => file.path.toLowerCase() === path.toLowerCase())) {
+      throw new Error(`There is already a file named ${path}.`);
+    }
+    onEdit({ files: [...files, { path, text: textOf(draft) ?? "" }], shown: path });
+  };
+  const remove = async () => {
+    const consequence = "Versions that are already saved keep it.";
+    if (!(await confirmed(`Remove ${shown}?`, consequence, "Remove"))) return;
+    const rest = files.filter(({ path }) => path !== shown);
+    onEdit({ files: rest, shown: rest[0].path });
+  };
+  const tabs = files.map(({ path }) => {
+    const severity = findings.find(({ file }) => file === path)?.severity;
+    return html`
+      <button key=${path} class=${severity ? `has-${severity}` : ""} aria-current=${path === shown}
+        onClick=${() => onShow(path)}>${path}</button>`;
+  });
+  return html`
+    <div class="files">
+      ${tabs}
+      <span class="row">
+        <${Button} class="small" action=${add}>Add a file…<//>
+        ${files.length > 1 && html`<${Button} class="small" action=${remove}>Remove this file…<//>`}
+      </span>
+    </div>`;
+}
+
+/**
+ * @param {Draft} draft
+ * @returns {string | null} The text of the file in view, or null if that file is not text.
+ */
+function textOf({ files, shown }) {
+  return files.find(({ path }) => path === shown)?.text ?? null;
+}

@@ -1,0 +1,92 @@
+// What the browser remembers. Machines in a lab are shared, so whatever belongs to a named
+// student or the instructor lasts only for its tab.
+
+import { useLayoutEffect, useState } from "./preact.js";
+
+/** A text in the browser's storage. An empty text means that none is stored. */
+export class StoredText {
+  /** @type {Set<(value: string) => void>} */
+  listeners = new Set();
+  /** The value, in a browser that refuses to store it. */
+  #fallback = "";
+
+  /**
+   * @param {"localStorage" | "sessionStorage"} storage
+   * @param {string} name
+   */
+  constructor(storage, name) {
+    this.storage = storage;
+    // Servers under different sub-paths of one host share its storage.
+    this.key = `labcade${new URL(document.baseURI).pathname}${name}`;
+  }
+
+  /** @returns {string} */
+  get() {
+    try {
+      return window[this.storage].getItem(this.key) ?? this.#fallback;
+    } catch {
+      return this.#fallback;
+    }
+  }
+
+  /** @param {string} value */
+  set(value) {
+    try {
+      if (value) window[this.storage].setItem(this.key, value);
+      else window[this.storage].removeItem(this.key);
+    } catch {
+      this.#fallback = value;
+    }
+    for (const listener of this.listeners) listener(value);
+  }
+}
+
+/**
+ * Reads a stored text, and renders the component again whenever this page changes it.
+ * @param {StoredText} stored
+ * @returns {string}
+ */
+export function useStored(stored) {
+  const [value, setValue] = useState(() => stored.get());
+  useLayoutEffect(() => {
+    stored.listeners.add(setValue);
+    return () => stored.listeners.delete(setValue);
+  }, [stored]);
+  return value;
+}
+
+export const guestName = new StoredText("localStorage", "name");
+export const guestSecret = new StoredText("localStorage", "guest");
+export const labCode = new StoredText("localStorage", "lab-code");
+export const personalCode = new StoredText("sessionStorage", "personal-code");
+export const rosterName = new StoredText("sessionStorage", "roster-name");
+export const adminToken = new StoredText("sessionStorage", "admin-token");
+/** The room and token of the seat that this tab holds, so that a reload takes the seat back. */
+export const heldSeat = new StoredText("sessionStorage", "seat");
+
+/** @returns {string} The secret that makes saves and results this player's own. It may be empty. */
+export function playerSecret() {
+  return personalCode.get() || guestSecret.get();
+}
+
+/**
+ * Stores the secrets that a link carries after `#`, and takes them out of the address bar.
+ * @returns {boolean} Whether the link carried any.
+ */
+function takeSecretsFromLink() {
+  const carried = new URLSearchParams(location.hash.slice(1));
+  const secrets = Object.entries({ code: labCode, player: personalCode, token: adminToken });
+  const found = secrets.filter(([name]) => carried.has(name));
+  for (const [name, secret] of found) {
+    secret.set(carried.get(name) ?? "");
+    carried.delete(name);
+  }
+  const rest = String(carried) ? `#${carried}` : "";
+  if (found.length > 0) history.replaceState(null, "", location.pathname + location.search + rest);
+  return found.length > 0;
+}
+
+takeSecretsFromLink();
+addEventListener("hashchange", () => {
+  if (takeSecretsFromLink()) location.reload();
+});
