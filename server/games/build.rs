@@ -1,4 +1,4 @@
-//! `include_dir!` does not notice new or edited files by itself.
+//! Rebuilds the crate when a shipped pack changes, which `include_dir!` does not notice by itself.
 
 fn main() {
     println!("cargo::rerun-if-changed=../../levels");

@@ -1,4 +1,4 @@
-//! For tests of games that are played by tapping keys.
+//! Helpers for testing the games that are played by tapping keys.
 
 use std::{fs, path::Path};
 
@@ -12,12 +12,12 @@ use crate::{
     play::{Input, Run, Setup, TimedInput},
 };
 
-/// A quick property test that tries the same cases every time.
+/// Configures a quick property test that tries the same cases every time.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
-/// Every seat taps random keys, about five times a second.
+/// Makes every seat tap random keys, about five times a second.
 pub fn random_taps(pack: &Pack, setup: &Setup, ticks: Tick) -> Vec<TimedInput> {
     let (keys, mut rng) = (pack.game.info().keys, setup.rng());
     let mut inputs = Vec::new();
@@ -31,7 +31,7 @@ pub fn random_taps(pack: &Pack, setup: &Setup, ticks: Tick) -> Vec<TimedInput> {
     inputs
 }
 
-/// Every scene from tick 0 to `ticks` or the end of the match.
+/// Returns every scene from tick 0 to `ticks` or the end of the match.
 pub fn scenes(pack: &Pack, setup: &Setup, mut inputs: &[TimedInput], ticks: Tick) -> Vec<Scene> {
     let mut run = Run::start(pack, setup).unwrap();
     let mut scenes = vec![run.scene().clone()];
@@ -44,8 +44,8 @@ pub fn scenes(pack: &Pack, setup: &Setup, mut inputs: &[TimedInput], ticks: Tick
     scenes
 }
 
-/// Bytes a second after the keyframe, as the server sends them: six ticks to a WebSocket frame,
-/// which tells of every one.
+/// Measures a spectator's bytes a second after the keyframe, as the server sends them. Each
+/// WebSocket frame accounts for six ticks.
 pub fn spectator_rate(scenes: &[Scene]) -> usize {
     let mut encoder = Encoder::new(&scenes[0]);
     let batch_bytes = |batch: &[Scene]| {
@@ -62,8 +62,8 @@ pub fn spectator_rate(scenes: &[Scene]) -> usize {
     bytes * TICKS_PER_SECOND as usize / scenes.len()
 }
 
-/// All that these scenes and the game's legend show has a sprite with a terminal glyph, and all
-/// that happens is heard.
+/// Checks that everything in these scenes and in the game's legend has a sprite with a terminal
+/// glyph, and that every event has a sound.
 pub fn assert_art_is_complete(pack: &Pack, scenes: &[Scene]) {
     let game = pack.game.info().id;
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets");

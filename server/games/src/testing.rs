@@ -1,4 +1,4 @@
-//! What every game's tests share.
+//! Helpers that every game's tests share.
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
@@ -35,8 +35,8 @@ pub fn play(run: &mut Run, inputs: &[TimedInput], extra_ticks: u32) {
     }
 }
 
-/// Each row of a corpus folder's `EXPECTED.tsv` by column, with its file's path. There are none
-/// unless `LABCADE_CORPUS` is set.
+/// Lists each row of a corpus folder's `EXPECTED.tsv`, by column, with its file's path. There are
+/// no rows unless `LABCADE_CORPUS` is set.
 pub fn corpus(folder: &str) -> Vec<(PathBuf, BTreeMap<String, String>)> {
     let Some(root) = std::env::var_os("LABCADE_CORPUS") else { return Vec::new() };
     let folder = PathBuf::from(root).join(folder);

@@ -19,9 +19,11 @@ fn main() -> ExitCode {
         [folder, out, prefix] => draw(folder, out, prefix),
         _ => Err("usage: sheet DIR out.png [PREFIX]".into()),
     };
-    drawn
-        .inspect_err(|error| eprintln!("{error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = drawn {
+        eprintln!("{error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 fn zoom(sprite: &Sprite) -> u32 {

@@ -10,7 +10,7 @@ pub struct ArtError {
     pub file: String,
     /// The line at fault, from 1.
     pub line: u32,
-    /// The cause.
+    /// What is wrong.
     pub message: String,
 }
 
@@ -20,8 +20,8 @@ impl ArtError {
     }
 }
 
-/// The words of each line that is neither blank nor a comment, with its number.
-pub(crate) fn worded_lines(text: &str) -> impl Iterator<Item = (u32, Vec<&str>)> {
+/// Lists the number and words of each line that is neither blank nor a comment.
+pub(crate) fn lines_of_words(text: &str) -> impl Iterator<Item = (u32, Vec<&str>)> {
     let text = text.trim_start_matches('\u{feff}');
     let lines = text.lines().flat_map(|line| line.split('\r'));
     (1..)

@@ -10,13 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ArtError, Sound, Sprite, parse_sounds, parse_sprites, sprite::parse_into};
 
-/// The sheet that serves every game that lacks a name.
+/// The sheet that is used for any name that a game's own sheet lacks.
 pub const UI_SHEET: &str = "ui";
 
-/// Starts each sheet of a bundle, and is followed by its name. No art file has this character.
+/// This character starts each sheet of a bundle, and is followed by the sheet's name. No art file
+/// contains it.
 const SHEET_MARK: char = '\u{1e}';
 
-/// Sprites, sounds or anything made from them, by sheet and name. A sheet is named as its game.
+/// Sprites, sounds or anything made from them, by sheet and name. A sheet has its game's id as its
+/// name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Library<T> {
     sheets: BTreeMap<String, BTreeMap<String, T>>,
@@ -34,19 +36,19 @@ impl<T> Library<T> {
         self.sheets.entry(sheet.into()).or_default().insert(name.into(), item);
     }
 
-    /// The item of exactly this sheet and name.
+    /// Finds the item with exactly this sheet and name.
     pub fn exact(&self, sheet: &str, name: &str) -> Option<&T> {
         self.sheets.get(sheet)?.get(name)
     }
 
-    /// A game's item, or else the `ui` sheet's.
+    /// Finds a game's item, or else the `ui` sheet's.
     pub fn get(&self, game: &str, name: &str) -> Option<&T> {
         self.exact(game, name).or_else(|| self.exact(UI_SHEET, name))
     }
 
-    /// The first of `NAME.STATE.FACING`, `NAME.STATE`, `NAME.FACING` and `NAME`, in the game's
-    /// sheet and then in `ui`. `state` and `facing` may be empty, so this also finds `TILE.top`
-    /// and `KIND.CODE`.
+    /// Finds the first of `NAME.STATE.FACING`, `NAME.STATE`, `NAME.FACING` and `NAME`, in the
+    /// game's sheet and then in `ui`. `state` and `facing` may be empty, so this also finds
+    /// `TILE.top` and `KIND.CODE`.
     pub fn find(&self, game: &str, name: &str, state: &str, facing: &str) -> Option<&T> {
         let mut full = String::new();
         [game, UI_SHEET].into_iter().filter_map(|sheet| self.sheets.get(sheet)).find_map(|sheet| {
@@ -60,7 +62,7 @@ impl<T> Library<T> {
         })
     }
 
-    /// Every item with its sheet and name.
+    /// Lists every item with its sheet and name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str, &T)> {
         self.sheets.iter().flat_map(|(sheet, items)| {
             items.iter().map(move |(name, item)| (sheet.as_str(), name.as_str(), item))
@@ -105,7 +107,8 @@ pub fn read_sheet(folder: &Path) -> Result<Vec<Sprite>, ArtError> {
     Ok(sheet)
 }
 
-/// For build scripts: checks each sheet in a folder such as `assets/sprites`, and joins them.
+/// Checks each sheet in a folder such as `assets/sprites`, and joins them into a bundle for a build
+/// script to embed.
 pub fn bundle_sprites(folder: &Path) -> Result<String, ArtError> {
     let mut bundle = String::new();
     for sheet in entries(folder)?.iter().filter(|path| path.is_dir()) {
@@ -118,7 +121,8 @@ pub fn bundle_sprites(folder: &Path) -> Result<String, ArtError> {
     Ok(bundle)
 }
 
-/// For build scripts: checks each `.sound` file in a folder such as `assets/sounds`, and joins them.
+/// Checks each `.sound` file in a folder such as `assets/sounds`, and joins them into a bundle for
+/// a build script to embed.
 pub fn bundle_sounds(folder: &Path) -> Result<String, ArtError> {
     let mut bundle = String::new();
     for (path, text) in files(folder, "sound")? {

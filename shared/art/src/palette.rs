@@ -1,6 +1,6 @@
 //! The one palette, from `assets/palette.txt`.
 
-/// Red, green and blue.
+/// A colour's red, green and blue.
 pub type Rgb = [u8; 3];
 
 /// The character of a pixel that is not drawn.
@@ -8,7 +8,7 @@ pub const CLEAR: char = '.';
 
 const COLOURS: [Option<Rgb>; 128] = parse(include_bytes!("../../../assets/palette.txt"));
 
-/// The colour that a character stands for.
+/// Returns the colour that a character stands for.
 pub const fn colour(character: char) -> Option<Rgb> {
     if character.is_ascii() { COLOURS[character as usize] } else { None }
 }

@@ -1,4 +1,4 @@
-//! The pictures that come with packs. Their bytes are untrusted.
+//! Checks and decodes the pictures that come with packs. Their bytes are untrusted.
 
 use std::io::Cursor;
 
@@ -6,7 +6,7 @@ use image::{ImageFormat, io::Reader};
 
 use crate::{ArtError, Sprite, Style, parse_sprites};
 
-/// The widest or tallest PNG or JPEG that is accepted: enough for a phone's photograph.
+/// The widest or tallest PNG or JPEG that is accepted, which is enough for a phone's photograph.
 pub const MAX_PICTURE_SIDE: u32 = 4096;
 
 /// Larger pictures are shrunk to this, twice the largest stage, to spare the graphics memory.
@@ -19,7 +19,7 @@ pub struct Picture {
     pub width: u32,
     /// The height of each frame.
     pub height: u32,
-    /// At least one frame of red, green, blue and alpha bytes.
+    /// The frames, as red, green, blue and alpha bytes. There is at least one.
     pub frames: Vec<Vec<u8>>,
     /// How a text sprite asks to be shown.
     pub style: Option<Style>,
@@ -28,13 +28,13 @@ pub struct Picture {
 /// Why some bytes are not a picture.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PictureError {
-    /// They are of no known format.
+    /// The bytes are in no known format.
     #[error("this is not a PNG, a JPEG or a text sprite")]
     Unknown,
-    /// They start as a PNG or JPEG does, but are damaged.
+    /// The bytes start as a PNG or JPEG does, but are damaged.
     #[error("the picture is broken: {0}")]
     Broken(String),
-    /// It has this width and height, past [`MAX_PICTURE_SIDE`].
+    /// The picture has this width and height, and one is over [`MAX_PICTURE_SIDE`].
     #[error("the picture is {0} x {1} pixels; the limit is {MAX_PICTURE_SIDE} each way")]
     TooLarge(u32, u32),
     /// A text sprite has a fault.
@@ -43,15 +43,15 @@ pub enum PictureError {
 }
 
 impl PictureError {
-    /// The line at fault, in a text sprite.
+    /// Returns the line at fault, in a text sprite.
     pub fn line(&self) -> Option<u32> {
         if let Self::Sprite(error) = self { Some(error.line) } else { None }
     }
 }
 
 impl Picture {
-    /// Gives a picture's width and height, and refuses one that is broken, cut short or too large,
-    /// without unpacking its pixels. The format is told from the content.
+    /// Returns a picture's width and height without unpacking its pixels. The format is told from
+    /// the content. A picture that is broken, cut short or too large is refused.
     pub fn check(bytes: &[u8]) -> Result<(u32, u32), PictureError> {
         let Some(format) = format(bytes) else {
             return first_sprite(bytes).map(|sprite| (sprite.width, sprite.height));
@@ -95,7 +95,7 @@ fn format(bytes: &[u8]) -> Option<ImageFormat> {
     image::guess_format(bytes).ok().filter(|&it| it == ImageFormat::Png || it == ImageFormat::Jpeg)
 }
 
-/// Whether each chunk is there and has its checksum, up to the closing one.
+/// Returns `Some` if every chunk up to the closing one is present and has the right checksum.
 fn whole_png(bytes: &[u8]) -> Option<()> {
     let mut rest = bytes.get(8..)?;
     loop {
@@ -111,8 +111,8 @@ fn whole_png(bytes: &[u8]) -> Option<()> {
     }
 }
 
-/// Whether an end marker follows the picture's own scan. Segments before that are skipped whole,
-/// since one may hold a thumbnail with markers of its own.
+/// Returns `Some` if an end marker follows the picture's own scan. Segments before that are skipped
+/// whole, since one may hold a thumbnail with markers of its own.
 fn whole_jpeg(bytes: &[u8]) -> Option<()> {
     let mut rest = bytes.get(2..)?;
     loop {

@@ -1,27 +1,27 @@
-//! Sounds written as text, and their synthesiser.
+//! Parses sounds that are written as text, and synthesises them.
 
 use std::f32::consts::TAU;
 
 use crate::{
     ArtError,
-    error::{number, worded_lines},
+    error::{lines_of_words, number},
 };
 
-/// Samples a second: the mixer's own rate, so that it need not resample.
+/// The samples in a second. This is the mixer's own rate, so that it need not resample.
 const SAMPLE_RATE: u32 = 44_100;
 /// The longest sound, in milliseconds.
 const MAX_LENGTH_MS: u32 = 10_000;
 /// A voice rises over a millisecond, so that it starts without a click.
 const ATTACK_SAMPLES: f32 = SAMPLE_RATE as f32 / 1000.0;
-/// Leaves room for several voices and sounds at once.
+/// Scaling the volume by this leaves room for several voices and sounds at once.
 const HEADROOM: f32 = 0.4;
-/// New values of noise for each cycle of its pitch.
+/// How many random values the noise wave takes in each cycle of its pitch.
 const NOISE_STEPS: f32 = 8.0;
 
 /// A named sound effect.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
-    /// The event that plays it.
+    /// The kind of event that plays the sound.
     pub name: String,
     voices: Vec<Voice>,
 }
@@ -48,7 +48,7 @@ enum Wave {
 /// Reads the sounds of one file, in order. `file` names it in errors.
 pub fn parse_sounds(file: &str, text: &str) -> Result<Vec<Sound>, ArtError> {
     let mut sounds: Vec<Sound> = Vec::new();
-    for (line, words) in worded_lines(text) {
+    for (line, words) in lines_of_words(text) {
         let fault = |why: String| ArtError::new(file, line, why);
         if let ["sound", name] = words[..] {
             if sounds.iter().any(|sound| sound.name == name) {
@@ -129,7 +129,7 @@ impl Wave {
 }
 
 impl Sound {
-    /// Synthesises it as a WAV file: one channel of 16 bits.
+    /// Synthesises the sound as a WAV file, with one channel of 16 bits.
     pub fn wav(&self) -> Vec<u8> {
         let end_ms = self.voices.iter().map(|voice| voice.end_ms).max().unwrap_or(1);
         let mut mix = vec![0.0; sample_at(end_ms)];

@@ -9,7 +9,10 @@ mod tests;
 pub use browser::decode;
 
 /// Decodes a file in the encoding that its byte-order mark names, or else that its content
-/// suggests. Valid UTF-8 is always read as UTF-8. Line ends and spaces are left as they are.
+/// suggests. Line ends and spaces are left as they are.
+///
+/// Valid UTF-8 is always read as UTF-8. Other encodings are guessed, and Windows-1252 can be
+/// misread if most of its non-ASCII characters stand together outside words, as in a row of dashes.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};

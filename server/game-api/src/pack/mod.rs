@@ -15,7 +15,7 @@ pub use files::{PackFiles, file_name, has_extension, natural_order, normalize_pa
 pub use info::{MAX_KEYS, PackInfo, PackMode, PackOption};
 pub use pictures::{content_hash, is_picture, picture_size};
 pub use report::{Finding, Report, closest_name};
-pub use text::decode_text;
+pub use text::{decode_text, normalize_text};
 
 #[allow(deprecated)]
 pub use crate::compat::{Source, nearest, tidy_path};

@@ -1,9 +1,12 @@
 //! Reads text files, however their authors saved them.
 
-/// Decodes a file with [`labcade_text::decode`]. Every line end becomes `\n`, and every no-break
-/// space becomes a space. Lines keep their numbers.
+/// Decodes a file with [`labcade_text::decode`], and then applies [`normalize_text`].
 pub fn decode_text(bytes: &[u8]) -> String {
-    let text = labcade_text::decode(bytes);
+    normalize_text(&labcade_text::decode(bytes))
+}
+
+/// Turns every line end into `\n`, and every no-break space into a space. Lines keep their numbers.
+pub fn normalize_text(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " ")
 }
 

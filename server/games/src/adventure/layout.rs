@@ -1,4 +1,4 @@
-//! Where shapes are on the page and in the possessions area.
+//! Works out where shapes are drawn, on the page and in the possessions area.
 
 use std::cmp::Reverse;
 
@@ -19,13 +19,13 @@ const MAX_DRAWN: usize = 1_000;
 /// The width of a character of text.
 const CHARACTER: i32 = 8;
 const LABEL_HEIGHT: i32 = 24;
-/// The space around a shape that is given a spot.
+/// The space around a shape that is placed automatically.
 const GAP: i32 = 8;
-/// How many spots are tried in all before shapes are let overlap; a page has room for fewer.
+/// How many spots are tried in all before shapes may overlap. A page has room for fewer than this.
 const MAX_TRIES: usize = 2_000;
 
-/// The box of each shape at hand, from back to front. Larger shapes are behind smaller ones, so
-/// that none is buried.
+/// Returns the box of each shape at hand, from back to front. Larger shapes are behind smaller
+/// ones, so that none is covered.
 pub fn arrange(world: &World, state: &State) -> Vec<(ShapeId, Rect)> {
     let mut boxes = on_page(world, state);
     boxes.sort_by_key(|(_, rect)| Reverse(rect.w * rect.h));
@@ -33,16 +33,16 @@ pub fn arrange(world: &World, state: &State) -> Vec<(ShapeId, Rect)> {
     boxes
 }
 
-/// A shape's size on the page: that of its picture, or of a label.
+/// Returns a shape's size on the page, which is that of its picture or else of its label.
 pub fn size(world: &World, state: &State, id: ShapeId) -> Point {
     let shape = &world.shapes[id];
     match shape.image_in(state.status(id).state) {
-        Some(image) => shrunk(image.size, (PAGE.w, PAGE.h)),
+        Some(image) => shrink_to_fit(image.size, (PAGE.w, PAGE.h)),
         None => ((shape.name.chars().count() as i32 + 2) * CHARACTER, LABEL_HEIGHT),
     }
 }
 
-/// The nearest top left corner that keeps a box wholly on the page.
+/// Returns the nearest top left corner that keeps a box wholly on the page.
 pub fn within_page((x, y): Point, (w, h): Point) -> Point {
     (x.min(PAGE.w - w).max(0), y.min(PAGE.h - h).max(0))
 }
@@ -60,21 +60,21 @@ fn on_page(world: &World, state: &State) -> Vec<(ShapeId, Rect)> {
         let (x, y) = if is_on { (x, y) } else { within_page((x, y), (w, h)) };
         boxes.push((id, Rect::new(x, y, w, h)));
     }
-    let mut floor = Floor { x: GAP, bottom: PAGE.h - GAP, tries: 0 };
+    let mut finder = SpotFinder { x: GAP, bottom: PAGE.h - GAP, tries: 0 };
     for (id, size) in unplaced {
-        boxes.push((id, floor.free_spot(size, &boxes)));
+        boxes.push((id, finder.free_spot(size, &boxes)));
     }
     boxes
 }
 
 /// Hands out spots in rows, from the bottom left of the page upward.
-struct Floor {
+struct SpotFinder {
     x: i32,
     bottom: i32,
     tries: usize,
 }
 
-impl Floor {
+impl SpotFinder {
     fn free_spot(&mut self, (w, h): Point, taken: &[(ShapeId, Rect)]) -> Rect {
         loop {
             if self.x > GAP && self.x + w > PAGE.w - GAP {
@@ -96,19 +96,19 @@ impl Floor {
     }
 }
 
-/// One row if it fits, or else a grid of equal cells.
+/// Lays out the held shapes in one row if they fit, or else in a grid of equal cells.
 fn in_possessions(world: &World, state: &State) -> Vec<(ShapeId, Rect)> {
     let held: Vec<_> = state.visible(Place::Held).take(MAX_DRAWN).collect();
-    let fitted = |id: ShapeId, room: Point| {
+    let fit = |id: ShapeId, room: Point| {
         let (w, h) = size(world, state, id);
         let is_label = world.shapes[id].image_in(state.status(id).state).is_none();
-        if is_label { (w.min(room.0), h.min(room.1)) } else { shrunk((w, h), room) }
+        if is_label { (w.min(room.0), h.min(room.1)) } else { shrink_to_fit((w, h), room) }
     };
     let centred = |id, cell: Rect, margin: i32| {
-        let (w, h) = fitted(id, ((cell.w - margin).max(1), (cell.h - margin).max(1)));
+        let (w, h) = fit(id, ((cell.w - margin).max(1), (cell.h - margin).max(1)));
         (id, Rect::new(cell.x + (cell.w - w) / 2, cell.y + (cell.h - h) / 2, w, h))
     };
-    let slot = |id| (fitted(id, (PAGE.w / 2, POSSESSIONS.h - GAP)).0 + GAP).max(POSSESSIONS.h);
+    let slot = |id| (fit(id, (PAGE.w / 2, POSSESSIONS.h - GAP)).0 + GAP).max(POSSESSIONS.h);
     if held.iter().map(|&id| slot(id)).sum::<i32>() <= POSSESSIONS.w {
         let mut x = 0;
         let next = |id| {
@@ -125,8 +125,8 @@ fn in_possessions(world: &World, state: &State) -> Vec<(ShapeId, Rect)> {
     held.into_iter().zip(0..).map(|(id, n)| centred(id, cell(n), 2)).collect()
 }
 
-/// A size that keeps its shape and fits in `room`.
-fn shrunk((w, h): Point, room: Point) -> Point {
+/// Shrinks a size to fit in `room`, keeping its proportions.
+fn shrink_to_fit((w, h): Point, room: Point) -> Point {
     let scaled = |side: i32, to: i32, from: i32| {
         (i64::from(side) * i64::from(to) / i64::from(from.max(1))).max(1) as i32
     };

@@ -1,13 +1,13 @@
-//! A driver for point-and-click and typed adventures. It knows no story: a world is data.
+//! Point-and-click and typed adventures. No story is in the code: each world is a pack.
 //!
-//! `load` reads a folder into a `World`, `rules` changes a `State` of it, `session` puts players
-//! and a screen around that, and `search` explores it for `check` and `solve`.
+//! `load` reads a folder into a `World`, and `rules` changes that world's `State`. `gameplay` adds
+//! players and a screen, and `search` explores the states for `check` and `solve`.
 
+mod gameplay;
 mod layout;
 mod load;
 mod rules;
 mod search;
-mod session;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -18,17 +18,17 @@ use std::sync::Arc;
 
 use labcade_shared::message::Controls;
 
-use self::{session::Session, world::World};
+use self::{gameplay::AdventureMatch, world::World};
 use crate::{
     game::{Capabilities, Game, Info, Likeness, LoadedPack, Match, Mode},
     pack::{PackFiles, Report},
     play::{Action, Input, Setup, SetupError, TimedInput},
 };
 
-/// Ticks between a walkthrough's commands, so that each reply has a scene of its own.
-const WALKTHROUGH_PACE: usize = 2;
+/// The ticks between a walkthrough's commands, so that each reply has a scene of its own.
+const TICKS_PER_COMMAND: usize = 2;
 
-/// The adventure driver.
+/// The adventure game.
 pub struct Adventure;
 
 static INFO: Info = Info {
@@ -71,7 +71,7 @@ impl Game for Adventure {
     }
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
-        Some(Arc::new(Story(Arc::new(load::world(source, report)?))))
+        Some(Arc::new(AdventurePack(Arc::new(load::world(source, report)?))))
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {
@@ -88,15 +88,15 @@ impl Game for Adventure {
 }
 
 /// A loaded world, shared by every match of it.
-struct Story(Arc<World>);
+struct AdventurePack(Arc<World>);
 
-impl LoadedPack for Story {
+impl LoadedPack for AdventurePack {
     fn examine(&self, report: &mut Report) {
         search::examine(&self.0, report);
     }
 
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
-        Ok(Box::new(Session::new(self.0.clone(), setup.seat_count())))
+        Ok(Box::new(AdventureMatch::new(self.0.clone(), setup.seat_count())))
     }
 
     fn solve(&self, _setup: &Setup) -> Result<Vec<TimedInput>, String> {
@@ -104,7 +104,7 @@ impl LoadedPack for Story {
             tick,
             input: Input { seat: 0, action: Action::Command { text } },
         };
-        let ticks = (1..).step_by(WALKTHROUGH_PACE);
+        let ticks = (1..).step_by(TICKS_PER_COMMAND);
         Ok(search::walkthrough(&self.0)?.into_iter().zip(ticks).map(timed).collect())
     }
 }

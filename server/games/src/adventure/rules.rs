@@ -1,4 +1,4 @@
-//! What a deed does to the state. Play and the searches share this.
+//! Applies a player's action to the state. Play and the searches share this code.
 
 use labcade_shared::Name;
 
@@ -13,31 +13,31 @@ use super::{
 /// How deep rules may set each other off.
 pub const MAX_DEPTH: usize = 64;
 
-/// The most lines of rules in one turn. Rules that each set off two more would otherwise run for
-/// ages without passing the depth.
+/// The most lines of rules that run in one turn. Without this, rules that each set off two more
+/// would run almost for ever and never pass [`MAX_DEPTH`].
 pub const MAX_TURN_LINES: usize = 20_000;
 
 /// Something that a player does in the world.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Deed {
+pub enum PlayerAction {
     Go(Direction),
     /// A verb with no shape, for the rules of the page and the world.
-    Lone(Name),
+    Bare(Name),
     /// A verb, a shape at hand, and perhaps a second one.
     Act(Name, ShapeId, Option<ShapeId>),
 }
 
-impl Deed {
+impl PlayerAction {
     pub fn on(verb: &str, shape: ShapeId) -> Self {
         Self::Act(verb.into(), shape, None)
     }
 
-    /// The command that does it.
+    /// Returns the typed command that performs the action.
     pub fn command(&self, world: &World) -> String {
         let name = |shape: &ShapeId| &world.shapes[*shape].name;
         match self {
-            Self::Go(way) => way.name().into(),
-            Self::Lone(verb) => verb.to_string(),
+            Self::Go(direction) => direction.name().into(),
+            Self::Bare(verb) => verb.to_string(),
             Self::Act(verb, shape, None) => format!("{verb} {}", name(shape)),
             Self::Act(verb, shape, Some(other)) => {
                 format!("{verb} {} on {}", name(shape), name(other))
@@ -46,9 +46,9 @@ impl Deed {
     }
 }
 
-/// Something to tell the players of a turn.
+/// Something that happened in a turn, which the players are told of.
 #[derive(Clone, Copy, Debug)]
-pub enum Beat<'w> {
+pub enum TurnEvent<'w> {
     Said(&'w str),
     Sound(&'w Name),
     Arrived,
@@ -57,7 +57,7 @@ pub enum Beat<'w> {
     Dropped(ShapeId),
 }
 
-/// Why a deed was not done, or not finished.
+/// Why an action was not performed, or not finished.
 #[derive(Clone, Copy, Debug)]
 pub enum Refusal<'w> {
     NoExit(Direction),
@@ -66,49 +66,50 @@ pub enum Refusal<'w> {
     NotHeld(ShapeId),
     NoRule,
     /// Rules set each other off past a limit, and were stopped at this one.
-    Runaway(&'w Rule),
+    RuleLoop(&'w Rule),
 }
 
-/// One deed being done.
+/// Performs one action, and collects what happens.
 pub struct Turn<'w, 's> {
     world: &'w World,
     state: &'s mut State,
-    pub beats: Vec<Beat<'w>>,
+    pub events: Vec<TurnEvent<'w>>,
     /// How many lines of rules have been looked at.
     pub lines: usize,
 }
 
-type Done<'w> = Result<(), Refusal<'w>>;
+type TurnResult<'w> = Result<(), Refusal<'w>>;
 
 impl<'w, 's> Turn<'w, 's> {
     pub fn new(world: &'w World, state: &'s mut State) -> Self {
-        Self { world, state, beats: Vec::new(), lines: 0 }
+        Self { world, state, events: Vec::new(), lines: 0 }
     }
 
     /// Arrives on the first page.
-    pub fn begin(&mut self) -> Done<'w> {
+    pub fn begin(&mut self) -> TurnResult<'w> {
         self.arrive(self.world.start, 0)
     }
 
-    pub fn perform(&mut self, deed: &Deed) -> Done<'w> {
+    pub fn perform(&mut self, action: &PlayerAction) -> TurnResult<'w> {
         let (world, page) = (self.world, self.state.page());
-        match deed {
-            Deed::Go(way) => {
-                if let Some(rule) = self.lone_rule(way.name()) {
+        match action {
+            PlayerAction::Go(direction) => {
+                if let Some(rule) = self.bare_rule(direction.name()) {
                     return self.run(rule, 0);
                 }
-                let to = self.state.exit(world, page, *way).ok_or(Refusal::NoExit(*way))?;
+                let to =
+                    self.state.exit(world, page, *direction).ok_or(Refusal::NoExit(*direction))?;
                 self.arrive(to, 0)
             }
-            Deed::Lone(verb) => {
-                let rule = self.lone_rule(verb).ok_or(Refusal::NoRule)?;
+            PlayerAction::Bare(verb) => {
+                let rule = self.bare_rule(verb).ok_or(Refusal::NoRule)?;
                 self.run(rule, 0)
             }
-            Deed::Act(verb, shape, other) => self.act(verb, *shape, *other),
+            PlayerAction::Act(verb, shape, other) => self.act(verb, *shape, *other),
         }
     }
 
-    fn act(&mut self, verb: &str, id: ShapeId, other: Option<ShapeId>) -> Done<'w> {
+    fn act(&mut self, verb: &str, id: ShapeId, other: Option<ShapeId>) -> TurnResult<'w> {
         let (world, shape) = (self.world, &self.world.shapes[id]);
         let object = other.map(|other| world.shapes[other].name_id);
         let exact = object.and_then(|_| self.first_rule(&shape.rules, verb, object));
@@ -120,25 +121,25 @@ impl<'w, 's> Turn<'w, 's> {
             (CLICK | ENTER, Some((_, to))) => return self.arrive(to, 0),
             (CLICK, None) if !shape.takeable => return self.act(LOOK, id, None),
             (CLICK, None) => return self.act(if held { DROP } else { TAKE }, id, None),
-            (LOOK, _) => self.beats.push(Beat::Looked(id)),
+            (LOOK, _) => self.events.push(TurnEvent::Looked(id)),
             (TAKE, _) if held => return Err(Refusal::AlreadyHeld(id)),
             (DROP, _) if !held => return Err(Refusal::NotHeld(id)),
             (TAKE | DROP, _) if !shape.takeable => return Err(Refusal::Fixed(id)),
             (TAKE, _) => {
                 self.state.put(world, id, Place::Held);
-                self.beats.push(Beat::Took(id));
+                self.events.push(TurnEvent::Took(id));
             }
             (DROP, _) => {
                 self.state.put(world, id, Place::Page(self.state.page()));
-                self.beats.push(Beat::Dropped(id));
+                self.events.push(TurnEvent::Dropped(id));
             }
             _ => return Err(Refusal::NoRule),
         }
         Ok(())
     }
 
-    /// The page's rule for a verb, or else the world's.
-    fn lone_rule(&mut self, verb: &str) -> Option<&'w Rule> {
+    /// Finds the page's rule for a verb with no shape, or else the world's.
+    fn bare_rule(&mut self, verb: &str) -> Option<&'w Rule> {
         let own = self.first_rule(&self.world.pages[self.state.page()].rules, verb, None);
         own.or_else(|| self.first_rule(&self.world.rules, verb, None))
     }
@@ -156,22 +157,22 @@ impl<'w, 's> Turn<'w, 's> {
         })
     }
 
-    fn arrive(&mut self, page: PageId, depth: usize) -> Done<'w> {
+    fn arrive(&mut self, page: PageId, depth: usize) -> TurnResult<'w> {
         self.state.change(Change::Page(page));
         self.state.change(Change::Visited(page, true));
-        self.beats.push(Beat::Arrived);
-        self.lone_rule(ENTER).map_or(Ok(()), |rule| self.run(rule, depth))
+        self.events.push(TurnEvent::Arrived);
+        self.bare_rule(ENTER).map_or(Ok(()), |rule| self.run(rule, depth))
     }
 
-    fn run(&mut self, rule: &'w Rule, depth: usize) -> Done<'w> {
+    fn run(&mut self, rule: &'w Rule, depth: usize) -> TurnResult<'w> {
         if depth >= MAX_DEPTH || (depth > 0 && self.lines > MAX_TURN_LINES) {
-            return Err(Refusal::Runaway(rule));
+            return Err(Refusal::RuleLoop(rule));
         }
         self.lines += rule.effects.len();
         for effect in &rule.effects {
             match *effect {
-                Effect::Say(ref text) => self.beats.push(Beat::Said(text)),
-                Effect::Sound(ref name) => self.beats.push(Beat::Sound(name)),
+                Effect::Say(ref text) => self.events.push(TurnEvent::Said(text)),
+                Effect::Sound(ref name) => self.events.push(TurnEvent::Sound(name)),
                 Effect::Show(name) => self.edit(name, |status| status.hidden = false),
                 Effect::Hide(name) => self.edit(name, |status| status.hidden = true),
                 Effect::State(name, state) => self.edit(name, |status| status.state = state),
@@ -196,7 +197,7 @@ impl<'w, 's> Turn<'w, 's> {
 }
 
 /// Tells an author or a player why rules were stopped.
-pub fn runaway_message(rule: &Rule) -> String {
+pub fn rule_loop_message(rule: &Rule) -> String {
     format!(
         "rules keep setting each other off, and were stopped at the limit (a depth of \
          {MAX_DEPTH}, or {MAX_TURN_LINES} lines in a turn); the loop runs through {} line {}",

@@ -1,4 +1,4 @@
-//! All that play changes, with a journal so that any change can be taken back.
+//! Holds everything that play changes, with a log so that any change can be undone.
 //!
 //! No operation here looks at the whole world, so a turn costs the same in a world of any size.
 
@@ -14,9 +14,9 @@ pub struct Status {
     pub place: Place,
     pub hidden: bool,
     pub state: usize,
-    /// Its top left corner, if the author or a player chose one.
+    /// The shape's top left corner, if the author or a player chose one.
     pub spot: Option<Point>,
-    /// Its turn among the shapes that came to its place; 0 if it has never moved.
+    /// The order in which the shape came to its place, or 0 if it has never moved.
     pub arrival: u32,
 }
 
@@ -35,9 +35,9 @@ pub enum Change {
     Shape(ShapeId, Status),
 }
 
-/// A change that was made, with the one that takes it back.
+/// A change that was made, with the change that undoes it.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct UndoEntry {
     pub undo: Change,
     pub redo: Change,
 }
@@ -48,18 +48,18 @@ pub struct State {
     visited: BTreeSet<PageId>,
     shapes: Vec<Status>,
     /// Every visible shape, by place and then in order of arrival.
-    in_sight: BTreeSet<(Place, u32, ShapeId)>,
-    journal: Vec<Entry>,
+    visible_shapes: BTreeSet<(Place, u32, ShapeId)>,
+    undo_log: Vec<UndoEntry>,
 }
 
 impl State {
-    /// The world before its first page's `enter` rule has run.
+    /// Makes the state of a world before its first page's `enter` rule has run.
     pub fn new(world: &World) -> Self {
         let shapes: Vec<_> = world.shapes.iter().map(Status::initial).collect();
         let visible = shapes.iter().enumerate().filter(|(_, status)| !status.hidden);
-        let in_sight = visible.map(|(id, status)| (status.place, 0, id)).collect();
+        let visible_shapes = visible.map(|(id, status)| (status.place, 0, id)).collect();
         let page = world.start;
-        Self { page, visited: [page].into(), shapes, in_sight, journal: Vec::new() }
+        Self { page, visited: [page].into(), shapes, visible_shapes, undo_log: Vec::new() }
     }
 
     pub fn page(&self) -> PageId {
@@ -74,12 +74,14 @@ impl State {
         self.shapes[shape]
     }
 
-    /// The visible shapes in a place, in order of arrival.
+    /// Lists the visible shapes in a place, in order of arrival.
     pub fn visible(&self, place: Place) -> impl DoubleEndedIterator<Item = ShapeId> {
-        self.in_sight.range((place, 0, 0)..=(place, u32::MAX, usize::MAX)).map(|entry| entry.2)
+        self.visible_shapes
+            .range((place, 0, 0)..=(place, u32::MAX, usize::MAX))
+            .map(|entry| entry.2)
     }
 
-    /// The shapes that a player can name: those held, and those on the page.
+    /// Lists the shapes that a player can name: the visible ones that are on the page or held.
     pub fn at_hand(&self) -> impl Iterator<Item = ShapeId> {
         self.visible(Place::Page(self.page)).chain(self.visible(Place::Held))
     }
@@ -89,15 +91,15 @@ impl State {
         !hidden && (place == Place::Held || place == Place::Page(self.page))
     }
 
-    /// Makes a change and notes it in the journal, unless it changes nothing.
+    /// Makes a change and adds it to the undo log, unless it changes nothing.
     pub fn change(&mut self, redo: Change) {
         let undo = self.apply(redo);
         if undo != redo {
-            self.journal.push(Entry { undo, redo });
+            self.undo_log.push(UndoEntry { undo, redo });
         }
     }
 
-    /// Makes a change with no note of it, and gives the one that would take it back.
+    /// Makes a change without logging it, and returns the change that undoes it.
     pub fn apply(&mut self, change: Change) -> Change {
         match change {
             Change::Page(page) => Change::Page(std::mem::replace(&mut self.page, page)),
@@ -105,21 +107,21 @@ impl State {
             Change::Visited(page, false) => Change::Visited(page, self.visited.remove(&page)),
             Change::Shape(shape, new) => {
                 let old = std::mem::replace(&mut self.shapes[shape], new);
-                self.in_sight.remove(&(old.place, old.arrival, shape));
+                self.visible_shapes.remove(&(old.place, old.arrival, shape));
                 if !new.hidden {
-                    self.in_sight.insert((new.place, new.arrival, shape));
+                    self.visible_shapes.insert((new.place, new.arrival, shape));
                 }
                 Change::Shape(shape, old)
             }
         }
     }
 
-    /// The changes made since the last call.
-    pub fn take_journal(&mut self) -> Vec<Entry> {
-        std::mem::take(&mut self.journal)
+    /// Returns the changes made since the last call.
+    pub fn take_undo_log(&mut self) -> Vec<UndoEntry> {
+        std::mem::take(&mut self.undo_log)
     }
 
-    pub fn undo(&mut self, entries: &[Entry]) {
+    pub fn undo(&mut self, entries: &[UndoEntry]) {
         for entry in entries.iter().rev() {
             self.apply(entry.undo);
         }
@@ -131,7 +133,7 @@ impl State {
         self.change(Change::Shape(shape, status));
     }
 
-    /// Moves a shape, to its own spot if that is its home.
+    /// Moves a shape. One that returns to its home page goes back to its original spot.
     pub fn put(&mut self, world: &World, shape: ShapeId, place: Place) {
         if self.shapes[shape].place == place {
             return;
@@ -143,14 +145,16 @@ impl State {
         self.edit(shape, |status| *status = Status { place, spot, arrival, ..*status });
     }
 
-    /// The shape that a rule means by a name: the only one, or else the one on this page.
+    /// Finds the shape that a rule means by a name. If several share the name, it is the one on
+    /// this page.
     pub fn resolve(&self, world: &World, name: NameId) -> Option<ShapeId> {
-        let namesakes = &world.namesakes[name];
-        if let [only] = namesakes[..] {
+        let shapes_by_name = &world.shapes_by_name[name];
+        if let [only] = shapes_by_name[..] {
             return Some(only);
         }
-        let listed = namesakes.binary_search_by_key(&Some(self.page), |&id| world.shapes[id].home);
-        let listed = listed.ok().map(|index| namesakes[index]);
+        let listed =
+            shapes_by_name.binary_search_by_key(&Some(self.page), |&id| world.shapes[id].home);
+        let listed = listed.ok().map(|index| shapes_by_name[index]);
         let stayed = listed.filter(|&id| self.shapes[id].place == Place::Page(self.page));
         stayed.or_else(|| self.at_hand().find(|&id| world.shapes[id].name_id == name)).or(listed)
     }
@@ -168,7 +172,7 @@ impl State {
         })
     }
 
-    /// The lines of a text that are shown now.
+    /// Lists the lines of a text whose conditions hold.
     pub fn shown<'a>(
         &'a self,
         world: &'a World,
@@ -178,19 +182,19 @@ impl State {
         shown.map(|line| line.text.clone())
     }
 
-    /// Where a page's exit leads, if it is open.
-    pub fn exit(&self, world: &World, page: PageId, way: Direction) -> Option<PageId> {
+    /// Returns the page that an exit leads to, if the exit is open.
+    pub fn exit(&self, world: &World, page: PageId, direction: Direction) -> Option<PageId> {
         let page = &world.pages[page];
         let doors = page.doors.iter().filter_map(|&id| Some((id, world.shapes[id].door?)));
-        let mut doors = doors.filter(|(_, (faces, _))| *faces == way).peekable();
+        let mut doors = doors.filter(|(_, (faces, _))| *faces == direction).peekable();
         if doors.peek().is_none() {
-            return page.exits[way as usize];
+            return page.exits[direction as usize];
         }
         doors.find(|(id, _)| !self.shapes[*id].hidden).map(|(_, (_, to))| to)
     }
 
     pub fn open_exits(&self, world: &World) -> Vec<Direction> {
-        let is_open = |way: &Direction| self.exit(world, self.page, *way).is_some();
+        let is_open = |direction: &Direction| self.exit(world, self.page, *direction).is_some();
         Direction::ALL.into_iter().filter(is_open).collect()
     }
 }

@@ -8,7 +8,8 @@ use labcade_shared::Name;
 pub type PageId = usize;
 /// An index of [`World::shapes`].
 pub type ShapeId = usize;
-/// An index of [`World::namesakes`]: what a rule means by a shape's name.
+/// An index of [`World::shapes_by_name`]. A rule refers to a shape by this, since shapes may share a
+/// name.
 pub type NameId = usize;
 
 pub const CLICK: &str = "click";
@@ -30,15 +31,15 @@ pub struct World {
     pub pages: Vec<Page>,
     pub shapes: Vec<Shape>,
     /// The shapes of each name, in order of home page. Only scenery has more than one.
-    pub namesakes: Vec<Vec<ShapeId>>,
+    pub shapes_by_name: Vec<Vec<ShapeId>>,
     pub page_by_name: BTreeMap<String, PageId>,
     pub name_ids: BTreeMap<String, NameId>,
-    /// The gist of every shape's name.
-    pub gists: BTreeSet<String>,
+    /// The lookup key of every shape's name.
+    pub lookup_keys: BTreeSet<String>,
     /// Every verb that a shape's rule names.
     pub shape_verbs: BTreeSet<Name>,
     /// Every verb that a rule of a page or of the world names.
-    pub lone_verbs: BTreeSet<Name>,
+    pub bare_verbs: BTreeSet<Name>,
 }
 
 /// Where something was written.
@@ -54,7 +55,7 @@ pub struct Page {
     pub origin: Origin,
     pub text: Vec<TextLine>,
     pub image: Option<Image>,
-    /// By [`Direction`]. A door in that direction takes its place.
+    /// The exits, indexed by [`Direction`]. A door replaces the exit in its direction.
     pub exits: [Option<PageId>; 4],
     pub doors: Vec<ShapeId>,
     pub rules: Vec<Rule>,
@@ -64,18 +65,18 @@ pub struct Page {
 pub struct Shape {
     pub name: Name,
     pub name_id: NameId,
-    pub gist: String,
-    /// Its line in a page's list, or else in its own file.
+    pub lookup_key: String,
+    /// The shape's line in a page's list, or else in its own file.
     pub origin: Origin,
     pub text: Vec<TextLine>,
     pub image: Option<Image>,
     pub takeable: bool,
     pub states: Vec<(Name, Option<Image>)>,
     pub rules: Vec<Rule>,
-    /// The page that lists it.
+    /// The page that lists the shape.
     pub home: Option<PageId>,
     pub starts_hidden: bool,
-    /// Its top left corner at home.
+    /// The shape's top left corner on its home page.
     pub spot: Option<Point>,
     pub door: Option<(Direction, PageId)>,
 }
@@ -90,12 +91,12 @@ impl Shape {
     }
 }
 
-/// World pixels across and down.
+/// A position or size in world pixels, across and down.
 pub type Point = (i32, i32);
 
 #[derive(Clone, Debug)]
 pub struct Image {
-    /// `#HASH`, as a scene names it.
+    /// The picture's name in a scene, which is `#HASH`.
     pub sprite: Name,
     pub size: Point,
 }
@@ -118,7 +119,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Whether it does more than make words and sounds.
+    /// Returns true if the rule does more than make words and sounds.
     pub fn changes_things(&self) -> bool {
         self.effects.iter().any(|effect| !matches!(effect, Effect::Say(_) | Effect::Sound(_)))
     }
@@ -152,7 +153,7 @@ pub enum Effect {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    /// Listed by no page, until a rule moves it.
+    /// The place of a shape that no page lists, until a rule moves it.
     Nowhere,
     Held,
     Page(PageId),
@@ -173,9 +174,9 @@ impl Direction {
         ["north", "south", "east", "west"][self as usize]
     }
 
-    /// The direction that a word or its first letter names.
+    /// Parses a direction's name, or its first letter.
     pub fn named(word: &str) -> Option<Self> {
         let fits = |name: &str| super::words::is_one_of(word, &[name, &name[..1]]);
-        Self::ALL.into_iter().find(|way| fits(way.name()))
+        Self::ALL.into_iter().find(|direction| fits(direction.name()))
     }
 }

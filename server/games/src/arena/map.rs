@@ -1,4 +1,4 @@
-//! A map, whichever format it was read from.
+//! An arena's map, whichever format it was read from.
 
 use labcade_shared::{
     movement::arena::{BLOCK, CELL, Hull, PLATFORM_SPEED, Shuttle, Terrain},
@@ -14,18 +14,18 @@ pub const SPOT: u8 = b'?';
 const MAX_COLS: usize = 256;
 const MAX_ROWS: usize = 128;
 pub const MAX_CELLS: usize = MAX_COLS * MAX_ROWS;
-/// Of platforms, and of pickup spots. Each runs an automaton on every tick.
+/// The most platforms, and the most pickup spots. Each runs an automaton on every tick.
 const MAX_FIXTURES: usize = 256;
-/// How far a platform goes each way from where it is drawn, if no block is nearer.
+/// How far a platform travels each way from its place on the map, if no block is nearer.
 const TRACK_CELLS: i32 = 3;
 const PLATFORM_HEIGHT: i32 = 12 * SUBPIXELS;
 
 /// A column and a row.
 pub type Cell = (i32, i32);
 
-/// Where a platform is drawn.
+/// Where a map places a platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Berth {
+pub struct PlatformPlacement {
     pub cell: Cell,
     pub cells_wide: i32,
     pub vertical: bool,
@@ -33,14 +33,14 @@ pub struct Berth {
 
 pub struct Map {
     pub grid: Grid,
-    /// In reading order; two at least.
+    /// The spawn points, in reading order. There are at least two.
     pub spawns: Vec<Cell>,
     pub spots: Vec<Cell>,
-    /// Each one's box at the start, and its track.
+    /// Each platform's box at the start, and its track.
     pub platforms: Vec<(Hull, Shuttle)>,
 }
 
-/// A grid of air, if the size is within the limit.
+/// Makes a grid of air, if the size is within the limit.
 pub fn blank(file: &str, cols: usize, rows: usize) -> Result<Grid, Finding> {
     if cols > MAX_COLS || rows > MAX_ROWS {
         let message =
@@ -50,20 +50,25 @@ pub fn blank(file: &str, cols: usize, rows: usize) -> Result<Grid, Finding> {
     Ok(Grid::new((CELL / SUBPIXELS) as u16, cols as u16, vec![AIR; cols * rows]))
 }
 
-/// Every cell in reading order.
+/// Lists every cell in reading order.
 pub fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
     let cols = grid.cols();
     (0..grid.rows()).flat_map(move |row| (0..cols).map(move |col| (col, row)))
 }
 
-/// The cells that hold a tile, in reading order.
+/// Lists the cells that hold this tile, in reading order.
 pub fn cells_of(grid: &Grid, tile: u8) -> Vec<Cell> {
     cells(grid).filter(|&(col, row)| grid.get(col, row) == Some(tile)).collect()
 }
 
 impl Map {
-    /// Checks what all formats share, and writes the summary.
-    pub fn new(file: &str, grid: Grid, berths: &[Berth], report: &mut Report) -> Option<Self> {
+    /// Makes the checks that all formats share, and writes the summary.
+    pub fn new(
+        file: &str,
+        grid: Grid,
+        placements: &[PlatformPlacement],
+        report: &mut Report,
+    ) -> Option<Self> {
         let (spawns, spots) = (cells_of(&grid, SPAWN), cells_of(&grid, SPOT));
         report.summarise("cols", grid.cols());
         report.summarise("rows", grid.rows());
@@ -73,14 +78,15 @@ impl Map {
             let message = format!("a map needs two spawn points, and this has {}", spawns.len());
             report.error("no-spawn", file, None, message);
         }
-        for (what, count) in [("platforms", berths.len()), ("pickup spots", spots.len())] {
+        for (what, count) in [("platforms", placements.len()), ("pickup spots", spots.len())] {
             if count > MAX_FIXTURES {
                 let message = format!("the map has {count} {what}; the limit is {MAX_FIXTURES}");
                 report.error("too-large", file, None, message);
             }
         }
         report.is_ok().then(|| {
-            let platforms = berths.iter().map(|&berth| lay_track(&grid, berth)).collect();
+            let platforms =
+                placements.iter().map(|&placement| lay_track(&grid, placement)).collect();
             Self { grid, spawns, spots, platforms }
         })
     }
@@ -88,7 +94,7 @@ impl Map {
 
 fn lay_track(
     grid: &Grid,
-    Berth { cell: (col, row), cells_wide, vertical }: Berth,
+    PlatformPlacement { cell: (col, row), cells_wide, vertical }: PlatformPlacement,
 ) -> (Hull, Shuttle) {
     let terrain = Terrain { grid, decks: &[] };
     let hull = Hull { x: col * CELL, y: row * CELL, w: cells_wide * CELL, h: PLATFORM_HEIGHT };
@@ -96,7 +102,7 @@ fn lay_track(
     let steps = |sign: i32| {
         let clear = |&cells: &i32| {
             let there = hull.shifted(way.0 * sign * cells * CELL, way.1 * sign * cells * CELL);
-            // Going up, it leaves its rider a cell of headroom.
+            // A platform that moves vertically leaves its rider one cell of headroom.
             let head = if vertical { there.shifted(0, -CELL) } else { there };
             head.y >= 0
                 && there.y < terrain.height()

@@ -1,10 +1,10 @@
 //! The arena: a platform shooter for two, in which GAL automata drive everything that moves.
 
-mod cast;
 mod duel;
 mod files;
 mod gal;
 mod map;
+mod roles;
 #[cfg(test)]
 mod tests;
 
@@ -17,11 +17,11 @@ use crate::{
     pack::{PackFiles, Report},
     play::{Setup, SetupError},
 };
-use cast::Cast;
 use duel::{Duel, Theme};
 use map::Map;
+use roles::AutomataByRole;
 
-/// The game.
+/// The arena game.
 pub struct Arena;
 
 static INFO: Info = Info {
@@ -45,7 +45,7 @@ const CONTEST_SUDDEN_DEATH_SECONDS: u32 = 120;
 const TEMPLATE: &[(&str, &str)] = &[
     ("arena.json", include_str!("../../../../levels/arena/foundry/arena.json")),
     ("map.txt", files::DEFAULT_MAP),
-    ("default.gal", cast::DEFAULT_GAL),
+    ("default.gal", roles::DEFAULT_GAL),
 ];
 
 const HELP: [&str; 4] = [
@@ -129,7 +129,7 @@ impl Game for Arena {
     }
 
     fn fighter_template(&self) -> Option<&'static str> {
-        Some(cast::EASY_GAL)
+        Some(roles::EASY_GAL)
     }
 
     fn check_fighter(&self, source: &PackFiles, report: &mut Report) {
@@ -141,16 +141,16 @@ impl Game for Arena {
     }
 }
 
-/// A pack that loaded.
-struct Venue {
+/// An arena pack's map, theme and automata.
+struct ArenaPack {
     map: Map,
     theme: Theme,
-    cast: Cast,
+    by_role: AutomataByRole,
 }
 
-impl LoadedPack for Venue {
+impl LoadedPack for ArenaPack {
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
-        let cast = self.cast.with_fighters(&setup.seats)?;
-        Ok(Box::new(Duel::new(&self.map, self.theme, cast, setup)))
+        let by_role = self.by_role.with_fighters(&setup.seats)?;
+        Ok(Box::new(Duel::new(&self.map, self.theme, by_role, setup)))
     }
 }

@@ -1,4 +1,4 @@
-//! One level in play: the rules that every mode shares.
+//! Plays one level, by the rules that every mode shares.
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
@@ -6,21 +6,21 @@ use labcade_shared::{
 };
 use rand::Rng as _;
 
-use super::map::{BROKEN, Breed, Cell, EMPTY, Map, SOLID, WAYS};
+use super::map::{BROKEN, Cell, DIRECTIONS, EMPTY, EnemyKind, Map, SOLID};
 use crate::play::{Action, Input, Rng};
 
-/// Ticks between the steps of enemies.
-pub const MARCH_TICKS: Tick = TICKS_PER_SECOND;
-/// Ticks from placing a bomb to its blast.
+/// The ticks between one step of the enemies and the next.
+pub const ENEMY_STEP_TICKS: Tick = TICKS_PER_SECOND;
+/// The ticks from placing a bomb to its explosion.
 pub const FUSE_TICKS: Tick = 120;
-/// Ticks for which fire shows and harms.
+/// The ticks for which fire is shown and is deadly.
 pub const FIRE_TICKS: Tick = 30;
-/// Cells that fire reaches each way.
+/// How many cells fire reaches in each direction.
 const BLAST_REACH: usize = 2;
-/// Lower ids are the seats'.
+/// The first entity id for enemies, bombs and fire. Lower ids belong to the players.
 const FIRST_FREE_ID: EntityId = 5;
 
-/// What a key asks of Bomb Guy.
+/// What a key press asks a player to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Press {
     Step(Facing),
@@ -35,14 +35,14 @@ impl Press {
 
     pub fn key(self) -> &'static str {
         match self {
-            Self::Step(way) => way.name(),
+            Self::Step(direction) => direction.name(),
             Self::Bomb => "bomb",
         }
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Hero {
+pub struct Player {
     pub seat: Seat,
     pub cell: Cell,
     pub facing: Facing,
@@ -51,7 +51,7 @@ pub struct Hero {
 #[derive(Clone, Debug)]
 pub struct Enemy {
     pub id: EntityId,
-    pub breed: Breed,
+    pub kind: EnemyKind,
     pub cell: Cell,
     pub facing: Facing,
 }
@@ -62,53 +62,52 @@ pub struct Bomb {
     pub owner: Seat,
     pub cell: Cell,
     /// The level's age at the end of the tick on which it was placed.
-    pub lit: Tick,
+    pub lit_at: Tick,
 }
 
 #[derive(Clone, Debug)]
 pub struct Flame {
     pub id: EntityId,
     pub cell: Cell,
-    /// The way it spread; none at the bomb's own cell.
-    pub way: Option<Facing>,
-    /// The level's age when it burst.
-    pub burst: Tick,
+    /// The direction that the flame spread in, or `None` at the bomb's own cell.
+    pub direction: Option<Facing>,
+    /// The level's age when the bomb exploded.
+    pub exploded_at: Tick,
 }
 
-/// A tick is [`Board::begin_tick`], any presses, then [`Board::finish_tick`].
+/// One level in play. A tick is [`Board::begin_tick`], then any presses, then
+/// [`Board::finish_tick`].
 #[derive(Clone, Debug)]
 pub struct Board {
     pub grid: Grid,
     pub age: Tick,
-    /// Those who are alive.
-    pub heroes: Vec<Hero>,
+    /// The players who are alive.
+    pub players: Vec<Player>,
     pub enemies: Vec<Enemy>,
-    /// Oldest first.
+    /// The bombs that are lit, oldest first.
     pub bombs: Vec<Bomb>,
     pub flames: Vec<Flame>,
     next_id: EntityId,
 }
 
 impl Board {
-    /// Seats share the map's start if it has only one.
+    /// Starts a level. All seats start on the same cell if the map has only one start.
     pub fn new(map: &Map, seats: Seat) -> Self {
         let facing = Facing::Down;
-        let heroes = (0..seats).zip(map.starts.iter().cycle());
+        let players = (0..seats).zip(map.starts.iter().cycle());
         let enemies = map.enemies.iter().zip(FIRST_FREE_ID..);
         Self {
             grid: map.grid.clone(),
             age: 0,
-            heroes: heroes.map(|(seat, &cell)| Hero { seat, cell, facing }).collect(),
-            enemies: enemies
-                .map(|(&(breed, cell), id)| Enemy { id, breed, cell, facing })
-                .collect(),
+            players: players.map(|(seat, &cell)| Player { seat, cell, facing }).collect(),
+            enemies: enemies.map(|(&(kind, cell), id)| Enemy { id, kind, cell, facing }).collect(),
             bombs: Vec::new(),
             flames: Vec::new(),
             next_id: FIRST_FREE_ID + map.enemies.len() as EntityId,
         }
     }
 
-    /// Beyond the grid, all is solid.
+    /// Returns a cell's tile. Every cell beyond the grid is solid.
     pub fn tile(&self, cell: Cell) -> u8 {
         self.grid.get(cell.col, cell.row).unwrap_or(SOLID)
     }
@@ -120,22 +119,22 @@ impl Board {
     /// Puts out fire whose last tick has passed, before anyone can step into it.
     pub fn begin_tick(&mut self) {
         let age = self.age + 1;
-        self.flames.retain(|flame| age < flame.burst + FIRE_TICKS);
+        self.flames.retain(|flame| age < flame.exploded_at + FIRE_TICKS);
     }
 
-    /// Applies a press, and gives the cell that it stepped onto, if any.
+    /// Applies a press, and returns the cell that the player stepped onto, if any.
     pub fn press(&mut self, seat: Seat, press: Press, events: &mut Vec<Event>) -> Option<Cell> {
-        let index = self.heroes.iter().position(|hero| hero.seat == seat)?;
-        let cell = self.heroes[index].cell;
+        let index = self.players.iter().position(|player| player.seat == seat)?;
+        let cell = self.players[index].cell;
         match press {
             Press::Step(facing) => {
                 let cell = Some(cell.towards(facing)).filter(|next| self.is_free(*next))?;
-                self.heroes[index] = Hero { seat, cell, facing };
+                self.players[index] = Player { seat, cell, facing };
                 Some(cell)
             }
             Press::Bomb => {
                 let id = self.new_id();
-                self.bombs.push(Bomb { id, owner: seat, cell, lit: self.age + 1 });
+                self.bombs.push(Bomb { id, owner: seat, cell, lit_at: self.age + 1 });
                 events.push(Event::new("bomb"));
                 None
             }
@@ -145,8 +144,8 @@ impl Board {
     /// Ages the level, moves enemies, sets off bombs and removes the enemies in fire.
     pub fn finish_tick(&mut self, rng: &mut Rng, events: &mut Vec<Event>) {
         self.age += 1;
-        if self.age.is_multiple_of(MARCH_TICKS) {
-            self.march(rng);
+        if self.age.is_multiple_of(ENEMY_STEP_TICKS) {
+            self.move_enemies(rng);
         }
         self.explode(events);
         if !self.flames.is_empty() {
@@ -156,15 +155,15 @@ impl Board {
         }
     }
 
-    /// The age at which it next changes by itself.
+    /// Returns the age at which the level next changes without a press.
     pub fn next_change(&self) -> Tick {
-        let blasts = self.bombs.iter().map(|bomb| bomb.lit + FUSE_TICKS);
-        let ashes = self.flames.iter().map(|flame| flame.burst + FIRE_TICKS);
-        blasts.chain(ashes).fold((self.age + 1).next_multiple_of(MARCH_TICKS), Tick::min)
+        let blasts = self.bombs.iter().map(|bomb| bomb.lit_at + FUSE_TICKS);
+        let fire_ends = self.flames.iter().map(|flame| flame.exploded_at + FIRE_TICKS);
+        blasts.chain(fire_ends).fold((self.age + 1).next_multiple_of(ENEMY_STEP_TICKS), Tick::min)
     }
 
-    /// What would cost a life on this cell now.
-    pub fn harm(&self, cell: Cell) -> Option<&'static str> {
+    /// Returns the cause of death for a player who is on this cell, if it is deadly.
+    pub fn death_cause(&self, cell: Cell) -> Option<&'static str> {
         if self.flames.iter().any(|flame| flame.cell == cell) {
             Some("fire")
         } else if self.enemies.iter().any(|enemy| enemy.cell == cell) {
@@ -174,40 +173,45 @@ impl Board {
         }
     }
 
-    /// The ways that an enemy may take on its next step.
-    pub fn choices(&self, breed: Breed, cell: Cell, facing: Facing) -> Vec<Facing> {
-        let clockwise = WAYS.into_iter().cycle().skip_while(|way| *way != facing).take(WAYS.len());
-        let mut free: Vec<_> = clockwise.filter(|way| self.is_free(cell.towards(*way))).collect();
-        if breed == Breed::Yellow || free.first() == Some(&facing) {
+    /// Lists the directions that an enemy may take on its next step.
+    pub fn choices(&self, kind: EnemyKind, cell: Cell, facing: Facing) -> Vec<Facing> {
+        let clockwise = DIRECTIONS
+            .into_iter()
+            .cycle()
+            .skip_while(|direction| *direction != facing)
+            .take(DIRECTIONS.len());
+        let mut free: Vec<_> =
+            clockwise.filter(|direction| self.is_free(cell.towards(*direction))).collect();
+        if kind == EnemyKind::Yellow || free.first() == Some(&facing) {
             free.truncate(1);
         }
         free
     }
 
-    fn march(&mut self, rng: &mut Rng) {
+    fn move_enemies(&mut self, rng: &mut Rng) {
         for index in 0..self.enemies.len() {
-            let Enemy { breed, cell, facing, .. } = self.enemies[index];
-            let way = match self.choices(breed, cell, facing)[..] {
+            let Enemy { kind, cell, facing, .. } = self.enemies[index];
+            let direction = match self.choices(kind, cell, facing)[..] {
                 [] => continue,
                 [only] => only,
-                ref ways => ways[rng.random_range(0..ways.len() as u32) as usize],
+                ref directions => directions[rng.random_range(0..directions.len() as u32) as usize],
             };
-            self.enemies[index].facing = way;
-            self.enemies[index].cell = cell.towards(way);
+            self.enemies[index].facing = direction;
+            self.enemies[index].cell = cell.towards(direction);
         }
     }
 
     fn explode(&mut self, events: &mut Vec<Event>) {
-        let due = self.bombs.partition_point(|bomb| bomb.lit + FUSE_TICKS <= self.age);
+        let due = self.bombs.partition_point(|bomb| bomb.lit_at + FUSE_TICKS <= self.age);
         if due == 0 {
             return;
         }
         let walls_before = self.grid.clone();
         for bomb in self.bombs.drain(..due).collect::<Vec<_>>() {
             events.push(event_at("explosion", bomb.cell));
-            for (cell, way) in blast(&walls_before, bomb.cell) {
+            for (cell, direction) in blast(&walls_before, bomb.cell) {
                 let id = self.new_id();
-                self.flames.push(Flame { id, cell, way, burst: self.age });
+                self.flames.push(Flame { id, cell, direction, exploded_at: self.age });
                 if self.tile(cell) == BROKEN {
                     self.grid.set(cell.col, cell.row, EMPTY);
                     events.push(event_at("crumble", cell));
@@ -222,16 +226,16 @@ impl Board {
     }
 }
 
-/// The cells that a bomb's fire covers, each with the way it spread.
+/// Lists the cells that a bomb's fire covers, each with the direction that the fire spread in.
 pub fn blast(walls: &Grid, centre: Cell) -> Vec<(Cell, Option<Facing>)> {
     let mut cells = vec![(centre, None)];
-    for way in WAYS {
+    for direction in DIRECTIONS {
         let mut cell = centre;
         for _ in 0..BLAST_REACH {
-            cell = cell.towards(way);
+            cell = cell.towards(direction);
             let tile = walls.get(cell.col, cell.row).unwrap_or(SOLID);
             if tile != SOLID {
-                cells.push((cell, Some(way)));
+                cells.push((cell, Some(direction)));
             }
             if matches!(tile, SOLID | BROKEN) {
                 break;

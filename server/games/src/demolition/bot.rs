@@ -8,41 +8,42 @@ use rand::{Rng as _, SeedableRng};
 use super::{
     board::{Board, Bomb, FUSE_TICKS, Press, blast},
     forecast::Forecast,
-    map::{BROKEN, Cell, SOLID, WAYS},
-    versus::{CLOSING_TICKS, Fall, ROUND_TICKS},
+    map::{BROKEN, Cell, DIRECTIONS, SOLID},
+    versus::{CLOSING_TICKS, ClosingWall, ROUND_TICKS},
 };
 use crate::play::Rng;
 
-/// What breaking a wall is worth in steps, when choosing a route.
+/// How many steps a route counts for breaking one wall.
 const STEPS_PER_WALL: u32 = 6;
-/// It heads for the middle once a wall is to land within this many ticks.
+/// A bot heads for the middle once a closing wall is due within this many ticks.
 const RETREAT_TICKS: Tick = 120;
 
-/// While the walls close in, it misses one percent more of its moves after each such time.
-const TICKS_PER_FLUSTER: Tick = 25;
+/// While the walls close in, a bot misses one percent more of its moves each time this many ticks
+/// pass.
+const TICKS_PER_EXTRA_MISS: Tick = 25;
 
 /// How well a bot plays.
 #[derive(Clone, Copy)]
 pub struct Skill {
-    /// Ticks between its moves.
+    /// The ticks between the bot's moves.
     pub pace: Tick,
-    /// How many ticks before a danger it likes to be clear of it.
+    /// How many ticks before a danger the bot tries to be clear of it.
     pub margin: Tick,
-    /// The most bombs that it has lit at once.
+    /// The most bombs that the bot has lit at once.
     pub bombs: usize,
-    /// The percentage of moves that it misses.
-    pub lapses: u32,
-    /// The percentage of rivals' bombs that it notices only at the last moment.
-    pub oversights: u32,
-    /// It bombs rivals and enemies within this many steps.
+    /// The percentage of moves that the bot misses.
+    pub miss_percent: u32,
+    /// The percentage of rivals' bombs that the bot notices only at the last moment.
+    pub overlook_percent: u32,
+    /// The bot bombs rivals and enemies that are within this many steps.
     pub range: i32,
 }
 
 impl Skill {
     const HUNTER: Self =
-        Self { pace: 10, margin: 30, bombs: 3, lapses: 5, oversights: 20, range: 3 };
+        Self { pace: 10, margin: 30, bombs: 3, miss_percent: 5, overlook_percent: 20, range: 3 };
     const ROOKIE: Self =
-        Self { pace: 20, margin: 40, bombs: 1, lapses: 12, oversights: 50, range: 2 };
+        Self { pace: 20, margin: 40, bombs: 1, miss_percent: 12, overlook_percent: 50, range: 2 };
 
     pub fn named(name: &str) -> Self {
         if name == "rookie" { Self::ROOKIE } else { Self::HUNTER }
@@ -53,7 +54,7 @@ pub struct Bot {
     seat: Seat,
     skill: Skill,
     seed: u64,
-    /// Its own, so that it never changes where enemies go.
+    /// A bot has its own generator, so that it never changes where enemies go.
     rng: Rng,
 }
 
@@ -63,24 +64,30 @@ impl Bot {
         Self { seat, skill, seed, rng: Rng::seed_from_u64(seed) }
     }
 
-    /// This tick's presses in `versus`: it hunts the nearest rival until the walls close in.
-    pub fn fight(&mut self, board: &Board, falls: &[Fall]) -> Vec<Press> {
-        // It gets flustered as the walls close in, or two good bots would always draw.
-        let fluster = board.age.saturating_sub(ROUND_TICKS - CLOSING_TICKS) / TICKS_PER_FLUSTER;
-        if !self.is_due(board, fluster) {
+    /// Chooses this tick's presses in `versus`. The bot hunts the nearest rival until the walls
+    /// close in.
+    pub fn fight(&mut self, board: &Board, closing_walls: &[ClosingWall]) -> Vec<Press> {
+        // A bot misses more moves as the walls close in, or two good bots would always draw.
+        let extra_misses =
+            board.age.saturating_sub(ROUND_TICKS - CLOSING_TICKS) / TICKS_PER_EXTRA_MISS;
+        if !self.is_due(board, extra_misses) {
             return Vec::new();
         }
-        let rivals = board.heroes.iter().filter(|hero| hero.seat != self.seat);
-        let rivals: Vec<_> = rivals.map(|hero| hero.cell).collect();
-        let closing = falls.last().is_some_and(|next| next.age <= board.age + RETREAT_TICKS);
-        let last_to_fall = falls.chunk_by(|a, b| a.age == b.age).next().filter(|_| closing);
-        let refuge = last_to_fall.map(|falls| falls.iter().map(|it| it.cell).collect::<Vec<_>>());
+        let rivals = board.players.iter().filter(|player| player.seat != self.seat);
+        let rivals: Vec<_> = rivals.map(|player| player.cell).collect();
+        let closing =
+            closing_walls.last().is_some_and(|next| next.age <= board.age + RETREAT_TICKS);
+        let last_to_close =
+            closing_walls.chunk_by(|a, b| a.age == b.age).next().filter(|_| closing);
+        let refuge = last_to_close
+            .map(|closing_walls| closing_walls.iter().map(|it| it.cell).collect::<Vec<_>>());
         let mut seen = board.clone();
         seen.bombs.retain(|bomb| self.notices(bomb, board.age));
-        self.act(&seen, falls, refuge.as_ref().unwrap_or(&rivals), &rivals).unwrap_or_default()
+        self.act(&seen, closing_walls, refuge.as_ref().unwrap_or(&rivals), &rivals)
+            .unwrap_or_default()
     }
 
-    /// This tick's presses on the way to a goal.
+    /// Chooses this tick's presses on the way to a goal.
     pub fn travel(&mut self, board: &Board, goals: &[Cell]) -> Vec<Press> {
         if !self.is_due(board, 0) {
             return Vec::new();
@@ -90,38 +97,43 @@ impl Bot {
     }
 
     fn notices(&self, bomb: &Bomb, age: Tick) -> bool {
-        let luck =
-            Rng::seed_from_u64(self.seed ^ u64::from(bomb.id) << 32 ^ u64::from(bomb.lit) << 8)
+        let roll =
+            Rng::seed_from_u64(self.seed ^ u64::from(bomb.id) << 32 ^ u64::from(bomb.lit_at) << 8)
                 .random_range(0..100);
         bomb.owner == self.seat
-            || luck >= self.skill.oversights
-            || bomb.lit + FUSE_TICKS <= age + self.skill.pace
+            || roll >= self.skill.overlook_percent
+            || bomb.lit_at + FUSE_TICKS <= age + self.skill.pace
     }
 
-    fn is_due(&mut self, board: &Board, fluster: u32) -> bool {
+    fn is_due(&mut self, board: &Board, extra_misses: u32) -> bool {
         board.age.is_multiple_of(self.skill.pace)
-            && self.rng.random_range(0..100) >= self.skill.lapses + fluster
+            && self.rng.random_range(0..100) >= self.skill.miss_percent + extra_misses
     }
 
-    /// Takes the survivable move that ends nearest a target, with a bomb first if one would be of
-    /// use and can be outrun.
+    /// Chooses the survivable move that ends nearest a target. A bomb is placed first if it would
+    /// help and can be outrun.
     fn act(
         &mut self,
         board: &Board,
-        falls: &[Fall],
+        closing_walls: &[ClosingWall],
         targets: &[Cell],
-        foes: &[Cell],
+        opponents: &[Cell],
     ) -> Option<Vec<Press>> {
         let Skill { pace, margin, .. } = self.skill;
-        let here = board.heroes.iter().find(|hero| hero.seat == self.seat)?.cell;
+        let here = board.players.iter().find(|player| player.seat == self.seat)?.cell;
         let mut moves = vec![here];
-        moves.extend(WAYS.map(|way| here.towards(way)).into_iter().filter(|it| board.is_free(*it)));
-        let route = Route::to(&board.grid, targets);
-        let forecast = Forecast::new(board, falls, pace, margin);
+        moves.extend(
+            DIRECTIONS
+                .map(|direction| here.towards(direction))
+                .into_iter()
+                .filter(|it| board.is_free(*it)),
+        );
+        let distances = DistanceMap::to(&board.grid, targets);
+        let forecast = Forecast::new(board, closing_walls, pace, margin);
 
         let mut presses = Vec::new();
         let mut safe = Vec::new();
-        if self.wants_bomb(board, here, &route, foes) {
+        if self.wants_bomb(board, here, &distances, opponents) {
             safe = forecast.with_bomb(here, margin).survivable(&moves);
             presses.extend((!safe.is_empty()).then_some(Press::Bomb));
         }
@@ -130,36 +142,52 @@ impl Bot {
         }
         for margin in (0..margin).step_by(pace as usize).rev() {
             if safe.is_empty() {
-                safe = Forecast::new(board, falls, pace, margin).survivable(&moves);
+                safe = Forecast::new(board, closing_walls, pace, margin).survivable(&moves);
             }
         }
-        let best = safe.into_iter().min_by_key(|it| (route.cost(*it), self.rng.random::<u8>()))?;
-        presses.extend(WAYS.into_iter().find(|way| here.towards(*way) == best).map(Press::Step));
+        let best =
+            safe.into_iter().min_by_key(|it| (distances.cost(*it), self.rng.random::<u8>()))?;
+        presses.extend(
+            DIRECTIONS
+                .into_iter()
+                .find(|direction| here.towards(*direction) == best)
+                .map(Press::Step),
+        );
         Some(presses)
     }
 
-    fn wants_bomb(&self, board: &Board, here: Cell, route: &Route, foes: &[Cell]) -> bool {
+    fn wants_bomb(
+        &self,
+        board: &Board,
+        here: Cell,
+        distances: &DistanceMap,
+        opponents: &[Cell],
+    ) -> bool {
         let own = || board.bombs.iter().filter(|bomb| bomb.owner == self.seat);
         if own().count() >= self.skill.bombs || own().any(|bomb| bomb.cell == here) {
             return false;
         }
-        let steps_to = |foe: &Cell| (foe.col - here.col).abs() + (foe.row - here.row).abs();
-        let is_doomed = |wall: Cell| {
+        let steps_to =
+            |opponent: &Cell| (opponent.col - here.col).abs() + (opponent.row - here.row).abs();
+        let will_break = |wall: Cell| {
             own().any(|bomb| blast(&board.grid, bomb.cell).iter().any(|(cell, _)| *cell == wall))
         };
-        let next = WAYS.map(|way| here.towards(way)).into_iter().min_by_key(|it| route.cost(*it));
-        foes.iter().any(|foe| steps_to(foe) <= self.skill.range)
-            || next.is_some_and(|next| board.tile(next) == BROKEN && !is_doomed(next))
+        let next = DIRECTIONS
+            .map(|direction| here.towards(direction))
+            .into_iter()
+            .min_by_key(|it| distances.cost(*it));
+        opponents.iter().any(|opponent| steps_to(opponent) <= self.skill.range)
+            || next.is_some_and(|next| board.tile(next) == BROKEN && !will_break(next))
     }
 }
 
-/// Each cell's cost of getting to the nearest target, through brick walls if need be.
-pub struct Route {
+/// The cost from each cell to the nearest target, going through brick walls if need be.
+pub struct DistanceMap {
     cols: i32,
     costs: Vec<u32>,
 }
 
-impl Route {
+impl DistanceMap {
     pub const NONE: u32 = u32::MAX;
 
     pub fn to(grid: &Grid, targets: &[Cell]) -> Self {
@@ -167,21 +195,24 @@ impl Route {
         let mut costs = vec![Self::NONE; grid.tiles().len()];
         let mut queue = BinaryHeap::new();
         let mut reach = |cell: Cell, cost: u32, queue: &mut BinaryHeap<_>| {
-            let toll = match grid.get(cell.col, cell.row) {
+            let step_cost = match grid.get(cell.col, cell.row) {
                 None | Some(SOLID) => return,
                 Some(BROKEN) => STEPS_PER_WALL,
                 Some(_) => 1,
             };
-            // Tolls are paid on cells, so the first visit to one is its cheapest.
+            // A step's cost depends only on the cell entered, so the first visit to a cell is the
+            // cheapest.
             let known = &mut costs[(cell.row * cols + cell.col) as usize];
             if *known == Self::NONE {
-                *known = cost + toll;
+                *known = cost + step_cost;
                 queue.push(Reverse((*known, cell)));
             }
         };
         targets.iter().for_each(|target| reach(*target, 0, &mut queue));
         while let Some(Reverse((cost, cell))) = queue.pop() {
-            WAYS.into_iter().for_each(|way| reach(cell.towards(way), cost, &mut queue));
+            DIRECTIONS
+                .into_iter()
+                .for_each(|direction| reach(cell.towards(direction), cost, &mut queue));
         }
         Self { cols, costs }
     }

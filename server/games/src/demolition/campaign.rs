@@ -1,4 +1,4 @@
-//! `solo` and `coop`: a run of levels with shared lives, clock and score.
+//! The modes `solo` and `coop`, which play a series of levels with shared lives, clock and score.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use labcade_shared::{
 use super::{
     board::{Board, Press, event_at},
     draw,
-    load::{Level, Maps},
+    load::{DemolitionPack, Level},
     map::{Cell, GOAL},
 };
 use crate::{
@@ -27,10 +27,10 @@ pub struct Campaign {
     levels: Arc<[Level]>,
     seats: Seat,
     rng: Rng,
-    /// Counts the times that a level has started or been reset.
+    /// How many times a level has started or been reset.
     cut: u8,
     score: i64,
-    /// Until the board is this old, only a press can change it.
+    /// Until the board reaches this age, only a press can change it.
     rests_until: Tick,
     at_rest: bool,
     pub index: usize,
@@ -40,7 +40,7 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    pub fn new(maps: &Maps, setup: &Setup) -> Result<Self, SetupError> {
+    pub fn new(maps: &DemolitionPack, setup: &Setup) -> Result<Self, SetupError> {
         let only_versus = || SetupError("this pack has only versus maps; use mode=versus".into());
         let first = maps.levels.first().ok_or_else(only_versus)?;
         Ok(Self {
@@ -75,9 +75,9 @@ impl Campaign {
         self.cut = self.cut.wrapping_add(1);
     }
 
-    /// Takes a life if this cell is deadly, and says whether it did.
-    fn punish(&mut self, seat: Seat, cell: Cell, events: &mut Vec<Event>) -> bool {
-        let Some(cause) = self.board.harm(cell) else { return false };
+    /// Takes a life and returns true, if this cell is deadly.
+    fn lose_life_if_deadly(&mut self, seat: Seat, cell: Cell, events: &mut Vec<Event>) -> bool {
+        let Some(cause) = self.board.death_cause(cell) else { return false };
         events.push(event_at(Event::DEATH, cell).to(seat).coded(cause));
         self.lives -= 1;
         if self.lives == 0 {
@@ -130,7 +130,7 @@ impl Match for Campaign {
         for input in inputs {
             let stepped = Press::of(input).and_then(|it| self.board.press(input.seat, it, events));
             let Some(cell) = stepped else { continue };
-            if self.punish(input.seat, cell, events) {
+            if self.lose_life_if_deadly(input.seat, cell, events) {
                 return;
             }
             if self.board.tile(cell) == GOAL {
@@ -138,9 +138,9 @@ impl Match for Campaign {
             }
         }
         self.board.finish_tick(&mut self.rng, events);
-        for index in 0..self.board.heroes.len() {
-            let hero = &self.board.heroes[index];
-            if self.punish(hero.seat, hero.cell, events) {
+        for index in 0..self.board.players.len() {
+            let player = &self.board.players[index];
+            if self.lose_life_if_deadly(player.seat, player.cell, events) {
                 return;
             }
         }
@@ -161,7 +161,7 @@ impl Match for Campaign {
         draw::board(&self.board, draw::campaign_stage(), scene);
         scene.level = self.index as u32;
         scene.cut = self.cut;
-        // A counter holds only a year or so of ticks.
+        // A counter holds only about a year of ticks, so a longer time is sent as a plain number.
         let time = match i32::try_from(self.ticks_left()) {
             Ok(ticks) => Counter::seconds_left(ticks.unsigned_abs()).into(),
             Err(_) => Value::Number(self.seconds_left()),

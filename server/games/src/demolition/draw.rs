@@ -1,4 +1,4 @@
-//! The stage, and the part of the scene that every mode shares.
+//! Lays out the stage, and draws the part of the scene that every mode shares.
 
 use std::sync::{Arc, LazyLock};
 
@@ -13,7 +13,7 @@ use labcade_shared::{
 use super::{
     INFO,
     board::{Board, FIRE_TICKS, FUSE_TICKS},
-    map::{Breed, CELL_PIXELS, Cell},
+    map::{CELL_PIXELS, Cell, EnemyKind},
 };
 
 const VIEW_PIXELS: u16 = 480;
@@ -25,14 +25,14 @@ const WALK_FRAMES: u8 = 4;
 const WALK_FRAME_TICKS: u16 = 12;
 const BOMB_FRAMES: u8 = 8;
 const FIRE_FRAMES: u8 = 5;
-/// Short, so that quick taps never leave the picture behind the rules.
-const HERO_GLIDE_TICKS: u8 = 4;
+/// A player's glide is short, so that quick taps never leave the picture behind the rules.
+const PLAYER_GLIDE_TICKS: u8 = 4;
 const ENEMY_GLIDE_TICKS: u8 = 8;
 
 /// Each seat's sprite.
-const HERO_SPRITES: [&str; 4] = ["player", "player2", "player3", "player4"];
+const PLAYER_SPRITES: [&str; 4] = ["player", "player2", "player3", "player4"];
 /// The colours of those sprites: azure, pink, aqua and silver.
-const HERO_COLOURS: [Rgb; 4] =
+const PLAYER_COLOURS: [Rgb; 4] =
     [[0x3f, 0x8f, 0xe8], [0xff, 0xa8, 0xc8], [0x2b, 0xb5, 0xad], [0xbc, 0xc4, 0xd4]];
 
 pub fn campaign_stage() -> &'static Arc<Stage> {
@@ -53,12 +53,13 @@ pub fn campaign_stage() -> &'static Arc<Stage> {
     &STAGE
 }
 
-/// The clock in the middle of the band, and a card for each seat with its name and rounds won.
+/// Lays out `versus`: the clock in the middle of the top band, and a card for each seat with its
+/// name and rounds won.
 pub fn versus_stage(seats: Seat) -> Arc<Stage> {
     let clock = text("time", Rect::new(192, 12, 96, 24)).marked("icon.clock", "Time");
     let round = text("round", Rect::new(192, 44, 96, 8)).marked("", "ROUND");
     let mut widgets: Vec<_> = [clock, round].map(|it| Widget { align: Align::Centre, ..it }).into();
-    for (seat, (sprite, colour)) in (0..seats).zip(HERO_SPRITES.into_iter().zip(HERO_COLOURS)) {
+    for (seat, (sprite, colour)) in (0..seats).zip(PLAYER_SPRITES.into_iter().zip(PLAYER_COLOURS)) {
         let x = if seat % 2 == 0 { 6 } else { 298 };
         let y = if seats <= 2 { 19 } else { 4 + 30 * i32::from(seat / 2) };
         let own = |style, value, place| Widget {
@@ -110,15 +111,15 @@ pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
         look,
         ..on_cell(id, kind, cell)
     };
-    scene.entities.extend(board.heroes.iter().map(|hero| {
-        let own = HERO_SPRITES.get(usize::from(hero.seat)).filter(|_| hero.seat > 0);
+    scene.entities.extend(board.players.iter().map(|player| {
+        let own = PLAYER_SPRITES.get(usize::from(player.seat)).filter(|_| player.seat > 0);
         let sprite = Name::new_static(own.copied().unwrap_or_default());
-        let look = Look { sprite, layer: 1, glide: HERO_GLIDE_TICKS, ..Look::default() };
-        let id = EntityId::from(hero.seat) + 1;
-        Entity { seat: Some(hero.seat), ..walker(id, "player", hero.cell, hero.facing, look) }
+        let look = Look { sprite, layer: 1, glide: PLAYER_GLIDE_TICKS, ..Look::default() };
+        let id = EntityId::from(player.seat) + 1;
+        Entity { seat: Some(player.seat), ..walker(id, "player", player.cell, player.facing, look) }
     }));
     scene.entities.extend(board.enemies.iter().map(|enemy| {
-        let kind = if enemy.breed == Breed::Red { "red" } else { "yellow" };
+        let kind = if enemy.kind == EnemyKind::Red { "red" } else { "yellow" };
         let look = Look { layer: 1, glide: ENEMY_GLIDE_TICKS, ..Look::default() };
         walker(enemy.id, kind, enemy.cell, enemy.facing, look)
     }));
@@ -127,16 +128,16 @@ pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
     };
     scene.entities.extend(board.bombs.iter().map(|bomb| Entity {
         seat: Some(bomb.owner),
-        animation: spread_over(FUSE_TICKS, BOMB_FRAMES, bomb.lit),
+        animation: spread_over(FUSE_TICKS, BOMB_FRAMES, bomb.lit_at),
         ..on_cell(bomb.id, "bomb", bomb.cell)
     }));
     scene.entities.extend(board.flames.iter().map(|flame| Entity {
-        state: Name::new_static(match flame.way {
+        state: Name::new_static(match flame.direction {
             None => "centre",
             Some(Facing::Left | Facing::Right) => "horizontal",
             Some(Facing::Up | Facing::Down) => "vertical",
         }),
-        animation: spread_over(FIRE_TICKS, FIRE_FRAMES, flame.burst),
+        animation: spread_over(FIRE_TICKS, FIRE_FRAMES, flame.exploded_at),
         ..on_cell(flame.id, "fire", flame.cell)
     }));
 }

@@ -1,16 +1,17 @@
-//! Where one can stand in the next few seconds and still get away.
+//! Works out where a player can stand in the next few seconds and still get away.
 //!
-//! A row of cells is the bits of one word, so a whole forecast is a few hundred operations.
+//! A row of cells is stored as the bits of one word, so a whole forecast takes a few hundred
+//! operations.
 
 use labcade_shared::{Tick, scene::Grid};
 
 use super::{
-    board::{Board, FIRE_TICKS, FUSE_TICKS, MARCH_TICKS, blast},
+    board::{Board, ENEMY_STEP_TICKS, FIRE_TICKS, FUSE_TICKS, blast},
     map::{BROKEN, Cell, EMPTY, MAX_SIDE, SOLID},
-    versus::Fall,
+    versus::ClosingWall,
 };
 
-/// By then every bomb that is lit now has burnt out.
+/// How far a forecast looks ahead. By then every bomb that is lit has burnt out.
 const HORIZON_TICKS: Tick = FUSE_TICKS + FIRE_TICKS;
 
 const _: () = assert!(MAX_SIDE <= u64::BITS as usize, "a row must fit in a word");
@@ -20,18 +21,18 @@ const _: () = assert!(MAX_SIDE <= u64::BITS as usize, "a row must fit in a word"
 pub struct Forecast {
     /// The level's age at the end of the tick of move 0.
     now: Tick,
-    /// Ticks between moves.
+    /// The ticks between moves.
     pace: Tick,
     rows: usize,
-    /// Move by move, then row by row.
+    /// One word of safe cells for each row, for each move in turn.
     safe: Vec<u64>,
-    /// The walls once every lit bomb has burst.
+    /// The walls as they will be once every lit bomb has exploded.
     walls: Grid,
 }
 
 impl Forecast {
-    /// Takes each danger to begin `margin` ticks early.
-    pub fn new(board: &Board, falls: &[Fall], pace: Tick, margin: Tick) -> Self {
+    /// Makes a forecast that treats each danger as starting `margin` ticks early.
+    pub fn new(board: &Board, closing_walls: &[ClosingWall], pace: Tick, margin: Tick) -> Self {
         let bits = |line: &str| {
             let tiles = line.bytes().rev();
             tiles.fold(0, |bits, tile| bits << 1 | u64::from(!matches!(tile, SOLID | BROKEN)))
@@ -42,13 +43,15 @@ impl Forecast {
         let mut forecast = Self { now: board.age + 1, pace, rows: free.len(), safe, walls };
 
         for flame in &board.flames {
-            forecast.forbid(flame.cell, 0, flame.burst + FIRE_TICKS - 1);
+            forecast.forbid(flame.cell, 0, flame.exploded_at + FIRE_TICKS - 1);
         }
         for bomb in &board.bombs {
-            forecast.forbid_blast(bomb.cell, bomb.lit, margin);
+            forecast.forbid_blast(bomb.cell, bomb.lit_at, margin);
         }
-        for fall in falls.iter().rev().take_while(|fall| fall.age <= board.age + HORIZON_TICKS) {
-            forecast.forbid(fall.cell, fall.age.saturating_sub(margin), Tick::MAX);
+        for wall in
+            closing_walls.iter().rev().take_while(|wall| wall.age <= board.age + HORIZON_TICKS)
+        {
+            forecast.forbid(wall.cell, wall.age.saturating_sub(margin), Tick::MAX);
         }
         forecast.forbid_enemies(board, margin);
         if !board.enemies.is_empty() && forecast.walls != board.grid {
@@ -59,14 +62,14 @@ impl Forecast {
         forecast
     }
 
-    /// As it would be with one more bomb, placed now.
+    /// Returns the forecast as it would be with one more bomb, placed on this tick.
     pub fn with_bomb(&self, centre: Cell, margin: Tick) -> Self {
         let mut forecast = self.clone();
         forecast.forbid_blast(centre, self.now, margin);
         forecast
     }
 
-    /// Of these cells, those from which some run of moves outlasts every danger.
+    /// Returns those of these cells from which some series of moves survives every danger.
     pub fn survivable(&self, cells: &[Cell]) -> Vec<Cell> {
         let mut later = [u64::MAX; MAX_SIDE + 2];
         for safe in self.safe.chunks(self.rows).rev() {
@@ -81,35 +84,40 @@ impl Forecast {
         cells.iter().copied().filter(|it| later[it.row as usize] >> it.col & 1 == 1).collect()
     }
 
-    /// Takes bombs in the order that they burst, since one may open the way for the next.
-    fn forbid_blast(&mut self, centre: Cell, lit: Tick, margin: Tick) {
-        let burst = lit + FUSE_TICKS;
+    /// Rules out the cells of a bomb's fire. Call this in the order that bombs explode, since one
+    /// may open the way for the next.
+    fn forbid_blast(&mut self, centre: Cell, lit_at: Tick, margin: Tick) {
+        let exploded_at = lit_at + FUSE_TICKS;
         for (cell, _) in blast(&self.walls, centre) {
-            self.forbid(cell, burst.saturating_sub(margin), burst + FIRE_TICKS - 1);
+            self.forbid(cell, exploded_at.saturating_sub(margin), exploded_at + FIRE_TICKS - 1);
             if self.walls.get(cell.col, cell.row) == Some(BROKEN) {
                 self.walls.set(cell.col, cell.row, EMPTY);
             }
         }
     }
 
-    /// Rules out every cell that an enemy may be on. It holds its old cell into the tick on which
-    /// it steps, since presses come first.
+    /// Rules out every cell that an enemy may be on. An enemy's old cell is still deadly on the
+    /// tick of its step, since presses are applied first.
     fn forbid_enemies(&mut self, board: &Board, margin: Tick) {
         let mut places: Vec<_> =
-            board.enemies.iter().map(|it| (it.breed, it.cell, it.facing)).collect();
-        let mut since = board.age - board.age % MARCH_TICKS;
+            board.enemies.iter().map(|it| (it.kind, it.cell, it.facing)).collect();
+        let mut since = board.age - board.age % ENEMY_STEP_TICKS;
         while since <= self.now + HORIZON_TICKS && !places.is_empty() {
             let mut next = Vec::new();
-            for (breed, cell, facing) in places {
-                self.forbid(cell, since.saturating_sub(margin), since + MARCH_TICKS);
-                let ways = board.choices(breed, cell, facing);
-                if ways.is_empty() {
-                    next.push((breed, cell, facing));
+            for (kind, cell, facing) in places {
+                self.forbid(cell, since.saturating_sub(margin), since + ENEMY_STEP_TICKS);
+                let directions = board.choices(kind, cell, facing);
+                if directions.is_empty() {
+                    next.push((kind, cell, facing));
                 }
-                next.extend(ways.into_iter().map(|way| (breed, cell.towards(way), way)));
+                next.extend(
+                    directions
+                        .into_iter()
+                        .map(|direction| (kind, cell.towards(direction), direction)),
+                );
             }
             places = next;
-            since += MARCH_TICKS;
+            since += ENEMY_STEP_TICKS;
         }
     }
 

@@ -1,4 +1,4 @@
-//! From a config, a folder of maps or a lone map to the levels of a pack.
+//! Loads a pack's levels from a config, a folder of maps or a single map.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -6,7 +6,7 @@ use labcade_shared::message::Options;
 
 use super::{
     campaign::Campaign,
-    map::{Map, Purpose, Sketch},
+    map::{Map, Purpose, RawMap},
     solve::solve,
     versus::Versus,
 };
@@ -19,26 +19,26 @@ use crate::{
     play::{Setup, SetupError, TimedInput},
 };
 
-/// What a map gets when no config says otherwise.
+/// A map gets this time and these lives when no config says otherwise.
 const DEFAULT_SECONDS: u32 = 180;
 const DEFAULT_LIVES: u32 = 3;
 
-/// A map and its time.
+/// A map and its time limit.
 #[derive(Clone, Debug)]
 pub struct Level {
     pub map: Arc<Map>,
     pub seconds: u32,
 }
 
-/// A pack's content.
+/// A pack's levels, lives and versus maps.
 #[derive(Debug, Default)]
-pub struct Maps {
+pub struct DemolitionPack {
     pub levels: Arc<[Level]>,
     pub lives: u32,
     pub versus: Vec<Arc<Map>>,
 }
 
-impl LoadedPack for Maps {
+impl LoadedPack for DemolitionPack {
     fn default_options(&self) -> Options {
         self.levels.is_empty().then(|| ("mode".into(), "versus".into())).into_iter().collect()
     }
@@ -78,7 +78,7 @@ fn config_marks(text: &str) -> usize {
     ["levels", "lives"].iter().filter(|field| text.contains(&format!("\"{field}\""))).count()
 }
 
-/// Whether most of what is written is tiles.
+/// Returns true if most of a text's characters, apart from spaces, are tiles.
 fn looks_like_a_map(text: &str) -> bool {
     let written = || text.chars().filter(|tile| !tile.is_whitespace());
     let tiles = written().filter(|tile| "WBGPRY".contains(tile.to_ascii_uppercase())).count();
@@ -96,19 +96,19 @@ fn config_name(source: &PackFiles) -> Option<&str> {
     })
 }
 
-pub fn read(source: &PackFiles, report: &mut Report) -> Option<Maps> {
+pub fn read(source: &PackFiles, report: &mut Report) -> Option<DemolitionPack> {
     match config_name(source) {
         Some(config) => {
             let root = report
                 .ok_or_report(source.text(config).and_then(|text| json::parse(config, &text)))?;
             Config { source, file: config, report, maps: BTreeMap::new() }.read(&root)
         }
-        None => read_loose_maps(source, report),
+        None => read_maps_without_config(source, report),
     }
 }
 
-/// Maps with no config are played in name order.
-fn read_loose_maps(source: &PackFiles, report: &mut Report) -> Option<Maps> {
+/// Reads maps that have no config. They are played in order of name.
+fn read_maps_without_config(source: &PackFiles, report: &mut Report) -> Option<DemolitionPack> {
     let mut texts: Vec<_> = (source.candidates("txt").into_iter())
         .filter_map(|name| Some((name, report.ok_or_report(source.text(name))?)))
         .collect();
@@ -126,11 +126,11 @@ fn read_loose_maps(source: &PackFiles, report: &mut Report) -> Option<Maps> {
     }
     let (mut levels, mut versus, mut campaign_maps) = (Vec::new(), Vec::new(), 0);
     for (name, text) in &texts {
-        let (sketch, purpose) = (Sketch::new(name, text), Purpose::of(text));
+        let (raw, purpose) = (RawMap::new(name, text), Purpose::of(text));
         if texts.len() == 1 {
-            sketch.summarise(report);
+            raw.summarise(report);
         }
-        let map = sketch.check(purpose, report).map(Arc::new);
+        let map = raw.check(purpose, report).map(Arc::new);
         if purpose == Purpose::Versus {
             versus.extend(map);
         } else {
@@ -142,19 +142,19 @@ fn read_loose_maps(source: &PackFiles, report: &mut Report) -> Option<Maps> {
         report.summarise("levels", campaign_maps);
         report.summarise("lives", DEFAULT_LIVES);
     }
-    report.is_ok().then(|| Maps { levels: levels.into(), lives: DEFAULT_LIVES, versus })
+    report.is_ok().then(|| DemolitionPack { levels: levels.into(), lives: DEFAULT_LIVES, versus })
 }
 
 struct Config<'a> {
     source: &'a PackFiles,
     file: &'a str,
     report: &'a mut Report,
-    /// Each map is read once, however often it is listed.
+    /// The maps read so far. Each is read once, however often it is listed.
     maps: BTreeMap<(&'a str, Purpose), Option<Arc<Map>>>,
 }
 
 impl Config<'_> {
-    fn read(mut self, root: &Node) -> Option<Maps> {
+    fn read(mut self, root: &Node) -> Option<DemolitionPack> {
         let list = |name| root.get(name).and_then(Node::items).unwrap_or_default();
         let (listed, versus) = (list("levels"), list("versus"));
         self.report.summarise("levels", listed.len());
@@ -173,7 +173,7 @@ impl Config<'_> {
         let lives =
             if versus_only { DEFAULT_LIVES } else { self.positive(root, "lives", "bad-lives")? };
         self.report.summarise("lives", lives);
-        Some(Maps { levels, lives, versus })
+        Some(DemolitionPack { levels, lives, versus })
     }
 
     fn positive(&mut self, parent: &Node, field: &str, code: &'static str) -> Option<u32> {
@@ -202,7 +202,7 @@ impl Config<'_> {
             .ok_or_report(found.ok_or_else(|| Finding::missing_file(self.file, line, path)))?;
         let map = self.maps.entry((name, purpose)).or_insert_with(|| {
             let text = self.report.ok_or_report(self.source.text(name))?;
-            Sketch::new(name, &text).check(purpose, self.report).map(Arc::new)
+            RawMap::new(name, &text).check(purpose, self.report).map(Arc::new)
         });
         map.clone()
     }

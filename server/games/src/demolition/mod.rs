@@ -21,7 +21,7 @@ use crate::{
     pack::{PackFiles, Report},
 };
 
-/// The game.
+/// The game Demolition Man.
 pub struct Demolition;
 
 static INFO: Info = Info {

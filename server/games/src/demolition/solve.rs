@@ -3,9 +3,9 @@
 use labcade_shared::{Tick, scene::Phase};
 
 use super::{
-    bot::{Bot, Route, Skill},
+    bot::{Bot, DistanceMap, Skill},
     campaign::Campaign,
-    load::Maps,
+    load::DemolitionPack,
     map::{Cell, GOAL},
 };
 use crate::{
@@ -13,13 +13,13 @@ use crate::{
     play::{Input, Setup, TimedInput},
 };
 
-/// Ticks between moves. A person's pace is tried first, and then ever quicker ones.
+/// The ticks between moves. A person's pace is tried first, and then ever quicker ones.
 const PACES: [Tick; 4] = [15, 10, 4, 1];
 const TRIES_PER_PACE: u64 = 8;
 /// The most moves in one try, which bounds the search whatever a level's time.
 const MAX_MOVES: Tick = 1_000;
 
-pub fn solve(maps: &Maps, setup: &Setup) -> Result<Vec<TimedInput>, String> {
+pub fn solve(maps: &DemolitionPack, setup: &Setup) -> Result<Vec<TimedInput>, String> {
     if setup.option("mode") == "versus" {
         return Err("versus has no goal to solve for".into());
     }
@@ -30,8 +30,9 @@ pub fn solve(maps: &Maps, setup: &Setup) -> Result<Vec<TimedInput>, String> {
         let cells =
             (0..grid.rows()).flat_map(|row| (0..grid.cols()).map(move |col| Cell { row, col }));
         let goals: Vec<_> = cells.filter(|cell| game.board.tile(*cell) == GOAL).collect();
-        let route = Route::to(grid, &goals);
-        if game.board.heroes.iter().all(|hero| route.cost(hero.cell) == Route::NONE) {
+        let distances = DistanceMap::to(grid, &goals);
+        if game.board.players.iter().all(|player| distances.cost(player.cell) == DistanceMap::NONE)
+        {
             return Err(format!("level {number} cannot be won: solid walls shut off every goal"));
         }
         let started = inputs.last().map_or(0, |last| last.tick);
@@ -47,7 +48,7 @@ pub fn solve(maps: &Maps, setup: &Setup) -> Result<Vec<TimedInput>, String> {
     Ok(inputs)
 }
 
-/// Plays one level without losing a life, or gives up.
+/// Plays one level without losing a life, or gives up and returns `None`.
 fn attempt(
     start: &Campaign,
     goals: &[Cell],
@@ -56,8 +57,14 @@ fn attempt(
     seed: u64,
 ) -> Option<(Campaign, Vec<TimedInput>)> {
     let variant = seed as u32;
-    let skill =
-        Skill { pace, margin: 0, bombs: 4, lapses: 0, oversights: 0, range: (variant % 4) as i32 };
+    let skill = Skill {
+        pace,
+        margin: 0,
+        bombs: 4,
+        miss_percent: 0,
+        overlook_percent: 0,
+        range: (variant % 4) as i32,
+    };
     let mut bot = Bot::new(0, Skill { margin: pace * (1 - variant / 4), ..skill }, seed);
     let (mut game, mut inputs) = (start.clone(), Vec::new());
     for tick in started + 1..=started + MAX_MOVES * pace {

@@ -1,4 +1,4 @@
-//! `versus`: rounds that the last one alive takes.
+//! The mode `versus`, in which the last player alive wins each round.
 
 use std::sync::{Arc, LazyLock};
 
@@ -21,16 +21,18 @@ use crate::{
 };
 
 const ROUNDS_TO_WIN: u8 = 3;
-/// After this many drawn rounds the standing decides, so that idle seats cannot play for ever.
+/// After this many drawn rounds the standings decide the match, so that idle seats cannot play for
+/// ever.
 const MAX_DRAWN_ROUNDS: u8 = 3;
 pub const ROUND_TICKS: Tick = 75 * TICKS_PER_SECOND;
-/// The end of a round, over which every cell is walled up.
+/// The length of a round's last part, during which every cell is walled up.
 pub const CLOSING_TICKS: Tick = 30 * TICKS_PER_SECOND;
 /// How long a cell is marked before its wall lands.
 const WARNING_TICKS: Tick = 60;
-/// Long enough to read who took the round.
+/// The pause between rounds, which is long enough to read who won.
 pub const BREAK_TICKS: Tick = 75;
-/// Past any id that a round's bombs and fire reach in real play.
+/// The first entity id for warning marks. It is past any id that a round's bombs and fire reach in
+/// real play.
 const FIRST_WARNING_ID: EntityId = 1 << 20;
 
 static SHIPPED_MAPS: LazyLock<Vec<Arc<Map>>> = LazyLock::new(|| {
@@ -38,9 +40,9 @@ static SHIPPED_MAPS: LazyLock<Vec<Arc<Map>>> = LazyLock::new(|| {
     load::read(&source, &mut Report::default()).unwrap_or_default().versus
 });
 
-/// A wall that is yet to land.
+/// A closing wall that has not yet landed.
 #[derive(Clone, Copy)]
-pub struct Fall {
+pub struct ClosingWall {
     pub age: Tick,
     pub cell: Cell,
 }
@@ -49,21 +51,21 @@ pub struct Versus {
     maps: Vec<Arc<Map>>,
     stage: Arc<Stage>,
     rng: Rng,
-    /// For each seat, unless a person plays it.
+    /// Each seat's bot, or `None` if a person plays it.
     bots: Vec<Option<Bot>>,
     wins: Vec<u8>,
     drawn_rounds: u8,
     round: u8,
     board: Board,
-    /// Soonest last.
-    falls: Vec<Fall>,
-    /// The round's age when it was decided, and who took it.
+    /// The walls still to land, with the next one last.
+    closing_walls: Vec<ClosingWall>,
+    /// The round's age when it was decided, and its winner.
     decided: Option<(Tick, Option<Seat>)>,
     over: bool,
 }
 
 impl Versus {
-    /// Plays the pack's maps that have enough starts, or else the shipped ones.
+    /// Starts a match on the pack's maps that have enough starts, or else on the shipped ones.
     pub fn new(own_maps: &[Arc<Map>], setup: &Setup) -> Result<Self, SetupError> {
         let seats = setup.seat_count();
         let mut maps = own_maps.to_vec();
@@ -86,7 +88,7 @@ impl Versus {
             wins: vec![0; seats.into()],
             drawn_rounds: 0,
             round: 0,
-            falls: falls(&board),
+            closing_walls: closing_walls(&board),
             board,
             decided: None,
             over: false,
@@ -97,21 +99,21 @@ impl Versus {
         self.round += 1;
         let map = &self.maps[usize::from(self.round) % self.maps.len()];
         self.board = Board::new(map, self.wins.len() as Seat);
-        self.falls = falls(&self.board);
+        self.closing_walls = closing_walls(&self.board);
         self.decided = None;
     }
 
     fn press(&mut self, seat: Seat, press: Press, events: &mut Vec<Event>) {
         if self.board.press(seat, press, events).is_some() {
-            self.remove_harmed(events);
+            self.remove_dead(events);
         }
     }
 
-    fn remove_harmed(&mut self, events: &mut Vec<Event>) {
-        for index in (0..self.board.heroes.len()).rev() {
-            if let Some(cause) = self.board.harm(self.board.heroes[index].cell) {
-                let hero = self.board.heroes.remove(index);
-                events.push(event_at(Event::DEATH, hero.cell).to(hero.seat).coded(cause));
+    fn remove_dead(&mut self, events: &mut Vec<Event>) {
+        for index in (0..self.board.players.len()).rev() {
+            if let Some(cause) = self.board.death_cause(self.board.players[index].cell) {
+                let player = self.board.players.remove(index);
+                events.push(event_at(Event::DEATH, player.cell).to(player.seat).coded(cause));
             }
         }
     }
@@ -121,10 +123,11 @@ impl Versus {
         if age == ROUND_TICKS - CLOSING_TICKS {
             events.push(Event::new("alarm"));
         }
-        if self.falls.last().is_some_and(|fall| fall.age <= age) {
+        if self.closing_walls.last().is_some_and(|wall| wall.age <= age) {
             events.push(Event::new("slam"));
         }
-        while let Some(Fall { cell, .. }) = self.falls.pop_if(|fall| fall.age <= age) {
+        while let Some(ClosingWall { cell, .. }) = self.closing_walls.pop_if(|wall| wall.age <= age)
+        {
             self.board.grid.set(cell.col, cell.row, SOLID);
             self.board.enemies.retain(|enemy| enemy.cell != cell);
             self.board.bombs.retain(|bomb| bomb.cell != cell);
@@ -132,22 +135,22 @@ impl Versus {
     }
 
     fn decide_round(&mut self, events: &mut Vec<Event>) {
-        let taker = self.board.heroes.first().map(|hero| hero.seat);
-        match taker {
+        let winner = self.board.players.first().map(|player| player.seat);
+        match winner {
             Some(seat) => self.wins[usize::from(seat)] += 1,
             None => self.drawn_rounds += 1,
         }
-        self.decided = Some((self.board.age, taker));
+        self.decided = Some((self.board.age, winner));
         self.board.bombs.clear();
-        self.falls.clear();
+        self.closing_walls.clear();
         self.over = self.wins.contains(&ROUNDS_TO_WIN) || self.drawn_rounds == MAX_DRAWN_ROUNDS;
-        events.push(Event { seat: taker, ..Event::new(Event::LEVEL) });
+        events.push(Event { seat: winner, ..Event::new(Event::LEVEL) });
         if self.over {
             events.push(Event::new("win"));
         }
     }
 
-    /// The seat with the most rounds, unless that is shared.
+    /// Returns the seat that has won the most rounds, unless there is a tie.
     fn leader(&self) -> Option<Seat> {
         let most = self.wins.iter().max()?;
         let mut leaders = self.wins.iter().zip(0..).filter(|(wins, _)| *wins == most);
@@ -162,8 +165,8 @@ impl Versus {
                 None => ("DRAW".into(), "No one is ahead".into()),
             }
         } else {
-            let taker = self.decided?.1.and_then(name).map_or("No one", |name| name);
-            (format!("ROUND {}", self.round + 1).into(), format!("{taker} takes it").into())
+            let winner = self.decided?.1.and_then(name).map_or("No one", |name| name);
+            (format!("ROUND {}", self.round + 1).into(), format!("{winner} takes it").into())
         };
         let standing: Vec<_> = self.wins.iter().map(u8::to_string).collect();
         Some(Banner { title, lines: vec![line, standing.join(" - ").into()] })
@@ -187,15 +190,16 @@ impl Match for Versus {
             }
         }
         for seat in 0..self.bots.len() {
-            let plan = self.bots[seat].as_mut().map(|bot| bot.fight(&self.board, &self.falls));
+            let plan =
+                self.bots[seat].as_mut().map(|bot| bot.fight(&self.board, &self.closing_walls));
             for press in plan.into_iter().flatten() {
                 self.press(seat as Seat, press, events);
             }
         }
         self.board.finish_tick(&mut self.rng, events);
         self.close_in(events);
-        self.remove_harmed(events);
-        if self.board.heroes.len() <= 1 {
+        self.remove_dead(events);
+        if self.board.players.len() <= 1 {
             self.decide_round(events);
         }
     }
@@ -204,11 +208,11 @@ impl Match for Versus {
         draw::board(&self.board, &self.stage, scene);
         let age = self.board.age;
         let started = scene.tick.saturating_sub(age);
-        let falls = self.falls.iter().enumerate().rev();
-        let imminent = falls.take_while(|(_, fall)| fall.age <= age + WARNING_TICKS);
-        scene.entities.extend(imminent.map(|(index, fall)| Entity {
-            animation: Animation::once(started + fall.age - WARNING_TICKS, 4, 15),
-            ..draw::on_cell(FIRST_WARNING_ID + index as EntityId, "warning", fall.cell)
+        let closing_walls = self.closing_walls.iter().enumerate().rev();
+        let imminent = closing_walls.take_while(|(_, wall)| wall.age <= age + WARNING_TICKS);
+        scene.entities.extend(imminent.map(|(index, wall)| Entity {
+            animation: Animation::once(started + wall.age - WARNING_TICKS, 4, 15),
+            ..draw::on_cell(FIRST_WARNING_ID + index as EntityId, "warning", wall.cell)
         }));
         scene.level = self.round.into();
         scene.cut = self.round;
@@ -221,7 +225,7 @@ impl Match for Versus {
         hud.set("winner", self.over.then(|| self.leader()).flatten());
         scene.hud.seats.resize_with(self.wins.len(), Default::default);
         for ((hud, wins), seat) in scene.hud.seats.iter_mut().zip(&self.wins).zip(0..) {
-            let alive = self.board.heroes.iter().any(|hero| hero.seat == seat);
+            let alive = self.board.players.iter().any(|player| player.seat == seat);
             hud.set("score", *wins).set("alive", alive);
         }
         scene.banner = self.banner(scene);
@@ -239,9 +243,10 @@ impl Match for Versus {
     }
 }
 
-/// When each cell is walled up, soonest last: ring by ring from the corners, with mirrored cells
-/// together so that no start is favoured. The last lands as the round's time runs out.
-fn falls(board: &Board) -> Vec<Fall> {
+/// Plans when each cell is walled up, with the earliest last. Walls land ring by ring from the
+/// corners, and mirrored cells go together so that no start is favoured. The final wall lands as
+/// the round's time runs out.
+fn closing_walls(board: &Board) -> Vec<ClosingWall> {
     let (cols, rows) = (board.grid.cols(), board.grid.rows());
     let depth = |cell: &Cell| {
         let (across, down) = (cell.col.min(cols - 1 - cell.col), cell.row.min(rows - 1 - cell.row));
@@ -254,7 +259,7 @@ fn falls(board: &Board) -> Vec<Fall> {
     let span = CLOSING_TICKS - WARNING_TICKS;
     let timed = groups.iter().zip(0..).flat_map(|(group, from_last): (_, Tick)| {
         let age = ROUND_TICKS - span * from_last / groups.len() as Tick;
-        group.iter().map(move |&cell| Fall { age, cell })
+        group.iter().map(move |&cell| ClosingWall { age, cell })
     });
     timed.collect()
 }

@@ -4,17 +4,18 @@ use std::ops::RangeInclusive;
 
 use crate::pack::{Report, closest_name, json::Node};
 
-/// Reads on past each fault with a stand-in value, so its board is of use only if none was found.
+/// Reads on past each fault with a stand-in value, so the board that it makes is usable only if no
+/// fault was found.
 pub struct Parser<'a> {
     pub file: &'a str,
     pub report: &'a mut Report,
-    /// How many things have been read.
-    pub things: usize,
+    /// How many objects have been read.
+    pub objects: usize,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(file: &'a str, report: &'a mut Report) -> Self {
-        Self { file, report, things: 0 }
+        Self { file, report, objects: 0 }
     }
 
     pub fn type_of<T: Copy>(
@@ -66,7 +67,8 @@ impl<'a> Parser<'a> {
         node
     }
 
-    /// Other fields are left alone, since authors add their own.
+    /// Warns of fields that are nearly known ones. Other fields are left alone, since authors add
+    /// their own.
     pub fn warn_of_misspelt_fields(&mut self, node: &Node, known: &[&str]) {
         for (key, value) in node.fields().unwrap_or_default() {
             let meant = closest_name(key.trim(), known.iter().copied());
@@ -77,7 +79,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// An optional field that may be fractional, times `unit`.
+    /// Reads an optional field that may be fractional, and multiplies it by `unit`.
     pub fn number(
         &mut self,
         parent: &Node,
@@ -91,11 +93,16 @@ impl<'a> Parser<'a> {
         scaled.or_else(|| self.out_of_range(node, name, "a number", &range))
     }
 
-    pub fn whole(&mut self, parent: &Node, name: &str, range: RangeInclusive<i32>) -> Option<i32> {
+    pub fn integer(
+        &mut self,
+        parent: &Node,
+        name: &str,
+        range: RangeInclusive<i32>,
+    ) -> Option<i32> {
         let node = parent.get(name)?;
-        let whole = node.integer().and_then(|number| i32::try_from(number).ok());
-        let whole = whole.filter(|number| range.contains(number));
-        whole.or_else(|| self.out_of_range(node, name, "a whole number", &range))
+        let integer = node.integer().and_then(|number| i32::try_from(number).ok());
+        let integer = integer.filter(|number| range.contains(number));
+        integer.or_else(|| self.out_of_range(node, name, "a whole number", &range))
     }
 
     fn out_of_range(
@@ -111,7 +118,7 @@ impl<'a> Parser<'a> {
         None
     }
 
-    pub fn flag(&mut self, node: &Node, name: &str) -> bool {
+    pub fn boolean(&mut self, node: &Node, name: &str) -> bool {
         node.boolean().unwrap_or_else(|| {
             self.fault("bad-value", node, format!("\"{name}\" must be true or false, not {node}"));
             false

@@ -1,8 +1,8 @@
-//! What becomes of one frog. A match and the solver both move frogs only through these rules.
+//! The rules for one frog. A match and the solver both move frogs only through these.
 
 use labcade_shared::{Seat, Tick};
 
-use super::board::{Board, CELL, CELL_A_TURN, Ground, Lane, Mood, Role, TURN, Thing};
+use super::board::{Board, CELL, CELL_PER_TURN, CyclePhase, Ground, Lane, Object, Role, TURN};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -26,18 +26,18 @@ impl Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Frog {
     pub lane: i32,
-    /// The frog is one cell wide.
+    /// The position of the frog's middle. The frog is one cell wide.
     pub middle: i32,
-    /// It faces only north or south; a hop sideways does not turn it.
+    /// Whether the frog faces north rather than south. A hop sideways does not turn it.
     pub north: bool,
-    /// Ticks that it may yet stay on the boulevard, while it is there.
-    pub grace: Option<Tick>,
+    /// While the frog is on the boulevard, the ticks that it may still stay there.
+    pub boulevard_ticks: Option<Tick>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     Safe,
-    /// In the home with this index.
+    /// The frog has reached the home with this index.
     Home(usize),
     Dead(Cause),
 }
@@ -48,7 +48,7 @@ pub enum Cause {
     Drowned,
     Eaten,
     SweptAway,
-    /// The hedge, or a home that is taken.
+    /// The frog hit the hedge, or a home that is taken.
     Crashed,
     Overstayed,
 }
@@ -57,74 +57,79 @@ pub enum Cause {
 #[derive(Clone, Copy)]
 pub struct World<'a> {
     pub board: &'a Board,
-    /// Lanes in a jump.
+    /// How many lanes a jump covers.
     pub jump: i32,
-    /// For each thing, who has taken it as a home or met the girl frog on it.
+    /// For each object, the seat that has filled it as a home or has met the girl frog on it.
     pub claims: &'a [Option<Seat>],
 }
 
 impl Frog {
     pub fn at_start(board: &Board) -> Self {
         let (col, lane) = board.start;
-        Self { lane, middle: col * CELL + CELL / 2, north: true, grace: limit(board, lane) }
+        Self {
+            lane,
+            middle: col * CELL + CELL / 2,
+            north: true,
+            boulevard_ticks: limit(board, lane),
+        }
     }
 
-    /// Sub-pixels a tick that it is carried.
+    /// Returns how fast the water carries the frog, in sub-pixels a tick.
     pub fn drift(self, board: &Board) -> i32 {
         let water = board.lane(self.lane).filter(|lane| lane.ground == Ground::Water);
         water.map_or(0, |lane| lane.velocity)
     }
 
-    fn spend_grace(&mut self, ticks: Tick) {
-        self.grace = self.grace.map(|left| left.saturating_sub(ticks));
+    fn spend_boulevard_time(&mut self, ticks: Tick) {
+        self.boulevard_ticks = self.boulevard_ticks.map(|left| left.saturating_sub(ticks));
     }
 }
 
 impl World<'_> {
-    /// In real time: a press, judged against the world as it stands at `time`.
+    /// Applies a press in real time, and judges it against the world as it is at `time`.
     pub fn hop(self, frog: &mut Frog, key: Key, time: Tick) -> Fate {
-        let had_grace = frog.grace.is_some();
-        self.leap(frog, key);
-        if !had_grace {
-            // The tick on which it arrives is not counted against it.
-            frog.grace = frog.grace.map(|limit| limit + 1);
+        let was_on_boulevard = frog.boulevard_ticks.is_some();
+        self.move_frog(frog, key);
+        if !was_on_boulevard {
+            // The tick on which the frog arrives does not count against its time on the boulevard.
+            frog.boulevard_ticks = frog.boulevard_ticks.map(|limit| limit + 1);
         }
         self.judge(*frog, time)
     }
 
-    /// In real time: the tick from `time` to the next.
+    /// Plays the tick from `time` to the next, in real time.
     pub fn tick(self, frog: &mut Frog, time: Tick) -> Fate {
         frog.middle += frog.drift(self.board);
-        frog.spend_grace(1);
+        frog.spend_boulevard_time(1);
         self.judge(*frog, time + 1)
     }
 
-    /// In turns: a press, and with it the turn that starts at `time`.
+    /// Applies a press in the mode `turns`, and plays the turn that starts at `time`.
     pub fn turn(self, frog: &mut Frog, key: Key, time: Tick) -> Fate {
         let before = *frog;
-        self.leap(frog, key);
-        if before.grace.is_some() {
-            frog.spend_grace(TURN);
+        self.move_frog(frog, key);
+        if before.boulevard_ticks.is_some() {
+            frog.spend_boulevard_time(TURN);
         }
         if frog.lane == before.lane {
             frog.middle += frog.drift(self.board) * TURN as i32;
-            if let Some(cause) = self.passed_over(before, frog.middle, time) {
+            if let Some(cause) = self.collision_during_turn(before, frog.middle, time) {
                 return Fate::Dead(cause);
             }
         }
         self.judge(*frog, time + TURN)
     }
 
-    /// The index of the thing whose girl frog it touches.
+    /// Returns the index of the object whose girl frog this frog touches.
     pub fn girl_met(self, frog: Frog, time: Tick) -> Option<usize> {
         let lane = self.board.lane(frog.lane)?;
-        let mut girls = lane.things.iter().filter(|it| it.girl && self.claims[it.index].is_none());
+        let mut girls = lane.objects.iter().filter(|it| it.girl && self.claims[it.index].is_none());
         let met = girls.find(|it| (self.board.centre(lane, it, time) - frog.middle).abs() < CELL);
-        met.map(|thing| thing.index)
+        met.map(|object| object.index)
     }
 
     /// Moves the frog as a key asks, unless that leads off the board.
-    fn leap(self, frog: &mut Frog, key: Key) {
+    fn move_frog(self, frog: &mut Frog, key: Key) {
         if matches!(key, Key::Up | Key::Down) {
             frog.north = key == Key::Up;
         }
@@ -137,8 +142,9 @@ impl World<'_> {
             Key::Wait => return,
         };
         if self.board.lane(lane).is_some() && self.is_on_board(middle) {
-            let grace = limit(self.board, lane).map(|limit| frog.grace.unwrap_or(limit));
-            *frog = Frog { lane, middle, grace, ..*frog };
+            let boulevard_ticks =
+                limit(self.board, lane).map(|limit| frog.boulevard_ticks.unwrap_or(limit));
+            *frog = Frog { lane, middle, boulevard_ticks, ..*frog };
         }
     }
 
@@ -149,17 +155,17 @@ impl World<'_> {
     fn judge(self, frog: Frog, time: Tick) -> Fate {
         let lane = self.board.lane(frog.lane).filter(|_| self.is_on_board(frog.middle));
         let Some(lane) = lane else { return Fate::Dead(Cause::SweptAway) };
-        if let Some(cause) = self.struck(lane, frog.middle, time) {
+        if let Some(cause) = self.collision(lane, frog.middle, time) {
             return Fate::Dead(cause);
         }
-        let offset = |thing: &Thing| frog.middle - self.board.centre(lane, thing, time);
-        let under = || lane.things.iter().filter(|it| offset(it).abs() <= it.width / 2);
-        let is_dangerous = |thing: &Thing| thing.mood(time) == Mood::Danger;
+        let offset = |object: &Object| frog.middle - self.board.centre(lane, object, time);
+        let under = || lane.objects.iter().filter(|it| offset(it).abs() <= it.width / 2);
+        let is_dangerous = |object: &Object| object.cycle_phase(time) == CyclePhase::Danger;
         match lane.ground {
             Ground::Water => {
                 let forward = if lane.velocity < 0 { -1 } else { 1 };
-                let on_head = |thing: &Thing| offset(thing) * forward > thing.width / 2 - CELL;
-                let is_under_water = |it: &Thing| it.role == Role::Turtles && is_dangerous(it);
+                let on_head = |object: &Object| offset(object) * forward > object.width / 2 - CELL;
+                let is_under_water = |it: &Object| it.role == Role::Turtles && is_dangerous(it);
                 if under().any(|it| it.role == Role::Alligator && is_dangerous(it) && on_head(it)) {
                     Fate::Dead(Cause::Eaten)
                 } else if under().any(|it| it.role.floats() && !is_under_water(it)) {
@@ -178,31 +184,31 @@ impl World<'_> {
                     None => Fate::Dead(Cause::Crashed),
                 }
             }
-            _ if frog.grace == Some(0) => Fate::Dead(Cause::Overstayed),
+            _ if frog.boulevard_ticks == Some(0) => Fate::Dead(Cause::Overstayed),
             _ => Fate::Safe,
         }
     }
 
-    /// What a vehicle or snake that touches a frog here does to it.
-    fn struck(self, lane: &Lane, middle: i32, time: Tick) -> Option<Cause> {
-        lane.things.iter().find_map(|thing| {
-            let cause = match thing.role {
+    /// Returns the cause of death if a vehicle or snake touches a frog at this position.
+    fn collision(self, lane: &Lane, middle: i32, time: Tick) -> Option<Cause> {
+        lane.objects.iter().find_map(|object| {
+            let cause = match object.role {
                 Role::Vehicle => Cause::RunOver,
                 Role::Snake => Cause::Eaten,
                 _ => return None,
             };
-            let apart = (self.board.centre(lane, thing, time) - middle).abs();
-            (apart < (thing.width + CELL) / 2).then_some(cause)
+            let apart = (self.board.centre(lane, object, time) - middle).abs();
+            (apart < (object.width + CELL) / 2).then_some(cause)
         })
     }
 
     /// Follows a frog and its lane through a turn, in steps too short for anything to slip past.
-    fn passed_over(self, from: Frog, to: i32, time: Tick) -> Option<Cause> {
+    fn collision_during_turn(self, from: Frog, to: i32, time: Tick) -> Option<Cause> {
         let lane = self.board.lane(from.lane)?;
-        let steps = (lane.velocity / CELL_A_TURN).unsigned_abs() + 2;
+        let steps = (lane.velocity / CELL_PER_TURN).unsigned_abs() + 2;
         (1..steps).map(|step| TURN * step / steps).find_map(|ticks| {
             let middle = from.middle + (to - from.middle) * ticks as i32 / TURN as i32;
-            self.struck(lane, middle, time + ticks)
+            self.collision(lane, middle, time + ticks)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! A pack of boards.
+//! Loads a pack of boards, and starts, checks and solves its matches.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::{
     DIFFICULTIES,
     board::Board,
     fields::{Parser, pair},
-    outing::{Outing, Style},
+    gameplay::{FroggerMatch, MatchSettings},
     solve::{Failure, solve},
 };
 use crate::{
@@ -20,35 +20,37 @@ use crate::{
     play::{Setup, SetupError, TimedInput},
 };
 
-/// States that `solve` may visit, and that `check` may visit for a whole pack.
+/// The most states that `solve` may visit, and that `check` may visit for a whole pack.
 const SOLVE_BUDGET: usize = 3_000_000;
 const CHECK_BUDGET: usize = 600_000;
 
-/// Every board, as real time plays it and as turns do.
-pub struct Boards(Vec<[Arc<Board>; 2]>);
+/// Every board in two forms: for real time, and rounded for the mode `turns`.
+pub struct FroggerPack(Vec<[Arc<Board>; 2]>);
 
-impl Boards {
-    fn played(&self, style: Style) -> impl Iterator<Item = Arc<Board>> {
-        let boards = self.0.iter().map(move |both| both[usize::from(style.by_turns)].clone());
-        boards.filter(move |board| board.difficulty.is_none_or(|only| only == style.difficulty))
+impl FroggerPack {
+    fn boards_for(&self, settings: MatchSettings) -> impl Iterator<Item = Arc<Board>> {
+        let boards = self.0.iter().map(move |both| both[usize::from(settings.by_turns)].clone());
+        boards.filter(move |board| board.difficulty.is_none_or(|only| only == settings.difficulty))
     }
 
-    fn outing(&self, setup: &Setup) -> Result<Outing, SetupError> {
+    fn new_match(&self, setup: &Setup) -> Result<FroggerMatch, SetupError> {
         let wanted = DIFFICULTIES.into_iter().find(|name| *name == setup.option("difficulty"));
         let difficulty = wanted.unwrap_or(DIFFICULTIES[0]);
         let by_turns = setup.option("mode") == "turns";
-        let style = Style { by_turns, difficulty, seats: setup.seat_count() };
-        Outing::new(self.played(style).collect(), style).ok_or_else(|| {
+        let settings = MatchSettings { by_turns, difficulty, seats: setup.seat_count() };
+        FroggerMatch::new(self.boards_for(settings).collect(), settings).ok_or_else(|| {
             SetupError(format!("this pack has no board for difficulty {difficulty}"))
         })
     }
 }
 
-impl LoadedPack for Boards {
-    /// A pack with no board for the usual difficulty plays at one that it has.
+impl LoadedPack for FroggerPack {
+    /// A pack with no board for the default difficulty plays at a difficulty that it has.
     fn default_options(&self) -> Options {
         let has_boards = |&difficulty: &&'static str| {
-            self.played(Style { by_turns: false, difficulty, seats: 1 }).next().is_some()
+            self.boards_for(MatchSettings { by_turns: false, difficulty, seats: 1 })
+                .next()
+                .is_some()
         };
         let other = DIFFICULTIES.into_iter().find(has_boards).filter(|it| *it != DIFFICULTIES[0]);
         other.map(|name| ("difficulty".into(), name.into())).into_iter().collect()
@@ -58,10 +60,10 @@ impl LoadedPack for Boards {
         let mut budget = CHECK_BUDGET;
         for (by_turns, mode) in [(true, "turns"), (false, "real time")] {
             for difficulty in DIFFICULTIES {
-                let style = Style { by_turns, difficulty, seats: 1 };
-                for board in self.played(style) {
-                    let outing = Outing::new(vec![board.clone()], style);
-                    if let Some(Err(failure)) = outing.map(|it| solve(it, &mut budget)) {
+                let settings = MatchSettings { by_turns, difficulty, seats: 1 };
+                for board in self.boards_for(settings) {
+                    let game = FroggerMatch::new(vec![board.clone()], settings);
+                    if let Some(Err(failure)) = game.map(|it| solve(it, &mut budget)) {
                         let message = format!("in {mode} on {difficulty}, {}", failure.message);
                         report.warn(failure.code, &board.file, None, message);
                     }
@@ -71,12 +73,12 @@ impl LoadedPack for Boards {
     }
 
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
-        Ok(Box::new(self.outing(setup)?))
+        Ok(Box::new(self.new_match(setup)?))
     }
 
     fn solve(&self, setup: &Setup) -> Result<Vec<TimedInput>, String> {
-        let outing = self.outing(setup).map_err(|error| error.0)?;
-        solve(outing, &mut { SOLVE_BUDGET })
+        let game = self.new_match(setup).map_err(|error| error.0)?;
+        solve(game, &mut { SOLVE_BUDGET })
             .map_err(|Failure { code, file, message }| format!("{file}: {message} [{code}]"))
     }
 }
@@ -97,7 +99,7 @@ pub fn likeness(source: &PackFiles) -> Likeness {
     source.candidates("json").into_iter().map(of_file).max().unwrap_or(Likeness::None)
 }
 
-pub fn read(source: &PackFiles, report: &mut Report) -> Option<Boards> {
+pub fn read(source: &PackFiles, report: &mut Report) -> Option<FroggerPack> {
     let names = source.candidates("json");
     if names.is_empty() {
         report.error("json", "", None, "there is no board (*.json)");
@@ -124,10 +126,10 @@ pub fn read(source: &PackFiles, report: &mut Report) -> Option<Boards> {
         report.summarise("boards", names.len());
     }
     let both = |board: Board| [board.clone(), board.in_whole_cells()].map(Arc::new);
-    report.is_ok().then(|| Boards(boards.into_iter().map(both).collect()))
+    report.is_ok().then(|| FroggerPack(boards.into_iter().map(both).collect()))
 }
 
-/// Counts what is written, sound or not.
+/// Counts what the file holds, whether or not it is valid.
 fn summarise(root: &Node, report: &mut Report) {
     if let Some((width, height)) = root.get("size").and_then(pair) {
         report.summarise("width", width);

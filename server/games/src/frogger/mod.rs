@@ -4,8 +4,8 @@ mod board;
 mod draw;
 mod fields;
 mod frog;
+mod gameplay;
 mod load;
-mod outing;
 mod parse;
 mod search;
 mod solve;
@@ -22,10 +22,10 @@ use crate::{
     pack::{PackFiles, Report},
 };
 
-/// The game.
+/// The game Frogger.
 pub struct Frogger;
 
-/// The default first.
+/// The difficulties, the default first.
 const DIFFICULTIES: [&str; 3] = ["normal", "easy", "hard"];
 
 static INFO: Info = Info {

@@ -4,26 +4,26 @@ use labcade_shared::scene::{MAX_ENTITIES, SUBPIXELS};
 
 use super::{
     DIFFICULTIES,
-    board::{Board, CELL, CELL_A_TURN, CELL_PIXELS, Cycle, Ground, Lane, Role, TURN, Thing},
+    board::{Board, CELL, CELL_PER_TURN, CELL_PIXELS, Cycle, Ground, Lane, Object, Role, TURN},
     fields::{Parser, pair},
 };
 use crate::pack::json::Node;
 
 const MAX_COLS: i64 = 80;
 const MAX_LANES: i64 = 22;
-/// A cell a tick: anything faster could pass through a frog.
+/// The top speed is one cell a tick, since anything faster could pass through a frog.
 const MAX_SPEED: i32 = CELL_PIXELS * TURN as i32;
 const MAX_CELLS_AWAY: i32 = 1_000;
 const MAX_SECONDS: i32 = 3_600;
-/// A room's entities, less the frogs of a race.
-const MAX_THINGS: usize = MAX_ENTITIES - 4;
+/// The most objects, which is a scene's limit less the four frogs of a race.
+const MAX_OBJECTS: usize = MAX_ENTITIES - 4;
 const DEFAULT_LIMIT_SECONDS: u32 = 10;
 const DEFAULT_CYCLE: Cycle = Cycle { every: 8, lasts: 2, offset: 0 };
 
 const BOARD_FIELDS: [&str; 7] =
     ["size", "start", "offscreen", "lanes", "difficulty", "jump", "version"];
 const LANE_FIELDS: [&str; 4] = ["type", "speed", "objects", "limit"];
-const THING_FIELDS: [&str; 8] =
+const OBJECT_FIELDS: [&str; 8] =
     ["type", "position", "length", "dive", "mouth", "visit", "patrol", "girl"];
 const CYCLE_FIELDS: [&str; 3] = ["every", "for", "offset"];
 
@@ -35,7 +35,7 @@ const GROUNDS: [(&str, Ground); 5] = [
     ("boulevard", Ground::Boulevard { limit: DEFAULT_LIMIT_SECONDS * TURN }),
 ];
 
-/// Each type's role and width in pixels; with no width, it takes a `length`.
+/// Each type's role and width in pixels. A type with no width takes a `length`.
 pub const TYPES: [(&str, (Role, Option<i32>)); 26] = [
     ("car1", (Role::Vehicle, Some(114))),
     ("car2", (Role::Vehicle, Some(114))),
@@ -71,8 +71,8 @@ impl Parser<'_> {
         let listed = self.required(root, "lanes", "bad-size").map(|node| self.list(node, "lanes"));
         let size = self.size(root, listed);
         let lanes: Vec<_> = listed.unwrap_or_default().iter().map(|it| self.lane(it)).collect();
-        // Left unsaid, it is far enough for the longest thing to wrap out of sight.
-        let longest = lanes.iter().flat_map(|lane| &lane.things).map(|it| it.width).max();
+        // The default `offscreen` is far enough for the longest object to wrap out of sight.
+        let longest = lanes.iter().flat_map(|lane| &lane.objects).map(|it| it.width).max();
         let offscreen = self.number(root, "offscreen", CELL, 0..=MAX_CELLS_AWAY);
         let board = Board {
             file: self.file.into(),
@@ -83,14 +83,14 @@ impl Parser<'_> {
                 let known = DIFFICULTIES.map(|name| (name, ()));
                 self.choice(node, "difficulty", "bad-value", &known).map(|(name, ())| name)
             }),
-            jump: self.whole(root, "jump", 2..=5),
+            jump: self.integer(root, "jump", 2..=5),
             lanes,
         };
         if board.homes().next().is_none() {
             let message = "there is no home; put an \"exit\" in a \"hedge\" lane";
             self.report.error("no-home", self.file, None, message);
         }
-        if self.things + board.things().filter(|(it, ..)| it.girl).count() > MAX_THINGS {
+        if self.objects + board.objects().filter(|(it, ..)| it.girl).count() > MAX_OBJECTS {
             let message = "there are too many objects for the limit of 2,000 things in a room";
             self.report.error("bad-value", self.file, None, message);
         }
@@ -135,14 +135,14 @@ impl Parser<'_> {
             let ticks = self.number(node, "limit", TURN as i32, 1..=MAX_SECONDS);
             *limit = ticks.map_or(*limit, i32::unsigned_abs);
         }
-        let speed = self.number(node, "speed", CELL_A_TURN / CELL_PIXELS, -MAX_SPEED..=MAX_SPEED);
+        let speed = self.number(node, "speed", CELL_PER_TURN / CELL_PIXELS, -MAX_SPEED..=MAX_SPEED);
         let objects = node.get("objects").map(|it| self.list(it, "objects")).unwrap_or_default();
-        let things = objects.iter().filter_map(|it| self.thing(it, known)).collect();
-        Lane { ground, velocity: speed.unwrap_or(0), things }
+        let objects = objects.iter().filter_map(|it| self.object(it, known)).collect();
+        Lane { ground, velocity: speed.unwrap_or(0), objects }
     }
 
-    fn thing(&mut self, node: &Node, lane: Option<(&str, Ground)>) -> Option<Thing> {
-        self.warn_of_misspelt_fields(node, &THING_FIELDS);
+    fn object(&mut self, node: &Node, lane: Option<(&str, Ground)>) -> Option<Object> {
+        self.warn_of_misspelt_fields(node, &OBJECT_FIELDS);
         let known = self.type_of(node, "object type", &TYPES);
         self.required(node, "position", "bad-value");
         let position = self.number(node, "position", CELL, -MAX_CELLS_AWAY..=MAX_CELLS_AWAY);
@@ -160,10 +160,10 @@ impl Parser<'_> {
             self.report.warn("misplaced", self.file, Some(node.line), message);
         }
         let patrol =
-            self.whole(node, "patrol", 0..=MAX_COLS as i32).filter(|_| role == Role::Snake);
-        self.things += 1;
-        Some(Thing {
-            index: self.things - 1,
+            self.integer(node, "patrol", 0..=MAX_COLS as i32).filter(|_| role == Role::Snake);
+        self.objects += 1;
+        Some(Object {
+            index: self.objects - 1,
             kind,
             role,
             centre: position.unwrap_or(0) + CELL / 2,
@@ -175,18 +175,19 @@ impl Parser<'_> {
                 _ => None,
             },
             patrol: patrol.unwrap_or(0) * CELL,
-            girl: node.get("girl").is_some_and(|it| self.flag(it, "girl")) && role.floats(),
+            girl: node.get("girl").is_some_and(|it| self.boolean(it, "girl")) && role.floats(),
         })
     }
 
-    /// `false`, `true` for the usual timing, or an object with its own.
-    fn cycle(&mut self, thing: &Node, field: &str, by_default: bool) -> Option<Cycle> {
-        let Some(node) = thing.get(field) else { return by_default.then_some(DEFAULT_CYCLE) };
+    /// Reads a cycle, which is `false`, `true` for the default timing, or an object with its own
+    /// timing.
+    fn cycle(&mut self, object: &Node, field: &str, by_default: bool) -> Option<Cycle> {
+        let Some(node) = object.get(field) else { return by_default.then_some(DEFAULT_CYCLE) };
         if node.fields().is_none() {
-            return self.flag(node, field).then_some(DEFAULT_CYCLE);
+            return self.boolean(node, field).then_some(DEFAULT_CYCLE);
         }
         self.warn_of_misspelt_fields(node, &CYCLE_FIELDS);
-        let mut turns = |field, range| self.whole(node, field, range).map(i32::unsigned_abs);
+        let mut turns = |field, range| self.integer(node, field, range).map(i32::unsigned_abs);
         let every = turns("every", 2..=MAX_SECONDS).unwrap_or(DEFAULT_CYCLE.every);
         let lasts =
             turns("for", 1..=every as i32 - 1).unwrap_or(DEFAULT_CYCLE.lasts.min(every - 1));

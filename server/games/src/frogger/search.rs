@@ -14,23 +14,23 @@ use super::{
 
 /// How many moves of waiting are worth one cell nearer home. It is high, since any crossing will
 /// do and a greedy search visits far fewer states.
-const GREED: u32 = 6;
-/// A paced search takes frogs this near each other to be the same.
-const BLUR: i32 = CELL / 4;
-/// Each tick of a move looks at every thing in a lane. A state counts once more for so many looks,
-/// so that a budget bounds the time on a crowded board too.
-const LOOKS_PER_STATE: usize = 128;
-/// About how many times a turn looks at a lane.
-const LOOKS_PER_TURN: Tick = 8;
+const HEURISTIC_WEIGHT: u32 = 6;
+/// A paced search treats frogs that are this near each other as the same.
+const MERGE_DISTANCE: i32 = CELL / 4;
+/// Each tick of a move tests every object in a lane. A state costs one more unit of the budget for
+/// this many tests, so that the budget also bounds the time on a crowded board.
+const TESTS_PER_STATE: usize = 128;
+/// About how many times a turn tests the objects in a lane.
+const TESTS_PER_TURN: Tick = 8;
 
 /// The moves that a search tries.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gait {
-    /// Every move of `turns`.
+pub enum MoveSet {
+    /// Every move of the mode `turns`.
     Turns,
-    /// In real time, one press in this many ticks.
+    /// One press in this many ticks, in real time.
     Paced(Tick),
-    /// Every move of real time: any number of presses on each tick.
+    /// Every move of real time, with any number of presses on each tick.
     Free,
 }
 
@@ -39,7 +39,7 @@ pub type Move = (Key, Tick);
 
 pub enum Outcome {
     Found(Vec<Move>),
-    /// No move of this gait leads home.
+    /// No series of these moves leads home.
     Exhausted,
     OutOfBudget,
 }
@@ -62,17 +62,18 @@ impl<'a> Search<'a> {
         Self { world, furthest_lane: world.board.start.1 }
     }
 
-    /// Starts the frog at each of `times`, and takes each state that it visits from `budget`.
+    /// Searches with the frog starting at each of `times`. Every state that is visited is charged
+    /// to `budget`.
     pub fn run(
         &mut self,
         frog: Frog,
         times: impl Iterator<Item = Tick>,
-        gait: Gait,
+        move_set: MoveSet,
         budget: &mut usize,
     ) -> Outcome {
         let period = self.world.board.period().unwrap_or(Tick::MAX);
-        let blur = if matches!(gait, Gait::Paced(_)) { BLUR } else { 1 };
-        let cost = self.cost(gait);
+        let merge_distance = if matches!(move_set, MoveSet::Paced(_)) { MERGE_DISTANCE } else { 1 };
+        let cost = self.cost(move_set);
         let homes: Vec<_> = self.free_homes().collect();
         let (mut nodes, mut seen, mut queue) = (Vec::new(), BTreeSet::new(), BinaryHeap::new());
         let starts = times.take(*budget / cost + 1);
@@ -81,20 +82,25 @@ impl<'a> Search<'a> {
         loop {
             for node in fresh.drain(..) {
                 let Node { frog, time, moves, .. } = node;
-                if seen.insert((time % period, Frog { middle: frog.middle / blur, ..frog })) {
+                if seen
+                    .insert((time % period, Frog { middle: frog.middle / merge_distance, ..frog }))
+                {
                     let Some(left) = budget.checked_sub(cost) else { return Outcome::OutOfBudget };
                     *budget = left;
                     let cells = homes.iter().map(|&(lane, middle)| {
                         lane.abs_diff(frog.lane) + middle.abs_diff(frog.middle) / CELL as u32 / 2
                     });
-                    queue.push(Reverse((moves + GREED * cells.min().unwrap_or(0), nodes.len())));
+                    queue.push(Reverse((
+                        moves + HEURISTIC_WEIGHT * cells.min().unwrap_or(0),
+                        nodes.len(),
+                    )));
                     nodes.push(node);
                 }
             }
             let Some(Reverse((_, index))) = queue.pop() else { return Outcome::Exhausted };
             for key in Key::ALL {
                 let Node { mut frog, time, moves, .. } = nodes[index];
-                match self.play(&mut frog, key, time, gait) {
+                match self.play(&mut frog, key, time, move_set) {
                     (Fate::Dead(_), _) => {}
                     (Fate::Home(_), ticks) => {
                         return Outcome::Found(path(&nodes, index, (key, ticks)));
@@ -109,23 +115,23 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether some free home is out of reach however things move: beyond lanes with nothing to
-    /// stand on, or fixed beside the board.
+    /// Returns true if some home is out of reach however the objects move. It is either beyond
+    /// lanes with nothing to stand on, or fixed beside the board.
     pub fn is_cut_off(&self) -> bool {
         let World { board, jump, .. } = self.world;
         let has_footing = |number: i32| {
             board.lane(number).is_some_and(|lane| match lane.ground {
-                Ground::Water => lane.things.iter().any(|thing| thing.role.floats()),
-                Ground::Hedge => lane.things.iter().any(|thing| thing.role == Role::Gap),
+                Ground::Water => lane.objects.iter().any(|object| object.role.floats()),
+                Ground::Hedge => lane.objects.iter().any(|object| object.role == Role::Gap),
                 _ => true,
             })
         };
         let mut reached = BTreeSet::from([board.start.1]);
-        let mut stands = vec![board.start.1];
+        let mut to_visit = vec![board.start.1];
 
-        while let Some(lane) = stands.pop() {
+        while let Some(lane) = to_visit.pop() {
             let next = [lane + 1, lane - 1, lane + jump, lane - jump].into_iter();
-            stands.extend(next.filter(|next| reached.insert(*next) && has_footing(*next)));
+            to_visit.extend(next.filter(|next| reached.insert(*next) && has_footing(*next)));
         }
         board.homes().any(|(home, lane, number)| {
             let in_view = (-CELL / 2..board.cols * CELL + CELL / 2).contains(&home.centre);
@@ -133,15 +139,15 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// What one state takes from the budget.
-    fn cost(&self, gait: Gait) -> usize {
-        let looks = match gait {
-            Gait::Turns => LOOKS_PER_TURN,
-            Gait::Paced(ticks) => ticks,
-            Gait::Free => 1,
+    /// Returns how much of the budget one state uses.
+    fn cost(&self, move_set: MoveSet) -> usize {
+        let tests = match move_set {
+            MoveSet::Turns => TESTS_PER_TURN,
+            MoveSet::Paced(ticks) => ticks,
+            MoveSet::Free => 1,
         };
-        let busiest = self.world.board.lanes.iter().map(|lane| lane.things.len()).max();
-        1 + looks as usize * busiest.unwrap_or(0) / LOOKS_PER_STATE
+        let busiest = self.world.board.lanes.iter().map(|lane| lane.objects.len()).max();
+        1 + tests as usize * busiest.unwrap_or(0) / TESTS_PER_STATE
     }
 
     fn free_homes(&self) -> impl Iterator<Item = (i32, i32)> {
@@ -149,12 +155,12 @@ impl<'a> Search<'a> {
         free.map(|(home, _, lane)| (lane, home.centre))
     }
 
-    /// Plays one move, and says how many ticks passed before its fate was known.
-    fn play(&self, frog: &mut Frog, key: Key, time: Tick, gait: Gait) -> (Fate, Tick) {
-        let pause = match gait {
-            Gait::Turns => return (self.world.turn(frog, key, time), TURN),
-            Gait::Paced(ticks) => ticks,
-            Gait::Free => Tick::from(key == Key::Wait),
+    /// Plays one move, and returns the frog's fate with the ticks that passed before it was known.
+    fn play(&self, frog: &mut Frog, key: Key, time: Tick, move_set: MoveSet) -> (Fate, Tick) {
+        let pause = match move_set {
+            MoveSet::Turns => return (self.world.turn(frog, key, time), TURN),
+            MoveSet::Paced(ticks) => ticks,
+            MoveSet::Free => Tick::from(key == Key::Wait),
         };
         let mut fate = if key == Key::Wait { Fate::Safe } else { self.world.hop(frog, key, time) };
         let mut ticks = 0;

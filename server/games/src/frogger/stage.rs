@@ -1,4 +1,4 @@
-//! The parts of a board's scene that never change: its tiles and the layout of the HUD.
+//! Builds the parts of a board's scene that never change: its tiles and the layout of the HUD.
 
 use std::sync::Arc;
 
@@ -7,12 +7,13 @@ use labcade_shared::scene::{Align, Grid, Rect, Rgb, Stage, Whose, Widget, Widget
 use super::{
     INFO,
     board::{Board, CELL, CELL_PIXELS, Ground, Role},
-    outing::Style,
+    gameplay::MatchSettings,
 };
 
 const BAND_HEIGHT: i32 = 64;
 const FIELD_HEIGHT: i32 = 416;
-/// A wide board widens the stage, up to where the HUD would become too small to read.
+/// The narrowest and widest stage. A wide board widens the stage, until the HUD would become too
+/// small to read.
 const WIDTHS: (i32, i32) = (480, 960);
 const INK: Rgb = [0x14, 0x12, 0x1f];
 const GOLD: Rgb = [0xff, 0xc2, 0x33];
@@ -41,7 +42,7 @@ pub struct Scenery {
 }
 
 impl Scenery {
-    pub fn new(board: &Board, style: Style) -> Self {
+    pub fn new(board: &Board, settings: MatchSettings) -> Self {
         let grid = grid(board);
         let width = (FIELD_HEIGHT * grid.cols() / grid.rows().max(1)).clamp(WIDTHS.0, WIDTHS.1);
         let stage = Stage {
@@ -51,7 +52,11 @@ impl Scenery {
             field: Rect::new(0, BAND_HEIGHT, width, FIELD_HEIGHT),
             tiles: TILES.map(|(tile, sprite)| (tile, sprite.into())).into(),
             has_depth: true,
-            widgets: if style.seats > 1 { race_hud(width, style) } else { solo_hud(width, style) },
+            widgets: if settings.seats > 1 {
+                race_hud(width, settings)
+            } else {
+                solo_hud(width, settings)
+            },
             keys: INFO.keys.iter().map(|&key| key.into()).collect(),
             ..Stage::default()
         };
@@ -68,10 +73,11 @@ fn grid(board: &Board) -> Grid {
             Ground::Hedge => b'#',
             Ground::Boulevard { .. } => b'-',
         };
-        // A hedge stands tall in the 3-D view, so it is cut away where an opening stays put.
+        // A hedge stands tall in the 3-D view, so it is cut away at each opening that does not
+        // move.
         let is_cut = |col: i32| {
             let mut openings =
-                lane.things.iter().filter(|it| matches!(it.role, Role::Home | Role::Gap));
+                lane.objects.iter().filter(|it| matches!(it.role, Role::Home | Role::Gap));
             tile == b'#'
                 && lane.velocity == 0
                 && openings.any(|it| it.centre == col * CELL + CELL / 2)
@@ -85,10 +91,10 @@ fn plain(value: &str, place: Rect) -> Widget {
     Widget::new(WidgetStyle::Plain, value, place)
 }
 
-fn solo_hud(width: i32, style: Style) -> Vec<Widget> {
+fn solo_hud(width: i32, settings: MatchSettings) -> Vec<Widget> {
     let right = |widget| Widget { align: Align::Right, ..widget };
     let dim = |widget| Widget { colour: STEEL, ..widget };
-    let clock = if style.by_turns { "TURN" } else { "TIME" };
+    let clock = if settings.by_turns { "TURN" } else { "TIME" };
     vec![
         Widget::new(WidgetStyle::Pips, "lives", Rect::new(12, 12, 96, 24))
             .marked("icon.player", "Lives"),
@@ -104,9 +110,9 @@ fn solo_hud(width: i32, style: Style) -> Vec<Widget> {
     ]
 }
 
-/// A column for each seat.
-fn race_hud(width: i32, style: Style) -> Vec<Widget> {
-    let pitch = width / i32::from(style.seats);
+/// Lays out a race's HUD, with a column for each seat.
+fn race_hud(width: i32, settings: MatchSettings) -> Vec<Widget> {
+    let pitch = width / i32::from(settings.seats);
     let column = |(seat, (sprite, colour)): (u8, (&str, Rgb))| {
         let x = i32::from(seat) * pitch + 8;
         let widgets = [
@@ -118,5 +124,5 @@ fn race_hud(width: i32, style: Style) -> Vec<Widget> {
         ];
         widgets.map(|widget| Widget { whose: Whose::Seat(seat), colour, ..widget })
     };
-    (0..style.seats).zip(FROGS).flat_map(column).collect()
+    (0..settings.seats).zip(FROGS).flat_map(column).collect()
 }

@@ -1,4 +1,4 @@
-//! The world as a scene.
+//! Draws the runners, the ground and the things near each view.
 
 use std::{collections::BTreeSet, ops::Range};
 
@@ -16,17 +16,19 @@ use super::{
     thing::{Kind, Thing},
 };
 
-/// Pixels sent past the view's right edge: half a second of prediction at the greatest speed.
+/// How many pixels past the view's right edge are sent. That covers half a second of prediction at
+/// the greatest speed.
 const AHEAD: i32 = 288;
-/// Pixels kept past its left edge, since a picture is wider than its box.
+/// How many pixels past the view's left edge are kept, since a picture is wider than its box.
 const BEHIND: i32 = 32;
-/// Players have the ids before this. Columns follow it, and then things.
+/// The flag's entity id. Players have the ids below it. The ground's columns come after it, and
+/// then the things.
 const FLAG_ID: EntityId = 9;
 const FLAG_SIZE: (i32, i32) = (32, 112);
-/// The runner flickers for this long before his invincibility ends.
+/// A runner flickers for this long before invincibility ends.
 const WARNING_TICKS: Tick = 3 * TICKS_PER_SECOND / 2;
 /// Each racer's sprite and its colour. The first four match the colours of clients' name tags.
-pub const JACKETS: [(&str, Rgb); 8] = [
+pub const RACER_SPRITES: [(&str, Rgb); 8] = [
     ("player-blue", [0x92, 0xcc, 0xff]),
     ("", [0xf5, 0x8a, 0x24]),
     ("player-teal", [0x2b, 0xb5, 0xad]),
@@ -75,7 +77,8 @@ pub fn world(race: &Race, scene: &mut Scene) {
     }
 }
 
-/// Whose run a seat's view shows: his own, unless he was left behind on an earlier level.
+/// Returns the racer that a seat's view follows. That is its own, unless it ran out of lives on an
+/// earlier level.
 pub fn watched<'a>(race: &'a Race, racer: &'a Racer) -> &'a Racer {
     let is_here = |racer: &&Racer| racer.levels_finished >= race.level_index;
     Some(racer).filter(is_here).or_else(|| race.racers.iter().find(is_here)).unwrap_or(racer)
@@ -103,7 +106,7 @@ fn player(race: &Race, racer: &Racer, scene: &Scene) -> Entity {
     let sprite = match race.solo() {
         _ if shielded > 0 => "player-star",
         Some(_) => "",
-        None => JACKETS[usize::from(racer.seat) % JACKETS.len()].0,
+        None => RACER_SPRITES[usize::from(racer.seat) % RACER_SPRITES.len()].0,
     };
     let mut entity = Entity {
         seat: Some(racer.seat),

@@ -1,8 +1,8 @@
-//! Levels made from a seed.
+//! Generates levels from a seed.
 //!
-//! No search runs here, since this is called between two ticks. A level can be finished because
-//! each obstacle is well within one jump, and a run-up long enough to land on comes before it.
-//! Widths are reckoned in ticks of running, so that holds at every speed.
+//! No search runs here, since this is called between two ticks. A level can always be finished,
+//! because each obstacle is well within one jump and comes after a run-up long enough to land on.
+//! Widths are measured in ticks of running, so this holds at every speed.
 
 use labcade_shared::Name;
 use rand::Rng as _;
@@ -14,19 +14,22 @@ use super::{
 use crate::play::Rng;
 
 const OBSTACLES: u32 = 20;
-/// Pixels of calm at each end: the first obstacle is out of view at the start.
-const CALM: i32 = 704;
+/// The pixels of clear ground at the start, which keep the first obstacle out of view. The end has
+/// half as many.
+const CLEAR_GROUND: i32 = 704;
 /// Widths and heights are multiples of this many pixels, which suits the art.
-const GRAIN: i32 = 16;
+const GRID: i32 = 16;
 /// The ground's greatest height, which keeps a jump under the HUD.
 const HIGHEST: i32 = 160;
 const LOWEST: i32 = 48;
-/// Ticks of run-up: the most at first, and the least, which is longer than a jump.
+/// The ticks of run-up before an obstacle: the most, used at first, and the least, which is longer
+/// than a jump.
 const RUN_UP: (i32, i32) = (76, 46);
-/// How high the runner's middle is, a quarter and half of the way through a held jump.
+/// The height of the runner's middle at a quarter and at half of the way through a held jump.
 const ARC: (i32, i32) = (84, 108);
 
-/// `stretch` counts the levels before this one; later ones leave less time between obstacles.
+/// Generates a level. `stretch` counts the levels before this one, and later levels leave less time
+/// between obstacles.
 pub fn level(
     rng: &mut Rng,
     difficulty: Difficulty,
@@ -43,20 +46,20 @@ pub fn level(
         x: 0,
         height: USUAL_HEIGHT,
     };
-    builder.ground(CALM);
+    builder.ground(CLEAR_GROUND);
     for coin in 1..=3 {
-        builder.put(Kind::Coin, CALM - 40 * coin - 120, 8);
+        builder.put(Kind::Coin, CLEAR_GROUND - 40 * coin - 120, 8);
     }
     for count in 1..=OBSTACLES {
         builder.obstacle();
-        builder.breather(count % 7 == 0);
+        builder.add_run_up(count % 7 == 0);
     }
-    // Stretches of an endless run join at the usual height.
+    // Every level ends at the usual height, so that the stretches of an endless run join up.
     while builder.height != USUAL_HEIGHT {
         builder.height = USUAL_HEIGHT.max(builder.height - 48);
-        builder.ground(builder.span(RUN_UP.1));
+        builder.ground(builder.pixels_in(RUN_UP.1));
     }
-    builder.ground(CALM / 2);
+    builder.ground(CLEAR_GROUND / 2);
     Level::new(name, theme, &builder.blocks, &builder.things)
 }
 
@@ -66,7 +69,7 @@ struct Builder<'a> {
     run_up: i32,
     blocks: Vec<Block>,
     things: Vec<Placement>,
-    /// Where the blocks so far end.
+    /// The x at which the blocks so far end.
     x: i32,
     height: i32,
 }
@@ -88,9 +91,9 @@ impl Builder<'_> {
         }
     }
 
-    fn breather(&mut self, with_power_up: bool) {
+    fn add_run_up(&mut self, with_power_up: bool) {
         let ticks = self.run_up + self.rng.random_range(0..20);
-        let width = self.span(ticks);
+        let width = self.pixels_in(ticks);
         if with_power_up {
             let kind = if self.rng.random() { Kind::DoubleJump } else { Kind::Invincible };
             self.put(kind, self.x + width / 2, 48);
@@ -100,15 +103,15 @@ impl Builder<'_> {
 
     fn pit(&mut self) {
         let ticks = self.rng.random_range(22..=32);
-        let width = self.span(ticks);
+        let width = self.pixels_in(ticks);
         self.treasure(self.x + width / 2);
         self.add(Block { width, height: 0 });
     }
 
     fn islands(&mut self) {
         for _ in 0..self.rng.random_range(1..=2) {
-            self.add(Block { width: self.span(24), height: 0 });
-            let width = self.span(40);
+            self.add(Block { width: self.pixels_in(24), height: 0 });
+            let width = self.pixels_in(40);
             self.put(Kind::Coin, self.x + width / 2 - 12, 8);
             self.ground(width);
         }
@@ -116,21 +119,21 @@ impl Builder<'_> {
     }
 
     fn step(&mut self) {
-        let rise = GRAIN * self.rng.random_range(2..=4);
+        let rise = GRID * self.rng.random_range(2..=4);
         if self.height + rise <= HIGHEST {
             self.height += rise;
             self.put(Kind::Coin, self.x + 24, 16);
         } else {
             self.height = LOWEST.max(self.height - rise - 32);
-            // A fall takes time of its own.
-            self.ground(self.span(16));
+            // Falling to the lower ground takes time, so the run-up is longer.
+            self.ground(self.pixels_in(16));
         }
     }
 
     fn wall(&mut self) {
         self.put(Kind::Gem, self.x + 20, 40);
         self.add(Block { width: 64, height: self.height + 48 });
-        self.ground(self.span(16));
+        self.ground(self.pixels_in(16));
     }
 
     fn spikes(&mut self) {
@@ -154,7 +157,8 @@ impl Builder<'_> {
         self.ground(32);
     }
 
-    /// Along a held jump whose top is at `middle`. Call it before the ground there is laid.
+    /// Places treasure along a held jump whose top is at `middle`. Call this before the ground
+    /// there is added.
     fn treasure(&mut self, middle: i32) {
         let top = if self.rng.random_range(0..6) == 0 { Kind::Gem } else { Kind::Coin };
         let apart = 10 * self.speed;
@@ -165,9 +169,9 @@ impl Builder<'_> {
         }
     }
 
-    /// Pixels run in so many ticks.
-    fn span(&self, ticks: i32) -> i32 {
-        ticks * self.speed / GRAIN * GRAIN
+    /// Returns how many pixels are run in this many ticks.
+    fn pixels_in(&self, ticks: i32) -> i32 {
+        ticks * self.speed / GRID * GRID
     }
 
     fn put(&mut self, kind: Kind, x: i32, lift: i32) {
@@ -180,7 +184,7 @@ impl Builder<'_> {
 
     fn add(&mut self, block: Block) {
         if block.height == 0 {
-            // Over a pit, a lift counts from the bottom of the view.
+            // Over a pit, a thing's lift counts from the bottom of the view.
             let pit = self.x..self.x + block.width;
             let above = self.things.iter_mut().filter(|thing| pit.contains(&thing.x));
             above.for_each(|thing| thing.lift += self.height);

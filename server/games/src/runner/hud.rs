@@ -1,4 +1,4 @@
-//! The stage, the values shown on it, and the banners.
+//! Lays out the stage, and fills in the HUD's values and the banners.
 
 use labcade_shared::{
     Name, Seat, TICKS_PER_SECOND, Tick,
@@ -10,7 +10,7 @@ use labcade_shared::{
 };
 
 use super::{
-    draw::{JACKETS, watched},
+    draw::{RACER_SPRITES, watched},
     level::{Death, Level},
     race::Race,
     racer::{Racer, Status},
@@ -47,7 +47,7 @@ pub fn stage(level: &Level, seats: Seat) -> Stage {
     ];
     if seats > 1 {
         widgets.push(panel("", 504, 44, 132, 10 * i32::from(seats) + 6));
-        for (seat, (_, colour)) in (0..seats).zip(JACKETS) {
+        for (seat, (_, colour)) in (0..seats).zip(RACER_SPRITES) {
             let y = 48 + 10 * i32::from(seat);
             let row = [
                 widget(PlayerName, "", 508, y, 64, 8),
@@ -121,7 +121,7 @@ fn notice(race: &Race, racer: &Racer, tick: Tick) -> Option<&'static str> {
     let (death, _) = match racer.status {
         Status::Finished(_) => return Some("WAITING FOR THE REST"),
         Status::Out => return Some("OUT OF LIVES"),
-        Status::Running => racer.mishap.filter(|&(_, until)| tick < until)?,
+        Status::Running => racer.last_death.filter(|&(_, until)| tick < until)?,
     };
     Some(match death {
         Death::Pit => "YOU FELL! GO AGAIN",

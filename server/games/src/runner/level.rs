@@ -1,4 +1,4 @@
-//! A level, ready to play. Lengths are pixels unless a name or type says otherwise.
+//! A level that is ready to play. Lengths are in pixels unless a name or type says otherwise.
 
 use std::ops::Range;
 
@@ -14,16 +14,16 @@ use super::thing::{self, Kind, Placement, Thing};
 pub const THEMES: [&str; 3] = ["day", "night", "winter"];
 /// The ground's usual height.
 pub const USUAL_HEIGHT: i32 = 64;
-/// Ground past the finish: more than any view shows.
+/// The length of the ground past the finish, which is more than any view shows.
 const RUN_OUT: i32 = 2 * VIEW_WIDTH;
-/// Further than the runner's front can get from his left edge in one tick.
+/// A distance further than the runner's front can get, in one tick, from where its left edge was.
 const STRIDE: i32 = WIDTH + 16;
 
 /// How fast the world scrolls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Difficulty {
     pub name: &'static str,
-    /// Pixels a tick.
+    /// The speed, in pixels a tick.
     pub speed: i32,
 }
 
@@ -37,7 +37,7 @@ impl Difficulty {
     }
 }
 
-/// A block as a file gives it. Height 0 is a pit.
+/// A block as a file gives it. A height of 0 makes a pit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Block {
     pub width: i32,
@@ -64,14 +64,14 @@ impl Death {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Level {
-    /// Its file, if it was not generated.
+    /// The level's file, or empty if it was generated.
     pub file: String,
     pub name: Name,
     pub theme: &'static str,
     pub length: i32,
     /// The blocks that are not pits, from left to right, then the ground past the finish.
     pub ground: Vec<Column>,
-    /// From left to right.
+    /// The things, from left to right.
     pub things: Vec<Thing>,
 }
 
@@ -99,7 +99,7 @@ impl Level {
         level
     }
 
-    /// A runner on the starting line.
+    /// Returns a runner on the starting line.
     pub fn start(&self, difficulty: Difficulty) -> Mover {
         let floor = self.columns(PLACE..PLACE + WIDTH).map(|column| column.top).min();
         let speed = difficulty.speed * SUBPIXELS;
@@ -120,7 +120,7 @@ impl Level {
         mover.step(tick, self.columns(x..x + STRIDE))
     }
 
-    /// What kills a runner where he is now, if anything.
+    /// Returns what kills a runner at its current position, if anything.
     pub fn death(&self, mover: &Mover, invincible: bool) -> Option<Death> {
         if mover.rect().y >= VIEW_HEIGHT {
             Some(Death::Pit)
@@ -136,21 +136,21 @@ impl Level {
         mover.rect().x >= self.length
     }
 
-    /// The index and kind of each thing that a runner touches.
+    /// Lists the index and kind of each thing that a runner touches.
     pub fn touched(&self, mover: &Mover) -> impl Iterator<Item = (usize, Kind)> {
         let x = mover.rect().x;
         let near = self.things_near(x..x + WIDTH);
         near.filter(|(_, it)| mover.touches(it.rect(mover))).map(|(index, it)| (index, it.kind))
     }
 
-    /// Each thing that can ever be within a span of x, with its index.
+    /// Lists each thing that can ever be within a range of x, with its index.
     pub fn things_near(&self, span: Range<i32>) -> impl Iterator<Item = (usize, &Thing)> {
         let first = self.things.partition_point(|it| it.home.x < span.start - thing::REACH_RIGHT);
         let rest = self.things.iter().enumerate().skip(first);
         rest.take_while(move |(_, it)| it.home.x < span.end + thing::REACH_LEFT)
     }
 
-    /// The indices of the columns that overlap a span of x.
+    /// Returns the indices of the columns that overlap a range of x.
     pub fn column_indices(&self, span: Range<i32>) -> Range<usize> {
         self.ground.partition_point(|column| column.right <= span.start * SUBPIXELS)
             ..self.ground.partition_point(|column| column.left < span.end * SUBPIXELS)

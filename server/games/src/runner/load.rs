@@ -1,4 +1,4 @@
-//! Level files.
+//! Reads level files.
 
 use std::ops::RangeInclusive;
 
@@ -16,17 +16,18 @@ use crate::{
     },
 };
 
-/// Pixels. Over an hour's run, and far short of overflowing a position in sub-pixels.
+/// The longest level, in pixels. That is over an hour's run, and far short of overflowing a
+/// position in sub-pixels.
 const MAX_LENGTH: i32 = 1_000_000;
-/// Pixels, for a block or a lift.
+/// The greatest height of a block or a lift, in pixels.
 const MAX_HEIGHT: i32 = 1_000;
-/// The most things within [`CROWD_SPAN`] pixels, which bounds the work of a tick.
-const MAX_CROWD: usize = 500;
-const CROWD_SPAN: i32 = 1_000;
-/// What fits in the HUD.
+/// The most things within [`DENSITY_SPAN`] pixels, which bounds the work of a tick.
+const MAX_DENSE_THINGS: usize = 500;
+const DENSITY_SPAN: i32 = 1_000;
+/// The most characters of a level's name that fit in the HUD.
 const MAX_NAME_CHARS: usize = 24;
 
-/// Goes by the words in a file, so that one with broken JSON is still claimed.
+/// Judges a file by the words in it, so that one with broken JSON is still recognised.
 pub fn likeness(source: &PackFiles, file: &str) -> Likeness {
     let text = source.text(file).unwrap_or_default().to_lowercase();
     let has = |field: &str| text.contains(&format!("\"{field}\""));
@@ -47,7 +48,7 @@ pub fn pack(source: &PackFiles, report: &mut Report) -> Option<Vec<Level>> {
         report.error("json", "", None, "the pack has no level: add a .json file");
         return None;
     }
-    let levels = every(files.into_iter().map(|file| Reader { file, report }.level(source)))?;
+    let levels = collect_all(files.into_iter().map(|file| Reader { file, report }.level(source)))?;
     report.summarise("length", levels.iter().map(|level| i64::from(level.length)).sum::<i64>());
     report.summarise("things", levels.iter().map(|level| level.things.len()).sum::<usize>());
     report.summarise("levels", levels.len());
@@ -55,7 +56,7 @@ pub fn pack(source: &PackFiles, report: &mut Report) -> Option<Vec<Level>> {
 }
 
 /// Collects without stopping at a fault, so that all are reported at once.
-fn every<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+fn collect_all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     items.collect::<Vec<_>>().into_iter().collect()
 }
 
@@ -86,7 +87,7 @@ impl Reader<'_> {
 
     fn blocks(&mut self, root: &Node) -> Option<Vec<Block>> {
         let list = self.field(root, "a level", "blocks")?;
-        let blocks = every(self.list(list, "blocks")?.iter().map(|node| self.block(node)))?;
+        let blocks = collect_all(self.list(list, "blocks")?.iter().map(|node| self.block(node)))?;
         let length: i64 = blocks.iter().map(|block| i64::from(block.width)).sum();
         if length <= PLACE.into() {
             let cause = format!("the blocks end at x = {length}, but the runner starts at {PLACE}");
@@ -108,11 +109,11 @@ impl Reader<'_> {
 
     fn things(&mut self, list: &Node, length: i32) -> Option<Vec<Placement>> {
         let nodes = self.list(list, "things")?;
-        let mut things = every(nodes.iter().map(|node| self.thing(node, length)))?;
+        let mut things = collect_all(nodes.iter().map(|node| self.thing(node, length)))?;
         things.sort_by_key(|thing| thing.x);
-        let mut spans = things.iter().zip(things.iter().skip(MAX_CROWD));
-        if let Some((first, _)) = spans.find(|(first, last)| last.x - first.x < CROWD_SPAN) {
-            let limit = format!("the limit of {MAX_CROWD} in {CROWD_SPAN} px");
+        let mut spans = things.iter().zip(things.iter().skip(MAX_DENSE_THINGS));
+        if let Some((first, _)) = spans.find(|(first, last)| last.x - first.x < DENSITY_SPAN) {
+            let limit = format!("the limit of {MAX_DENSE_THINGS} in {DENSITY_SPAN} px");
             return self.fault(list, format!("the things from x = {} are past {limit}", first.x));
         }
         Some(things)
@@ -133,7 +134,8 @@ impl Reader<'_> {
         Some(Placement { kind: *Kind::ALL.get(kind?)?, x: x?, lift: lift?, airborne: airborne? })
     }
 
-    /// Other fields are ignored, with a warning if one looks like a slip for a missing one.
+    /// Checks that a value is an object. Unknown fields are ignored, with a warning if one looks
+    /// like a misspelling of a missing field.
     fn object(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<()> {
         let Some(fields) = node.fields() else {
             return self.fault(node, format!("{what} is an object in braces, not {node}"));
@@ -175,7 +177,7 @@ impl Reader<'_> {
         })
     }
 
-    /// The index of a word among those allowed.
+    /// Returns the index of a word among those allowed.
     fn choice(&mut self, node: &Node, name: &str, words: &[&str]) -> Option<usize> {
         let word = node.text().unwrap_or_default().to_lowercase().replace([' ', '_'], "-");
         words.iter().position(|known| *known == word).or_else(|| {

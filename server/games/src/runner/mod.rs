@@ -29,7 +29,7 @@ use crate::{
     play::{Setup, SetupError, TimedInput},
 };
 
-/// The game.
+/// The runner game.
 pub struct Runner;
 
 const INFO: Info = Info {
@@ -103,7 +103,7 @@ impl Game for Runner {
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         let levels = load::pack(source, report)?;
-        Some(Arc::new(Campaign(levels.into_iter().map(Arc::new).collect())))
+        Some(Arc::new(RunnerPack(levels.into_iter().map(Arc::new).collect())))
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {
@@ -112,9 +112,9 @@ impl Game for Runner {
 }
 
 /// A pack's levels, in order.
-struct Campaign(Arc<[Arc<Level>]>);
+struct RunnerPack(Arc<[Arc<Level>]>);
 
-impl Campaign {
+impl RunnerPack {
     fn race(&self, setup: &Setup) -> Result<Race, SetupError> {
         let course = match setup.option("mode") {
             "random" => Course::Random(setup.rng()),
@@ -127,7 +127,7 @@ impl Campaign {
     }
 }
 
-impl LoadedPack for Campaign {
+impl LoadedPack for RunnerPack {
     fn examine(&self, report: &mut Report) {
         solve::examine(&self.0, solve::PACK_STATES, report);
     }

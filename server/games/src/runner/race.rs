@@ -1,4 +1,4 @@
-//! A match: one to eight racers taking each level together.
+//! Plays a match, in which one to eight racers take each level together.
 
 use std::{cmp::Reverse, sync::Arc};
 
@@ -20,8 +20,8 @@ use crate::{
 };
 
 /// How long a level's score shows before the next level.
-const INTERLUDE: Tick = 5 * TICKS_PER_SECOND / 2;
-/// An endless run's last, unfinished stretch earns a point for each so many pixels.
+const BETWEEN_LEVELS_TICKS: Tick = 5 * TICKS_PER_SECOND / 2;
+/// An endless run's last, unfinished stretch earns one point for this many pixels.
 const PIXELS_PER_POINT: i32 = 8;
 
 /// Where the levels come from.
@@ -40,7 +40,8 @@ impl Course {
         }
     }
 
-    /// Each stretch of an endless run starts again from x = 0, so no position ever overflows.
+    /// Returns the level with this index. Each stretch of an endless run starts again from x = 0,
+    /// so no position ever overflows.
     fn level(&mut self, index: u32, difficulty: Difficulty) -> Option<Arc<Level>> {
         let (rng, name, theme) = match self {
             Self::Campaign(levels) => return levels.get(index as usize).cloned(),
@@ -63,7 +64,7 @@ pub struct Race {
     pub stage: Arc<Stage>,
     pub racers: Vec<Racer>,
     pub phase: Phase,
-    /// Between levels, the tick on which the next is lined up.
+    /// Between levels, the tick on which the next one starts.
     pub next_level_at: Option<Tick>,
 }
 
@@ -80,7 +81,7 @@ impl Race {
             phase: Phase::Playing,
             next_level_at: None,
         };
-        race.open_finish();
+        race.remove_finish_if_nonstop();
         Some(race)
     }
 
@@ -88,19 +89,19 @@ impl Race {
         matches!(self.course, Course::Endless(_))
     }
 
-    /// The only racer, if there is no other.
+    /// Returns the only racer, if there is just one.
     pub fn solo(&self) -> Option<&Racer> {
         if let [racer] = &self.racers[..] { Some(racer) } else { None }
     }
 
-    /// The racers, best first.
+    /// Lists the racers, best first.
     pub fn ranking(&self) -> Vec<&Racer> {
         let mut racers: Vec<_> = self.racers.iter().collect();
         racers.sort_by_key(|racer| Reverse(standing(racer)));
         racers
     }
 
-    /// The seat that stands ahead of all others.
+    /// Returns the seat that is ahead of all others, unless there is a tie.
     pub fn leader(&self) -> Option<Seat> {
         let ranking = self.ranking();
         let first = ranking.first()?;
@@ -108,12 +109,12 @@ impl Race {
         (!tied).then_some(first.seat)
     }
 
-    /// Alone in an endless run, there is nobody to wait for between stretches.
+    /// Returns true for one racer in an endless run, who has nobody to wait for between stretches.
     fn is_nonstop(&self) -> bool {
         self.is_endless() && self.solo().is_some()
     }
 
-    fn open_finish(&mut self) {
+    fn remove_finish_if_nonstop(&mut self) {
         if self.is_nonstop() {
             self.racers.iter_mut().for_each(|racer| racer.mover.finish = i32::MAX);
         }
@@ -124,24 +125,25 @@ impl Race {
         let Some(level) = self.course.level(self.level_index + 1, self.difficulty) else { return };
         let start = (!self.is_nonstop()).then(|| level.start(self.difficulty));
         for racer in self.racers.iter_mut().filter(|racer| racer.status != Status::Out) {
-            racer.go_on(start);
+            racer.start_next_level(start);
         }
         self.level_index += 1;
         self.stage = Arc::new(hud::stage(&level, self.racers.len() as Seat));
         self.level = level;
     }
 
-    fn end(&mut self, alone: Phase) {
+    fn end(&mut self, solo_phase: Phase) {
         if self.is_endless() {
             for racer in &mut self.racers {
                 racer.award(((racer.furthest - PLACE).max(0) / PIXELS_PER_POINT).into());
             }
         }
-        self.phase = if self.solo().is_some() { alone } else { Phase::Ended };
+        self.phase = if self.solo().is_some() { solo_phase } else { Phase::Ended };
     }
 }
 
-/// Greater is better: whoever got further, then sooner, then with the higher score.
+/// Returns a key that is greater for a better racer: one who got further, then one who was quicker,
+/// then one with a higher score.
 fn standing(racer: &Racer) -> impl Ord + use<> {
     (racer.levels_finished, racer.furthest, Reverse(racer.race_ticks), racer.score())
 }
@@ -164,12 +166,12 @@ impl Match for Race {
             if !self.course.has_level(self.level_index + 1) {
                 self.end(Phase::Won);
             } else if self.is_nonstop()
-                || tick >= *self.next_level_at.get_or_insert(tick + INTERLUDE)
+                || tick >= *self.next_level_at.get_or_insert(tick + BETWEEN_LEVELS_TICKS)
             {
                 self.next_level();
             }
         }
-        self.open_finish();
+        self.remove_finish_if_nonstop();
     }
 
     fn draw(&self, scene: &mut Scene) {

@@ -16,18 +16,18 @@ use super::{
 pub const LIVES: u8 = 3;
 const POINTS_PER_TREASURE: i64 = 50;
 const POINTS_PER_LIFE: i64 = 500;
-/// A level allows a tick for each so many pixels, and each tick left over is a point. It is
-/// slower than the slowest scroll, so some always are.
+/// A level's par is one tick for this many pixels, and each tick under par earns a point. Par is
+/// slower than the slowest scroll, so a finish always earns some.
 const PAR_SPEED: i32 = 2;
-/// How long the cause of a lost life stays on show.
+/// How long the cause of a lost life is shown.
 const NOTICE_TICKS: Tick = 2 * TICKS_PER_SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Running,
-    /// Past this level's finish.
+    /// The racer has passed this level's finish.
     Finished(Points),
-    /// Out of lives.
+    /// The racer is out of lives.
     Out,
 }
 
@@ -39,12 +39,12 @@ pub struct Points {
     pub lives: i64,
 }
 
-/// What a lost life or a new level takes back.
+/// The progress that starts again after a lost life, or on a new level.
 #[derive(Clone, Debug, Default)]
 pub struct Attempt {
     pub ticks: Tick,
     pub treasure: u32,
-    /// The indices of the things that he has picked up.
+    /// The indices of the things that have been picked up.
     pub taken: BTreeSet<usize>,
 }
 
@@ -55,12 +55,12 @@ pub struct Racer {
     pub lives: u8,
     pub attempt: Attempt,
     pub invincible_until: Tick,
-    /// The last life lost, and the tick until which it is shown.
-    pub mishap: Option<(Death, Tick)>,
+    /// The cause of the last lost life, and the tick until which it is shown.
+    pub last_death: Option<(Death, Tick)>,
     pub levels_finished: u32,
-    /// The greatest x of any try at a level that he has not finished.
+    /// The greatest x reached in any attempt at the level that is not yet finished.
     pub furthest: i32,
-    /// Ticks spent on the levels that he finished, failed tries included.
+    /// The ticks spent on finished levels, failed attempts included.
     pub race_ticks: Tick,
     level_ticks: Tick,
     banked_treasure: u32,
@@ -76,7 +76,7 @@ impl Racer {
             lives: LIVES,
             attempt: Attempt::default(),
             invincible_until: 0,
-            mishap: None,
+            last_death: None,
             levels_finished: 0,
             furthest: 0,
             race_ticks: 0,
@@ -123,12 +123,12 @@ impl Racer {
         self.pick_up(level, tick, events);
         if let Some(death) = level.death(&self.mover, tick < self.invincible_until) {
             events.push(self.event(Event::DEATH).coded(death.code()));
-            self.mishap = Some((death, tick + NOTICE_TICKS));
+            self.last_death = Some((death, tick + NOTICE_TICKS));
             self.lives -= 1;
             if self.lives == 0 {
                 self.status = Status::Out;
             } else {
-                self.line_up(level.start(difficulty));
+                self.reset_to(level.start(difficulty));
                 events.push(self.event("respawn"));
             }
         } else if level.is_finished_by(&self.mover) {
@@ -137,12 +137,13 @@ impl Racer {
         }
     }
 
-    /// Starts the next level from `start`, or with none, in mid-stride with his power-ups.
-    pub fn go_on(&mut self, start: Option<Mover>) {
+    /// Starts the next level from `start`. With `None`, the racer keeps running and keeps any
+    /// power-ups.
+    pub fn start_next_level(&mut self, start: Option<Mover>) {
         self.banked_treasure = self.treasure();
         self.status = Status::Running;
         match start {
-            Some(start) => self.line_up(start),
+            Some(start) => self.reset_to(start),
             None => {
                 (self.mover.x, self.mover.scroll) = (PLACE * SUBPIXELS, 0);
                 self.attempt = Attempt::default();
@@ -150,7 +151,7 @@ impl Racer {
         }
     }
 
-    fn line_up(&mut self, start: Mover) {
+    fn reset_to(&mut self, start: Mover) {
         let Mover { fast_held, jump_held, .. } = self.mover;
         self.mover = Mover { fast_held, jump_held, ..start };
         self.attempt = Attempt::default();

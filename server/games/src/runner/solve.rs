@@ -1,4 +1,4 @@
-//! `check` and `solve`, both by [`find_way`].
+//! Implements `check` and `solve`, both with [`find_route`].
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use labcade_shared::Tick;
 use super::{
     level::{Difficulty, Level},
     race::Race,
-    search::{Move, Verdict, find_way},
+    search::{Move, Verdict, find_route},
 };
 use crate::{
     game::Match,
@@ -15,9 +15,9 @@ use crate::{
     play::{Input, TimedInput},
 };
 
-/// States tried for one level at one difficulty. This bounds the memory, to about 100 MB.
+/// The most states tried for one level at one difficulty. This limits the memory to about 100 MB.
 const LEVEL_STATES: u32 = 2_000_000;
-/// States tried in checking a whole pack. This bounds the time, to a few seconds.
+/// The most states tried in checking a whole pack. This limits the time to a few seconds.
 pub const PACK_STATES: u32 = 12_000_000;
 
 pub fn examine(levels: &[Arc<Level>], mut states_left: u32, report: &mut Report) {
@@ -26,11 +26,11 @@ pub fn examine(levels: &[Arc<Level>], mut states_left: u32, report: &mut Report)
         for difficulty in Difficulty::ALL {
             let mut budget = states_left.min(LEVEL_STATES);
             states_left -= budget;
-            match find_way(level, difficulty, &mut budget) {
+            match find_route(level, difficulty, &mut budget) {
                 Verdict::Finished(_) => {}
                 Verdict::Stuck(x) => stuck.push((difficulty, x)),
                 Verdict::Unknown(x) => {
-                    report.warn("search-limit", &level.file, None, ran_out(difficulty, x));
+                    report.warn("search-limit", &level.file, None, limit_message(difficulty, x));
                 }
             }
             states_left += budget;
@@ -43,13 +43,14 @@ pub fn examine(levels: &[Arc<Level>], mut states_left: u32, report: &mut Report)
             report.error("impossible", &level.file, None, message);
         } else {
             for (difficulty, x) in stuck {
-                report.warn("impossible", &level.file, None, no_way(difficulty, x));
+                report.warn("impossible", &level.file, None, impossible_message(difficulty, x));
             }
         }
     }
 }
 
-/// Plays the match itself for seat 0, to learn the tick on which each level starts.
+/// Finds inputs that win for seat 0. It plays the real match, to learn the tick on which each level
+/// starts.
 pub fn win(mut race: Race) -> Result<Vec<TimedInput>, String> {
     if race.is_endless() {
         return Err("an endless run has no finish to reach; try mode=random".into());
@@ -60,10 +61,10 @@ pub fn win(mut race: Race) -> Result<Vec<TimedInput>, String> {
     while !race.phase.is_over() {
         let (index, difficulty) = (race.level_index, race.difficulty);
         let in_level = |cause| format!("{} (level {}): {cause}", race.level.name, index + 1);
-        let mut moves = match find_way(&race.level, difficulty, &mut { LEVEL_STATES }) {
+        let mut moves = match find_route(&race.level, difficulty, &mut { LEVEL_STATES }) {
             Verdict::Finished(moves) => moves.into_iter(),
-            Verdict::Stuck(x) => return Err(in_level(no_way(difficulty, x))),
-            Verdict::Unknown(x) => return Err(in_level(ran_out(difficulty, x))),
+            Verdict::Stuck(x) => return Err(in_level(impossible_message(difficulty, x))),
+            Verdict::Unknown(x) => return Err(in_level(limit_message(difficulty, x))),
         };
         while race.level_index == index && !race.phase.is_over() {
             tick += 1;
@@ -77,10 +78,10 @@ pub fn win(mut race: Race) -> Result<Vec<TimedInput>, String> {
     Ok(script)
 }
 
-fn no_way(difficulty: Difficulty, x: i32) -> String {
+fn impossible_message(difficulty: Difficulty, x: i32) -> String {
     format!("the level cannot be finished on {}: the search stops at x = {x}", difficulty.name)
 }
 
-fn ran_out(difficulty: Difficulty, x: i32) -> String {
+fn limit_message(difficulty: Difficulty, x: i32) -> String {
     format!("on {}, the search reached its limit of states at x = {x}", difficulty.name)
 }

@@ -1,26 +1,28 @@
 //! Treasure, hazards and power-ups.
 //!
-//! An enemy's place follows from the runner's scroll alone. So it is met the same way on every
-//! try, with or without `fast`, each racer has his own, and a search need not track it.
+//! An enemy's position depends only on the runner's scroll. It is therefore met in the same way on
+//! every attempt, with or without `fast`. Each racer meets their own copy, and a search need not
+//! track it.
 
 use labcade_shared::{
     movement::runner::{Column, DOUBLE_JUMP, Mover, PLACE, VIEW_HEIGHT, VIEW_WIDTH, WIDTH},
     scene::{Axis, Rect, SUBPIXELS},
 };
 
-/// Pixels that a chaser may run to the left of its home, and so the most that any thing does.
+/// How many pixels a chaser may run to the left of its home. No other thing goes further.
 pub const REACH_LEFT: i32 = 130;
-/// Pixels to the right of its home that any part of a thing may get.
+/// How many pixels to the right of its home any part of a thing may get.
 pub const REACH_RIGHT: i32 = FOLLOW + 32;
-/// Pixels past its home at which a chaser gives up. It has left the view by then.
+/// How many pixels past its home a chaser gives up. It has left the view by then.
 const FOLLOW: i32 = 200;
-/// Pixels by which the runner's place has passed a chaser when it turns round.
+/// A chaser turns round once the runner's usual place is this many pixels past it.
 const OVERSHOOT: i32 = 72;
 
-/// A hop is timed in beats: two to a tick, or three under `fast`.
+/// A hop is timed in beats. A tick has two beats, or three while `fast` is held.
 const HOP_BEATS: i32 = 96;
 const CROUCH_BEATS: i32 = 36;
-/// Sub-pixels a beat squared, for a hop of 86 px: ample room to run under.
+/// A hop's curve, in sub-pixels a beat squared. This makes it 86 pixels high, with ample room to
+/// run under.
 const HOP_CURVE: i32 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +62,8 @@ impl Kind {
         }
     }
 
-    /// The width and height of its box. A hazard's is a little smaller than its picture.
+    /// Returns the width and height of the kind's box. A hazard's is a little smaller than its
+    /// picture.
     pub fn size(self) -> (i32, i32) {
         match self {
             Self::Coin | Self::Gem => (24, 24),
@@ -78,7 +81,7 @@ impl Kind {
         matches!(self, Self::DoubleJump | Self::Invincible)
     }
 
-    /// What it adds to the treasure.
+    /// Returns how much the kind adds to a racer's treasure.
     pub fn worth(self) -> u32 {
         match self {
             Self::Coin => 1,
@@ -98,14 +101,14 @@ pub struct Placement {
     pub airborne: bool,
 }
 
-/// A thing in its level.
+/// A thing, placed in its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Thing {
     pub kind: Kind,
-    /// Its box before it moves.
+    /// The thing's box before it moves.
     pub home: Rect,
     airborne: bool,
-    /// The least and greatest x to which a chaser runs: it keeps to its block.
+    /// The least and greatest x that a chaser runs to, which keep it on its block.
     range: (i32, i32),
 }
 
@@ -121,13 +124,14 @@ impl Thing {
         Self { kind, home: Rect::new(x, floor - lift - h, w, h), airborne, range }
     }
 
-    /// Its box as this runner meets it.
+    /// Returns the thing's box as this runner meets it.
     pub fn rect(&self, mover: &Mover) -> Rect {
         let (x, y) = self.position(mover.scroll, mover.speed);
         Rect { x: x.div_euclid(SUBPIXELS), y: y.div_euclid(SUBPIXELS), ..self.home }
     }
 
-    /// Its place, with the motion that leads to where it is on this runner's next two ticks.
+    /// Returns the thing's position, with the motion that takes it to where it will be on this
+    /// runner's next two ticks.
     pub fn axes(&self, mover: &Mover) -> (Axis, Axis) {
         let [now, next, after] =
             [0, 1, 2].map(|ticks| self.position(mover.scroll + ticks * mover.pace(), mover.speed));
@@ -136,7 +140,7 @@ impl Thing {
         (Axis::moving(now.0, next.0 - now.0), y)
     }
 
-    /// Its top left corner at a scroll; all in sub-pixels.
+    /// Returns the thing's top left corner at a given scroll. All values are in sub-pixels.
     fn position(&self, scroll: i32, speed: i32) -> (i32, i32) {
         let (x, y) = (self.home.x * SUBPIXELS, self.home.y * SUBPIXELS);
         match self.kind {
@@ -155,12 +159,14 @@ impl Thing {
         HOP_CURVE * phase * (HOP_BEATS - phase).max(0)
     }
 
-    /// It charges at a third of the scroll's pace once in view, and follows at two thirds.
+    /// Returns a chaser's x. It charges at a third of the scroll's speed once in view, and then
+    /// follows at two thirds.
     fn chase(&self, scroll: i32) -> i32 {
         let [home, left, right] = [self.home.x, self.range.0, self.range.1].map(|x| x * SUBPIXELS);
         let wakes = (home - VIEW_WIDTH * SUBPIXELS).max(0);
         let charge = |scroll: i32| (home - (scroll - wakes).max(0) / 3).max(left);
-        // The scroll at which it is passed: while still charging, or waiting at its block's edge.
+        // A chaser turns at the scroll where it is passed, either while still charging or while
+        // waiting at its block's edge.
         let passed = (OVERSHOOT - PLACE) * SUBPIXELS;
         let turns = (wakes + (home + passed - wakes) / 4 * 3).max(left + passed).max(wakes);
         if scroll < turns {

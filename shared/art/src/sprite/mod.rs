@@ -14,32 +14,33 @@ use crate::palette::{self, Rgb};
 /// A named animation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sprite {
-    /// What scenes call it.
+    /// The name that scenes use for the sprite.
     pub name: String,
-    /// The width of each frame, in its own pixels.
+    /// The width of each frame, in the sprite's own pixels.
     pub width: u32,
-    /// The height of each frame, in its own pixels.
+    /// The height of each frame, in the sprite's own pixels.
     pub height: u32,
-    /// At least one frame: a palette character for each pixel, in reading order.
+    /// The frames, of which there is at least one. Each has a palette character for every pixel, in
+    /// reading order.
     pub frames: Vec<Vec<u8>>,
-    /// How it is shown.
+    /// How the sprite is shown.
     pub style: Style,
 }
 
 /// How a sprite is shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Style {
-    /// World pixels for each of its pixels.
+    /// How many world pixels each of the sprite's pixels covers, each way.
     pub scale: u16,
-    /// How it meets its entity's box.
+    /// How the sprite is fitted to its entity's box.
     pub fit: Fit,
     /// What a terminal shows.
     pub glyph: Option<Glyph>,
-    /// How far it stands above the ground in the 3-D view, in world pixels.
+    /// How far the sprite stands above the ground in the 3-D view, in world pixels.
     pub height: u16,
-    /// Ticks a frame, where nothing else chooses the frame; at least 1.
+    /// The ticks that each frame lasts, where nothing else chooses the frame. This is at least 1.
     pub rate: u16,
-    /// How many pixels it shakes the view by, as an effect.
+    /// How many pixels the view shakes by, when the sprite is shown as an effect.
     pub shake: u16,
 }
 
@@ -49,16 +50,16 @@ impl Default for Style {
     }
 }
 
-/// How a sprite meets its entity's box.
+/// How a sprite is fitted to its entity's box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fit {
-    /// At its own size, with the middle of its bottom edge on that of the box.
+    /// The sprite keeps its size, and stands on the middle of the box's bottom edge.
     Feet,
-    /// At its own size, centred.
+    /// The sprite keeps its size, and is centred in the box.
     Centre,
-    /// Stretched over the box.
+    /// The sprite is stretched over the box.
     Stretch,
-    /// Repeated from the top left corner.
+    /// The sprite is repeated from the box's top left corner.
     Tile,
     /// The left, top, right and bottom borders are kept, and the middle is repeated.
     Slice([u16; 4]),
@@ -67,16 +68,16 @@ pub enum Fit {
 /// A sprite as a terminal shows it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Glyph {
-    /// Printable ASCII and spaces; never empty.
+    /// The text, which is printable ASCII and is never empty.
     pub text: String,
     /// The text's colour.
     pub ink: Rgb,
-    /// The colour behind it, if it hides what is under it.
+    /// The colour behind the text, if the glyph hides what is under it.
     pub paper: Option<Rgb>,
 }
 
 impl Glyph {
-    /// The character in one column of a thing that is `columns` wide.
+    /// Returns the character for one column of an entity that is `columns` wide.
     pub fn character(&self, fit: Fit, column: usize, columns: usize) -> char {
         let text = self.text.as_bytes();
         let has_ends = matches!(fit, Fit::Slice(_)) && text.len() > 2 && columns > 1;
@@ -91,7 +92,7 @@ impl Glyph {
 }
 
 impl Sprite {
-    /// Every frame as red, green, blue and alpha bytes.
+    /// Lists every frame as red, green, blue and alpha bytes.
     pub fn rgba_frames(&self) -> impl Iterator<Item = Vec<u8>> {
         let rgba = |&pixel: &u8| palette::colour(pixel.into()).map_or([0; 4], opaque);
         self.frames.iter().map(move |frame| frame.iter().flat_map(rgba).collect())

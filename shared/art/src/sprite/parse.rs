@@ -3,15 +3,15 @@
 use super::{Fit, Glyph, Sprite};
 use crate::{
     ArtError,
-    error::{number, worded_lines},
+    error::{lines_of_words, number},
     palette::{self, CLEAR, Rgb},
 };
 
 /// The widest or tallest frame, so that any sprite fits an atlas.
 const MAX_SIDE: usize = 1024;
-/// As many as an entity's animation can count.
+/// The most frames, which is as many as an entity's animation can count.
 const MAX_FRAMES: usize = 255;
-/// Bounds what a short file can ask for by copying.
+/// The most pixels in a file, which limits what a short file can ask for by copying.
 const MAX_PIXELS: usize = 16 << 20;
 
 const USAGE: [&str; 13] = [
@@ -39,9 +39,9 @@ pub fn parse_sprites(file: &str, text: &str) -> Result<Vec<Sprite>, ArtError> {
     parse_into(&mut sprites, file, text).map(|()| sprites)
 }
 
-/// Adds a file's sprites to a sheet; they may copy those already in it.
+/// Adds a file's sprites to a sheet. They may copy the sprites that are already in it.
 pub(crate) fn parse_into(sheet: &mut Vec<Sprite>, file: &str, text: &str) -> Result<(), ArtError> {
-    let lines: Vec<Line> = worded_lines(text).collect();
+    let lines: Vec<Line> = lines_of_words(text).collect();
     let mut pixels = 0;
     for block in lines.chunk_by(|_, (_, words)| !words[0].eq_ignore_ascii_case("sprite")) {
         let sprite = read(block, sheet).map_err(|(line, why)| ArtError::new(file, line, why))?;
@@ -86,10 +86,10 @@ fn read(block: &[Line], earlier: &[Sprite]) -> Result<Sprite, Fault> {
             _ => settings.push((*line, keyword, &words[1..])),
         }
         if let Some((line, words)) = rows.first() {
-            return Err((*line, misuse(&words[0].to_ascii_lowercase())));
+            return Err((*line, usage_message(&words[0].to_ascii_lowercase())));
         }
     }
-    // Settings come last, so that they win over copied ones wherever they are written.
+    // Settings are applied last, so that they override copied ones wherever they are written.
     for (line, keyword, values) in settings {
         set(&mut sprite, &keyword, values).map_err(|why| (line, why))?;
     }
@@ -103,7 +103,7 @@ fn is_row(words: &[&str]) -> bool {
     matches!(words, [word] if !word.eq_ignore_ascii_case("frame"))
 }
 
-/// Reads a frame's rows. `known_width` is that of earlier frames, or 0.
+/// Reads a frame's rows. `known_width` is the width of earlier frames, or 0 if there are none.
 fn frame(rows: &[Line], known_width: usize) -> Result<(usize, Vec<u8>), Fault> {
     let mut width = known_width;
     let mut pixels = Vec::new();
@@ -200,7 +200,7 @@ fn set(sprite: &mut Sprite, keyword: &str, values: &[&str]) -> Result<(), String
             let paper = paper.map(|paper| colour(paper)).transpose()?;
             style.glyph = Some(Glyph { text: text.replace('_', " "), ink: colour(ink)?, paper });
         }
-        _ => return Err(misuse(keyword)),
+        _ => return Err(usage_message(keyword)),
     }
     Ok(())
 }
@@ -220,11 +220,11 @@ fn fit(how: &str, borders: &[&str], width: u32, height: u32) -> Result<Fit, Stri
             }
             Fit::Slice([left, top, right, bottom])
         }
-        _ => return Err(misuse("fit")),
+        _ => return Err(usage_message("fit")),
     })
 }
 
-fn misuse(keyword: &str) -> String {
+fn usage_message(keyword: &str) -> String {
     match USAGE.iter().find(|usage| usage.split(' ').next() == Some(keyword)) {
         Some(usage) => format!("expected `{usage}`"),
         None => format!("{keyword:?} is no setting; rows follow `frame` and have no spaces"),

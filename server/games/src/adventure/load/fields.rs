@@ -9,15 +9,16 @@ use crate::{
     pack::{Report, closest_name},
 };
 
-/// The fields that one kind of file may have, beside `#On`.
-pub struct Kind {
-    /// Where such a file is, for messages.
+/// A kind of file, with the fields that it may have as well as `#On`.
+pub struct FileKind {
+    /// How messages refer to such a file.
     pub place: &'static str,
     fields: &'static [&'static str],
 }
 
-pub static WORLD: Kind = Kind { place: "world.txt", fields: &["Title", "Start", "End", "Text"] };
-pub static PAGE: Kind = Kind {
+pub static WORLD: FileKind =
+    FileKind { place: "world.txt", fields: &["Title", "Start", "End", "Text"] };
+pub static PAGE: FileKind = FileKind {
     place: "a page's file",
     fields: &[
         "PageName",
@@ -32,15 +33,17 @@ pub static PAGE: Kind = Kind {
         "West",
     ],
 };
-pub static SHAPE: Kind =
-    Kind { place: "a shape's file", fields: &["ShapeName", "Text", "Image", "Takeable", "States"] };
+pub static SHAPE: FileKind = FileKind {
+    place: "a shape's file",
+    fields: &["ShapeName", "Text", "Image", "Takeable", "States"],
+};
 
 /// The field that starts a rule.
 pub const RULE: &str = "On";
-/// The fields that hold any number of lines. `Exits` holds none, and the rest one.
+/// The fields that hold any number of lines. `Exits` holds none, and every other field holds one.
 const LISTS: [&str; 4] = ["Text", "Shapes", "States", RULE];
 
-/// A line that is not blank, trimmed.
+/// A trimmed line that is not blank.
 #[derive(Clone, Debug)]
 pub struct Line {
     pub origin: Origin,
@@ -48,7 +51,8 @@ pub struct Line {
 }
 
 impl Line {
-    /// Reports an error on this line. There is never a value, so callers can return it.
+    /// Reports an error on this line. It always returns `None`, so that a caller can return the
+    /// result.
     pub fn fault<T>(
         &self,
         report: &mut Report,
@@ -62,40 +66,42 @@ impl Line {
 
 pub struct Field {
     name: &'static str,
-    /// The line that starts it; for a rule, the text is what follows `#On`.
+    /// The line that starts the field. For a rule, its text is what follows `#On`.
     pub head: Line,
     pub lines: Vec<Line>,
 }
 
 /// One file's fields.
-pub struct Sheet {
+pub struct FieldFile {
     pub file: Name,
     fields: Vec<Field>,
 }
 
-impl Sheet {
-    pub fn read(file: &str, text: &str, kind: &Kind, report: &mut Report) -> Self {
-        let mut sheet = Self { file: file.into(), fields: Vec::new() };
-        let lines = || text.lines().map(tidy).zip(1..).filter(|(text, _)| !text.is_empty());
+impl FieldFile {
+    pub fn read(file: &str, text: &str, kind: &FileKind, report: &mut Report) -> Self {
+        let mut parsed = Self { file: file.into(), fields: Vec::new() };
+        let lines =
+            || text.lines().map(normalize_line).zip(1..).filter(|(text, _)| !text.is_empty());
         let plain: BTreeSet<_> =
             lines().filter_map(|(text, _)| kind.field(text.strip_prefix('#')?)).collect();
         let mut comment = None;
-        // Set after a fault, so that the lines under it are not each reported too.
+        // This is set after a fault, so that the lines under the fault are not each reported too.
         let mut skipping = false;
         for (text, number) in lines() {
-            let line = Line { origin: Origin { file: sheet.file.clone(), line: number }, text };
+            let line = Line { origin: Origin { file: parsed.file.clone(), line: number }, text };
             let Some(rest) = line.text.strip_prefix('#') else {
-                skipping = skipping || sheet.add_line(line, comment.take(), kind, report).is_none();
+                skipping =
+                    skipping || parsed.add_line(line, comment.take(), kind, report).is_none();
                 continue;
             };
             // `# Text` is a field with a spare space, unless the file has `#Text` as well.
             let spaced = kind.field(rest.trim_start()).filter(|name| !plain.contains(name));
             let (word, tail) = rest.split_once(' ').unwrap_or((rest, ""));
             let started = if let Some(name) = kind.field(rest).or(spaced) {
-                sheet.start(name, line, report)
+                parsed.start(name, line, report)
             } else if word.eq_ignore_ascii_case(RULE) {
-                sheet.start(RULE, Line { text: tail.trim().into(), ..line }, report)
-            } else if let Some(other) = owner_of(rest) {
+                parsed.start(RULE, Line { text: tail.trim().into(), ..line }, report)
+            } else if let Some(other) = kind_with_field(rest) {
                 line.fault(report, "syntax", format!("#{rest} belongs in {}", other.place))
             } else {
                 comment = Some(line);
@@ -103,7 +109,7 @@ impl Sheet {
             };
             (comment, skipping) = (None, started.is_none());
         }
-        sheet
+        parsed
     }
 
     fn start(&mut self, name: &'static str, head: Line, report: &mut Report) -> Option<()> {
@@ -120,7 +126,7 @@ impl Sheet {
         &mut self,
         line: Line,
         comment: Option<Line>,
-        kind: &Kind,
+        kind: &FileKind,
         report: &mut Report,
     ) -> Option<()> {
         let cause = match self.fields.last_mut() {
@@ -142,22 +148,22 @@ impl Sheet {
         line.fault(report, "syntax", message)
     }
 
-    /// Every field of one name.
+    /// Lists every field with this name.
     pub fn all(&self, name: &'static str) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(move |field| field.name.eq_ignore_ascii_case(name))
     }
 
-    /// The lines of every field of one name.
+    /// Lists the lines of every field with this name.
     pub fn lines(&self, name: &'static str) -> impl Iterator<Item = &Line> {
         self.all(name).flat_map(|field| &field.lines)
     }
 
-    /// The one line of a field.
+    /// Returns the line of a field that holds only one.
     pub fn value(&self, name: &'static str) -> Option<&Line> {
         self.lines(name).next()
     }
 
-    /// The one line of a field that must be there.
+    /// Returns the line of a required field, or reports that it is missing.
     pub fn required(&self, name: &'static str, report: &mut Report) -> Option<&Line> {
         self.value(name).or_else(|| {
             let line = self.all(name).next().map_or(1, |field| field.head.origin.line);
@@ -168,18 +174,19 @@ impl Sheet {
     }
 }
 
-impl Kind {
+impl FileKind {
     fn field(&self, word: &str) -> Option<&'static str> {
         self.fields.iter().copied().find(|name| name.eq_ignore_ascii_case(word))
     }
 }
 
-/// The kind of file that has a field of this name.
-pub fn owner_of(word: &str) -> Option<&'static Kind> {
+/// Finds the kind of file that has a field of this name.
+pub fn kind_with_field(word: &str) -> Option<&'static FileKind> {
     [&WORLD, &PAGE, &SHAPE].into_iter().find(|kind| is_one_of(word, kind.fields))
 }
 
-/// Tabs and other control characters become spaces, so that none reaches a terminal.
-fn tidy(line: &str) -> String {
+/// Trims a line, and turns tabs and other control characters into spaces, so that none reaches a
+/// terminal.
+fn normalize_line(line: &str) -> String {
     line.replace(|c: char| c.is_control() || c == '\u{feff}', " ").trim().into()
 }

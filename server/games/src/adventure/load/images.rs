@@ -12,9 +12,9 @@ pub struct Images<'a> {
     source: &'a PackFiles,
     /// The folder of `world.txt`, with its final slash.
     root: &'a str,
-    /// Every picture by its bare name in lower case, so that `cave.png` is found in any folder.
+    /// Every picture by its file name in lower case, so that `cave.png` is found in any folder.
     by_bare_name: BTreeMap<String, &'a str>,
-    /// Each file is read once, however many pages show it.
+    /// The pictures read so far. Each file is read once, however many pages show it.
     read: BTreeMap<&'a str, Option<Image>>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Images<'a> {
         let bytes = self.source.bytes(path)?;
         let read = || match picture_size(path, bytes) {
             Ok(size) => Some(Image { sprite: format!("#{}", content_hash(bytes)).into(), size }),
-            // A text sprite's fault has a line of its own to point at.
+            // A fault in a text sprite points at the sprite's own line.
             Err(fault) if fault.line.is_some() => report.ok_or_report(Err(fault)),
             Err(fault) => line.fault(report, fault.code, format!("{path}: {}", fault.message)),
         };

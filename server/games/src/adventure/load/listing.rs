@@ -1,4 +1,4 @@
-//! One line of a page's `#Shapes`.
+//! Parses one line of a page's `#Shapes`.
 
 use labcade_shared::Name;
 
@@ -25,8 +25,8 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Gives as much as could be read, so that a fault here does not also unsettle every rule
-    /// that names the shape.
+    /// Returns as much as could be read, so that a fault here does not also cause an error in every
+    /// rule that names the shape.
     pub fn read(line: &Line, names: &Names, report: &mut Report) -> Option<Self> {
         let words = tokens(&line.text, line, report)?;
         let (name, mut rest) = words.split_first()?;
@@ -37,7 +37,7 @@ impl Listing {
         Some(listing)
     }
 
-    /// Reads `hide`, `at X,Y` or `PAGE DIRECTION`, and gives the words after it.
+    /// Reads `hide`, `at X,Y` or `PAGE DIRECTION`, and returns the words after it.
     fn read_part<'a>(
         &mut self,
         words: &'a [&'a str],
@@ -51,7 +51,7 @@ impl Listing {
                 Some(rest)
             }
             [word, rest @ ..] if is_one_of(word, &["at"]) => {
-                // Spaces around the comma make up to three words of it.
+                // Spaces around the comma can split `X,Y` into as many as three words.
                 let read = |count| Some((point(&rest.get(..count)?.concat())?, &rest[count..]));
                 let Some(((x, y), rest)) = (1..=3).find_map(read) else {
                     return line.fault(report, "syntax", "write a place as in: at 120,80");
@@ -63,8 +63,10 @@ impl Listing {
                 self.spot = Some((x, y));
                 Some(rest)
             }
-            [page, way, rest @ ..] if self.door.is_none() && Direction::named(way).is_some() => {
-                self.door = Direction::named(way).zip(names.page(page, line, report));
+            [page, direction, rest @ ..]
+                if self.door.is_none() && Direction::named(direction).is_some() =>
+            {
+                self.door = Direction::named(direction).zip(names.page(page, line, report));
                 Some(rest)
             }
             _ => {

@@ -7,14 +7,14 @@ mod names;
 mod script;
 
 use self::{
-    fields::{Kind, Line, PAGE, SHAPE, Sheet, WORLD},
+    fields::{FieldFile, FileKind, Line, PAGE, SHAPE, WORLD},
     images::Images,
     listing::Listing,
     names::{Names, new_name, unquoted},
     script::Script,
 };
 use super::{
-    words::{fold, gist, is_one_of},
+    words::{is_one_of, lookup_key, normalize_name},
     world::{Direction, Image, NameId, Origin, Page, PageId, Shape, ShapeId, World},
 };
 use crate::{
@@ -23,16 +23,16 @@ use crate::{
 };
 
 pub const WORLD_FILE: &str = "world.txt";
-/// How much of a file is looked at to tell whether it is a world's.
+/// How much of a file is read to tell whether it belongs to a world.
 const SAMPLE_BYTES: usize = 16 << 10;
 
-/// How much some files look like a world, or a part of one.
+/// Judges how much some files look like a world, or a part of one.
 pub fn likeness(source: &PackFiles) -> Likeness {
     let has_fields = |path: &str| {
         let bytes = source.bytes(path).map_or(&[][..], |bytes| bytes);
         let sample = decode_text(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
         let mut marked = sample.lines().filter_map(|line| line.trim().strip_prefix('#'));
-        marked.any(|word| fields::owner_of(word.trim()).is_some())
+        marked.any(|word| fields::kind_with_field(word.trim()).is_some())
     };
     let in_pages = |path: &str| path.to_lowercase().split('/').any(|part| part == "pages");
     let mut paths = source.files().map(|(path, _)| path).filter(|path| is_text(path));
@@ -52,7 +52,7 @@ pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
         return None;
     };
     let root = &path[..path.len() - WORLD_FILE.len()];
-    let sheet = Sheet::read(path, &report.ok_or_report(source.text(path))?, &WORLD, report);
+    let parsed = FieldFile::read(path, &report.ok_or_report(source.text(path))?, &WORLD, report);
     let pages = read_folder(source, &format!("{root}pages/"), &PAGE, report);
     let shapes = read_folder(source, &format!("{root}shapes/"), &SHAPE, report);
     if pages.is_empty() {
@@ -62,13 +62,19 @@ pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
 
     let images = Images::new(source, root);
     let mut loader = Loader { world: World::default(), names: Names::default(), images, report };
-    pages.iter().for_each(|sheet| loader.declare_page(sheet));
-    shapes.iter().for_each(|sheet| loader.declare_shape(sheet));
-    for (page, sheet) in pages.iter().enumerate() {
-        sheet.lines("Shapes").for_each(|line| _ = loader.list_shape(page, line, shapes.len()));
+    for parsed in &pages {
+        loader.declare_page(parsed);
     }
-    let mut world = loader.finish(&sheet, &pages, &shapes);
-    world.gists = world.shapes.iter().map(|shape| shape.gist.clone()).collect();
+    for parsed in &shapes {
+        loader.declare_shape(parsed);
+    }
+    for (page, parsed) in pages.iter().enumerate() {
+        for line in parsed.lines("Shapes") {
+            loader.list_shape(page, line, shapes.len());
+        }
+    }
+    let mut world = loader.finish(&parsed, &pages, &shapes);
+    world.lookup_keys = world.shapes.iter().map(|shape| shape.lookup_key.clone()).collect();
 
     report.summarise("pages", world.pages.len());
     report.summarise("shapes", world.shapes.len());
@@ -76,24 +82,29 @@ pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
     report.is_ok().then_some(world)
 }
 
-/// Editors' backups and the hidden files of other programs are not part of a world.
+/// Returns true for a world's text file, and false for editors' backups and hidden files.
 fn is_text(path: &str) -> bool {
     let name = file_name(path);
     (has_extension(name, "txt") || !name.contains('.')) && !name.starts_with(['.', '~', '#'])
 }
 
-fn read_folder(source: &PackFiles, folder: &str, kind: &Kind, report: &mut Report) -> Vec<Sheet> {
+fn read_folder(
+    source: &PackFiles,
+    folder: &str,
+    kind: &FileKind,
+    report: &mut Report,
+) -> Vec<FieldFile> {
     let inside = |path: &str| path.get(..folder.len()).is_some_and(|it| is_one_of(it, &[folder]));
     let paths = source.files().map(|(path, _)| path);
     let mut paths: Vec<_> = paths.filter(|path| inside(path) && is_text(path)).collect();
     paths.sort_by(|a, b| natural_order(a, b));
     let read =
-        |path| Some(Sheet::read(path, &report.ok_or_report(source.text(path))?, kind, report));
+        |path| Some(FieldFile::read(path, &report.ok_or_report(source.text(path))?, kind, report));
     paths.into_iter().filter_map(read).collect()
 }
 
-/// A world being built. Page and shape files get ids in order, even faulty ones, so that the rest
-/// of each is still checked.
+/// Builds a world. Every page and shape file gets an id in order, even a faulty one, so that the
+/// rest of the file is still checked.
 struct Loader<'a> {
     world: World,
     names: Names,
@@ -102,21 +113,21 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn declare_page(&mut self, sheet: &Sheet) {
+    fn declare_page(&mut self, parsed: &FieldFile) {
         let id = self.world.pages.len();
-        let origin = Origin { file: sheet.file.clone(), line: 1 };
-        let mut page = Page { origin, image: self.image(sheet), ..Page::default() };
-        if let Some(line) = sheet.required("PageName", self.report)
+        let origin = Origin { file: parsed.file.clone(), line: 1 };
+        let mut page = Page { origin, image: self.image(parsed), ..Page::default() };
+        if let Some(line) = parsed.required("PageName", self.report)
             && let Some(name) = new_name(&line.text, line, self.report)
         {
-            let first = *self.names.pages.entry(fold(&name)).or_insert(id);
+            let first = *self.names.pages.entry(normalize_name(&name)).or_insert(id);
             if let Some(first) = self.world.pages.get(first) {
                 let what = format!("a page named {name}");
                 duplicate(line, &what, &first.origin, self.report);
             }
             (page.name, page.origin) = (name, line.origin.clone());
         }
-        if let Some(line) = sheet.value("PageNumber") {
+        if let Some(line) = parsed.value("PageNumber") {
             self.number_page(id, line);
         }
         self.world.pages.push(page);
@@ -131,22 +142,25 @@ impl Loader<'_> {
         duplicate(line, &format!("a page numbered {number}"), &first.origin, self.report)
     }
 
-    fn declare_shape(&mut self, sheet: &Sheet) {
-        let line = sheet.required("ShapeName", self.report);
+    fn declare_shape(&mut self, parsed: &FieldFile) {
+        let line = parsed.required("ShapeName", self.report);
         let name = line.and_then(|line| new_name(&line.text, line, self.report));
         let id = self.world.shapes.len();
-        let mut shape = Shape { name_id: id, image: self.image(sheet), ..Shape::default() };
+        let mut shape = Shape { name_id: id, image: self.image(parsed), ..Shape::default() };
         if let Some((line, name)) = line.zip(name) {
-            let first = *self.names.shapes.entry(fold(&name)).or_insert(id);
+            let first = *self.names.shapes.entry(normalize_name(&name)).or_insert(id);
             if let Some(first) = self.world.shapes.get(first) {
                 duplicate(line, &format!("a shape named {name}"), &first.origin, self.report);
             }
-            (shape.gist, shape.name, shape.origin) = (gist(&name), name, line.origin.clone());
+            (shape.lookup_key, shape.name, shape.origin) =
+                (lookup_key(&name), name, line.origin.clone());
         }
-        let takeable = sheet.value("Takeable").and_then(|line| yes_or_no(line, self.report));
+        let takeable = parsed.value("Takeable").and_then(|line| yes_or_no(line, self.report));
         shape.takeable = takeable.unwrap_or(false);
-        sheet.lines("States").for_each(|line| _ = self.declare_state(&mut shape, line));
-        self.world.namesakes.push(vec![id]);
+        for line in parsed.lines("States") {
+            self.declare_state(&mut shape, line);
+        }
+        self.world.shapes_by_name.push(vec![id]);
         self.world.shapes.push(shape);
     }
 
@@ -154,7 +168,8 @@ impl Loader<'_> {
         let (name, picture) = line.text.split_once(':').unwrap_or((&line.text, ""));
         let name = new_name(name, line, self.report)?;
         let states = self.names.states.entry(shape.name_id).or_default();
-        if *states.entry(fold(&name)).or_insert(shape.states.len()) != shape.states.len() {
+        if *states.entry(normalize_name(&name)).or_insert(shape.states.len()) != shape.states.len()
+        {
             return line.fault(self.report, "duplicate", format!("{name} is already a state"));
         }
         let picture = Some(picture).filter(|picture| !picture.trim().is_empty());
@@ -163,16 +178,18 @@ impl Loader<'_> {
         Some(())
     }
 
-    /// Puts a shape on a page. Names below `with_files` are those of shapes that have files.
-    fn list_shape(&mut self, page: PageId, line: &Line, with_files: NameId) -> Option<()> {
+    /// Puts a shape on a page. Name ids below `shape_files` belong to shapes that have their own
+    /// file.
+    fn list_shape(&mut self, page: PageId, line: &Line, shape_files: NameId) -> Option<()> {
         let Listing { name, door, hidden, spot } = Listing::read(line, &self.names, self.report)?;
-        let World { shapes, namesakes, pages, .. } = &mut self.world;
-        let name_id = *self.names.shapes.entry(fold(&name)).or_insert(namesakes.len());
-        if name_id == namesakes.len() {
-            namesakes.push(Vec::new());
+        let World { shapes, shapes_by_name, pages, .. } = &mut self.world;
+        let name_id =
+            *self.names.shapes.entry(normalize_name(&name)).or_insert(shapes_by_name.len());
+        if name_id == shapes_by_name.len() {
+            shapes_by_name.push(Vec::new());
         }
-        let has_file = name_id < with_files;
-        if let Some(last) = namesakes[name_id].last().map(|&last| &shapes[last])
+        let has_file = name_id < shape_files;
+        if let Some(last) = shapes_by_name[name_id].last().map(|&last| &shapes[last])
             && last.home.is_some_and(|home| has_file || home == page)
         {
             let Origin { file, line: number } = &last.origin;
@@ -184,8 +201,8 @@ impl Loader<'_> {
         }
         let id: ShapeId = if has_file { name_id } else { shapes.len() };
         if !has_file {
-            namesakes[name_id].push(id);
-            shapes.push(Shape { gist: gist(&name), name, name_id, ..Shape::default() });
+            shapes_by_name[name_id].push(id);
+            shapes.push(Shape { lookup_key: lookup_key(&name), name, name_id, ..Shape::default() });
         }
         let shape = &mut shapes[id];
         (shape.home, shape.origin) = (Some(page), line.origin.clone());
@@ -194,33 +211,33 @@ impl Loader<'_> {
         Some(())
     }
 
-    fn image(&mut self, sheet: &Sheet) -> Option<Image> {
-        let line = sheet.value("Image")?;
+    fn image(&mut self, parsed: &FieldFile) -> Option<Image> {
+        let line = parsed.value("Image")?;
         self.images.get(&line.text, line, self.report)
     }
 
-    /// Reads all that refers to names.
-    fn finish(self, sheet: &Sheet, pages: &[Sheet], shapes: &[Sheet]) -> World {
+    /// Reads the parts that refer to names, now that every name is declared.
+    fn finish(self, parsed: &FieldFile, pages: &[FieldFile], shapes: &[FieldFile]) -> World {
         let Self { mut world, names, report, .. } = self;
         let mut script = Script { names: &names, report };
-        for (page, sheet) in world.pages.iter_mut().zip(pages) {
-            (page.text, page.rules) = (script.text(sheet), script.rules(sheet, &PAGE));
-            page.exits = Direction::ALL.map(|way| {
-                let line = sheet.value(way.name()).filter(|line| line.text != "-1")?;
+        for (page, parsed) in world.pages.iter_mut().zip(pages) {
+            (page.text, page.rules) = (script.text(parsed), script.rules(parsed, &PAGE));
+            page.exits = Direction::ALL.map(|direction| {
+                let line = parsed.value(direction.name()).filter(|line| line.text != "-1")?;
                 names.page(&line.text, line, script.report)
             });
-            world.lone_verbs.extend(page.rules.iter().map(|rule| rule.verb.clone()));
+            world.bare_verbs.extend(page.rules.iter().map(|rule| rule.verb.clone()));
         }
-        for (shape, sheet) in world.shapes.iter_mut().zip(shapes) {
-            (shape.text, shape.rules) = (script.text(sheet), script.rules(sheet, &SHAPE));
+        for (shape, parsed) in world.shapes.iter_mut().zip(shapes) {
+            (shape.text, shape.rules) = (script.text(parsed), script.rules(parsed, &SHAPE));
             world.shape_verbs.extend(shape.rules.iter().map(|rule| rule.verb.clone()));
         }
-        (world.premise, world.rules) = (script.text(sheet), script.rules(sheet, &WORLD));
-        world.lone_verbs.extend(world.rules.iter().map(|rule| rule.verb.clone()));
-        let title = sheet.value("Title").map_or("Untitled", |line| unquoted(&line.text));
+        (world.premise, world.rules) = (script.text(parsed), script.rules(parsed, &WORLD));
+        world.bare_verbs.extend(world.rules.iter().map(|rule| rule.verb.clone()));
+        let title = parsed.value("Title").map_or("Untitled", |line| unquoted(&line.text));
         world.title = format!("{title:.200}").into();
         let mut page = |field| {
-            let line = sheet.required(field, report).filter(|_| !pages.is_empty())?;
+            let line = parsed.required(field, report).filter(|_| !pages.is_empty())?;
             Some((names.page(&line.text, line, report)?, line.origin.clone()))
         };
         (world.start, _) = page("Start").unwrap_or_default();
@@ -234,7 +251,7 @@ fn duplicate(line: &Line, what: &str, first: &Origin, report: &mut Report) -> Op
 }
 
 fn yes_or_no(line: &Line, report: &mut Report) -> Option<bool> {
-    match fold(&line.text).as_str() {
+    match normalize_name(&line.text).as_str() {
         "yes" | "y" | "true" => Some(true),
         "no" | "n" | "false" => Some(false),
         other => line.fault(report, "syntax", format!("write yes or no, not \"{other:.40}\"")),

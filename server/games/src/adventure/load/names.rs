@@ -1,4 +1,4 @@
-//! The names of a world's pages, shapes and states, and the faults in referring to them.
+//! Looks up the names of a world's pages, shapes and states, and reports those that do not exist.
 
 use std::collections::BTreeMap;
 
@@ -7,18 +7,18 @@ use labcade_shared::Name;
 use super::fields::Line;
 use crate::{
     adventure::{
-        words::{QUOTES, fold, listed},
+        words::{QUOTES, listed, normalize_name},
         world::{NameId, PageId},
     },
     pack::{Report, closest_name},
 };
 
-/// The most characters in a name or verb: a label fits on the page, and a command on a line.
+/// The most characters in a name or verb, so that a label fits on the page and a command on a line.
 const MAX_NAME: usize = 64;
 /// Guessing what was meant looks at every name, so only the first errors get a guess.
 const MAX_GUESSES: usize = 20;
 
-/// Folded names, each with what it stands for.
+/// The ids of all declared names, by their normalized form.
 #[derive(Default)]
 pub struct Names {
     pub pages: BTreeMap<String, PageId>,
@@ -31,20 +31,20 @@ impl Names {
     pub fn page(&self, name: &str, line: &Line, report: &mut Report) -> Option<PageId> {
         let name = unquoted(name);
         let numbered = name.parse().ok().and_then(|number| self.page_numbers.get(&number));
-        numbered.or_else(|| self.pages.get(&fold(name))).copied().or_else(|| {
+        numbered.or_else(|| self.pages.get(&normalize_name(name))).copied().or_else(|| {
             let guess = guess(name, &self.pages, report);
             line.fault(report, "no-such-page", format!("there is no page \"{name:.64}\"{guess}"))
         })
     }
 
     pub fn shape(&self, name: &str, line: &Line, report: &mut Report) -> Option<NameId> {
-        self.shapes.get(&fold(name)).copied().or_else(|| {
+        self.shapes.get(&normalize_name(name)).copied().or_else(|| {
             let guess = guess(name, &self.shapes, report);
             line.fault(report, "no-such-shape", format!("there is no shape \"{name:.64}\"{guess}"))
         })
     }
 
-    /// A shape and one of its states.
+    /// Looks up a shape and one of its states.
     pub fn state(
         &self,
         (shape, state): (&str, &str),
@@ -53,7 +53,7 @@ impl Names {
     ) -> Option<(NameId, usize)> {
         let id = self.shape(shape, line, report)?;
         let states = self.states.get(&id);
-        if let Some(&state) = states.and_then(|states| states.get(&fold(state))) {
+        if let Some(&state) = states.and_then(|states| states.get(&normalize_name(state))) {
             return Some((id, state));
         }
         let known = match states {
@@ -70,7 +70,7 @@ fn guess(name: &str, known: &BTreeMap<String, usize>, report: &Report) -> String
     meant.map(|meant| format!("; did you mean \"{meant}\"?")).unwrap_or_default()
 }
 
-/// Checks and tidies a name that is being given to something.
+/// Checks a name that is being declared, and removes its quotes and extra spaces.
 pub fn new_name(text: &str, line: &Line, report: &mut Report) -> Option<Name> {
     let name = unquoted(text).split_whitespace().collect::<Vec<_>>().join(" ");
     match name.chars().count() {
@@ -80,7 +80,7 @@ pub fn new_name(text: &str, line: &Line, report: &mut Report) -> Option<Name> {
     }
 }
 
-/// A value without the double quotes around it, if it has them.
+/// Removes the double quotes around a value, if it has them.
 pub fn unquoted(text: &str) -> &str {
     let text = text.trim();
     text.strip_prefix(QUOTES).and_then(|rest| rest.strip_suffix(QUOTES)).unwrap_or(text).trim()

@@ -1,12 +1,12 @@
 //! Reads rules, and the conditions in texts.
 
 use super::{
-    fields::{Field, Kind, Line, RULE, SHAPE, Sheet},
+    fields::{Field, FieldFile, FileKind, Line, RULE, SHAPE},
     names::{Names, new_name, tokens, unquoted},
 };
 use crate::{
     adventure::{
-        words::{fold, gist, is_one_of},
+        words::{is_one_of, lookup_key, normalize_name},
         world::{Condition, Direction, Effect, Place, Rule, Test, TextLine},
     },
     pack::Report,
@@ -15,7 +15,7 @@ use crate::{
 const CONDITION_FORMS: &str =
     "a condition is: if [not] has|here|shown SHAPE, or if [not] state SHAPE STATE";
 
-/// Each action, as it is written.
+/// The syntax of each action, for error messages.
 const ACTION_FORMS: [&str; 7] = [
     "say TEXT",
     "show SHAPE",
@@ -33,12 +33,12 @@ pub struct Script<'a> {
 }
 
 impl Script<'_> {
-    pub fn text(&mut self, sheet: &Sheet) -> Vec<TextLine> {
-        sheet.lines("Text").filter_map(|line| self.text_line(line)).collect()
+    pub fn text(&mut self, parsed: &FieldFile) -> Vec<TextLine> {
+        parsed.lines("Text").filter_map(|line| self.text_line(line)).collect()
     }
 
-    pub fn rules(&mut self, sheet: &Sheet, kind: &Kind) -> Vec<Rule> {
-        sheet.all(RULE).filter_map(|field| self.rule(field, kind)).collect()
+    pub fn rules(&mut self, parsed: &FieldFile, kind: &FileKind) -> Vec<Rule> {
+        parsed.all(RULE).filter_map(|field| self.rule(field, kind)).collect()
     }
 
     fn text_line(&mut self, line: &Line) -> Option<TextLine> {
@@ -53,7 +53,7 @@ impl Script<'_> {
         Some(TextLine { conditions, text: text.into() })
     }
 
-    fn rule(&mut self, Field { head, lines, .. }: &Field, kind: &Kind) -> Option<Rule> {
+    fn rule(&mut self, Field { head, lines, .. }: &Field, kind: &FileKind) -> Option<Rule> {
         let (mut conditions, mut effects) = (Vec::new(), Vec::new());
         for line in lines {
             match after_if(&line.text) {
@@ -66,8 +66,9 @@ impl Script<'_> {
             [verb, ref object @ ..] if !verb.contains(' ') => (verb, object),
             _ => return head.fault(self.report, "syntax", "#On needs a verb of one word"),
         };
-        let verb = gist(&new_name(verb, head, self.report)?);
-        let verb = Direction::named(&verb).map_or(verb.as_str(), |way| way.name()).into();
+        let verb = lookup_key(&new_name(verb, head, self.report)?);
+        let verb =
+            Direction::named(&verb).map_or(verb.as_str(), |direction| direction.name()).into();
         let object = match object {
             [] => None,
             _ if !std::ptr::eq(kind, &SHAPE) => {
@@ -89,7 +90,7 @@ impl Script<'_> {
         let Some((test, rest)) = words[usize::from(negated)..].split_first() else {
             return line.fault(self.report, "syntax", CONDITION_FORMS);
         };
-        let test = match (fold(test).as_str(), rest) {
+        let test = match (normalize_name(test).as_str(), rest) {
             ("has", [_, ..]) => Test::Has,
             ("here", [_, ..]) => Test::Here,
             ("shown", [_, ..]) => Test::Shown,
@@ -107,7 +108,7 @@ impl Script<'_> {
     fn effect(&mut self, line: &Line) -> Option<Effect> {
         let (names, report) = (self.names, &mut *self.report);
         let (action, rest) = line.text.split_once(' ').unwrap_or((&line.text, ""));
-        let action = fold(action);
+        let action = normalize_name(action);
         if action == "say" && !rest.is_empty() {
             return Some(Effect::Say(rest.trim().into()));
         }
@@ -117,7 +118,9 @@ impl Script<'_> {
             ("show", [_, ..]) => names.shape(&all, line, report).map(Effect::Show),
             ("hide", [_, ..]) => names.shape(&all, line, report).map(Effect::Hide),
             ("goto", [_, ..]) => names.page(&all, line, report).map(Effect::Goto),
-            ("sound", [_, ..]) => new_name(&fold(unquoted(&all)), line, report).map(Effect::Sound),
+            ("sound", [_, ..]) => {
+                new_name(&normalize_name(unquoted(&all)), line, report).map(Effect::Sound)
+            }
             ("state", &[shape, state]) => {
                 let (name, state) = names.state((shape, state), line, report)?;
                 Some(Effect::State(name, state))
@@ -130,7 +133,7 @@ impl Script<'_> {
                 };
                 Some(Effect::Move(name?, place))
             }
-            _ => line.fault(report, "syntax", misused(&action)),
+            _ => line.fault(report, "syntax", action_usage(&action)),
         }
     }
 }
@@ -140,7 +143,7 @@ fn after_if(text: &str) -> Option<&str> {
     is_one_of(word, &["if"]).then_some(rest)
 }
 
-fn misused(action: &str) -> String {
+fn action_usage(action: &str) -> String {
     match ACTION_FORMS.iter().find(|form| form.split(' ').next() == Some(action)) {
         Some(form) => format!("write this as {form}, with double quotes around a longer name"),
         None if action == "if" => CONDITION_FORMS.into(),

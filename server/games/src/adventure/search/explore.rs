@@ -1,33 +1,42 @@
-//! Walks the tree of a world's states with the real rules.
+//! Searches the tree of a world's states, using the real rules.
 //!
-//! A node keeps only its turn's changes, and one working state is carried from node to node, so a
-//! state costs the same in a world of any size.
+//! A node stores only the changes that its turn made, and one working state is moved from node to
+//! node. A node therefore costs the same in a world of any size.
 
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, BinaryHeap},
 };
 
-use super::{Findings, Goal, relevance::Relevance};
+use super::{Goal, SearchResults, relevance::Relevance};
 use crate::adventure::{
-    rules::{Deed, Refusal, Turn},
-    state::{Change, Entry, State},
+    rules::{PlayerAction, Refusal, Turn},
+    state::{Change, State, UndoEntry},
     world::{DROP, ENTER, Place, TAKE, World},
 };
 
-/// The most states that one pass keeps: about 40 MB.
+/// The most states that one pass keeps, which take about 40 MB.
 pub const MAX_STATES: usize = 100_000;
-/// The most changes that it keeps with them, for worlds whose every turn changes a great deal.
+/// The most changes that one pass keeps. This limits worlds where every turn changes a great deal.
 const MAX_CHANGES: usize = 4 * MAX_STATES;
-/// The most lines of rules, changes and shapes that one pass looks at: a second or so.
+/// The most rule lines, changes and shapes that one pass looks at, which takes about a second.
 const MAX_WORK: usize = 6_000_000;
 
-/// How one pass goes about it.
+/// Which state a pass expands next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// The state with the most progress.
+    Greedy,
+    /// The state nearest the start.
+    BreadthFirst,
+}
+
+/// How one pass searches.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Strategy {
-    /// Goes on from the state in which most has been done, rather than the nearest.
-    pub greedy: bool,
-    /// Tries putting things down, on every page. That is seldom needed, and multiplies the states.
+    pub order: Order,
+    /// Whether to try dropping things, on every page. That is seldom needed, and multiplies the
+    /// states.
     pub drops: bool,
 }
 
@@ -42,8 +51,8 @@ pub enum Stop {
 struct Node {
     parent: usize,
     depth: usize,
-    deed: Option<Deed>,
-    entries: Box<[Entry]>,
+    action: Option<PlayerAction>,
+    entries: Box<[UndoEntry]>,
     fingerprint: u128,
     progress: i32,
 }
@@ -52,10 +61,10 @@ pub struct Explorer<'a, 'w> {
     world: &'w World,
     relevance: &'a Relevance<'w>,
     strategy: Strategy,
-    findings: &'a mut Findings<'w>,
+    results: &'a mut SearchResults<'w>,
     state: State,
     /// The node that `state` is at.
-    at: usize,
+    current: usize,
     nodes: Vec<Node>,
     known: BTreeSet<u128>,
     queue: BinaryHeap<(i32, Reverse<usize>)>,
@@ -68,97 +77,111 @@ impl<'a, 'w> Explorer<'a, 'w> {
         world: &'w World,
         relevance: &'a Relevance<'w>,
         strategy: Strategy,
-        findings: &'a mut Findings<'w>,
+        results: &'a mut SearchResults<'w>,
     ) -> Stop {
         let (state, nodes) = (State::new(world), Vec::new());
         let (known, queue) = Default::default();
-        let (at, work, changes) = (0, 0, 0);
-        Self { world, relevance, strategy, findings, state, at, nodes, known, queue, work, changes }
-            .explore()
+        let (current, work, changes) = (0, 0, 0);
+        Self {
+            world,
+            relevance,
+            strategy,
+            results,
+            state,
+            current,
+            nodes,
+            known,
+            queue,
+            work,
+            changes,
+        }
+        .explore()
     }
 
     fn explore(mut self) -> Stop {
-        // The opening is the root's own turn, and is never taken back.
-        self.attempt(None);
-        while !self.findings.wanted.is_empty() {
+        // The root node's turn is the arrival on the first page, which is never undone.
+        self.try_action(None);
+        while !self.results.wanted.is_empty() {
             let Some((_, Reverse(node))) = self.queue.pop() else { return Stop::NoStatesLeft };
-            self.travel(node);
-            for deed in self.deeds() {
+            self.move_to_node(node);
+            for action in self.actions() {
                 if self.work > MAX_WORK
                     || self.nodes.len() >= MAX_STATES
                     || self.changes > MAX_CHANGES
                 {
-                    return if self.findings.wanted.is_empty() {
+                    return if self.results.wanted.is_empty() {
                         Stop::FoundAll
                     } else {
                         Stop::Limit
                     };
                 }
-                let entries = self.attempt(Some(deed));
+                let entries = self.try_action(Some(action));
                 self.state.undo(&entries);
             }
         }
         Stop::FoundAll
     }
 
-    /// Does a deed, notes what came of it, and gives its changes.
-    fn attempt(&mut self, deed: Option<Deed>) -> Vec<Entry> {
+    /// Performs an action, records the goals that it met and any new state, and returns its
+    /// changes.
+    fn try_action(&mut self, action: Option<PlayerAction>) -> Vec<UndoEntry> {
         let mut turn = Turn::new(self.world, &mut self.state);
-        let done = match &deed {
-            Some(deed) => turn.perform(deed),
+        let done = match &action {
+            Some(action) => turn.perform(action),
             None => turn.begin(),
         };
         self.work += 1 + turn.lines;
-        if let Err(Refusal::Runaway(rule)) = done {
-            self.findings.runaway.get_or_insert(rule);
+        if let Err(Refusal::RuleLoop(rule)) = done {
+            self.results.rule_loop.get_or_insert(rule);
         }
-        let entries = self.state.take_journal();
-        let (mut fingerprint, mut progress, depth) = match self.nodes.get(self.at) {
+        let entries = self.state.take_undo_log();
+        let (mut fingerprint, mut progress, depth) = match self.nodes.get(self.current) {
             Some(node) => (node.fingerprint, node.progress, node.depth + 1),
             None => (0, 0, 0),
         };
-        for &Entry { undo, redo } in &entries {
+        for &UndoEntry { undo, redo } in &entries {
             fingerprint ^= self.relevance.fingerprint(undo) ^ self.relevance.fingerprint(redo);
             progress += self.relevance.progress(redo) - self.relevance.progress(undo);
             match redo {
-                Change::Page(page) => self.findings.meet(Goal::Reach(page)),
+                Change::Page(page) => self.results.meet(Goal::Reach(page)),
                 Change::Shape(shape, now) if !now.hidden && now.place != Place::Nowhere => {
-                    self.findings.meet(Goal::Reveal(shape));
+                    self.results.meet(Goal::Reveal(shape));
                 }
                 _ => {}
             }
         }
         self.work += entries.len();
         if self.state.page() == self.world.end {
-            if self.findings.walkthrough.is_none() {
-                self.findings.walkthrough = Some(self.path(deed));
+            if self.results.walkthrough.is_none() {
+                self.results.walkthrough = Some(self.path(action));
             }
         } else if self.known.insert(fingerprint) {
-            let priority = if self.strategy.greedy { progress } else { 0 };
+            let priority = if self.strategy.order == Order::Greedy { progress } else { 0 };
             self.queue.push((priority, Reverse(self.nodes.len())));
             self.changes += entries.len();
-            let (parent, entries) = (self.at, entries.as_slice().into());
-            self.nodes.push(Node { parent, depth, deed, entries, fingerprint, progress });
+            let (parent, entries) = (self.current, entries.as_slice().into());
+            self.nodes.push(Node { parent, depth, action, entries, fingerprint, progress });
         }
         entries
     }
 
-    /// Every deed that might change something that matters.
-    fn deeds(&mut self) -> BTreeSet<Deed> {
+    /// Lists every action that might change something that matters.
+    fn actions(&mut self) -> BTreeSet<PlayerAction> {
         let (world, state) = (self.world, &self.state);
-        let mut deeds: BTreeSet<_> = state.open_exits(world).into_iter().map(Deed::Go).collect();
+        let mut actions: BTreeSet<_> =
+            state.open_exits(world).into_iter().map(PlayerAction::Go).collect();
         let page = &world.pages[state.page()];
         self.work += page.doors.len() + page.rules.len() + world.rules.len();
-        let lone = page.rules.iter().chain(&world.rules);
-        let lone = lone.filter(|rule| rule.verb != ENTER && rule.changes_things());
-        deeds.extend(lone.map(|rule| Deed::Lone(rule.verb.clone())));
+        let bare = page.rules.iter().chain(&world.rules);
+        let bare = bare.filter(|rule| rule.verb != ENTER && rule.changes_things());
+        actions.extend(bare.map(|rule| PlayerAction::Bare(rule.verb.clone())));
         for id in state.at_hand() {
             let shape = &world.shapes[id];
             self.work += 1 + shape.rules.len();
             for rule in shape.rules.iter().filter(|rule| rule.changes_things()) {
                 let other = rule.object.map(|name| state.resolve(world, name));
                 if other.is_none_or(|other| other.is_some_and(|other| state.is_at_hand(other))) {
-                    deeds.insert(Deed::Act(rule.verb.clone(), id, other.flatten()));
+                    actions.insert(PlayerAction::Act(rule.verb.clone(), id, other.flatten()));
                 }
             }
             let built_in = match state.status(id).place {
@@ -169,20 +192,21 @@ impl<'a, 'w> Explorer<'a, 'w> {
                 _ => None,
             };
             let through = shape.door.map(|_| ENTER);
-            deeds.extend(built_in.into_iter().chain(through).map(|verb| Deed::on(verb, id)));
+            actions
+                .extend(built_in.into_iter().chain(through).map(|verb| PlayerAction::on(verb, id)));
         }
-        deeds
+        actions
     }
 
-    /// Carries the working state to a node, by way of the nearest ancestor that they share.
-    fn travel(&mut self, target: usize) {
+    /// Moves the working state to another node, by way of their nearest common ancestor.
+    fn move_to_node(&mut self, target: usize) {
         let (mut to, mut descent) = (target, Vec::new());
-        while self.at != to {
-            let (here, there) = (&self.nodes[self.at], &self.nodes[to]);
+        while self.current != to {
+            let (here, there) = (&self.nodes[self.current], &self.nodes[to]);
             if here.depth >= there.depth {
                 self.state.undo(&here.entries);
                 self.work += here.entries.len();
-                self.at = here.parent;
+                self.current = here.parent;
             } else {
                 descent.push(there);
                 to = there.parent;
@@ -192,17 +216,17 @@ impl<'a, 'w> Explorer<'a, 'w> {
             self.state.apply(entry.redo);
             self.work += 1;
         }
-        self.at = target;
+        self.current = target;
     }
 
-    /// The deeds from the start to here, and then `last`.
-    fn path(&self, last: Option<Deed>) -> Vec<Deed> {
-        let ancestors = std::iter::successors(self.nodes.get(self.at), |node| {
+    /// Lists the actions from the start to the current node, followed by `last`.
+    fn path(&self, last: Option<PlayerAction>) -> Vec<PlayerAction> {
+        let ancestors = std::iter::successors(self.nodes.get(self.current), |node| {
             (node.depth > 0).then(|| &self.nodes[node.parent])
         });
-        let mut deeds: Vec<_> =
-            last.into_iter().chain(ancestors.filter_map(|node| node.deed.clone())).collect();
-        deeds.reverse();
-        deeds
+        let mut actions: Vec<_> =
+            last.into_iter().chain(ancestors.filter_map(|node| node.action.clone())).collect();
+        actions.reverse();
+        actions
     }
 }

@@ -1,7 +1,8 @@
-//! What could ever happen if nothing were ever lost and every `not` held.
+//! Works out what could ever happen if nothing were ever lost and every `not` condition held.
 //!
-//! That is more than can really happen, so whatever is missing from it is proved impossible. It
-//! takes one pass, and settles the usual faults in worlds with far too many states to list.
+//! That is more than can really happen, so any goal missing from the result is proved impossible.
+//! This takes one pass, and finds the usual faults even in worlds with far too many states to
+//! search.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,7 +16,7 @@ enum Fact {
     Reached(PageId),
     Visible(ShapeId),
     AtHand(ShapeId),
-    /// This and the rest hold of some shape of a name.
+    /// This fact and those below it are true of at least one shape with the name.
     Revealed(NameId),
     Moved(NameId),
     Shown(NameId),
@@ -24,31 +25,31 @@ enum Fact {
     InState(NameId, usize),
 }
 
-/// Implications, each from all of some facts to others.
+/// Forward chaining over implications, each of which says that some facts together imply others.
 #[derive(Default)]
-struct Logic {
-    /// For each: how many of its premises are still unknown, and what then follows.
+struct Implications {
+    /// For each implication, the number of premises still unknown, and the conclusions.
     clauses: Vec<(usize, Vec<Fact>)>,
     waiting_for: BTreeMap<Fact, Vec<usize>>,
     found: Vec<Fact>,
 }
 
-/// The goals that are not proved impossible.
+/// Returns the goals that are not proved impossible.
 pub fn goals(world: &World) -> BTreeSet<Goal> {
-    let mut logic = Logic::default();
-    logic.add([], [Fact::Reached(world.start)]);
-    world.rules.iter().for_each(|rule| logic.add_rule(None, rule));
-    (0..world.pages.len()).for_each(|page| logic.add_page(world, page));
-    (0..world.shapes.len()).for_each(|shape| logic.add_shape(world, shape));
+    let mut implications = Implications::default();
+    implications.add([], [Fact::Reached(world.start)]);
+    world.rules.iter().for_each(|rule| implications.add_rule(None, rule));
+    (0..world.pages.len()).for_each(|page| implications.add_page(world, page));
+    (0..world.shapes.len()).for_each(|shape| implications.add_shape(world, shape));
     let goal = |fact| match fact {
         Fact::Reached(page) => Some(Goal::Reach(page)),
         Fact::Visible(shape) => Some(Goal::Reveal(shape)),
         _ => None,
     };
-    logic.conclude().into_iter().filter_map(goal).collect()
+    implications.conclude().into_iter().filter_map(goal).collect()
 }
 
-impl Logic {
+impl Implications {
     fn add_page(&mut self, world: &World, id: PageId) {
         let (page, reached) = (&world.pages[id], Fact::Reached(id));
         for rule in page.rules.iter().filter(|rule| id != world.end || rule.verb == ENTER) {
@@ -59,12 +60,12 @@ impl Logic {
         }
         let mut exits = page.exits;
         for &door in &page.doors {
-            if let Some((way, to)) = world.shapes[door].door {
-                exits[way as usize] = None;
+            if let Some((direction, to)) = world.shapes[door].door {
+                exits[direction as usize] = None;
                 self.add([reached, Fact::Visible(door)], [Fact::Reached(to)]);
             }
         }
-        let open = Direction::ALL.into_iter().filter_map(|way| exits[way as usize]);
+        let open = Direction::ALL.into_iter().filter_map(|direction| exits[direction as usize]);
         self.add([reached], open.map(Fact::Reached));
     }
 

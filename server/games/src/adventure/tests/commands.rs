@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn a_match_opens_with_the_premise_and_the_start_page() {
-    let game = Game::new(TIDE);
+    let game = TestMatch::new(TIDE);
     let log: Vec<_> = game.0.scene().log.lines().collect();
     assert_eq!(log[..4], ["** Low Tide **", "The premise.", "== The Cellar ==", "Water drips."]);
     assert_eq!([game.hud("page"), game.hud("exits")], ["The Cellar", "south"]);
@@ -12,7 +12,7 @@ fn a_match_opens_with_the_premise_and_the_start_page() {
 
 #[test]
 fn look_tells_how_things_are_now() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     let before = "Water drips.\nSomething gleams.\nYou see: Lever, Oil and Puddle.\nExits: south.";
     assert_reply(game.say("look"), "ok", before);
     game.play("take oil; pull lever");
@@ -26,7 +26,7 @@ fn case_spaces_punctuation_and_small_words_make_no_difference() {
     for line in
         ["take brass key", "  TAKE  the Brass   KEY!? ", "take a \"brass key\".", "get brass"]
     {
-        let mut game = Game::new(TIDE);
+        let mut game = TestMatch::new(TIDE);
         game.play("Go South.");
         assert_eq!(game.say(line), "ok: Taken: Brass Key.");
     }
@@ -34,7 +34,7 @@ fn case_spaces_punctuation_and_small_words_make_no_difference() {
 
 #[test]
 fn a_missing_shape_an_unknown_verb_and_scenery_get_different_replies() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     assert_reply(game.say("take the Gerbil"), "not-found", "no Gerbil here");
     assert_reply(game.say("hop"), "unknown-command", "\"hop\"");
     assert_reply(game.say(" "), "unknown-command", "help");
@@ -50,8 +50,8 @@ fn a_missing_shape_an_unknown_verb_and_scenery_get_different_replies() {
 
 #[test]
 fn a_hidden_shape_is_not_drawn_listed_completed_or_found_and_a_hidden_door_is_shut() {
-    let mut game = Game::new(TIDE);
-    assert!(!game.picture().contains("Hatch"));
+    let mut game = TestMatch::new(TIDE);
+    assert!(!game.screen().contains("Hatch"));
     assert_reply(game.say("look hatch"), "not-found", "hatch");
     assert_reply(game.say("north"), "cannot", "north");
     assert_eq!(game.drag((310, 30), (310, 30)), "");
@@ -63,7 +63,7 @@ fn a_hidden_shape_is_not_drawn_listed_completed_or_found_and_a_hidden_door_is_sh
 
 #[test]
 fn shapes_are_carried_and_left_anywhere() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     assert_eq!(game.say("i"), "ok: You are carrying nothing.");
     game.play("s; pick up iron key; n; take oil");
     assert_eq!(game.hud("possessions"), "Iron Key,Oil");
@@ -76,7 +76,7 @@ fn shapes_are_carried_and_left_anywhere() {
 
 #[test]
 fn a_bare_verb_asks_and_the_next_line_answers_unless_it_is_a_command() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     assert_reply(game.say("take"), "which", "What");
     assert_eq!(game.say("the oil"), "ok: Taken: Oil.");
     assert_reply(game.say("oil"), "unknown-command", "oil");
@@ -93,7 +93,7 @@ fn a_bare_verb_asks_and_the_next_line_answers_unless_it_is_a_command() {
 
 #[test]
 fn a_name_may_hold_the_words_that_commands_use() {
-    let mut game = Game::new(&format!(
+    let mut game = TestMatch::new(&format!(
         "{TIDE}== pages/store.txt
 #PageNumber|2|#PageName|Store|#Shapes|\"Note to Self\"|\"The Man at Arms\"|A|\"Café\"|Chest|Coin|#North|1
 == shapes/note.txt
@@ -110,23 +110,23 @@ fn a_name_may_hold_the_words_that_commands_use() {
 
 #[test]
 fn undo_takes_back_each_turn_that_changed_something() {
-    let mut game = Game::new(TIDE);
-    let mut pictures = Vec::new();
+    let mut game = TestMatch::new(TIDE);
+    let mut screens = Vec::new();
     for command in ["take oil", "pull lever", "s", "use brass key on chest"] {
-        pictures.push(game.picture());
+        screens.push(game.screen());
         game.play(command);
         game.play("look; help");
     }
-    for picture in pictures.into_iter().rev() {
+    for screen in screens.into_iter().rev() {
         game.play("undo");
-        assert_eq!(game.picture(), picture);
+        assert_eq!(game.screen(), screen);
     }
     assert_reply(game.say("undo"), "cannot", "nothing");
 }
 
 #[test]
 fn the_map_names_only_the_pages_visited() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     assert_reply(game.say("map"), "ok", "* The Cellar: S ?");
     game.play("take oil; pull lever; s");
     assert_reply(game.say("map"), "ok", "* Store: N The Cellar\n- The Cellar: N ?, S Store");
@@ -134,7 +134,7 @@ fn the_map_names_only_the_pages_visited() {
 
 #[test]
 fn seats_share_a_world_and_possessions_but_not_questions() {
-    let mut game = Game::of(&testing::pack("adventure", source(TIDE)), 2);
+    let mut game = TestMatch::of(&testing::pack("adventure", source(TIDE)), 2);
     game.say_as(0, "take");
     assert_reply(game.say_as(1, "oil"), "unknown-command", "oil");
     game.say_as(0, "oil");
@@ -143,8 +143,8 @@ fn seats_share_a_world_and_possessions_but_not_questions() {
 }
 
 #[test]
-fn time_called_loses_with_a_score_for_the_pages_found() {
-    let mut game = Game::new(TIDE);
+fn ending_the_match_early_loses_with_a_score_for_the_pages_found() {
+    let mut game = TestMatch::new(TIDE);
     game.play("s");
     game.0.call_time();
     assert_eq!(game.0.scene().phase, Phase::Lost);

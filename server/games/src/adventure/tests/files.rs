@@ -6,14 +6,14 @@ use crate::{
 
 const DOT: &str = "sprite dot|scale 8|frame|kw";
 
-/// The errors of the tide world with one more file, as `code file:line`.
+/// Checks [`TIDE`] with more files added, and lists its errors as `code file:line`.
 fn errors(more: &str) -> Vec<String> {
     let errors = check(&format!("{TIDE}{more}")).errors;
     errors.iter().map(|it| format!("{} {}:{}", it.code, it.file, it.line.unwrap_or(0))).collect()
 }
 
 #[test]
-fn a_sound_world_has_a_summary_and_no_findings() {
+fn a_valid_world_has_a_summary_and_no_findings() {
     let report = check(TIDE);
     assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     assert_eq!((&report.summary["pages"], &report.summary["shapes"]), (&3.into(), &9.into()));
@@ -79,7 +79,7 @@ fn all_faults_are_reported_at_once_with_guesses() {
 
 #[test]
 fn a_world_reads_the_same_however_it_was_saved() {
-    let clean = Game::new(TIDE).say("look");
+    let clean = TestMatch::new(TIDE).say("look");
     let ways: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -95,7 +95,7 @@ fn a_world_reads_the_same_however_it_was_saved() {
         source.insert("Zip/PAGES/CELLAR.TXT~", *b"junk");
         assert_eq!(Adventure.recognises(&source), Likeness::Certain);
         let pack = testing::pack("adventure", source);
-        assert_eq!(Game::of(&pack, 1).say("look"), clean);
+        assert_eq!(TestMatch::of(&pack, 1).say("look"), clean);
         assert_eq!(solve_and_play(&pack), Ok(true));
     }
 }
@@ -111,14 +111,14 @@ fn a_stray_page_is_recognised_and_told_what_it_lacks() {
 #[test]
 fn pictures_give_pages_and_states_their_look_and_shapes_their_size() {
     let wide = "sprite wide|scale 8|frame|kwkw";
-    let mut game = Game::new(&format!(
+    let mut game = TestMatch::new(&format!(
         "{}== art/dot.sprite\n{DOT}\n== art/wide.sprite\n{wide}",
         TIDE.replace("#States|up|down", "#Image|../art/dot.sprite|#States|up|down: WIDE.sprite")
             .replace("|Store|", "|Store|#Image|art\\wide.sprite|")
     ));
     let name = |text: &str| format!("#{}", content_hash(text.replace('|', "\n").as_bytes()));
     let lever =
-        |game: &Game| game.shape("Lever").map(|it| (it.look.sprite.to_string(), it.w, it.h));
+        |game: &TestMatch| game.shape("Lever").map(|it| (it.look.sprite.to_string(), it.w, it.h));
     assert_eq!(lever(&game), Some((name(DOT), 16, 8)));
     game.play("take oil; pull lever");
     assert_eq!(lever(&game), Some((name(wide), 32, 8)));

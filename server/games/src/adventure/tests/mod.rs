@@ -1,4 +1,4 @@
-//! Tests play small worlds through the same `Run` as a room does.
+//! Plays small worlds through the same `Run` that a room uses.
 
 mod commands;
 mod files;
@@ -21,7 +21,7 @@ use crate::{
     testing,
 };
 
-/// A world in one text: `== path` starts a file, and `|` is a line end.
+/// A whole world in one text, where `== path` starts a file and `|` ends a line.
 const TIDE: &str = r#"
 == world.txt
 #Title|Low Tide|#Start|1|#End|Harbour|#Text|The premise.
@@ -47,7 +47,7 @@ const TIDE: &str = r#"
 #ShapeName|Iron Key|#Takeable|yes
 "#;
 
-/// The files of a world in the form of [`TIDE`]. A later file replaces one of its path.
+/// Splits a world in the form of [`TIDE`] into files. A later file replaces one with the same path.
 fn files(text: &str) -> Vec<(String, String)> {
     let file = |part: &str| {
         let (path, body) = part.split_once('\n').unwrap_or((part, ""));
@@ -64,9 +64,9 @@ fn check(text: &str) -> Report {
     Pack::check(&Adventure, source(text)).1
 }
 
-struct Game(Run);
+struct TestMatch(Run);
 
-impl Game {
+impl TestMatch {
     fn new(text: &str) -> Self {
         Self::of(&testing::pack("adventure", source(text)), 1)
     }
@@ -75,7 +75,8 @@ impl Game {
         Self(Run::start(pack, &testing::setup(pack, 0, Some(seats), &[])).unwrap())
     }
 
-    /// Plays a tick, and gives its one reply as `code: text`, if there is one.
+    /// Plays a tick, and returns its reply as `code: text`. The result is empty if there is no
+    /// reply.
     fn send(&mut self, seat: Seat, action: Action) -> String {
         self.0.step(&[Input { seat, action }]);
         let mut replies = self.0.scene().events.iter().filter(|event| event.kind == "say");
@@ -119,7 +120,7 @@ impl Game {
         (rect.x + rect.w / 2, rect.y + rect.h / 2)
     }
 
-    /// A HUD value, with commas in a list.
+    /// Returns a HUD value as text, with commas between a list's items.
     fn hud(&self, name: &str) -> String {
         match self.0.scene().hud.shared.get(name).unwrap() {
             Value::Text(text) => text.to_string(),
@@ -128,8 +129,8 @@ impl Game {
         }
     }
 
-    /// All that is on the screen except the log.
-    fn picture(&self) -> String {
+    /// Describes everything on the screen except the log.
+    fn screen(&self) -> String {
         let scene = self.0.scene();
         format!("{:?}", (&scene.entities, &scene.hud, &scene.stage))
     }
@@ -139,10 +140,10 @@ impl Game {
     }
 }
 
-/// Whether the walkthrough wins, or why there is none.
+/// Returns whether the solver's walkthrough wins. The error says why there is none.
 fn solve_and_play(pack: &Pack) -> Result<bool, String> {
     let inputs = pack.levels.solve(&testing::setup(pack, 0, None, &[]))?;
-    let mut game = Game::of(pack, 1);
+    let mut game = TestMatch::of(pack, 1);
     testing::play(&mut game.0, &inputs, 0);
     Ok(game.is_won())
 }

@@ -5,7 +5,7 @@ const IN_POSSESSIONS: (i32, i32) = (320, 392);
 
 #[test]
 fn a_click_takes_drops_looks_or_goes_through() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     assert_eq!(game.click("Lever"), "ok: A rusty lever.");
     assert_eq!(game.click("Oil"), "ok: Taken: Oil.");
     assert!(POSSESSIONS.contains(game.middle("Oil").0, game.middle("Oil").1));
@@ -17,7 +17,7 @@ fn a_click_takes_drops_looks_or_goes_through() {
 
 #[test]
 fn a_click_rule_comes_first_and_works_in_the_possessions_area() {
-    let mut game = Game::new(&format!(
+    let mut game = TestMatch::new(&format!(
         "{TIDE}== shapes/oil.txt\n#ShapeName|Oil|#Takeable|yes|#On click|say Slosh."
     ));
     assert_eq!(game.click("Oil"), "ok: Slosh.");
@@ -28,7 +28,7 @@ fn a_click_rule_comes_first_and_works_in_the_possessions_area() {
 
 #[test]
 fn a_drag_takes_drops_where_it_ends_slides_or_uses() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     assert_eq!(game.drag(game.middle("Oil"), IN_POSSESSIONS), "ok: Taken: Oil.");
     assert_eq!(game.drag(game.middle("Oil"), (500, 100)), "ok: Dropped: Oil.");
     assert_eq!(game.middle("Oil"), (500, 100));
@@ -41,16 +41,16 @@ fn a_drag_takes_drops_where_it_ends_slides_or_uses() {
 
 #[test]
 fn scenery_does_not_drag() {
-    let mut game = Game::new(TIDE);
-    let before = game.picture();
+    let mut game = TestMatch::new(TIDE);
+    let before = game.screen();
     assert_eq!(game.drag(game.middle("Lever"), (500, 100)), "");
     assert_reply(game.drag(game.middle("Lever"), IN_POSSESSIONS), "cannot", "carry");
-    assert_eq!(game.picture(), before);
+    assert_eq!(game.screen(), before);
 }
 
 #[test]
 fn a_shape_that_is_left_behind_in_mid_drag_is_let_go() {
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     let (x, y) = game.middle("Oil");
     game.send(0, Action::Pointer { x, y, down: true });
     game.play("s");
@@ -60,7 +60,7 @@ fn a_shape_that_is_left_behind_in_mid_drag_is_let_go() {
 #[test]
 fn an_open_exit_has_a_button() {
     use labcade_shared::scene::WidgetStyle::Inset;
-    let mut game = Game::new(TIDE);
+    let mut game = TestMatch::new(TIDE);
     let widgets = game.0.scene().stage.widgets.iter();
     let insets =
         widgets.filter_map(|it| if let Inset { world } = it.style { Some(world) } else { None });
@@ -69,10 +69,10 @@ fn an_open_exit_has_a_button() {
 }
 
 #[test]
-fn every_shape_of_a_crowd_can_be_clicked_on_the_page_and_in_the_possessions_area() {
+fn each_of_many_shapes_can_be_clicked_on_the_page_and_in_the_possessions_area() {
     let names: Vec<_> = (0..40).map(|n| format!("Pebble{n}")).collect();
     let file = |name| format!("\n== shapes/{name}.txt\n#ShapeName|{name}|#Takeable|yes");
-    let mut game = Game::new(&row(&format!(
+    let mut game = TestMatch::new(&row(&format!(
         "== pages/1.txt\n#PageNumber|1|#PageName|One|#Shapes|Rock at 30,330|Far at 9000,-5|{}{}",
         names.join("|"),
         names.iter().map(file).collect::<String>()

@@ -22,7 +22,7 @@ fn random_action(rng: &mut Rng) -> Action {
 }
 
 fn random_play(seed: u64) -> Vec<Scene> {
-    let (mut rng, mut game) = (Rng::seed_from_u64(seed), Game::new(TIDE));
+    let (mut rng, mut game) = (Rng::seed_from_u64(seed), TestMatch::new(TIDE));
     let mut scenes = vec![game.0.scene().clone()];
     while scenes.len() < 400 && !game.is_won() {
         let action = random_action(&mut rng);
@@ -102,16 +102,16 @@ fn random_world(rng: &mut Rng) -> String {
     world
 }
 
-/// Whether any commands at all win, by trying each in every state, with no shortcuts.
+/// Finds out whether any commands win, by trying every command in every state.
 fn can_be_won(pack: &Pack) -> bool {
     let verbs = ["poke $", "take $", "drop $", "use $ on Z"];
     let commands = verbs.iter().flat_map(|verb| THINGS.map(|name| verb.replace('$', name)));
     let commands: Vec<_> = commands.chain(["e", "w", "sing"].map(String::from)).collect();
-    let mut game = Game::of(pack, 1);
-    let snapshot = |game: &mut Game| {
+    let mut game = TestMatch::of(pack, 1);
+    let snapshot = |game: &mut TestMatch| {
         game.say("save");
         let mut save = game.0.take_saves().remove(0).1;
-        // Turns of arrival count up for ever, and no rule can read them.
+        // Arrival numbers grow for ever and no rule can read them, so they are set to zero.
         save.data =
             save.data.split("\"arrival\":").enumerate().fold(String::new(), |all, (n, part)| {
                 if n == 0 {

@@ -10,8 +10,8 @@ fn solved(world: &str) -> Result<bool, String> {
     solve_and_play(&testing::pack("adventure", source(world)))
 }
 
-/// The middle page of the row with a hidden door to the end, and these shapes.
-fn gated(shapes: &str, more: &str) -> String {
+/// Makes the row of three pages, with these shapes and a hidden door to the end on the middle one.
+fn row_with_door(shapes: &str, more: &str) -> String {
     row(&format!(
         "== pages/2.txt\n#PageNumber|2|#PageName|Two|#West|1|#Shapes|Gate 3 e hide|{shapes}\n{more}"
     ))
@@ -40,7 +40,7 @@ fn a_page_with_no_way_in_and_shapes_that_never_show_are_warnings() {
 
 #[test]
 fn a_key_behind_its_own_door_makes_a_world_unwinnable() {
-    let world = gated(
+    let world = row_with_door(
         "Lock",
         "== pages/3.txt\n#PageNumber|3|#PageName|Three|#Shapes|Pin
 == shapes/pin.txt\n#ShapeName|Pin|#Takeable|yes|#On use Lock|show Gate",
@@ -51,7 +51,7 @@ fn a_key_behind_its_own_door_makes_a_world_unwinnable() {
 
 #[test]
 fn a_coin_that_must_be_spent_twice_makes_a_world_unwinnable() {
-    let world = gated(
+    let world = row_with_door(
         "Coin|Slot",
         "== shapes/coin.txt\n#ShapeName|Coin|#Takeable|yes
 == shapes/slot.txt\n#ShapeName|Slot|#States|empty|half
@@ -62,12 +62,13 @@ fn a_coin_that_must_be_spent_twice_makes_a_world_unwinnable() {
 
 #[test]
 fn a_win_that_needs_something_put_down_is_found() {
-    // The weight must lie on another page; or be left, since holding it stops the second rule.
+    // In the first case the weight must lie on the plate's page. In the second it must be dropped,
+    // since holding it blocks the second rule.
     for rules in [
         "#On push|if here Weight|show Gate",
         "#On push|if has Weight|say No.|#On push|if state Plate on|show Gate",
     ] {
-        let world = gated(
+        let world = row_with_door(
             "Plate",
             &format!(
                 "== pages/1.txt\n#PageNumber|1|#PageName|One|#East|2|#Shapes|Weight
@@ -82,7 +83,8 @@ fn a_win_that_needs_something_put_down_is_found() {
 
 #[test]
 fn a_search_that_hits_its_bound_says_so_and_claims_nothing() {
-    // Thirty switches that all matter, and a rule that wants the first both on and off.
+    // The world has thirty switches that all matter, and a rule that needs the first to be both on
+    // and off.
     let switch = |n| {
         format!(
             "== shapes/s{n}.txt\n#ShapeName|S{n}|#States|off|on|#On flip|if state S{n} off|state S{n} on
@@ -90,11 +92,11 @@ fn a_search_that_hits_its_bound_says_so_and_claims_nothing() {
         )
     };
     let names: Vec<_> = (0..30).map(|n| format!("S{n}")).collect();
-    let world = gated(&names.join("|"), &(0..30).map(switch).collect::<String>());
+    let world = row_with_door(&names.join("|"), &(0..30).map(switch).collect::<String>());
     assert_eq!(findings(&world), ["search-limit world.txt:4"]);
 }
 
-/// A corridor in which each page has a crank that opens its door, and a trinket.
+/// Makes a corridor in which each page has a vase, and a crank that opens its door.
 fn corridor(pages: usize) -> String {
     let page = |n: usize| {
         let back = if n == 1 { "-1".into() } else { (n - 1).to_string() };
@@ -116,7 +118,7 @@ fn a_thousand_pages_with_a_puzzle_each_are_checked_solved_saved_and_mapped() {
     assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     let pack = pack.unwrap();
     assert_eq!(solve_and_play(&pack), Ok(true));
-    let mut game = Game::of(&pack, 1);
+    let mut game = TestMatch::of(&pack, 1);
     (0..998).for_each(|_| game.play("crank; e"));
     game.play("save; w; restore; map; crank; e");
     assert!(game.is_won());

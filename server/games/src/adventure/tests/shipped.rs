@@ -1,5 +1,5 @@
-//! The shipped worlds and the manual. Their names and words are read from their files, so that
-//! none is in Rust.
+//! Tests the shipped worlds and the manual. The worlds' names and words are read from their files,
+//! so that none is in the Rust source.
 
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -14,7 +14,7 @@ use crate::{
 const MANUAL: &str = include_str!("../../../../../docs/games/adventure.md");
 const TUTORIAL: &str = include_str!("../../../../../docs/first-world.md");
 
-/// Each block of text in a page of the manual, after the prose that leads up to it.
+/// Lists each `text` block in a page of the manual, with the prose that leads up to it.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     let parts: Vec<_> = page.split("```").collect();
     (1..parts.len()).step_by(2).filter_map(move |index| {
@@ -22,7 +22,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// The `name` with which some prose ends, before its colon.
+/// Returns the name in backticks that some prose ends with, before its colon.
 fn introduced(prose: &str) -> Option<&str> {
     prose.strip_suffix("`:")?.rsplit('`').next()
 }
@@ -44,7 +44,7 @@ fn each_world_is_clean_and_is_won_by_solve_and_by_its_walkthrough_in_the_manual(
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
         let pack = pack.unwrap();
         assert_eq!(solve_and_play(&pack), Ok(true));
-        let mut game = Game::of(&pack, 1);
+        let mut game = TestMatch::of(&pack, 1);
         game.play(&walkthrough(name).join(";"));
         assert!(game.is_won(), "{name}");
     }
@@ -64,7 +64,7 @@ fn each_world_has_ten_pages_and_a_picture_for_every_page_and_every_shape_with_a_
 /// command. The manual gives these figures.
 #[test]
 fn a_command_costs_under_a_kilobyte_on_average_and_thinking_next_to_nothing() {
-    let mut game = Game::of(&testing::shipped_pack("adventure", "bunnies"), 1);
+    let mut game = TestMatch::of(&testing::shipped_pack("adventure", "bunnies"), 1);
     let mut scenes = vec![game.0.scene().clone()];
     for _ in 0..TICKS_PER_SECOND {
         game.0.step(&[]);
@@ -118,7 +118,7 @@ fn the_tutorial_makes_a_world_that_works_as_it_says() {
     let mut commands = "";
     for (prose, block) in blocks(TUTORIAL) {
         if prose.contains("## 2.") {
-            let mut game = Game::of(&load(&files).0.unwrap(), 1);
+            let mut game = TestMatch::of(&load(&files).0.unwrap(), 1);
             game.play("south");
             assert!(game.is_won());
         }
@@ -129,7 +129,7 @@ fn the_tutorial_makes_a_world_that_works_as_it_says() {
     }
     let (pack, report) = load(&files);
     assert_eq!((report.errors, report.warnings), (vec![], vec![]));
-    let mut game = Game::of(&pack.unwrap(), 1);
+    let mut game = TestMatch::of(&pack.unwrap(), 1);
     game.play(&commands.trim().replace('\n', ";"));
     assert!(game.is_won());
 

@@ -1,4 +1,5 @@
-//! A match as a scene. Whatever changes steadily is stated as such, so that it costs no bytes.
+//! Draws a duel as a scene. Anything that changes steadily is given with its rate, so that it costs
+//! no bytes on later ticks.
 
 use labcade_shared::{
     Name, Seat, Tick,
@@ -10,13 +11,13 @@ use labcade_shared::{
 
 use super::{Duel, SEATS, shots::Shot, units::Unit, world::player_id};
 use crate::arena::{
-    cast::Role,
-    gal::{Compass, Mind},
+    gal::{Compass, Interpreter},
+    roles::Role,
 };
 
 const CAMERA: Camera = Camera::Between { targets: [1, 2], margin: 208, min_width: 720 };
 
-/// By character, seat and the gun's pose.
+/// The players' sprites, indexed by character, seat and the gun's pose.
 const PLAYER_SPRITES: [[[&str; 5]; 2]; 2] = [
     [
         ["engineer0.n", "engineer0.ne", "engineer0", "engineer0.se", "engineer0.s"],
@@ -28,7 +29,7 @@ const PLAYER_SPRITES: [[[&str; 5]; 2]; 2] = [
     ],
 ];
 
-/// The sprite of something in its seat's colour.
+/// Returns the sprite for a role, in its seat's colour.
 fn seat_sprite(role: Role, seat: Seat) -> Name {
     let sprites = match role {
         Role::Missile => ["missile0", "missile1"],
@@ -39,7 +40,8 @@ fn seat_sprite(role: Role, seat: Seat) -> Name {
     Name::new_static(sprites[usize::from(seat)])
 }
 
-/// Sprites are drawn pointing up, aslant, ahead, aslant or down, and mirrored for the left.
+/// Returns the index of the pose for a direction: up, diagonally up, level, diagonally down or
+/// down. Sprites are mirrored to point left.
 fn pose(way: Compass) -> usize {
     let (x, y) = way.step();
     (2 + y * (2 - x.abs())) as usize
@@ -56,7 +58,7 @@ fn side(way: Compass) -> Option<Facing> {
         .map(|it| it.1)
 }
 
-/// A percentage that fills by itself until `ready`.
+/// Makes a percentage that clients fill by themselves, and that is full on the tick `ready`.
 fn charge(tick: Tick, ready: Tick, cooldown: Tick) -> Counter {
     let left = ready.saturating_sub(tick);
     let (units, per_tick) = (cooldown.saturating_sub(left) as i32 * 100, i32::from(left > 0) * 100);
@@ -76,8 +78,8 @@ impl Duel {
         scene.entities.extend(world.shots.iter().map(|shot| self.shot_entity(shot)));
         scene.entities.extend(world.platforms.iter().map(|platform| Entity {
             solid: true,
-            body: self.punctual.then(|| platform.shuttle.body()),
-            debug: self.inspect(Role::Platform, None, &platform.mind).into(),
+            body: self.platforms_predictable.then(|| platform.shuttle.body()),
+            debug: self.inspect(Role::Platform, None, &platform.interpreter).into(),
             ..self.entity(platform.id, Role::Platform, platform.deck.hull, platform.deck.moved)
         }));
         scene.entities.extend(world.spots.iter().filter_map(|spot| {
@@ -85,8 +87,8 @@ impl Duel {
             Some(Entity {
                 state: Name::new_static(pickup.name()),
                 animation: Animation::looping(0, 4, 12),
-                debug: self.inspect(Role::Spot, None, &spot.mind).into(),
-                ..self.entity(id, Role::Spot, spot.hull, (0, 0))
+                debug: self.inspect(Role::PickupSpot, None, &spot.interpreter).into(),
+                ..self.entity(id, Role::PickupSpot, spot.hull, (0, 0))
             })
         }));
         self.draw_hud(scene);
@@ -95,10 +97,10 @@ impl Duel {
         }
     }
 
-    fn inspect(&self, role: Role, seat: Option<Seat>, mind: &Mind) -> [Name; 2] {
-        let is_fighters = matches!(role, Role::Player | Role::Gun)
-            && seat.is_some_and(|seat| self.cast.private[usize::from(seat)]);
-        mind.describe(self.cast.get(role, seat), is_fighters)
+    fn inspect(&self, role: Role, seat: Option<Seat>, interpreter: &Interpreter) -> [Name; 2] {
+        let is_private = matches!(role, Role::Player | Role::Gun)
+            && seat.is_some_and(|seat| self.runner.by_role.private[usize::from(seat)]);
+        interpreter.describe(self.runner.by_role.get(role, seat), is_private)
     }
 
     fn entity(&self, id: EntityId, role: Role, hull: Hull, velocity: Vector) -> Entity {
@@ -114,12 +116,15 @@ impl Duel {
             self.entity(player_id(seat), Role::Player, player.avatar.mass.hull, (0, 0));
         let aim = if player.is_alive() { player.gun_pose(tick) } else { Compass::E };
         let sprite = PLAYER_SPRITES[player.character as usize][usize::from(seat)][pose(aim)];
-        let blinking = player.is_alive() && player.is_guarded(tick);
+        let blinking = player.is_alive() && player.is_invulnerable(tick);
         entity.look =
             Look { sprite: Name::new_static(sprite), layer: 2, blinking, ..Look::default() };
         entity.seat = Some(seat);
-        let minds = [(Role::Player, &player.mind), (Role::Gun, &player.gun.mind)];
-        entity.debug = minds.map(|(role, mind)| self.inspect(role, Some(seat), mind)).concat();
+        let interpreters =
+            [(Role::Player, &player.interpreter), (Role::Gun, &player.gun.interpreter)];
+        entity.debug = interpreters
+            .map(|(role, interpreter)| self.inspect(role, Some(seat), interpreter))
+            .concat();
         if !player.is_alive() {
             let (facing, warp) = (player.avatar.facing, player.avatar.mass.warp);
             return Entity { state: Name::new_static("dead"), facing, warp, ..entity };
@@ -128,7 +133,7 @@ impl Duel {
         if self.predictable[usize::from(seat)] {
             entity.body = Some(player.avatar.body());
         } else if aim != player.aim() {
-            // An automaton can shoot behind itself, and is then drawn looking that way.
+            // An automaton can shoot behind its player, who is then drawn facing that way.
             entity.facing = side(aim).unwrap_or(entity.facing);
         }
         entity
@@ -140,7 +145,7 @@ impl Duel {
             if unit.mass.grounded { 0 } else { GRAVITY.min(TOP_SPEED - unit.mass.velocity.1) };
         unit.mass.draw(&mut entity, self.world.ground.terrain(), (0, fall));
         let (sprite, blinking) =
-            (seat_sprite(unit.role, unit.seat), unit.is_failing(self.world.tick));
+            (seat_sprite(unit.role, unit.seat), unit.is_low_on_health(self.world.tick));
         Entity {
             seat: Some(unit.seat),
             facing: unit.facing,
@@ -151,7 +156,7 @@ impl Duel {
             },
             animation: Animation::looping(0, 4, 4),
             look: Look { sprite, layer: 1, blinking, ..Look::default() },
-            debug: self.inspect(unit.role, Some(unit.seat), &unit.mind).into(),
+            debug: self.inspect(unit.role, Some(unit.seat), &unit.interpreter).into(),
             ..entity
         }
     }
@@ -164,7 +169,7 @@ impl Duel {
                 _ => Facing::Down,
             }),
             look: Look { sprite: seat_sprite(shot.role, shot.seat), layer: 1, ..Look::default() },
-            debug: self.inspect(shot.role, Some(shot.seat), &shot.mind).into(),
+            debug: self.inspect(shot.role, Some(shot.seat), &shot.interpreter).into(),
             ..self.entity(shot.id, shot.role, shot.hull, shot.velocity)
         };
         if shot.role == Role::Missile {
@@ -192,7 +197,7 @@ impl Duel {
                 .set("deaths", player.deaths)
                 .set("bullets", player.gun.bullets)
                 .set("magazines", player.gun.magazines)
-                .set("reloading", player.gun.reloaded.is_some() && player.is_alive())
+                .set("reloading", player.gun.reload_done_at.is_some() && player.is_alive())
                 .set("effects", player.effects.names(tick))
                 .set("character", Name::new_static(player.character.name()))
                 .set("pop_charge", ability(0))

@@ -1,11 +1,11 @@
-//! Pickups, and what they do for a while.
+//! Pickups, and their timed effects on players.
 
 use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick, movement::arena::renew_pace};
 
 use super::world::World;
 
 const EFFECT_TICKS: Tick = 8 * TICKS_PER_SECOND;
-/// Shorter than the wait for the next pickup, so that no one can stay shielded.
+/// A shield is shorter than the wait for the next pickup, so that no one can stay shielded.
 const SHIELD_TICKS: Tick = 4 * TICKS_PER_SECOND;
 const AMMO_MAGAZINES: u8 = 2;
 
@@ -35,9 +35,10 @@ impl Pickup {
         ["speed", "damage", "shield", "ammo", "slow", "weak", "vulnerable"][self as usize]
     }
 
-    /// What `Egg` makes in a state. The game's first authors wrote `Pow` for damage, and gave
-    /// their `MalusBlock` the states of the bonuses that its penalties undo.
-    pub fn laid_by(automaton: &str, state: &str) -> Option<Self> {
+    /// Returns the pickup that `Egg` makes in a state, if the state names one. Files for the
+    /// original game write `Pow` for damage, and their `MalusBlock` names each penalty after the
+    /// opposite bonus.
+    pub fn from_state(automaton: &str, state: &str) -> Option<Self> {
         let state = if state == "Pow" { "damage" } else { state };
         let named = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(state))?;
         Some(match (automaton.starts_with("Malus"), named) {
@@ -49,7 +50,7 @@ impl Pickup {
     }
 }
 
-/// When each effect on a player wears off.
+/// The tick on which each effect on a player wears off.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Effects([Tick; Pickup::ALL.len()]);
 
@@ -65,7 +66,7 @@ impl Effects {
 }
 
 impl World {
-    /// Gives `taker` the benefit of a pickup.
+    /// Applies a bonus to `taker`, or a penalty to the opponent.
     pub fn apply(&mut self, pickup: Pickup, taker: Seat) {
         let is_penalty = matches!(pickup, Pickup::Slow | Pickup::Weak | Pickup::Vulnerable);
         let tick = self.tick;

@@ -1,4 +1,4 @@
-//! What the map puts in play: platforms and pickup spots.
+//! Platforms and pickup spots, which are the entities that a map places.
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
@@ -8,19 +8,19 @@ use labcade_shared::{
 use rand::Rng as _;
 
 use super::{
-    Duel,
+    AutomatonRunner,
     effects::Pickup,
-    sight::Viewer,
+    sensors::Observer,
     world::{World, event_at},
 };
 use crate::arena::{
-    cast::Role,
-    gal::{Compass, Direction, Mind, Verb},
+    gal::{Compass, Direction, Interpreter, Verb},
     map::Cell,
+    roles::Role,
 };
 
 const PICKUP_SIZE: i32 = 24 * SUBPIXELS;
-/// From one pickup being taken to its spot having the power for the next.
+/// The ticks after a pickup is taken until `GotPower` holds for its spot again.
 const REFILL_TICKS: Tick = 5 * TICKS_PER_SECOND;
 
 #[derive(Clone, Copy)]
@@ -29,10 +29,10 @@ pub struct Platform {
     pub deck: Deck,
     pub shuttle: Shuttle,
     heading: Compass,
-    /// The moves to the end of its track.
+    /// The number of moves left to the end of the track.
     pub travel: i32,
-    pub mind: Mind,
-    gone: bool,
+    pub interpreter: Interpreter,
+    removed: bool,
 }
 
 impl Platform {
@@ -43,65 +43,70 @@ impl Platform {
             shuttle,
             heading: Compass::towards(shuttle.way).unwrap_or(Compass::E),
             travel: shuttle.ahead,
-            mind: Mind::default(),
-            gone: false,
+            interpreter: Interpreter::default(),
+            removed: false,
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct PickupSpot {
     pub hull: Hull,
     pub pickup: Option<(EntityId, Pickup)>,
-    refilled: Tick,
-    pub mind: Mind,
-    /// Whether its automaton has ended. Its last pickup can still be taken.
-    spent: bool,
+    refills_at: Tick,
+    pub interpreter: Interpreter,
+    /// Whether the spot's automaton has ended. Its last pickup can still be taken.
+    ended: bool,
 }
 
-impl Spot {
+impl PickupSpot {
     pub fn new((col, row): Cell) -> Self {
         let centre = (col * CELL + CELL / 2, row * CELL + CELL / 2);
         let hull = Hull::around(centre, (PICKUP_SIZE, PICKUP_SIZE));
-        Self { hull, pickup: None, refilled: 0, mind: Mind::default(), spent: false }
+        Self {
+            hull,
+            pickup: None,
+            refills_at: 0,
+            interpreter: Interpreter::default(),
+            ended: false,
+        }
     }
 
     pub fn is_ready(&self, tick: Tick) -> bool {
-        self.pickup.is_none() && tick >= self.refilled
+        self.pickup.is_none() && tick >= self.refills_at
     }
 }
 
 impl World {
-    /// Gives a seat every pickup that a box touches, and says whether there was one.
+    /// Gives a seat every pickup that a box touches. Returns true if there was any.
     pub fn collect(&mut self, seat: Seat, reach: Hull) -> bool {
         let mut found = false;
         for index in 0..self.spots.len() {
             let (spot, terrain) = (&mut self.spots[index], self.ground.terrain());
             let hull = spot.hull;
             if let Some((_, pickup)) = spot.pickup.take_if(|_| terrain.overlap(reach, hull)) {
-                (spot.refilled, found) = (self.tick + REFILL_TICKS, true);
+                (spot.refills_at, found) = (self.tick + REFILL_TICKS, true);
                 self.apply(pickup, seat);
                 self.events.push(event_at("pickup", hull).to(seat).coded(pickup.name()));
             }
         }
         found
     }
-}
 
-impl Duel {
-    pub(super) fn step_platforms(&mut self) {
-        for index in 0..self.world.platforms.len() {
-            let mut platform = self.world.platforms[index];
+    pub fn step_platforms(&mut self, runner: &mut AutomatonRunner) {
+        for index in 0..self.platforms.len() {
+            let mut platform = self.platforms[index];
             let hull = platform.deck.hull;
-            let me = Viewer::new(Role::Platform, None, platform.id, hull, platform.heading);
-            let (mind, firing) = self.think(Viewer { index, ..me }, platform.mind);
-            (platform.mind, platform.gone) = (mind, firing.ends);
+            let me = Observer::new(Role::Platform, None, platform.id, hull, platform.heading);
+            let (interpreter, decision) =
+                runner.step(self, Observer { index, ..me }, platform.interpreter);
+            (platform.interpreter, platform.removed) = (interpreter, decision.ends);
             let mut step = None;
-            for (verb, terms) in firing.orders {
+            for (verb, args) in decision.actions {
                 match verb {
-                    Verb::Move => step = terms.way(platform.heading).map(Compass::step),
+                    Verb::Move => step = args.way(platform.heading).map(Compass::step),
                     Verb::Turn => {
-                        let turn = terms.direction.unwrap_or(Direction::BEHIND);
+                        let turn = args.direction.unwrap_or(Direction::BEHIND);
                         platform.heading =
                             turn.resolve(platform.heading).unwrap_or(platform.heading);
                         platform.travel = platform.shuttle.ahead + platform.shuttle.behind;
@@ -112,7 +117,7 @@ impl Duel {
             platform.deck.moved = (0, 0);
             if let Some((x, y)) = step {
                 let (terrain, moved) =
-                    (self.world.ground.terrain(), (x * PLATFORM_SPEED, y * PLATFORM_SPEED));
+                    (self.ground.terrain(), (x * PLATFORM_SPEED, y * PLATFORM_SPEED));
                 let there = hull.shifted(moved.0, moved.1);
                 if !terrain.blocks(there) && (0..terrain.height()).contains(&there.y) {
                     platform.deck =
@@ -120,32 +125,35 @@ impl Duel {
                 }
                 platform.travel = (platform.travel - 1).max(0);
             }
-            self.world.platforms[index] = platform;
+            self.platforms[index] = platform;
         }
-        let World { platforms, ground, .. } = &mut self.world;
-        platforms.retain(|platform| !platform.gone);
+        let World { platforms, ground, .. } = self;
+        platforms.retain(|platform| !platform.removed);
         ground.decks.clear();
         ground.decks.extend(platforms.iter().map(|platform| platform.deck));
     }
 
-    pub(super) fn step_spots(&mut self) {
-        for index in 0..self.world.spots.len() {
-            let mut spot = self.world.spots[index];
-            if spot.spent {
+    pub fn step_spots(&mut self, runner: &mut AutomatonRunner) {
+        for index in 0..self.spots.len() {
+            let mut spot = self.spots[index];
+            if spot.ended {
                 continue;
             }
             let id = spot.pickup.map_or(0, |(id, _)| id);
-            let me = Viewer::new(Role::Spot, None, id, spot.hull, Compass::N);
-            let (mind, firing) = self.think(Viewer { index, ..me }, spot.mind);
-            if spot.pickup.is_none() && firing.orders.iter().any(|(verb, _)| *verb == Verb::Egg) {
-                let automaton = self.cast.get(Role::Spot, None);
-                let named = Pickup::laid_by(&automaton.name, spot.mind.state_name(automaton));
+            let me = Observer::new(Role::PickupSpot, None, id, spot.hull, Compass::N);
+            let (interpreter, decision) =
+                runner.step(self, Observer { index, ..me }, spot.interpreter);
+            if spot.pickup.is_none() && decision.actions.iter().any(|(verb, _)| *verb == Verb::Egg)
+            {
+                let automaton = runner.by_role.get(Role::PickupSpot, None);
+                let named =
+                    Pickup::from_state(&automaton.name, spot.interpreter.state_name(automaton));
                 let pickup = named.unwrap_or_else(|| {
-                    Pickup::ALL[self.rng.random_range(0..Pickup::ALL.len() as u32) as usize]
+                    Pickup::ALL[runner.rng.random_range(0..Pickup::ALL.len() as u32) as usize]
                 });
-                spot.pickup = Some((self.world.new_id(), pickup));
+                spot.pickup = Some((self.new_id(), pickup));
             }
-            self.world.spots[index] = Spot { mind, spent: firing.ends, ..spot };
+            self.spots[index] = PickupSpot { interpreter, ended: decision.ends, ..spot };
         }
     }
 }

@@ -2,47 +2,52 @@
 
 use labcade_shared::{Seat, Tick, scene::Event};
 
-use super::{Duel, player::Player, sight::Viewer, world::player_id};
+use super::{
+    AutomatonRunner,
+    player::Player,
+    sensors::Observer,
+    world::{World, player_id},
+};
 use crate::arena::{
-    cast::Role,
-    gal::{Compass, Direction, Mind, Verb},
+    gal::{Compass, Direction, Interpreter, Verb},
+    roles::Role,
 };
 
 pub const MAGAZINE: u8 = 12;
 const SPARE_MAGAZINES: u8 = 3;
-/// As many as the HUD has room for.
+/// The most spare magazines, which is as many as the HUD has room to show.
 const MAX_MAGAZINES: u8 = 99;
 const SHOT_TICKS: Tick = 11;
 const RELOAD_TICKS: Tick = 50;
 const BULLET_DAMAGE: i32 = 10;
-/// How long the gun is drawn pointing the way of a shot that its automaton aimed.
+/// How long the gun is drawn pointing along a shot that its automaton aimed.
 const POSE_TICKS: Tick = 2 * SHOT_TICKS;
 
 pub struct Gun {
-    pub mind: Mind,
+    pub interpreter: Interpreter,
     pub bullets: u8,
     pub magazines: u8,
-    /// While a magazine is being changed, when that is done.
-    pub reloaded: Option<Tick>,
+    /// The tick on which the current reload finishes, if there is one.
+    pub reload_done_at: Option<Tick>,
     next_shot: Tick,
-    /// Where `Turn` pointed it.
+    /// The direction that `Turn` last pointed the gun in.
     turned: Option<Compass>,
     pose: Option<(Compass, Tick)>,
-    /// Whether its automaton has ended, which leaves its owner unarmed for this life.
-    lost: bool,
+    /// Whether the gun's automaton has ended, which leaves its owner unarmed until the next life.
+    ended: bool,
 }
 
 impl Gun {
     pub fn new(tick: Tick) -> Self {
         Self {
-            mind: Mind::born(tick),
+            interpreter: Interpreter::starting_at(tick),
             bullets: MAGAZINE,
             magazines: SPARE_MAGAZINES,
-            reloaded: None,
+            reload_done_at: None,
             next_shot: 0,
             turned: None,
             pose: None,
-            lost: false,
+            ended: false,
         }
     }
 
@@ -51,11 +56,11 @@ impl Gun {
     }
 
     pub fn can_fire(&self, tick: Tick) -> bool {
-        self.bullets > 0 && self.reloaded.is_none() && tick >= self.next_shot
+        self.bullets > 0 && self.reload_done_at.is_none() && tick >= self.next_shot
     }
 
     pub fn can_reload(&self) -> bool {
-        self.bullets < MAGAZINE && self.magazines > 0 && self.reloaded.is_none()
+        self.bullets < MAGAZINE && self.magazines > 0 && self.reload_done_at.is_none()
     }
 }
 
@@ -64,52 +69,52 @@ impl Player {
         Compass::towards(self.keys.pointing()).or(self.gun.turned).unwrap_or(self.heading)
     }
 
-    /// The way that the gun is drawn pointing.
+    /// Returns the direction that the gun is drawn pointing in.
     pub fn gun_pose(&self, tick: Tick) -> Compass {
         let posed = self.gun.pose.filter(|&(_, until)| tick < until);
         posed.map_or_else(|| self.gun_heading(), |(way, _)| way)
     }
 }
 
-impl Duel {
-    pub(super) fn step_gun(&mut self, seat: Seat) {
-        let tick = self.world.tick;
-        let player = self.world.player_mut(seat);
-        if !player.is_alive() || player.gun.lost {
+impl World {
+    pub fn step_gun(&mut self, seat: Seat, runner: &mut AutomatonRunner) {
+        let tick = self.tick;
+        let player = self.player_mut(seat);
+        if !player.is_alive() || player.gun.ended {
             return;
         }
-        if player.gun.reloaded.take_if(|done| tick >= *done).is_some() {
+        if player.gun.reload_done_at.take_if(|done| tick >= *done).is_some() {
             (player.gun.bullets, player.gun.magazines) = (MAGAZINE, player.gun.magazines - 1);
             // The full magazine shows for a tick, even while `shoot` is held.
             player.gun.next_shot = tick + 1;
         }
-        let (hull, mind) = (player.avatar.mass.hull, player.gun.mind);
-        let me = Viewer::new(Role::Gun, Some(seat), player_id(seat), hull, player.gun_heading());
-        let (mind, firing) = self.think(me, mind);
+        let (hull, interpreter) = (player.avatar.mass.hull, player.gun.interpreter);
+        let me = Observer::new(Role::Gun, Some(seat), player_id(seat), hull, player.gun_heading());
+        let (interpreter, decision) = runner.step(self, me, interpreter);
         let mut wants_reload = false;
-        for (verb, terms) in firing.orders {
-            let player = self.world.player_mut(seat);
+        for (verb, args) in decision.actions {
+            let player = self.player_mut(seat);
             let (heading, gun) = (player.gun_heading(), &mut player.gun);
             match verb {
                 Verb::Turn => {
-                    gun.turned = terms.direction.unwrap_or(Direction::RIGHT).resolve(heading)
+                    gun.turned = args.direction.unwrap_or(Direction::RIGHT).resolve(heading)
                 }
                 Verb::Wizz => wants_reload = true,
                 Verb::Pop if gun.can_fire(tick) => {
-                    let way = terms.way(heading).unwrap_or(heading);
+                    let way = args.way(heading).unwrap_or(heading);
                     (gun.bullets, gun.next_shot) = (gun.bullets - 1, tick + SHOT_TICKS);
                     gun.pose = (way != heading).then_some((way, tick + POSE_TICKS));
-                    self.world.fire_bullet(seat, hull, way.step(), BULLET_DAMAGE);
-                    self.world.events.push(Event::new("shoot"));
+                    self.fire_bullet(seat, hull, way.step(), BULLET_DAMAGE);
+                    self.events.push(Event::new("shoot"));
                 }
                 _ => {}
             }
         }
-        let gun = &mut self.world.player_mut(seat).gun;
-        (gun.mind, gun.lost) = (mind, firing.ends);
-        if (wants_reload || gun.bullets == 0) && gun.can_reload() && !gun.lost {
-            gun.reloaded = Some(tick + RELOAD_TICKS);
-            self.world.events.push(Event::new("reload").to(seat));
+        let gun = &mut self.player_mut(seat).gun;
+        (gun.interpreter, gun.ended) = (interpreter, decision.ends);
+        if (wants_reload || gun.bullets == 0) && gun.can_reload() && !gun.ended {
+            gun.reload_done_at = Some(tick + RELOAD_TICKS);
+            self.events.push(Event::new("reload").to(seat));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A match in play. On each tick the platforms move, then the players and their guns, then
+//! Plays a duel. On each tick the platforms move first, then the players and their guns, then
 //! turrets and raptors, then shots, and last the pickup spots.
 
 mod draw;
@@ -6,8 +6,8 @@ mod effects;
 mod fixtures;
 mod gun;
 mod player;
+mod sensors;
 mod shots;
-mod sight;
 mod stage;
 mod units;
 mod world;
@@ -22,40 +22,64 @@ use labcade_shared::{
 pub use stage::Theme;
 
 use super::{
-    cast::{Cast, Role},
-    gal::{Firing, Mind},
-    map::{Cell, Map},
+    gal::{Decision, Interpreter},
+    map::Map,
+    roles::{AutomataByRole, Role},
 };
 use crate::{
     game::Match,
     play::{Action, Controller, Input, Rng, Setup},
 };
 use player::Character;
-use sight::{Sight, Viewer};
+use sensors::{Observer, Sensors};
 use world::World;
 
 const SEATS: [Seat; 2] = [0, 1];
-/// With more platforms and spots than this, there are more steps and each look has more to go
-/// through, so every step's effort is cut in proportion.
-const UNCROWDED: u32 = 32;
+/// With more platforms and spots than this, every step's effort is cut in proportion. There are
+/// then more steps in a tick, and each condition has more entities to test.
+const FULL_EFFORT_FIXTURES: u32 = 32;
+
+/// Runs entities' automata against the world.
+pub struct AutomatonRunner {
+    by_role: AutomataByRole,
+    rng: Rng,
+}
+
+impl AutomatonRunner {
+    /// Steps one entity's automaton, and returns its new state with what it decided.
+    fn step(
+        &mut self,
+        world: &World,
+        me: Observer,
+        mut interpreter: Interpreter,
+    ) -> (Interpreter, Decision) {
+        let sensors = Sensors { world, by_role: &self.by_role, me };
+        let fixtures = (world.platforms.len() + world.spots.len()) as u32;
+        let limits = (
+            world.tick,
+            me.role.effort() * FULL_EFFORT_FIXTURES / fixtures.max(FULL_EFFORT_FIXTURES),
+        );
+        let decision =
+            interpreter.step(self.by_role.get(me.role, me.seat), &sensors, &mut self.rng, limits);
+        (interpreter, decision)
+    }
+}
 
 pub struct Duel {
     world: World,
-    cast: Cast,
-    rng: Rng,
-    spawns: Vec<Cell>,
+    runner: AutomatonRunner,
     stage: Arc<Stage>,
     /// The last tick of normal time.
     full_time: Tick,
     over: bool,
     /// Whether each seat's client can predict its player.
     predictable: [bool; 2],
-    /// Whether platforms keep to their timetables.
-    punctual: bool,
+    /// Whether platforms run the shipped automaton, so that clients can predict them.
+    platforms_predictable: bool,
 }
 
 impl Duel {
-    pub fn new(map: &Map, theme: Theme, cast: Cast, setup: &Setup) -> Self {
+    pub fn new(map: &Map, theme: Theme, by_role: AutomataByRole, setup: &Setup) -> Self {
         let characters =
             ["character0", "character1"].map(|name| Character::named(setup.option(name)));
         let seconds: Tick = setup.option("duration").parse().unwrap_or_default();
@@ -63,28 +87,17 @@ impl Duel {
             |seat: Seat| setup.seats.get(usize::from(seat)) == Some(&Controller::Person);
         Self {
             world: World::new(map, characters),
-            rng: setup.rng(),
-            spawns: map.spawns.clone(),
             stage: Arc::new(stage::stage(theme, characters)),
             full_time: seconds.saturating_mul(TICKS_PER_SECOND),
             over: false,
             predictable: SEATS
-                .map(|seat| is_person(seat) && cast.is_as_shipped(Role::Player, Some(seat))),
-            punctual: cast.is_as_shipped(Role::Platform, None),
-            cast,
+                .map(|seat| is_person(seat) && by_role.is_as_shipped(Role::Player, Some(seat))),
+            platforms_predictable: by_role.is_as_shipped(Role::Platform, None),
+            runner: AutomatonRunner { by_role, rng: setup.rng() },
         }
     }
 
-    /// Steps the automaton of one entity.
-    fn think(&mut self, me: Viewer, mut mind: Mind) -> (Mind, Firing) {
-        let sight = Sight { world: &self.world, cast: &self.cast, me };
-        let crowd = (self.world.platforms.len() + self.world.spots.len()) as u32;
-        let limits = (self.world.tick, me.role.effort() * UNCROWDED / crowd.max(UNCROWDED));
-        let firing = mind.step(self.cast.get(me.role, me.seat), &sight, &mut self.rng, limits);
-        (mind, firing)
-    }
-
-    /// The seat with more kills, which is the one with fewer deaths.
+    /// Returns the seat with more kills, which is the one with fewer deaths.
     fn leader(&self) -> Option<Seat> {
         let deaths = |seat: Seat| self.world.player(seat).deaths;
         SEATS.into_iter().find(|&seat| deaths(seat) < deaths(1 - seat))
@@ -105,14 +118,19 @@ impl Match for Duel {
             });
             player.keys = player.avatar.held.apply(edges);
         }
-        self.step_platforms();
-        // The seat that moves second sees the other's move, so they take turns at that.
+        let (world, runner) = (&mut self.world, &mut self.runner);
+        world.step_platforms(runner);
+        // The seat that moves second sees the other's move, so the seats take turns to go first.
         let order = if tick.is_multiple_of(2) { [0, 1] } else { [1, 0] };
-        order.into_iter().for_each(|seat| self.step_player(seat));
-        order.into_iter().for_each(|seat| self.step_gun(seat));
-        self.step_units();
-        self.step_shots();
-        self.step_spots();
+        for seat in order {
+            world.step_player(seat, runner);
+        }
+        for seat in order {
+            world.step_gun(seat, runner);
+        }
+        world.step_units(runner);
+        world.step_shots(runner);
+        world.step_spots(runner);
 
         self.over = tick >= self.full_time && self.leader().is_some();
         events.append(&mut self.world.events);

@@ -1,4 +1,4 @@
-//! Players: their lives, their legs and their two abilities.
+//! A player's movement, two abilities, death and respawning.
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
@@ -8,23 +8,27 @@ use labcade_shared::{
 use rand::Rng as _;
 
 use super::{
-    Duel,
+    AutomatonRunner,
     effects::{Effects, Pickup},
     gun::Gun,
-    sight::{REACH, Viewer},
+    sensors::{Observer, REACH},
     world::{Ground, World, event_at, player_id},
 };
-use crate::arena::{
-    cast::Role,
-    gal::{Category, Compass, Direction, Mind, Terms, Verb},
-    map::{Cell, TRAP},
+use crate::{
+    arena::{
+        gal::{BoundArguments, Category, Compass, Direction, Interpreter, Verb},
+        map::{Cell, TRAP},
+        roles::Role,
+    },
+    play::Rng,
 };
 
 pub const FULL_HEALTH: i32 = 100;
 const FLASK_HEALTH: i32 = 40;
 const DEAD_TICKS: Tick = TICKS_PER_SECOND;
 const PROTECTED_TICKS: Tick = 3 * TICKS_PER_SECOND / 2;
-/// Spikes fill the lower half of their cell, and a toe over its edge is forgiven.
+/// Spikes fill the lower half of their cell. A player may overlap their sides by the margin
+/// unharmed.
 const SPIKE_HEIGHT: i32 = CELL / 2;
 const SPIKE_MARGIN: i32 = 5 * SUBPIXELS;
 
@@ -51,7 +55,7 @@ impl Character {
         ["engineer", "wrangler"][self as usize]
     }
 
-    /// What `Pop` and `Wizz` do.
+    /// Returns the abilities that `Pop` and `Wizz` use.
     pub fn abilities(self) -> [Ability; 2] {
         [[Ability::Turret, Ability::Missile], [Ability::Raptor, Ability::Flask]][self as usize]
     }
@@ -70,18 +74,18 @@ impl Ability {
 pub struct Player {
     pub character: Character,
     pub avatar: Avatar,
-    /// What its automaton's directions are relative to.
+    /// The direction that the automaton's relative directions start from.
     pub heading: Compass,
     /// The keys that count as down on this tick.
     pub keys: Keys,
     pub moved: Vector,
-    pub mind: Mind,
+    pub interpreter: Interpreter,
     pub gun: Gun,
     pub health: i32,
     pub effects: Effects,
     pub deaths: u32,
-    /// While it is dead, when it returns.
-    returns: Option<Tick>,
+    /// The tick on which a dead player respawns, or `None` for a living one.
+    respawns_at: Option<Tick>,
     protected_until: Tick,
 }
 
@@ -105,31 +109,31 @@ impl Player {
             heading: Compass::E,
             keys: Keys::default(),
             moved: (0, 0),
-            mind: Mind::default(),
+            interpreter: Interpreter::default(),
             gun: Gun::new(0),
             health: FULL_HEALTH,
             effects: Effects::default(),
             deaths: 0,
-            returns: None,
+            respawns_at: None,
             protected_until: 0,
         }
     }
 
     pub fn is_alive(&self) -> bool {
-        self.returns.is_none()
+        self.respawns_at.is_none()
     }
 
-    /// Whether only a trap can hurt it.
-    pub fn is_guarded(&self, tick: Tick) -> bool {
+    /// Returns true if only a trap can hurt the player.
+    pub fn is_invulnerable(&self, tick: Tick) -> bool {
         tick < self.protected_until || self.effects.has(Pickup::Shield, tick)
     }
 
-    /// The way that its keys point, or else its heading.
+    /// Returns the direction that the player's keys point in, or else the player's heading.
     pub fn aim(&self) -> Compass {
         Compass::towards(self.keys.pointing()).unwrap_or(self.heading)
     }
 
-    /// A dash cannot be steered.
+    /// Turns the player to face a run, except during a dash, which cannot be steered.
     fn run_towards(&mut self, step: i32, tick: Tick) {
         if !self.avatar.is_dashing(tick) {
             self.face(step);
@@ -143,9 +147,9 @@ impl Player {
 
 impl World {
     pub fn kill(&mut self, seat: Seat, cause: &'static str) {
-        let returns = Some(self.tick + DEAD_TICKS);
+        let respawns_at = Some(self.tick + DEAD_TICKS);
         let player = self.player_mut(seat);
-        (player.health, player.effects, player.returns) = (0, Effects::default(), returns);
+        (player.health, player.effects, player.respawns_at) = (0, Effects::default(), respawns_at);
         player.deaths += 1;
         let mass = &mut player.avatar.mass;
         (mass.velocity, mass.carry) = ((0, 0), (0, 0));
@@ -153,14 +157,14 @@ impl World {
         self.events.push(event_at(Event::DEATH, hull).to(seat).coded(cause));
     }
 
-    fn use_ability(&mut self, seat: Seat, which: usize, terms: Terms) -> bool {
+    fn use_ability(&mut self, seat: Seat, which: usize, args: BoundArguments) -> bool {
         let tick = self.tick;
         let player = self.player_mut(seat);
         if !player.avatar.use_ability(which, tick) {
             return false;
         }
         let (ability, hull) = (player.character.abilities()[which], player.avatar.mass.hull);
-        let way = terms.way(player.aim()).unwrap_or(player.heading);
+        let way = args.way(player.aim()).unwrap_or(player.heading);
         let side = if way.step().0 == 0 { player.avatar.facing.step().0 } else { way.step().0 };
         match ability {
             Ability::Flask => player.health = (player.health + FLASK_HEALTH).min(FULL_HEALTH),
@@ -173,98 +177,96 @@ impl World {
     }
 
     fn touches_spikes(&self, hull: Hull) -> bool {
-        // Shifting the box up, instead of the spikes down, leaves a test of whole cells.
+        // Shortening the player's box, instead of the spikes, lets this test whole cells.
         let (x, w) = (hull.x + SPIKE_MARGIN, hull.w - 2 * SPIKE_MARGIN);
         let exposed = Hull { x, w, y: hull.y, h: hull.h - (CELL - SPIKE_HEIGHT) };
         self.ground.terrain().covers(exposed, TRAP)
     }
-}
 
-impl Duel {
-    pub(super) fn step_player(&mut self, seat: Seat) {
-        let player = self.world.player(seat);
-        if let Some(returns) = player.returns {
-            if self.world.tick >= returns {
-                self.respawn(seat);
+    pub fn step_player(&mut self, seat: Seat, runner: &mut AutomatonRunner) {
+        let player = self.player(seat);
+        if let Some(respawns_at) = player.respawns_at {
+            if self.tick >= respawns_at {
+                self.respawn(seat, &mut runner.rng);
             }
             return;
         }
         let (id, before) = (player_id(seat), player.avatar.mass);
-        let me = Viewer::new(Role::Player, Some(seat), id, before.hull, player.heading);
-        let (mind, firing) = self.think(me, player.mind);
-        let intent = self.carry_out(seat, &firing.orders);
+        let me = Observer::new(Role::Player, Some(seat), id, before.hull, player.heading);
+        let (interpreter, decision) = runner.step(self, me, player.interpreter);
+        let intent = self.perform_actions(seat, &decision.actions);
 
-        let world = &mut self.world;
-        let player = &mut world.players[usize::from(seat)];
-        player.mind = mind;
-        if player.avatar.step(intent, world.ground.terrain(), world.tick) {
-            world.events.push(Event::new("jump").to(seat));
+        let player = &mut self.players[usize::from(seat)];
+        player.interpreter = interpreter;
+        if player.avatar.step(intent, self.ground.terrain(), self.tick) {
+            self.events.push(Event::new("jump").to(seat));
         }
         let after = player.avatar.mass;
-        world.player_mut(seat).moved =
-            world.displacement(before.hull, after.hull, before.warp != after.warp);
-        world.collect(seat, after.hull);
-        if firing.ends {
-            world.kill(seat, "automaton");
-        } else if world.touches_spikes(after.hull) {
-            world.kill(seat, "trap");
+        self.player_mut(seat).moved =
+            self.displacement(before.hull, after.hull, before.warp != after.warp);
+        self.collect(seat, after.hull);
+        if decision.ends {
+            self.kill(seat, "automaton");
+        } else if self.touches_spikes(after.hull) {
+            self.kill(seat, "trap");
         }
     }
 
-    /// Does what needs no legs, and says what the legs are to do.
-    fn carry_out(&mut self, seat: Seat, orders: &[(Verb, Terms)]) -> Intent {
-        let (world, mut intent, mut hands_busy) = (&mut self.world, None::<Intent>, false);
-        for &(verb, terms) in orders {
-            let player = &mut world.players[usize::from(seat)];
+    /// Performs the actions that are not movement, and returns the movement that the rest ask for.
+    fn perform_actions(&mut self, seat: Seat, actions: &[(Verb, BoundArguments)]) -> Intent {
+        let (mut intent, mut used_ability_or_pickup) = (None::<Intent>, false);
+        for &(verb, args) in actions {
+            let player = &mut self.players[usize::from(seat)];
             let hull = player.avatar.mass.hull;
             match verb {
                 Verb::Move => {
-                    let (x, y) = terms.way(player.heading).map_or((0, 0), Compass::step);
+                    let (x, y) = args.way(player.heading).map_or((0, 0), Compass::step);
                     let intent = intent.get_or_insert_default();
                     intent.run = if x == 0 { intent.run } else { x };
                     (intent.jump, intent.drop) = (intent.jump || y < 0, intent.drop || y > 0);
-                    player.run_towards(x, world.tick);
+                    player.run_towards(x, self.tick);
                 }
-                Verb::Jump if world.tick >= player.avatar.dash_ready => {
-                    let Some(way) = terms.way(player.aim()) else { continue };
+                Verb::Jump if self.tick >= player.avatar.dash_ready => {
+                    let Some(way) = args.way(player.aim()) else { continue };
                     player.face(way.step().0);
                     if intent.get_or_insert_default().dash.replace(way.step()).is_none() {
-                        world.events.push(event_at("dash", hull).to(seat));
+                        self.events.push(event_at("dash", hull).to(seat));
                     }
                 }
                 Verb::Turn => {
-                    let turn = terms.direction.unwrap_or(Direction::RIGHT);
+                    let turn = args.direction.unwrap_or(Direction::RIGHT);
                     player.heading = turn.resolve(player.heading).unwrap_or(player.heading);
                     player.avatar.face(player.heading.step().0);
                 }
-                Verb::Pick if matches!(terms.category, None | Some(Category::Pickable)) => {
-                    hands_busy |= world.collect(seat, hull.grown(REACH));
+                Verb::Pick if matches!(args.category, None | Some(Category::Pickable)) => {
+                    used_ability_or_pickup |= self.collect(seat, hull.grown(REACH));
                 }
-                Verb::Pop => hands_busy |= world.use_ability(seat, 0, terms),
-                Verb::Wizz => hands_busy |= world.use_ability(seat, 1, terms),
+                Verb::Pop => used_ability_or_pickup |= self.use_ability(seat, 0, args),
+                Verb::Wizz => used_ability_or_pickup |= self.use_ability(seat, 1, args),
                 _ => {}
             }
         }
-        let player = &mut world.players[usize::from(seat)];
-        // A step that is spent on the hands must not cut a jump short, so the legs carry on.
-        if intent.is_none() && hands_busy {
-            player.run_towards(player.avatar.intent.run, world.tick);
+        let player = &mut self.players[usize::from(seat)];
+        // A step spent on an ability or a pickup must not cut a jump short, so the last movement
+        // continues.
+        if intent.is_none() && used_ability_or_pickup {
+            player.run_towards(player.avatar.intent.run, self.tick);
             return player.avatar.intent;
         }
         intent.unwrap_or_default()
     }
 
-    fn respawn(&mut self, seat: Seat) {
-        let spawn = self.spawns[self.rng.random_range(0..self.spawns.len() as u32) as usize];
-        let (old, tick) = (self.world.player(seat), self.world.tick);
-        let mut new = Player::new(old.character, spawn, &self.world.ground);
+    fn respawn(&mut self, seat: Seat, rng: &mut Rng) {
+        let spawn = self.spawns[rng.random_range(0..self.spawns.len() as u32) as usize];
+        let (old, tick) = (self.player(seat), self.tick);
+        let mut new = Player::new(old.character, spawn, &self.ground);
         (new.deaths, new.keys, new.protected_until) =
             (old.deaths, old.keys, tick + PROTECTED_TICKS);
-        (new.mind, new.gun) = (Mind::born(tick), Gun::new(tick));
-        // Dying is no way round a cooldown.
+        (new.interpreter, new.gun) = (Interpreter::starting_at(tick), Gun::new(tick));
+        // Cooldowns carry over, so that dying does not skip them.
         (new.avatar.held, new.avatar.ability_ready) = (old.avatar.held, old.avatar.ability_ready);
         new.avatar.mass.warp = old.avatar.mass.warp.wrapping_add(1);
-        self.world.events.push(event_at("spawn", new.avatar.mass.hull).to(seat));
-        *self.world.player_mut(seat) = new;
+        self.events.push(event_at("spawn", new.avatar.mass.hull).to(seat));
+        *self.player_mut(seat) = new;
     }
 }

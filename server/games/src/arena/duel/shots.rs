@@ -1,5 +1,5 @@
-//! Bullets and missiles. A shot's move stops at the first thing that it meets, and on the next
-//! tick its automaton senses that thing as `Here`, wherever it has gone since.
+//! Bullets and missiles. A shot's move stops at the first thing that it meets. On the next tick its
+//! automaton senses that thing as `Here`, even if the thing has moved.
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
@@ -8,22 +8,22 @@ use labcade_shared::{
 };
 
 use super::{
-    Duel,
-    sight::Viewer,
+    AutomatonRunner,
+    sensors::Observer,
     world::{LETHAL, Victim, World, event_at},
 };
 use crate::arena::{
-    cast::Role,
-    gal::{Compass, Direction, Mind, Terms, Verb},
+    gal::{BoundArguments, Compass, Direction, Interpreter, Verb},
+    roles::Role,
 };
 
 pub const BULLET_SIZE: i32 = 6 * SUBPIXELS;
 const MISSILE_SIZE: i32 = 12 * SUBPIXELS;
-/// In pixels a tick.
+/// These speeds are in pixels a tick.
 const BULLET_SPEED: i32 = 14;
 const MISSILE_SPEED: i32 = 7;
 const MAX_SPEED: i32 = 256;
-/// On a map that wraps, a shot that met nothing would otherwise fly for ever.
+/// Shots have lifetimes because the map wraps, so one that met nothing would fly for ever.
 const BULLET_TICKS: Tick = 3 * TICKS_PER_SECOND / 2;
 const MISSILE_TICKS: Tick = 4 * TICKS_PER_SECOND;
 /// A sweep advances by less than the smallest shot, so it cannot step over anything.
@@ -32,7 +32,7 @@ const SWEEP_STEP: i32 = 4 * SUBPIXELS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contact {
     Wall,
-    Foe(Victim),
+    Enemy(Victim),
 }
 
 #[derive(Clone, Copy)]
@@ -41,15 +41,15 @@ pub struct Shot {
     pub role: Role,
     pub seat: Seat,
     pub hull: Hull,
-    /// The way it flies, at any length.
+    /// The direction of flight, as a vector of any length.
     course: Vector,
-    /// Its speed on this tick.
+    /// The shot's velocity on this tick.
     pub velocity: Vector,
-    pub mind: Mind,
+    pub interpreter: Interpreter,
     pub expires: Tick,
     pub contact: Option<Contact>,
     damage: i32,
-    gone: bool,
+    removed: bool,
 }
 
 impl Shot {
@@ -66,10 +66,11 @@ impl Shot {
         }
     }
 
-    fn velocity_for(&self, terms: Terms) -> Vector {
+    fn velocity_for(&self, args: BoundArguments) -> Vector {
         let usual = if self.role == Role::Missile { MISSILE_SPEED } else { BULLET_SPEED };
-        let speed = i64::from(terms.number.unwrap_or(usual).clamp(0, MAX_SPEED) * SUBPIXELS);
-        // Scaled up, so that the root of a one-step diagonal is not rounded down to 1.
+        let speed = i64::from(args.number.unwrap_or(usual).clamp(0, MAX_SPEED) * SUBPIXELS);
+        // The vector is scaled up so that the length of a one-step diagonal is not rounded down to
+        // 1.
         let (x, y) = (i64::from(self.course.0) << 8, i64::from(self.course.1) << 8);
         let length = (x * x + y * y).isqrt().max(1);
         ((x * speed / length) as i32, (y * speed / length) as i32)
@@ -82,15 +83,15 @@ impl World {
             id: self.new_id(),
             role: Role::Bullet,
             seat,
-            // Inside whoever fires it, so never inside a wall or past one.
+            // A shot starts inside whoever fires it, so it never starts inside a wall or past one.
             hull: Hull::around(from.centre(), (BULLET_SIZE, BULLET_SIZE)),
             course,
             velocity: (0, 0),
-            mind: Mind::born(self.tick),
+            interpreter: Interpreter::starting_at(self.tick),
             expires: self.tick + BULLET_TICKS,
             contact: None,
             damage,
-            gone: false,
+            removed: false,
         };
         self.shots.push(shot);
     }
@@ -103,7 +104,8 @@ impl World {
         }
     }
 
-    /// Moves a shot and its targets through this tick together, up to the first contact.
+    /// Moves a shot through this tick, allowing for its targets' movement, and stops at the first
+    /// contact.
     fn sweep(&self, shot: &mut Shot) {
         let (terrain, start) = (self.ground.terrain(), shot.hull);
         let size = |(x, y): Vector| x.abs().max(y.abs());
@@ -111,9 +113,9 @@ impl World {
             size(terrain.offset(start, hull))
                 <= size(shot.velocity) + size(moved) + hull.h + start.h
         };
-        let foes: Vec<_> =
-            self.foes(Some(shot.seat)).filter(|foe| near(foe.hull, foe.moved)).collect();
-        let fastest = foes.iter().map(|foe| size(foe.moved)).max().unwrap_or(0);
+        let enemies: Vec<_> =
+            self.enemies(Some(shot.seat)).filter(|enemy| near(enemy.hull, enemy.moved)).collect();
+        let fastest = enemies.iter().map(|enemy| size(enemy.moved)).max().unwrap_or(0);
         let steps = (size(shot.velocity) + fastest) / SWEEP_STEP + 1;
         let along = |hull: Hull, (x, y): Vector, step: i32| {
             hull.shifted(x * step / steps, y * step / steps)
@@ -124,10 +126,10 @@ impl World {
                 return Some(Contact::Wall);
             }
             shot.hull = there;
-            let mut foes = foes.iter();
-            let met =
-                foes.find(|foe| terrain.overlap(there, along(foe.hull, foe.moved, step - steps)));
-            met.map(|foe| Contact::Foe(foe.victim))
+            let mut enemies = enemies.iter();
+            let met = enemies
+                .find(|enemy| terrain.overlap(there, along(enemy.hull, enemy.moved, step - steps)));
+            met.map(|enemy| Contact::Enemy(enemy.victim))
         });
         shot.hull.x = terrain.span().wrap(shot.hull.x);
         if shot.contact.is_some() {
@@ -135,55 +137,53 @@ impl World {
         }
     }
 
-    fn strike(&mut self, shot: &Shot, terms: Terms) {
+    fn strike(&mut self, shot: &Shot, args: BoundArguments) {
         let terrain = self.ground.terrain();
-        let touched = self.foes(Some(shot.seat)).filter(|foe| {
-            shot.contact == Some(Contact::Foe(foe.victim)) || terrain.overlap(shot.hull, foe.hull)
+        let touched = self.enemies(Some(shot.seat)).filter(|enemy| {
+            shot.contact == Some(Contact::Enemy(enemy.victim))
+                || terrain.overlap(shot.hull, enemy.hull)
         });
-        let victim = touched.map(|foe| foe.victim).find(|victim| victim.is(terms.category));
+        let victim = touched.map(|enemy| enemy.victim).find(|victim| victim.is(args.category));
         if let Some(victim) = victim {
             self.hurt(victim, shot.seat, shot.damage, shot.role.kind());
         }
     }
-}
 
-impl Duel {
-    pub(super) fn step_shots(&mut self) {
-        for index in 0..self.world.shots.len() {
-            let mut shot = self.world.shots[index];
-            let me = Viewer::new(shot.role, Some(shot.seat), shot.id, shot.hull, shot.heading());
-            let (mind, firing) = self.think(Viewer { index, ..me }, shot.mind);
-            (shot.mind, shot.velocity, shot.gone) = (mind, (0, 0), firing.ends);
-            for (verb, terms) in firing.orders {
+    pub fn step_shots(&mut self, runner: &mut AutomatonRunner) {
+        for index in 0..self.shots.len() {
+            let mut shot = self.shots[index];
+            let me = Observer::new(shot.role, Some(shot.seat), shot.id, shot.hull, shot.heading());
+            let (interpreter, decision) =
+                runner.step(self, Observer { index, ..me }, shot.interpreter);
+            (shot.interpreter, shot.velocity, shot.removed) = (interpreter, (0, 0), decision.ends);
+            for (verb, args) in decision.actions {
                 match verb {
-                    Verb::Move if terms.direction != Some(Direction::Here) => {
-                        shot.steer(terms.direction.unwrap_or(Direction::AHEAD));
-                        shot.velocity = shot.velocity_for(terms);
+                    Verb::Move if args.direction != Some(Direction::Here) => {
+                        shot.steer(args.direction.unwrap_or(Direction::AHEAD));
+                        shot.velocity = shot.velocity_for(args);
                     }
-                    Verb::Turn => shot.steer(terms.direction.unwrap_or(Direction::RIGHT)),
+                    Verb::Turn => shot.steer(args.direction.unwrap_or(Direction::RIGHT)),
                     Verb::Hit | Verb::Explode => {
-                        self.world.strike(&shot, terms);
-                        shot.gone |= verb == Verb::Explode;
+                        self.strike(&shot, args);
+                        shot.removed |= verb == Verb::Explode;
                     }
                     _ => {}
                 }
             }
-            let world = &mut self.world;
-            if !shot.gone {
-                world.sweep(&mut shot);
+            if !shot.removed {
+                self.sweep(&mut shot);
             }
             // A player can jump well above the map, and can shoot and be shot there.
-            let sky =
-                world.players.iter().map(|player| player.avatar.mass.hull.y).fold(0, i32::min);
+            let sky = self.players.iter().map(|player| player.avatar.mass.hull.y).fold(0, i32::min);
             let left_the_map =
-                shot.hull.bottom() < sky || shot.hull.y >= world.ground.terrain().height();
-            shot.gone |= world.tick >= shot.expires;
-            if shot.gone && shot.role == Role::Missile {
-                world.events.push(event_at("explosion", shot.hull));
+                shot.hull.bottom() < sky || shot.hull.y >= self.ground.terrain().height();
+            shot.removed |= self.tick >= shot.expires;
+            if shot.removed && shot.role == Role::Missile {
+                self.events.push(event_at("explosion", shot.hull));
             }
-            shot.gone |= left_the_map;
-            world.shots[index] = shot;
+            shot.removed |= left_the_map;
+            self.shots[index] = shot;
         }
-        self.world.shots.retain(|shot| !shot.gone);
+        self.shots.retain(|shot| !shot.removed);
     }
 }

@@ -1,4 +1,4 @@
-//! The picture's layout: a HUD for each seat on either side of the clock, over the arena.
+//! Lays out the screen. Above the arena is the clock, with one seat's HUD on each side.
 
 use labcade_shared::{
     Seat,
@@ -58,7 +58,7 @@ pub fn stage(theme: Theme, characters: [Character; 2]) -> Stage {
         height: HEIGHT as u16,
         background: INK,
         field: Rect::new(0, HUD_HEIGHT, WIDTH, HEIGHT - HUD_HEIGHT),
-        // It stands still: one that followed the camera would jump at the seam.
+        // The sky does not scroll, since it would jump where the map wraps.
         backdrops: vec![(themed("sky"), 0)],
         tiles: vec![
             (BLOCK.into(), themed("block")),
@@ -74,7 +74,7 @@ pub fn stage(theme: Theme, characters: [Character; 2]) -> Stage {
     }
 }
 
-/// Laid out for seat 0, and mirrored for seat 1.
+/// Makes one seat's HUD. The positions are written for seat 0, and mirrored for seat 1.
 fn seat_widgets((seat, character): (Seat, Character)) -> Vec<Widget> {
     use WidgetStyle::{Bar, Icons, Percent, Plain, PlayerName};
     let own = SEAT_COLOURS[usize::from(seat)];

@@ -1,4 +1,4 @@
-//! Everything in a match that automata sense and act on, and how harm is done.
+//! Holds everything in a duel that automata sense and act on, and applies damage.
 
 use labcade_shared::{
     Seat, Tick,
@@ -9,17 +9,20 @@ use labcade_shared::{
 use super::{
     SEATS,
     effects::Pickup,
-    fixtures::{Platform, Spot},
+    fixtures::{PickupSpot, Platform},
     player::{Character, Player},
     shots::Shot,
     units::Unit,
 };
-use crate::arena::{gal::Category, map::Map};
+use crate::arena::{
+    gal::Category,
+    map::{Cell, Map},
+};
 
-/// More than any health, even when halved.
+/// An amount of damage that exceeds any health, even when it is halved.
 pub const LETHAL: i32 = 1_000;
 
-/// What bodies stand on and bump into.
+/// The blocks and platforms that bodies stand on and bump into.
 pub struct Ground {
     pub grid: Grid,
     pub decks: Vec<Deck>,
@@ -31,13 +34,15 @@ impl Ground {
     }
 }
 
-/// Cooldowns and lifetimes bound the shots and units, whatever their automata do.
+/// The state of a duel. Cooldowns and lifetimes limit the number of shots and units, whatever their
+/// automata do.
 pub struct World {
     pub tick: Tick,
     pub ground: Ground,
+    pub spawns: Vec<Cell>,
     pub players: [Player; 2],
     pub platforms: Vec<Platform>,
-    pub spots: Vec<Spot>,
+    pub spots: Vec<PickupSpot>,
     pub units: Vec<Unit>,
     pub shots: Vec<Shot>,
     pub events: Vec<Event>,
@@ -52,7 +57,7 @@ pub enum Victim {
 }
 
 impl Victim {
-    /// Whether an action that is limited to `category` may be aimed at it by its enemy.
+    /// Returns true if an enemy's action that is limited to `category` may hit this victim.
     pub fn is(self, category: Option<Category>) -> bool {
         match category {
             None | Some(Category::Adversary | Category::Killable) => true,
@@ -62,7 +67,7 @@ impl Victim {
     }
 }
 
-/// A victim, where it is and how it got there on this tick.
+/// A possible victim, with its box and how far it moved on this tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub victim: Victim,
@@ -74,7 +79,7 @@ pub fn player_id(seat: Seat) -> EntityId {
     EntityId::from(seat) + 1
 }
 
-/// An event at the middle of a box.
+/// Makes an event at the middle of a box.
 pub fn event_at(kind: &'static str, hull: Hull) -> Event {
     let (x, y) = hull.centre();
     Event::new(kind).at(x.div_euclid(SUBPIXELS), y.div_euclid(SUBPIXELS))
@@ -92,9 +97,10 @@ impl World {
             tick: 0,
             players: [0, 1].map(|seat| Player::new(characters[seat], map.spawns[seat], &ground)),
             ground,
+            spawns: map.spawns.clone(),
             last_id: player_id(1) + platforms.len() as EntityId,
             platforms,
-            spots: map.spots.iter().copied().map(Spot::new).collect(),
+            spots: map.spots.iter().copied().map(PickupSpot::new).collect(),
             units: Vec::new(),
             shots: Vec::new(),
             events: Vec::new(),
@@ -114,8 +120,8 @@ impl World {
         self.last_id
     }
 
-    /// The living players and units that are against a seat; with none, all of them.
-    pub fn foes(&self, of: Option<Seat>) -> impl Iterator<Item = Target> + Clone {
+    /// Lists the living players and units that oppose a seat. With no seat, it lists them all.
+    pub fn enemies(&self, of: Option<Seat>) -> impl Iterator<Item = Target> + Clone {
         let against = move |seat: Seat| of != Some(seat);
         let seats =
             SEATS.into_iter().filter(move |&seat| against(seat) && self.player(seat).is_alive());
@@ -123,7 +129,7 @@ impl World {
             let Player { avatar, moved, .. } = self.player(seat);
             Target { victim: Victim::Player(seat), hull: avatar.mass.hull, moved: *moved }
         });
-        let units = self.units.iter().filter(move |unit| against(unit.seat) && !unit.gone);
+        let units = self.units.iter().filter(move |unit| against(unit.seat) && !unit.removed);
         players.chain(units.map(|unit| Target {
             victim: Victim::Unit(unit.id),
             hull: unit.mass.hull,
@@ -131,7 +137,7 @@ impl World {
         }))
     }
 
-    /// Does damage for `attacker`, by the effects that are on both sides now.
+    /// Damages a victim, allowing for the effects that are on it and on `attacker`.
     pub fn hurt(&mut self, victim: Victim, attacker: Seat, damage: i32, cause: &'static str) {
         let tick = self.tick;
         let factor = |player: &Player, effect| 1 + i32::from(player.effects.has(effect, tick));
@@ -140,28 +146,29 @@ impl World {
         match victim {
             Victim::Player(seat) if self.player(seat).is_alive() => {
                 let player = self.player_mut(seat);
-                let (hull, guarded) = (player.avatar.mass.hull, player.is_guarded(tick));
-                if !guarded {
+                let (hull, invulnerable) = (player.avatar.mass.hull, player.is_invulnerable(tick));
+                if !invulnerable {
                     player.health -= damage * factor(player, Pickup::Vulnerable);
                 }
                 if player.health <= 0 {
                     self.kill(seat, cause);
                 } else {
                     self.events
-                        .push(event_at(if guarded { "block" } else { "hit" }, hull).to(seat));
+                        .push(event_at(if invulnerable { "block" } else { "hit" }, hull).to(seat));
                 }
             }
             Victim::Player(_) => {}
             Victim::Unit(id) => {
                 if let Some(unit) = self.units.iter_mut().find(|unit| unit.id == id) {
-                    unit.wear(damage);
+                    unit.take_damage(damage);
                     self.events.push(event_at("spark", unit.mass.hull));
                 }
             }
         }
     }
 
-    /// How far a body went on this tick; nowhere if it came back at the top.
+    /// Returns how far a body moved on this tick. Falling out and coming back at the top counts as
+    /// no move.
     pub fn displacement(&self, before: Hull, after: Hull, warped: bool) -> Vector {
         if warped { (0, 0) } else { self.ground.terrain().offset(before, after) }
     }

@@ -1,4 +1,4 @@
-//! `arena.json`.
+//! Reads `arena.json`.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,10 @@ use labcade_shared::{Seat, movement::arena::KEY_NAMES};
 use super::{read_automata, read_map};
 use crate::{
     arena::{
-        Venue,
-        cast::{self, Automata, Cast, Role},
+        ArenaPack,
         duel::Theme,
         gal::GalKey,
+        roles::{self, Automata, AutomataByRole, Role},
     },
     pack::{
         Finding, PackFiles, Report, closest_name,
@@ -20,7 +20,7 @@ use crate::{
 
 const FIELDS: [&str; 6] = ["name", "map", "automata", "behaviour", "keys", "theme"];
 
-pub fn load(source: &PackFiles, file: &str, report: &mut Report) -> Option<Venue> {
+pub fn load(source: &PackFiles, file: &str, report: &mut Report) -> Option<ArenaPack> {
     let root = report.ok_or_report(source.text(file).and_then(|text| json::parse(file, &text)))?;
     let mut config = Config { source, file, report };
     config.fields(&root, "arena.json", &FIELDS)?;
@@ -33,28 +33,29 @@ pub fn load(source: &PackFiles, file: &str, report: &mut Report) -> Option<Venue
     let map = root.get("map").and_then(|node| config.file_named(node));
     let map = map.and_then(|map| read_map(source, map, config.report));
     let theme = root.get("theme").and_then(|node| config.theme(node)).unwrap_or_default();
-    let mut cast = Cast::default();
+    let mut by_role = AutomataByRole::default();
     if let Some(keys) = root.get("keys") {
-        config.keys(keys, &mut cast);
+        config.keys(keys, &mut by_role);
     }
     let (gal_file, automata) = match root.get("automata") {
         Some(node) => {
             let gal_file = config.file_named(node)?;
             (gal_file, read_automata(source, gal_file, config.report)?)
         }
-        None => ("default.gal", cast::SHIPPED.clone()),
+        None => ("default.gal", roles::SHIPPED.clone()),
     };
     let behaviour = root.get("behaviour").or_else(|| root.get("behavior"));
-    let parts = behaviour.and_then(|node| config.behaviour(node)).unwrap_or_default();
-    config.assign(&parts, gal_file, &automata, &mut cast);
+    let assignments = behaviour.and_then(|node| config.behaviour(node)).unwrap_or_default();
+    config.assign(&assignments, gal_file, &automata, &mut by_role);
     if root.get("automata").is_some() {
-        config.warn_of_unused(&parts, gal_file, &automata);
+        config.warn_of_unused(&assignments, gal_file, &automata);
     }
-    Some(Venue { map: map?, theme, cast })
+    Some(ArenaPack { map: map?, theme, by_role })
 }
 
-/// What `behaviour` names for each role. Both seats sort before one seat, which so overrides.
-type Parts<'a> = BTreeMap<(Role, Option<Seat>), &'a Node>;
+/// The automaton that `behaviour` names for each role. An entry for both seats sorts before one for
+/// a single seat, so the single seat's entry wins.
+type Behaviour<'a> = BTreeMap<(Role, Option<Seat>), &'a Node>;
 
 struct Config<'a> {
     source: &'a PackFiles,
@@ -67,7 +68,7 @@ impl<'a> Config<'a> {
         self.report.error("json", self.file, Some(node.line), message);
     }
 
-    /// An object's fields by lower-case name, with a warning for each that is not known.
+    /// Lists an object's known fields by lower-case name, and warns of each unknown one.
     fn fields<'n>(
         &mut self,
         node: &'n Node,
@@ -117,7 +118,7 @@ impl<'a> Config<'a> {
         theme
     }
 
-    fn keys(&mut self, node: &Node, cast: &mut Cast) {
+    fn keys(&mut self, node: &Node, by_role: &mut AutomataByRole) {
         let tables = match node.items() {
             None => [node, node],
             Some([first, second]) => [first, second],
@@ -125,7 +126,7 @@ impl<'a> Config<'a> {
                 return self.fault(node, "a list of keys has two objects, one a seat".into());
             }
         };
-        for (table, keys) in tables.into_iter().zip(&mut cast.keys) {
+        for (table, keys) in tables.into_iter().zip(&mut by_role.keys) {
             for (name, value) in self.fields(table, "keys", &KEY_NAMES).unwrap_or_default() {
                 let text = value.text().map_or_else(|| value.to_string(), String::from);
                 let spellings = [text.clone(), text.to_lowercase(), text.to_uppercase()];
@@ -141,8 +142,8 @@ impl<'a> Config<'a> {
         }
     }
 
-    fn behaviour<'n>(&mut self, node: &'n Node) -> Option<Parts<'n>> {
-        let mut kinds = BTreeMap::from([("spot".to_owned(), (Role::Spot, None))]);
+    fn behaviour<'n>(&mut self, node: &'n Node) -> Option<Behaviour<'n>> {
+        let mut kinds = BTreeMap::from([("spot".to_owned(), (Role::PickupSpot, None))]);
         for role in Role::ALL {
             kinds.insert(role.kind().into(), (role, None));
             for seat in (0..2).filter(|_| role.belongs_to_a_seat()) {
@@ -154,24 +155,31 @@ impl<'a> Config<'a> {
         Some(fields.filter_map(|(kind, value)| Some((*kinds.get(&kind)?, value))).collect())
     }
 
-    fn assign(&mut self, parts: &Parts<'_>, gal_file: &str, automata: &Automata, cast: &mut Cast) {
-        for (&(role, seat), node) in parts {
+    fn assign(
+        &mut self,
+        assignments: &Behaviour<'_>,
+        gal_file: &str,
+        automata: &Automata,
+        by_role: &mut AutomataByRole,
+    ) {
+        for (&(role, seat), node) in assignments {
             let Some(name) = self.text(node, "the name of an automaton") else { continue };
-            let found = cast::find(self.file, Some(node.line), automata, name);
+            let found = roles::find(self.file, Some(node.line), automata, name);
             if let Some(automaton) = self.report.ok_or_report(found) {
                 role.lint(gal_file, automaton, self.report);
-                cast.assign(role, seat, automaton);
+                by_role.assign(role, seat, automaton);
             }
         }
     }
 
-    /// Someone who writes a `Bullet` expects bullets to run it.
-    fn warn_of_unused(&mut self, parts: &Parts<'_>, gal_file: &str, automata: &Automata) {
+    /// Warns of an automaton that has a role's name but is not used. Someone who writes a `Bullet`
+    /// expects bullets to run it.
+    fn warn_of_unused(&mut self, assignments: &Behaviour<'_>, gal_file: &str, automata: &Automata) {
         for role in Role::ALL {
             let (kind, name) = (role.kind(), role.automaton_name());
-            let settled =
-                parts.iter().any(|(part, node)| part.0 == role || node.text() == Some(name));
-            if let Some(automaton) = cast::named(automata, name).filter(|_| !settled) {
+            let is_assigned =
+                assignments.iter().any(|(key, node)| key.0 == role || node.text() == Some(name));
+            if let Some(automaton) = roles::named(automata, name).filter(|_| !is_assigned) {
                 let message = format!(
                     r#"nothing runs {name}; to use it, add "{kind}": "{name}" to behaviour"#
                 );

@@ -1,18 +1,18 @@
-//! From a pack, or a lone map or `.gal` file, to an arena.
+//! Loads an arena from a pack, or from a single map or `.gal` file.
 
 mod config;
 mod text_map;
 mod tiled_map;
-mod tiled_screen;
+mod tiled_sanitizer;
 
 use std::sync::Arc;
 
 use super::{
-    Venue,
-    cast::{self, Automata, Cast, Role},
+    ArenaPack,
     duel::Theme,
     gal,
     map::Map,
+    roles::{self, Automata, AutomataByRole, Role},
 };
 use crate::{
     game::{Likeness, json_or_txt},
@@ -21,9 +21,9 @@ use crate::{
 
 const CONFIG: &str = "arena.json";
 /// Fields that no other game's JSON has.
-const CONFIG_MARKS: [&str; 5] =
+const CONFIG_FIELDS: [&str; 5] =
     ["\"map\"", "\"automata\"", "\"behaviour\"", "\"behavior\"", "\"keys\""];
-/// Where a lone `.gal` file plays.
+/// The map that a single `.gal` file is played on.
 pub const DEFAULT_MAP: &str = include_str!("../../../../../levels/arena/foundry/map.txt");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,8 @@ enum Format {
 }
 
 impl Format {
-    /// By the file's extension or else by its text, since an uploaded file may have no name.
+    /// Tells a file's format by its extension, or else by its text, since an upload may have no
+    /// name.
     fn of(source: &PackFiles, name: &str) -> Self {
         let extensions = [("json", Self::Config), ("gal", Self::Gal), ("tmx", Self::Tiled)];
         if let Some((_, format)) = extensions.iter().find(|(end, _)| has_extension(name, end)) {
@@ -51,7 +52,7 @@ impl Format {
     }
 }
 
-/// The file that says what a source is.
+/// Finds the file that loading starts from.
 fn main_file(source: &PackFiles) -> Option<&str> {
     let first = |extension| source.candidates(extension).first().copied();
     let is_map = |name: &&str| {
@@ -67,11 +68,11 @@ pub fn likeness(source: &PackFiles) -> Likeness {
     let Some(name) = main_file(source) else { return Likeness::None };
     let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-    // A folder of another game's levels may hold a stray file of ours.
+    // A folder of another game's levels may hold a stray arena file, so a folder is rated lower.
     let ours = if source.entry.is_some() { Likeness::Exclusive } else { Likeness::Certain };
     match Format::of(source, name) {
         Format::Config if file_name(name).eq_ignore_ascii_case(CONFIG) => Likeness::Exclusive,
-        Format::Config if has_any(&CONFIG_MARKS) => Likeness::Certain,
+        Format::Config if has_any(&CONFIG_FIELDS) => Likeness::Certain,
         Format::Config => Likeness::None,
         Format::Gal if has_extension(name, "gal") => ours,
         Format::Tiled if has_extension(name, "tmx") || has_any(&["<map "]) => ours,
@@ -92,7 +93,7 @@ pub fn guess_extension(text: &str) -> &'static str {
     }
 }
 
-pub fn load(source: &PackFiles, report: &mut Report) -> Option<Venue> {
+pub fn load(source: &PackFiles, report: &mut Report) -> Option<ArenaPack> {
     let Some(name) = main_file(source) else {
         report.error("missing-file", CONFIG, None, "there is no arena.json, map or .gal file");
         return None;
@@ -102,26 +103,31 @@ pub fn load(source: &PackFiles, report: &mut Report) -> Option<Venue> {
         Format::Gal => text_map::read("map.txt", DEFAULT_MAP, &mut Report::default()),
         Format::Tiled | Format::Text => read_map(source, name, report),
     };
-    let mut cast = Cast::default();
+    let mut by_role = AutomataByRole::default();
     for file in source.candidates("gal") {
         if Format::of(source, file) == Format::Gal {
-            cast_by_name(file, &read_automata(source, file, report)?, &mut cast, report);
+            assign_by_name(file, &read_automata(source, file, report)?, &mut by_role, report);
         }
     }
-    Some(Venue { map: map?, theme: Theme::default(), cast })
+    Some(ArenaPack { map: map?, theme: Theme::default(), by_role })
 }
 
-/// With no `arena.json`, an automaton replaces the shipped one of its name. If none has such a
-/// name, the first plays seat 0, so that any file shows what it does.
-fn cast_by_name(file: &str, automata: &Automata, cast: &mut Cast, report: &mut Report) {
-    let namesake = |role: Role| Some((role, cast::named(automata, role.automaton_name())?));
-    let namesakes: Vec<_> = Role::ALL.into_iter().filter_map(namesake).collect();
-    if let Some(first) = automata.first().filter(|_| namesakes.is_empty()) {
-        cast.assign(Role::Player, Some(0), first);
+/// Assigns automata when there is no `arena.json`. Each replaces the shipped one of the same name.
+/// If none has such a name, the first plays seat 0, so that any file shows what it does.
+fn assign_by_name(
+    file: &str,
+    automata: &Automata,
+    by_role: &mut AutomataByRole,
+    report: &mut Report,
+) {
+    let same_name = |role: Role| Some((role, roles::named(automata, role.automaton_name())?));
+    let matches: Vec<_> = Role::ALL.into_iter().filter_map(same_name).collect();
+    if let Some(first) = automata.first().filter(|_| matches.is_empty()) {
+        by_role.assign(Role::Player, Some(0), first);
     }
-    for (role, automaton) in namesakes {
+    for (role, automaton) in matches {
         role.lint(file, automaton, report);
-        cast.assign(role, None, automaton);
+        by_role.assign(role, None, automaton);
     }
 }
 
@@ -130,10 +136,10 @@ pub fn check_fighter(source: &PackFiles, report: &mut Report) {
         return report.error("missing-file", "", None, "a fighter is a .gal file");
     };
     let Some(automata) = read_automata(source, file, report) else { return };
-    if let Some(player) = report.ok_or_report(cast::find(file, None, &automata, "Player")) {
+    if let Some(player) = report.ok_or_report(roles::find(file, None, &automata, "Player")) {
         Role::Player.lint(file, player, report);
     }
-    match cast::named(&automata, "Gun") {
+    match roles::named(&automata, "Gun") {
         Some(gun) => Role::Gun.lint(file, gun, report),
         None => {
             let message = "there is no automaton named Gun, so only a key can make it shoot";

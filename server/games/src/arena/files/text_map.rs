@@ -1,16 +1,16 @@
-//! Maps drawn in characters.
+//! Reads maps that are drawn in characters.
 
 use labcade_shared::movement::arena::BLOCK;
 
 use crate::{
-    arena::map::{self, Berth, Map, SPAWN, SPOT, TRAP},
+    arena::map::{self, Map, PlatformPlacement, SPAWN, SPOT, TRAP},
     game::Likeness,
     pack::{Finding, Report},
 };
 
 const SYMBOLS: &str = "#^Ss?-|.";
 
-/// How much a text looks like a map, allowing for a few wrong characters.
+/// Judges how much a text looks like a map, allowing for a few wrong characters.
 pub fn likeness(text: &str) -> Likeness {
     let marks = || text.chars().filter(|mark| !mark.is_whitespace());
     let known = marks().filter(|mark| SYMBOLS.contains(*mark)).count();
@@ -29,19 +29,23 @@ pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
     // A last row of spaces is air if it is as wide as the map, and otherwise a stray line.
     while lines.pop_if(|last| last.trim().is_empty() && width(last) < cols.max(1)).is_some() {}
     let mut grid = report.ok_or_report(map::blank(file, cols, lines.len()))?;
-    let mut berths = Vec::<Berth>::new();
+    let mut placements = Vec::<PlatformPlacement>::new();
     for (line, row) in lines.iter().zip(0..) {
         let mut previous = ' ';
         for (symbol, col) in line.chars().zip(0..) {
-            match (symbol, berths.last_mut()) {
+            match (symbol, placements.last_mut()) {
                 (' ' | '.', _) => {}
                 ('#', _) => grid.set(col, row, BLOCK),
                 ('^', _) => grid.set(col, row, TRAP),
                 ('S' | 's', _) => grid.set(col, row, SPAWN),
                 ('?', _) => grid.set(col, row, SPOT),
-                ('-' | '|', Some(berth)) if symbol == previous => berth.cells_wide += 1,
+                ('-' | '|', Some(placement)) if symbol == previous => placement.cells_wide += 1,
                 ('-' | '|', _) => {
-                    berths.push(Berth { cell: (col, row), cells_wide: 1, vertical: symbol == '|' });
+                    placements.push(PlatformPlacement {
+                        cell: (col, row),
+                        cells_wide: 1,
+                        vertical: symbol == '|',
+                    });
                 }
                 _ => {
                     let message = format!(
@@ -62,5 +66,5 @@ pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
         );
         report.warn("trailing-space", file, Some(line as u32 + 1), message);
     }
-    Map::new(file, grid, &berths, report)
+    Map::new(file, grid, &placements, report)
 }

@@ -1,19 +1,19 @@
-//! Maps made in Tiled. Whatever the size of its tiles, each becomes one cell.
+//! Reads maps made in Tiled. Each tile becomes one cell, whatever its size.
 
 use std::{io, path::Path};
 
 use labcade_shared::{movement::arena::BLOCK, scene::Grid};
 use tiled::{Layer, LayerType, Loader, Object, ObjectShape, ResourceReader, TileLayer};
 
-use super::tiled_screen::screen;
+use super::tiled_sanitizer::sanitize;
 use crate::{
-    arena::map::{self, AIR, Berth, Cell, Map, SPAWN, SPOT, TRAP},
+    arena::map::{self, AIR, Cell, Map, PlatformPlacement, SPAWN, SPOT, TRAP},
     pack::{Finding, MAX_FILE_BYTES, PackFiles, Report},
 };
 
-/// The most that a map and the tilesets and templates that it names may come to.
+/// The most bytes in a map together with the tilesets and templates that it names.
 const MAX_READ_BYTES: usize = 4 * MAX_FILE_BYTES;
-/// Objects with a class; each trap may cover the whole map.
+/// The most objects with a class. Each costs time, since a trap may cover the whole map.
 const MAX_OBJECTS: usize = 2_000;
 /// How many spawn points are chosen for a map that has none.
 const CHOSEN_SPAWNS: usize = 8;
@@ -25,29 +25,30 @@ pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Option<Map> 
     let tiles = layers.iter().find_map(|(layer, _)| layer.as_tile_layer());
     let (grid, origin) = report.ok_or_report(blocks(file, &tmx, tiles))?;
     let tile_size = (tmx.tile_width.max(1).into(), tmx.tile_height.max(1).into());
-    let mut plan = Plan { grid, origin, tile_size, berths: Vec::new() };
+    let mut builder = MapBuilder { grid, origin, tile_size, placements: Vec::new() };
 
     let groups =
         layers.iter().filter_map(|(layer, offset)| Some((layer.as_object_layer()?, *offset)));
     let objects = groups.flat_map(|(group, offset)| group.objects().map(move |it| (it, offset)));
-    let classed = objects.filter_map(|(object, offset)| Some((tile_of(&object)?, object, offset)));
-    for (count, (tile, object, offset)) in classed.enumerate() {
+    let with_class =
+        objects.filter_map(|(object, offset)| Some((tile_of(&object)?, object, offset)));
+    for (count, (tile, object, offset)) in with_class.enumerate() {
         if count == MAX_OBJECTS {
             report.error("too-large", file, None, format!("the limit is {MAX_OBJECTS} objects"));
             return None;
         }
-        if plan.place(tile, &object, offset).is_none() {
+        if builder.place(tile, &object, offset).is_none() {
             let message =
                 format!("object {} is off the map or buried, and is left out", object.id());
             report.warn("misplaced", file, None, message);
         }
     }
-    if map::cells_of(&plan.grid, SPAWN).is_empty() {
-        plan.choose_spawns();
+    if map::cells_of(&builder.grid, SPAWN).is_empty() {
+        builder.choose_spawns();
         let message = "there are no objects of class spawn, so players start on free floor";
         report.warn("no-spawn", file, None, message);
     }
-    Map::new(file, plan.grid, &plan.berths, report)
+    Map::new(file, builder.grid, &builder.placements, report)
 }
 
 fn parse(source: &PackFiles, file: &str) -> Result<tiled::Map, Finding> {
@@ -59,10 +60,11 @@ fn parse(source: &PackFiles, file: &str) -> Result<tiled::Map, Finding> {
     })
 }
 
-/// What the crate knows the map as, so that the paths it asks for are relative to the map.
+/// The path by which the `tiled` crate knows the map. It has no folder, so the paths that the crate
+/// asks for are relative to the map.
 const MAP_PATH: &str = "\0";
 
-/// Gives the crate screened files from the pack, and keeps the reason for a refusal.
+/// Gives the `tiled` crate sanitized files from the pack, and keeps the reason for any refusal.
 struct PackReader<'a> {
     source: &'a PackFiles,
     map: &'a str,
@@ -71,7 +73,7 @@ struct PackReader<'a> {
 }
 
 impl PackReader<'_> {
-    fn screened(&mut self, wanted: &str) -> Result<String, Finding> {
+    fn sanitized(&mut self, wanted: &str) -> Result<String, Finding> {
         let found =
             if wanted == MAP_PATH { Some(self.map) } else { self.source.find(self.map, wanted) };
         let file = found.ok_or_else(|| Finding::missing_file(self.map, None, wanted))?;
@@ -81,7 +83,7 @@ impl PackReader<'_> {
             let message = "with its tilesets and templates, the map is over the limit of 4 MiB";
             return Err(Finding::new("too-large", self.map, None, message));
         }
-        screen(file, text.trim_start_matches(' '))
+        sanitize(file, text.trim_start_matches(' '))
     }
 }
 
@@ -90,25 +92,25 @@ impl ResourceReader for PackReader<'_> {
     type Error = io::Error;
 
     fn read_from(&mut self, path: &Path) -> io::Result<Self::Resource> {
-        self.screened(&path.to_string_lossy()).map(io::Cursor::new).map_err(|fault| {
+        self.sanitized(&path.to_string_lossy()).map(io::Cursor::new).map_err(|fault| {
             self.fault = Some(fault);
             io::ErrorKind::InvalidData.into()
         })
     }
 }
 
-/// Tiled's pixels.
+/// A position or size in Tiled's pixels.
 type Point = (i64, i64);
 
-/// The one place where Tiled's floats are met.
-fn whole(x: f32, y: f32) -> Point {
+/// Rounds Tiled's coordinates. No other code in the games handles a float.
+fn round_point(x: f32, y: f32) -> Point {
     ((x.round() as i32).into(), (y.round() as i32).into())
 }
 
 /// Takes layers out of their groups, each with its offset.
 fn flatten<'m>(layers: Vec<Layer<'m>>, above: Point, into: &mut Vec<(Layer<'m>, Point)>) {
     for layer in layers {
-        let own = whole(layer.offset_x, layer.offset_y);
+        let own = round_point(layer.offset_x, layer.offset_y);
         let offset = (above.0 + own.0, above.1 + own.1);
         match layer.layer_type() {
             LayerType::Group(group) => flatten(group.layers().collect(), offset, into),
@@ -117,7 +119,8 @@ fn flatten<'m>(layers: Vec<Layer<'m>>, above: Point, into: &mut Vec<(Layer<'m>, 
     }
 }
 
-/// The grid, and which of Tiled's cells is its first: an infinite map may reach left or up.
+/// Returns the grid of blocks, and the Tiled cell at its top left. An infinite map may extend left
+/// of or above Tiled's origin.
 fn blocks(
     file: &str,
     tmx: &tiled::Map,
@@ -151,7 +154,7 @@ fn blocks(
 
 const PLATFORM: u8 = b'-';
 
-/// What an object stands for, by its class, its tile's class or its name.
+/// Tells what an object stands for, by its class, its tile's class or its name.
 fn tile_of(object: &Object<'_>) -> Option<u8> {
     let inherited = object.get_tile().and_then(|tile| tile.get_tile()?.user_type.clone());
     let names = [&object.user_type, &inherited.unwrap_or_default(), &object.name];
@@ -164,14 +167,14 @@ fn tile_of(object: &Object<'_>) -> Option<u8> {
     }
 }
 
-struct Plan {
+struct MapBuilder {
     grid: Grid,
     origin: Cell,
     tile_size: Point,
-    berths: Vec<Berth>,
+    placements: Vec<PlatformPlacement>,
 }
 
-impl Plan {
+impl MapBuilder {
     fn cell(&self, (x, y): Point) -> Cell {
         let along = |at: i64, size: i64, origin: i32| {
             (at.div_euclid(size) - i64::from(origin)).clamp(-1, i16::MAX.into()) as i32
@@ -181,13 +184,14 @@ impl Plan {
 
     fn place(&mut self, tile: u8, object: &Object<'_>, offset: Point) -> Option<()> {
         let (w, h) = match object.shape {
-            ObjectShape::Rect { width, height } => whole(width, height),
+            ObjectShape::Rect { width, height } => round_point(width, height),
             _ => (0, 0),
         };
-        let (x, y) = whole(object.x, object.y);
+        let (x, y) = round_point(object.x, object.y);
         // An object that shows a tile is placed by its bottom edge.
         let (x, y) = (x + offset.0, y + offset.1 - if object.get_tile().is_some() { h } else { 0 });
-        // Half a cell in from each edge, so that a box drawn a little off the grid still fits it.
+        // The box is shrunk by half a cell at each edge, so that one drawn a little off the grid
+        // still covers the right cells.
         let inset = (w.min(self.tile_size.0) / 2, h.min(self.tile_size.1) / 2);
         let first = self.cell((x + inset.0, y + inset.1));
         let last = self.cell((x + w - inset.0 - 1, y + h - inset.1 - 1));
@@ -197,7 +201,11 @@ impl Plan {
             PLATFORM => {
                 self.grid.get(first.0, first.1).filter(|&tile| tile != BLOCK)?;
                 let vertical = h > w || object.name.to_lowercase().contains("vertical");
-                self.berths.push(Berth { cell: first, cells_wide: last.0 - first.0 + 1, vertical });
+                self.placements.push(PlatformPlacement {
+                    cell: first,
+                    cells_wide: last.0 - first.0 + 1,
+                    vertical,
+                });
             }
             TRAP => {
                 let rows = first.1..=last.1.min(self.grid.rows() - 1);

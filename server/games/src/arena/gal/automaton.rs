@@ -1,26 +1,26 @@
-//! An automaton, ready to run.
+//! The parsed form of an automaton.
 
 use labcade_shared::Name;
 
 use super::{
-    lexer::Place,
-    words::{Category, Direction, GalKey, Sense, Verb},
+    lexer::Position,
+    words::{Category, Direction, GalKey, Predicate, Verb},
 };
 
-/// Read-only, and shared by every entity that runs it.
+/// A parsed automaton. It is read-only, and shared by every entity that runs it.
 #[derive(Debug)]
 pub struct Automaton {
     pub name: Name,
-    pub(super) place: Place,
-    /// The initial state is the first.
+    pub(super) place: Position,
+    /// Every state, the initial one first.
     pub(super) states: Vec<State>,
-    /// The states that head a mode, among which `(_)` draws.
+    /// The states that head a mode. The target `(_)` picks one of these at random.
     pub(super) modes: Vec<usize>,
-    /// As written.
+    /// Every transition, in the order written.
     pub(super) transitions: Vec<Transition>,
     /// The transitions of `* (_)`.
     pub(super) anywhere: Vec<usize>,
-    /// Its tokens after its name, without layout or comments.
+    /// The tokens after the automaton's name, without layout or comments.
     pub(super) body: String,
 }
 
@@ -33,18 +33,18 @@ impl Automaton {
         self.transitions.len()
     }
 
-    /// Whether the two differ only in name, layout and comments.
+    /// Returns true if two automata differ only in name, layout and comments.
     pub fn same_as(&self, other: &Self) -> bool {
         self.body == other.body
     }
 
-    /// Every action as written, with its line.
+    /// Lists every action in the order written, with its line.
     pub fn verbs(&self) -> impl Iterator<Item = (Verb, u32)> {
         let choices = self.transitions.iter().flat_map(|transition| &transition.choices);
         choices.flat_map(|choice| &choice.actions).map(|action| (action.verb, action.line))
     }
 
-    /// The transitions that a state tries, in order, each with its index.
+    /// Lists the transitions that a state tries, in order, each with its index.
     pub(super) fn tried_in(&self, state: usize) -> impl Iterator<Item = (usize, &Transition)> {
         let indices = self.states[state].transitions.iter().chain(&self.anywhere);
         indices.map(|&index| (index, &self.transitions[index]))
@@ -54,22 +54,22 @@ impl Automaton {
 #[derive(Debug)]
 pub struct State {
     pub name: Name,
-    /// The automaton's name and its own, for the inspector.
+    /// The names of the automaton and the state, as the inspector shows them.
     pub label: Name,
-    /// Where it is first named.
-    pub named_at: Place,
-    /// Where it first heads a mode.
-    pub mode_at: Option<Place>,
+    /// Where the state is first named.
+    pub named_at: Position,
+    /// Where the state first heads a mode.
+    pub mode_at: Option<Position>,
     pub transitions: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     State(usize),
-    /// `(_)`
+    /// A random state, written `(_)`.
     Any,
-    /// `()`
-    Gone,
+    /// The end of the entity, written `()`.
+    End,
 }
 
 #[derive(Debug)]
@@ -78,30 +78,32 @@ pub struct Transition {
     /// Whether the condition uses `d`, `c` and `e`.
     pub variables: [bool; 3],
     pub choices: Vec<Choice>,
-    /// Past the last choice's `below`, a draw under this picks nothing.
+    /// A random number below this picks the choice. One at or past the last choice's `below` picks
+    /// nothing.
     pub odds: u64,
     pub target: Target,
-    /// Its line and text, for the inspector.
+    /// The transition's line and text, as the inspector shows them.
     pub label: Name,
-    /// The same without the condition, which is what a fighter's author keeps private.
-    pub discreet_label: Name,
+    /// The label without the condition, which a fighter's author keeps private.
+    pub label_without_condition: Name,
 }
 
-/// Operands joined to the right: `a & b / c` is `a & (b / c)`. Being flat, a long one is not deep.
-pub type Condition = Vec<Link>;
+/// Operands that group to the right: `a & b / c` is `a & (b / c)`. The list is flat, so a long
+/// condition does not nest deeply.
+pub type Condition = Vec<Clause>;
 
 #[derive(Debug)]
-pub struct Link {
-    pub place: Place,
+pub struct Clause {
+    pub place: Position,
     /// Whether this operand and all that follow it are negated together.
     pub negated: bool,
     pub operand: Operand,
-    /// What joins it to the next.
-    pub joint: Option<Joint>,
+    /// The operator that joins this operand to the next.
+    pub operator: Option<Operator>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Joint {
+pub enum Operator {
     And,
     Or,
 }
@@ -109,12 +111,13 @@ pub enum Joint {
 #[derive(Debug)]
 pub enum Operand {
     Group(Condition),
-    /// `None` is any key.
+    /// A test of one key, or of any key if it is `None`.
     Key(Option<GalKey>),
-    Sense(Sense, Arguments),
+    Predicate(Predicate, Arguments),
 }
 
-/// Actions that run together, if a draw falls under `below` and under no earlier choice's.
+/// Actions that run together. They are chosen if the random number is under `below`, and not under
+/// an earlier choice's.
 #[derive(Debug)]
 pub struct Choice {
     pub below: u64,
@@ -128,20 +131,20 @@ pub struct Action {
     pub line: u32,
 }
 
-/// The first argument of each kind, wherever it stands.
+/// A call's first argument of each kind, in whatever position it was written.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arguments {
     pub direction: Option<Term<Direction>>,
     pub category: Option<Term<Category>>,
     pub number: Option<i32>,
-    /// Whether there is a `_` and no direction. A missing category is any in either case.
+    /// Whether there is a `_` and no direction. A missing category means any, with or without `_`.
     pub any_direction: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Term<T> {
     Fixed(T),
-    /// 0 for `d` and `c`, 1 for `e`.
+    /// A variable, numbered 0 for `d` and `c`, and 1 for `e`.
     Variable(usize),
 }
 
@@ -149,7 +152,7 @@ pub enum Term<T> {
 pub fn weigh(alternatives: Vec<(Option<i32>, Vec<Action>)>) -> (Vec<Choice>, u64) {
     let weight = |percent: i32| u64::try_from(percent).unwrap_or(0);
     let marked: u64 = alternatives.iter().filter_map(|(percent, _)| percent.map(weight)).sum();
-    // Scaling by the number of unmarked alternatives keeps their shares whole.
+    // Scaling by the number of alternatives without a percentage keeps their shares whole numbers.
     let scale = alternatives.iter().filter(|(percent, _)| percent.is_none()).count().max(1) as u64;
     let mut below = 0;
     let choices = alternatives.into_iter().map(|(percent, actions)| {

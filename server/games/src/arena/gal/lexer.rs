@@ -10,12 +10,12 @@ use winnow::{
 
 /// A line and a column, both from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Position {
     pub line: u32,
     pub column: u32,
 }
 
-impl Place {
+impl Position {
     fn after(self, text: &str) -> Self {
         text.chars().fold(self, |Self { line, column }, character| match character {
             '\n' => Self { line: line + 1, column: 1 },
@@ -27,7 +27,7 @@ impl Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
-    /// A word that starts in lower case. One letter is a key or a variable; more is a mistake.
+    /// A word that starts in lower case. One letter is a key or a variable, and more is a mistake.
     Lower,
     Number,
     /// Any other character. The parser refuses a stray one when it gets there.
@@ -40,14 +40,14 @@ pub enum Kind {
 pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
-    pub place: Place,
-    /// Whether space or a comment comes before it.
+    pub place: Position,
+    /// Whether a space or a comment comes before the token.
     pub spaced: bool,
 }
 
-/// Every token, and then `End` at the last character. Lines must end in `\n`.
+/// Returns every token, followed by `End` at the last character. Lines must end in `\n`.
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let start = Place { line: 1, column: 1 };
+    let start = Position { line: 1, column: 1 };
     let (mut input, mut place, mut tokens) = (text, start, Vec::new());
     while let Ok((gap, (kind, text))) = (gap, token.with_taken()).parse_next(&mut input) {
         place = place.after(gap);

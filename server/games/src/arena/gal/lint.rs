@@ -1,11 +1,11 @@
-//! Warnings about valid GAL that probably does not do what its author meant.
+//! Warns of valid GAL that probably does not do what its author meant.
 
 use std::collections::BTreeSet;
 
 use super::{
-    automaton::{Automaton, Joint, Link, Operand, Target, Transition},
-    lexer::Place,
-    mind::{MAX_ACTIONS, bindings, cost},
+    automaton::{Automaton, Clause, Operand, Operator, Target, Transition},
+    interpreter::{MAX_ACTIONS, bindings, cost},
+    lexer::Position,
 };
 use crate::pack::{Finding, Report, closest_name};
 
@@ -35,17 +35,19 @@ pub fn lint(file: &str, automata: &[Automaton], report: &mut Report) {
 }
 
 impl Automaton {
-    /// The state whose step can take the most effort: its name, its line and that effort.
+    /// Finds the state whose step can take the most effort, and returns its name, its line and that
+    /// effort.
     pub fn costliest_state(&self) -> Option<(&str, u32, u64)> {
-        fn links(condition: &[Link]) -> u64 {
-            let operand = |link: &Link| match &link.operand {
-                Operand::Group(inner) => 1 + links(inner),
+        fn clauses(condition: &[Clause]) -> u64 {
+            let operand = |clause: &Clause| match &clause.operand {
+                Operand::Group(inner) => 1 + clauses(inner),
                 other => cost(other).into(),
             };
             condition.iter().map(operand).sum()
         }
         let effort = |indices: &[usize]| -> u64 {
-            let one = |transition: &Transition| bindings(transition) * links(&transition.condition);
+            let one =
+                |transition: &Transition| bindings(transition) * clauses(&transition.condition);
             indices.iter().map(|&index| one(&self.transitions[index])).sum()
         };
         let state = self.states.iter().max_by_key(|state| effort(&state.transitions))?;
@@ -80,12 +82,12 @@ impl Automaton {
 struct Lints<'a> {
     file: &'a str,
     report: &'a mut Report,
-    /// A hostile file could hold a hundred thousand faults; the rest are not worded.
+    /// How many more warnings may be written. A hostile file could cause a hundred thousand.
     left: u32,
 }
 
 impl Lints<'_> {
-    fn warn(&mut self, code: &'static str, place: Place, message: impl FnOnce() -> String) {
+    fn warn(&mut self, code: &'static str, place: Position, message: impl FnOnce() -> String) {
         if let Some(left) = self.left.checked_sub(1) {
             self.left = left;
             let finding = Finding::new(code, self.file, Some(place.line), message());
@@ -116,19 +118,19 @@ impl Lints<'_> {
         }
     }
 
-    fn grouping(&mut self, links: &[Link]) {
+    fn grouping(&mut self, clauses: &[Clause]) {
         let mut open_and = None;
-        for link in links {
-            if link.negated && link.joint.is_some() {
-                self.warn("grouping", link.place, || {
+        for clause in clauses {
+            if clause.negated && clause.operator.is_some() {
+                self.warn("grouping", clause.place, || {
                     "this `!` covers all that follows it: `!a & b` is `!(a & b)`. Write \
                      `(!a) & b` to negate one condition"
                         .into()
                 });
             }
-            match link.joint {
-                Some(Joint::And) => open_and = Some(link.place),
-                Some(Joint::Or) => {
+            match clause.operator {
+                Some(Operator::And) => open_and = Some(clause.place),
+                Some(Operator::Or) => {
                     if let Some(place) = open_and.take() {
                         self.warn("grouping", place, || {
                             "`&` does not bind tighter than `/`: `a & b / c` is `a & (b / c)`. \
@@ -139,7 +141,7 @@ impl Lints<'_> {
                 }
                 None => {}
             }
-            if let Operand::Group(inner) = &link.operand {
+            if let Operand::Group(inner) = &clause.operand {
                 self.grouping(inner);
             }
         }

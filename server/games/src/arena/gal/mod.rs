@@ -1,17 +1,17 @@
-//! GAL, the Game Automata Language: its parser, lints and interpreter. Nothing here knows what a
+//! The parser, lints and interpreter of GAL, the Game Automata Language. Nothing here knows what a
 //! condition senses or an action does.
 
 mod automaton;
+mod interpreter;
 mod lexer;
 mod lint;
-mod mind;
 mod parser;
 #[cfg(test)]
 mod tests;
 mod words;
 
 pub use automaton::Automaton;
+pub use interpreter::{BoundArguments, Decision, Environment, Interpreter};
 pub use lint::lint;
-pub use mind::{Firing, Mind, Senses, Terms};
 pub use parser::parse;
-pub use words::{Category, Compass, Direction, GalKey, Sense, Verb};
+pub use words::{Category, Compass, Direction, GalKey, Predicate, Verb};

@@ -5,28 +5,28 @@ use rand::SeedableRng;
 use super::*;
 use crate::{pack::Report, play::Rng};
 
-/// Keys `a`, `b` and `c` are down as given, and an adversary is to the west.
-struct Fixed(&'static str);
+/// A world in which the listed keys are down, and an adversary is to the west.
+struct FakeWorld(&'static str);
 
-impl Senses for Fixed {
+impl Environment for FakeWorld {
     fn key(&self, key: Option<&GalKey>) -> bool {
         self.0.split(' ').filter_map(GalKey::parse).any(|down| key.is_none_or(|key| *key == down))
     }
 
-    fn holds(&self, sense: Sense, terms: Terms) -> bool {
-        sense == Sense::Cell
-            && terms.way(Compass::N) == Some(Compass::W)
-            && matches!(terms.category, None | Some(Category::Adversary))
+    fn holds(&self, predicate: Predicate, args: BoundArguments) -> bool {
+        predicate == Predicate::Cell
+            && args.way(Compass::N) == Some(Compass::W)
+            && matches!(args.category, None | Some(Category::Adversary))
     }
 }
 
-/// Each step's firing, and the state after it.
-fn run(text: &str, keys: &'static str, steps: u32) -> Vec<(Firing, String)> {
+/// Runs an automaton, and returns each step's decision with the state after it.
+fn run(text: &str, keys: &'static str, steps: u32) -> Vec<(Decision, String)> {
     let automaton = parse("t.gal", text).unwrap().remove(0);
-    let (mut mind, mut rng) = (Mind::default(), Rng::seed_from_u64(1));
+    let (mut interpreter, mut rng) = (Interpreter::default(), Rng::seed_from_u64(1));
     let step = |tick| {
-        let firing = mind.step(&automaton, &Fixed(keys), &mut rng, (tick, 2_000));
-        (firing, mind.state_name(&automaton).to_string())
+        let decision = interpreter.step(&automaton, &FakeWorld(keys), &mut rng, (tick, 2_000));
+        (decision, interpreter.state_name(&automaton).to_string())
     };
     (1..=steps).map(step).collect()
 }
@@ -39,11 +39,11 @@ fn holds(condition: &str, keys: &'static str) -> bool {
     run(&format!("A(No){{*(No) {condition} ? :(Yes)}}"), keys, 1)[0].1 == "Yes"
 }
 
-/// How often each list of actions runs in a hundred steps, to the nearest five.
+/// Measures how often each list of actions runs, as a percentage to the nearest five.
 fn shares(actions: &str) -> Vec<(String, u32)> {
     let mut counts = BTreeMap::<String, u32>::new();
-    for (firing, _) in run(&format!("A(S){{*(S) True ? {actions} :(S)}}"), "", 10_000) {
-        let verbs: String = firing.orders.iter().map(|(verb, _)| format!("{verb:?}")).collect();
+    for (decision, _) in run(&format!("A(S){{*(S) True ? {actions} :(S)}}"), "", 10_000) {
+        let verbs: String = decision.actions.iter().map(|(verb, _)| format!("{verb:?}")).collect();
         *counts.entry(verbs).or_default() += 1;
     }
     counts.into_iter().map(|(verbs, count)| (verbs, (count + 250) / 500 * 5)).collect()
@@ -132,10 +132,10 @@ fn percentages_share_what_is_left_or_are_weights() {
 
 #[test]
 fn a_variable_takes_the_value_that_made_the_condition_true() {
-    let (firing, _) = run("A(S){*(S) Cell(e, d) ? Hit(d, e, 3) :(S)}", "", 1).remove(0);
+    let (decision, _) = run("A(S){*(S) Cell(e, d) ? Hit(d, e, 3) :(S)}", "", 1).remove(0);
     let direction = Some(Direction::Absolute(Compass::W));
-    let terms = Terms { direction, category: Some(Category::Adversary), number: Some(3) };
-    assert_eq!(firing.orders, [(Verb::Hit, terms)]);
+    let args = BoundArguments { direction, category: Some(Category::Adversary), number: Some(3) };
+    assert_eq!(decision.actions, [(Verb::Hit, args)]);
     assert!(holds("Cell(_, A)", "") && holds("Cell(L)", "") && !holds("Cell(A)", ""));
 }
 

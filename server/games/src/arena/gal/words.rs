@@ -4,7 +4,7 @@ use labcade_shared::Name;
 
 /// A condition, other than `Key`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sense {
+pub enum Predicate {
     True,
     MyDir,
     Cell,
@@ -14,14 +14,14 @@ pub enum Sense {
     Got,
 }
 
-pub const SENSES: &[(&str, Sense)] = &[
-    ("True", Sense::True),
-    ("MyDir", Sense::MyDir),
-    ("Cell", Sense::Cell),
-    ("Closest", Sense::Closest),
-    ("GotPower", Sense::GotPower),
-    ("GotStuff", Sense::GotStuff),
-    ("Got", Sense::Got),
+pub const PREDICATES: &[(&str, Predicate)] = &[
+    ("True", Predicate::True),
+    ("MyDir", Predicate::MyDir),
+    ("Cell", Predicate::Cell),
+    ("Closest", Predicate::Closest),
+    ("GotPower", Predicate::GotPower),
+    ("GotStuff", Predicate::GotStuff),
+    ("Got", Predicate::Got),
 ];
 
 /// An action.
@@ -77,18 +77,19 @@ impl Compass {
     pub const E: Self = Self(2);
     pub const S: Self = Self(4);
     pub const W: Self = Self(6);
-    /// Diagonals come first, so that a variable takes the most exact direction that fits.
+    /// Every direction. Diagonals come first, so that a variable takes the most exact one that
+    /// fits.
     pub const ALL: [Self; 8] =
         [Self(1), Self(3), Self(5), Self(7), Self::E, Self::W, Self::N, Self::S];
     const STEPS: [(i32, i32); 8] =
         [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
 
-    /// One step this way, with y downward.
+    /// Returns one step in this direction, with y downward.
     pub fn step(self) -> (i32, i32) {
         Self::STEPS[usize::from(self.0)]
     }
 
-    /// The nearest direction to that of an offset, unless it is zero.
+    /// Returns the direction nearest to that of an offset, unless the offset is zero.
     pub fn towards((x, y): (i32, i32)) -> Option<Self> {
         // 12 / 29 is the tangent of a sixteenth of a turn.
         let part = |this: i32, other: i32| {
@@ -98,12 +99,13 @@ impl Compass {
         Self::ALL.into_iter().find(|way| way.step() == (part(x, y), part(y, x)))
     }
 
-    /// Turned clockwise by some eighths.
+    /// Turns clockwise by some eighths of a turn.
     pub fn turned(self, eighths: u8) -> Self {
         Self((self.0 + eighths) % 8)
     }
 
-    /// Whether something that lies this way also lies `way`: north-west is both north and west.
+    /// Returns true if something in this direction also counts as lying in `way`. North-west counts
+    /// as both north and west.
     pub fn satisfies(self, way: Self) -> bool {
         self == way || (self.0 % 2 == 1 && (self.turned(1) == way || self.turned(7) == way))
     }
@@ -122,7 +124,7 @@ impl Direction {
     pub const RIGHT: Self = Self::Relative(2);
     pub const BEHIND: Self = Self::Relative(4);
 
-    /// Where it points for an entity with this heading; nowhere for `Here`.
+    /// Returns the absolute direction for an entity with this heading. `Here` has none.
     pub fn resolve(self, heading: Compass) -> Option<Compass> {
         match self {
             Self::Absolute(way) => Some(way),
@@ -132,7 +134,7 @@ impl Direction {
     }
 }
 
-/// Each with its spellings.
+/// Every direction, after its spellings.
 pub const DIRECTIONS: &[(&str, Direction)] = &[
     ("N North", Direction::Absolute(Compass::N)),
     ("S South", Direction::Absolute(Compass::S)),
@@ -196,7 +198,8 @@ pub const CATEGORIES: &[(&str, Category)] = &[
     ("Z Zedd", Category::Counter(3)),
 ];
 
-/// The keys that are not letters or numbers, each with the spelling that stands for it.
+/// The keys that are not letters or numbers. Each row has a key's spellings, and then its standard
+/// one.
 pub const NAMED_KEYS: &[(&str, &str)] = &[
     ("SPACE", "SPACE"),
     ("ENTER", "ENTER"),
@@ -217,12 +220,12 @@ pub const NAMED_KEYS: &[(&str, &str)] = &[
 /// The only words that cannot name an automaton or a state.
 pub const RESERVED: [&str; 6] = ["SPACE", "ENTER", "FU", "FD", "FL", "FR"];
 
-/// A key as GAL names it, in one spelling.
+/// A GAL key, in its standard spelling.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GalKey(Name);
 
 impl GalKey {
-    /// A lower-case letter, a whole number or a named key.
+    /// Parses a lower-case letter, a whole number or a named key.
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.strip_prefix('-').unwrap_or(text);
         let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
@@ -232,13 +235,13 @@ impl GalKey {
     }
 }
 
-/// What a word means by one of the tables.
+/// Looks up a word in one of the tables.
 pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
     let row = table.iter().find(|(spellings, _)| spellings.split(' ').any(|known| known == word));
     row.map(|&(_, meaning)| meaning)
 }
 
-/// Every spelling in one of the tables.
+/// Lists every spelling in one of the tables.
 pub fn spellings<T>(table: &'static [(&str, T)]) -> impl Iterator<Item = &'static str> {
     table.iter().flat_map(|(spellings, _)| spellings.split(' '))
 }

@@ -26,7 +26,7 @@ fn with_config(config: &str) -> Report {
     check(&[("arena.json", config), ("m.txt", "SS\n##"), ("a.gal", gal)])
 }
 
-/// A Tiled map of 4 by 3 tiles of 16 pixels.
+/// Makes a Tiled map of 4 by 3 tiles of 16 pixels.
 fn tmx(data: &str, objects: &str) -> String {
     format!(
         r#"<?xml version="1.0" encoding="UTF-16"?>
@@ -70,7 +70,7 @@ fn all_that_is_shipped_checks_without_a_warning() {
         let report = Pack::check(&Arena, source).1;
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     }
-    for bot in [crate::arena::cast::EASY_GAL, crate::arena::cast::HARD_GAL] {
+    for bot in [crate::arena::roles::EASY_GAL, crate::arena::roles::HARD_GAL] {
         let mut report = Report::default();
         Arena.check_fighter(&PackFiles::single("bot.gal", bot), &mut report);
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
@@ -125,12 +125,12 @@ fn a_config_is_warned_of_what_will_have_no_effect() {
 }
 
 #[test]
-fn a_lone_gal_file_is_summarised_and_plays() {
+fn a_single_gal_file_is_summarised_and_plays() {
     let gal = "Walker(S){*(S) True ? Move(W) :(S)}\nOther(S){*(S)}";
     let summary = check(&[("upload", gal)]).summary;
     assert_eq!(json!(summary), json!({"automata": ["Walker", "Other"], "transitions": 1}));
-    let mut bout = Bout::of(&testing::pack("arena", PackFiles::single("a.gal", gal)), 0, &[]);
-    assert_eq!(bout.wait(3).player(0).state, "run");
+    let mut duel = TestDuel::of(&testing::pack("arena", PackFiles::single("a.gal", gal)), 0, &[]);
+    assert_eq!(duel.wait(3).player(0).state, "run");
     assert!(check(&[("empty.gal", "")]).is_ok());
 }
 
@@ -159,9 +159,9 @@ fn tiled_objects_become_spawns_traps_spots_and_platforms() {
     let template = r#"<template><object type="pickup" template="spot.tx"/></template>"#;
     let source = PackFiles::folder([("m.tmx", tmx(CSV, objects)), ("spot.tx", template.into())]);
     assert_eq!(codes(&Pack::check(&Arena, source.clone()).1.warnings), ["misplaced"]);
-    let bout = Bout::of(&testing::pack("arena", source), 0, &[]);
-    assert_eq!(bout.scene().grid.lines().collect::<Vec<_>>(), ["?   ", "S^^S", "####"]);
-    assert_eq!(bout.first("platform").w, 64);
+    let duel = TestDuel::of(&testing::pack("arena", source), 0, &[]);
+    assert_eq!(duel.scene().grid.lines().collect::<Vec<_>>(), ["?   ", "S^^S", "####"]);
+    assert_eq!(duel.first("platform").w, 64);
 }
 
 #[test]
@@ -182,17 +182,17 @@ fn every_tiled_encoding_gives_the_same_blocks_and_free_floor_stands_in_for_spawn
 
 #[test]
 fn a_hostile_or_broken_tiled_map_is_refused_with_its_cause() {
-    let sound = tmx(CSV, "");
+    let valid = tmx(CSV, "");
     let cases = [
         (tmx(&packed("zlib", &vec![0; 1 << 20]), ""), "syntax", "holds more"),
         (tmx(r#"<data encoding="csv">1,1</data>"#, ""), "syntax", "holds fewer"),
         (tmx(r#"<data encoding="base64">!</data>"#, ""), "syntax", "unpack"),
         (tmx(CSV, &"<group>".repeat(10_000)), "syntax", "64"),
-        (sound.replace("<map ", "<!DOCTYPE map [<!ENTITY a \"b\">]><map "), "syntax", "entities"),
-        (sound.replace("</map>", ""), "syntax", "XML"),
-        (sound.replace(r#"orientation="orthogonal""#, ""), "syntax", "orientation"),
-        (sound.replace(r#"width="4""#, r#"width="4000000000""#), "too-large", "256"),
-        (sound.replace("tilecount", r#"source="gone.tsx" n"#), "missing-file", "gone.tsx"),
+        (valid.replace("<map ", "<!DOCTYPE map [<!ENTITY a \"b\">]><map "), "syntax", "entities"),
+        (valid.replace("</map>", ""), "syntax", "XML"),
+        (valid.replace(r#"orientation="orthogonal""#, ""), "syntax", "orientation"),
+        (valid.replace(r#"width="4""#, r#"width="4000000000""#), "too-large", "256"),
+        (valid.replace("tilecount", r#"source="gone.tsx" n"#), "missing-file", "gone.tsx"),
     ];
     for (map, code, cause) in cases {
         let errors = check(&[("m.tmx", &map)]).errors;

@@ -1,4 +1,4 @@
-//! The arena's rules, played through keys and read from scenes.
+//! Tests the arena's rules by pressing keys and reading scenes.
 
 mod automata;
 mod fighting;
@@ -18,25 +18,25 @@ use crate::{
     testing,
 };
 
-/// Sixty columns of floor under eight rows of air, with the seats ten cells apart.
+/// Makes a map with sixty columns of floor under eight rows of air, and the seats ten cells apart.
 fn flat() -> String {
     floor("     S         S")
 }
 
-/// A wide map whose lowest row of air starts like this.
+/// Makes a wide map whose lowest row of air starts with `row`.
 fn floor(row: &str) -> String {
     format!("{}{row}\n{}\n", ".\n".repeat(7), "#".repeat(60))
 }
 
-/// A pack of a map, automata and the other fields of its `arena.json`.
+/// Makes a pack from a map, automata and the other fields of its `arena.json`.
 fn custom(map: &str, gal: &str, fields: &str) -> Pack {
     let config = format!(r#"{{"map":"map.txt","automata":"a.gal",{fields}}}"#);
     let files = [("arena.json", config.as_str()), ("map.txt", map), ("a.gal", gal)];
     testing::pack("arena", PackFiles::folder(files))
 }
 
-/// Now and then, a key of either seat going down or up.
-fn mash(rng: &mut Rng, one_in: u32) -> Vec<Input> {
+/// Makes one tick's random key edges for both seats.
+fn random_edges(rng: &mut Rng, one_in: u32) -> Vec<Input> {
     let keys = super::INFO.keys;
     let mut inputs = Vec::new();
     for seat in 0..2 {
@@ -48,12 +48,12 @@ fn mash(rng: &mut Rng, one_in: u32) -> Vec<Input> {
     inputs
 }
 
-struct Bout {
+struct TestDuel {
     run: Run,
     pending: Vec<Input>,
 }
 
-impl Bout {
+impl TestDuel {
     fn of(pack: &Pack, seed: u64, options: &[(&str, &str)]) -> Self {
         let run = Run::start(pack, &testing::setup(pack, seed, None, options)).unwrap();
         Self { run, pending: Vec::new() }
@@ -80,7 +80,7 @@ impl Bout {
         self.keys(seat, keys, false)
     }
 
-    /// Down and up within one tick, which is played.
+    /// Presses and releases keys within one tick, and plays that tick.
     fn tap(&mut self, seat: Seat, keys: &str) -> &mut Self {
         self.hold(seat, keys).release(seat, keys).wait(1)
     }
@@ -92,13 +92,13 @@ impl Bout {
         self
     }
 
-    /// Plays until something is so, and says how many ticks that took.
+    /// Plays until a condition holds, and returns how many ticks that took.
     #[track_caller]
-    fn until(&mut self, is_so: impl Fn(&Self) -> bool) -> u32 {
-        (1..=2_000).find(|_| is_so(self.wait(1))).expect("it never happened")
+    fn until(&mut self, condition: impl Fn(&Self) -> bool) -> u32 {
+        (1..=2_000).find(|_| condition(self.wait(1))).expect("it never happened")
     }
 
-    /// A value after each of the next ticks.
+    /// Plays some ticks, and returns a value from after each.
     fn watch<T>(&mut self, ticks: u32, value: impl Fn(&Self) -> T) -> Vec<T> {
         (0..ticks).map(|_| value(self.wait(1))).collect()
     }

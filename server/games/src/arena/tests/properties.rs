@@ -11,25 +11,31 @@ use rand::{SeedableRng, seq::IndexedRandom};
 
 use super::*;
 use crate::{
-    arena::{Arena, cast::DEFAULT_GAL},
+    arena::{Arena, roles::DEFAULT_GAL},
     pack::shipped,
     play::Action,
 };
 
-/// The scene of each tick from 0, and the inputs that led to it.
-fn mashed(mut bout: Bout, seed: u64, ticks: u32, one_in: u32) -> Vec<(Scene, Vec<Input>)> {
+/// Plays with random keys, and returns the scene of each tick from 0 with the inputs that led to
+/// it.
+fn play_randomly(
+    mut duel: TestDuel,
+    seed: u64,
+    ticks: u32,
+    one_in: u32,
+) -> Vec<(Scene, Vec<Input>)> {
     let mut rng = Rng::seed_from_u64(seed);
-    let first = (bout.scene().clone(), Vec::new());
+    let first = (duel.scene().clone(), Vec::new());
     let rest = (0..ticks).map(|_| {
-        let inputs = mash(&mut rng, one_in);
-        bout.run.step(&inputs);
-        (bout.scene().clone(), inputs)
+        let inputs = random_edges(&mut rng, one_in);
+        duel.run.step(&inputs);
+        (duel.scene().clone(), inputs)
     });
     [first].into_iter().chain(rest).collect()
 }
 
-/// Rows of scattered blocks and platforms, with two spawn points in rows of their own.
-fn rubble(seed: u64, symbols: &[u8]) -> Vec<Vec<u8>> {
+/// Makes rows of scattered blocks and platforms, with two spawn points in different rows.
+fn random_rows(seed: u64, symbols: &[u8]) -> Vec<Vec<u8>> {
     let mut rng = Rng::seed_from_u64(seed);
     let cols = rng.random_range(2..30_u32) as usize;
     let mut row = || (0..cols).map(|_| *symbols.choose(&mut rng).unwrap()).collect::<Vec<_>>();
@@ -45,8 +51,8 @@ fn text(rows: &[Vec<u8>]) -> String {
 #[test]
 fn no_body_or_shot_is_ever_inside_a_block() {
     for seed in 0..40 {
-        let map = text(&rubble(seed, b"..........###-|?"));
-        for (scene, _) in mashed(Bout::on(&map), seed, 600, 3) {
+        let map = text(&random_rows(seed, b"..........###-|?"));
+        for (scene, _) in play_randomly(TestDuel::on(&map), seed, 600, 3) {
             let terrain = Terrain { grid: &scene.grid, decks: &[] };
             for it in &scene.entities {
                 let hull =
@@ -58,9 +64,9 @@ fn no_body_or_shot_is_ever_inside_a_block() {
 }
 
 #[test]
-fn play_is_the_same_on_the_seam_as_in_the_middle() {
+fn play_is_the_same_where_the_map_wraps_as_in_the_middle() {
     for seed in 0..20 {
-        let mut rows = rubble(seed, b"..........###^");
+        let mut rows = random_rows(seed, b"..........###^");
         rows[7][1] = if seed % 2 == 0 { b'-' } else { b'|' };
         let cols = rows[0].len();
         let play = |rows: &[Vec<u8>], shift: usize| -> Vec<_> {
@@ -69,7 +75,7 @@ fn play_is_the_same_on_the_seam_as_in_the_middle() {
                     .rem_euclid(cols as i32 * 32 * SUBPIXELS);
                 (it.id, x, it.y.at, it.state.clone())
             };
-            let scenes = mashed(Bout::on(&text(rows)), seed, 600, 4).into_iter();
+            let scenes = play_randomly(TestDuel::on(&text(rows)), seed, 600, 4).into_iter();
             scenes
                 .map(|(it, _)| (it.entities.iter().map(place).collect::<Vec<_>>(), it.hud))
                 .collect()
@@ -88,17 +94,18 @@ fn no_shot_at_any_speed_passes_through_a_wall_or_a_moving_player() {
             [8, 14, 31, 100, 256, 99_999].choose(&mut rng).unwrap() + rng.random_range(0..9);
         let gal = DEFAULT_GAL.replace("Move :(Flying)", &format!("Move({speed}) :(Flying)"));
         let walled = rng.random_ratio(1, 4);
-        // The opponent dashes and runs in a pen of nine cells, which may lie across the seam.
+        // The opponent dashes and runs in a pen of nine cells, which may lie across the place where
+        // the map wraps.
         let mut row = format!("S..{}.....S...#{}", if walled { '#' } else { '.' }, ".".repeat(46))
             .into_bytes();
         let shift = rng.random_range(0..60_u32) as usize;
         row.rotate_right(shift);
         let shooter = Seat::from(shift > 50);
         let pack = custom(&floor(&text(&[row])), &gal, r#""behaviour":{"bullet":"Bullet"}"#);
-        let mut bout = Bout::of(&pack, 0, &[]);
+        let mut duel = TestDuel::of(&pack, 0, &[]);
         let keys = ["left", "right", "left dash", "right dash"].choose(&mut rng).unwrap();
-        bout.hold(1 - shooter, keys).wait(rng.random_range(0..12)).tap(shooter, "shoot").wait(80);
-        let health = bout.hud(1 - shooter, "health");
+        duel.hold(1 - shooter, keys).wait(rng.random_range(0..12)).tap(shooter, "shoot").wait(80);
+        let health = duel.hud(1 - shooter, "health");
         assert_eq!(health, if walled { 100 } else { 90 }, "{speed} px, {keys}, shifted {shift}");
     }
 }
@@ -118,10 +125,10 @@ fn over_the_wire(scenes: &[(Scene, Vec<Input>)]) -> Vec<Scene> {
 #[test]
 fn a_client_predicts_twelve_ticks_ahead_exactly() {
     let (mut checked, mut carried) = (0, 0);
-    let maps = (0..12).map(|seed| text(&rubble(seed, b"..........##--||")));
+    let maps = (0..12).map(|seed| text(&random_rows(seed, b"..........##--||")));
     let packs = maps.map(|map| testing::pack("arena", PackFiles::single("map.txt", map)));
     for (pack, seed) in packs.chain([testing::shipped_pack("arena", "foundry")]).zip(0..) {
-        let played = mashed(Bout::of(&pack, seed, &[]), seed, 900, 5);
+        let played = play_randomly(TestDuel::of(&pack, seed, &[]), seed, 900, 5);
         for (start, mut world) in
             over_the_wire(&played).into_iter().step_by(3).map(|it| (it.tick as usize, it))
         {
@@ -155,9 +162,9 @@ fn a_client_predicts_twelve_ticks_ahead_exactly() {
 
 #[test]
 fn the_model_survives_a_damaged_scene() {
-    let (bout, mut rng) = (Bout::on(&floor("S - S")), Rng::seed_from_u64(2));
+    let (duel, mut rng) = (TestDuel::on(&floor("S - S")), Rng::seed_from_u64(2));
     for _ in 0..2_000 {
-        let mut world = bout.scene().clone();
+        let mut world = duel.scene().clone();
         let mut wild = || *[i32::MIN, -1, 0, 7, i32::MAX, rng.random()].choose(&mut rng).unwrap();
         world.tick = wild().cast_unsigned();
         for it in &mut world.entities {
@@ -176,7 +183,7 @@ fn the_model_survives_a_damaged_scene() {
 #[test]
 fn a_seed_and_inputs_decide_every_scene_and_scenes_survive_the_codec() {
     let pack = testing::shipped_pack("arena", "canopy");
-    let play = |seed| mashed(Bout::of(&pack, seed, &[("bot1", "hard")]), 1, 1_500, 6);
+    let play = |seed| play_randomly(TestDuel::of(&pack, seed, &[("bot1", "hard")]), 1, 1_500, 6);
     let played = play(1);
     assert!(played == play(1) && played != play(2));
     codec::assert_round_trip(played.into_iter().map(|(scene, _)| scene));
@@ -192,7 +199,7 @@ fn a_spectator_of_a_busy_duel_gets_under_a_thousand_bytes_a_second() {
         {
             // Half of these edges repeat the last, which leaves each person six a second.
             let one_in = if options.is_empty() { 6 } else { u32::MAX };
-            let scenes = mashed(Bout::of(&pack, 1, options), 1, SECONDS * 60, one_in);
+            let scenes = play_randomly(TestDuel::of(&pack, 1, options), 1, SECONDS * 60, one_in);
             let scenes: Vec<_> = scenes.into_iter().map(|(scene, _)| scene).collect();
             let rate = crate::tapping::spectator_rate(&scenes);
             println!("{name}, {who}: {rate} bytes a second");
@@ -215,7 +222,7 @@ fn damaged_files_never_panic() {
             let mut source = pack.clone();
             source.insert(name, damaged);
             match Pack::load(&Arena, source) {
-                (Some(pack), _) => drop(mashed(Bout::of(&pack, 0, &[]), 0, 20, 2)),
+                (Some(pack), _) => drop(play_randomly(TestDuel::of(&pack, 0, &[]), 0, 20, 2)),
                 (None, report) => assert!(!report.is_ok()),
             }
         }
@@ -230,8 +237,12 @@ fn everything_in_a_scene_has_a_sprite() {
     for (character, (name, _)) in ["engineer", "wrangler"].into_iter().cycle().zip(shipped("arena"))
     {
         let options = [("character0", character), ("character1", character)];
-        let played =
-            mashed(Bout::of(&testing::shipped_pack("arena", name), 0, &options), 0, 1_500, 4);
+        let played = play_randomly(
+            TestDuel::of(&testing::shipped_pack("arena", name), 0, &options),
+            0,
+            1_500,
+            4,
+        );
         for it in played.iter().flat_map(|(scene, _)| &scene.entities) {
             let names = [format!("{}.{}", it.sprite(), it.state), it.sprite().to_string()];
             assert!(names.iter().any(|name| drawn.contains(name)), "{names:?}");

@@ -1,10 +1,10 @@
-//! Maps and configs, sound and faulty.
+//! Tests the reading of valid and faulty maps and configs.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
 use serde_json::json;
 
-use super::Table;
+use super::TestMatch;
 use crate::{
     demolition::Demolition,
     game::Game,
@@ -12,7 +12,7 @@ use crate::{
     testing,
 };
 
-const DOORSTEP: &str = "WWWW\nWPGW\nWWWW\n";
+const GOAL_NEXT_TO_START: &str = "WWWW\nWPGW\nWWWW\n";
 
 fn check(source: PackFiles) -> Report {
     assert_eq!(guess_game(&source).map(|game| game.info().id), Some("demolition"), "{source:?}");
@@ -24,7 +24,11 @@ fn check_map(rows: &str) -> Report {
 }
 
 fn check_config(config: &str) -> Report {
-    check(PackFiles::folder([("config.json", config), ("a.txt", DOORSTEP), ("bad.txt", "P")]))
+    check(PackFiles::folder([
+        ("config.json", config),
+        ("a.txt", GOAL_NEXT_TO_START),
+        ("bad.txt", "P"),
+    ]))
 }
 
 fn codes(findings: &[Finding]) -> BTreeSet<&str> {
@@ -102,18 +106,22 @@ fn a_config_gets_every_code_that_applies_and_its_maps_codes() {
 
 #[test]
 fn a_folder_with_no_config_plays_its_maps_in_name_order() {
-    let files = [("l10.txt", DOORSTEP), ("l2.txt", "WWWW\nWGPW\nWWWW"), ("notes.txt", "Have fun!")];
-    let mut table = Table::start(&testing::pack("demolition", PackFiles::folder(files)), 0, &[]);
-    assert_eq!((table.hud("time"), table.hud("lives")), (180, 3));
-    assert_eq!(table.tap("left").row(1), "W GW");
+    let files = [
+        ("l10.txt", GOAL_NEXT_TO_START),
+        ("l2.txt", "WWWW\nWGPW\nWWWW"),
+        ("notes.txt", "Have fun!"),
+    ];
+    let mut game = TestMatch::start(&testing::pack("demolition", PackFiles::folder(files)), 0, &[]);
+    assert_eq!((game.hud("time"), game.hud("lives")), (180, 3));
+    assert_eq!(game.tap("left").row(1), "W GW");
     let empty = Pack::load(&Demolition, PackFiles::default()).1;
     assert_eq!(codes(&empty.errors), ["no-levels"].into());
 }
 
-fn gather(root: &Path, folder: &Path, source: &mut PackFiles) {
+fn add_folder(root: &Path, folder: &Path, source: &mut PackFiles) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
-            gather(root, &path, source);
+            add_folder(root, &path, source);
         } else {
             let name = path.strip_prefix(root).unwrap().to_str().unwrap();
             source.insert(name, fs::read(&path).unwrap());
@@ -127,7 +135,7 @@ fn real_files_get_their_expected_verdicts_and_play() {
         let (_, entry) = row["file"].split_once('/').unwrap();
         let author = path.ancestors().nth(entry.split('/').count()).unwrap();
         let mut source = PackFiles::default();
-        gather(author, author, &mut source);
+        add_folder(author, author, &mut source);
         source.entry = Some(entry.into());
         let report = check(source.clone());
         assert_eq!(report.is_ok(), row["verdict"] == "ok", "{path:?}: {report:?}");
@@ -137,8 +145,8 @@ fn real_files_get_their_expected_verdicts_and_play() {
         }
         match row["cause"].as_str() {
             "-" => {
-                let mut table = Table::start(&testing::pack("demolition", source), 0, &[]);
-                assert!(table.tap("bomb right down").until(200).scene().tick > 0);
+                let mut game = TestMatch::start(&testing::pack("demolition", source), 0, &[]);
+                assert!(game.tap("bomb right down").until(200).scene().tick > 0);
             }
             "bad-map" => assert!(report.errors.iter().all(|it| it.file != entry), "{path:?}"),
             cause => assert!(codes(&report.errors).contains(cause), "{path:?}: {report:?}"),

@@ -11,11 +11,11 @@ use crate::{
     testing,
 };
 
-/// A match that a test steps by hand.
-struct Table(Run);
+/// A match that a test steps one tick at a time.
+struct TestMatch(Run);
 
-impl Table {
-    /// One map with the default time and lives; `/` ends a row.
+impl TestMatch {
+    /// Starts one map with the default time and lives. A `/` ends a row.
     fn map(rows: &str) -> Self {
         Self::start(&levels(&[rows], 180, 3), 0, &[])
     }
@@ -45,7 +45,7 @@ impl Table {
         self.0.scene()
     }
 
-    /// The column and row of each entity of a kind.
+    /// Lists the column and row of each entity of a kind.
     fn cells(&self, kind: &str) -> Vec<(i32, i32)> {
         self.scene().all(kind).map(|it| (it.rect().x / 32, it.rect().y / 32)).collect()
     }

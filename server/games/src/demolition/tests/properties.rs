@@ -1,4 +1,4 @@
-//! What holds for any play and any file.
+//! Tests properties that hold for any play and any file.
 
 use labcade_shared::{
     codec::{Encoder, assert_round_trip},
@@ -43,7 +43,8 @@ proptest! {
             run.step(&inputs);
             let (entities, events) = Default::default();
             let mut drawn = Scene { entities, events, ..run.scene().clone() };
-            // A press for a seat that has no hero does nothing but have the tick played in full.
+            // A press for a seat that has no player does nothing, but makes the rules play the tick
+            // in full.
             let idle = [Input::key(9, "up", true)];
             rules.step(tick, &[&inputs[..], &idle].concat(), &mut drawn.events);
             rules.draw(&mut drawn);
@@ -106,6 +107,6 @@ fn everything_has_its_art() {
         &pack,
         &scenes(&pack, &solo, &pack.levels.solve(&solo).unwrap(), 10_000),
     );
-    let brawl = setup(&pack, 0, Some(4), &[("mode", "versus")]);
-    assert_art_is_complete(&pack, &scenes(&pack, &brawl, &[], 3_000));
+    let four_seats = setup(&pack, 0, Some(4), &[("mode", "versus")]);
+    assert_art_is_complete(&pack, &scenes(&pack, &four_seats, &[], 3_000));
 }

@@ -1,10 +1,10 @@
-//! Boards, sound and faulty.
+//! Tests the reading of valid and faulty boards.
 
 use std::{collections::BTreeSet, fs};
 
 use serde_json::{Value, json};
 
-use super::{Pond, at, board, grass, lane, pack, with};
+use super::{TestMatch, at, board, grass, lane, pack, with};
 use crate::{
     frogger::Frogger,
     game::Game,
@@ -83,7 +83,7 @@ fn an_object_that_does_nothing_where_it_is_gets_a_warning() {
 fn a_board_with_a_difficulty_is_played_only_at_that_one() {
     let hard = with(board(&[grass()]), json!({"difficulty": "hard"}));
     let both = pack(&[hard.clone(), board(&[])]);
-    let rows = |pack, options| Pond::start(pack, 1, options).scene().grid.rows();
+    let rows = |pack, options| TestMatch::start(pack, 1, options).scene().grid.rows();
     assert_eq!((rows(&both, &[("difficulty", "hard")]), rows(&both, &[])), (3, 2));
     let only_hard = pack(&[hard]);
     assert_eq!(rows(&only_hard, &[]), 3);

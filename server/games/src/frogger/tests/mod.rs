@@ -15,7 +15,8 @@ use crate::{
 
 const TURNS: (&str, &str) = ("mode", "turns");
 
-/// Eleven columns: grass with the start in column 5, these lanes, and homes in columns 5 and 6.
+/// Makes a board of eleven columns: grass with the start in column 5, then these lanes, then homes
+/// in columns 5 and 6.
 fn board(lanes: &[Value]) -> Value {
     let homes = lane("hedge", 0, json!([at("exit", 5), at("exit", 6)]));
     let lanes = [&[grass()], lanes, &[homes]].concat();
@@ -34,7 +35,7 @@ fn at(kind: &str, position: i32) -> Value {
     json!({"type": kind, "position": position, "length": 1})
 }
 
-/// An object with more fields.
+/// Adds more fields to an object.
 fn with(mut object: Value, more: Value) -> Value {
     object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     object
@@ -49,10 +50,10 @@ fn classic() -> Pack {
     testing::shipped_pack("frogger", "classic")
 }
 
-/// A match that a test steps by hand.
-struct Pond(Run);
+/// A match that a test steps one tick at a time.
+struct TestMatch(Run);
 
-impl Pond {
+impl TestMatch {
     fn start(pack: &Pack, seats: u32, options: &[(&str, &str)]) -> Self {
         Self(Run::start(pack, &testing::setup(pack, 0, Some(seats), options)).unwrap())
     }
@@ -88,13 +89,13 @@ impl Pond {
         self.scene().all(kind).next().unwrap()
     }
 
-    /// The frog's column and lane.
+    /// Returns the frog's column and lane.
     fn place(&self) -> (i32, i32) {
         let frog = self.first("player").rect();
         (frog.x / 64, self.scene().grid.rows() - 1 - frog.y / 64)
     }
 
-    /// `alive`, or the cause that a dying frog shows.
+    /// Returns `alive`, or the cause of death that a dying frog shows.
     fn fate(&self) -> &str {
         let frog = self.first("player");
         if frog.state == "dying" { frog.sprite() } else { &frog.state }

@@ -1,4 +1,4 @@
-//! What holds for any play and any file.
+//! Tests properties that hold for any play and any file.
 
 use labcade_shared::codec::assert_round_trip;
 use proptest::{prelude::*, sample::select};
@@ -85,8 +85,8 @@ fn everything_has_its_art() {
     let every_type = json!(TYPES.map(|(name, _)| super::at(name, 0)));
     let lanes = [64, -64].map(|speed| super::lane("water", speed, every_type.clone()));
     // The solver must jump both of these deadly lanes.
-    let zoo = super::pack(&[with(board(&lanes), json!({"jump": 3}))]);
-    for pack in [classic(), zoo] {
+    let all_types = super::pack(&[with(board(&lanes), json!({"jump": 3}))]);
+    for pack in [classic(), all_types] {
         for seats in [1, 4] {
             let setup = setup(&pack, 0, Some(seats), &[("difficulty", "hard")]);
             let mut inputs = pack.levels.solve(&setup).unwrap();

@@ -1,4 +1,4 @@
-//! `solve`, and the warnings that `check` takes from it.
+//! Tests `solve`, and the warnings that `check` takes from it.
 
 use std::fs;
 
@@ -9,7 +9,7 @@ use super::{at, board, classic, grass, lane, pack, with};
 use crate::{
     frogger::{
         fields::Parser,
-        outing::{Outing, Style},
+        gameplay::{FroggerMatch, MatchSettings},
         solve,
     },
     pack::{Pack, PackFiles, Report, json},
@@ -19,7 +19,7 @@ use crate::{
 
 const MODES: [&str; 2] = ["realtime", "turns"];
 
-/// Feeds the solver's inputs to a fresh match, which must be won with every life.
+/// Feeds the solver's inputs to a fresh match, which must be won without losing a life.
 fn solve(pack: &Pack, mode: &str, difficulty: &str) -> Result<(), String> {
     let setup = testing::setup(pack, 0, None, &[("mode", mode), ("difficulty", difficulty)]);
     let mut run = Run::start(pack, &setup).unwrap();
@@ -99,7 +99,7 @@ fn running_out_of_budget_is_no_verdict() {
     assert_eq!(codes, ["unwinnable", "search-limit"]);
 }
 
-/// The same river costs more states when it is made of more logs, since each must be looked at.
+/// The same river uses more of the budget when it is made of more logs, since each must be tested.
 #[test]
 fn a_crowded_lane_uses_up_the_budget_sooner() {
     let spent = |logs: usize| {
@@ -107,9 +107,12 @@ fn a_crowded_lane_uses_up_the_budget_sooner() {
         let text = board(&[river]).to_string();
         let root = json::parse("board.json", &text).unwrap();
         let board = Parser::new("board.json", &mut Report::default()).board(&root);
-        let style = Style { by_turns: false, difficulty: "normal", seats: 1 };
+        let settings = MatchSettings { by_turns: false, difficulty: "normal", seats: 1 };
         let mut budget = 1_000_000;
-        assert!(solve::solve(Outing::new(vec![board.into()], style).unwrap(), &mut budget).is_ok());
+        assert!(
+            solve::solve(FroggerMatch::new(vec![board.into()], settings).unwrap(), &mut budget)
+                .is_ok()
+        );
         1_000_000 - budget
     };
     assert!(spent(1_900) > 100 * spent(1));

@@ -30,8 +30,11 @@ fn the_summary_gives_the_length_and_the_things() {
 fn a_file_reads_the_same_however_it_was_typed() {
     let typed = "\u{feff}{\"Name\":\"level\",\"THEME\":\" Day \",\r\n\"Blocks\":[{\"width\":\"900\",\
                  \"height\":64.0}],\"things\":[{\"kind\":\"Double Jump\",\"x\":400,\"lift\":null}]}";
-    let typed = Play::new(&pack("runner", PackFiles::single("level.json", typed)));
-    assert_eq!(typed.scene(), Play::new(&level(&[(900, 64)], &[("double-jump", 400, 0)])).scene());
+    let typed = TestMatch::new(&pack("runner", PackFiles::single("level.json", typed)));
+    assert_eq!(
+        typed.scene(),
+        TestMatch::new(&level(&[(900, 64)], &[("double-jump", 400, 0)])).scene()
+    );
 }
 
 #[test]
@@ -40,7 +43,7 @@ fn a_name_is_one_short_line_and_defaults_to_the_files() {
         [(" ", "dunes"), ("Up\nand over the hills and far away", "Up and over the hills an")]
     {
         let text = json!({"name": name, "blocks": [{"width": 900, "height": 64}]}).to_string();
-        let play = Play::new(&pack("runner", PackFiles::single("dunes.json", text)));
+        let play = TestMatch::new(&pack("runner", PackFiles::single("dunes.json", text)));
         assert_eq!(play.scene().hud.shared.get("name"), Some(&shown.into()));
     }
 }
@@ -103,7 +106,7 @@ proptest! {
         prop_assert_eq!(pack.is_some(), report.is_ok());
     }
 
-    /// Also that a search never promises what the rules do not keep.
+    /// This also shows that a search never finds a route that the rules do not allow.
     #[test]
     fn any_solution_of_any_level_wins_without_losing_a_life(
         blocks in prop::collection::vec((1..160, prop_oneof![Just(0), 1..150]), 1..6),

@@ -1,4 +1,4 @@
-//! Each rule of the runner, played through [`Run`] as a room would.
+//! Tests each rule of the runner, through [`Run`] as a room would.
 
 mod art;
 mod files;
@@ -24,7 +24,7 @@ const DIFFICULTIES: [(&str, i32); 3] = [("easy", 3), ("normal", 4), ("hard", 6)]
 /// The top of a runner who stands on a block of height 64.
 const STANDING_Y: i32 = 260;
 
-/// A level file, from each block's width and height and each thing's kind, x and lift.
+/// Writes a level file, from each block's width and height and each thing's kind, x and lift.
 fn file(blocks: &[(i32, i32)], things: &[(&str, i32, i32)]) -> String {
     let blocks: Vec<_> = blocks.iter().map(|(w, h)| json!({"width": w, "height": h})).collect();
     let thing = |&(kind, x, lift): &(&str, i32, i32)| json!({"kind": kind, "x": x, "lift": lift});
@@ -47,7 +47,7 @@ fn check(text: &str) -> Report {
     Pack::check(&super::Runner, PackFiles::single("level.json", text)).1
 }
 
-/// Every scene of a match from tick 0, up to its end or `ticks`.
+/// Returns every scene of a match from tick 0, up to its end or `ticks`.
 fn scenes(mut run: Run, script: &[TimedInput], ticks: Tick) -> Vec<Scene> {
     let mut scenes = vec![run.scene().clone()];
     for tick in 1..=ticks {
@@ -62,13 +62,13 @@ fn scenes(mut run: Run, script: &[TimedInput], ticks: Tick) -> Vec<Scene> {
 }
 
 /// A match and the inputs for its next tick.
-struct Play {
+struct TestMatch {
     run: Run,
     inputs: Vec<Input>,
     events: Vec<Event>,
 }
 
-impl Play {
+impl TestMatch {
     fn new(pack: &Pack) -> Self {
         Self::with(pack, 1, &[])
     }
@@ -83,13 +83,13 @@ impl Play {
         self
     }
 
-    /// A new press of `jump`, held from then on.
-    fn leap(&mut self) -> &mut Self {
+    /// Presses `jump` afresh, and holds it from then on.
+    fn hold_jump(&mut self) -> &mut Self {
         self.key(0, "jump", false).key(0, "jump", true)
     }
 
     fn tap(&mut self) -> &mut Self {
-        self.leap().key(0, "jump", false)
+        self.hold_jump().key(0, "jump", false)
     }
 
     fn ticks(&mut self, ticks: Tick) -> &mut Self {

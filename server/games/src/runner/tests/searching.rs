@@ -11,7 +11,7 @@ use crate::{
         generate,
         level::Difficulty,
         race::{Course, Race},
-        search::{Style, Verdict, search},
+        search::{SearchMode, Verdict, search},
         solve,
     },
     testing::play,
@@ -24,7 +24,7 @@ fn assert_solved(pack: &Pack, setup: &Setup) {
     assert_eq!(ending, (Phase::Won, Some(3)), "{setup:?}");
 }
 
-/// The x that a message ends with.
+/// Returns the x that a message ends with.
 fn place(message: &str) -> i32 {
     message.rsplit_once("x = ").unwrap().1.parse().unwrap()
 }
@@ -48,7 +48,7 @@ fn generated_levels_have_treasure_and_need_no_power_up_however_late_the_stretch(
         let mut rng = Rng::seed_from_u64(seed.into());
         let level = generate::level(&mut rng, difficulty, "".into(), "day", seed / 3);
         assert!(level.things.iter().any(|thing| thing.kind.worth() > 0));
-        let verdict = search(&level, difficulty, Style::Clean, &mut 1_000_000);
+        let verdict = search(&level, difficulty, SearchMode::Clean, &mut 1_000_000);
         assert!(matches!(verdict, Verdict::Finished(_)), "seed {seed}: {verdict:?}");
     }
 }
@@ -70,7 +70,7 @@ fn an_endless_run_goes_from_stretch_to_stretch_until_the_lives_run_out() {
         assert_eq!((race.level_index, race.level.theme), (stretch, theme));
         assert_eq!(race.racers[0].mover.scroll, 0);
         let Verdict::Finished(moves) =
-            search(&race.level, difficulty, Style::Clean, &mut 1_000_000)
+            search(&race.level, difficulty, SearchMode::Clean, &mut 1_000_000)
         else {
             panic!("stretch {stretch} has no way through");
         };
@@ -94,7 +94,7 @@ fn an_endless_run_goes_from_stretch_to_stretch_until_the_lives_run_out() {
 
 #[test]
 fn an_impossible_level_is_refused_with_the_place_named() {
-    // The long way there must not use up the search's budget.
+    // The long run before the obstacle must not use up the search's budget.
     let way = [(400, 64), (96, 0), (400, 64), (104, 128)].repeat(20);
     for (obstacle, near) in [((640, 0), 20_400..20_800), ((64, 300), 20_376..20_377)] {
         let text = file(&[&way[..], &[(400, 64), obstacle, (400, 64)]].concat(), &[]);

@@ -1,4 +1,4 @@
-//! What clients get: exact prediction, in few bytes.
+//! Tests that clients get exact prediction, in few bytes.
 
 use labcade_shared::{
     codec::{Decoder, Encoder, assert_round_trip},
@@ -13,10 +13,10 @@ use crate::{
     tapping::spectator_rate,
 };
 
-/// More than the round trip with 100 ms of delay each way.
+/// The ticks predicted, which is more than a round trip with 100 ms of delay each way.
 const LEAD: usize = 15;
 
-/// The shipped pack, won.
+/// Plays the shipped pack to a win.
 fn winning_run(seats: Seat, difficulty: &str) -> (Vec<Scene>, Vec<TimedInput>) {
     let trail = trail();
     let options = [("difficulty", difficulty)];
@@ -31,8 +31,8 @@ fn winning_run(seats: Seat, difficulty: &str) -> (Vec<Scene>, Vec<TimedInput>) {
     (scenes(run, &script, 20_000), script)
 }
 
-/// Two seats pressing both keys at random, among walls, ledges and power-ups.
-fn wild_run(seed: u64) -> (Vec<Scene>, Vec<TimedInput>) {
+/// Plays two seats that press both keys at random, among walls, ledges and power-ups.
+fn random_run(seed: u64) -> (Vec<Scene>, Vec<TimedInput>) {
     let blocks = [(500, 64), (200, 112), (40, 0), (300, 48), (64, 96)].repeat(4);
     let course = level(
         &blocks,
@@ -102,17 +102,17 @@ fn assert_predicted((truth, script): (Vec<Scene>, Vec<TimedInput>), seat: Seat) 
 }
 
 #[test]
-fn fifteen_ticks_of_prediction_give_the_servers_very_position_and_camera() {
+fn fifteen_ticks_of_prediction_give_the_servers_exact_position_and_camera() {
     assert!(assert_predicted(winning_run(1, "hard"), 0) > 4_000 * LEAD);
     for seed in 0..4 {
-        assert!(assert_predicted(wild_run(seed), 1) > 300 * LEAD);
+        assert!(assert_predicted(random_run(seed), 1) > 300 * LEAD);
     }
 }
 
 #[test]
 fn prediction_survives_any_numbers_in_a_scene() {
     for extreme in [i32::MIN, -1, i32::MAX] {
-        let mut world = Play::new(&flat(&[("double-jump", 300, 0)])).scene().clone();
+        let mut world = TestMatch::new(&flat(&[("double-jump", 300, 0)])).scene().clone();
         let axis = Axis::moving(extreme, extreme);
         for entity in &mut world.entities {
             (entity.x, entity.y, entity.w, entity.h) = (axis, axis, extreme, extreme);
@@ -127,9 +127,9 @@ fn prediction_survives_any_numbers_in_a_scene() {
 }
 
 #[test]
-fn wild_play_is_deterministic_and_survives_the_codec() {
-    let (scenes, _) = wild_run(9);
-    assert!(scenes == wild_run(9).0);
+fn random_play_is_deterministic_and_survives_the_codec() {
+    let (scenes, _) = random_run(9);
+    assert!(scenes == random_run(9).0);
     assert_round_trip(&scenes);
 }
 

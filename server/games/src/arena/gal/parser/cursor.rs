@@ -1,4 +1,4 @@
-//! The parser's place among the tokens, and the wording of its errors.
+//! Tracks the parser's position among the tokens, and words its errors.
 
 use labcade_shared::Name;
 
@@ -17,7 +17,7 @@ pub type Parsed<T> = Result<T, Finding>;
 
 pub struct Cursor<'a> {
     file: &'a str,
-    /// The last is `End`, which is never passed.
+    /// Every token. The last is `End`, which the cursor never moves past.
     tokens: Vec<Token<'a>>,
     position: usize,
 }
@@ -41,7 +41,7 @@ impl<'a> Cursor<'a> {
         token
     }
 
-    /// Passes the next token if it is this one.
+    /// Consumes the next token and returns true, if it has this text.
     pub fn take(&mut self, text: &str) -> bool {
         let found = self.peek().text == text;
         self.position += usize::from(found);
@@ -65,7 +65,7 @@ impl<'a> Cursor<'a> {
         Err(fault)
     }
 
-    /// Passes the next token if it is a number.
+    /// Consumes the next token if it is a number.
     pub fn number(&mut self) -> Parsed<Option<i32>> {
         let token = self.peek();
         if token.kind != Kind::Number {
@@ -77,7 +77,7 @@ impl<'a> Cursor<'a> {
         Ok(Some(number))
     }
 
-    /// An error at the next token, with the nearest of the words that could have stood there.
+    /// Makes an error at the next token, and suggests the closest of the `known` words.
     pub fn unexpected(
         &self,
         expected: &str,
@@ -103,17 +103,17 @@ impl<'a> Cursor<'a> {
         Finding::new("syntax", self.file, Some(place.line), message).at_column(place.column)
     }
 
-    /// The tokens from `start` to here, without their layout.
+    /// Returns the tokens from `start` to the cursor, without their layout.
     pub fn bare_text_from(&self, start: usize) -> String {
         self.tokens[start..self.position].iter().flat_map(|token| [token.text, " "]).collect()
     }
 
-    /// The tokens from `start` to here as a short line. A long one keeps its end, where the
-    /// action and the target are.
+    /// Returns the tokens from `start` to the cursor as a short line. A long line keeps its end,
+    /// where the action and the target are.
     pub fn label(&self, line: u32, start: usize) -> Name {
         let spaced = |token: &Token<'a>| [if token.spaced { " " } else { "" }, token.text];
         let text: String = self.tokens[start..self.position].iter().flat_map(spaced).collect();
-        // Only ASCII gets past the parser, so any byte is a place to cut.
+        // Only ASCII gets past the parser, so the text can be cut at any byte.
         let (cut, kept) = text.split_at(text.len().saturating_sub(LABEL_LENGTH));
         format!("line {line}: {}{}", if cut.is_empty() { "" } else { "..." }, kept.trim()).into()
     }

@@ -1,5 +1,5 @@
-//! Reads GAL by recursive descent. One token decides every step, so an error is always at the
-//! first token that cannot continue the file, and can say what would have.
+//! Parses GAL by recursive descent. One token decides every step, so an error is always at the
+//! first token that cannot continue the file, and can say what was expected.
 
 mod cursor;
 
@@ -9,37 +9,37 @@ use cursor::{Cursor, Parsed};
 
 use super::{
     automaton::{
-        Action, Arguments, Automaton, Condition, Joint, Link, Operand, State, Target, Term,
+        Action, Arguments, Automaton, Clause, Condition, Operand, Operator, State, Target, Term,
         Transition, weigh,
     },
     lexer::Kind,
-    words::{CATEGORIES, DIRECTIONS, GalKey, NAMED_KEYS, SENSES, VERBS, look_up, spellings},
+    words::{CATEGORIES, DIRECTIONS, GalKey, NAMED_KEYS, PREDICATES, VERBS, look_up, spellings},
 };
 use crate::pack::{Finding, MAX_NESTING};
 
-/// The automata in the text of `file`, whose lines end in `\n`.
+/// Parses the automata in the text of `file`, whose lines end in `\n`.
 ///
 /// # Errors
-/// The code `syntax`, with line and column.
+/// The finding has the code `syntax`, a line and a column.
 pub fn parse(file: &str, text: &str) -> Result<Vec<Automaton>, Finding> {
     let mut cursor = Cursor::new(file, text);
     let mut automata = Vec::new();
     while cursor.peek().kind != Kind::End {
-        automata.push(Builder::read(&mut cursor)?);
+        automata.push(AutomatonParser::read(&mut cursor)?);
     }
     Ok(automata)
 }
 
-/// An automaton that is being read.
-struct Builder<'c, 'a> {
+/// Parses one automaton.
+struct AutomatonParser<'c, 'a> {
     cursor: &'c mut Cursor<'a>,
     automaton: Automaton,
     state_indices: BTreeMap<&'a str, usize>,
-    /// The variables seen in the present condition.
+    /// Whether the current condition has used `d`, `c` and `e`.
     variables: [bool; 3],
 }
 
-impl<'c, 'a> Builder<'c, 'a> {
+impl<'c, 'a> AutomatonParser<'c, 'a> {
     fn read(cursor: &'c mut Cursor<'a>) -> Parsed<Automaton> {
         let name = cursor.name("the name of an automaton")?;
         let automaton = Automaton {
@@ -86,7 +86,7 @@ impl<'c, 'a> Builder<'c, 'a> {
     fn state(&mut self) -> Parsed<Target> {
         self.cursor.expect("(", "a state in parentheses, such as `(Start)`")?;
         let target = match self.cursor.peek().text {
-            ")" => Target::Gone,
+            ")" => Target::End,
             _ if self.cursor.take("_") => Target::Any,
             _ => Target::State(self.named_state("the name of a state, `_` or `)`")?),
         };
@@ -94,7 +94,7 @@ impl<'c, 'a> Builder<'c, 'a> {
         Ok(target)
     }
 
-    /// Reads up to the next `*` or `}`.
+    /// Parses a mode, up to the next `*` or `}`.
     fn mode(&mut self) -> Parsed<()> {
         let place = self.cursor.peek().place;
         let source = self.state()?;
@@ -106,15 +106,15 @@ impl<'c, 'a> Builder<'c, 'a> {
         }
         self.cursor.take(":");
         while !matches!(self.cursor.peek().text, "*" | "}") {
-            let barred = self.cursor.take("|");
+            let has_bar = self.cursor.take("|");
             let transition =
-                self.transition(if barred { "a condition" } else { "a transition, `*` or `}`" })?;
+                self.transition(if has_bar { "a condition" } else { "a transition, `*` or `}`" })?;
             let index = self.automaton.transitions.len();
             self.automaton.transitions.push(transition);
             match source {
                 Target::State(state) => self.automaton.states[state].transitions.push(index),
                 Target::Any => self.automaton.anywhere.push(index),
-                Target::Gone => {}
+                Target::End => {}
             }
         }
         Ok(())
@@ -129,23 +129,37 @@ impl<'c, 'a> Builder<'c, 'a> {
         let (choices, odds) = weigh(self.alternatives()?);
         self.cursor.expect(":", "`:` and the next state, or `/` or `;` and another action")?;
         let target = self.state()?;
-        let [label, discreet_label] = [start, question].map(|from| self.cursor.label(line, from));
-        Ok(Transition { condition, variables, choices, odds, target, label, discreet_label })
+        let [label, label_without_condition] =
+            [start, question].map(|from| self.cursor.label(line, from));
+        Ok(Transition {
+            condition,
+            variables,
+            choices,
+            odds,
+            target,
+            label,
+            label_without_condition,
+        })
     }
 
     fn condition(&mut self, mut expected: &str, depth: usize) -> Parsed<Condition> {
-        let mut links = Vec::new();
+        let mut clauses = Vec::new();
         loop {
             let (place, mut negated) = (self.cursor.peek().place, false);
             while self.cursor.take("!") {
                 (negated, expected) = (!negated, "a condition");
             }
             let operand = self.operand(expected, depth)?;
-            let joints = [("&", Joint::And), ("/", Joint::Or)];
-            let joint = joints.into_iter().find(|(mark, _)| self.cursor.take(mark));
-            links.push(Link { place, negated, operand, joint: joint.map(|(_, joint)| joint) });
-            if joint.is_none() {
-                return Ok(links);
+            let operators = [("&", Operator::And), ("/", Operator::Or)];
+            let operator = operators.into_iter().find(|(mark, _)| self.cursor.take(mark));
+            clauses.push(Clause {
+                place,
+                negated,
+                operand,
+                operator: operator.map(|(_, operator)| operator),
+            });
+            if operator.is_none() {
+                return Ok(clauses);
             }
             expected = "a condition";
         }
@@ -163,11 +177,11 @@ impl<'c, 'a> Builder<'c, 'a> {
         if self.cursor.take("Key") {
             return self.key().map(Operand::Key);
         }
-        let Some(sense) = look_up(SENSES, self.cursor.peek().text) else {
-            return Err(self.cursor.unexpected(expected, spellings(SENSES).chain(["Key"])));
+        let Some(predicate) = look_up(PREDICATES, self.cursor.peek().text) else {
+            return Err(self.cursor.unexpected(expected, spellings(PREDICATES).chain(["Key"])));
         };
         self.cursor.next();
-        Ok(Operand::Sense(sense, self.arguments()?))
+        Ok(Operand::Predicate(predicate, self.arguments()?))
     }
 
     fn key(&mut self) -> Parsed<Option<GalKey>> {

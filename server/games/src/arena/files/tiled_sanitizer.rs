@@ -1,6 +1,6 @@
 //! Makes a Tiled file safe for the `tiled` crate, which trusts the sizes, depths and compressed
-//! data that it is given. The file is written again with only the parts that an arena uses, each
-//! within a limit, and with its tiles unpacked.
+//! data that it is given. The file is rewritten with only the parts that an arena uses, each within
+//! a limit, and with its tiles unpacked.
 
 use std::io::Read;
 
@@ -15,8 +15,8 @@ use crate::{
     pack::{Finding, MAX_NESTING},
 };
 
-/// The attributes that are kept, of whichever element.
-const KEPT: [&str; 19] = [
+/// The attributes that are kept, on any element.
+const KEPT_ATTRIBUTES: [&str; 19] = [
     "version",
     "orientation",
     "width",
@@ -37,9 +37,9 @@ const KEPT: [&str; 19] = [
     "offsety",
     "template",
 ];
-/// A tileset's picture is never used, so every one is given the same harmless measures.
-const TILESET_MEASURES: &str = r#" tilewidth="1" tileheight="1" tilecount="0" columns="1""#;
-/// In characters; enough for a path.
+/// A tileset's picture is never used, so every tileset is given the same harmless sizes.
+const TILESET_SIZES: &str = r#" tilewidth="1" tileheight="1" tilecount="0" columns="1""#;
+/// The most characters in an attribute's value, which is enough for a path.
 const MAX_VALUE: usize = 256;
 const MAX_TILESETS: usize = 256;
 /// The chunks of an infinite map overhang its edges, so they may hold more cells than it does.
@@ -47,42 +47,46 @@ const MAX_CHUNK_CELLS: usize = 2 * MAX_CELLS;
 /// How far from the origin a chunk may be, in cells.
 const MAX_CHUNK_OFFSET: u32 = 1 << 20;
 
-/// The safe form of a map, tileset or template.
-pub fn screen(file: &str, text: &str) -> Result<String, Finding> {
+/// Returns the safe form of a map, tileset or template.
+pub fn sanitize(file: &str, text: &str) -> Result<String, Finding> {
     // The text is already decoded, so its declaration may name the wrong encoding.
     let config = ParserConfig::new().cdata_to_characters(true);
     let config = config.override_encoding(Some(xml::Encoding::Utf8));
     let config = config.ignore_invalid_encoding_declarations(true);
     let mut reader = config.create_reader(text.as_bytes());
-    let mut screen = Screen { file, cells_left: MAX_CHUNK_CELLS, ..Screen::default() };
+    let mut sanitizer = Sanitizer { file, cells_left: MAX_CHUNK_CELLS, ..Sanitizer::default() };
     if let Some(offset) = text.find("<!ENTITY") {
-        screen.line = text[..offset].matches('\n').count() as u32 + 1;
-        return Err(screen.fault("a map may not define XML entities"));
+        sanitizer.line = text[..offset].matches('\n').count() as u32 + 1;
+        return Err(sanitizer.fault("a map may not define XML entities"));
     }
     loop {
         let event = reader.next();
-        screen.line = reader.position().row as u32 + 1;
+        sanitizer.line = reader.position().row as u32 + 1;
         match event {
             Ok(XmlEvent::StartElement { name, attributes, .. }) => {
-                screen.open(name.local_name, &attributes)?;
+                sanitizer.open(name.local_name, &attributes)?;
             }
-            Ok(XmlEvent::Characters(text)) if screen.skipping == 0 => screen.text.push_str(&text),
-            Ok(XmlEvent::EndElement { .. }) => screen.close()?,
-            Ok(XmlEvent::EndDocument) => return Ok(screen.safe),
+            Ok(XmlEvent::Characters(text)) if sanitizer.skipping == 0 => {
+                sanitizer.text.push_str(&text)
+            }
+            Ok(XmlEvent::EndElement { .. }) => sanitizer.close()?,
+            Ok(XmlEvent::EndDocument) => return Ok(sanitizer.output),
             Ok(_) => {}
             Err(error) => {
-                screen.line = error.position().row as u32 + 1;
-                return Err(screen.fault(&format!("this is not valid XML: {:.200}", error.msg())));
+                sanitizer.line = error.position().row as u32 + 1;
+                return Err(
+                    sanitizer.fault(&format!("this is not valid XML: {:.200}", error.msg()))
+                );
             }
         }
     }
 }
 
 #[derive(Default)]
-struct Screen<'a> {
+struct Sanitizer<'a> {
     file: &'a str,
     line: u32,
-    safe: String,
+    output: String,
     /// The open elements that are kept.
     path: Vec<String>,
     /// How many open elements are being left out.
@@ -93,13 +97,14 @@ struct Screen<'a> {
     /// How the open layer's tiles are written.
     encoding: String,
     compression: String,
-    /// The text, and the number of tiles, of the open layer or chunk.
+    /// The text of the open layer or chunk.
     text: String,
+    /// The number of tiles that the open layer or chunk should hold.
     cells: usize,
     cells_left: usize,
 }
 
-impl Screen<'_> {
+impl Sanitizer<'_> {
     fn fault(&self, message: &str) -> Finding {
         Finding::new("syntax", self.file, Some(self.line), message)
     }
@@ -135,27 +140,27 @@ impl Screen<'_> {
             self.skipping += 1;
             return Ok(());
         }
-        let has_measures = name == "tileset" && (parent.is_empty() || value("source").is_none());
+        let has_sizes = name == "tileset" && (parent.is_empty() || value("source").is_none());
         // A template that named another could name itself.
         let in_template = parent == "template";
-        self.measure(&name, &value)?;
-        self.safe.extend(["<", &name, if has_measures { TILESET_MEASURES } else { "" }]);
-        for key in KEPT {
+        self.check_sizes(&name, &value)?;
+        self.output.extend(["<", &name, if has_sizes { TILESET_SIZES } else { "" }]);
+        for key in KEPT_ATTRIBUTES {
             let dropped = (name == "tileset" && key.starts_with("tile"))
                 || (in_template && key == "template");
             if let Some(value) = value(key).filter(|_| !dropped) {
                 let value = format!("{value:.MAX_VALUE$}");
-                self.safe.extend([" ", key, "=\"", &escape_str_attribute(&value), "\""]);
+                self.output.extend([" ", key, "=\"", &escape_str_attribute(&value), "\""]);
             }
         }
-        self.safe.push_str(if name == "data" { r#" encoding="csv">"# } else { ">" });
+        self.output.push_str(if name == "data" { r#" encoding="csv">"# } else { ">" });
         self.text.clear();
         self.path.push(name);
         Ok(())
     }
 
-    /// Notes what an element says of the tiles to come, and refuses what is too large.
-    fn measure<'v>(
+    /// Records what an element says about the tiles to come, and refuses sizes that are too large.
+    fn check_sizes<'v>(
         &mut self,
         name: &str,
         value: &impl Fn(&str) -> Option<&'v str>,
@@ -199,12 +204,12 @@ impl Screen<'_> {
         let name = self.path.pop().unwrap_or_default();
         if name == if self.infinite { "chunk" } else { "data" } {
             let over = || self.too_large(format!("the limit is {MAX_CHUNK_CELLS} tiles in chunks"));
-            // The crate sets aside 16 by 16 tiles for even the smallest chunk.
+            // The `tiled` crate allocates 16 by 16 tiles for even the smallest chunk.
             self.cells_left = self.cells_left.checked_sub(self.cells.max(256)).ok_or_else(over)?;
             let tiles = self.tiles().map_err(|cause| self.fault(&cause))?;
-            self.safe.push_str(&tiles.iter().map(u32::to_string).collect::<Vec<_>>().join(","));
+            self.output.push_str(&tiles.iter().map(u32::to_string).collect::<Vec<_>>().join(","));
         }
-        self.safe.extend(["</", &name, ">"]);
+        self.output.extend(["</", &name, ">"]);
         Ok(())
     }
 
@@ -231,7 +236,8 @@ impl Screen<'_> {
         Ok(tiles)
     }
 
-    /// Stops one tile past the layer's size, however much more there is.
+    /// Decodes and decompresses a layer. It stops one tile past the layer's size, however much more
+    /// there is.
     fn unpack(&self) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
         let text: String = self.text.split_whitespace().collect();
         let packed = base64::engine::general_purpose::STANDARD.decode(text)?;

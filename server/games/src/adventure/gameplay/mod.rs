@@ -1,10 +1,10 @@
-//! A match: players, their commands and pointers, undo and saves, around one shared state.
+//! Plays a match. All its players share one state, and each has their own pointer and saves.
 
 mod command;
 mod pointer;
 mod reply;
 mod save;
-mod shelf;
+mod save_slots;
 mod view;
 
 use std::{collections::VecDeque, sync::Arc};
@@ -16,15 +16,15 @@ use labcade_shared::{
 
 use self::{
     command::{Command, Parser, Question},
-    pointer::{Gesture, Grip},
+    pointer::{Gesture, PressTarget},
     reply::{Code, Narrator, Reply},
-    shelf::Shelf,
+    save_slots::SaveSlots,
     view::View,
 };
 use super::{
     layout::PAGE,
-    rules::{Deed, Turn},
-    state::{Entry, State},
+    rules::{PlayerAction, Turn},
+    state::{State, UndoEntry},
     words::listed,
     world::{Place, Point, World},
 };
@@ -33,9 +33,9 @@ use crate::{
     play::{Action, Input, Save},
 };
 
-/// The most characters of a typed line that are read, as on the wire.
+/// The most characters of a typed line that are read. The wire has the same limit.
 const MAX_LINE: usize = 256;
-/// The most changes kept for `undo`: thousands of ordinary turns, in about two megabytes.
+/// The most changes kept for `undo`. That is thousands of ordinary turns, in about two megabytes.
 const MAX_UNDO_CHANGES: usize = 20_000;
 const POINTS_PER_PAGE: i64 = 10;
 const POINTS_FOR_WINNING: i64 = 100;
@@ -43,16 +43,16 @@ const POINTS_FOR_WINNING: i64 = 100;
 #[derive(Default)]
 struct Player {
     asked: Option<Question>,
-    grip: Option<Grip>,
-    shelf: Shelf,
+    pressed: Option<PressTarget>,
+    saves: SaveSlots,
 }
 
-pub struct Session {
+pub struct AdventureMatch {
     world: Arc<World>,
     state: State,
     players: Vec<Player>,
     /// The changes of each turn that made any, oldest first.
-    history: VecDeque<Vec<Entry>>,
+    history: VecDeque<Vec<UndoEntry>>,
     changes_kept: usize,
     new_saves: Vec<(Seat, Save)>,
     log: Log,
@@ -60,15 +60,15 @@ pub struct Session {
     out_of_time: bool,
 }
 
-impl Session {
+impl AdventureMatch {
     pub fn new(world: Arc<World>, seats: Seat) -> Self {
         let mut state = State::new(&world);
         let mut opening = Reply::new(Code::Ok, format!("** {} **", world.title));
         opening.lines.extend(state.shown(&world, &world.premise));
         let mut turn = Turn::new(&world, &mut state);
-        let (refusal, beats) = (turn.begin().err(), turn.beats);
-        let arrival = Narrator { world: &world, state: &state }.turn(None, &beats, refusal);
-        state.take_journal();
+        let (refusal, events) = (turn.begin().err(), turn.events);
+        let arrival = Narrator { world: &world, state: &state }.turn(None, &events, refusal);
+        state.take_undo_log();
         let mut log = Log::default();
         [opening, arrival].iter().for_each(|it| it.text().lines().for_each(|line| log.push(line)));
         Self {
@@ -92,14 +92,14 @@ impl Session {
         Narrator { world: &self.world, state: &self.state }
     }
 
-    /// Gives the command as it is to be echoed, and its reply.
+    /// Handles one input. If it needs a reply, returns the command to echo and the reply.
     fn handle(&mut self, Input { seat, action }: &Input) -> Option<(String, Reply)> {
         let player = self.players.get_mut(usize::from(*seat))?;
         match *action {
             Action::Key { .. } => {}
-            Action::Saves { ref saves } => player.shelf = Shelf::new(saves),
+            Action::Saves { ref saves } => player.saves = SaveSlots::new(saves),
             Action::Pointer { x, y, down: true } => {
-                player.grip = Grip::at(&self.view, (x, y));
+                player.pressed = PressTarget::at(&self.view, (x, y));
             }
             Action::Pointer { x, y, down: false } => return self.release(*seat, (x, y)),
             Action::Command { ref text } => {
@@ -108,7 +108,10 @@ impl Session {
                 let line = line.collect::<String>().trim().to_owned();
                 let parser = Parser { world: &self.world, state: &self.state };
                 let command = parser.parse(&line, player.asked.take());
-                return Some((line, self.obey(*seat, command).unwrap_or_else(|refusal| refusal)));
+                return Some((
+                    line,
+                    self.execute(*seat, command).unwrap_or_else(|refusal| refusal),
+                ));
             }
         }
         None
@@ -116,27 +119,27 @@ impl Session {
 
     fn release(&mut self, seat: Seat, at: Point) -> Option<(String, Reply)> {
         let player = &mut self.players[usize::from(seat)];
-        let gesture = player.grip.take()?.release(at, &self.world, &self.state, &self.view)?;
+        let gesture = player.pressed.take()?.release(at, &self.world, &self.state, &self.view)?;
         player.asked = None;
-        let (deed, landing) = match gesture {
-            Gesture::Do(deed) => (Some(deed), None),
-            Gesture::Drop(deed, shape, spot) => (Some(deed), Some((shape, spot))),
+        let (action, landing) = match gesture {
+            Gesture::Do(action) => (Some(action), None),
+            Gesture::Drop(action, shape, spot) => (Some(action), Some((shape, spot))),
             Gesture::Slide(shape, spot) => (None, Some((shape, spot))),
         };
-        let told = deed.map(|deed| (deed.command(&self.world), self.perform(&deed)));
+        let reply = action.map(|action| (action.command(&self.world), self.perform(&action)));
         // A rule may have sent the shape somewhere else.
         if let Some((shape, spot)) = landing
             && self.state.status(shape).place == Place::Page(self.state.page())
         {
             self.state.edit(shape, |status| status.spot = Some(spot));
         }
-        told
+        reply
     }
 
-    fn obey(&mut self, seat: Seat, command: Command) -> Result<Reply, Reply> {
+    fn execute(&mut self, seat: Seat, command: Command) -> Result<Reply, Reply> {
         let player = &mut self.players[usize::from(seat)];
         Ok(match command {
-            Command::Do(deed) => self.perform(&deed),
+            Command::Do(action) => self.perform(&action),
             Command::Look => Reply::ok(self.narrator().look()),
             Command::Inventory => self.narrator().inventory(),
             Command::Help => self.narrator().help(),
@@ -149,14 +152,14 @@ impl Session {
             }
             Command::Save(name) => {
                 let save = Save { name, data: save::write(&self.world, &self.state) };
-                player.shelf.put(save.clone())?;
+                player.saves.put(save.clone())?;
                 let reply = Reply::new(Code::Ok, format!("Saved as \"{}\".", save.name));
                 self.new_saves.retain(|(owner, old)| (*owner, &old.name) != (seat, &save.name));
                 self.new_saves.push((seat, save));
                 reply
             }
             Command::Restore(name) => {
-                let data = &player.shelf.get(&name)?.data;
+                let data = &player.saves.get(&name)?.data;
                 let gone = save::restore(&self.world, &mut self.state, data).map_err(|cause| {
                     Reply::new(Code::Cannot, format!("Cannot restore \"{name}\": {cause}."))
                 })?;
@@ -170,10 +173,10 @@ impl Session {
         })
     }
 
-    fn perform(&mut self, deed: &Deed) -> Reply {
+    fn perform(&mut self, action: &PlayerAction) -> Reply {
         let mut turn = Turn::new(&self.world, &mut self.state);
-        let (refusal, beats) = (turn.perform(deed).err(), turn.beats);
-        self.narrator().turn(Some(deed), &beats, refusal)
+        let (refusal, events) = (turn.perform(action).err(), turn.events);
+        self.narrator().turn(Some(action), &events, refusal)
     }
 
     fn undo(&mut self) -> Reply {
@@ -191,9 +194,9 @@ impl Session {
         reply
     }
 
-    /// Keeps a turn's changes for `undo`, and shows them.
+    /// Stores a turn's changes for `undo`, and rebuilds the view.
     fn end_turn(&mut self) {
-        let entries = self.state.take_journal();
+        let entries = self.state.take_undo_log();
         if entries.is_empty() {
             return;
         }
@@ -205,7 +208,7 @@ impl Session {
         }
     }
 
-    fn tell(&mut self, seat: Seat, echo: &str, reply: Reply, events: &mut Vec<Event>) {
+    fn send_reply(&mut self, seat: Seat, echo: &str, reply: Reply, events: &mut Vec<Event>) {
         self.log.push(match self.players.len() {
             1 => format!("> {echo}"),
             _ => format!("> P{}: {echo}", seat + 1),
@@ -217,11 +220,11 @@ impl Session {
     }
 }
 
-impl Match for Session {
+impl Match for AdventureMatch {
     fn step(&mut self, _tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
         for input in inputs {
             if let Some((echo, reply)) = self.handle(input) {
-                self.tell(input.seat, &echo, reply, events);
+                self.send_reply(input.seat, &echo, reply, events);
             }
             self.end_turn();
             if self.is_won() {
@@ -235,7 +238,8 @@ impl Match for Session {
         if scene.views.is_empty() {
             scene.views = vec![Camera::fixed(PAGE); self.players.len()];
         }
-        // Each view has a stage of its own, so this tells whether anything has changed.
+        // Each rebuilt view has a new stage, so comparing pointers tells whether anything has
+        // changed.
         if !Arc::ptr_eq(&scene.stage, &self.view.stage) {
             if scene.hud.shared.get("page") != self.view.hud.get("page") {
                 scene.cut = scene.cut.wrapping_add(1);

@@ -1,4 +1,5 @@
-//! Saved games. They name pages, shapes and states, so they outlast edits to their world.
+//! Writes and restores saved games. A save refers to pages, shapes and states by name, so it still
+//! works after its world is edited.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::adventure::{
     state::{Change, State, Status},
-    words::fold,
+    words::normalize_name,
     world::{PageId, Place, Point, ShapeId, World},
 };
 
@@ -18,7 +19,7 @@ struct SavedGame {
     version: u32,
     page: Name,
     visited: Vec<Name>,
-    /// Only those that play has changed.
+    /// The shapes that play has changed.
     shapes: Vec<SavedShape>,
 }
 
@@ -26,7 +27,7 @@ struct SavedGame {
 #[derive(Serialize, Deserialize)]
 struct SavedShape {
     name: Name,
-    /// The page that lists it, which tells scenery of one name apart.
+    /// The page that lists the shape. This tells apart scenery that shares a name.
     #[serde(skip_serializing_if = "Option::is_none")]
     home: Option<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,13 +40,13 @@ struct SavedShape {
 
 #[derive(Serialize, Deserialize)]
 struct Moved {
-    /// None for the possessions area.
+    /// The page that the shape is on, or `None` for the possessions area.
     page: Option<Name>,
     spot: Option<Point>,
     arrival: u32,
 }
 
-/// The state as text.
+/// Writes the state as text.
 pub fn write(world: &World, state: &State) -> String {
     let page_name = |page: PageId| world.pages[page].name.clone();
     let shapes = world.shapes.iter().enumerate().filter_map(|(id, shape)| {
@@ -72,10 +73,10 @@ pub fn write(world: &World, state: &State) -> String {
     serde_json::to_string(&saved).unwrap_or_default()
 }
 
-/// Restores all that the world still has, and gives what it has not.
+/// Restores everything that the world still has, and returns descriptions of what it lacks.
 ///
 /// # Errors
-/// Says why the text cannot be read; the state is then unchanged.
+/// The message says why the text cannot be read. The state is then unchanged.
 pub fn restore(
     world: &World,
     state: &mut State,
@@ -91,7 +92,7 @@ pub fn restore(
     }
     let saved: SavedGame = serde_json::from_str(text).map_err(damaged)?;
 
-    let mut reader = Reader { world, gone: BTreeSet::new() };
+    let mut reader = Reader { world, missing: BTreeSet::new() };
     let changed: BTreeMap<_, _> = saved.shapes.iter().filter_map(|it| reader.shape(it)).collect();
     for (id, shape) in world.shapes.iter().enumerate() {
         let status = changed.get(&id).copied().unwrap_or_else(|| Status::initial(shape));
@@ -104,34 +105,37 @@ pub fn restore(
         state.change(Change::Visited(id, visited.contains(&id)));
     }
     state.change(Change::Page(page));
-    Ok(reader.gone)
+    Ok(reader.missing)
 }
 
-/// Looks up a save's names, noting those that are gone.
+/// Looks up a save's names, and collects those that the world lacks.
 struct Reader<'a> {
     world: &'a World,
-    gone: BTreeSet<String>,
+    missing: BTreeSet<String>,
 }
 
 impl Reader<'_> {
-    fn note<T>(&mut self, found: Option<T>, what: impl FnOnce() -> String) -> Option<T> {
-        self.gone.extend(found.is_none().then(what));
+    fn or_missing<T>(&mut self, found: Option<T>, what: impl FnOnce() -> String) -> Option<T> {
+        self.missing.extend(found.is_none().then(what));
         found
     }
 
     fn page(&mut self, name: &str) -> Option<PageId> {
-        let page = self.world.page_by_name.get(&fold(name)).copied();
-        self.note(page, || format!("the page {name}"))
+        let page = self.world.page_by_name.get(&normalize_name(name)).copied();
+        self.or_missing(page, || format!("the page {name}"))
     }
 
     fn shape(&mut self, saved: &SavedShape) -> Option<(ShapeId, Status)> {
-        let id = self.note(self.find(saved), || format!("the shape {}", saved.name))?;
+        let id = self.or_missing(self.find(saved), || format!("the shape {}", saved.name))?;
         let shape = &self.world.shapes[id];
         let mut status = Status::initial(shape);
         status.hidden = saved.hidden.unwrap_or(status.hidden);
         if let Some(wanted) = &saved.state {
-            let state = shape.states.iter().position(|(name, _)| fold(name) == fold(wanted));
-            let state = self.note(state, || format!("the state {wanted} of {}", shape.name));
+            let state = shape
+                .states
+                .iter()
+                .position(|(name, _)| normalize_name(name) == normalize_name(wanted));
+            let state = self.or_missing(state, || format!("the state {wanted} of {}", shape.name));
             status.state = state.unwrap_or(status.state);
         }
         if let Some(Moved { page, spot, arrival }) = &saved.moved
@@ -145,12 +149,13 @@ impl Reader<'_> {
 
     fn find(&self, saved: &SavedShape) -> Option<ShapeId> {
         let world = self.world;
-        let namesakes = &world.namesakes[*world.name_ids.get(&fold(&saved.name))?];
-        if let [only] = namesakes[..] {
+        let shapes_by_name =
+            &world.shapes_by_name[*world.name_ids.get(&normalize_name(&saved.name))?];
+        if let [only] = shapes_by_name[..] {
             return Some(only);
         }
-        let home = world.page_by_name.get(&fold(saved.home.as_ref()?)).copied();
-        let index = namesakes.binary_search_by_key(&home, |&id| world.shapes[id].home);
-        Some(namesakes[index.ok()?])
+        let home = world.page_by_name.get(&normalize_name(saved.home.as_ref()?)).copied();
+        let index = shapes_by_name.binary_search_by_key(&home, |&id| world.shapes[id].home);
+        Some(shapes_by_name[index.ok()?])
     }
 }

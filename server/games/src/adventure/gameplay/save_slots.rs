@@ -1,26 +1,27 @@
-//! One player's saves.
+//! Keeps one player's saves, within limits.
 
 use super::reply::{Code, Reply};
 use crate::{adventure::words::listed, play::Save};
 
-/// Saves for each player and world: plenty for a story, and a bound on what the server keeps.
+/// The most saves for one player and world. That is plenty for a story, and bounds what the server
+/// keeps.
 const MAX_SAVES: usize = 20;
 /// The most characters in a save's name.
 const MAX_NAME: usize = 32;
-/// The most bytes in a save. A thousand pages with a changed shape each take under half of it.
+/// The most bytes in a save. A thousand pages with one changed shape each need under half of this.
 const MAX_BYTES: usize = 256 << 10;
 
-/// The saves, oldest first.
+/// One player's saves, oldest first.
 #[derive(Default)]
-pub struct Shelf(Vec<Save>);
+pub struct SaveSlots(Vec<Save>);
 
-impl Shelf {
-    /// The newest of the saves that the server has kept.
+impl SaveSlots {
+    /// Takes the newest of the saves that the server has kept.
     pub fn new(saves: &[Save]) -> Self {
         Self(saves[saves.len().saturating_sub(MAX_SAVES)..].to_vec())
     }
 
-    /// Keeps a save, in place of any of its name.
+    /// Stores a save, replacing any with the same name.
     pub fn put(&mut self, save: Save) -> Result<(), Reply> {
         let refuse = |text: String| Err(Reply::new(Code::Cannot, text));
         if save.name.chars().count() > MAX_NAME {

@@ -1,4 +1,4 @@
-//! What conditions mean in the arena.
+//! Evaluates GAL's conditions against the arena.
 
 use labcade_shared::{
     Seat,
@@ -13,33 +13,33 @@ use super::{
     world::{Victim, World, player_id},
 };
 use crate::arena::{
-    cast::{Cast, Role},
-    gal::{Category, Compass, GalKey, Sense, Senses, Terms},
+    gal::{BoundArguments, Category, Compass, Environment, GalKey, Predicate},
     map::TRAP,
+    roles::{AutomataByRole, Role},
 };
 
 /// How far a player's "next cell" extends, and how far `Pick` reaches.
 pub const REACH: i32 = CELL;
-/// The same for things that must act only when they are touching.
+/// How far the "next cell" extends for raptors and platforms, which act only on what they touch.
 const TOUCH: i32 = 2 * SUBPIXELS;
 /// The longest range that a condition can ask for, in pixels.
 const MAX_RANGE: i32 = 1024;
 /// `Closest`, and `Cell` with `H` and a range, look for tiles only this many cells away.
 const TILE_SEARCH_CELLS: i32 = 3;
 
-/// The entity whose automaton is asking.
+/// The entity whose automaton is being evaluated.
 #[derive(Clone, Copy)]
-pub struct Viewer {
+pub struct Observer {
     pub role: Role,
     pub seat: Option<Seat>,
     pub id: EntityId,
-    /// Its place in the world's list of its kind.
+    /// The entity's index in the world's list of its kind.
     pub index: usize,
     pub hull: Hull,
     pub heading: Compass,
 }
 
-impl Viewer {
+impl Observer {
     pub fn new(role: Role, seat: Option<Seat>, id: EntityId, hull: Hull, heading: Compass) -> Self {
         Self { role, seat, id, index: 0, hull, heading }
     }
@@ -49,12 +49,12 @@ fn square((x, y): Vector) -> i64 {
     i64::from(x).pow(2) + i64::from(y).pow(2)
 }
 
-/// Whether an offset is no longer than `range`.
+/// Returns true if an offset is no longer than `range`.
 pub fn within(offset: Vector, range: i32) -> bool {
     square(offset) <= square((range, 0))
 }
 
-/// Whether a tile is of a category; `None` is any but `Void`.
+/// Returns true if a tile is in a category. `None` means any category but `Void`.
 fn tile_is(tile: u8, category: Option<Category>) -> bool {
     match category {
         None => matches!(tile, BLOCK | TRAP),
@@ -64,45 +64,45 @@ fn tile_is(tile: u8, category: Option<Category>) -> bool {
     }
 }
 
-pub struct Sight<'a> {
+pub struct Sensors<'a> {
     pub world: &'a World,
-    pub cast: &'a Cast,
-    pub me: Viewer,
+    pub by_role: &'a AutomataByRole,
+    pub me: Observer,
 }
 
-impl Senses for Sight<'_> {
+impl Environment for Sensors<'_> {
     fn key(&self, key: Option<&GalKey>) -> bool {
         let down = |seat: usize| {
-            let mut bound = self.cast.keys[seat].iter().enumerate();
+            let mut bound = self.by_role.keys[seat].iter().enumerate();
             let held = self.world.players[seat].keys.0;
             bound.any(|(bit, ours)| held >> bit & 1 == 1 && (key.is_none() || key == ours.as_ref()))
         };
         self.me.seat.map_or_else(|| down(0) || down(1), |seat| down(seat.into()))
     }
 
-    fn holds(&self, sense: Sense, terms: Terms) -> bool {
-        let way = terms.way(self.me.heading);
-        let range = terms.number.map(|pixels| pixels.clamp(0, MAX_RANGE) * SUBPIXELS);
-        let is_void = terms.category == Some(Category::Void);
-        match sense {
-            Sense::True => true,
-            Sense::MyDir => way == Some(self.me.heading),
-            Sense::Cell | Sense::Closest if is_void => !self.cell(way, None, range),
-            Sense::Cell => self.cell(way, terms.category, range),
-            Sense::Closest => self.closest(way, terms.category, range),
-            Sense::GotPower => self.readiness().0,
-            Sense::GotStuff => self.readiness().1,
-            Sense::Got => self.amount(terms.category) >= terms.number.unwrap_or(1),
+    fn holds(&self, predicate: Predicate, args: BoundArguments) -> bool {
+        let way = args.way(self.me.heading);
+        let range = args.number.map(|pixels| pixels.clamp(0, MAX_RANGE) * SUBPIXELS);
+        let is_void = args.category == Some(Category::Void);
+        match predicate {
+            Predicate::True => true,
+            Predicate::MyDir => way == Some(self.me.heading),
+            Predicate::Cell | Predicate::Closest if is_void => !self.cell(way, None, range),
+            Predicate::Cell => self.cell(way, args.category, range),
+            Predicate::Closest => self.closest(way, args.category, range),
+            Predicate::GotPower => self.readiness().0,
+            Predicate::GotStuff => self.readiness().1,
+            Predicate::Got => self.amount(args.category) >= args.number.unwrap_or(1),
         }
     }
 }
 
-impl Sight<'_> {
+impl Sensors<'_> {
     fn terrain(&self) -> Terrain<'_> {
         self.world.ground.terrain()
     }
 
-    /// `GotPower` and `GotStuff`.
+    /// Returns the values of `GotPower` and `GotStuff`, in that order.
     fn readiness(&self) -> (bool, bool) {
         let (world, index, tick) = (self.world, self.me.index, self.world.tick);
         let Player { avatar, gun, .. } = world.player(self.me.seat.unwrap_or(0));
@@ -115,11 +115,13 @@ impl Sight<'_> {
             }
             Role::Raptor => (world.units[index].health(tick) > 0, false),
             Role::Platform => (world.platforms[index].travel > 0, false),
-            Role::Spot => (world.spots[index].is_ready(tick), world.spots[index].pickup.is_some()),
+            Role::PickupSpot => {
+                (world.spots[index].is_ready(tick), world.spots[index].pickup.is_some())
+            }
         }
     }
 
-    /// What `Got` counts.
+    /// Returns the amount that `Got` compares with its number.
     fn amount(&self, category: Option<Category>) -> i32 {
         let (Some(seat), Some(category)) = (self.me.seat, category) else { return 0 };
         let (owner, tick) = (self.world.player(seat), self.world.tick);
@@ -138,7 +140,7 @@ impl Sight<'_> {
         }
     }
 
-    /// Whether `test` holds for any other entity of a category.
+    /// Returns true if `test` holds for any other entity in a category.
     fn any_entity(&self, category: Option<Category>, mut test: impl FnMut(Hull) -> bool) -> bool {
         use Category::{
             Adversary, Danger, Jumpable, Killable, Moveable, OtherPlayer, OwnPlayer, Pickable, Team,
@@ -146,24 +148,24 @@ impl Sight<'_> {
         let (world, me) = (self.world, self.me);
         let wanted =
             |any_of: &[Category]| category.is_none_or(|category| any_of.contains(&category));
-        let is_foe = |seat: Seat| me.seat != Some(seat);
+        let is_enemy = |seat: Seat| me.seat != Some(seat);
         let mut check = |id: EntityId, hull: Hull| id != me.id && test(hull);
         let mut players = world.players.iter().zip(0..).filter(|&(player, seat)| {
-            let is = if is_foe(seat) {
+            let is = if is_enemy(seat) {
                 &[Adversary, Killable, OtherPlayer][..]
             } else {
                 &[Team, OwnPlayer]
             };
             player.is_alive() && wanted(is)
         });
-        let mut units = world.units.iter().filter(|unit| match (is_foe(unit.seat), unit.role) {
-            _ if unit.gone => false,
+        let mut units = world.units.iter().filter(|unit| match (is_enemy(unit.seat), unit.role) {
+            _ if unit.removed => false,
             (false, _) => wanted(&[Team]),
             (true, Role::Raptor) => wanted(&[Adversary, Killable, Danger]),
             (true, _) => wanted(&[Adversary, Killable]),
         });
         let mut shots = world.shots.iter().filter(|shot| {
-            is_foe(shot.seat)
+            is_enemy(shot.seat)
                 && (wanted(&[Moveable]) || (shot.role == Role::Missile && wanted(&[Danger])))
         });
         let mut pickups = world.spots.iter().filter_map(|spot| Some((spot.pickup?.0, spot.hull)));
@@ -174,7 +176,7 @@ impl Sight<'_> {
             || (wanted(&[Jumpable]) && world.platforms.iter().any(|it| check(it.id, it.deck.hull)))
     }
 
-    /// The box of each tile of a category near the viewer.
+    /// Lists the boxes of the tiles in a category that are near the observer.
     fn near_tiles(&self, category: Option<Category>) -> impl Iterator<Item = Hull> {
         let has_tiles = tile_is(BLOCK, category) || tile_is(TRAP, category);
         let around = move |at: i32| {
@@ -199,8 +201,8 @@ impl Sight<'_> {
             }
             (Some(way), Some(range)) => self.in_line(way.step(), category, range),
             (Some(way), None) => {
-                let is_touchy = matches!(me.role, Role::Raptor | Role::Platform);
-                let reach = if is_touchy { TOUCH } else { REACH };
+                let needs_contact = matches!(me.role, Role::Raptor | Role::Platform);
+                let reach = if needs_contact { TOUCH } else { REACH };
                 let beside = |step: i32, at: i32, size: i32| match step {
                     0 => (at, size),
                     1 => (at + size, reach),
@@ -213,13 +215,14 @@ impl Sight<'_> {
         }
     }
 
-    /// Whether this is a shot whose last move was stopped by something of a category.
+    /// Returns true if the observer is a shot whose last move was stopped by something in a
+    /// category.
     fn has_met(&self, category: Option<Category>) -> bool {
         let is_shot = matches!(self.me.role, Role::Bullet | Role::Missile);
         match self.world.shots.get(self.me.index).filter(|_| is_shot).and_then(|shot| shot.contact)
         {
             Some(Contact::Wall) => tile_is(BLOCK, category),
-            Some(Contact::Foe(victim)) => Victim::is(victim, category),
+            Some(Contact::Enemy(victim)) => Victim::is(victim, category),
             None => false,
         }
     }
@@ -232,8 +235,8 @@ impl Sight<'_> {
             || self.any_entity(category, |hull| terrain.overlap(region, hull))
     }
 
-    /// Whether a bullet fired this way would meet something of a category within `range` of the
-    /// viewer's edge, if nothing moved.
+    /// Returns true if a bullet fired this way would meet something in a category within `range` of
+    /// the observer's edge, supposing that nothing moved.
     fn in_line(&self, (dx, dy): Vector, category: Option<Category>, range: i32) -> bool {
         let (me, terrain) = (self.me.hull, self.terrain());
         let limit = range + if dx == 0 { me.h } else { me.w } / 2;
@@ -241,7 +244,7 @@ impl Sight<'_> {
         self.any_entity(category, |hull| {
             let (x, y) = terrain.offset(me, hull);
             let half = ((hull.w + BULLET_SIZE) / 2, (hull.h + BULLET_SIZE) / 2);
-            // What is behind is also ahead, by the long way round.
+            // The map wraps, so what is behind is also ahead, by the long way round.
             let x = if x * dx < -half.0 { x + dx * terrain.span().length } else { x };
             let crossing = |step: i32, to: i32, half: i32| match step {
                 0 if to.abs() < half => (0, limit),
@@ -267,7 +270,8 @@ impl Sight<'_> {
         met.map_or(nearest.is_some(), |tile| tile_is(tile, category))
     }
 
-    /// All that are tied for nearest count. `H` holds if the nearest overlaps the viewer.
+    /// Evaluates `Closest`. All things that are tied for nearest count, and the direction `H` holds
+    /// if one of them overlaps the observer.
     fn closest(
         &self,
         way: Option<Compass>,

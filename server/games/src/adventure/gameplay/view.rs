@@ -1,4 +1,4 @@
-//! The screen. It is built when the state changes, and only copied on other ticks.
+//! Builds what players see. A view is built when the state changes, and only copied on other ticks.
 
 use std::sync::Arc;
 
@@ -22,26 +22,26 @@ const PAPER: Rgb = [0xf6, 0xf7, 0xfb];
 const WOOD: Rgb = [0xa3, 0x66, 0x3a];
 const LEATHER: Rgb = [0x3f, 0x26, 0x20];
 
-// From the top, in the stage's pixels: the picture, then these.
+// These areas lie below the page's picture, from top to bottom, in the stage's pixels.
 const CAPTION: Rect = Rect::new(0, PAGE.h, PAGE.w, 24);
 const LOG: Rect = Rect::new(8, CAPTION.y + CAPTION.h + 4, PAGE.w - 16, 144);
 const PROMPT: Rect = Rect::new(8, LOG.y + LOG.h + 4, PAGE.w - 16, 16);
-const TRAY: Rect = Rect::new(0, PROMPT.y + PROMPT.h + 8, POSSESSIONS.w, POSSESSIONS.h);
+const POSSESSIONS_PANEL: Rect = Rect::new(0, PROMPT.y + PROMPT.h + 8, POSSESSIONS.w, POSSESSIONS.h);
 
 /// The exits' buttons, from left to right in the caption.
 const BUTTONS: [Direction; 4] =
     [Direction::West, Direction::North, Direction::South, Direction::East];
 const BUTTON_WIDTH: i32 = 56;
-/// Where the buttons are in the world: well clear of the page and the possessions area.
+/// The buttons' top edge in world pixels, well clear of the page and the possessions area.
 const BUTTONS_TOP: i32 = 2_000;
-/// The most names that the command line is given to complete.
+/// The most verbs, and the most shapes, that are offered for completing a typed word.
 const MAX_WORDS: usize = 100;
 
 pub struct View {
     pub stage: Arc<Stage>,
     pub entities: Vec<Entity>,
     pub hud: Values,
-    /// From back to front.
+    /// Each shape's box, from back to front.
     boxes: Vec<(ShapeId, Rect)>,
 }
 
@@ -58,7 +58,8 @@ impl View {
                 state: shape.state_name(status.state),
                 draggable: shape.takeable || status.place == Place::Held,
                 look: Look { sprite: sprite.unwrap_or_default(), layer, ..Look::default() },
-                // Shapes jump between the page and the possessions area.
+                // A shape jumps between the page and the possessions area, so clients must not
+                // slide it there.
                 warp: (status.place == Place::Held).into(),
                 ..Entity::new(id as EntityId + 1, "shape", rect)
             }
@@ -67,13 +68,13 @@ impl View {
         Self { stage: Arc::new(stage(world, state)), entities, hud: hud(world, state), boxes }
     }
 
-    /// The shapes under a point, from front to back.
+    /// Lists the shapes under a point, from front to back.
     pub fn shapes_at(&self, (x, y): Point) -> impl Iterator<Item = (ShapeId, Rect)> {
         self.boxes.iter().rev().copied().filter(move |(_, rect)| rect.contains(x, y))
     }
 }
 
-/// The exit whose button is at a point of the world.
+/// Finds the exit whose button is at a point, in world pixels.
 pub fn button_at((x, y): Point) -> Option<Direction> {
     BUTTONS
         .into_iter()
@@ -97,19 +98,26 @@ fn stage(world: &World, state: &State) -> Stage {
         widget(WidgetStyle::Plain, "page", Rect::new(8, text_top, 384, 8), GOLD),
         widget(WidgetStyle::Log, "", LOG, PAPER),
         widget(WidgetStyle::Prompt, "words", PROMPT, GOLD),
-        panel(TRAY, LEATHER),
-        widget(WidgetStyle::Inset { world: POSSESSIONS }, "", TRAY, PAPER),
+        panel(POSSESSIONS_PANEL, LEATHER),
+        widget(WidgetStyle::Inset { world: POSSESSIONS }, "", POSSESSIONS_PANEL, PAPER),
     ];
     if state.visible(Place::Held).next().is_none() {
-        let place = Rect::new(TRAY.x, TRAY.y + TRAY.h / 2 - 4, TRAY.w, 8);
+        let place = Rect::new(
+            POSSESSIONS_PANEL.x,
+            POSSESSIONS_PANEL.y + POSSESSIONS_PANEL.h / 2 - 4,
+            POSSESSIONS_PANEL.w,
+            8,
+        );
         let hint = widget(WidgetStyle::Plain, "labels", place, WOOD).marked("", "Your possessions");
         widgets.push(Widget { align: Align::Centre, ..hint });
     }
     let open = state.open_exits(world);
-    for (way, n) in BUTTONS.into_iter().zip(0..).filter(|(way, _)| open.contains(way)) {
+    for (direction, n) in
+        BUTTONS.into_iter().zip(0..).filter(|(direction, _)| open.contains(direction))
+    {
         let place = button(n, CAPTION.y);
         let label = Rect::new(place.x, text_top, place.w, 8);
-        let label = widget(WidgetStyle::Plain, "labels", label, PAPER).marked("", way.name());
+        let label = widget(WidgetStyle::Plain, "labels", label, PAPER).marked("", direction.name());
         widgets.extend([
             widget(WidgetStyle::Inset { world: button(n, BUTTONS_TOP) }, "", place, PAPER),
             panel(place, SLATE),
@@ -119,7 +127,7 @@ fn stage(world: &World, state: &State) -> Stage {
     let picture = world.pages[state.page()].image.as_ref().map(|image| image.sprite.clone());
     Stage {
         width: PAGE.w as u16,
-        height: (TRAY.y + TRAY.h) as u16,
+        height: (POSSESSIONS_PANEL.y + POSSESSIONS_PANEL.h) as u16,
         background: INK,
         field: PAGE,
         backdrops: vec![(picture.unwrap_or("page".into()), 0)],
@@ -130,7 +138,8 @@ fn stage(world: &World, state: &State) -> Stage {
 
 fn hud(world: &World, state: &State) -> Values {
     let name = |shape: ShapeId| world.shapes[shape].name.clone();
-    let exits: Vec<Name> = state.open_exits(world).iter().map(|way| way.name().into()).collect();
+    let exits: Vec<Name> =
+        state.open_exits(world).iter().map(|direction| direction.name().into()).collect();
     let narrator = Narrator { world, state };
     let words = (COMMANDS.into_iter().map(Name::new_static))
         .chain(exits.iter().cloned())
@@ -142,7 +151,7 @@ fn hud(world: &World, state: &State) -> Values {
         .set("exits", exits)
         .set("possessions", state.visible(Place::Held).map(name).collect::<Vec<_>>())
         .set("words", words)
-        // A widget shows its label alone only for a flag.
+        // A widget shows only its label if its value is a boolean, so fixed labels use this value.
         .set("labels", true);
     hud
 }

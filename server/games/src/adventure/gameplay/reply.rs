@@ -1,19 +1,20 @@
-//! What the driver says.
+//! Writes the replies to players' commands.
 
 use std::collections::BTreeSet;
 
 use labcade_shared::{Name, scene::Event};
 
 use crate::adventure::{
-    rules::{Beat, Deed, Refusal, runaway_message},
+    rules::{PlayerAction, Refusal, TurnEvent, rule_loop_message},
     state::State,
     words::listed,
     world::{CLICK, DROP, Direction, LOOK, PageId, Place, TAKE, USE, World},
 };
 
-/// The most bytes in a reply: several screens, and small enough to send to every spectator.
+/// The most bytes in a reply. That fills several screens, and is small enough to send to every
+/// spectator.
 const MAX_REPLY_BYTES: usize = 8_000;
-/// The most sounds in one turn; more could not be told apart.
+/// The most sounds in one turn. A listener could not tell more apart.
 const MAX_SOUNDS: usize = 4;
 
 /// The commands that work in every world.
@@ -33,7 +34,7 @@ pub enum Code {
 pub struct Reply {
     pub code: Code,
     pub lines: Vec<String>,
-    /// Events that are there to be heard.
+    /// The events that clients play as sounds.
     pub sounds: Vec<Event>,
 }
 
@@ -46,7 +47,7 @@ impl Reply {
         Self { code: Code::Ok, lines, sounds: Vec::new() }
     }
 
-    /// Its lines as one text, cut short if need be.
+    /// Joins the lines into one text, which is cut short at the limit.
     pub fn text(&self) -> String {
         let mut text = self.lines.join("\n");
         if text.len() > MAX_REPLY_BYTES {
@@ -68,7 +69,7 @@ impl Reply {
     }
 }
 
-/// Puts things into words as they stand.
+/// Describes the current state of the world in words.
 pub struct Narrator<'a> {
     pub world: &'a World,
     pub state: &'a State,
@@ -109,7 +110,7 @@ impl Narrator<'_> {
         Reply::ok(lines)
     }
 
-    /// The world's own verbs for the shapes in sight. Those of pages stay secret, since a magic
+    /// Lists the world's own verbs for the shapes at hand. Pages' verbs stay secret, since a magic
     /// word may be the puzzle.
     pub fn verbs_at_hand(&self) -> BTreeSet<&Name> {
         let rules = self.state.at_hand().flat_map(|shape| &self.world.shapes[shape].rules);
@@ -117,17 +118,17 @@ impl Narrator<'_> {
         verbs.filter(|verb| *verb != CLICK && !COMMANDS.contains(&verb.as_str())).collect()
     }
 
-    /// The pages visited, this one first, and where their open exits lead.
+    /// Lists the pages visited, the current one first, and where their open exits lead.
     pub fn map(&self) -> Reply {
         let (here, visited) = (self.state.page(), self.state.visited());
         let name = |page: PageId| self.world.pages[page].name.as_str();
         let mut lines = vec![format!("Places you have been: {}.", visited.len())];
         let mut bytes = 0;
         for &page in [&here].into_iter().chain(visited.iter().filter(|&&page| page != here)) {
-            let exits = Direction::ALL.into_iter().filter_map(|way| {
-                let to = self.state.exit(self.world, page, way)?;
+            let exits = Direction::ALL.into_iter().filter_map(|direction| {
+                let to = self.state.exit(self.world, page, direction)?;
                 let known = if visited.contains(&to) { name(to) } else { "?" };
-                Some(format!("{} {known}", way.name()[..1].to_uppercase()))
+                Some(format!("{} {known}", direction.name()[..1].to_uppercase()))
             });
             let (mark, exits) = (if page == here { '*' } else { '-' }, exits.collect::<Vec<_>>());
             let exits = if exits.is_empty() { "no exits".into() } else { exits.join(", ") };
@@ -141,28 +142,35 @@ impl Narrator<'_> {
         Reply::ok(lines)
     }
 
-    /// Tells of a turn. Only the last page that it reached is described.
-    pub fn turn(&self, deed: Option<&Deed>, beats: &[Beat], refusal: Option<Refusal>) -> Reply {
+    /// Describes a turn. If it passed through several pages, only the last is described.
+    pub fn turn(
+        &self,
+        action: Option<&PlayerAction>,
+        events: &[TurnEvent],
+        refusal: Option<Refusal>,
+    ) -> Reply {
         let mut reply = Reply::ok(Vec::new());
         if let Some(refusal) = refusal {
-            return Reply::new(Code::Cannot, self.refusal(deed, refusal));
+            return Reply::new(Code::Cannot, self.refusal(action, refusal));
         }
         let name = |shape: usize| &self.world.shapes[shape].name;
-        let arrival = beats.iter().rposition(|beat| matches!(beat, Beat::Arrived));
+        let arrival = events.iter().rposition(|event| matches!(event, TurnEvent::Arrived));
         let mut bytes = 0;
-        for (index, beat) in beats.iter().enumerate() {
-            match *beat {
-                Beat::Said(text) if bytes <= MAX_REPLY_BYTES => {
+        for (index, event) in events.iter().enumerate() {
+            match *event {
+                TurnEvent::Said(text) if bytes <= MAX_REPLY_BYTES => {
                     bytes += text.len();
                     reply.lines.push(text.into());
                 }
-                Beat::Sound(name) => reply.sounds.push(Event::new("sound").coded(name.clone())),
-                Beat::Arrived if arrival == Some(index) => {
+                TurnEvent::Sound(name) => {
+                    reply.sounds.push(Event::new("sound").coded(name.clone()))
+                }
+                TurnEvent::Arrived if arrival == Some(index) => {
                     reply.lines.extend(self.look());
                     reply.sounds.push(Event::new("walk"));
                 }
-                Beat::Said(_) | Beat::Arrived => {}
-                Beat::Looked(shape) => {
+                TurnEvent::Said(_) | TurnEvent::Arrived => {}
+                TurnEvent::Looked(shape) => {
                     reply
                         .lines
                         .extend(self.state.shown(self.world, &self.world.shapes[shape].text));
@@ -170,11 +178,11 @@ impl Narrator<'_> {
                         reply.lines.push(format!("{}: nothing special about it.", name(shape)));
                     }
                 }
-                Beat::Took(shape) => {
+                TurnEvent::Took(shape) => {
                     reply.lines.push(format!("Taken: {}.", name(shape)));
                     reply.sounds.push(Event::new(TAKE));
                 }
-                Beat::Dropped(shape) => {
+                TurnEvent::Dropped(shape) => {
                     reply.lines.push(format!("Dropped: {}.", name(shape)));
                     reply.sounds.push(Event::new(DROP));
                 }
@@ -187,14 +195,14 @@ impl Narrator<'_> {
         reply
     }
 
-    fn refusal(&self, deed: Option<&Deed>, refusal: Refusal) -> String {
+    fn refusal(&self, action: Option<&PlayerAction>, refusal: Refusal) -> String {
         let name = |shape: usize| &self.world.shapes[shape].name;
-        match (refusal, deed) {
-            (Refusal::NoExit(way), _) => {
+        match (refusal, action) {
+            (Refusal::NoExit(direction), _) => {
                 let exits = self.state.open_exits(self.world);
                 match listed(exits.into_iter().map(Direction::name), "or") {
-                    none if none.is_empty() => format!("You cannot go {}.", way.name()),
-                    exits => format!("You cannot go {}. Try {exits}.", way.name()),
+                    none if none.is_empty() => format!("You cannot go {}.", direction.name()),
+                    exits => format!("You cannot go {}. Try {exits}.", direction.name()),
                 }
             }
             (Refusal::Fixed(shape), _) if self.state.status(shape).place == Place::Held => {
@@ -205,10 +213,10 @@ impl Narrator<'_> {
             }
             (Refusal::AlreadyHeld(shape), _) => format!("{}: you have that already.", name(shape)),
             (Refusal::NotHeld(shape), _) => format!("{}: you are not carrying that.", name(shape)),
-            (Refusal::Runaway(rule), _) => {
-                format!("This world has an error: {}.", runaway_message(rule))
+            (Refusal::RuleLoop(rule), _) => {
+                format!("This world has an error: {}.", rule_loop_message(rule))
             }
-            (Refusal::NoRule, Some(Deed::Act(verb, shape, None)))
+            (Refusal::NoRule, Some(PlayerAction::Act(verb, shape, None)))
                 if self.world.shapes[*shape]
                     .rules
                     .iter()
@@ -216,8 +224,8 @@ impl Narrator<'_> {
             {
                 format!("That needs a second thing: {verb} {} on ...", name(*shape))
             }
-            (Refusal::NoRule, Some(deed)) => {
-                format!("You try to {}, but nothing happens.", deed.command(self.world))
+            (Refusal::NoRule, Some(action)) => {
+                format!("You try to {}, but nothing happens.", action.command(self.world))
             }
             (Refusal::NoRule, None) => "Nothing happens.".into(),
         }

@@ -1,4 +1,4 @@
-//! Which automaton each kind of entity runs, and what it can do there.
+//! Says which automaton each kind of entity runs, and which actions that kind can perform.
 
 use std::{
     collections::BTreeSet,
@@ -9,14 +9,14 @@ use labcade_shared::Seat;
 
 use super::gal::{self, Automaton, GalKey, Verb};
 use crate::{
-    pack::{Finding, MAX_FILE_BYTES, Report, closest_name, decode_text},
+    pack::{Finding, MAX_FILE_BYTES, Report, closest_name, normalize_text},
     play::{Controller, SetupError},
 };
 
 pub const DEFAULT_GAL: &str = include_str!("../../../../levels/arena/foundry/default.gal");
 pub const EASY_GAL: &str = include_str!("../../../../levels/arena/easy.gal");
 pub const HARD_GAL: &str = include_str!("../../../../levels/arena/hard.gal");
-/// The GAL key of each of our keys, unless a pack says otherwise.
+/// The GAL key that each of the game's keys presses, unless a pack says otherwise.
 const DEFAULT_KEYS: [&str; 10] = ["FL", "FR", "FU", "FD", "SPACE", "f", "r", "d", "q", "w"];
 
 /// The automata of one file.
@@ -29,7 +29,7 @@ pub fn read(file: &str, text: &str) -> Result<Automata, Finding> {
     Ok(gal::parse(file, text)?.into_iter().map(Arc::new).collect())
 }
 
-/// The first automaton of that name.
+/// Finds the first automaton with this name.
 pub fn named<'a>(automata: &'a Automata, name: &str) -> Option<&'a Arc<Automaton>> {
     automata.iter().find(|automaton| automaton.name == name)
 }
@@ -44,8 +44,8 @@ pub enum Role {
     Turret,
     Raptor,
     Platform,
-    /// The place where pickups appear.
-    Spot,
+    /// A place where pickups appear.
+    PickupSpot,
 }
 
 impl Role {
@@ -57,35 +57,35 @@ impl Role {
         Self::Turret,
         Self::Raptor,
         Self::Platform,
-        Self::Spot,
+        Self::PickupSpot,
     ];
 
-    /// Its name in `behaviour` and in scenes.
+    /// Returns the role's name in a pack's `behaviour` and in scenes.
     pub fn kind(self) -> &'static str {
         ["player", "gun", "bullet", "missile", "turret", "raptor", "platform", "pickup"]
             [self as usize]
     }
 
-    /// The name of its shipped automaton.
+    /// Returns the name of the role's shipped automaton.
     pub fn automaton_name(self) -> &'static str {
         ["Player", "Gun", "Bullet", "Missile", "Turret", "Raptor", "Platform", "Pickup"]
             [self as usize]
     }
 
     pub fn belongs_to_a_seat(self) -> bool {
-        !matches!(self, Self::Platform | Self::Spot)
+        !matches!(self, Self::Platform | Self::PickupSpot)
     }
 
-    /// The effort that one step may take. Kinds that a map can hold many of get less.
+    /// Returns the effort that one step may take. Roles that a map can hold many of get less.
     pub fn effort(self) -> u32 {
         match self {
             Self::Player | Self::Gun => 2_000,
             Self::Bullet | Self::Missile | Self::Turret | Self::Raptor => 400,
-            Self::Platform | Self::Spot => 100,
+            Self::Platform | Self::PickupSpot => 100,
         }
     }
 
-    /// The actions that mean something to it, beside `Wait` and `Add`.
+    /// Lists the actions that have an effect in this role, apart from `Wait` and `Add`.
     fn verbs(self) -> &'static [Verb] {
         use Verb::{Egg, Explode, Hit, Jump, Move, Pick, Pop, Turn, Wizz};
         match self {
@@ -95,7 +95,7 @@ impl Role {
             Self::Turret => &[Pop, Wizz],
             Self::Raptor => &[Move, Jump, Turn, Hit, Explode, Wizz],
             Self::Platform => &[Move, Turn],
-            Self::Spot => &[Egg],
+            Self::PickupSpot => &[Egg],
         }
     }
 
@@ -122,16 +122,17 @@ impl Role {
     }
 }
 
-/// Each seat's automata and keys. Platforms and spots use seat 0's.
+/// The automaton of each role, and the key bindings, for each seat. Platforms and pickup spots use
+/// seat 0's automata.
 #[derive(Clone)]
-pub struct Cast {
+pub struct AutomataByRole {
     automata: [[Arc<Automaton>; Role::ALL.len()]; 2],
     pub keys: [[Option<GalKey>; 10]; 2],
-    /// Whether a seat runs a user's fighter, whose conditions the inspector leaves out.
+    /// Whether each seat runs a user's fighter. The inspector hides a fighter's conditions.
     pub private: [bool; 2],
 }
 
-impl Default for Cast {
+impl Default for AutomataByRole {
     fn default() -> Self {
         let shipped = |role: Role| named(&SHIPPED, role.automaton_name()).cloned();
         let automata = Role::ALL.map(|role| shipped(role).expect("every role has an automaton"));
@@ -144,7 +145,7 @@ impl Default for Cast {
     }
 }
 
-impl Cast {
+impl AutomataByRole {
     pub fn get(&self, role: Role, seat: Option<Seat>) -> &Automaton {
         &self.automata[usize::from(seat.unwrap_or(0))][role as usize]
     }
@@ -158,22 +159,22 @@ impl Cast {
         }
     }
 
-    /// Whether a role behaves as the shipped one does, so that a client can foresee it.
+    /// Returns true if a role behaves as the shipped one does, so that a client can predict it.
     pub fn is_as_shipped(&self, role: Role, seat: Option<Seat>) -> bool {
         let (shipped, index) = (Self::default(), usize::from(seat.unwrap_or(0)));
         self.get(role, seat).same_as(shipped.get(role, seat))
             && (role != Role::Player || self.keys[index] == shipped.keys[index])
     }
 
-    /// With the `Player` and `Gun` of each seat's bot or fighter.
+    /// Returns a copy in which each bot's or fighter's seat runs that program's `Player` and `Gun`.
     pub fn with_fighters(&self, seats: &[Controller]) -> Result<Self, SetupError> {
-        let mut cast = self.clone();
+        let mut by_role = self.clone();
         for (controller, seat) in seats.iter().zip(0..2) {
             let (name, text) = match controller {
                 Controller::Person => continue,
                 Controller::Bot(name) => (name, if name == "hard" { HARD_GAL } else { EASY_GAL }),
                 Controller::Fighter { name, source } => {
-                    cast.private[usize::from(seat)] = true;
+                    by_role.private[usize::from(seat)] = true;
                     (name, source.as_str())
                 }
             };
@@ -181,21 +182,22 @@ impl Cast {
                 return Err(SetupError(format!("{name}: the fighter is over the limit of 1 MiB")));
             }
             let refused = |fault: Finding| SetupError(fault.to_string());
-            let automata = read(name, &decode_text(text.as_bytes())).map_err(refused)?;
-            cast.assign(
+            let text = normalize_text(text.strip_prefix('\u{feff}').unwrap_or(text));
+            let automata = read(name, &text).map_err(refused)?;
+            by_role.assign(
                 Role::Player,
                 Some(seat),
                 find(name, None, &automata, "Player").map_err(refused)?,
             );
             if let Some(gun) = named(&automata, "Gun") {
-                cast.assign(Role::Gun, Some(seat), gun);
+                by_role.assign(Role::Gun, Some(seat), gun);
             }
         }
-        Ok(cast)
+        Ok(by_role)
     }
 }
 
-/// The automaton that `file` asks for on `line`.
+/// Finds the automaton that `file` asks for on `line`, or suggests a similar name.
 pub fn find<'a>(
     file: &str,
     line: Option<u32>,
