@@ -1,4 +1,5 @@
-//! The JSON messages of the WebSocket, and the lists that HTTP serves. Unknown fields are ignored.
+//! Defines the WebSocket's JSON messages and the lists that HTTP serves. Unknown fields are
+//! ignored.
 
 use std::collections::BTreeMap;
 
@@ -8,79 +9,81 @@ use crate::{Name, Seat, Tick, scene::Phase};
 
 /// The subprotocol in which scenes are binary keyframes and deltas.
 pub const BINARY_PROTOCOL: &str = "labcade.v1.bincode";
-/// The subprotocol in which scenes are whole JSON messages; also the default.
+/// The subprotocol in which scenes are whole JSON messages. It is the default.
 pub const JSON_PROTOCOL: &str = "labcade.v1.json";
 
-/// The room's own key that pauses a one-seat match.
+/// The key that pauses a one-seat match. The room handles it, not the game.
 pub const PAUSE_KEY: &str = "pause";
-/// The room's own key that asks for a new match after the end.
+/// The key that asks for a new match after the end. The room handles it, not the game.
 pub const RESTART_KEY: &str = "restart";
 
 /// The most characters in a player's name.
 pub const MAX_NAME_CHARS: usize = 32;
 /// The most characters in a typed line.
 pub const MAX_COMMAND_CHARS: usize = 256;
-/// How far ahead of the room an input's `tick` may be and still wait for it.
+/// The most ticks by which an input's `tick` may be ahead of the room and still be held until then.
 pub const MAX_EARLY_TICKS: Tick = 30;
 
-/// How a guest's `player` starts. Clients keep a guest's secret, and never a personal code.
+/// The prefix of a guest's `player` secret. Clients save a guest's secret, but never a personal
+/// code.
 pub const GUEST_PREFIX: &str = "guest-";
-/// In the message of every `bad-code` that a personal code, and not the lab code, would mend.
+/// A `bad-code` error has these words in its message when the user needs a personal code rather
+/// than the lab code.
 pub const PERSONAL_CODE: &str = "personal code";
 
 /// A match's options, by name.
 pub type Options = BTreeMap<String, String>;
 
-/// What a client sends.
+/// A message from a client to the server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum ClientMessage {
     /// Opens a room, or takes a free seat in one.
     Join(Join),
-    /// Spectates.
+    /// Watches a room as a spectator.
     Watch(Watch),
-    /// Takes a seat back.
+    /// Takes a seat back after a lost connection.
     Resume {
-        /// From the seat's welcome.
+        /// The token from the seat's welcome.
         token: String,
     },
-    /// A key edge.
+    /// Reports a key edge: a key going down or up.
     Key {
         /// The game's name for the key.
         key: Name,
-        /// Whether it went down.
+        /// Whether the key went down.
         down: bool,
-        /// For prediction.
+        /// When a predicting client wants the input applied.
         #[serde(flatten)]
         timing: Timing,
     },
-    /// A typed line.
+    /// Sends a typed line.
     Command {
-        /// The line.
+        /// The typed line.
         text: String,
-        /// For prediction.
+        /// When a predicting client wants the input applied.
         #[serde(flatten)]
         timing: Timing,
     },
-    /// A pointer button's edge.
+    /// Reports the pointer's button going down or up.
     Pointer {
-        /// In world pixels.
+        /// The pointer's x, in world pixels.
         x: i32,
-        /// In world pixels.
+        /// The pointer's y, in world pixels.
         y: i32,
-        /// Whether it went down.
+        /// Whether the button went down.
         down: bool,
-        /// For prediction.
+        /// When a predicting client wants the input applied.
         #[serde(flatten)]
         timing: Timing,
     },
     /// Asks for a pong.
     Ping {
-        /// Echoed in the pong.
+        /// Any value, which the pong echoes.
         #[serde(default)]
         id: serde_json::Value,
     },
-    /// In lockstep, this seat is ready for the next tick.
+    /// Says that this seat is ready for the next tick of a room in lockstep.
     Step,
     /// Gives up the seat or stops watching.
     Leave,
@@ -89,15 +92,15 @@ pub enum ClientMessage {
 /// When an input is meant to apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timing {
-    /// Comes back in the scene's `acks`.
+    /// The input's number, which comes back in the scene's `acks`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seq: Option<u32>,
-    /// The tick to apply it on; a late input applies on the next.
+    /// The tick to apply the input on. A late input applies on the next tick.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tick: Option<Tick>,
 }
 
-/// A request for a seat: in a new room of `game`, or in `room`.
+/// A request for a seat, either in a new room of `game` or in the existing `room`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Join {
@@ -107,11 +110,11 @@ pub struct Join {
     pub room: Option<String>,
     /// The name to show.
     pub name: Option<String>,
-    /// The pack; else the game's default.
+    /// The pack's name. The default is the game's default pack.
     pub pack: Option<String>,
-    /// The number of seats; else the fewest that the mode needs.
+    /// The number of seats. The default is the fewest that the mode needs.
     pub seats: Option<u32>,
-    /// The seed; else a random one.
+    /// The seed. The default is a random one.
     pub seed: Option<u64>,
     /// The match's options.
     pub options: Options,
@@ -134,7 +137,7 @@ pub struct Watch {
     pub player: Option<String>,
 }
 
-/// What the server sends, apart from scenes.
+/// A message from the server to a client, other than a scene.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum ServerMessage {
@@ -142,7 +145,7 @@ pub enum ServerMessage {
     Welcome(Box<Welcome>),
     /// A match's end is safely stored.
     Result(MatchResult),
-    /// The instructor announces.
+    /// Carries an announcement from the instructor.
     Notice {
         /// The announcement.
         text: String,
@@ -154,14 +157,14 @@ pub enum ServerMessage {
         /// The room's tick, or 0 outside a room.
         tick: Tick,
     },
-    /// A refusal.
+    /// Refuses a message or a connection.
     Error {
-        /// For programs.
+        /// The reason, for programs.
         code: ErrorCode,
-        /// For people.
+        /// The reason, for people.
         message: String,
     },
-    /// A message from a later server.
+    /// Stands for any message that only a newer server sends.
     #[serde(other)]
     Unknown,
 }
@@ -176,17 +179,19 @@ pub struct Welcome {
     pub game: String,
     /// The pack's name.
     pub pack: String,
-    /// The seat; none for a spectator.
+    /// The client's seat, or `None` for a spectator.
     pub seat: Option<Seat>,
     /// The secret that resumes the seat.
     pub token: Option<String>,
-    /// The secret that makes later saves and results this player's own.
+    /// The secret that identifies this player in later joins, so that saves and results stay
+    /// theirs.
     pub player: Option<String>,
     /// The game's keys.
     pub keys: Vec<Name>,
     /// How the game is played.
     pub controls: Controls,
-    /// Changes whenever the server's browser client does, so that an old page can reload.
+    /// The browser client's build id. It changes whenever that client does, so an old page knows to
+    /// reload.
     pub build: String,
 }
 
@@ -197,7 +202,7 @@ pub struct Controls {
     /// Each key's default buttons: the character that a key types, in lower case, or `Up`,
     /// `Down`, `Left`, `Right`, `Space`, `Enter`, `Shift`, `MouseLeft`, `MouseRight` or `Touch`.
     pub bindings: BTreeMap<Name, Vec<Name>>,
-    /// The bindings of each of two players on one keyboard; empty if the game has none.
+    /// The bindings of each of two players on one keyboard. The list is empty if the game has none.
     pub shared_keyboard: Vec<BTreeMap<Name, Vec<Name>>>,
     /// Whether typed lines are sent.
     pub typing: bool,
@@ -205,7 +210,7 @@ pub struct Controls {
     pub pointer: bool,
     /// The rules in a few short paragraphs.
     pub help: Vec<String>,
-    /// Sprites, each with what it means.
+    /// Sprite names, each with its meaning for the help screen.
     pub legend: Vec<(Name, String)>,
 }
 
@@ -225,9 +230,9 @@ pub struct MatchResult {
 pub struct SeatResult {
     /// The player's name.
     pub name: String,
-    /// By the game's rules.
+    /// The score, by the game's rules.
     pub score: i64,
-    /// Won, lost or otherwise.
+    /// Whether the seat won or lost.
     pub outcome: Outcome,
 }
 
@@ -235,9 +240,9 @@ pub struct SeatResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
-    /// It won.
+    /// The seat won.
     Won,
-    /// It lost.
+    /// The seat lost.
     Lost,
     /// No seat won.
     Draw,
@@ -265,7 +270,7 @@ pub enum ErrorCode {
     NotAPlayer,
     TooFast,
     Kicked,
-    /// A code from a later server.
+    /// Stands for any code that only a newer server sends.
     #[serde(other)]
     Unknown,
 }
@@ -276,24 +281,26 @@ pub enum ErrorCode {
 pub struct GameListing {
     /// The game's id.
     pub id: String,
-    /// Its name for people.
+    /// The game's name for people.
     pub title: String,
-    /// One sentence about it.
+    /// One sentence about the game.
     pub blurb: String,
     /// The packs on offer, the default first.
     pub packs: Vec<String>,
     /// Each option's usual values, the default first.
     pub options: BTreeMap<String, Vec<String>>,
-    /// The fewest and most seats for each value of the option `mode`, or for `""` without one.
+    /// The fewest and most seats for each value of the option `mode`. A game without modes uses the
+    /// key `""`.
     pub seats: BTreeMap<String, (Seat, Seat)>,
     /// The built-in players that the option `botN` can put in seat N.
     pub bots: Vec<String>,
-    /// The uploaded programs that `botN` can also name, if the game takes them.
+    /// The uploaded programs that `botN` can also name. This is `None` if the game takes no
+    /// fighters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fighters: Option<Vec<String>>,
-    /// The values of `mode` in which bots can play, or `""`.
+    /// The values of `mode` in which bots can play. A game without modes uses `""`.
     pub bot_modes: Vec<String>,
-    /// How it is played.
+    /// How the game is played.
     pub controls: Controls,
     /// Why each pack that is not on offer failed to load.
     pub problems: Vec<PackProblem>,
@@ -306,7 +313,7 @@ pub struct PackProblem {
     pub pack: String,
     /// The file at fault.
     pub file: String,
-    /// The line at fault, from 1.
+    /// The line at fault, counted from 1.
     pub line: Option<u32>,
     /// The cause.
     pub message: String,
@@ -324,13 +331,13 @@ pub struct RoomListing {
     pub pack: String,
     /// The current match's id.
     pub r#match: String,
-    /// Where the match stands.
+    /// The current match's phase.
     pub phase: Phase,
     /// The names of those who hold seats.
     pub players: Vec<String>,
     /// How many seats can still be taken.
     pub free_seats: Seat,
-    /// How many are watching.
+    /// How many spectators are watching.
     pub spectators: u32,
 }
 
@@ -346,8 +353,8 @@ pub struct ReplayListing {
     pub pack: String,
     /// The players' names.
     pub players: Vec<String>,
-    /// Its length.
+    /// The match's length.
     pub ticks: Tick,
-    /// When it began, in seconds since 1970.
+    /// When the match began, in seconds since 1970.
     pub started_at: u64,
 }

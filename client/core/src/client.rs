@@ -5,7 +5,10 @@ use std::{
     rc::Rc,
 };
 
-use labcade_shared::message::{Controls, GUEST_PREFIX, MAX_NAME_CHARS};
+use labcade_shared::{
+    message::{Controls, GUEST_PREFIX},
+    text::{normalize_name, truncate_name},
+};
 
 use crate::{
     Address, Bindings, Request, Settings, Socket, Storage, Transport, http::Pending,
@@ -65,7 +68,7 @@ impl Client {
 
     /// Remembers a name, cut to the length that a server takes.
     pub fn set_name(&self, name: &str) {
-        let name = name.trim().chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
+        let name = truncate_name(&normalize_name(&name.replace(char::is_control, "")));
         self.change_settings(|settings| settings.name = name);
     }
 

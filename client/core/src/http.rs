@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{Fetch, Response};
@@ -87,4 +88,20 @@ fn explain(response: &Response) -> Failure {
         text.chars().take(MAX_MESSAGE_CHARS).collect()
     };
     Failure { status: Some(response.status), code, message }
+}
+
+/// Percent-encodes text for use as one segment of a path or one value of a query.
+pub(crate) fn escape(text: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escaped_text_cannot_leave_its_place_in_an_address() {
+        assert_eq!(escape("../é &x"), "%2E%2E%2F%C3%A9%20%26x");
+    }
 }

@@ -4,7 +4,6 @@
 //! input, calls `update` with the time, and draws. Nothing here reads a clock or blocks: sockets
 //! and HTTP are behind [`Transport`], which the module `native` implements outside the browser.
 
-mod address;
 mod client;
 mod director;
 mod http;
@@ -23,10 +22,10 @@ mod time_text;
 mod transport;
 mod viewer;
 
-pub use address::{Address, AddressError};
 pub use client::Client;
 pub use director::{Director, Stakes, drama, stakes};
 pub use labcade_shared::{
+    address::{Address, AddressError},
     replay::{Mark, MarkKind},
     timeline::{Area, Frame, Point, Seconds},
 };

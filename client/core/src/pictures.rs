@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use labcade_shared::{Name, replay::Replay, scene::Scene, timeline::Seconds};
 
-use crate::{Client, address::escape, http::Pending};
+use crate::{
+    Client,
+    http::{Pending, escape},
+};
 
 /// Requests at one time, so that a page of many pictures does not crowd out play.
 const MAX_DOWNLOADS: usize = 4;

@@ -7,7 +7,11 @@ use labcade_shared::{
     timeline::{Frame, Seconds, Tween, in_ticks},
 };
 
-use crate::{Client, address::escape, http::Pending, session::sentence};
+use crate::{
+    Client,
+    http::{Pending, escape},
+    session::sentence,
+};
 
 /// The speeds on offer.
 const SPEEDS: [f32; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];

@@ -11,7 +11,7 @@ use labcade_games::{
 use labcade_shared::{
     codec::assert_round_trip,
     scene::Scene,
-    timeline::{Feed, Lens, Timeline},
+    timeline::{CameraSmoother, Feed, Timeline},
 };
 use rand::SeedableRng;
 use walkdir::WalkDir;
@@ -96,12 +96,12 @@ fn fighter(game: &dyn Game, source: &PackFiles) -> Option<String> {
 }
 
 fn show(scenes: &[Scene]) {
-    let (mut timeline, mut lens) = (Timeline::new(Feed::Immediate), Lens::default());
+    let (mut timeline, mut smoother) = (Timeline::new(Feed::Immediate), CameraSmoother::default());
     for scene in scenes.iter().rev().take(8).rev() {
         let now = f64::from(scene.tick) / 60.0;
         timeline.push(scene);
         timeline.arrived(now);
-        lens.aim(&mut timeline.frame(now, 0).expect("a scene was pushed"), 1.0 / 60.0);
+        smoother.apply(&mut timeline.frame(now, 0).expect("a scene was pushed"), 1.0 / 60.0);
     }
     let json = scenes.last().map(Scene::to_json).unwrap_or_default();
     assert!(serde_json::from_str::<serde_json::Value>(&json).is_ok(), "{json}");

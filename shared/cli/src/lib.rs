@@ -25,14 +25,16 @@ pub fn parse<T: Parser>() -> T {
     let command = T::command().arg(flag);
     let matches = command.clone().get_matches();
     if let Some(share) = matches.get_one::<PathBuf>(FLAG) {
-        let written = write_help(command, share)
-            .inspect_err(|error| eprintln!("error: cannot write to {}: {error}", share.display()));
-        process::exit(written.is_err().into());
+        if let Err(error) = write_help(command, share) {
+            eprintln!("error: cannot write to {}: {error}", share.display());
+            process::exit(1);
+        }
+        process::exit(0);
     }
     T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
-/// Uses the folders in which `man` and the shells look.
+/// Writes the manual pages and completions into the folders where `man` and the shells look.
 fn write_help(mut command: Command, share: &Path) -> io::Result<()> {
     let name = command.get_name().to_owned();
     for (shell, folder, file) in [

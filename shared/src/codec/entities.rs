@@ -1,8 +1,8 @@
-//! The list of entities, as edits to the old list.
+//! Encodes the list of entities as edits to the old list.
 //!
-//! Each edit starts with one number: the unchanged entities before it, times eight, plus twice
-//! its kind, plus one if it is the last. An added entity then has its id (less the one before it
-//! in the list), its template (0 for none) and a patch on that.
+//! Each edit starts with one number: the count of unchanged entities before it, times eight, plus
+//! twice its kind, plus one if it is the last edit. An added entity then has its id (minus the
+//! previous entity's id), its template's number (0 for none) and a patch on that template.
 
 use std::cmp::Ordering;
 
@@ -24,7 +24,7 @@ enum Edit<'a> {
     Add { new: &'a Entity, after_id: u32 },
 }
 
-/// Each edit, with the number of unchanged entities before it.
+/// Returns each edit, with the number of unchanged entities before it.
 fn edits<'a>(
     mut old: &'a [Entity],
     mut new: &'a [Entity],
@@ -68,11 +68,11 @@ impl Patch for Vec<Entity> {
                 Edit::Add { new, after_id } => {
                     start(ADD);
                     writer.unsigned(new.id.wrapping_sub(after_id).into());
-                    let number = writer.memory.template_for(&new.kind);
+                    let number = writer.dictionary.template_for(&new.kind);
                     writer.count(number.map_or(0, |number| number + 1));
-                    let template = number.and_then(|number| writer.memory.template(number));
+                    let template = number.and_then(|number| writer.dictionary.template(number));
                     new.write(&template.cloned().unwrap_or_default(), writer);
-                    writer.memory.remember_entity(new);
+                    writer.dictionary.update_template(new);
                 }
             }
         }
@@ -81,7 +81,7 @@ impl Patch for Vec<Entity> {
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
         let mut old = std::mem::replace(self, Self::with_capacity(self.len())).into_iter();
         loop {
-            let start: usize = reader.narrow()?;
+            let start: usize = reader.unsigned_as()?;
             self.extend(old.by_ref().take(start >> 3));
             match start >> 1 & 3 {
                 CHANGE => {
@@ -108,14 +108,14 @@ impl Patch for Vec<Entity> {
 }
 
 fn read_added(after_id: u32, reader: &mut Reader<'_>) -> Result<Entity, DecodeError> {
-    let id = after_id.wrapping_add(reader.narrow()?);
-    let mut entity = match reader.narrow::<usize>()?.checked_sub(1) {
-        Some(number) => reader.memory.template(number).ok_or(DecodeError::Malformed)?.clone(),
+    let id = after_id.wrapping_add(reader.unsigned_as()?);
+    let mut entity = match reader.unsigned_as::<usize>()?.checked_sub(1) {
+        Some(number) => reader.dictionary.template(number).ok_or(DecodeError::Malformed)?.clone(),
         None => Entity::default(),
     };
-    reader.grow(entity_item_count(&entity))?;
+    reader.count_added_items(entity_item_count(&entity))?;
     entity.id = id;
     entity.read(reader)?;
-    reader.memory.remember_entity(&entity);
+    reader.dictionary.update_template(&entity);
     Ok(entity)
 }

@@ -1,5 +1,5 @@
-//! The wire's order of every field of a scene. Fields that change most come first, because the
-//! first seven fit in one byte of mask. Add new ones at the end.
+//! Sets the order of a scene's fields on the wire. Fields that change most come first, because the
+//! first seven fit in one byte of mask. Add new fields at the end.
 
 use super::{
     DecodeError,
@@ -14,10 +14,10 @@ use crate::{
     },
 };
 
-/// Eight times the largest arena.
+/// The most tiles in a grid, which is eight times the largest arena.
 const MAX_TILES: usize = 1 << 18;
 
-/// The mask of a scene in which nothing else changed.
+/// The field mask of a scene in which only `players` changed.
 pub(super) const ONLY_PLAYERS: u64 = 1 << 3;
 
 patch_fields!(Scene {
@@ -45,7 +45,7 @@ impl Item for Camera {}
 impl Item for Values {}
 impl Item for (Name, Value) {}
 
-/// How many list items a scene holds.
+/// Returns how many list items a scene holds.
 pub(super) fn item_count(scene: &Scene) -> usize {
     let groups = std::iter::once(&scene.hud.shared).chain(&scene.hud.seats);
     let hud = groups.flat_map(|values| &values.0).map(|(_, value)| match value {
@@ -59,7 +59,7 @@ pub(super) fn entity_item_count(entity: &Entity) -> usize {
     1 + entity.debug.len() + entity.body.as_ref().map_or(0, |body| body.state.len())
 }
 
-/// Two numbers that nearly always change together need no mask.
+/// Implements `Patch` for two numbers that nearly always change together, and so need no mask.
 macro_rules! patch_pair {
     ($type:ty, $first:tt, $second:tt) => {
         impl Patch for $type {
@@ -89,8 +89,8 @@ impl Patch for Values {
     }
 }
 
-/// A tag (the kind of value times two, plus one if the name changed), the name if so, and a patch
-/// on the old value if it was of the same kind.
+/// A HUD entry is written as a tag (the kind of value times two, plus one if the name changed),
+/// then the name if it changed, then a patch on the old value if that was of the same kind.
 impl Patch for (Name, Value) {
     fn write(&self, (old_name, old): &Self, writer: &mut Writer<'_>) {
         let (name, value) = self;
@@ -153,29 +153,30 @@ fn blank_value(kind: u64) -> Option<Value> {
     })
 }
 
-/// A window that only changed its scrolling across is a patch of that axis; else it is whole.
+/// A window whose only change is its horizontal scrolling is written as a patch of that axis. Any
+/// other camera is written whole.
 impl Patch for Camera {
     fn write(&self, old: &Self, writer: &mut Writer<'_>) {
         if let (Self::Window { x, .. }, &Self::Window { x: old_x, y, w, h }) = (self, old)
             && *self == (Self::Window { x: *x, y, w, h })
         {
-            writer.plain(&false);
+            writer.value(&false);
             return x.write(&old_x, writer);
         }
-        writer.plain(&(true, self));
+        writer.value(&(true, self));
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-        match (reader.plain()?, self) {
-            (true, camera) => reader.plain().map(|whole| *camera = whole),
+        match (reader.value()?, self) {
+            (true, camera) => reader.value().map(|whole| *camera = whole),
             (false, Self::Window { x, .. }) => x.read(reader),
             (false, _) => Err(DecodeError::Malformed),
         }
     }
 }
 
-/// The size, then runs of changed tiles as (length, tiles skipped before it, tile), ended by a
-/// length of 0. A grid of a new size starts as spaces.
+/// A grid is written as its size, then runs of changed tiles as (length, tiles skipped before the
+/// run, tile), ended by a length of 0. A grid of a new size starts as spaces.
 impl Patch for Grid {
     fn write(&self, old: &Self, writer: &mut Writer<'_>) {
         let size = |grid: &Self| [grid.cell(), grid.cols(), grid.rows()];
@@ -189,7 +190,7 @@ impl Patch for Grid {
                 let end = changed.next_back().unwrap_or(first) + 1;
                 writer.count(end - first);
                 writer.count(first - written_to);
-                writer.plain(&run[0]);
+                writer.value(&run[0]);
                 written_to = end;
             }
             start += run.len();
@@ -198,7 +199,7 @@ impl Patch for Grid {
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-        let size: [u16; 3] = [reader.narrow()?, reader.narrow()?, reader.narrow()?];
+        let size: [u16; 3] = [reader.unsigned_as()?, reader.unsigned_as()?, reader.unsigned_as()?];
         let [cell, cols, rows] = size;
         let count = usize::from(cols) * usize::from(rows);
         if count > MAX_TILES {
@@ -207,16 +208,16 @@ impl Patch for Grid {
         let same_size = [self.cell(), self.cols(), self.rows()] == size.map(i32::from);
         let mut tiles = if same_size { self.tiles().to_vec() } else { vec![b' '; count] };
         let mut rest = tiles.as_mut_slice();
-        while let length @ 1.. = reader.narrow::<usize>()? {
-            rest.split_off_mut(..reader.narrow::<usize>()?).ok_or(DecodeError::Malformed)?;
-            rest.split_off_mut(..length).ok_or(DecodeError::Malformed)?.fill(reader.plain()?);
+        while let length @ 1.. = reader.unsigned_as::<usize>()? {
+            rest.split_off_mut(..reader.unsigned_as::<usize>()?).ok_or(DecodeError::Malformed)?;
+            rest.split_off_mut(..length).ok_or(DecodeError::Malformed)?.fill(reader.value()?);
         }
         *self = Self::new(cell, cols, tiles);
         Ok(())
     }
 }
 
-/// Whether to start afresh, then the new lines.
+/// A log is written as a flag that clears the old lines, then the new lines.
 impl Patch for Log {
     fn write(&self, old: &Self, writer: &mut Writer<'_>) {
         let length = self.lines().len();
@@ -226,18 +227,18 @@ impl Patch for Log {
             old.lines().skip(forgotten).eq(self.lines().take(kept))
         };
         let added = (0..=length).find(continues_with);
-        writer.plain(&added.is_none());
+        writer.value(&added.is_none());
         let added = added.unwrap_or(length);
         writer.count(added);
-        self.lines().skip(length - added).for_each(|line| writer.plain(line.as_str()));
+        self.lines().skip(length - added).for_each(|line| writer.value(line.as_str()));
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-        if reader.plain()? {
+        if reader.value()? {
             *self = Self::default();
         }
         for _ in 0..reader.unsigned()? {
-            self.push(reader.plain::<Name>()?);
+            self.push(reader.value::<Name>()?);
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
-//! Scenes as bytes: a keyframe, then deltas.
+//! Encodes scenes as bytes: a keyframe, then deltas.
 //!
 //! ```text
 //! frame    = record...
 //! record   = length (bincode u32), kind (byte), body
-//! keyframe = kind 1: tick, the stream's memory, the scene as a patch on an empty one
+//! keyframe = kind 1: tick, the stream's dictionary, the scene as a patch on an empty one
 //! delta    = kind 128 + (tick mod 128): a patch on the last scene, advanced to that tick
 //! ```
 //!
@@ -11,13 +11,13 @@
 //! mask of the fields that differ, then a patch for each; `fields.rs` gives their order.
 
 mod axis;
+mod dictionary;
 mod entities;
 mod fields;
-mod memory;
 mod patch;
 pub(crate) mod wire;
 
-use memory::Memory;
+use dictionary::Dictionary;
 use patch::Patch;
 use wire::{Reader, Writer};
 
@@ -25,10 +25,10 @@ use crate::{Tick, scene::Scene};
 
 const KEYFRAME: u8 = 1;
 const DELTA: u8 = 128;
-/// A delta names its tick modulo this.
+/// A delta carries its tick modulo this number.
 const TICK_WINDOW: Tick = 128;
 
-/// The most ticks between records: four a second keep a client's clock true.
+/// The most ticks between two records. Four records a second keep a client's clock in step.
 pub const HEARTBEAT_TICKS: Tick = 15;
 
 /// Why bytes are not a stream of scenes.
@@ -52,37 +52,38 @@ pub enum DecodeError {
 #[derive(Clone, Debug)]
 pub struct Encoder {
     scene: Scene,
-    memory: Memory,
+    dictionary: Dictionary,
     last_record_tick: Tick,
 }
 
 impl Encoder {
-    /// Starts a stream at this scene. Each receiver first needs a [`Encoder::keyframe`].
+    /// Starts a stream at this scene. Each receiver first needs an [`Encoder::keyframe`].
     pub fn new(scene: &Scene) -> Self {
-        let mut memory = Memory::default();
-        scene.write(&Scene::default(), &mut Writer::new(&mut Vec::new(), &mut memory));
-        Self { scene: scene.clone(), memory, last_record_tick: scene.tick }
+        let mut dictionary = Dictionary::default();
+        scene.write(&Scene::default(), &mut Writer::new(&mut Vec::new(), &mut dictionary));
+        Self { scene: scene.clone(), dictionary, last_record_tick: scene.tick }
     }
 
-    /// The scene last encoded.
+    /// Returns the scene that was last encoded.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// A record from which a newcomer can follow every later one.
+    /// Returns a record from which a new receiver can decode every later record.
     pub fn keyframe(&self) -> Vec<u8> {
         let mut out = Vec::new();
-        let mut memory = self.memory.frozen();
-        wire::record(&mut out, KEYFRAME, &mut memory, |writer| {
+        let mut dictionary = self.dictionary.frozen();
+        wire::record(&mut out, KEYFRAME, &mut dictionary, |writer| {
             writer.unsigned(self.scene.tick.into());
-            self.memory.write(writer);
+            self.dictionary.write(writer);
             self.scene.write(&Scene::default(), writer);
         });
         out
     }
 
-    /// Appends what takes a receiver to `scene`, and says whether that was anything. Call it with
-    /// every scene. A new match, or a tick that goes back or far ahead, gets a keyframe.
+    /// Appends the records that take a receiver to `scene`, and returns true if there were any.
+    /// Call it with every scene. A new match, or a tick that goes back or far ahead, gets a
+    /// keyframe.
     pub fn encode(&mut self, scene: &Scene, out: &mut Vec<u8>) -> bool {
         let since_record = scene.tick.wrapping_sub(self.last_record_tick);
         let follows = scene.tick >= self.scene.tick && since_record < TICK_WINDOW;
@@ -96,7 +97,9 @@ impl Encoder {
         }
         if self.scene != *scene {
             let kind = self.delta_kind();
-            wire::record(out, kind, &mut self.memory, |writer| scene.write(&self.scene, writer));
+            wire::record(out, kind, &mut self.dictionary, |writer| {
+                scene.write(&self.scene, writer)
+            });
             self.copy(scene);
             self.last_record_tick = scene.tick;
         } else if since_record >= HEARTBEAT_TICKS {
@@ -107,8 +110,8 @@ impl Encoder {
         true
     }
 
-    /// The same as [`Encoder::encode`], without looking at most of the scene. It must differ from
-    /// the last only by [`Scene::advance_at_rest`] and in its players.
+    /// Does what [`Encoder::encode`] does, without comparing most of the scene. The scene must
+    /// differ from the last one only by [`Scene::advance_at_rest`] and in its players.
     pub fn encode_at_rest(&mut self, scene: &Scene, out: &mut Vec<u8>) {
         if scene.tick != self.scene.tick.wrapping_add(1) {
             self.encode(scene, out);
@@ -116,7 +119,7 @@ impl Encoder {
         }
         self.scene.advance_at_rest();
         if self.scene.players != scene.players {
-            wire::record(out, self.delta_kind(), &mut self.memory, |writer| {
+            wire::record(out, self.delta_kind(), &mut self.dictionary, |writer| {
                 writer.unsigned(fields::ONLY_PLAYERS);
                 scene.players.write(&self.scene.players, writer);
             });
@@ -134,17 +137,19 @@ impl Encoder {
         self.last_record_tick = self.scene.tick;
     }
 
-    /// The same for only some of the receivers: the others still get their heartbeats in time.
+    /// Appends a heartbeat for only some of the receivers. It does not count as a record, so the
+    /// other receivers still get their heartbeats in time.
     pub fn write_heartbeat(&self, out: &mut Vec<u8>) {
-        wire::record(out, self.delta_kind(), &mut Memory::default(), |_| {});
+        wire::record(out, self.delta_kind(), &mut Dictionary::default(), |_| {});
     }
 
-    /// Whether quiet ticks have passed since the last record.
+    /// Returns whether ticks have passed since the last record without anything being sent.
     pub fn has_untold_ticks(&self) -> bool {
         self.scene.tick != self.last_record_tick
     }
 
-    /// A derived `clone_from` would free and allocate every list.
+    /// Copies a scene field by field, because a derived `clone_from` would free and allocate every
+    /// list.
     fn copy(&mut self, scene: &Scene) {
         macro_rules! copy_fields {
             ($($field:ident),+) => {
@@ -180,24 +185,24 @@ impl Encoder {
     }
 }
 
-/// Follows a stream of records.
+/// Rebuilds scenes from a stream of records.
 #[derive(Clone, Debug, Default)]
 pub struct Decoder {
     scene: Option<Scene>,
-    memory: Memory,
+    dictionary: Dictionary,
 }
 
 impl Decoder {
-    /// The newest scene.
+    /// Returns the newest scene.
     pub fn scene(&self) -> Option<&Scene> {
         self.scene.as_ref()
     }
 
-    /// Applies whole records, calling `on_scene` with the scene of every tick that they cover and
-    /// with each change within a tick.
+    /// Applies whole records. It calls `on_scene` with the scene of every tick that they cover, and
+    /// again for each change within a tick.
     ///
     /// # Errors
-    /// After an error, only a keyframe gets the decoder going again.
+    /// Fails if a record cannot be decoded. After that, the decoder needs a keyframe.
     pub fn decode(
         &mut self,
         mut bytes: &[u8],
@@ -207,7 +212,11 @@ impl Decoder {
             let previous = self.scene.take();
             let (kind, body) = wire::split_record(&mut bytes)?;
             self.scene = match kind {
-                KEYFRAME => Some(self.keyframe(body)?).inspect(&mut on_scene),
+                KEYFRAME => {
+                    let scene = self.keyframe(body)?;
+                    on_scene(&scene);
+                    Some(scene)
+                }
                 DELTA.. => {
                     let scene = previous.ok_or(DecodeError::NoKeyframe)?;
                     Some(self.delta(scene, kind, body, &mut on_scene)?)
@@ -219,12 +228,12 @@ impl Decoder {
     }
 
     fn keyframe(&mut self, body: &[u8]) -> Result<Scene, DecodeError> {
-        let mut memory = Memory::default().frozen();
-        let mut reader = Reader::new(body, &mut memory);
-        let mut scene = Scene { tick: reader.narrow()?, ..Scene::default() };
-        Memory::read(&mut reader)?;
+        let mut dictionary = Dictionary::default().frozen();
+        let mut reader = Reader::new(body, &mut dictionary);
+        let mut scene = Scene { tick: reader.unsigned_as()?, ..Scene::default() };
+        Dictionary::read(&mut reader)?;
         scene.read(&mut reader)?;
-        self.memory = memory.thawed();
+        self.dictionary = dictionary.unfrozen();
         Ok(scene)
     }
 
@@ -243,9 +252,9 @@ impl Decoder {
             }
         }
         if !body.is_empty() {
-            let mut reader = Reader::new(body, &mut self.memory);
+            let mut reader = Reader::new(body, &mut self.dictionary);
             scene.read(&mut reader)?;
-            if reader.has_grown() && fields::item_count(&scene) > wire::MAX_ITEMS {
+            if reader.has_added_items() && fields::item_count(&scene) > wire::MAX_ITEMS {
                 return Err(DecodeError::TooLarge);
             }
             on_scene(&scene);
@@ -254,7 +263,7 @@ impl Decoder {
     }
 }
 
-/// The bytes that follow the keyframe when these scenes are sent.
+/// Returns how many bytes follow the keyframe when these scenes are sent.
 pub fn stream_bytes(scenes: impl IntoIterator<Item = impl std::borrow::Borrow<Scene>>) -> usize {
     let mut scenes = scenes.into_iter();
     let Some(first) = scenes.next() else { return 0 };
@@ -266,13 +275,13 @@ pub fn stream_bytes(scenes: impl IntoIterator<Item = impl std::borrow::Borrow<Sc
     out.len()
 }
 
-/// For tests of a game: sends these scenes to a receiver who is there from the start and to
-/// others who join along the way.
+/// Checks the codec for a game's tests. It sends these scenes to one receiver that is there from
+/// the start, and to others that join along the way.
 ///
 /// # Panics
-/// If any of them decodes a scene that differs from the one sent.
+/// Panics if any receiver decodes a scene that differs from the one sent.
 pub fn assert_round_trip(scenes: impl IntoIterator<Item = impl std::borrow::Borrow<Scene>>) {
-    /// Shares no factor with the heartbeat or a game's usual periods.
+    /// This interval shares no factor with the heartbeat or a game's usual periods.
     const JOIN_EVERY: usize = 37;
     let mut encoder: Option<Encoder> = None;
     let mut receivers = [Decoder::default(), Decoder::default()];

@@ -1,4 +1,4 @@
-//! How a value is written as its difference from an older one.
+//! Writes a value as its difference from an older value.
 
 use std::sync::Arc;
 
@@ -8,7 +8,8 @@ use super::{
 };
 use crate::Name;
 
-/// How many items of a list one mask covers. The first mask's spare bit says "new length".
+/// The number of list items that one mask covers. The first mask's spare bit says that a new length
+/// follows.
 const ITEMS_PER_MASK: usize = 63;
 
 pub(super) trait Patch: PartialEq {
@@ -19,8 +20,8 @@ pub(super) trait Patch: PartialEq {
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError>;
 }
 
-/// A struct is a mask of its changed fields, then their patches. The fields are matched
-/// exhaustively, so one that is added to a scene and not listed fails the build.
+/// Implements `Patch` for a struct, as a mask of its changed fields and then their patches. The
+/// fields are matched exhaustively, so adding one to a scene without listing it fails the build.
 macro_rules! patch_fields {
     ($type:ident { $($field:ident),+ } $(except $skipped:ident)?) => {
         impl Patch for $type {
@@ -46,23 +47,23 @@ macro_rules! patch_fields {
     };
 }
 
-/// A small or rarely changed value is sent whole.
+/// Implements `Patch` for a small or rarely changed value, which is sent whole.
 macro_rules! patch_whole {
     ($($type:ty),+) => {$(
         impl Patch for $type {
             fn write(&self, _: &Self, writer: &mut Writer<'_>) {
-                writer.plain(self);
+                writer.value(self);
             }
 
             fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-                *self = reader.plain()?;
+                *self = reader.value()?;
                 Ok(())
             }
         }
     )+};
 }
 
-/// A number is sent as the amount by which it changed.
+/// Implements `Patch` for a number, which is sent as the amount by which it changed.
 macro_rules! patch_difference {
     ($($type:ty as $signed:ty),+) => {$(
         impl Patch for $type {
@@ -96,14 +97,14 @@ impl Patch for Name {
 
 impl<T: Patch + Default> Patch for Option<T> {
     fn write(&self, old: &Self, writer: &mut Writer<'_>) {
-        writer.plain(&self.is_some());
+        writer.value(&self.is_some());
         if let Some(value) = self {
             value.write(old.as_ref().unwrap_or(&T::default()), writer);
         }
     }
 
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-        if reader.plain()? {
+        if reader.value()? {
             return self.get_or_insert_default().read(reader);
         }
         *self = None;
@@ -144,8 +145,8 @@ impl<T: Item> Patch for Vec<T> {
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
         let mut mask = reader.unsigned()?;
         if mask & 1 == 1 {
-            let length: usize = reader.narrow()?;
-            reader.grow(length.saturating_sub(self.len()))?;
+            let length: usize = reader.unsigned_as()?;
+            reader.count_added_items(length.saturating_sub(self.len()))?;
             self.resize_with(length, T::default);
         }
         for (index, item) in self.iter_mut().enumerate() {

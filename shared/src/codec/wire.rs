@@ -1,20 +1,22 @@
-//! The codec's smallest parts, and the only module that uses bincode.
+//! Reads and writes numbers, names and records. This is the only module that uses bincode.
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{DecodeError, memory::Memory};
+use super::{DecodeError, dictionary::Dictionary};
 use crate::Name;
 
-/// The most bytes that one plain value may claim. A line of text is at most a file's 1 MiB.
+/// The most bytes that one bincode value may claim. A line of text comes from a file, so it is at
+/// most 1 MiB.
 const MAX_VALUE_BYTES: usize = 2 << 20;
-/// The most items in all of a scene's lists: many times any game's need, and a few megabytes.
+/// The most items in all of a scene's lists. This is many times what any game needs, and takes a
+/// few megabytes.
 pub(super) const MAX_ITEMS: usize = 100_000;
 
-/// Before a name: it is spelled out, and not remembered.
-const SPELLED: u64 = 0;
-/// Before a name: it is spelled out, and takes the next number.
-const REMEMBERED: u64 = 1;
-/// The number of the first remembered name.
+/// This tag says that a name follows in full, and is not added to the dictionary.
+const LITERAL: u64 = 0;
+/// This tag says that a name follows in full, and takes the dictionary's next number.
+const LITERAL_ADDED: u64 = 1;
+/// The tag of the dictionary's first name. Later names count up from here.
 const FIRST_NAME: u64 = 2;
 
 /// Appends a value in bincode's standard form.
@@ -24,7 +26,7 @@ pub(crate) fn put(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     debug_assert!(written.is_ok());
 }
 
-/// Takes a value in bincode's standard form off the front.
+/// Takes a value in bincode's standard form off the front of `bytes`.
 pub(crate) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
     use bincode::error::DecodeError::{LimitExceeded, UnexpectedEnd};
     let config = bincode::config::standard().with_limit::<MAX_VALUE_BYTES>();
@@ -42,19 +44,19 @@ pub(crate) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeEr
 pub(super) fn record(
     out: &mut Vec<u8>,
     kind: u8,
-    memory: &mut Memory,
+    dictionary: &mut Dictionary,
     write: impl FnOnce(&mut Writer<'_>),
 ) {
     let start = out.len();
     out.push(kind);
-    write(&mut Writer::new(out, memory));
+    write(&mut Writer::new(out, dictionary));
     let length = out.len() - start;
     put(out, &(length as u32));
     let prefix = out.len() - start - length;
     out[start..].rotate_right(prefix);
 }
 
-/// Takes a record's kind and body off the front.
+/// Takes a record off the front of `bytes`, and returns its kind and body.
 pub(super) fn split_record<'a>(bytes: &mut &'a [u8]) -> Result<(u8, &'a [u8]), DecodeError> {
     let length: u32 = take(bytes)?;
     let record = bytes.split_off(..length as usize).ok_or(DecodeError::CutShort)?;
@@ -64,20 +66,20 @@ pub(super) fn split_record<'a>(bytes: &mut &'a [u8]) -> Result<(u8, &'a [u8]), D
 
 pub(super) struct Writer<'a> {
     out: &'a mut Vec<u8>,
-    pub memory: &'a mut Memory,
+    pub dictionary: &'a mut Dictionary,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut Vec<u8>, memory: &'a mut Memory) -> Self {
-        Self { out, memory }
+    pub fn new(out: &'a mut Vec<u8>, dictionary: &'a mut Dictionary) -> Self {
+        Self { out, dictionary }
     }
 
-    pub fn plain(&mut self, value: &(impl Serialize + ?Sized)) {
+    pub fn value(&mut self, value: &(impl Serialize + ?Sized)) {
         put(self.out, value);
     }
 
-    /// Seven bits a byte, low bits first. Most changes of velocity take two bytes so, and would
-    /// take three as bincode's own integers.
+    /// Writes a number as seven bits a byte, low bits first. Most changes of velocity take two
+    /// bytes this way, and would take three as bincode's own integers.
     pub fn unsigned(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.out.push(number as u8 | 0x80);
@@ -95,27 +97,27 @@ impl<'a> Writer<'a> {
     }
 
     pub fn name(&mut self, name: &Name) {
-        if let Some(number) = self.memory.number_of(name) {
+        if let Some(number) = self.dictionary.number_of(name) {
             return self.unsigned(FIRST_NAME + number as u64);
         }
-        let tag = if self.memory.remember_name(name) { REMEMBERED } else { SPELLED };
+        let tag = if self.dictionary.try_add_name(name) { LITERAL_ADDED } else { LITERAL };
         self.unsigned(tag);
-        self.plain(name.as_str());
+        self.value(name.as_str());
     }
 }
 
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
-    pub memory: &'a mut Memory,
+    pub dictionary: &'a mut Dictionary,
     items_added: usize,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8], memory: &'a mut Memory) -> Self {
-        Self { bytes, memory, items_added: 0 }
+    pub fn new(bytes: &'a [u8], dictionary: &'a mut Dictionary) -> Self {
+        Self { bytes, dictionary, items_added: 0 }
     }
 
-    pub fn plain<T: DeserializeOwned>(&mut self) -> Result<T, DecodeError> {
+    pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, DecodeError> {
         take(&mut self.bytes)
     }
 
@@ -131,8 +133,8 @@ impl<'a> Reader<'a> {
         Err(DecodeError::Malformed)
     }
 
-    /// An unsigned number that must fit a smaller type.
-    pub fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T, DecodeError> {
+    /// Reads an unsigned number that must fit a smaller type.
+    pub fn unsigned_as<T: TryFrom<u64>>(&mut self) -> Result<T, DecodeError> {
         T::try_from(self.unsigned()?).map_err(|_| DecodeError::Malformed)
     }
 
@@ -143,30 +145,31 @@ impl<'a> Reader<'a> {
 
     pub fn name(&mut self) -> Result<Name, DecodeError> {
         match self.unsigned()? {
-            SPELLED => self.plain(),
-            REMEMBERED => {
-                let name = self.plain()?;
-                self.memory.remember_name(&name).then_some(name).ok_or(DecodeError::Malformed)
+            LITERAL => self.value(),
+            LITERAL_ADDED => {
+                let name = self.value()?;
+                self.dictionary.try_add_name(&name).then_some(name).ok_or(DecodeError::Malformed)
             }
             number => {
                 let number = usize::try_from(number - FIRST_NAME).ok();
-                number.and_then(|number| self.memory.name(number)).ok_or(DecodeError::Malformed)
+                number.and_then(|number| self.dictionary.name(number)).ok_or(DecodeError::Malformed)
             }
         }
     }
 
-    /// Call before making a list longer, so that a few bytes cannot ask for much memory.
-    pub fn grow(&mut self, items: usize) -> Result<(), DecodeError> {
+    /// Counts items that are about to be added to a list, so that a few bytes cannot claim a lot of
+    /// memory.
+    pub fn count_added_items(&mut self, items: usize) -> Result<(), DecodeError> {
         self.items_added = self.items_added.saturating_add(items);
         if self.items_added > MAX_ITEMS { Err(DecodeError::TooLarge) } else { Ok(()) }
     }
 
-    pub fn has_grown(&self) -> bool {
+    pub fn has_added_items(&self) -> bool {
         self.items_added > 0
     }
 }
 
-/// Takes one record off the front, with its length.
+/// Takes one record off the front of `bytes`, including its length prefix.
 pub(crate) fn whole_record<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], DecodeError> {
     let all = *bytes;
     split_record(bytes)?;

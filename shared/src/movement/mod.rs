@@ -1,4 +1,4 @@
-//! Movement that the server steps and clients predict, written once.
+//! Holds the movement code that both the server and predicting clients run.
 
 pub mod arena;
 pub mod runner;
@@ -13,26 +13,26 @@ use crate::{
 pub struct KeyEdge {
     /// The game's name for the key.
     pub key: Name,
-    /// Whether it went down.
+    /// Whether the key went down.
     pub down: bool,
 }
 
-/// How a kind of body moves. All of its state, held keys included, is in the entity's axes and
-/// [`Body`](crate::scene::Body), so a client can start from any scene.
+/// Moves one kind of body. All of a body's state, held keys included, is in its entity's axes and
+/// [`Body`](crate::scene::Body), so a client can start predicting from any scene.
 pub trait Model: Sync {
-    /// The name that bodies know it by.
+    /// Returns the name by which a [`Body`](crate::scene::Body) refers to this model.
     fn name(&self) -> &'static str;
 
     /// Moves `me` and its seat's `camera` from the tick before `world.tick` to `world.tick`,
-    /// applying `edges` first. `world` has already advanced; its own copy of `me` is stale. The
+    /// applying `edges` first. `world` has already advanced, and its own copy of `me` is stale. The
     /// values may come from an untrusted file, and must not cause a panic or a long loop.
     fn predict(&self, me: &mut Entity, camera: &mut Camera, world: &Scene, edges: &[KeyEdge]);
 }
 
-/// Every model.
-const MODELS: &[&dyn Model] = &[&runner::Running, &arena::PlayerModel];
+/// Every model that clients can predict with.
+const MODELS: &[&dyn Model] = &[&runner::RunnerModel, &arena::PlayerModel];
 
-/// The model of that name. A client that does not know one simply does not predict.
+/// Returns the model with this name. A client does not predict a body whose model it lacks.
 pub fn model(name: &str) -> Option<&'static dyn Model> {
     MODELS.iter().copied().find(|model| model.name() == name)
 }

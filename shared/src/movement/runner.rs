@@ -1,4 +1,4 @@
-//! How the runner runs and jumps. Lengths are sub-pixels and times are ticks.
+//! Implements the runner's running and jumping. Lengths are in sub-pixels and times are in ticks.
 
 use super::{KeyEdge, Model};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
 pub const VIEW_WIDTH: i32 = 640;
 /// The view's height in pixels, and the world y of its bottom edge.
 pub const VIEW_HEIGHT: i32 = 360;
-/// Pixels from the view's left edge to the runner's place: 30 % of the way across.
+/// The pixels from the view's left edge to the runner's usual position, 30 % of the way across.
 pub const PLACE: i32 = 192;
 /// The runner's width in pixels.
 pub const WIDTH: i32 = 24;
@@ -22,71 +22,73 @@ pub const POWER_TICKS: Tick = 8 * TICKS_PER_SECOND;
 pub const DOUBLE_JUMP: &str = "double-jump";
 
 const NAME: &str = "runner";
-/// With [`GRAVITY`] a tap rises 66 px, which just clears a 64 px step.
-const LAUNCH: i32 = 2400;
+/// A jump's starting speed. With [`GRAVITY`], a tap rises 66 px, which just clears a 64 px step.
+const JUMP_SPEED: i32 = 2400;
 const GRAVITY: i32 = 168;
-/// Gravity while a held jump still rises, which takes it to 106 px.
+/// The gravity while a held jump still rises, which takes the jump to 106 px.
 const HELD_GRAVITY: i32 = 108;
-/// How early before landing, or late after a ledge, a press still counts: a tenth of a second.
-const GRACE: Tick = 6;
-/// Extra speed of a runner behind his place. Only on the ground, so every jump is equally long.
-const REGAIN: i32 = 2 * SUBPIXELS;
-/// Bounds on what is read from a scene, past any real value and short of any overflow.
+/// A press still counts this long before a landing or after a ledge: a tenth of a second.
+const GRACE_TICKS: Tick = 6;
+/// The extra speed of a runner who has fallen behind the usual position. It applies only on the
+/// ground, so every jump is equally long.
+const CATCH_UP_SPEED: i32 = 2 * SUBPIXELS;
+/// Values read from a scene are clamped to these bounds, which are past any real value and short of
+/// any overflow.
 const MAX_POSITION: i32 = 1 << 29;
 const MAX_SPEED: i32 = 1 << 16;
 
 /// A column of ground, solid all the way down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Column {
-    /// Its left edge.
+    /// The left edge.
     pub left: i32,
-    /// Just past its right edge.
+    /// The x just past the right edge.
     pub right: i32,
-    /// Its surface.
+    /// The y of the surface.
     pub top: i32,
 }
 
 /// Where a jump began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Jump {
-    /// On the ground, or just off a ledge.
+    /// The jump began on the ground, or just off a ledge.
     Ground,
-    /// In the air, by the power-up.
+    /// The jump began in the air, using the power-up.
     Air,
 }
 
-/// A runner and his scroll.
+/// The state that decides the movement of a runner and of the runner's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mover {
-    /// His left edge.
+    /// The runner's left edge.
     pub x: i32,
-    /// His top edge.
+    /// The runner's top edge.
     pub y: i32,
-    /// How far he moved right on the last tick.
+    /// How far the runner moved right on the last tick.
     pub dx: i32,
-    /// His speed downward.
+    /// The runner's downward speed.
     pub dy: i32,
-    /// The world x of his view's left edge.
+    /// The world x of the view's left edge.
     pub scroll: i32,
-    /// The scroll's speed without `fast`.
+    /// The scrolling speed while `fast` is up.
     pub speed: i32,
-    /// The x at which he and the scroll stop.
+    /// The x at which the runner and the scrolling stop.
     pub finish: i32,
     /// Whether `fast` is down.
     pub fast_held: bool,
     /// Whether `jump` is down.
     pub jump_held: bool,
-    /// Whether he stands on something.
+    /// Whether the runner stands on something.
     pub grounded: bool,
-    /// Whether he is rising with `jump` held since the launch.
+    /// Whether the runner is rising with `jump` held since the launch.
     pub lifting: bool,
-    /// Whether he has jumped in the air since he last stood.
+    /// Whether the runner has jumped in the air since last standing.
     pub air_jump_spent: bool,
-    /// Before this tick, the ledge that he ran off still serves.
+    /// Before this tick, the runner can still jump after leaving a ledge.
     pub ledge_until: Tick,
-    /// Before this tick, a press is waiting for the ground.
+    /// Before this tick, a press of `jump` is waiting for the ground.
     pub press_until: Tick,
-    /// Before this tick, he has the double jump.
+    /// Before this tick, the runner has the double jump.
     pub double_until: Tick,
 }
 
@@ -97,7 +99,7 @@ impl Mover {
             "fast" => self.fast_held = down,
             "jump" => {
                 if down && !self.jump_held {
-                    self.press_until = tick.saturating_add(GRACE);
+                    self.press_until = tick.saturating_add(GRACE_TICKS);
                 }
                 self.jump_held = down;
                 self.lifting &= down;
@@ -106,7 +108,7 @@ impl Mover {
         }
     }
 
-    /// Plays `tick` among the columns near him, and tells of a jump that began on it.
+    /// Plays `tick` against the nearby columns. Returns the jump that began on that tick, if any.
     pub fn step(
         &mut self,
         tick: Tick,
@@ -114,7 +116,7 @@ impl Mover {
     ) -> Option<Jump> {
         let jump = self.jump_due(tick);
         if let Some(jump) = jump {
-            self.dy = -LAUNCH;
+            self.dy = -JUMP_SPEED;
             self.grounded = false;
             self.lifting = self.jump_held;
             self.air_jump_spent = jump == Jump::Air;
@@ -125,7 +127,7 @@ impl Mover {
         jump
     }
 
-    /// How far the view scrolls on the next tick.
+    /// Returns how far the view scrolls on the next tick.
     pub fn pace(&self) -> i32 {
         match (self.x < self.finish, self.fast_held) {
             (false, _) => 0,
@@ -134,22 +136,22 @@ impl Mover {
         }
     }
 
-    /// How far a wall has pushed him from his place.
+    /// Returns how far a wall has pushed the runner behind the usual position.
     pub fn lag(&self) -> i32 {
         self.scroll + PLACE * SUBPIXELS - self.x
     }
 
-    /// Whether a new press on `tick` would jump at once.
+    /// Returns whether a new press on `tick` would jump at once.
     pub fn can_jump(&self, tick: Tick) -> bool {
         self.has_footing(tick) || (tick < self.double_until && !self.air_jump_spent)
     }
 
-    /// His box in whole pixels.
+    /// Returns the runner's box in whole pixels.
     pub fn rect(&self) -> Rect {
         Rect::new(self.x.div_euclid(SUBPIXELS), self.y.div_euclid(SUBPIXELS), WIDTH, HEIGHT)
     }
 
-    /// Whether his box overlaps another.
+    /// Returns whether the runner's box overlaps another.
     pub fn touches(&self, other: Rect) -> bool {
         let me = self.rect();
         me.x < other.x.saturating_add(other.w)
@@ -158,13 +160,13 @@ impl Mover {
             && other.y < me.y + me.h
     }
 
-    /// His view.
+    /// Returns the camera that follows this runner.
     pub fn camera(&self) -> Camera {
         let x = Axis::moving(self.scroll, self.pace());
         Camera::Window { x, y: Axis::default(), w: VIEW_WIDTH, h: VIEW_HEIGHT }
     }
 
-    /// Puts into his entity all that [`Mover::camera`] does not hold.
+    /// Writes into the runner's entity all the state that [`Mover::camera`] does not hold.
     pub fn write(&self, entity: &mut Entity) {
         entity.x = Axis::moving(self.x, self.dx);
         let acceleration = if self.grounded { 0 } else { self.gravity() };
@@ -219,7 +221,7 @@ impl Mover {
         if tick < self.press_until && self.has_footing(tick) {
             return Some(Jump::Ground);
         }
-        let just_pressed = self.press_until == tick.saturating_add(GRACE);
+        let just_pressed = self.press_until == tick.saturating_add(GRACE_TICKS);
         (just_pressed && self.can_jump(tick)).then_some(Jump::Air)
     }
 
@@ -229,10 +231,11 @@ impl Mover {
 
     fn run(&mut self, ground: impl Iterator<Item = Column>) {
         let pace = self.pace();
-        let regain = if self.grounded && pace > 0 { self.lag().clamp(0, REGAIN) } else { 0 };
+        let catch_up =
+            if self.grounded && pace > 0 { self.lag().clamp(0, CATCH_UP_SPEED) } else { 0 };
         let (front, feet) = (self.x + WIDTH * SUBPIXELS, self.y + HEIGHT * SUBPIXELS);
         let walls = ground.filter(|column| column.top < feet && column.left >= front);
-        self.dx = walls.map(|wall| wall.left).fold(front + pace + regain, i32::min) - front;
+        self.dx = walls.map(|wall| wall.left).fold(front + pace + catch_up, i32::min) - front;
         self.x += self.dx;
         self.scroll += pace;
     }
@@ -241,7 +244,7 @@ impl Mover {
         let (front, feet) = (self.x + WIDTH * SUBPIXELS, self.y + HEIGHT * SUBPIXELS);
         let below = ground.filter(|it| it.left < front && it.right > self.x && it.top >= feet);
         let floor = below.map(|column| column.top).min().unwrap_or(i32::MAX);
-        // His feet stay within the view, so a block higher than it is always a wall.
+        // The runner's feet stay within the view, so a block higher than the view is always a wall.
         self.dy = (self.dy + self.gravity()).max(-feet.max(0));
         let lands = feet + self.dy >= floor;
         if lands {
@@ -251,7 +254,7 @@ impl Mover {
         } else {
             self.y += self.dy;
             if self.grounded {
-                self.ledge_until = tick.saturating_add(GRACE);
+                self.ledge_until = tick.saturating_add(GRACE_TICKS);
             }
         }
         self.grounded = lands;
@@ -260,9 +263,9 @@ impl Mover {
 }
 
 /// Predicts a [`Mover`] from a scene.
-pub(super) struct Running;
+pub(super) struct RunnerModel;
 
-impl Model for Running {
+impl Model for RunnerModel {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -278,7 +281,7 @@ impl Model for Running {
             top: block.y.at,
         });
         mover.step(world.tick, ground);
-        // The power-up may be used before the scene that shows it taken has arrived.
+        // The player may use the power-up before the scene that shows it taken has arrived.
         let mut on_offer =
             world.all(DOUBLE_JUMP).filter(|it| it.seat.is_none() || it.seat == me.seat);
         if on_offer.any(|power_up| mover.touches(power_up.rect())) {

@@ -1,4 +1,4 @@
-//! The file's chunks, written and read.
+//! Writes and reads the chunks of a replay file.
 
 use std::cell::RefCell;
 
@@ -14,10 +14,10 @@ use super::{Header, ReplayError, Summary};
 use crate::codec::wire;
 
 const MAGIC: &[u8] = b"LCREPLAY";
-/// Version 1 is the same but for the codec's short forms of motion, which it never uses.
+/// Version 1 is the same, except that it never uses the codec's short forms of motion.
 const VERSION: u16 = 2;
 const CHUNK_START_BYTES: usize = 9;
-/// zlib's own default: higher levels gain little on records this small.
+/// This is zlib's own default. Higher levels gain little on records this small.
 const COMPRESSION_LEVEL: i32 = 6;
 
 pub(super) const HEADER: u8 = b'H';
@@ -27,31 +27,31 @@ pub(super) const FILE: u8 = b'F';
 pub(super) const PROVENANCE: u8 = b'I';
 pub(super) const SUMMARY: u8 = b'E';
 
-/// The start of a file: its magic, version and header.
+/// Returns the start of a file: its magic, version and header.
 pub fn header_chunk(header: &Header) -> Vec<u8> {
     [MAGIC, &VERSION.to_le_bytes(), &json_chunk(HEADER, header)].concat()
 }
 
-/// One of the pack's pictures, which scenes name by its hash.
+/// Returns the chunk for one of the pack's pictures, which scenes name by its hash.
 pub fn picture_chunk(hash: &str, bytes: &[u8]) -> Vec<u8> {
     chunk(PICTURE, hash, bytes)
 }
 
-/// One of the pack's files. Playing does not need it.
+/// Returns the chunk for one of the pack's files. Playback does not need it.
 pub fn file_chunk(name: &str, bytes: &[u8]) -> Vec<u8> {
     chunk(FILE, name, bytes)
 }
 
-/// The setup and inputs that made the match, as JSON. Playing does not need them, and they are
-/// left out while the match is running.
+/// Returns the chunk for the setup and inputs that made the match, as JSON. Playback does not need
+/// it, and it is left out while the match is running.
 pub fn provenance_chunk(provenance: &impl Serialize) -> Vec<u8> {
     json_chunk(PROVENANCE, provenance)
 }
 
-/// A file without its seed and inputs. It plays just the same.
+/// Returns a copy of a file without its seed and inputs. The copy plays the same.
 ///
 /// # Errors
-/// If it is no replay, or is damaged.
+/// Fails if the file is not a replay, or is damaged.
 pub fn without_provenance(file: &[u8]) -> Result<Vec<u8>, ReplayError> {
     let Some(found) = chunks(file)?.into_iter().find(|chunk| chunk.kind == PROVENANCE) else {
         return Ok(file.to_vec());
@@ -60,7 +60,7 @@ pub fn without_provenance(file: &[u8]) -> Result<Vec<u8>, ReplayError> {
     Ok([&file[..start], &file[found.end..]].concat())
 }
 
-/// The last chunk of a finished match.
+/// Returns the last chunk of a finished match.
 pub fn summary_chunk(summary: &Summary) -> Vec<u8> {
     json_chunk(SUMMARY, summary)
 }
@@ -69,7 +69,7 @@ fn json_chunk(kind: u8, value: &impl Serialize) -> Vec<u8> {
     chunk(kind, &(), &serde_json::to_vec(value).unwrap_or_default())
 }
 
-/// Every body is a label that can be read at once, then deflated content.
+/// Builds a chunk. Its body is an uncompressed label, then the deflated content.
 pub(super) fn chunk(kind: u8, label: &(impl Serialize + ?Sized), content: &[u8]) -> Vec<u8> {
     let mut body = Vec::new();
     wire::put(&mut body, label);
@@ -80,7 +80,8 @@ pub(super) fn chunk(kind: u8, label: &(impl Serialize + ?Sized), content: &[u8])
 
 fn deflate(content: &[u8], out: &mut Vec<u8>) {
     thread_local! {
-        /// Paging in a new one's 300 KB costs more than compressing a segment does.
+        /// The compressor is reused, because paging in a new one's 300 KB costs more than
+        /// compressing a segment does.
         static COMPRESSOR: RefCell<Box<CompressorOxide>> = RefCell::new(Box::new(
             CompressorOxide::new(create_comp_flags_from_zip_params(COMPRESSION_LEVEL, 0, 0)),
         ));
@@ -107,11 +108,11 @@ pub(super) struct Chunk<'a> {
     pub body: &'a [u8],
     /// The offset just past the body.
     pub end: usize,
-    /// False for a chunk that the end of the file cuts short.
+    /// Whether the file holds all of the chunk, rather than ending inside it.
     pub whole: bool,
 }
 
-/// A file's chunks, each checked.
+/// Splits a file into its chunks, and checks each checksum.
 pub(super) fn chunks(file: &[u8]) -> Result<Vec<Chunk<'_>>, ReplayError> {
     let rest = file.strip_prefix(MAGIC).ok_or(ReplayError::NotAReplay)?;
     let (version, mut rest) = rest.split_first_chunk().ok_or(ReplayError::Empty)?;
@@ -125,9 +126,12 @@ pub(super) fn chunks(file: &[u8]) -> Result<Vec<Chunk<'_>>, ReplayError> {
         let length = u32::from_le_bytes([l0, l1, l2, l3]) as usize;
         let (body, next) = after.split_at(length.min(after.len()));
         let whole = body.len() == length;
-        let sound =
-            if whole { checksum(kind, body) == u32::from_le_bytes(sum) } else { !ends_whole(body) };
-        if !sound {
+        let is_valid = if whole {
+            checksum(kind, body) == u32::from_le_bytes(sum)
+        } else {
+            !ends_with_summary(body)
+        };
+        if !is_valid {
             return Err(ReplayError::Damaged(file.len() - rest.len()));
         }
         chunks.push(Chunk { kind, body, end: file.len() - next.len(), whole });
@@ -136,10 +140,10 @@ pub(super) fn chunks(file: &[u8]) -> Result<Vec<Chunk<'_>>, ReplayError> {
     Ok(chunks)
 }
 
-/// Whether some bytes end with a sound summary. A chunk that seems to run past the end of such a
-/// file has a damaged length: the file was not cut.
-fn ends_whole(bytes: &[u8]) -> bool {
-    /// Eight seats' names and scores take far less.
+/// Returns whether some bytes end with a valid summary. If they do, the file was not cut short, so
+/// a chunk that seems to run past the end has a damaged length.
+fn ends_with_summary(bytes: &[u8]) -> bool {
+    /// Eight seats' names and scores take far less than this.
     const LONGEST_SUMMARY: usize = 4096;
     (bytes.len().saturating_sub(LONGEST_SUMMARY)..bytes.len()).any(|offset| {
         let Some((&[SUMMARY, _, _, _, _, ref sum @ ..], body)) =
@@ -151,13 +155,15 @@ fn ends_whole(bytes: &[u8]) -> bool {
     })
 }
 
-/// Inflates up to `limit` bytes. On failure, gives what came out before it.
+/// Inflates up to `limit` bytes. On failure, the error holds the bytes that came out before the
+/// fault.
 pub(super) fn inflate(content: &[u8], limit: usize) -> Result<Vec<u8>, Vec<u8>> {
     use inflate::{
         TINFLStatus,
         core::{DecompressorOxide, decompress, inflate_flags},
     };
-    // The one-call function pads what it got so far with zeros, which could pass for records.
+    // The library's one-call function pads its partial output with zeros, which could pass for
+    // records.
     let flags = inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
     let mut state = Box::<DecompressorOxide>::default();
     let (mut rest, mut out, mut length) = (content, Vec::new(), 0);

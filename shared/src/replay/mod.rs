@@ -1,5 +1,5 @@
-//! The replay file: a match's own stream of scenes, so it plays the same whatever becomes of the
-//! rules or the levels.
+//! Defines the replay file. It holds a match's own stream of scenes, so it plays the same even
+//! after the rules or the levels change.
 //!
 //! ```text
 //! file  = "LCREPLAY", version (u16), chunk...          (numbers are little-endian)
@@ -42,7 +42,7 @@ pub struct Header {
     pub game: String,
     /// The pack's name.
     pub pack: String,
-    /// When it began, in seconds since 1970.
+    /// When the match began, in seconds since 1970.
     pub started_at: u64,
     /// How the game is played, for the help screen.
     pub controls: Controls,
@@ -61,11 +61,11 @@ pub struct Summary {
 /// A moment that a scrubber shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
-    /// When.
+    /// The tick on which the event happened.
     pub tick: Tick,
-    /// What.
+    /// The kind of event.
     pub kind: MarkKind,
-    /// To whom.
+    /// The seat that the event happened to.
     pub seat: Option<Seat>,
 }
 
@@ -81,13 +81,13 @@ pub enum MarkKind {
 /// Why a replay cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReplayError {
-    /// It does not start as a replay does.
+    /// The file does not start as a replay does.
     #[error("this is not a Labcade replay")]
     NotAReplay,
-    /// A later release wrote it.
+    /// A later release wrote the file.
     #[error("this replay has format version {0}, which needs a newer Labcade")]
     Newer(u16),
-    /// It stops before its first scene.
+    /// The file ends before its first scene.
     #[error("this replay is cut short before its first scene")]
     Empty,
     /// A chunk fails its checksum or makes no sense.

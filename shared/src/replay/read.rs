@@ -1,4 +1,4 @@
-//! Opening a replay, which is untrusted input.
+//! Opens and decodes a replay, which is untrusted input.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::{
     Header, Mark, ReplayError, SEGMENT_TICKS, Summary,
     chunk::{self, inflate},
-    record::Entry,
+    record::IndexEntry,
 };
 use crate::{
     Tick,
@@ -15,9 +15,10 @@ use crate::{
     scene::{Phase, Scene},
 };
 
-/// A full segment, its last record and a keyframe, with room to spare.
+/// This holds a full segment, its last record and a keyframe, with room to spare.
 const MAX_SEGMENT_BYTES: usize = 16 << 20;
-/// The limit of a whole pack, so of any file in it, and of a long match's inputs.
+/// This is the size limit of a whole pack, so it also bounds any file in a pack. It covers a long
+/// match's inputs too.
 const MAX_FILE_BYTES: usize = 32 << 20;
 const MAX_HEADER_BYTES: usize = 1 << 20;
 /// How far [`Replay::scenes_around`] reaches each way.
@@ -29,15 +30,15 @@ pub struct Replay {
     bytes: Vec<u8>,
     header: Header,
     summary: Option<Summary>,
-    index: Vec<Indexed>,
+    index: Vec<IndexedSegment>,
     pictures: BTreeMap<String, Range<usize>>,
     files: BTreeMap<String, Range<usize>>,
     provenance: Option<Range<usize>>,
 }
 
 #[derive(Clone, Debug)]
-struct Indexed {
-    entry: Entry,
+struct IndexedSegment {
+    entry: IndexEntry,
     content: Range<usize>,
     whole: bool,
 }
@@ -46,11 +47,11 @@ impl Replay {
     /// Checks every chunk and reads the index.
     ///
     /// # Errors
-    /// If it is no replay, is damaged, or stops before its first scene.
+    /// Fails if the file is not a replay, is damaged, or ends before its first scene.
     pub fn open(bytes: Vec<u8>) -> Result<Self, ReplayError> {
         let mut replay = Self::default();
         for found in chunk::chunks(&bytes)? {
-            if replay.take_in(&found).is_none() && found.whole {
+            if replay.index_chunk(&found).is_none() && found.whole {
                 return Err(ReplayError::Damaged(found.end - found.body.len()));
             }
         }
@@ -59,47 +60,47 @@ impl Replay {
         if replay.index.is_empty() { Err(ReplayError::Empty) } else { Ok(replay) }
     }
 
-    /// What was known when the match began.
+    /// Returns what was known when the match began.
     pub fn header(&self) -> &Header {
         &self.header
     }
 
-    /// How the match ended; none while it runs, or if the file is cut short.
+    /// Returns how the match ended, or `None` if it is still running or the file is cut short.
     pub fn summary(&self) -> Option<&Summary> {
         self.summary.as_ref()
     }
 
-    /// The last tick that can be shown.
+    /// Returns the last tick that can be shown.
     pub fn ticks(&self) -> Tick {
         self.index.last().map_or(0, |segment| segment.entry.last_tick)
     }
 
-    /// Deaths and levels, in order.
+    /// Returns the marks for deaths and levels, in order.
     pub fn marks(&self) -> impl Iterator<Item = &Mark> {
         self.index.iter().flat_map(|segment| &segment.entry.marks)
     }
 
-    /// The bytes of the picture with this hash.
+    /// Returns the bytes of the picture with this hash.
     pub fn picture(&self, hash: &str) -> Option<Vec<u8>> {
         self.content(self.pictures.get(hash)?)
     }
 
-    /// The pack's files, by name.
+    /// Returns the pack's files, by name.
     pub fn files(&self) -> impl Iterator<Item = (&str, Vec<u8>)> {
         self.files.iter().filter_map(|(name, place)| Some((name.as_str(), self.content(place)?)))
     }
 
-    /// The setup and inputs, if the file has them.
+    /// Returns the setup and inputs, if the file has them.
     pub fn provenance<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_slice(&self.content(self.provenance.as_ref()?)?).ok()
     }
 
-    /// The scenes of consecutive ticks up to a second either side of `tick`, which is among them
-    /// (or the last tick, if it is past that). Only the one segment that holds it is decoded, so
-    /// the run may stop sooner; `tick + 1` is always in it, if there is such a tick.
+    /// Returns the scenes of consecutive ticks up to a second either side of `tick`. A tick past
+    /// the end stands for the last tick. Only the segment that holds `tick` is decoded, so the
+    /// scenes may stop sooner, but they always include `tick`, and `tick + 1` if it exists.
     ///
     /// # Errors
-    /// If that segment is damaged.
+    /// Fails if that segment is damaged.
     pub fn scenes_around(&self, tick: Tick) -> Result<Vec<Scene>, ReplayError> {
         let tick = tick.min(self.ticks());
         let holding = self.index.partition_point(|segment| segment.entry.last_tick <= tick);
@@ -120,7 +121,7 @@ impl Replay {
     /// Calls `on_scene` with one scene for every tick, in order.
     ///
     /// # Errors
-    /// On reaching a damaged segment.
+    /// Fails when it reaches a damaged segment.
     pub fn for_each_tick(&self, mut on_scene: impl FnMut(&Scene)) -> Result<(), ReplayError> {
         let mut chooser = TickChooser::default();
         for segment in &self.index {
@@ -130,31 +131,36 @@ impl Replay {
         Ok(())
     }
 
-    fn take_in(&mut self, found: &chunk::Chunk<'_>) -> Option<()> {
+    /// Adds a chunk to the replay's index. Returns `None` if the chunk is malformed.
+    fn index_chunk(&mut self, found: &chunk::Chunk<'_>) -> Option<()> {
         let mut body = found.body;
         let place = |content: &[u8]| found.end - content.len()..found.end;
         let json = |body| inflate(body, MAX_HEADER_BYTES).ok();
         match found.kind {
             chunk::SEGMENT => {
-                let entry: Entry = wire::take(&mut body).ok()?;
+                let entry: IndexEntry = wire::take(&mut body).ok()?;
                 let length = entry.last_tick.checked_sub(entry.first_tick)?;
                 if length > 2 * SEGMENT_TICKS || entry.first_tick < self.ticks() {
                     return None;
                 }
-                self.index.push(Indexed { entry, content: place(body), whole: found.whole });
+                self.index.push(IndexedSegment { entry, content: place(body), whole: found.whole });
             }
             _ if !found.whole => {}
             chunk::HEADER => self.header = serde_json::from_slice(&json(body)?).ok()?,
             chunk::SUMMARY => self.summary = Some(serde_json::from_slice(&json(body)?).ok()?),
-            chunk::PICTURE => drop(self.pictures.insert(wire::take(&mut body).ok()?, place(body))),
-            chunk::FILE => drop(self.files.insert(wire::take(&mut body).ok()?, place(body))),
+            chunk::PICTURE => {
+                self.pictures.insert(wire::take(&mut body).ok()?, place(body));
+            }
+            chunk::FILE => {
+                self.files.insert(wire::take(&mut body).ok()?, place(body));
+            }
             chunk::PROVENANCE => self.provenance = Some(place(body)),
             _ => {}
         }
         Some(())
     }
 
-    /// Makes the entry of a segment that was cut short say how far it really goes.
+    /// Shortens the index entry of a segment that was cut short to the last tick that decodes.
     fn trim_cut_segment(&mut self) {
         let Some(mut segment) = self.index.pop_if(|segment| !segment.whole) else { return };
         let mut reached = None;
@@ -171,13 +177,14 @@ impl Replay {
         inflate(self.bytes.get(place.clone())?, MAX_FILE_BYTES).ok()
     }
 
-    /// Gives at least one scene of a whole segment, and none outside its ticks or out of order.
+    /// Decodes a segment. It yields at least one scene if the segment is whole, and never a scene
+    /// that is out of order or outside the segment's ticks.
     fn decode(
         &self,
-        segment: &Indexed,
+        segment: &IndexedSegment,
         mut on_scene: impl FnMut(&Scene),
     ) -> Result<(), ReplayError> {
-        let Entry { first_tick, last_tick, .. } = segment.entry;
+        let IndexEntry { first_tick, last_tick, .. } = segment.entry;
         let content = self.bytes.get(segment.content.clone()).unwrap_or_default();
         let records = match inflate(content, MAX_SEGMENT_BYTES) {
             Ok(records) => records,
@@ -188,7 +195,8 @@ impl Replay {
         let mut rest = records.as_slice();
         let mut reached = None;
         let mut in_order = true;
-        // A record at a time, so that one which runs past the segment's ticks stops the work.
+        // Records are decoded one at a time, so that one which runs past the segment's ticks stops
+        // the work.
         while !rest.is_empty() {
             let decoded = wire::whole_record(&mut rest).and_then(|record| {
                 decoder.decode(record, |scene| {
@@ -236,6 +244,8 @@ impl TickChooser {
     }
 
     fn finish(self, on_chosen: &mut impl FnMut(&Scene)) {
-        self.chosen.iter().for_each(on_chosen);
+        if let Some(scene) = &self.chosen {
+            on_chosen(scene);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What part of the world a seat sees.
+//! Describes the part of the world that a seat sees.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,21 +9,21 @@ use super::{Axis, EntityId, Rect, SUBPIXELS, Scene};
 pub enum Camera {
     /// A window on the world, still or scrolling.
     Window {
-        /// Its left edge.
+        /// The window's left edge.
         x: Axis,
-        /// Its top edge.
+        /// The window's top edge.
         y: Axis,
-        /// Its width in pixels.
+        /// The window's width in pixels.
         w: i32,
-        /// Its height in pixels.
+        /// The window's height in pixels.
         h: i32,
     },
-    /// Centres between two entities, by the shorter way round, and zooms to hold both. It is
-    /// worked out from their places, so it costs no bytes; clients ease towards it.
+    /// A view that centres between two entities, by the shorter way round, and zooms to hold both.
+    /// Clients work it out from the entities' places and ease towards it, so it costs no bytes.
     Between {
         /// The entities to keep in view.
         targets: [EntityId; 2],
-        /// Pixels to keep clear between each one's centre and the view's sides; half as many
+        /// The pixels to keep clear between each target's centre and the view's sides. Half as many
         /// are kept above and below.
         margin: u16,
         /// The view's width in pixels when zoomed in furthest.
@@ -38,12 +38,13 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// A window that stands still.
+    /// Returns a window that stands still.
     pub fn fixed(rect: Rect) -> Self {
         Self::Window { x: Axis::pixels(rect.x), y: Axis::pixels(rect.y), w: rect.w, h: rect.h }
     }
 
-    /// What it shows of a scene, in world pixels. In a world that wraps, it may cross the seam.
+    /// Returns the part of a scene that the camera shows, in world pixels. In a world that wraps,
+    /// the rectangle may cross the seam.
     pub fn rect(&self, scene: &Scene) -> Rect {
         match *self {
             Self::Window { x, y, w, h } => Rect::new(x.pixel(), y.pixel(), w, h),

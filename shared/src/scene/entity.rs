@@ -1,21 +1,22 @@
-//! Everything in a scene that is not a tile.
+//! Defines entities, which are everything in a scene that is not a tile.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Axis, Rect};
 use crate::{Name, Seat, Tick};
 
-/// Stable for an entity's life. Small ids cost fewer bytes.
+/// An entity's id, which stays the same for its whole life. Small ids cost fewer bytes.
 pub type EntityId = u32;
 
 /// A thing in the world. Build one with [`Entity::new`] and struct update syntax.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Entity {
-    /// Unique in its scene.
+    /// The entity's id, which is unique in the scene.
     pub id: EntityId,
-    /// What it is, by the game's page; also its sprite, unless [`Look::sprite`] names another.
+    /// The kind of entity, as the game's documentation names it. This is also the sprite's name,
+    /// unless [`Look::sprite`] names another.
     pub kind: Name,
-    /// The seat that steers or owns it.
+    /// The seat that steers or owns the entity.
     pub seat: Option<Seat>,
     /// The left edge.
     pub x: Axis,
@@ -25,32 +26,33 @@ pub struct Entity {
     pub w: i32,
     /// The height in pixels.
     pub h: i32,
-    /// The way it faces.
+    /// The way that the entity faces.
     pub facing: Facing,
-    /// What it is doing, such as `walk`.
+    /// What the entity is doing, such as `walk`.
     pub state: Name,
-    /// Gives its frame on any tick.
+    /// The animation that gives the sprite's frame on any tick.
     pub animation: Animation,
-    /// How it is drawn.
+    /// How the entity is drawn.
     pub look: Look,
-    /// Changes when it jumps to a new place, as on a respawn, so that it does not slide there.
+    /// A counter that changes when the entity is teleported, as on a respawn, so that clients do
+    /// not slide it to the new place.
     pub warp: u8,
-    /// What players call it; shown when the pointer is over it.
+    /// The name that players see when the pointer is over the entity.
     pub name: Name,
-    /// Words drawn on it.
+    /// The text that is drawn on the entity.
     pub text: Name,
-    /// Whether the pointer can carry it.
+    /// Whether the pointer can drag the entity.
     pub draggable: bool,
-    /// Whether predicted bodies collide with it.
+    /// Whether predicted bodies collide with the entity.
     pub solid: bool,
-    /// Lines for the inspector. A line that has been seen before costs a byte or two.
+    /// The lines that the inspector shows. A line that has been sent before costs a byte or two.
     pub debug: Vec<Name>,
-    /// Present if its seat's client may predict it.
+    /// The state for prediction, if the seat's client may predict the entity.
     pub body: Option<Body>,
 }
 
 impl Entity {
-    /// At rest in a box of world pixels.
+    /// Creates an entity at rest in a box of world pixels.
     pub fn new(id: EntityId, kind: impl Into<Name>, place: Rect) -> Self {
         Self {
             id,
@@ -63,12 +65,12 @@ impl Entity {
         }
     }
 
-    /// Its box in whole world pixels.
+    /// Returns the entity's box in whole world pixels.
     pub fn rect(&self) -> Rect {
         Rect::new(self.x.pixel(), self.y.pixel(), self.w, self.h)
     }
 
-    /// The name that its sprite is looked up by.
+    /// Returns the name of the entity's sprite.
     pub fn sprite(&self) -> &Name {
         if self.look.sprite.is_empty() { &self.kind } else { &self.look.sprite }
     }
@@ -87,7 +89,7 @@ pub enum Facing {
 }
 
 impl Facing {
-    /// The word for it in scenes, sprite names and keys.
+    /// Returns the word for this facing in scenes, sprite names and keys.
     pub fn name(self) -> &'static str {
         match self {
             Self::Down => "down",
@@ -97,12 +99,12 @@ impl Facing {
         }
     }
 
-    /// The facing that a word names.
+    /// Returns the facing that a word names.
     pub fn named(name: &str) -> Option<Self> {
         [Self::Down, Self::Up, Self::Left, Self::Right].into_iter().find(|way| way.name() == name)
     }
 
-    /// One step this way, as (x, y) with y downward.
+    /// Returns one step in this direction, as (x, y) with y downward.
     pub fn step(self) -> (i32, i32) {
         match self {
             Self::Down => (0, 1),
@@ -116,33 +118,33 @@ impl Facing {
 /// An entity's frame as a function of the tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Animation {
-    /// The tick on which it began.
+    /// The tick on which the animation began.
     pub since: Tick,
     /// How long each frame shows. With 0, the last frame always shows.
     pub ticks_per_frame: u16,
     /// How many frames there are.
     pub frames: u8,
-    /// Whether it starts again, or stays on its last frame.
+    /// Whether the animation repeats, rather than staying on the last frame.
     pub looped: bool,
 }
 
 impl Animation {
-    /// Runs for ever.
+    /// Creates an animation that repeats for ever.
     pub fn looping(since: Tick, frames: u8, ticks_per_frame: u16) -> Self {
         Self { since, ticks_per_frame, frames, looped: true }
     }
 
-    /// Runs once and stays on its last frame.
+    /// Creates an animation that runs once and stays on its last frame.
     pub fn once(since: Tick, frames: u8, ticks_per_frame: u16) -> Self {
         Self { since, ticks_per_frame, frames, looped: false }
     }
 
-    /// Always shows one frame.
+    /// Creates an animation that always shows one frame.
     pub fn still(frame: u8) -> Self {
         Self::once(0, frame.saturating_add(1), 0)
     }
 
-    /// The frame on a tick, from 0.
+    /// Returns the frame to show on a tick, counted from 0.
     pub fn frame(self, tick: Tick) -> u8 {
         let frames = u32::from(self.frames.max(1));
         let frame = match tick.saturating_sub(self.since).checked_div(self.ticks_per_frame.into()) {
@@ -159,32 +161,33 @@ impl Animation {
 pub struct Look {
     /// A sprite to use in place of the kind's. `#HASH` names a picture of the pack.
     pub sprite: Name,
-    /// Higher layers are drawn later; within one, lower on the screen is later.
+    /// The drawing order. Higher layers are drawn later, and within a layer, entities lower on the
+    /// screen are drawn later.
     pub layer: i8,
-    /// Ticks over which a sudden step glides. With 0, each tick's motion is interpolated.
+    /// The ticks over which a sudden step glides. With 0, each tick's motion is interpolated.
     pub glide: u8,
-    /// Whose views show it.
+    /// Whose views show the entity.
     pub audience: Audience,
-    /// Whether it flickers, as while protected.
+    /// Whether the entity flickers, as a protected player does.
     pub blinking: bool,
 }
 
 /// Whose views show an entity that belongs to a seat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Audience {
-    /// Every view.
+    /// Every view shows the entity.
     #[default]
     All,
-    /// Only its own seat's view.
+    /// Only the owning seat's view shows the entity.
     Owner,
-    /// Its own seat's view; the others see it faintly.
+    /// The owning seat's view shows the entity, and the others show it faintly.
     GhostToOthers,
 }
 
 /// What a client needs, beside an entity's axes, to predict it exactly.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Body {
-    /// The name of its [`Model`](crate::movement::Model).
+    /// The name of the [`Model`](crate::movement::Model) that moves the body.
     pub model: Name,
     /// The model's own numbers. Only those that change are sent, so hold deadlines as ticks
     /// rather than counting down.

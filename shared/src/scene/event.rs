@@ -8,40 +8,42 @@ use crate::{Name, Seat};
 pub struct Event {
     /// What happened.
     pub kind: Name,
-    /// Whom it happened to.
+    /// The seat that the event happened to.
     pub seat: Option<Seat>,
-    /// Its centre, in world pixels.
+    /// The event's centre, in world pixels.
     pub at: Option<(i32, i32)>,
-    /// A finer kind for programs, such as the cause of a death. A sound `KIND.CODE` is preferred.
+    /// A more specific kind for programs, such as the cause of a death. Clients prefer the sound
+    /// `KIND.CODE` to `KIND`.
     pub code: Name,
-    /// Words for people.
+    /// A description for people.
     pub text: Name,
 }
 
 impl Event {
-    /// The kind for a lost life, in every game. Scrubbers mark it and the wall looks for it.
+    /// The kind for a lost life, in every game. Scrubbers mark it, and the wall's director scores
+    /// it.
     pub const DEATH: &str = "death";
     /// The kind for a completed level or round, in every game. Scrubbers mark it.
     pub const LEVEL: &str = "level";
 
-    /// An event with only a kind.
+    /// Creates an event with only a kind.
     pub fn new(kind: impl Into<Name>) -> Self {
         Self { kind: kind.into(), ..Self::default() }
     }
 
-    /// Says whom it happened to.
+    /// Sets the seat that the event happened to.
     #[must_use]
     pub fn to(self, seat: Seat) -> Self {
         Self { seat: Some(seat), ..self }
     }
 
-    /// Says where it happened.
+    /// Sets where the event happened.
     #[must_use]
     pub fn at(self, x: i32, y: i32) -> Self {
         Self { at: Some((x, y)), ..self }
     }
 
-    /// Gives it a code.
+    /// Sets the event's code.
     #[must_use]
     pub fn coded(self, code: impl Into<Name>) -> Self {
         Self { code: code.into(), ..self }

@@ -13,8 +13,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// From tiles in reading order. An unfinished last row is dropped, and a tile that is not
-    /// printable ASCII becomes `?`.
+    /// Creates a grid from tiles in reading order. An unfinished last row is dropped, and a tile
+    /// that is not printable ASCII becomes `?`.
     pub fn new(cell: u16, cols: u16, mut tiles: Vec<u8>) -> Self {
         let rows = tiles.len().checked_div(cols.into()).unwrap_or(0);
         tiles.truncate(rows * usize::from(cols));
@@ -22,7 +22,7 @@ impl Grid {
         Self { cell, cols, tiles: Arc::new(tiles) }
     }
 
-    /// From rows of text, padded with spaces to the longest.
+    /// Creates a grid from rows of text, padding each with spaces to the longest.
     pub fn from_rows(cell: u16, rows: &[impl AsRef<[u8]>]) -> Self {
         let longest = rows.iter().map(|row| row.as_ref().len()).max().unwrap_or(0);
         let cols = u16::try_from(longest).unwrap_or(u16::MAX);
@@ -32,39 +32,39 @@ impl Grid {
         Self::new(cell, cols, padded.collect())
     }
 
-    /// A cell's side in world pixels.
+    /// Returns a cell's side in world pixels.
     pub fn cell(&self) -> i32 {
         self.cell.into()
     }
 
-    /// The number of columns.
+    /// Returns the number of columns.
     pub fn cols(&self) -> i32 {
         self.cols.into()
     }
 
-    /// The number of rows.
+    /// Returns the number of rows.
     pub fn rows(&self) -> i32 {
         self.tiles.len().checked_div(self.cols.into()).unwrap_or(0) as i32
     }
 
-    /// The whole grid in world pixels.
+    /// Returns the whole grid in world pixels.
     pub fn bounds(&self) -> Rect {
         let pixels = |cells: i32| cells.saturating_mul(self.cell());
         Rect::new(0, 0, pixels(self.cols()), pixels(self.rows()))
     }
 
-    /// Every tile in reading order.
+    /// Returns every tile in reading order.
     pub fn tiles(&self) -> &[u8] {
         &self.tiles
     }
 
-    /// Each row as text, top first.
+    /// Returns each row as text, top first.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         let rows = self.tiles.chunks(usize::from(self.cols).max(1));
         rows.map(|row| str::from_utf8(row).unwrap_or_default())
     }
 
-    /// The tile in a cell, or `None` outside the grid.
+    /// Returns the tile in a cell, or `None` outside the grid.
     pub fn get(&self, col: i32, row: i32) -> Option<u8> {
         self.tiles.get(self.index(col, row)?).copied()
     }

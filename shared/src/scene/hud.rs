@@ -1,21 +1,21 @@
-//! The named values beside the picture.
+//! Defines the HUD: the named values that are shown beside the picture.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Name, Seat, TICKS_PER_SECOND, Tick};
 
-/// A match's values. Keep the same names in the same order from tick to tick, using
-/// [`Value::Null`] for one that does not apply: only changed values are then sent.
+/// A match's named values. Keep the same names in the same order from tick to tick, and use
+/// [`Value::Null`] for a value that does not apply. Then only changed values are sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hud {
-    /// Values of the whole match.
+    /// The values of the whole match.
     pub shared: Values,
-    /// Values of each seat, where there are several.
+    /// Each seat's own values, in a match with several seats.
     pub seats: Vec<Values>,
 }
 
 impl Hud {
-    /// A seat's value, or else the shared one of that name.
+    /// Returns a seat's value, or else the shared one of that name.
     pub fn for_seat(&self, seat: Seat, name: &str) -> Option<&Value> {
         let own = self.seats.get(usize::from(seat)).and_then(|values| values.get(name));
         own.or_else(|| self.shared.get(name))
@@ -45,12 +45,12 @@ impl Values {
         self
     }
 
-    /// The value of that name.
+    /// Returns the value with this name.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.iter().find(|(known, _)| known == name).map(|(_, value)| value)
     }
 
-    /// The number of that name.
+    /// Returns the value with this name, if it is a number.
     pub fn number(&self, name: &str) -> Option<i64> {
         self.get(name)?.number()
     }
@@ -59,7 +59,7 @@ impl Values {
 /// One value of the HUD.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Value {
-    /// Does not apply now; its widget is hidden.
+    /// The value does not apply at present, and its widget is hidden.
     #[default]
     Null,
     /// Yes or no.
@@ -75,7 +75,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// The number that a [`Value::Number`] or [`Value::Counter`] shows.
+    /// Returns the number that a [`Value::Number`] or [`Value::Counter`] shows.
     pub fn number(&self) -> Option<i64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -85,27 +85,27 @@ impl Value {
     }
 }
 
-/// A number that both ends count by themselves. It stops at 0.
+/// A number that the server and the client each advance by themselves. It stops at 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counter {
     /// The exact amount.
     pub units: i32,
-    /// Added each tick.
+    /// The units that are added each tick.
     pub per_tick: i32,
-    /// How many units make one of what is shown.
+    /// How many units make 1 in the number that is shown.
     pub divisor: u16,
-    /// Whether a part counts as a whole one.
+    /// Whether the number that is shown is rounded up rather than down.
     pub round_up: bool,
 }
 
 impl Counter {
-    /// A running countdown, shown in seconds rounded up.
+    /// Creates a running countdown that is shown in seconds, rounded up.
     pub fn seconds_left(ticks: Tick) -> Self {
         let units = i32::try_from(ticks).unwrap_or(i32::MAX);
         Self { units, per_tick: -1, divisor: TICKS_PER_SECOND as u16, round_up: true }
     }
 
-    /// The number that is shown.
+    /// Returns the number that is shown.
     pub fn shown(self) -> i64 {
         let divisor = i64::from(self.divisor.max(1));
         let part = if self.round_up { divisor - 1 } else { 0 };

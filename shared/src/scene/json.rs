@@ -1,4 +1,4 @@
-//! The scene as the JSON protocol, `simulate` and `replay` print it.
+//! Writes a scene as JSON, for the JSON protocol and the `simulate` and `replay` commands.
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
@@ -6,12 +6,13 @@ use super::{Ack, Banner, Entity, Event, Facing, Hud, Phase, Rect, Scene, Value, 
 use crate::{Name, Seat, Tick};
 
 impl Scene {
-    /// The `scene` message, on one line.
+    /// Returns the `scene` message, on one line.
     pub fn to_json(&self) -> String {
         serde_json::to_string(&SceneJson::new(self, self.tick)).unwrap_or_default()
     }
 
-    /// The `scene` message with its tick written as 0, for telling whether anything else changed.
+    /// Returns the `scene` message with its tick written as 0, for telling whether anything else
+    /// changed.
     pub fn to_timeless_json(&self) -> String {
         serde_json::to_string(&SceneJson::new(self, 0)).unwrap_or_default()
     }

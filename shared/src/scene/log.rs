@@ -1,4 +1,4 @@
-//! The text that a late spectator needs.
+//! Keeps a match's recent text in the scene, so that a late spectator can read it.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -23,7 +23,7 @@ impl Log {
         lines.push_back(line.into());
     }
 
-    /// The lines, oldest first.
+    /// Returns the lines, oldest first.
     pub fn lines(&self) -> impl DoubleEndedIterator<Item = &Name> + ExactSizeIterator + Clone {
         self.lines.iter()
     }

@@ -1,4 +1,8 @@
-//! The scene: all that a client needs to show one tick of any game.
+//! Defines the scene, which is all that a client needs to show one tick of any game.
+//!
+//! Both ends of a connection call [`Scene::advance`] once a tick, and only what then differs is
+//! sent. If a game states its velocities, animations and counters accurately, they cost no bytes.
+//! If it does not, it is still shown correctly.
 //!
 //! Both ends of a connection call [`Scene::advance`] once a tick, and only what then differs is
 //! sent. A game that states velocities, animations and counters truly gets them for no bytes;
@@ -35,21 +39,23 @@ pub const MAX_ENTITIES: usize = 2_000;
 /// One tick of a match, the same for every player and spectator.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scene {
-    /// Names the match; a restart changes it.
+    /// The match's id, which a restart changes.
     pub match_id: Name,
     /// The game's id, which is also the name of its sprite sheet and sounds.
     pub game: Name,
-    /// Played ticks. It stands still outside [`Phase::Playing`].
+    /// The number of ticks played. The count stands still outside [`Phase::Playing`].
     pub tick: Tick,
-    /// Where the match stands.
+    /// The match's phase.
     pub phase: Phase,
-    /// Seconds left in [`Phase::Countdown`], else 0.
+    /// The seconds left in [`Phase::Countdown`], or else 0.
     pub countdown: u8,
-    /// The level, from 0.
+    /// The level, counted from 0.
     pub level: u32,
-    /// Changes when everything jumps, as on a reset, so that nothing slides into place.
+    /// A counter that changes when everything jumps, as on a reset, so that clients slide nothing
+    /// into place.
     pub cut: u8,
-    /// How to show the scene. Keep one `Arc` while it is unchanged: comparing is then free.
+    /// How to lay the scene out. Reuse the same `Arc` while the stage is unchanged, which makes
+    /// comparing it free.
     pub stage: Arc<Stage>,
     /// The tiles.
     pub grid: Grid,
@@ -63,7 +69,7 @@ pub struct Scene {
     pub events: Vec<Event>,
     /// The last lines of text.
     pub log: Log,
-    /// Words over the picture: an end screen, a round's winner, a score and its parts.
+    /// The text over the picture, such as an end screen, a round's winner or a score's breakdown.
     pub banner: Option<Banner>,
     /// Who has each seat.
     pub players: Vec<Player>,
@@ -71,7 +77,7 @@ pub struct Scene {
     pub replaced_sprites: Arc<Vec<(Name, Name)>>,
 }
 
-/// Where a match stands.
+/// The state of play in a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
@@ -82,7 +88,7 @@ pub enum Phase {
     /// Ticks are being played.
     #[default]
     Playing,
-    /// Stopped for now.
+    /// Play is paused.
     Paused,
     /// The players won.
     Won,
@@ -93,27 +99,28 @@ pub enum Phase {
 }
 
 impl Phase {
-    /// Whether the match is finished.
+    /// Returns whether the match is finished.
     pub fn is_over(self) -> bool {
         matches!(self, Self::Won | Self::Lost | Self::Ended)
     }
 }
 
-/// Words shown over the picture.
+/// Text that is shown over the picture.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Banner {
     /// The large line, such as `YOU WIN`.
     pub title: Name,
-    /// Smaller lines under it.
+    /// The smaller lines under the title.
     pub lines: Vec<Name>,
 }
 
 /// The holder of a seat, as spectators see them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Player {
-    /// Empty while the seat is free.
+    /// The player's name, which is empty while the seat is free.
     pub name: Name,
-    /// False while the seat is free, or held for someone who is away.
+    /// Whether the player is connected. This is false while the seat is free, or held for someone
+    /// who is away.
     pub present: bool,
     /// Bit `n` is set if key `n` of [`Stage::keys`] was down at any time in this tick.
     pub keys: u16,
@@ -126,12 +133,12 @@ pub struct Player {
 pub struct Ack {
     /// The input's `seq`.
     pub seq: u32,
-    /// The tick on which it was applied.
+    /// The tick on which the input was applied.
     pub tick: Tick,
 }
 
 impl Scene {
-    /// Becomes the next tick's scene as it is when nothing unforeseen happens.
+    /// Advances to the next tick, assuming that every motion and counter simply continues.
     pub fn advance(&mut self) {
         self.advance_at_rest();
         for entity in &mut self.entities {
@@ -141,36 +148,37 @@ impl Scene {
         self.views.iter_mut().for_each(Camera::advance);
     }
 
-    /// The same as [`Scene::advance`] if no entity or camera is in motion, and touches none.
+    /// Does what [`Scene::advance`] does for a scene in which no entity or camera is moving,
+    /// without visiting them.
     pub fn advance_at_rest(&mut self) {
         self.tick = self.tick.wrapping_add(1);
         self.events.clear();
         self.hud.advance();
     }
 
-    /// The entity with this id.
+    /// Returns the entity with this id.
     pub fn entity(&self, id: EntityId) -> Option<&Entity> {
         let index = self.entities.binary_search_by_key(&id, |entity| entity.id);
         self.entities.get(index.ok()?)
     }
 
-    /// Every entity of one kind.
+    /// Returns every entity of one kind.
     pub fn all<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Entity> {
         self.entities.iter().filter(move |entity| entity.kind == kind)
     }
 
-    /// The entity of kind `player` that a seat steers.
+    /// Returns the entity of kind `player` that a seat steers.
     pub fn avatar(&self, seat: Seat) -> Option<&Entity> {
         self.all("player").find(|entity| entity.seat == Some(seat))
     }
 
-    /// The part of the world that a seat sees, in world pixels.
+    /// Returns the part of the world that a seat sees, in world pixels.
     pub fn view(&self, seat: Seat) -> Rect {
         let camera = self.views.get(usize::from(seat)).or(self.views.first());
         camera.map_or_else(|| self.grid.bounds(), |camera| camera.rect(self))
     }
 
-    /// The names of the keys that a seat has down.
+    /// Returns the names of the keys that a seat has down.
     pub fn keys_down(&self, seat: Seat) -> impl Iterator<Item = &Name> {
         let down = self.players.get(usize::from(seat)).map_or(0, |player| player.keys);
         let keys = self.stage.keys.iter().zip(0..u16::BITS);

@@ -1,8 +1,9 @@
-//! Fixed-point positions that carry their own velocity.
+//! Defines fixed-point positions that carry their own velocity.
 
 use serde::{Deserialize, Serialize};
 
-/// Sub-pixels in a world pixel. A multiple of 60, so whole pixels a second are exact per tick.
+/// The sub-pixels in a world pixel. This is a multiple of 60, so a speed in whole pixels a second
+/// is exact on every tick.
 pub const SUBPIXELS: i32 = 240;
 
 /// One coordinate and how it is changing, in sub-pixels and ticks.
@@ -10,9 +11,9 @@ pub const SUBPIXELS: i32 = 240;
 pub struct Axis {
     /// The position.
     pub at: i32,
-    /// Added to the position each tick.
+    /// The amount added to the position each tick.
     pub velocity: i32,
-    /// Added to the velocity each tick, before the position moves.
+    /// The amount added to the velocity each tick, before the position moves.
     pub acceleration: i32,
     /// The range that the position wraps within, keeping any overshoot.
     pub wrap: Option<Span>,
@@ -34,7 +35,7 @@ impl Span {
         self.start.wrapping_add(inside as i32)
     }
 
-    /// The signed distance between two positions, by the shorter way round.
+    /// Returns the signed distance between two positions, by the shorter way round.
     pub fn shorter_way(self, from: i32, to: i32) -> i32 {
         let centred = Self { start: -(self.length / 2), length: self.length };
         centred.wrap(to.wrapping_sub(from))
@@ -42,22 +43,22 @@ impl Span {
 }
 
 impl Axis {
-    /// At rest on a whole pixel.
+    /// Creates an axis at rest on a whole pixel.
     pub fn pixels(pixels: i32) -> Self {
         Self::moving(pixels.saturating_mul(SUBPIXELS), 0)
     }
 
-    /// In steady motion, in sub-pixels.
+    /// Creates an axis in steady motion, from values in sub-pixels.
     pub fn moving(at: i32, velocity: i32) -> Self {
         Self { at, velocity, acceleration: 0, wrap: None }
     }
 
-    /// The position in whole pixels, rounded down.
+    /// Returns the position in whole pixels, rounded down.
     pub fn pixel(self) -> i32 {
         self.at.div_euclid(SUBPIXELS)
     }
 
-    /// The signed sub-pixels from here to `to`, by the shorter way if the axis wraps.
+    /// Returns the signed sub-pixels from here to `to`, by the shorter way if the axis wraps.
     pub fn distance_to(self, to: i32) -> i32 {
         self.wrap.map_or(to.wrapping_sub(self.at), |span| span.shorter_way(self.at, to))
     }
@@ -86,12 +87,12 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// From its top left corner and size.
+    /// Creates a rectangle from its top left corner and size.
     pub const fn new(x: i32, y: i32, w: i32, h: i32) -> Self {
         Self { x, y, w, h }
     }
 
-    /// Whether a point is inside.
+    /// Returns whether a point is inside.
     pub fn contains(self, x: i32, y: i32) -> bool {
         (self.x..self.x.saturating_add(self.w)).contains(&x)
             && (self.y..self.y.saturating_add(self.h)).contains(&y)

@@ -1,4 +1,4 @@
-//! How a scene asks to be shown, so that no client needs to know its game.
+//! Describes a scene's layout, so that no client needs to know the game.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,20 +15,22 @@ pub struct Stage {
     pub width: u16,
     /// The height of the whole picture.
     pub height: u16,
-    /// Fills the picture first.
+    /// The colour that fills the picture first.
     pub background: Rgb,
     /// Where the world is drawn. The camera's rectangle is scaled to fit, and centred.
     pub field: Rect,
-    /// Sprites behind the world, farthest first, each as high as the field and repeated across
-    /// it, with the percentage of the camera's motion that it follows; 0 stands still.
+    /// The sprites behind the world, farthest first. Each is as high as the field and repeats
+    /// across it. The number is the percentage of the camera's motion that the sprite follows, so 0
+    /// stands still.
     pub backdrops: Vec<(Name, u8)>,
-    /// The sprite of each tile character. One that is not listed is not drawn.
+    /// The sprite of each tile character. A tile that is not listed is not drawn.
     pub tiles: Vec<(char, Name)>,
     /// The tile characters that predicted bodies collide with.
     pub solid_tiles: Name,
     /// Whether the world repeats to the left and right, every width of the grid.
     pub wraps: bool,
-    /// Whether it is seen from above with sprites that have heights, so a 3-D view makes sense.
+    /// Whether the world is seen from above and its sprites have heights, so that a 3-D view makes
+    /// sense.
     pub has_depth: bool,
     /// Whether a predicting client draws the whole world on its predicted tick, as it must when
     /// the camera travels with the player.
@@ -42,26 +44,26 @@ pub struct Stage {
 /// One part of the HUD. It is hidden while its value is missing, null, false or an empty list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Widget {
-    /// What it looks like.
+    /// What the widget looks like.
     pub style: WidgetStyle,
-    /// The name of the HUD value that it shows; empty for a style that needs none.
+    /// The name of the HUD value to show. This is empty for a style that needs no value.
     pub value: Name,
-    /// Where that value is looked up.
+    /// Which seat's value to show.
     pub whose: Whose,
-    /// Its box. Text is as high as the box, in steps of 8 pixels.
+    /// The widget's box. Text is as high as the box, in steps of 8 pixels.
     pub place: Rect,
-    /// Where it sits in its box.
+    /// Where the content sits in the box.
     pub align: Align,
-    /// A sprite before the value; may be empty.
+    /// The sprite to draw before the value, or an empty name for none.
     pub icon: Name,
     /// A word for the value, shown where there is no icon or icons cannot be drawn.
     pub label: Name,
-    /// The colour of its text or bar.
+    /// The colour of the text or bar.
     pub colour: Rgb,
 }
 
 impl Widget {
-    /// A white, left-aligned widget for the viewed seat's value.
+    /// Creates a white, left-aligned widget for the viewed seat's value.
     pub fn new(style: WidgetStyle, value: &str, place: Rect) -> Self {
         Self {
             style,
@@ -75,7 +77,7 @@ impl Widget {
         }
     }
 
-    /// Gives it an icon and a label; either may be empty.
+    /// Sets the icon and the label. Either may be empty.
     #[must_use]
     pub fn marked(self, icon: &str, label: &str) -> Self {
         Self { icon: icon.into(), label: label.into(), ..self }
@@ -85,35 +87,35 @@ impl Widget {
 /// What a widget looks like.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum WidgetStyle {
-    /// The value as it is; a list with commas; for a true flag, the label alone.
+    /// Shows the value as it is. A list gets commas, and a true flag shows only the label.
     Plain,
-    /// A number of seconds, as `m:ss`.
+    /// Shows a number of seconds as `m:ss`.
     Clock,
-    /// A number of tenths, as `12.3`.
+    /// Shows a number of tenths as `12.3`.
     Tenths,
-    /// A number and `%`.
+    /// Shows a number followed by `%`.
     Percent,
-    /// A bar that is full at `max`.
+    /// Shows a bar that is full at `max`.
     Bar {
-        /// The value that fills it.
+        /// The value that fills the bar.
         max: u32,
     },
-    /// The icon, as many times as the value.
+    /// Repeats the icon as many times as the value.
     Pips,
-    /// For each name in a list, the sprite `ICON.NAME`.
+    /// Shows the sprite `ICON.NAME` for each name in a list.
     Icons,
-    /// The seat's player's name.
+    /// Shows the name of the seat's player.
     PlayerName,
-    /// A filled box behind later widgets.
+    /// Draws a filled box behind later widgets.
     Panel {
-        /// From 0, clear, to 255.
+        /// The box's opacity, from 0 (clear) to 255.
         opacity: u8,
     },
-    /// The scene's log, wrapped and scrollable.
+    /// Shows the scene's log, wrapped and scrollable.
     Log,
-    /// The command line. Its value lists the words that it completes.
+    /// Shows the command line. The widget's value lists the words that Tab completes.
     Prompt,
-    /// Another part of the world, drawn in this box; the pointer works there too.
+    /// Draws another part of the world in this box. The pointer works there too.
     Inset {
         /// The part to draw, in world pixels.
         world: Rect,
@@ -123,9 +125,9 @@ pub enum WidgetStyle {
 /// Whose value a widget shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Whose {
-    /// That of the seat whose camera is in use, or else the shared one.
+    /// The widget shows the value of the seat whose camera is in use, or else the shared value.
     Viewed,
-    /// That of one seat, or else the shared one.
+    /// The widget shows this seat's value, or else the shared value.
     Seat(Seat),
 }
 

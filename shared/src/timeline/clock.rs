@@ -4,16 +4,17 @@ use std::collections::VecDeque;
 
 use crate::TICKS_PER_SECOND;
 
-/// Arrivals are remembered for four seconds: the delay shrinks soon after a bad patch.
-const MEMORY: f64 = 4.0 * TICKS_PER_SECOND as f64;
-/// As many as a server in real time can cause within [`MEMORY`].
+/// Arrivals are remembered for only four seconds, so the delay shrinks soon after the network
+/// recovers.
+const HISTORY_TICKS: f64 = 4.0 * TICKS_PER_SECOND as f64;
+/// A server that runs in real time causes no more arrivals than this within [`HISTORY_TICKS`].
 const MAX_ARRIVALS: usize = 256;
 /// The delay covers this share of arrivals. Waiting for the rest would slow every frame.
-const COVERED: f64 = 0.95;
+const COVERED_SHARE: f64 = 0.95;
 /// The most jitter that is waited out. A quarter of a second is already hard to play with.
 const MAX_SPREAD: f64 = 15.0;
-/// Arrivals that are all later than [`MAX_SPREAD`] for this long mean that the clock has moved.
-const SLIP: f64 = 30.0;
+/// If every arrival is later than [`MAX_SPREAD`] for this long, the server's clock has slipped.
+const SLIP_TICKS: f64 = 30.0;
 /// Fewer arrivals than this say little about jitter.
 const FEW_ARRIVALS: usize = 8;
 
@@ -27,10 +28,10 @@ pub struct Slew {
 impl Slew {
     /// How much faster or slower than real time the picture may run.
     const RATE: f64 = 0.1;
-    /// A larger error would take seconds to work off, so it is jumped.
+    /// An error larger than this would take seconds to work off, so the offset jumps instead.
     const JUMP: f64 = 20.0;
 
-    /// The offset at `time`. Both are in ticks.
+    /// Moves the offset towards `goal`, and returns its value at `time`. All three are in ticks.
     pub fn towards(&mut self, goal: f64, time: f64) -> f64 {
         let offset = match self.last {
             Some((offset, then)) if (goal - offset).abs() <= Self::JUMP => {
@@ -44,13 +45,15 @@ impl Slew {
     }
 }
 
-/// Each arrival has a lag: our time less the tick that it brought. The least lag is the network
-/// at its best, and the spread above that is jitter.
+/// An estimate of the server's clock. Each arrival has a lag, which is the local time minus the
+/// tick that arrived. The least lag is the network at its best, and the spread above that is
+/// jitter.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Clock {
-    /// Each one's time and lag.
+pub(super) struct ServerClock {
+    /// The time and lag of each recent arrival.
     arrivals: VecDeque<(f64, f64)>,
-    /// The first arrival is a keyframe, which may have been sent at any time after its tick.
+    /// Whether the only arrival so far is the first. That one is a keyframe, which may have been
+    /// sent at any time after its tick, so the next arrival replaces it.
     provisional: bool,
     late_since: Option<f64>,
     least_lag: Option<f64>,
@@ -58,7 +61,7 @@ pub(super) struct Clock {
     slew: Slew,
 }
 
-impl Clock {
+impl ServerClock {
     /// Forgets the server's clock, but not how much the network jitters.
     pub fn reset(&mut self) {
         *self = Self { spread: self.spread, ..Self::default() };
@@ -73,8 +76,8 @@ impl Clock {
         }
         let late = self.least_lag.is_some_and(|least| lag > least + MAX_SPREAD);
         self.late_since = late.then(|| self.late_since.unwrap_or(time));
-        let slipped = self.late_since.filter(|since| time - since > SLIP);
-        let oldest = slipped.unwrap_or(time - MEMORY);
+        let slipped = self.late_since.filter(|since| time - since > SLIP_TICKS);
+        let oldest = slipped.unwrap_or(time - HISTORY_TICKS);
         self.arrivals.retain(|&(then, _)| then >= oldest);
         if self.arrivals.len() == MAX_ARRIVALS {
             self.arrivals.pop_front();
@@ -83,9 +86,9 @@ impl Clock {
 
         let mut lags: Vec<f64> = self.arrivals.iter().map(|&(_, lag)| lag).collect();
         let least = lags.iter().copied().fold(lag, f64::min);
-        // What comes after a stall is no guide to the next arrival.
+        // Scenes that were held up by a stall say nothing about the next arrival.
         lags.retain(|lag| *lag <= least + MAX_SPREAD);
-        let rank = (lags.len() as f64 * COVERED) as usize;
+        let rank = (lags.len() as f64 * COVERED_SHARE) as usize;
         if rank < lags.len() {
             let spread = *lags.select_nth_unstable_by(rank, f64::total_cmp).1 - least;
             self.spread = if lags.len() < FEW_ARRIVALS { spread.max(self.spread) } else { spread };
@@ -97,7 +100,7 @@ impl Clock {
         self.least_lag
     }
 
-    /// The lag at which to draw: jitter and `allowance` more than the least.
+    /// Returns the lag at which to draw: the least lag, plus the jitter, plus `allowance`.
     pub fn drawing_lag(&mut self, time: f64, allowance: f64) -> Option<f64> {
         Some(self.slew.towards(self.least_lag? + self.spread + allowance, time))
     }

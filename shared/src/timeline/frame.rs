@@ -1,4 +1,4 @@
-//! What a front end draws.
+//! Defines the frame, which is what a front end draws.
 
 use crate::{
     Seat,
@@ -8,24 +8,24 @@ use crate::{
 /// A scene with its entities between two ticks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
-    /// The tick to draw.
+    /// The scene of the tick to draw.
     pub scene: Scene,
     /// Where to draw the top left corner of each of the scene's entities.
     pub places: Vec<Point>,
     /// Whose camera and HUD to use.
     pub seat: Seat,
-    /// What that camera shows.
+    /// The part of the world that the seat's camera shows.
     pub view: Area,
-    /// The scene's tick plus how far the next one is on its way.
+    /// The scene's tick, plus the fraction of the next tick that has passed.
     pub time: f64,
     /// What has happened since the last frame.
     pub events: Vec<Event>,
-    /// Boxes to outline: where the server last put what is drawn elsewhere.
+    /// The boxes to outline, which show where the server last put the players.
     pub outlines: Vec<Area>,
 }
 
 impl Frame {
-    /// A scene with everything exactly where its tick has it.
+    /// Creates a frame with everything exactly where the scene has it.
     pub fn exact(scene: Scene, seat: Seat) -> Self {
         Self {
             places: scene.entities.iter().map(Point::of).collect(),
@@ -43,13 +43,13 @@ impl Frame {
         }
     }
 
-    /// Each entity with its place.
+    /// Returns each entity with its place.
     pub fn entities(&self) -> impl DoubleEndedIterator<Item = (&Entity, Point)> + Clone {
         self.scene.entities.iter().zip(self.places.iter().copied())
     }
 }
 
-/// The camera that a seat looks through.
+/// Returns the camera that a seat looks through.
 pub(super) fn camera(scene: &Scene, seat: Seat) -> Option<Camera> {
     scene.views.get(usize::from(seat)).or(scene.views.first()).copied()
 }
@@ -57,35 +57,35 @@ pub(super) fn camera(scene: &Scene, seat: Seat) -> Option<Camera> {
 /// A place or a distance in world pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
-    /// To the right.
+    /// The distance to the right.
     pub x: f32,
-    /// Downward.
+    /// The distance downward.
     pub y: f32,
 }
 
 impl Point {
-    /// From the rules' fixed-point units.
+    /// Converts from the rules' fixed-point units.
     pub fn from_subpixels(x: i32, y: i32) -> Self {
         let pixels = |at: i32| (f64::from(at) / f64::from(SUBPIXELS)) as f32;
         Self { x: pixels(x), y: pixels(y) }
     }
 
-    /// An entity's top left corner.
+    /// Returns an entity's top left corner.
     pub fn of(entity: &Entity) -> Self {
         Self::from_subpixels(entity.x.at, entity.y.at)
     }
 
-    /// How far an entity has gone from one state to another, by the shorter way round.
+    /// Returns how far an entity has gone from one state to another, by the shorter way round.
     pub fn travel(from: &Entity, to: &Entity) -> Self {
         Self::from_subpixels(from.x.distance_to(to.x.at), from.y.distance_to(to.y.at))
     }
 
-    /// The distance from the origin.
+    /// Returns the distance from the origin.
     pub fn length(self) -> f32 {
         self.x.hypot(self.y)
     }
 
-    /// This plus a multiple of another.
+    /// Returns this point plus a multiple of another.
     #[must_use]
     pub fn plus(self, other: Self, times: f32) -> Self {
         Self { x: self.x + other.x * times, y: self.y + other.y * times }
@@ -106,12 +106,12 @@ pub struct Area {
 }
 
 impl Area {
-    /// From its top left corner and size.
+    /// Creates an area from its top left corner and size.
     pub fn at(corner: Point, w: i32, h: i32) -> Self {
         Self { x: corner.x, y: corner.y, w: w as f32, h: h as f32 }
     }
 
-    /// Moves by a multiple of a distance.
+    /// Moves the area by a multiple of a distance.
     pub fn shift(&mut self, by: Point, times: f32) {
         self.x += by.x * times;
         self.y += by.y * times;

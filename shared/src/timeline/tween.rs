@@ -1,4 +1,4 @@
-//! Motion between one scene and the next.
+//! Interpolates the motion between one scene and the next.
 
 use super::{Frame, Point, frame::camera};
 use crate::{
@@ -6,11 +6,11 @@ use crate::{
     scene::{Camera, Entity, EntityId, MAX_ENTITIES, Scene},
 };
 
-/// Pixels by which a tick's motion may differ from the stated velocity and still be a slide. No
-/// game moves anything by three cells in a tick, so more is a jump that was not marked as one.
-const MAX_SURPRISE: f32 = 96.0;
+/// A tick's motion may differ from the stated velocity by this many pixels and still be drawn as a
+/// slide. No game moves anything by three cells in a tick, so more is an unmarked teleport.
+const MAX_SLIDE_ERROR: f32 = 96.0;
 
-/// Is shown scenes one after another, and gives frames for the times between them.
+/// Takes scenes one after another, and produces frames for the times between them.
 ///
 /// A scene's tiles, HUD and states show as soon as it does, while its entities take one tick to
 /// arrive from where they were. Times are in ticks, on any clock that only runs forward.
@@ -20,10 +20,11 @@ pub struct Tween {
     since: f64,
     /// How far each entity moves during this tick.
     moves: Vec<Point>,
-    /// How far each camera does.
+    /// How far each camera moves during this tick.
     pans: Vec<Point>,
     glides: Vec<Glide>,
-    /// For each seat, the keys of every scene since the last frame. A tap lasts only one tick.
+    /// For each seat, the keys of every scene since the last frame. Without these, a tap that lasts
+    /// one tick could be missed.
     keys: Vec<u16>,
 }
 
@@ -37,7 +38,7 @@ struct Glide {
 }
 
 impl Tween {
-    /// The scene on show.
+    /// Returns the scene that is being shown.
     pub fn scene(&self) -> Option<&Scene> {
         self.scene.as_ref()
     }
@@ -47,8 +48,8 @@ impl Tween {
         *self = Self { scene: Some(scene), since: time, ..Self::default() };
     }
 
-    /// Shows the next tick's scene, or a better version of this tick's, from `time` on. Any other
-    /// scene jumps.
+    /// Shows the next tick's scene, or a newer version of this tick's, from `time` on. Any other
+    /// scene is shown with a jump.
     pub fn show(&mut self, scene: Scene, time: f64) {
         let follows = |old: &Scene| {
             !is_cut(old, &scene) && matches!(scene.tick.checked_sub(old.tick), Some(0 | 1))
@@ -77,7 +78,8 @@ impl Tween {
         self.scene = Some(scene);
     }
 
-    /// What to draw at `time`. It has no events, but has the keys of any tick that was skipped.
+    /// Returns the frame to draw at `time`. It has no events, but has the keys of any tick that was
+    /// skipped.
     pub fn frame(&mut self, time: f64, seat: Seat) -> Option<Frame> {
         let mut frame = Frame::exact(self.scene.clone()?, seat);
         for (player, keys) in frame.scene.players.iter_mut().zip(self.keys.drain(..)) {
@@ -93,7 +95,7 @@ impl Tween {
             let left = 1.0 - ((time - glide.since) / glide.ticks).clamp(0.0, 1.0) as f32;
             let index = frame.scene.entities.binary_search_by_key(&glide.entity, |it| it.id);
             if let Some(place) = index.ok().and_then(|index| frame.places.get_mut(index)) {
-                // Fast at first, so that a key press shows at once.
+                // The glide is fast at first, so that a key press shows at once.
                 *place = place.plus(glide.step, -left * left);
             }
         }
@@ -111,36 +113,36 @@ impl Tween {
             x.advance();
             y.advance();
         }
-        let surprise = Point::from_subpixels(x.distance_to(new.x.at), y.distance_to(new.y.at));
+        let error = Point::from_subpixels(x.distance_to(new.x.at), y.distance_to(new.y.at));
         let travel = Point::travel(before, new);
         if new.look.glide == 0 {
-            return if surprise.length() > MAX_SURPRISE { Point::default() } else { travel };
+            return if error.length() > MAX_SLIDE_ERROR { Point::default() } else { travel };
         }
-        if surprise != Point::default() && self.glides.len() < MAX_ENTITIES {
+        if error != Point::default() && self.glides.len() < MAX_ENTITIES {
             let ticks = new.look.glide.into();
-            self.glides.push(Glide { entity: new.id, step: surprise, since: time, ticks });
+            self.glides.push(Glide { entity: new.id, step: error, since: time, ticks });
         }
-        travel.plus(surprise, -1.0)
+        travel.plus(error, -1.0)
     }
 }
 
-/// Whether everything jumps between two scenes.
+/// Returns whether everything jumps between two scenes.
 pub fn is_cut(old: &Scene, new: &Scene) -> bool {
     old.cut != new.cut || old.level != new.level || old.match_id != new.match_id
 }
 
-/// The same entity in an earlier scene, with its index, unless it has jumped since.
+/// Finds the same entity in an earlier scene, with its index, unless it has been teleported since.
 fn earlier<'a>(old: &'a Scene, new: &Entity) -> Option<(usize, &'a Entity)> {
     let index = old.entities.binary_search_by_key(&new.id, |entity| entity.id).ok()?;
     let before = old.entities.get(index)?;
     (before.warp == new.warp).then_some((index, before))
 }
 
-/// How far a window camera has moved in one tick; nothing if it jumped.
+/// Returns how far a window camera has moved in one tick, or zero if it jumped.
 pub fn pan(old: &Camera, new: &Camera) -> Point {
     let (Camera::Window { x, y, .. }, Camera::Window { x: to_x, y: to_y, .. }) = (old, new) else {
         return Point::default();
     };
     let travel = Point::from_subpixels(x.distance_to(to_x.at), y.distance_to(to_y.at));
-    if travel.length() > MAX_SURPRISE { Point::default() } else { travel }
+    if travel.length() > MAX_SLIDE_ERROR { Point::default() } else { travel }
 }

@@ -49,9 +49,9 @@ proptest! {
 
     #[test]
     fn a_damaged_stream_never_panics_the_decoder_or_the_json(place in any::<usize>(), byte in any::<u8>()) {
-        static SOUND: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| stream(&play(scrambled(60))));
-        let mut bytes = SOUND.clone();
-        bytes[place % SOUND.len()] = byte;
+        static VALID: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| stream(&play(scrambled(60))));
+        let mut bytes = VALID.clone();
+        bytes[place % VALID.len()] = byte;
         let mut decoder = Decoder::default();
         let _ = decoder.decode(&bytes, |_| {});
         prop_assert!(decoder.scene().is_none_or(|scene| scene.to_json().contains("grid")));
@@ -59,7 +59,7 @@ proptest! {
 }
 
 #[test]
-fn a_long_match_overflows_the_streams_memory_and_still_decodes() {
+fn a_long_match_overflows_the_streams_dictionary_and_still_decodes() {
     assert_round_trip(play(scrambled(3000)));
 }
 
@@ -81,7 +81,8 @@ fn a_push_or_a_step_of_a_round_size_takes_one_byte() {
         assert_round_trip(&scenes);
         let mut bytes = Vec::new();
         Encoder::new(&scenes[0]).encode(&scenes[1], &mut bytes);
-        // The record's length and kind, the scene's mask, the edit and the entity's mask.
+        // This skips the record's length and kind, the scene's mask, the edit and the entity's
+        // mask.
         bytes.split_off(5)
     };
     assert_eq!(patch(390, 390, 0), [2 | 16 | 32, 26]);

@@ -1,4 +1,4 @@
-//! The binary stream and the replay file.
+//! Tests the binary stream and the replay file.
 #![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 mod codec;
@@ -11,7 +11,8 @@ fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// A committed file's bytes. With `LABCADE_BLESS` set, a missing one is first written from `fresh`.
+/// Returns a committed file's bytes. With `LABCADE_BLESS` set, a missing file is first written from
+/// `fresh`.
 fn fixture(name: &str, fresh: &[u8]) -> Vec<u8> {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
     if std::env::var_os("LABCADE_BLESS").is_some() && !path.exists() {

@@ -1,4 +1,4 @@
-//! A made-up match that changes every part of a scene, driven by a list of numbers.
+//! Builds a made-up match that changes every part of a scene, from a list of numbers.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub fn opening() -> Scene {
     scene
 }
 
-/// The opening scene, then one for each number.
+/// Returns the opening scene, then one scene for each number.
 pub fn play(changes: impl IntoIterator<Item = u32>) -> Vec<Scene> {
     let mut scenes = vec![opening()];
     for change in changes {
@@ -30,7 +30,8 @@ pub fn play(changes: impl IntoIterator<Item = u32>) -> Vec<Scene> {
     scenes
 }
 
-/// The same numbers on every machine and in every release, so that fixtures can be compared.
+/// Returns numbers that are the same on every machine and in every release, so that fixtures can be
+/// compared.
 pub fn scrambled(count: u32) -> impl Iterator<Item = u32> {
     (1..=count).map(|n| n.wrapping_mul(2_654_435_761).rotate_left(13).wrapping_mul(40_503))
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use labcade_shared::{
+    address::Link,
     message::MAX_NAME_CHARS,
     replay::{Replay, ReplayError},
 };
@@ -83,7 +84,7 @@ pub struct Flags {
 #[derive(Clone, Debug)]
 struct Server {
     address: Address,
-    fragment: String,
+    link: Link,
 }
 
 /// Why a file that the flags name cannot be used.
@@ -112,7 +113,7 @@ impl Flags {
             None => Rc::new(NoStorage),
         };
         let client = Client::new(self.server.address.clone(), Rc::new(Network::default()), storage);
-        for (name, value) in form_urlencoded::parse(self.server.fragment.as_bytes()) {
+        for (name, value) in self.server.link.fragment_pairs() {
             match &*name {
                 "code" => client.set_lab_code(&value),
                 "player" => client.set_player(&value),
@@ -154,8 +155,7 @@ impl Flags {
 }
 
 fn server(text: &str) -> Result<Server, AddressError> {
-    let fragment = text.split_once('#').unwrap_or_default().1.into();
-    Ok(Server { address: Address::parse(text)?, fragment })
+    Ok(Server { address: Address::parse(text)?, link: Link::parse(text)? })
 }
 
 fn name(text: &str) -> Result<String, String> {

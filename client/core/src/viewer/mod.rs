@@ -11,7 +11,7 @@ mod watch;
 use labcade_shared::{
     Name, Seat,
     message::{Controls, ErrorCode, MatchResult, PERSONAL_CODE, Welcome},
-    timeline::{Frame, Lens, Seconds},
+    timeline::{CameraSmoother, Frame, Seconds},
 };
 use live::Live;
 pub use panel::{NetStats, NetSwitches};
@@ -19,7 +19,7 @@ use roam::Roaming;
 use start::Upload;
 pub use watch::{Control, Scrubber};
 
-use crate::{Client, Status, Target, address::escape, pictures::Pictures, playback::Playback};
+use crate::{Client, Status, Target, http::escape, pictures::Pictures, playback::Playback};
 
 /// A notice stays this long, and a little more for each character.
 const NOTICE_TIME: Seconds = 6.0;
@@ -39,7 +39,7 @@ pub struct Viewer {
     /// Why there is nothing to show, apart from what `live` and `playback` have to say.
     failure: Option<(Option<ErrorCode>, String)>,
     camera: Seat,
-    lens: Lens,
+    smoother: CameraSmoother,
     frame: Option<Frame>,
     pictures: Pictures,
     /// Its text, and when it goes.
@@ -61,7 +61,7 @@ impl Viewer {
             roaming: Roaming::default(),
             failure: None,
             camera: 0,
-            lens: Lens::default(),
+            smoother: CameraSmoother::default(),
             frame: None,
             pictures: Pictures::default(),
             notice: None,
@@ -88,7 +88,7 @@ impl Viewer {
         let past = self.play_back(now);
         let speed = self.playback.as_ref().map_or(1.0, |playback| playback.speed().max(1.0));
         if let Some(mut frame) = if self.playback.is_some() { past } else { present } {
-            self.lens.aim(&mut frame, elapsed * f64::from(speed));
+            self.smoother.apply(&mut frame, elapsed * f64::from(speed));
             if self.hides_names {
                 names::hide(&mut frame.scene);
             }

@@ -9,8 +9,7 @@ use serde::Deserialize;
 use super::{Viewer, live::Live};
 use crate::{
     Fighter, NewMatch, Target,
-    address::escape,
-    http::Pending,
+    http::{Pending, escape},
     playback::Playback,
     session::{Goal, sentence},
 };

@@ -1,4 +1,4 @@
-//! How a player runs, jumps and dashes. Speeds are in sub-pixels a tick.
+//! Implements a player's running, jumping and dashing. Speeds are in sub-pixels a tick.
 
 use super::{Keys, Mass, Terrain, Vector};
 use crate::{
@@ -6,37 +6,37 @@ use crate::{
     scene::{Facing, SUBPIXELS},
 };
 
-/// A player's box: it fits a gap of one cell.
+/// The size of a player's box, which fits a gap of one cell.
 pub const PLAYER_SIZE: Vector = (20 * SUBPIXELS, 30 * SUBPIXELS);
-/// Added to a fall each tick.
+/// The speed that a falling body gains each tick.
 pub const GRAVITY: i32 = 150;
 /// No body is faster along either axis, so none can skip a cell.
 pub const TOP_SPEED: i32 = 12 * SUBPIXELS;
-/// From one dash to the next.
+/// The ticks from one dash to the next.
 pub const DASH_COOLDOWN: Tick = 60;
 
 /// How long double or half speed lasts.
-const PACE_TICKS: Tick = 480;
-/// It begins this long after its pickup, which is longer than a round trip that is fit to play
-/// over: a client then hears of it before it has predicted that far.
-const PACE_WARNING: Tick = 18;
+const SPEED_EFFECT_TICKS: Tick = 480;
+/// A speed effect begins this long after its pickup. That is longer than a playable round trip, so
+/// a client hears of the effect before it has predicted that far.
+const SPEED_EFFECT_DELAY: Tick = 18;
 
-/// 4.5 pixels a tick.
+/// A full run is 4.5 pixels a tick.
 const RUN_SPEED: i32 = 1080;
 /// A run starts at a whole pixel a tick, so that a key shows on the very next frame.
 const RUN_START: i32 = 240;
-/// Reaches full speed in an eighth of a second.
+/// A run reaches full speed in an eighth of a second.
 const RUN_GAIN: i32 = 120;
-/// Running the other way stops within three ticks.
+/// A player who runs the other way stops within three ticks.
 const TURN_BRAKE: i32 = 360;
-/// Letting go stops within seven pixels on the ground.
+/// A player who lets go on the ground stops within seven pixels.
 const GROUND_BRAKE: i32 = 270;
 /// In the air, a little of the run carries on.
 const AIR_BRAKE: i32 = 120;
-/// With `HELD_GRAVITY`, clears three cells.
+/// With `HELD_GRAVITY`, a jump clears three cells.
 const JUMP_SPEED: i32 = 2520;
 const HELD_GRAVITY: i32 = 120;
-/// Cuts a tapped jump down to a little over one cell.
+/// This gravity cuts a tapped jump down to a little over one cell.
 const RELEASED_GRAVITY: i32 = 360;
 /// A jump still works this long after running off a ledge.
 const COYOTE_TICKS: Tick = 6;
@@ -46,71 +46,72 @@ const JUMP_BUFFER_TICKS: Tick = 6;
 const REPEAT_JUMP_TICKS: Tick = 15;
 /// At `TOP_SPEED`, a dash is nearly four cells long.
 const DASH_TICKS: Tick = 10;
-/// What is left of an upward dash when it ends.
+/// The upward speed that remains when an upward dash ends.
 const DASH_LIFT: i32 = 720;
-/// A corner that is clipped by no more pixels than this is slipped round.
+/// A player who clips a corner by no more than this many pixels slides around it.
 const CORNER_PIXELS: i32 = 6;
 
-/// What a player's automaton asks of the legs on one tick.
+/// The movement that a player's automaton asks for on one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Intent {
-    /// -1 for left, 1 for right, or 0.
+    /// The direction to run: -1 for left, 1 for right, or 0.
     pub run: i32,
-    /// Starts a jump, or keeps it rising.
+    /// Whether to start a jump, or keep one rising.
     pub jump: bool,
-    /// Falls through platforms.
+    /// Whether to fall through platforms.
     pub drop: bool,
-    /// Dashes that way; each part is -1, 0 or 1.
+    /// The direction to dash in. Each component is -1, 0 or 1.
     pub dash: Option<Vector>,
 }
 
-/// All that decides a player's movement. Deadlines are the first tick on which they are past.
+/// The state that decides a player's movement. A deadline is the first tick on which it has passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Avatar {
-    /// Its box and speed.
+    /// The player's box and speed.
     pub mass: Mass,
-    /// Left or right.
+    /// The way that the player faces, left or right.
     pub facing: Facing,
-    /// The keys that its seat holds.
+    /// The keys that the player's seat holds.
     pub held: Keys,
-    /// The last tick's intent, without its dash.
+    /// The last tick's intent, without the dash.
     pub intent: Intent,
-    /// When it last landed or left the ground.
+    /// When the player last landed or left the ground.
     pub footing_since: Tick,
-    /// Whether it left the ground by a jump or a dash.
+    /// Whether the player left the ground by a jump or a dash.
     pub leapt: bool,
-    /// The end of a jump that waits for the ground.
+    /// The deadline of a jump that was asked for in the air.
     pub jump_wanted_until: Tick,
-    /// When it can dash again.
+    /// When the player can dash again.
     pub dash_ready: Tick,
     /// The end of double speed.
     pub fast_until: Tick,
     /// The end of half speed.
     pub slow_until: Tick,
-    /// When each of its two abilities can be used again.
+    /// When each of the two abilities can be used again.
     pub ability_ready: [Tick; 2],
     /// The ticks from one use of each ability to the next.
     pub ability_cooldown: [Tick; 2],
 }
 
-/// A step in one of eight directions, scaled so that diagonals are no faster.
+/// Returns a velocity in one of eight directions, scaled so that diagonals are no faster.
 pub fn at_speed((x, y): Vector, speed: i32) -> Vector {
     // 181 / 256 is the square root of a half.
     let speed = if x != 0 && y != 0 { speed * 181 / 256 } else { speed };
     (x * speed, y * speed)
 }
 
-/// The new end of double or half speed after a pickup on `tick`. One in force goes on unbroken.
+/// Returns the new end of double or half speed after a pickup on `tick`. An effect that is already
+/// in force goes on without a break.
 pub fn renew_pace(until: Tick, tick: Tick) -> Tick {
-    tick + PACE_TICKS + if is_paced(until, tick) { 0 } else { PACE_WARNING }
+    tick + SPEED_EFFECT_TICKS + if is_in_effect(until, tick) { 0 } else { SPEED_EFFECT_DELAY }
 }
 
-fn is_paced(until: Tick, tick: Tick) -> bool {
-    (1..=PACE_TICKS).contains(&until.saturating_sub(tick))
+fn is_in_effect(until: Tick, tick: Tick) -> bool {
+    (1..=SPEED_EFFECT_TICKS).contains(&until.saturating_sub(tick))
 }
 
 impl Avatar {
-    /// Starts an ability's cooldown, and says whether it was ready.
+    /// Starts an ability's cooldown. Returns false, and does nothing, if the ability is not ready.
     pub fn use_ability(&mut self, which: usize, tick: Tick) -> bool {
         let ready = tick >= self.ability_ready[which];
         if ready {
@@ -119,12 +120,12 @@ impl Avatar {
         ready
     }
 
-    /// Whether a dash carries it on this tick.
+    /// Returns whether the player is in a dash on this tick.
     pub fn is_dashing(&self, tick: Tick) -> bool {
         tick.saturating_add(DASH_COOLDOWN - DASH_TICKS) < self.dash_ready
     }
 
-    /// Plays one tick, and says whether a jump began.
+    /// Plays one tick. Returns true if a jump began.
     pub fn step(&mut self, intent: Intent, terrain: Terrain<'_>, tick: Tick) -> bool {
         if intent.jump && !self.intent.jump {
             self.jump_wanted_until = tick.saturating_add(JUMP_BUFFER_TICKS + 1);
@@ -145,7 +146,7 @@ impl Avatar {
             }
         }
         let was_grounded = self.mass.grounded;
-        self.slip_round_corners(terrain);
+        self.slide_around_corners(terrain);
         terrain.travel(&mut self.mass, intent.drop);
         if self.mass.grounded != was_grounded {
             self.footing_since = tick;
@@ -154,14 +155,14 @@ impl Avatar {
         jumped
     }
 
-    /// Faces the way of a step, unless it is 0.
+    /// Faces left for a negative step and right for a positive one.
     pub fn face(&mut self, step: i32) {
         if step != 0 {
             self.facing = if step < 0 { Facing::Left } else { Facing::Right };
         }
     }
 
-    /// How its velocity will change on the tick after `tick`, if nothing else does.
+    /// Returns how the velocity will change on the tick after `tick`, if nothing interferes.
     pub(super) fn acceleration(&self, tick: Tick) -> Vector {
         let next = tick.saturating_add(1);
         if self.is_dashing(next) {
@@ -182,21 +183,21 @@ impl Avatar {
     }
 
     fn next_velocity(&self, tick: Tick) -> Vector {
-        let paced = |speed: i32| {
-            speed << u32::from(is_paced(self.fast_until, tick))
-                >> u32::from(is_paced(self.slow_until, tick))
+        let scaled = |speed: i32| {
+            speed << u32::from(is_in_effect(self.fast_until, tick))
+                >> u32::from(is_in_effect(self.slow_until, tick))
         };
         let (mut x, mut y) = self.mass.velocity;
-        x = x.clamp(-paced(RUN_SPEED), paced(RUN_SPEED));
+        x = x.clamp(-scaled(RUN_SPEED), scaled(RUN_SPEED));
         if self.is_dashing(tick.saturating_sub(1)) {
             y = y.max(-DASH_LIFT);
         }
-        let brake = |by: i32| x - x.clamp(-paced(by), paced(by));
+        let brake = |by: i32| x - x.clamp(-scaled(by), scaled(by));
         let run = self.intent.run;
         x = match run {
             0 => brake(if self.mass.grounded { GROUND_BRAKE } else { AIR_BRAKE }),
             _ if x * run < 0 => brake(TURN_BRAKE),
-            _ => run * (x * run + paced(RUN_GAIN)).clamp(paced(RUN_START), paced(RUN_SPEED)),
+            _ => run * (x * run + scaled(RUN_GAIN)).clamp(scaled(RUN_START), scaled(RUN_SPEED)),
         };
         let gravity = match (y < 0, self.intent.jump) {
             (false, _) => GRAVITY,
@@ -206,8 +207,9 @@ impl Avatar {
         (x, (y + gravity).min(TOP_SPEED))
     }
 
-    /// Steps aside from a ceiling's corner, or up on to a ledge that a jump all but reached.
-    fn slip_round_corners(&mut self, terrain: Terrain<'_>) {
+    /// Moves the player aside from a ceiling's corner, or up onto a ledge that a jump nearly
+    /// reached.
+    fn slide_around_corners(&mut self, terrain: Terrain<'_>) {
         let Mass { hull, velocity: (x, y), grounded, .. } = self.mass;
         let nudges = (1..=CORNER_PIXELS).map(|pixels| pixels * SUBPIXELS);
         let clear = |place: &super::Hull, (x, y): Vector| {

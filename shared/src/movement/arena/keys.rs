@@ -27,8 +27,8 @@ pub enum Key {
 pub struct Keys(pub u16);
 
 impl Keys {
-    /// Applies a tick's edges, and returns the keys that count as down on it: those still held,
-    /// and those that were tapped within it.
+    /// Applies a tick's edges, and returns the keys that count as down on that tick: those still
+    /// held, and those that were tapped within it.
     #[must_use]
     pub fn apply<'a>(&mut self, edges: impl Iterator<Item = (&'a str, bool)>) -> Self {
         let mut pressed = 0;
@@ -44,12 +44,12 @@ impl Keys {
         Self(self.0 | pressed)
     }
 
-    /// Whether a key is in the set.
+    /// Returns whether a key is in the set.
     pub fn has(self, key: Key) -> bool {
         self.0 >> key as u16 & 1 == 1
     }
 
-    /// The way that the four direction keys point. Opposite keys cancel.
+    /// Returns the direction that the four arrow keys point in. Opposite keys cancel.
     pub fn pointing(self) -> Vector {
         let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));
         (axis(Key::Left, Key::Right), axis(Key::Up, Key::Down))

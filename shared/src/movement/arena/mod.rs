@@ -1,4 +1,5 @@
-//! The arena's players: the rules step an [`Avatar`], and a client steps the same one from a scene.
+//! Moves the arena's players. The rules step an [`Avatar`], and a client steps the same state,
+//! which it reads from a scene.
 
 mod avatar;
 mod keys;
@@ -39,7 +40,8 @@ impl Model for PlayerModel {
     }
 }
 
-/// What the shipped `Player` automaton decides. The arena's prediction test holds the two together.
+/// Returns what the shipped `Player` automaton would decide. The arena's prediction test checks
+/// that the two agree.
 fn shipped_intent(avatar: &mut Avatar, down: Keys, tick: Tick) -> Intent {
     let pointing = down.pointing();
     if down.has(Key::Dash) && tick >= avatar.dash_ready {

@@ -1,4 +1,4 @@
-//! Boxes among the arena's blocks and platforms, on a map that wraps from right to left.
+//! Collides boxes with the arena's blocks and platforms, on a map that wraps from right to left.
 
 use crate::scene::{Grid, SUBPIXELS, Span};
 
@@ -6,7 +6,8 @@ use crate::scene::{Grid, SUBPIXELS, Span};
 pub const CELL: i32 = 32 * SUBPIXELS;
 /// The tile that stops bodies and shots.
 pub const BLOCK: u8 = b'#';
-/// More cells than any map has in either direction; keeps a damaged replay's sums in range.
+/// No map has this many cells in either direction. The limit keeps a damaged replay's sums in
+/// range.
 const MAX_CELLS: i32 = 1024;
 
 /// A distance or velocity in sub-pixels, as (x, y) with y downward.
@@ -26,59 +27,59 @@ pub struct Hull {
 }
 
 impl Hull {
-    /// A box of this size around a point.
+    /// Returns a box of this size around a point.
     pub fn around((x, y): Vector, (w, h): Vector) -> Self {
         Self { x: x - w / 2, y: y - h / 2, w, h }
     }
 
-    /// Its middle.
+    /// Returns the box's centre.
     pub fn centre(self) -> Vector {
         (self.x + self.w / 2, self.y + self.h / 2)
     }
 
-    /// Its bottom edge.
+    /// Returns the box's bottom edge.
     pub fn bottom(self) -> i32 {
         self.y + self.h
     }
 
-    /// The same box somewhere else.
+    /// Returns the box moved by an offset.
     #[must_use]
     pub fn shifted(self, dx: i32, dy: i32) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
 
-    /// Larger on every side.
+    /// Returns the box enlarged by `by` on every side.
     #[must_use]
     pub fn grown(self, by: i32) -> Self {
         Self { x: self.x - by, y: self.y - by, w: self.w + 2 * by, h: self.h + 2 * by }
     }
 }
 
-/// A platform. It holds up what lands on it, and lets all else through.
+/// A platform, which holds up whatever lands on it and lets everything else through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Deck {
-    /// Where it is after this tick's move.
+    /// The platform's box after this tick's move.
     pub hull: Hull,
-    /// This tick's move.
+    /// How far the platform moved on this tick.
     pub moved: Vector,
 }
 
-/// Something that falls.
+/// A body that falls and collides with the terrain.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mass {
-    /// Where it is.
+    /// The body's box.
     pub hull: Hull,
-    /// Its own speed, under a cell a tick.
+    /// The body's own velocity, which is under a cell a tick.
     pub velocity: Vector,
-    /// The speed of the platform that it stands on.
+    /// The velocity of the platform that the body stands on.
     pub carry: Vector,
-    /// Whether it stands on something.
+    /// Whether the body stands on something.
     pub grounded: bool,
-    /// Counts its jumps to a new place.
+    /// How many times the body has been teleported, wrapping at 256.
     pub warp: u8,
 }
 
-/// What bodies collide with.
+/// The tiles and platforms that bodies collide with.
 #[derive(Clone, Copy, Debug)]
 pub struct Terrain<'a> {
     /// The tiles. Above and below them is air.
@@ -88,12 +89,12 @@ pub struct Terrain<'a> {
 }
 
 impl Terrain<'_> {
-    /// The range that x wraps within.
+    /// Returns the range that x wraps within.
     pub fn span(self) -> Span {
         Span { start: 0, length: self.cols() * CELL }
     }
 
-    /// The map's height in sub-pixels.
+    /// Returns the map's height in sub-pixels.
     pub fn height(self) -> i32 {
         self.grid.rows().min(MAX_CELLS) * CELL
     }
@@ -102,14 +103,15 @@ impl Terrain<'_> {
         self.grid.cols().clamp(1, MAX_CELLS)
     }
 
-    /// The tile in a cell, by any number of laps.
+    /// Returns the tile in a cell. The column wraps around the map.
     pub fn tile(self, col: i32, row: i32) -> u8 {
-        // Automata ask this all the time, and seldom across the seam: spare them the division.
+        // Automata ask this all the time, and seldom across the seam, so the usual case avoids a
+        // division.
         let col = if (0..self.cols()).contains(&col) { col } else { col.rem_euclid(self.cols()) };
         self.grid.get(col, row).unwrap_or(b' ')
     }
 
-    /// Whether a box covers any part of such a tile.
+    /// Returns whether a box covers any part of a tile of this kind.
     pub fn covers(self, hull: Hull, tile: u8) -> bool {
         let cells =
             |from: i32, size: i32| from.div_euclid(CELL)..(from + size - 1).div_euclid(CELL) + 1;
@@ -117,12 +119,12 @@ impl Terrain<'_> {
             .any(|row| cells(hull.x, hull.w).any(|col| self.tile(col, row) == tile))
     }
 
-    /// Whether a box is partly in a block.
+    /// Returns whether a box is partly in a block.
     pub fn blocks(self, hull: Hull) -> bool {
         self.covers(hull, BLOCK)
     }
 
-    /// From the centre of one box to that of another, by the shorter way round.
+    /// Returns the offset from the centre of one box to that of another, by the shorter way round.
     pub fn offset(self, from: Hull, to: Hull) -> Vector {
         let (from, to) = (from.centre(), to.centre());
         let (span, direct) = (self.span(), to.0 - from.0);
@@ -130,7 +132,7 @@ impl Terrain<'_> {
         (if is_shorter { direct } else { span.shorter_way(from.0, to.0) }, to.1 - from.1)
     }
 
-    /// Whether two boxes overlap.
+    /// Returns whether two boxes overlap.
     pub fn overlap(self, a: Hull, b: Hull) -> bool {
         a.y < b.bottom() && b.y < a.bottom() && self.share_columns(a, b)
     }
@@ -139,7 +141,7 @@ impl Terrain<'_> {
         2 * self.offset(a, b).0.abs() < a.w + b.w
     }
 
-    /// Moves a mass by one tick. With `dropping`, platforms do not hold it.
+    /// Moves a body by one tick. If `dropping` is true, platforms do not hold it.
     pub fn travel(self, mass: &mut Mass, dropping: bool) {
         let decks = if dropping { &[] } else { self.decks };
         let start = mass.hull;
@@ -177,7 +179,7 @@ impl Terrain<'_> {
         }
     }
 
-    /// Moves along one axis as far as blocks allow, and says whether one was in the way.
+    /// Moves a box along one axis as far as blocks allow. Returns true if a block was in the way.
     fn slide(self, hull: &mut Hull, (dx, dy): Vector) -> bool {
         let wanted = hull.shifted(dx, dy);
         let blocked = self.blocks(wanted);
@@ -193,7 +195,7 @@ impl Terrain<'_> {
         blocked
     }
 
-    /// Under a roof, the top is the first free row.
+    /// Puts a body that fell off the bottom back at the top, in the first row that is free.
     fn return_at_top(self, mass: &mut Mass) {
         let mut places = (0..self.height() / CELL).map(|row| Hull { y: row * CELL, ..mass.hull });
         let above = Hull { y: -mass.hull.h, ..mass.hull };

@@ -1,5 +1,5 @@
-//! Players and platforms as entities, and back. What is read may come from a damaged replay, so
-//! every number is brought into range.
+//! Writes players and platforms into entities, and reads them back. An entity may come from a
+//! damaged replay, so every number is clamped.
 
 use super::{Avatar, Deck, Hull, Intent, Keys, Mass, PLAYER_SIZE, TOP_SPEED, Terrain, Vector};
 use crate::{
@@ -7,24 +7,24 @@ use crate::{
     scene::{Animation, Axis, Body, Entity, SUBPIXELS},
 };
 
-/// In sub-pixels a tick.
+/// A platform's speed, in sub-pixels a tick.
 pub const PLATFORM_SPEED: i32 = SUBPIXELS;
 
 pub(super) const PLAYER_MODEL: &str = "arena";
 const SHUTTLE_MODEL: &str = "arena.shuttle";
-/// Beyond any map, and far from overflow.
-const FAR: i32 = 1 << 24;
+/// This position is beyond any map, and far from overflow.
+const MAX_POSITION: i32 = 1 << 24;
 
-fn near(place: i32) -> i32 {
-    place.clamp(-FAR, FAR)
+fn clamp_position(place: i32) -> i32 {
+    place.clamp(-MAX_POSITION, MAX_POSITION)
 }
 
-fn slow(speed: i32) -> i32 {
+fn clamp_speed(speed: i32) -> i32 {
     speed.clamp(-TOP_SPEED, TOP_SPEED)
 }
 
 impl Mass {
-    /// Gives an entity its box, and the motion that it will have if its speed changes so.
+    /// Sets an entity's box and motion from this body, given the body's next change of velocity.
     pub fn draw(&self, entity: &mut Entity, terrain: Terrain<'_>, acceleration: Vector) {
         let (hull, wrap) = (self.hull, Some(terrain.span()));
         let velocity = (self.velocity.0 + self.carry.0, self.velocity.1 + self.carry.1);
@@ -50,7 +50,7 @@ impl Avatar {
         (entity.state, entity.facing) = (Name::new_static(pose), self.facing);
     }
 
-    /// The rest of its state, for a client to predict from.
+    /// Returns the state that the entity's box and motion leave out, for a client to predict from.
     pub fn body(&self) -> Body {
         let flags = [self.intent.jump, self.intent.drop, self.mass.grounded, self.leapt];
         let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | i32::from(flag));
@@ -76,13 +76,13 @@ impl Avatar {
             ticks;
         let flag = |bit: u8| flags >> bit & 1 == 1;
         let run = (flags >> 4).clamp(0, 2) - 1;
-        let own = |axis: Axis, carry: i32| slow(axis.velocity.saturating_sub(carry));
+        let own = |axis: Axis, carry: i32| clamp_speed(axis.velocity.saturating_sub(carry));
         let (w, h) = PLAYER_SIZE;
         Some(Self {
             mass: Mass {
-                hull: Hull { x: near(entity.x.at), y: near(entity.y.at), w, h },
+                hull: Hull { x: clamp_position(entity.x.at), y: clamp_position(entity.y.at), w, h },
                 velocity: (own(entity.x, carry_x), own(entity.y, carry_y)),
-                carry: (slow(carry_x), slow(carry_y)),
+                carry: (clamp_speed(carry_x), clamp_speed(carry_y)),
                 grounded: flag(2),
                 warp: entity.warp,
             },
@@ -101,22 +101,22 @@ impl Avatar {
     }
 }
 
-/// The timetable of a platform that runs the shipped automaton: it goes to one end of its track,
-/// takes a tick to turn, and comes back. With it, a client foresees the turns.
+/// The schedule of a platform that runs the shipped automaton: it goes to one end of its track,
+/// takes a tick to turn, and comes back. A client uses the schedule to predict the turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shuttle {
-    /// Its top left corner on tick 0.
+    /// The platform's top left corner on tick 0.
     pub start: Vector,
-    /// The way it sets out; each part is -1, 0 or 1.
+    /// The direction that the platform sets out in. Each component is -1, 0 or 1.
     pub way: Vector,
-    /// The steps from its start to the end that it sets out for.
+    /// The steps from the start to the end that the platform reaches first.
     pub ahead: i32,
-    /// The steps from its start to the other end.
+    /// The steps from the start to the other end.
     pub behind: i32,
 }
 
 impl Shuttle {
-    /// As its entity carries it.
+    /// Returns the schedule in the form that an entity carries.
     pub fn body(self) -> Body {
         let Self { start, way, ahead, behind } = self;
         let state = vec![start.0, start.1, way.0, way.1, ahead, behind];
@@ -125,9 +125,9 @@ impl Shuttle {
 
     fn read(body: &Body) -> Option<Self> {
         let &[x, y, way_x, way_y, ahead, behind] = body.state.first_chunk()?;
-        let steps = |steps: i32| steps.clamp(0, FAR / PLATFORM_SPEED);
+        let steps = |steps: i32| steps.clamp(0, MAX_POSITION / PLATFORM_SPEED);
         (body.model == SHUTTLE_MODEL).then(|| Self {
-            start: (near(x), near(y)),
+            start: (clamp_position(x), clamp_position(y)),
             way: (way_x.signum(), way_y.signum()),
             ahead: steps(ahead),
             behind: steps(behind),
@@ -144,7 +144,8 @@ impl Shuttle {
 }
 
 impl Deck {
-    /// A solid entity on `tick`: by its timetable if it has one, else by its velocity.
+    /// Reads a solid entity's place on `tick`, from its schedule if it has one, or else from its
+    /// velocity.
     pub(super) fn read(entity: &Entity, tick: Tick) -> Self {
         let ((x, y), moved) = match entity.body.as_ref().and_then(Shuttle::read) {
             Some(shuttle) => {
@@ -152,11 +153,11 @@ impl Deck {
                 (now, (now.0 - before.0, now.1 - before.1))
             }
             None => (
-                (near(entity.x.at), near(entity.y.at)),
-                (slow(entity.x.velocity), slow(entity.y.velocity)),
+                (clamp_position(entity.x.at), clamp_position(entity.y.at)),
+                (clamp_speed(entity.x.velocity), clamp_speed(entity.y.velocity)),
             ),
         };
-        let size = |pixels: i32| near(pixels.saturating_mul(SUBPIXELS));
+        let size = |pixels: i32| clamp_position(pixels.saturating_mul(SUBPIXELS));
         Self { hull: Hull { x, y, w: size(entity.w), h: size(entity.h) }, moved }
     }
 }

@@ -1,4 +1,5 @@
-//! What both ends of a stream remember beside the scene, so that it need not be said twice.
+//! Holds the names and entity templates that both ends of a stream know, so that they are sent only
+//! once.
 
 use std::collections::BTreeMap;
 
@@ -9,27 +10,29 @@ use super::{
 };
 use crate::{Name, scene::Entity};
 
-/// Every keyframe repeats the memory, so it is kept small; what does not fit is spelled out.
+/// Every keyframe repeats the dictionary, so it is kept small. A name that does not fit is written
+/// in full each time.
 const MAX_NAMES: usize = 512;
 const MAX_NAME_BYTES: usize = 128;
 const MAX_TEMPLATES: usize = 48;
 
-/// Names by number, and the newest entity of each kind as a template for the next.
+/// The stream's numbered names, and the newest entity of each kind as a template for the next one.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Memory {
+pub(super) struct Dictionary {
     names: Vec<Name>,
     numbers: BTreeMap<Name, usize>,
     templates: Vec<Entity>,
-    /// A keyframe goes to one receiver only, so it must leave the memory as the others have it.
+    /// Whether additions are ignored. A keyframe goes to one receiver only, so it must leave the
+    /// dictionary as the other receivers have it.
     frozen: bool,
 }
 
-impl Memory {
+impl Dictionary {
     pub fn frozen(&self) -> Self {
         Self { frozen: true, ..self.clone() }
     }
 
-    pub fn thawed(self) -> Self {
+    pub fn unfrozen(self) -> Self {
         Self { frozen: false, ..self }
     }
 
@@ -41,8 +44,8 @@ impl Memory {
         self.names.get(number).cloned()
     }
 
-    /// Gives a name the next number, if there is room.
-    pub fn remember_name(&mut self, name: &Name) -> bool {
+    /// Gives a name the next number. Returns false if the dictionary is full or frozen.
+    pub fn try_add_name(&mut self, name: &Name) -> bool {
         !self.frozen && self.add_name(name)
     }
 
@@ -63,7 +66,7 @@ impl Memory {
         self.templates.get(number)
     }
 
-    pub fn remember_entity(&mut self, entity: &Entity) {
+    pub fn update_template(&mut self, entity: &Entity) {
         match self.template_for(&entity.kind) {
             _ if self.frozen => {}
             Some(number) => self.templates[number].clone_from(entity),
@@ -74,27 +77,27 @@ impl Memory {
 
     pub fn write(&self, writer: &mut Writer<'_>) {
         writer.count(self.names.len());
-        self.names.iter().for_each(|name| writer.plain(name.as_str()));
+        self.names.iter().for_each(|name| writer.value(name.as_str()));
         writer.count(self.templates.len());
         self.templates.iter().for_each(|template| template.write(&Entity::default(), writer));
     }
 
-    /// Fills the reader's own memory, which must be empty.
+    /// Fills the reader's dictionary, which must be empty.
     pub fn read(reader: &mut Reader<'_>) -> Result<(), DecodeError> {
         for _ in 0..reader.unsigned()? {
-            let name = reader.plain()?;
-            if !reader.memory.add_name(&name) {
+            let name = reader.value()?;
+            if !reader.dictionary.add_name(&name) {
                 return Err(DecodeError::TooLarge);
             }
         }
-        let templates = reader.narrow()?;
+        let templates = reader.unsigned_as()?;
         if templates > MAX_TEMPLATES {
             return Err(DecodeError::TooLarge);
         }
         for _ in 0..templates {
             let mut template = Entity::default();
             template.read(reader)?;
-            reader.memory.templates.push(template);
+            reader.dictionary.templates.push(template);
         }
         Ok(())
     }

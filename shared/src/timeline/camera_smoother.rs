@@ -3,29 +3,29 @@
 use super::{Area, Frame, Seconds, frame::camera};
 use crate::{Name, scene::Camera};
 
-/// The time in which the view closes about two thirds of its distance: long enough to hide the
-/// bob of a jump, short enough that a dash stays inside the camera's margin.
+/// The view closes about two thirds of its distance in this time. That is long enough to hide the
+/// bob of a jump, and short enough that a dash stays inside the camera's margin.
 const EASING: Seconds = 0.15;
 
-/// Smooths [`Camera::Between`]; other cameras pass through.
+/// Smooths the motion of a [`Camera::Between`], and leaves other cameras alone.
 #[derive(Clone, Debug, Default)]
-pub struct Lens {
-    last: Option<(Shot, Area)>,
+pub struct CameraSmoother {
+    last: Option<(CutKey, Area)>,
 }
 
-/// The match, level and cut. The view jumps when one changes.
-type Shot = (Name, u32, u8);
+/// A scene's match, level and cut. The view jumps when any of them changes.
+type CutKey = (Name, u32, u8);
 
-impl Lens {
-    /// Sets a frame's view, `elapsed` of the match's time after the last frame.
-    pub fn aim(&mut self, frame: &mut Frame, elapsed: Seconds) {
+impl CameraSmoother {
+    /// Sets a frame's view. `elapsed` is the match time since the last frame.
+    pub fn apply(&mut self, frame: &mut Frame, elapsed: Seconds) {
         let scene = &frame.scene;
         let last = self.last.take();
         let Some(camera @ Camera::Between { .. }) = camera(scene, frame.seat) else { return };
         let goal = Area::from(camera.rect(scene));
-        let shot = (scene.match_id.clone(), scene.level, scene.cut);
+        let cut_key = (scene.match_id.clone(), scene.level, scene.cut);
         frame.view = goal;
-        if let Some((_, from)) = last.filter(|(last_shot, _)| *last_shot == shot) {
+        if let Some((_, from)) = last.filter(|(last_cut_key, _)| *last_cut_key == cut_key) {
             let left = (-elapsed.max(0.0) / EASING).exp() as f32;
             let mut behind = from.x - goal.x;
             let width = scene.grid.bounds().w as f32;
@@ -37,6 +37,6 @@ impl Lens {
             frame.view.w += (from.w - goal.w) * left;
             frame.view.h += (from.h - goal.h) * left;
         }
-        self.last = Some((shot, frame.view));
+        self.last = Some((cut_key, frame.view));
     }
 }
