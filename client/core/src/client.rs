@@ -1,4 +1,4 @@
-//! One user at one server.
+//! Holds what a front end needs to talk to one server as one user.
 
 use std::{
     cell::{Ref, RefCell},
@@ -11,7 +11,7 @@ use labcade_shared::{
 };
 
 use crate::{
-    Address, Bindings, Request, Settings, Socket, Storage, Transport, http::Pending,
+    Address, Bindings, Request, Settings, Socket, Storage, Transport, http::PendingRequest,
     settings::Secrets,
 };
 
@@ -25,25 +25,25 @@ pub struct Client {
 }
 
 impl Client {
-    /// Loads the settings. It connects to nothing yet.
+    /// Creates a client and loads the settings. It does not connect to anything.
     pub fn new(address: Address, transport: Rc<dyn Transport>, storage: Rc<dyn Storage>) -> Self {
         let settings = storage.load().and_then(|text| Settings::from_json(&text));
         let settings = Rc::new(RefCell::new(settings.unwrap_or_default()));
         Self { address, transport, storage, settings }
     }
 
-    /// The server's address.
+    /// Returns the server's address.
     pub fn address(&self) -> &Address {
         &self.address
     }
 
-    /// The same user at another server.
+    /// Returns a client for the same user at another server.
     #[must_use]
     pub fn at(&self, address: Address) -> Self {
         Self { address, ..self.clone() }
     }
 
-    /// The settings. Let go of them before changing them.
+    /// Borrows the settings. Drop the borrow before changing them.
     pub fn settings(&self) -> Ref<'_, Settings> {
         self.settings.borrow()
     }
@@ -61,32 +61,32 @@ impl Client {
         }
     }
 
-    /// The name to play under; empty if the server is to choose one.
+    /// Returns the name to play under. It is empty if the server is to choose one.
     pub fn name(&self) -> String {
         self.settings().name.clone()
     }
 
-    /// Remembers a name, cut to the length that a server takes.
+    /// Saves a name, cleaned up and cut to the length that a server accepts.
     pub fn set_name(&self, name: &str) {
         let name = truncate_name(&normalize_name(&name.replace(char::is_control, "")));
         self.change_settings(|settings| settings.name = name);
     }
 
-    /// Remembers this server's lab code; an empty one forgets it.
+    /// Saves this server's lab code. An empty code forgets it.
     pub fn set_lab_code(&self, code: &str) {
-        self.change_secrets(|secrets| secrets.lab_code = stated(code));
+        self.change_secrets(|secrets| secrets.lab_code = non_empty(code));
     }
 
-    /// Says who the user is to this server. A guest's secret is saved. A personal code lasts only
-    /// for this run, since the next student may sit at the same machine.
+    /// Sets the secret that identifies the user to this server. A guest's secret is saved. A
+    /// personal code lasts only for this run, since the next student may sit at the same machine.
     pub fn set_player(&self, secret: &str) {
-        self.change_secrets(|secrets| match stated(secret) {
+        self.change_secrets(|secrets| match non_empty(secret) {
             Some(code) if !code.starts_with(GUEST_PREFIX) => secrets.personal_code = Some(code),
             guest => (secrets.player, secrets.personal_code) = (guest, None),
         });
     }
 
-    /// A game's default bindings, with the user's changes.
+    /// Returns a game's default bindings, with the user's changes.
     pub fn bindings(&self, game: &str, controls: &Controls) -> Bindings {
         let mut bindings = controls.bindings.clone();
         for (key, buttons) in self.settings().bindings.get(game).into_iter().flatten() {
@@ -97,8 +97,9 @@ impl Client {
         bindings
     }
 
-    /// Puts a key on one button of the keyboard, or of the mouse; its buttons on the other device
-    /// stay. A key that loses its only button in this way gets the ones that were replaced.
+    /// Binds a key to one button of the keyboard or the mouse. The key keeps its buttons on the
+    /// other device. If that takes another key's only button, the other key gets the buttons that
+    /// were replaced.
     pub fn rebind(&self, game: &str, controls: &Controls, key: &str, button: &str) {
         let mut bindings = self.bindings(game, controls);
         let Some(buttons) = bindings.get_mut(key) else { return };
@@ -131,17 +132,17 @@ impl Client {
         self.transport.open(&self.address.socket())
     }
 
-    pub(crate) fn get(&self, route: &str) -> Pending {
+    pub(crate) fn get(&self, route: &str) -> PendingRequest {
         self.request(route, None)
     }
 
-    pub(crate) fn request(&self, route: &str, body: Option<Vec<u8>>) -> Pending {
+    pub(crate) fn request(&self, route: &str, body: Option<Vec<u8>>) -> PendingRequest {
         let Secrets { player, lab_code, .. } = self.secrets();
         let headers = [("X-Lab-Code", lab_code), ("X-Player", player)].into_iter();
         let printable = |value: &String| value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
         let headers = headers.filter_map(|(name, value)| Some((name, value.filter(printable)?)));
         let request = Request { url: self.address.http(route), headers: headers.collect(), body };
-        Pending::new(self.transport.fetch(request))
+        PendingRequest::new(self.transport.fetch(request))
     }
 
     fn change_secrets(&self, change: impl FnOnce(&mut Secrets)) {
@@ -150,7 +151,7 @@ impl Client {
     }
 }
 
-fn stated(text: &str) -> Option<String> {
+fn non_empty(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
@@ -158,7 +159,7 @@ fn is_pointer(button: &str) -> bool {
     button.starts_with("Mouse") || button == "Touch"
 }
 
-/// Makes in `stored` the changes that lead from `before` to `after`.
+/// Applies to `stored` the changes that lead from `before` to `after`.
 fn merge(before: &Settings, after: &Settings, stored: &Settings) -> Option<Settings> {
     use serde_json::Value;
 

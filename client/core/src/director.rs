@@ -9,31 +9,31 @@ use labcade_shared::{
 };
 
 /// A match stays enlarged at least this long, so that an audience can take it in.
-const MIN_FEATURE: Seconds = 8.0;
-/// After that, its lead wears off by this many points a second, so that others get a turn.
-const BOREDOM: f64 = 2.0;
-/// Points that another match needs over the enlarged one at first, so that ties do not flicker.
-const INCUMBENCY: f64 = 15.0;
+const MIN_FEATURED_TIME: Seconds = 8.0;
+/// After that, the enlarged match loses this many points a second, so that others get a turn.
+const OVERTIME_PENALTY: f64 = 2.0;
+/// The enlarged match starts with this many extra points, so that ties do not flicker.
+const FEATURED_BONUS: f64 = 15.0;
 /// How long an enlarged match stays once it is over, for its end screen.
-const CURTAIN: Seconds = 4.0;
-/// The time in which the excitement of events fades to about a third.
-const FADING: Seconds = 5.0;
-/// The most points that events can give: less than sudden death.
+const END_SCREEN_TIME: Seconds = 4.0;
+/// The excitement of events fades to about a third in this time.
+const EXCITEMENT_FADE: Seconds = 5.0;
+/// The most points that events can give. This is less than sudden death is worth.
 const MAX_EXCITEMENT: f64 = 50.0;
-/// A match that has not been observed for this long is off the wall.
-const FORGOTTEN: Seconds = 1.0;
+/// A match that has not been observed for this long has left the wall.
+const OBSERVATION_TIMEOUT: Seconds = 1.0;
 
-/// How much hangs on a moment.
+/// A measure of how much is at stake in a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stakes {
-    /// 0 outside play, 10 in quiet play, and 100 or more at a climax.
+    /// The score: 0 outside play, 10 in quiet play, and 100 or more at a climax.
     pub points: u32,
-    /// The largest part of them, as a caption.
+    /// A caption for whatever contributes the most points.
     pub reason: Option<&'static str>,
 }
 
-/// What is at stake in a scene, judged by its phase, level, seats and the HUD values `lives`,
-/// `time`, `health`, `score` and `sudden_death`.
+/// Returns what is at stake in a scene, judged by its phase, level, seats and the HUD values
+/// `lives`, `time`, `health`, `score` and `sudden_death`.
 pub fn stakes(scene: &Scene) -> Stakes {
     if scene.phase != Phase::Playing {
         return Stakes::default();
@@ -61,8 +61,8 @@ pub fn stakes(scene: &Scene) -> Stakes {
     }
 }
 
-/// The points of excitement that some events bring.
-pub fn drama(events: &[Event]) -> u32 {
+/// Returns the points of excitement that some events bring.
+pub fn excitement(events: &[Event]) -> u32 {
     let points = |event: &Event| match event.kind.as_str() {
         Event::LEVEL => 25,
         Event::DEATH => 15,
@@ -75,7 +75,7 @@ pub fn drama(events: &[Event]) -> u32 {
 #[derive(Clone, Debug, Default)]
 pub struct Director {
     matches: BTreeMap<String, Observed>,
-    /// The room, and since when.
+    /// The featured room's code, and when it was first featured.
     featured: Option<(String, Seconds)>,
 }
 
@@ -88,11 +88,11 @@ struct Observed {
 }
 
 impl Director {
-    /// Takes note of a match's latest frame.
+    /// Records a match's latest frame.
     pub fn observe(&mut self, room: &str, frame: &Frame, now: Seconds) {
         let seen = self.matches.entry(room.into()).or_default();
-        let faded = seen.excitement * (-(now - seen.at).max(0.0) / FADING).exp();
-        seen.excitement = (faded + f64::from(drama(&frame.events))).min(MAX_EXCITEMENT);
+        let faded = seen.excitement * (-(now - seen.at).max(0.0) / EXCITEMENT_FADE).exp();
+        seen.excitement = (faded + f64::from(excitement(&frame.events))).min(MAX_EXCITEMENT);
         seen.stakes = stakes(&frame.scene);
         seen.at = now;
         if seen.stakes.points > 0 {
@@ -100,19 +100,23 @@ impl Director {
         }
     }
 
-    /// The room to enlarge; none while no match is being played.
+    /// Returns the room to enlarge, or `None` while no match is being played.
     pub fn featured(&mut self, now: Seconds) -> Option<&str> {
-        self.matches.retain(|_, seen| now - seen.at <= FORGOTTEN);
+        self.matches.retain(|_, seen| now - seen.at <= OBSERVATION_TIMEOUT);
         self.featured.take_if(|(room, _)| {
             let playing_at = self.matches.get(room).and_then(|seen| seen.playing_at);
-            playing_at.is_none_or(|then| now - then > CURTAIN)
+            playing_at.is_none_or(|then| now - then > END_SCREEN_TIME)
         });
         let points = |seen: &Observed| f64::from(seen.stakes.points) + seen.excitement;
         let to_beat = self.featured.as_ref().and_then(|(room, since)| {
             let seen = self.matches.get(room)?;
-            let overtime = now - since - MIN_FEATURE;
+            let overtime = now - since - MIN_FEATURED_TIME;
             let safe = overtime < 0.0 || seen.stakes.points == 0;
-            Some(if safe { f64::INFINITY } else { points(seen) + INCUMBENCY - overtime * BOREDOM })
+            Some(if safe {
+                f64::INFINITY
+            } else {
+                points(seen) + FEATURED_BONUS - overtime * OVERTIME_PENALTY
+            })
         });
         let current = self.featured.as_ref().map(|(room, _)| room);
         let rivals =
@@ -124,7 +128,7 @@ impl Director {
         self.featured.as_ref().map(|(room, _)| room.as_str())
     }
 
-    /// What is at stake in the enlarged match, as a caption.
+    /// Returns a caption that says what is at stake in the enlarged match.
     pub fn reason(&self) -> Option<&'static str> {
         self.matches.get(&self.featured.as_ref()?.0)?.stakes.reason
     }

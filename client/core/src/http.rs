@@ -1,4 +1,4 @@
-//! HTTP requests whose failures are in words.
+//! Tracks HTTP requests, and turns their failures into messages for the user.
 
 use std::fmt;
 
@@ -7,54 +7,54 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{Fetch, Response};
 
-/// The most of a failure's text that is shown: a proxy may answer with a whole page.
+/// The most characters of an error's text that are shown. A proxy may answer with a whole page.
 const MAX_MESSAGE_CHARS: usize = 300;
 
-/// A request under way.
-pub(crate) struct Pending(Box<dyn Fetch>);
+/// A request that is waiting for its response.
+pub(crate) struct PendingRequest(Box<dyn Fetch>);
 
-/// Why a request gave nothing of use.
+/// Why a request failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Failure {
-    /// None if no answer came.
+pub(crate) struct HttpError {
+    /// The response's status, or `None` if no response came.
     pub status: Option<u16>,
-    /// The server's code for the fault; may be empty.
+    /// The server's code for the error, or an empty string.
     pub code: String,
     message: String,
 }
 
-impl Failure {
+impl HttpError {
     pub fn needs_code(&self) -> bool {
         self.status == Some(401)
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for HttpError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.message)
     }
 }
 
-impl Pending {
+impl PendingRequest {
     pub fn new(fetch: Box<dyn Fetch>) -> Self {
         Self(fetch)
     }
 
-    /// The body of the request in `slot`, which is emptied once it has finished.
-    pub fn take(slot: &mut Option<Self>) -> Option<Result<Vec<u8>, Failure>> {
+    /// Returns the outcome of the request in `slot` once it has finished, and empties the slot.
+    pub fn take(slot: &mut Option<Self>) -> Option<Result<Vec<u8>, HttpError>> {
         let answer = slot.as_mut()?.0.poll()?;
         *slot = None;
         Some(match answer {
             Ok(Response { status: 200..300, body }) => Ok(body),
-            Ok(refusal) => Err(explain(&refusal)),
-            Err(message) => Err(Failure { status: None, code: String::new(), message }),
+            Ok(refusal) => Err(parse_error(&refusal)),
+            Err(message) => Err(HttpError { status: None, code: String::new(), message }),
         })
     }
 
-    /// The same, read as JSON.
-    pub fn take_json<T: DeserializeOwned>(slot: &mut Option<Self>) -> Option<Result<T, Failure>> {
+    /// Does what [`Self::take`] does, and parses the body as JSON.
+    pub fn take_json<T: DeserializeOwned>(slot: &mut Option<Self>) -> Option<Result<T, HttpError>> {
         Some(Self::take(slot)?.and_then(|body| {
-            serde_json::from_slice(&body).map_err(|_| Failure {
+            serde_json::from_slice(&body).map_err(|_| HttpError {
                 status: Some(200),
                 code: String::new(),
                 message: "it does not answer as a Labcade server does".into(),
@@ -63,18 +63,18 @@ impl Pending {
     }
 }
 
-/// A refusal or a verdict of `check`.
+/// The JSON body of an error response, which is either one refusal or a list of a file's faults.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Explanation {
+struct ErrorBody {
     code: String,
     message: String,
     line: Option<u32>,
-    errors: Vec<Explanation>,
+    errors: Vec<ErrorBody>,
 }
 
-fn explain(response: &Response) -> Failure {
-    let (code, text) = match serde_json::from_slice::<Explanation>(&response.body) {
+fn parse_error(response: &Response) -> HttpError {
+    let (code, text) = match serde_json::from_slice::<ErrorBody>(&response.body) {
         Ok(whole) => {
             let first = whole.errors.first().unwrap_or(&whole);
             let line = first.line.map(|line| format!("line {line}: ")).unwrap_or_default();
@@ -87,7 +87,7 @@ fn explain(response: &Response) -> Failure {
     } else {
         text.chars().take(MAX_MESSAGE_CHARS).collect()
     };
-    Failure { status: Some(response.status), code, message }
+    HttpError { status: Some(response.status), code, message }
 }
 
 /// Percent-encodes text for use as one segment of a path or one value of a query.

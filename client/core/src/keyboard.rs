@@ -9,7 +9,8 @@ pub(crate) struct Keyboard {
 }
 
 impl Keyboard {
-    /// A second button on a held key is a new press. Auto-repeat is not.
+    /// Returns the edges of a button press. A second button on a held key is a new press of that
+    /// key, but auto-repeat is not.
     pub fn press(&mut self, button: &str, key: &str) -> Vec<KeyEdge> {
         let pair = (button.into(), key.into());
         if self.held.contains(&pair) {
@@ -20,8 +21,8 @@ impl Keyboard {
         again.into_iter().chain([edge(key, true)]).collect()
     }
 
-    /// Lets go of what the button pressed, even if it has been rebound since. A key stays down
-    /// while another button holds it.
+    /// Releases the key that the button pressed, even if the button has been rebound since. A key
+    /// stays down while another button holds it.
     pub fn release(&mut self, button: &str) -> Vec<KeyEdge> {
         let freed: Vec<_> = self.held.extract_if(.., |(held, _)| held == button).collect();
         freed.iter().filter(|(_, key)| !self.holds(key)).map(|(_, key)| edge(key, false)).collect()

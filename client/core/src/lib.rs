@@ -1,14 +1,21 @@
-//! What every Labcade client shares. A front end only draws and feeds input.
+//! This crate holds what every Labcade client shares. A front end only draws and passes on input.
+//!
+//! A front end makes one [`Client`], then shows a [`Lobby`] or a [`Viewer`]. On each frame it
+//! passes on the input, calls `update` with the time, and draws. Nothing here reads a clock or
+//! blocks: sockets and HTTP are behind [`Transport`], which the module `native` implements outside
+//! the browser.
 //!
 //! It makes one [`Client`], then shows a [`Lobby`] or a [`Viewer`]. On each frame it passes on the
 //! input, calls `update` with the time, and draws. Nothing here reads a clock or blocks: sockets
 //! and HTTP are behind [`Transport`], which the module `native` implements outside the browser.
 
 mod client;
+mod compat;
+mod control;
 mod director;
 mod http;
 mod keyboard;
-mod line;
+mod line_editor;
 mod lobby;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod native;
@@ -23,17 +30,20 @@ mod transport;
 mod viewer;
 
 pub use client::Client;
-pub use director::{Director, Stakes, drama, stakes};
+#[allow(deprecated)]
+pub use compat::drama;
+pub use control::{Control, Scrubber};
+pub use director::{Director, Stakes, excitement, stakes};
 pub use labcade_shared::{
     address::{Address, AddressError},
     replay::{Mark, MarkKind},
     timeline::{Area, Frame, Point, Seconds},
 };
-pub use line::{Edit, LineEditor, prompt_words};
+pub use line_editor::{Edit, LineEditor, prompt_words};
 pub use lobby::{Choice, Lobby, LobbyStatus};
 pub use session::Status;
 pub use settings::{Bindings, Settings};
 pub use target::{Fighter, NewMatch, Target};
 pub use time_text::{clock, duration};
 pub use transport::{Fetch, NoStorage, Request, Response, Socket, SocketEvent, Storage, Transport};
-pub use viewer::{Control, NetStats, NetSwitches, Scrubber, Viewer};
+pub use viewer::{NetStats, NetSwitches, Viewer};

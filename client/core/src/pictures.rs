@@ -1,4 +1,4 @@
-//! Gets the pictures that come with a pack, as scenes name them.
+//! Fetches a pack's pictures when scenes name them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,24 +6,25 @@ use labcade_shared::{Name, replay::Replay, scene::Scene, timeline::Seconds};
 
 use crate::{
     Client,
-    http::{Pending, escape},
+    http::{PendingRequest, escape},
 };
 
-/// Requests at one time, so that a page of many pictures does not crowd out play.
+/// The most requests at one time, so that a page of many pictures does not crowd out play.
 const MAX_DOWNLOADS: usize = 4;
-/// The wait before asking again for one that did not come.
+/// The wait before asking again for a picture whose download failed.
 const RETRY: Seconds = 5.0;
 
 #[derive(Default)]
-pub(crate) struct Pictures {
-    /// Those that have been handed over, or that are not to be had.
+pub(crate) struct PictureDownloads {
+    /// The hashes of the pictures that have been handed over, or that cannot be fetched.
     settled: BTreeSet<Name>,
-    downloads: BTreeMap<Name, Option<Pending>>,
+    downloads: BTreeMap<Name, Option<PendingRequest>>,
     retry_at: BTreeMap<Name, Seconds>,
 }
 
-impl Pictures {
-    /// The pictures that have come since the last call. A replay's own are used first.
+impl PictureDownloads {
+    /// Returns the pictures that have arrived since the last call. A replay's own pictures are
+    /// preferred to the server's.
     pub fn take(
         &mut self,
         scene: &Scene,
@@ -33,7 +34,7 @@ impl Pictures {
     ) -> Vec<(Name, Vec<u8>)> {
         let mut ready = Vec::new();
         for (hash, download) in &mut self.downloads {
-            match Pending::take(download) {
+            match PendingRequest::take(download) {
                 Some(Ok(bytes)) => ready.push((hash.clone(), bytes)),
                 Some(Err(_)) => drop(self.retry_at.insert(hash.clone(), now + RETRY)),
                 None => {}

@@ -1,51 +1,63 @@
 //! Plays a replay, which may be that of a match that is still running.
 
 use labcade_shared::{
-    Seat, Tick,
+    Seat, TICKS_PER_SECOND, Tick,
     replay::{Mark, Replay},
     scene::{Event, Scene},
     timeline::{Frame, Seconds, Tween, in_ticks},
 };
 
 use crate::{
-    Client,
-    http::{Pending, escape},
+    Client, Control,
+    http::{PendingRequest, escape},
     session::sentence,
 };
 
 /// The speeds on offer.
 const SPEEDS: [f32; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 const NORMAL_SPEED: usize = 2;
-/// A longer gap between frames means that no one was watching, and is not played through.
+/// A longer gap between frames means that no one was watching, so playback advances by only this
+/// much.
 const MAX_FRAME: Seconds = 0.25;
 /// A running match's replay is fetched again when it has this much left to play.
 const LOOKAHEAD: Seconds = 1.0;
-/// The least time between two such fetches.
+/// The least time between two fetches of a running match's replay.
 const REFETCH: Seconds = 1.0;
+
+/// Going to a mark lands this long before it, to show what led up to it.
+const MARK_LEAD_IN: Tick = 2 * TICKS_PER_SECOND;
+/// Going back skips a mark whose lead-in began this recently, so that pressing twice goes further.
+const JUST_PASSED: Tick = TICKS_PER_SECOND;
+/// A rewind that has played to within this many ticks of the present has caught up.
+const CAUGHT_UP: Tick = 20;
+/// Fast forward needs a wider margin, because it can get no closer than the last download.
+const CAUGHT_UP_FAST: Tick = TICKS_PER_SECOND;
 
 pub(crate) struct Playback {
     /// The server that has the replay, unless it came from a file.
     server: Option<Client>,
     id: String,
     replay: Option<Replay>,
-    download: Option<Pending>,
+    download: Option<PendingRequest>,
     downloaded_at: Seconds,
     failure: Option<String>,
     /// The furthest tick that the match is known to have reached.
     reached: Tick,
-    /// Decoded scenes near the position.
+    /// The decoded scenes near the position.
     nearby: Vec<Scene>,
     position: Tick,
     /// Whether the position's scene has yet to be shown.
     seeking: bool,
     paused: bool,
     speed: usize,
-    /// In ticks. It runs on while paused, so that glides come to rest.
+    /// The playback clock, in ticks. It keeps running during a pause, so that glides come to rest.
     clock: f64,
     shown_since: f64,
     updated_at: Seconds,
     tween: Tween,
     events: Vec<Event>,
+    /// A control that needs the marks, and is waiting for the replay to load.
+    deferred: Option<Control>,
 }
 
 impl Playback {
@@ -81,10 +93,11 @@ impl Playback {
             updated_at: now,
             tween: Tween::default(),
             events: Vec::new(),
+            deferred: None,
         }
     }
 
-    /// The match's id, if the replay is on the server.
+    /// Returns the match's id, if the replay is on the server.
     pub fn id(&self) -> Option<&str> {
         self.server.as_ref().map(|_| self.id.as_str())
     }
@@ -117,27 +130,85 @@ impl Playback {
         SPEEDS[self.speed]
     }
 
-    /// Says how far the match has got by now.
+    /// Records how far the running match has got.
     pub fn extend_to(&mut self, tick: Tick) {
         self.reached = tick;
     }
 
-    pub fn set_paused(&mut self, paused: bool) {
-        self.paused = paused;
+    /// Returns whether a rewind has played its way back to the present.
+    pub fn has_caught_up(&self) -> bool {
+        let margin = if self.speed() > 1.0 { CAUGHT_UP_FAST } else { CAUGHT_UP };
+        let is_near = self.length().saturating_sub(self.position) <= margin;
+        is_near && !self.paused && self.speed() >= 1.0 && self.deferred.is_none()
     }
 
-    pub fn change_speed(&mut self, steps: isize) {
+    /// Pauses if the last tick has been reached.
+    pub fn pause_at_end(&mut self) {
+        self.paused |= self.replay.is_some() && self.position >= self.length();
+    }
+
+    /// Goes back to the start if playback is paused on the last tick.
+    pub fn restart_if_finished(&mut self) {
+        if self.paused && self.position == self.length() {
+            self.seek(0);
+        }
+    }
+
+    /// Pauses, seeks or changes the speed. Controls that are not about time are ignored.
+    pub fn control(&mut self, control: Control) {
+        let here = self.position;
+        self.deferred = None;
+        match control {
+            Control::TogglePause => self.paused = !self.paused,
+            Control::Seek(tick) => self.seek(tick),
+            Control::Skip(ticks) => self.seek(here.saturating_add_signed(ticks)),
+            Control::Step(ticks) => {
+                self.paused = true;
+                self.seek(here.saturating_add_signed(ticks));
+            }
+            Control::Faster => self.change_speed(1),
+            Control::Slower => self.change_speed(-1),
+            Control::NextMark | Control::PreviousMark if self.replay.is_none() => {
+                self.deferred = Some(control);
+            }
+            Control::NextMark => {
+                let next = self.lead_ins().find(|&tick| tick > here);
+                self.seek(next.unwrap_or(Tick::MAX));
+            }
+            Control::PreviousMark => {
+                let earlier =
+                    self.lead_ins().filter(|tick| tick.saturating_add(JUST_PASSED) < here);
+                self.seek(earlier.last().unwrap_or(0));
+            }
+            Control::Live
+            | Control::NextMatch
+            | Control::PreviousMatch
+            | Control::NextCamera
+            | Control::Camera(_) => {}
+        }
+    }
+
+    /// Takes the control that was waiting for the replay, once the replay has loaded.
+    pub fn take_deferred(&mut self) -> Option<Control> {
+        self.deferred.take_if(|_| self.replay.is_some())
+    }
+
+    fn lead_ins(&self) -> impl Iterator<Item = Tick> {
+        self.marks().map(|mark| mark.tick.saturating_sub(MARK_LEAD_IN))
+    }
+
+    fn change_speed(&mut self, steps: isize) {
         self.speed = self.speed.saturating_add_signed(steps).min(SPEEDS.len() - 1);
     }
 
-    pub fn seek(&mut self, tick: Tick) {
+    fn seek(&mut self, tick: Tick) {
         self.position = tick.min(self.length());
         self.seeking = true;
     }
 
-    /// Plays on to `now`. There is no frame until the replay has come.
+    /// Advances to `now`, and returns the frame to draw. There is none until the replay has loaded.
     pub fn frame(&mut self, now: Seconds, seat: Seat) -> Option<Frame> {
-        self.keep_supplied(now);
+        self.update_download(now);
         let elapsed = (now - std::mem::replace(&mut self.updated_at, now)).clamp(0.0, MAX_FRAME);
         self.clock += in_ticks(elapsed) * if self.paused { 1.0 } else { self.speed().into() };
         if self.seeking && self.replay.is_some() {
@@ -163,7 +234,7 @@ impl Playback {
         Some(Frame { events: std::mem::take(&mut self.events), ..frame })
     }
 
-    /// The scene of a tick, or of the next that was recorded.
+    /// Returns the scene of a tick, or of the next tick that was recorded.
     fn scene(&mut self, tick: Tick) -> Option<Scene> {
         let replay = self.replay.as_ref().filter(|replay| tick <= replay.ticks())?;
         if self.failure.is_none() && !self.nearby.iter().any(|scene| scene.tick == tick) {
@@ -175,8 +246,8 @@ impl Playback {
         self.nearby.iter().find(|scene| scene.tick >= tick).cloned()
     }
 
-    fn keep_supplied(&mut self, now: Seconds) {
-        match Pending::take(&mut self.download) {
+    fn update_download(&mut self, now: Seconds) {
+        match PendingRequest::take(&mut self.download) {
             Some(Ok(bytes)) => self.load(bytes),
             Some(Err(failure)) if self.replay.is_none() => {
                 self.failure = Some(sentence(&format!("cannot get the replay: {failure}")));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use labcade_shared::Name;
 use serde::{Deserialize, Serialize};
 
-/// The format of saved settings. Fields may be added without raising it.
+/// The version of the saved settings' format. Fields may be added without raising it.
 const VERSION: u32 = 1;
 
 /// Each of a game's keys, with the buttons that press it.
@@ -24,9 +24,9 @@ pub struct Settings {
     pub preferences: BTreeMap<String, String>,
     /// For each game, the keys that differ from its defaults.
     pub(crate) bindings: BTreeMap<String, Bindings>,
-    /// By address, so that no server is sent another's secrets.
+    /// The secrets for each server, by address, so that no server is sent another's secrets.
     pub(crate) servers: BTreeMap<String, Secrets>,
-    /// What a later release saved, kept for it.
+    /// The fields that a later release saved. They are written back unchanged.
     #[serde(flatten)]
     unknown: BTreeMap<String, serde_json::Value>,
 }

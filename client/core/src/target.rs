@@ -12,26 +12,26 @@ pub enum Target {
         /// The room's code.
         room: String,
     },
-    /// Takes a seat back.
+    /// Takes a seat back after a reload or a restart.
     Resume {
-        /// From the seat's welcome.
+        /// The token from the seat's welcome.
         token: String,
     },
-    /// Spectates.
+    /// Watches a room.
     Watch {
         /// The room's code.
         room: String,
     },
-    /// Spectates whichever match a player is in.
+    /// Watches whichever match a player is in.
     Follow {
-        /// Their name, or a part of it.
+        /// The player's name, or a part of it.
         name: String,
     },
     /// Plays a replay that the server has.
     Replay {
         /// The match's id.
         id: String,
-        /// Where to start.
+        /// The tick to start at.
         tick: Tick,
     },
     /// Plays the bytes of a replay file, with no server.
@@ -41,27 +41,28 @@ pub enum Target {
 /// How to open a room.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NewMatch {
-    /// The game's id.
+    /// The game's id. With a fighter it may be empty, which means the first game in the server's
+    /// list that takes fighters.
     pub game: String,
-    /// The pack; else the game's default.
+    /// The pack's name. The default is the game's default pack.
     pub pack: Option<String>,
     /// The match's options.
     pub options: Options,
-    /// The number of seats; else the fewest that will do.
+    /// The number of seats. The default is the fewest that the mode needs.
     pub seats: Option<u32>,
-    /// The seed; else a random one.
+    /// The seed. The default is a random one.
     pub seed: Option<u64>,
     /// Whether a second player on this keyboard takes a seat too.
     pub shared_keyboard: bool,
-    /// A program to send in first, which then plays seat 0.
+    /// A program to upload first, which then plays seat 0.
     pub fighter: Option<Fighter>,
 }
 
 /// A user's program that plays a seat.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fighter {
-    /// The name that it plays under.
+    /// The name that the fighter plays under.
     pub name: String,
-    /// Its file's bytes.
+    /// The bytes of the fighter's file.
     pub text: Vec<u8>,
 }

@@ -1,4 +1,4 @@
-//! All that the core needs from its platform. No call may block.
+//! Defines all that the core needs from its platform. No call may block.
 
 use labcade_shared::timeline::Seconds;
 
@@ -12,12 +12,12 @@ pub trait Transport {
     fn fetch(&self, request: Request) -> Box<dyn Fetch>;
 }
 
-/// A WebSocket. Dropping it closes it, after what was sent has left.
+/// A WebSocket. Dropping it closes it, after the messages that were sent have left.
 pub trait Socket {
     /// Sends a text frame at once. It is called only after [`SocketEvent::Opened`].
     fn send(&mut self, text: &str);
 
-    /// The next event, and how long it has waited to be polled.
+    /// Returns the next event, and how long it has waited to be polled.
     fn poll(&mut self) -> Option<(SocketEvent, Seconds)>;
 }
 
@@ -30,22 +30,22 @@ pub enum SocketEvent {
     Text(String),
     /// A binary frame came.
     Binary(Vec<u8>),
-    /// It closed, failed to open, or held more than its queue allows; with the cause in words.
+    /// The socket closed, failed to open, or overflowed its queue. The text gives the cause.
     Closed(String),
 }
 
 /// An HTTP request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
-    /// The whole address.
+    /// The whole URL.
     pub url: String,
-    /// Headers, each printable ASCII.
+    /// The headers, whose values are printable ASCII.
     pub headers: Vec<(&'static str, String)>,
-    /// With a body it is a POST, else a GET.
+    /// The body. A request with a body is a POST, and one without is a GET.
     pub body: Option<Vec<u8>>,
 }
 
-/// An HTTP answer, whatever its status.
+/// An HTTP response, whatever its status.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Response {
     /// The status code.
@@ -54,22 +54,23 @@ pub struct Response {
     pub body: Vec<u8>,
 }
 
-/// A request under way. Dropping it gives up on the answer.
+/// A request that is in progress. Dropping it abandons the response.
 pub trait Fetch {
-    /// The answer once it has come, or why none will. It is not polled after that.
+    /// Returns the response once it has come, or the reason that none will. It is not called again
+    /// after that.
     fn poll(&mut self) -> Option<Result<Response, String>>;
 }
 
 /// Where settings are kept between runs.
 pub trait Storage {
-    /// The text that was last saved.
+    /// Returns the text that was last saved.
     fn load(&self) -> Option<String>;
 
-    /// Replaces it. A failure is not worth stopping a game for.
+    /// Replaces the saved text. A failure is ignored, because it is not worth stopping a game for.
     fn save(&self, text: &str);
 }
 
-/// Keeps nothing.
+/// A storage that keeps nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoStorage;
 

@@ -22,7 +22,7 @@ use hour::{ROUNDS, Screen, play_round, tap_keys};
 use labcade::Driven;
 use labcade_client_core::{Control, Seconds, Target, Viewer};
 use macroquad::prelude::{BLACK, clear_background, get_internal_gl, get_screen_data, next_frame};
-use network::{Lab, TICK, play, scene};
+use network::{Simulation, TICK, play, scene};
 use scenes::{Case, View};
 
 const FRAMES: u32 = 1_200;
@@ -57,20 +57,20 @@ fn main() {
 }
 
 fn time_frames(case: Case) {
-    let lab = Lab::new(DELAY, DELAY / 10.0, 1);
-    let mut screen = open(&lab, &case);
+    let sim = Simulation::new(DELAY, DELAY / 10.0, 1);
+    let mut screen = open(&sim, &case);
     let (mut times, mut entities) = (Vec::new(), 0);
     for number in 0..FIRST_FRAMES + FRAMES {
         discard_draw_calls();
-        if lab.server().rooms.first().is_some_and(|it| it.run.is_over())
+        if sim.server().rooms.first().is_some_and(|it| it.run.is_over())
             && case.view != View::Replay
         {
-            lab.server().rooms[0].start_at(&format!("m{number}"), 0);
+            sim.server().rooms[0].start_at(&format!("m{number}"), 0);
         }
-        tap_keys(screen.viewer(), number, lab.now());
-        lab.pass(TICK);
+        tap_keys(screen.viewer(), number, sim.now());
+        sim.advance(TICK);
         let start = ThreadTime::now();
-        screen.update(lab.now());
+        screen.update(sim.now());
         let updated = start.elapsed();
         screen.draw();
         let whole = start.elapsed();
@@ -93,21 +93,21 @@ fn time_frames(case: Case) {
     );
 }
 
-fn open(lab: &Lab, case: &Case) -> Driven {
-    lab.server().source.clone_from(&case.source);
+fn open(sim: &Simulation, case: &Case) -> Driven {
+    sim.server().source.clone_from(&case.source);
     let mut target = Target::Play(case.game.clone());
     if matches!(case.view, View::Spectator | View::Replay) {
-        lab.view(&lab.client("Bo"), target);
+        sim.view(&sim.client("Bo"), target);
         target = Target::Watch { room: "R0".into() };
     }
     if case.view == View::Replay {
-        lab.pass(8.0 * f64::from(FIRST_FRAMES + FRAMES) * TICK);
-        target = Target::ReplayFile(lab.server().rooms[0].replay());
+        sim.advance(8.0 * f64::from(FIRST_FRAMES + FRAMES) * TICK);
+        target = Target::ReplayFile(sim.server().rooms[0].replay());
     }
     let mut screen =
-        Driven::new(lab.client("Ada"), target, case.view == View::PlayerInDepth, lab.now());
+        Driven::new(sim.client("Ada"), target, case.view == View::PlayerInDepth, sim.now());
     for _ in (0..3).filter(|_| case.view == View::Replay) {
-        screen.viewer().control(Control::Faster, lab.now());
+        screen.viewer().control(Control::Faster, sim.now());
     }
     screen
 }
@@ -137,21 +137,21 @@ impl Screen for Seldom {
 }
 
 fn weigh_an_hour(game: &str) {
-    let lab = Lab::new(0.02, 0.005, 1);
+    let sim = Simulation::new(0.02, 0.005, 1);
     let mut screens = Vec::new();
     let first = allocation_counter::measure(|| {
         for target in [Target::Play(play(game, &[])), Target::Watch { room: "R0".into() }] {
-            let mut screen = Seldom(Driven::new(lab.client("Ada"), target, false, lab.now()), 0);
-            lab.run(1.0, &mut [screen.viewer()]);
+            let mut screen = Seldom(Driven::new(sim.client("Ada"), target, false, sim.now()), 0);
+            sim.run(1.0, &mut [screen.viewer()]);
             screens.push(screen);
         }
         let [player, spectator] = &mut screens[..] else { return };
-        play_round(&lab, 0, player, spectator);
+        play_round(&sim, 0, player, spectator);
     });
     let [player, spectator] = &mut screens[..] else { return };
     let textures = macroquad::telemetry::textures_count();
     let hour = allocation_counter::measure(|| {
-        (1..=ROUNDS).for_each(|round| play_round(&lab, round, player, spectator));
+        (1..=ROUNDS).for_each(|round| play_round(&sim, round, player, spectator));
     });
     let textures = macroquad::telemetry::textures_count().saturating_sub(textures);
     let [held, grown] = [first, hour].map(|heap| heap.bytes_current as f64 / 1024.0);

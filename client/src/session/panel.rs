@@ -140,7 +140,7 @@ impl Session {
                     if self.viewer.needs_personal_code() { "YOUR CODE" } else { "LAB CODE" };
                 let place = ui::dialog(pen, title, vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
                 let status = self.viewer.status();
-                let why = status.words().unwrap_or_default();
+                let why = status.message().unwrap_or_default();
                 ui::paragraph(pen, why, Rect { h: 36.0, ..place }, Align::Centre, colour::SILVER);
                 let field = Rect { y: place.bottom() - 24.0, h: 24.0, ..place };
                 ui::field(pen, cx, field, line, "Your instructor has it");

@@ -14,7 +14,7 @@ use crate::{
 impl Session {
     pub(super) fn draw_status(&mut self, pen: &Pen, picture: Rect, cx: &Context) {
         let status = self.viewer.status();
-        let words = status.words().unwrap_or_default();
+        let words = status.message().unwrap_or_default();
         let has_picture = self.viewer.frame().is_some();
         if !has_picture {
             ui::sky(pen, cx);

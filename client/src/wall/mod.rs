@@ -156,7 +156,7 @@ impl Tile {
             caption.w -= (headline.len() + 1) as f32 * letter;
         }
         pen.label(
-            status.words().unwrap_or(&names.join(", ")),
+            status.message().unwrap_or(&names.join(", ")),
             caption,
             Align::Left,
             letter,

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
 use labcade_client_core::{
     Address, Client, Fetch, NoStorage, Request, Response, Seconds, Socket, SocketEvent, Target,
-    Transport, Viewer, drama, prompt_words, stakes,
+    Transport, Viewer, excitement, prompt_words, stakes,
 };
 use labcade_shared::message::{ClientMessage, ServerMessage};
 
@@ -77,7 +77,7 @@ impl Audience {
         for entity in &scene.entities {
             entity.animation.frame(scene.tick);
         }
-        let _ = (drama(&frame.events), stakes(scene), prompt_words(frame));
+        let _ = (excitement(&frame.events), stakes(scene), prompt_words(frame));
         true
     }
 }

@@ -1,6 +1,6 @@
-//! What a server has on offer, and what the user has picked.
+//! Fetches a server's games, rooms and replays, and holds the user's choices for a new match.
 
-mod picks;
+mod selections;
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,10 @@ use labcade_shared::{
     message::{GameListing, ReplayListing, RoomListing},
     timeline::Seconds,
 };
-pub use picks::Choice;
-use picks::Picks;
+pub use selections::Choice;
+use selections::Selections;
 
-use crate::{Client, Target, http::Pending};
+use crate::{Client, Target, http::PendingRequest};
 
 /// How often the lists are fetched while the lobby shows.
 const REFRESH: Seconds = 2.0;
@@ -19,11 +19,11 @@ const REFRESH: Seconds = 2.0;
 /// Whether a lobby has anything to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LobbyStatus {
-    /// The first answer has yet to come.
+    /// The first response has not come yet.
     Loading,
     /// The lists are fresh.
     Ready,
-    /// The server wants a lab code, or another one.
+    /// The server wants a lab code, or has refused the one that was sent.
     NeedsCode,
     /// The server cannot be reached, for this reason. The lobby keeps trying.
     Unreachable(String),
@@ -36,16 +36,16 @@ pub struct Lobby {
     games: Vec<GameListing>,
     rooms: Vec<RoomListing>,
     replays: Vec<ReplayListing>,
-    /// For games, rooms and replays.
-    requests: [Option<Pending>; 3],
+    /// The requests for games, rooms and replays, in that order.
+    requests: [Option<PendingRequest>; 3],
     refreshed_at: Option<Seconds>,
     game: usize,
-    /// By game, so that looking at another game loses nothing.
-    picks: BTreeMap<String, Picks>,
+    /// The selections for each game, by id, so that looking at another game loses nothing.
+    selections: BTreeMap<String, Selections>,
 }
 
 impl Lobby {
-    /// An empty lobby, which the first update starts to fill.
+    /// Creates an empty lobby, which the first update starts to fill.
     pub fn new(client: &Client) -> Self {
         Self {
             client: client.clone(),
@@ -56,27 +56,27 @@ impl Lobby {
             requests: Default::default(),
             refreshed_at: None,
             game: 0,
-            picks: BTreeMap::new(),
+            selections: BTreeMap::new(),
         }
     }
 
-    /// Takes in what has arrived, and asks again every two seconds.
+    /// Handles the responses that have arrived, and fetches the lists again every two seconds.
     pub fn update(&mut self, now: Seconds) {
         let [games, rooms, replays] = &mut self.requests;
-        match Pending::take_json(games) {
+        match PendingRequest::take_json(games) {
             Some(Ok(games)) => (self.games, self.status) = (games, LobbyStatus::Ready),
             Some(Err(failure)) if failure.needs_code() => self.status = LobbyStatus::NeedsCode,
             Some(Err(failure)) => {
-                let words = format!("Cannot reach {}: {failure}", self.client.address());
-                self.status = LobbyStatus::Unreachable(words);
+                let message = format!("Cannot reach {}: {failure}", self.client.address());
+                self.status = LobbyStatus::Unreachable(message);
             }
             None => {}
         }
-        if let Some(rooms) = Pending::take_json(rooms) {
+        if let Some(rooms) = PendingRequest::take_json(rooms) {
             self.rooms = rooms.unwrap_or_default();
             self.rooms.sort_by_key(|it| (it.free_seats == 0, it.phase.is_over(), it.room.clone()));
         }
-        if let Some(replays) = Pending::take_json(replays) {
+        if let Some(replays) = PendingRequest::take_json(replays) {
             self.replays = replays.unwrap_or_default();
         }
         // Asking again with a wrong code would only look like guessing.
@@ -90,7 +90,7 @@ impl Lobby {
         }
     }
 
-    /// Asks again on the next update, as after a new lab code.
+    /// Makes the next update fetch the lists again, as is needed after a new lab code.
     pub fn refresh(&mut self) {
         (self.requests, self.refreshed_at) = Default::default();
         if self.status != LobbyStatus::Ready {
@@ -98,32 +98,33 @@ impl Lobby {
         }
     }
 
-    /// Whether there is anything to show.
+    /// Returns whether there is anything to show.
     pub fn status(&self) -> LobbyStatus {
         self.status.clone()
     }
 
-    /// The server's games.
+    /// Returns the server's games.
     pub fn games(&self) -> &[GameListing] {
         &self.games
     }
 
-    /// Its rooms: those with free seats, those in play, then those that are over.
+    /// Returns the server's rooms: first those with free seats, then those in play, then those that
+    /// are over.
     pub fn rooms(&self) -> &[RoomListing] {
         &self.rooms
     }
 
-    /// Its replays.
+    /// Returns the server's replays.
     pub fn replays(&self) -> &[ReplayListing] {
         &self.replays
     }
 
-    /// The selected game.
+    /// Returns the selected game.
     pub fn game(&self) -> Option<&GameListing> {
         self.games.get(self.game_index())
     }
 
-    /// Its place among the games.
+    /// Returns the selected game's index in [`Lobby::games`].
     pub fn game_index(&self) -> usize {
         self.game.min(self.games.len().saturating_sub(1))
     }
@@ -133,24 +134,24 @@ impl Lobby {
         self.game = index;
     }
 
-    /// What can be chosen for the selected game. One choice may add or remove later ones.
+    /// Returns what can be chosen for the selected game. One choice may add or remove later ones.
     pub fn choices(&self) -> Vec<Choice> {
-        self.game().map(|game| self.picks_for(game).choices(game)).unwrap_or_default()
+        self.game().map(|game| self.selections_for(game).choices(game)).unwrap_or_default()
     }
 
-    /// Moves one of the choices on to a later or earlier value, going round.
+    /// Moves one of the choices to a later or earlier value, wrapping around at the ends.
     pub fn cycle(&mut self, choice: usize, step: i32) {
         if let Some(game) = self.games.get(self.game_index()) {
-            self.picks.entry(game.id.clone()).or_default().cycle(game, choice, step);
+            self.selections.entry(game.id.clone()).or_default().cycle(game, choice, step);
         }
     }
 
-    /// The match that has been chosen.
+    /// Returns the match that has been chosen.
     pub fn target(&self) -> Option<Target> {
-        self.game().map(|game| Target::Play(self.picks_for(game).new_match(game)))
+        self.game().map(|game| Target::Play(self.selections_for(game).new_match(game)))
     }
 
-    fn picks_for(&self, game: &GameListing) -> Picks {
-        self.picks.get(&game.id).cloned().unwrap_or_default()
+    fn selections_for(&self, game: &GameListing) -> Selections {
+        self.selections.get(&game.id).cloned().unwrap_or_default()
     }
 }

@@ -1,4 +1,4 @@
-//! The command line that the window and the terminal share.
+//! Defines the command-line flags that the window and terminal clients share.
 
 use std::{
     fs::File,
@@ -18,8 +18,6 @@ use crate::{Address, AddressError, Client, Fighter, NewMatch, NoStorage, Storage
 
 const MAX_FIGHTER_MIB: u64 = 1;
 const MAX_REPLAY_MIB: u64 = 256;
-/// The game that `--fighter` is for unless `--game` names another.
-const FIGHTERS_GAME: &str = "arena";
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(
@@ -34,10 +32,10 @@ const FIGHTERS_GAME: &str = "arena";
 pub struct Flags {
     /// The server: host:port, http(s)://... or ws(s)://..., or the lab's link with its code
     #[arg(long, env = "LABCADE_SERVER", value_name = "URL")]
-    #[arg(default_value = "127.0.0.1:7878", value_parser = server)]
+    #[arg(default_value = "127.0.0.1:7878", value_parser = parse_server)]
     server: Server,
     /// The name to play under (remembered)
-    #[arg(long, value_parser = name)]
+    #[arg(long, value_parser = parse_name)]
     name: Option<String>,
     /// The lab code (remembered for this server)
     #[arg(long, value_name = "LABCODE")]
@@ -52,7 +50,7 @@ pub struct Flags {
     #[arg(long, requires = "new")]
     pack: Option<String>,
     /// An option of the match, such as difficulty=hard or bots=1; may be repeated
-    #[arg(long = "option", value_name = "K=V", requires = "new", value_parser = option)]
+    #[arg(long = "option", value_name = "K=V", requires = "new", value_parser = parse_option)]
     options: Vec<(String, String)>,
     /// The number of seats
     #[arg(long, value_name = "N", requires = "new")]
@@ -80,7 +78,7 @@ pub struct Flags {
     replay: Option<PathBuf>,
 }
 
-/// A server's address, and what followed `#` in it.
+/// The value of `--server`: an address, and the same text as a link that may carry codes.
 #[derive(Clone, Debug)]
 struct Server {
     address: Address,
@@ -90,25 +88,26 @@ struct Server {
 /// Why a file that the flags name cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
-    /// It cannot be read.
+    /// The file cannot be read.
     #[error("cannot read {0}: {1}")]
     Unreadable(PathBuf, io::Error),
-    /// It is past its limit, in MiB.
+    /// The file is larger than this many MiB.
     #[error("{0} is over the limit of {1} MiB")]
     TooLarge(PathBuf, u64),
-    /// It is no replay that can be played.
+    /// The file is not a replay that can be played.
     #[error("{0}: {1}")]
     Replay(PathBuf, ReplayError),
 }
 
 impl Flags {
-    /// The client, with the user's saved settings, and what to show; with no target, the lobby.
+    /// Returns the client, with the user's saved settings, and what to show. No target means the
+    /// lobby.
     ///
     /// # Errors
-    /// If a replay or fighter file cannot be used.
+    /// Fails if a replay or fighter file cannot be used.
     pub fn launch(&self) -> Result<(Client, Option<Target>), LaunchError> {
         let target = self.target()?;
-        let storage: Rc<dyn Storage> = match FileStorage::usual() {
+        let storage: Rc<dyn Storage> = match FileStorage::in_config_folder() {
             Some(file) => Rc::new(file),
             None => Rc::new(NoStorage),
         };
@@ -120,16 +119,22 @@ impl Flags {
                 _ => {}
             }
         }
-        self.name.iter().for_each(|name| client.set_name(name));
-        self.code.iter().for_each(|code| client.set_lab_code(code));
-        self.player.iter().for_each(|code| client.set_player(code));
+        if let Some(name) = &self.name {
+            client.set_name(name);
+        }
+        if let Some(code) = &self.code {
+            client.set_lab_code(code);
+        }
+        if let Some(code) = &self.player {
+            client.set_player(code);
+        }
         Ok((client, target))
     }
 
-    /// What the flags ask to show.
+    /// Returns what the flags ask to show.
     ///
     /// # Errors
-    /// If a replay or fighter file cannot be used.
+    /// Fails if a replay or fighter file cannot be used.
     pub fn target(&self) -> Result<Option<Target>, LaunchError> {
         if let Some(path) = &self.replay {
             let bytes = read(path, MAX_REPLAY_MIB)?;
@@ -143,35 +148,35 @@ impl Flags {
                 .or(self.follow.clone().map(|name| Target::Follow { name })));
         }
         Ok(Some(Target::Play(NewMatch {
-            game: self.game.as_deref().unwrap_or(FIGHTERS_GAME).trim().to_lowercase(),
+            game: self.game.as_deref().unwrap_or_default().trim().to_lowercase(),
             pack: self.pack.clone(),
             options: self.options.iter().cloned().collect(),
             seats: self.seats,
             seed: self.seed,
             shared_keyboard: self.share_keyboard,
-            fighter: self.fighter.as_deref().map(fighter).transpose()?,
+            fighter: self.fighter.as_deref().map(read_fighter).transpose()?,
         })))
     }
 }
 
-fn server(text: &str) -> Result<Server, AddressError> {
+fn parse_server(text: &str) -> Result<Server, AddressError> {
     Ok(Server { address: Address::parse(text)?, link: Link::parse(text)? })
 }
 
-fn name(text: &str) -> Result<String, String> {
+fn parse_name(text: &str) -> Result<String, String> {
     if text.trim().chars().count() > MAX_NAME_CHARS {
         return Err(format!("a name has {MAX_NAME_CHARS} characters at most"));
     }
     Ok(text.into())
 }
 
-fn option(text: &str) -> Result<(String, String), &'static str> {
+fn parse_option(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.trim().into(), value.trim().into()))
 }
 
-/// A fighter is named after its file.
-fn fighter(path: &Path) -> Result<Fighter, LaunchError> {
+/// Reads a fighter, and names it after its file.
+fn read_fighter(path: &Path) -> Result<Fighter, LaunchError> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<_> = stem.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let name = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");

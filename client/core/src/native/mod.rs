@@ -1,4 +1,5 @@
-//! The platform outside the browser: sockets and HTTP on threads, a settings file, and flags.
+//! Implements the platform outside the browser: sockets and HTTP on threads, a settings file, and
+//! flags.
 
 mod flags;
 mod http;
@@ -20,26 +21,27 @@ pub struct Network {
 
 impl Transport for Network {
     fn open(&self, url: &str) -> Box<dyn Socket> {
-        choose_cryptography();
+        install_tls_provider();
         Box::new(socket::open(url))
     }
 
     fn fetch(&self, request: Request) -> Box<dyn Fetch> {
-        choose_cryptography();
+        install_tls_provider();
         Box::new(self.agents.fetch(request))
     }
 }
 
-/// The HTTP client brings no provider of its own. It is no error that one is chosen already.
+/// Installs `ring` as the TLS provider, because the HTTP client brings none. It does nothing if a
+/// provider is already installed.
 #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds without CMake")]
-fn choose_cryptography() {
+fn install_tls_provider() {
     if rustls::crypto::CryptoProvider::get_default().is_none() {
         rustls::crypto::ring::default_provider().install_default().ok();
     }
 }
 
-/// A network error as its user would put it.
-fn in_words(error: &io::Error) -> String {
+/// Describes a network error in plain words.
+fn describe_io_error(error: &io::Error) -> String {
     use io::ErrorKind::*;
     let text = error.to_string();
     match error.kind() {

@@ -1,4 +1,4 @@
-//! A WebSocket on a thread that sleeps until the server or the player has something to say.
+//! Runs a WebSocket on a thread that sleeps until the server or the player has something to send.
 
 use std::{
     io,
@@ -19,22 +19,23 @@ use tungstenite::{
     http::Uri, protocol::WebSocketConfig, stream::MaybeTlsStream,
 };
 
-use super::in_words;
+use super::describe_io_error;
 use crate::{Socket, SocketEvent};
 
-/// For each of a name's addresses.
+/// The time allowed for each of the addresses that a name resolves to.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long a closing socket waits for the server to agree, and so to have read the last message.
-const LINGER: Duration = Duration::from_millis(500);
-/// How long dropping a socket waits for that, in case the program is about to exit.
-const FAREWELL: Duration = Duration::from_millis(20);
-/// The largest message: a keyframe of the largest scene, with room to spare.
+/// How long a closing socket waits for the server's close frame, which shows that the server has
+/// read the last message.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
+/// How long dropping a socket blocks for the close to finish, in case the program is about to exit.
+const DROP_TIMEOUT: Duration = Duration::from_millis(20);
+/// The largest message, which holds a keyframe of the largest scene with room to spare.
 const MAX_MESSAGE_BYTES: usize = 8 << 20;
-/// Bytes that may wait to be polled, counting each message as [`MESSAGE_OVERHEAD`] more.
+/// The most bytes that may wait to be polled, counting each message as [`MESSAGE_OVERHEAD`] more.
 const MAX_QUEUED_BYTES: usize = 16 << 20;
 const MESSAGE_OVERHEAD: usize = 256;
-/// Bytes that may wait to be sent: minutes of key edges.
+/// The most bytes that may wait to be sent, which is minutes of key edges.
 const MAX_UNSENT_BYTES: usize = 256 << 10;
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
@@ -42,7 +43,7 @@ type Stream = WebSocket<MaybeTlsStream<mio::net::TcpStream>>;
 
 /// The front end's side of a socket.
 pub(super) struct Handle {
-    /// None once closed.
+    /// The queue of outgoing messages. Dropping the sender tells the thread to close the socket.
     outbox: Option<Sender<String>>,
     waker: Option<Waker>,
     inbox: Receiver<(SocketEvent, Instant)>,
@@ -50,7 +51,7 @@ pub(super) struct Handle {
     is_open: bool,
 }
 
-/// The thread's side.
+/// The thread's side of a socket.
 struct Worker {
     poll: Poll,
     outbox: Receiver<String>,
@@ -70,27 +71,36 @@ pub(super) fn open(url: &str) -> Handle {
         thread::Builder::new().name("socket".into()).spawn(move || worker.run(&url))?;
         Ok(waker)
     };
-    let failed = |error| inbox.send((SocketEvent::Closed(in_words(&error)), Instant::now()));
-    let waker = start().map_err(failed).ok();
+    let waker = match start() {
+        Ok(waker) => Some(waker),
+        Err(error) => {
+            inbox.send((SocketEvent::Closed(describe_io_error(&error)), Instant::now())).ok();
+            None
+        }
+    };
     Handle { outbox: Some(to_server), waker, inbox: from_server, queued, is_open: false }
 }
 
 impl Handle {
     fn wake(&self) {
-        // If this fails the thread is gone, and has reported why.
-        self.waker.as_ref().map(Waker::wake);
+        // If waking fails, the thread is gone and has already reported why.
+        if let Some(waker) = &self.waker {
+            waker.wake().ok();
+        }
     }
 }
 
 impl Socket for Handle {
     fn send(&mut self, text: &str) {
-        self.outbox.as_ref().map(|outbox| outbox.send(text.into()));
+        if let Some(outbox) = &self.outbox {
+            outbox.send(text.into()).ok();
+        }
         self.wake();
     }
 
     fn poll(&mut self) -> Option<(SocketEvent, Seconds)> {
         let (event, at) = self.inbox.try_recv().ok()?;
-        self.queued.fetch_sub(weight(&event), Ordering::Relaxed);
+        self.queued.fetch_sub(queued_size(&event), Ordering::Relaxed);
         self.is_open = !matches!(event, SocketEvent::Closed(_));
         Some((event, at.elapsed().as_secs_f64()))
     }
@@ -100,7 +110,7 @@ impl Drop for Handle {
     fn drop(&mut self) {
         self.outbox = None;
         self.wake();
-        let deadline = Instant::now() + FAREWELL;
+        let deadline = Instant::now() + DROP_TIMEOUT;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             if !self.is_open || self.inbox.recv_timeout(left).is_err() {
                 break;
@@ -112,7 +122,7 @@ impl Drop for Handle {
 impl Worker {
     fn run(mut self, url: &str) {
         let ended = self.connect(url).and_then(|mut socket| self.relay(&mut socket));
-        let cause = ended.unwrap_or_else(explain);
+        let cause = ended.unwrap_or_else(describe_error);
         self.inbox.send((SocketEvent::Closed(cause), Instant::now())).ok();
     }
 
@@ -163,7 +173,7 @@ impl Worker {
                     Ok(text) => drop(unless_blocked(socket.send(Message::text(text)))?),
                     Err(TryRecvError::Empty) => break,
                     Err(TryRecvError::Disconnected) => {
-                        closing = Some(Instant::now() + LINGER);
+                        closing = Some(Instant::now() + CLOSE_TIMEOUT);
                         unless_blocked(socket.close(None))?;
                     }
                 }
@@ -190,12 +200,12 @@ impl Worker {
     }
 
     fn deliver(&self, event: SocketEvent) {
-        self.queued.fetch_add(weight(&event), Ordering::Relaxed);
-        // With no one to receive it, the outbox is gone too, and the socket is closing.
+        self.queued.fetch_add(queued_size(&event), Ordering::Relaxed);
+        // If the receiver is gone, so is the outbox, and the socket is already closing.
         self.inbox.send((event, Instant::now())).ok();
     }
 
-    /// Waits for the socket or the front end. Past the deadline, that is an error.
+    /// Waits for the socket or the front end. It fails once the deadline has passed.
     fn sleep(&mut self, deadline: Option<Instant>) -> io::Result<()> {
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         if left == Some(Duration::ZERO) {
@@ -208,7 +218,7 @@ impl Worker {
     }
 }
 
-fn weight(event: &SocketEvent) -> usize {
+fn queued_size(event: &SocketEvent) -> usize {
     match event {
         SocketEvent::Text(text) => text.len() + MESSAGE_OVERHEAD,
         SocketEvent::Binary(bytes) => bytes.len() + MESSAGE_OVERHEAD,
@@ -216,7 +226,8 @@ fn weight(event: &SocketEvent) -> usize {
     }
 }
 
-/// What would block has been buffered, or can be tried again when the socket is ready.
+/// Turns "would block" into `None`. The data has been buffered, or the call can be tried again when
+/// the socket is ready.
 fn unless_blocked<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     match result {
         Err(Error::Io(error)) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
@@ -224,9 +235,9 @@ fn unless_blocked<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     }
 }
 
-fn explain(error: Error) -> String {
+fn describe_error(error: Error) -> String {
     match error {
-        Error::Io(error) => in_words(&error),
+        Error::Io(error) => describe_io_error(&error),
         Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => {
             "the connection was cut".into()
         }

@@ -1,4 +1,4 @@
-//! Settings in a file.
+//! Stores the settings in a file.
 
 use std::{
     fs,
@@ -15,15 +15,16 @@ use crate::{Settings, Storage};
 pub struct FileStorage(pub PathBuf);
 
 impl FileStorage {
-    /// `labcade/settings.json` in the user's configuration folder, if there is one.
-    pub fn usual() -> Option<Self> {
+    /// Returns `labcade/settings.json` in the user's configuration folder, if there is such a
+    /// folder.
+    pub fn in_config_folder() -> Option<Self> {
         Some(Self(dirs::config_dir()?.join("labcade").join("settings.json")))
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
         let folder = self.0.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
-        // A slip in a file that was edited by hand must not cost the secrets in it.
+        // A file that does not parse is set aside, so that a typo in it does not lose its secrets.
         if self.0.is_file() && self.load().and_then(|old| Settings::from_json(&old)).is_none() {
             fs::rename(&self.0, self.0.with_extension("broken"))?;
         }
@@ -40,7 +41,8 @@ impl Storage for FileStorage {
     }
 
     fn save(&self, text: &str) {
-        // Lab machines often have a home folder that cannot be written.
+        // A failure is ignored, because lab machines often have a home folder that cannot be
+        // written.
         self.replace(text).ok();
     }
 }

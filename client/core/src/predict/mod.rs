@@ -1,12 +1,11 @@
-//! Shows a player's own move at once.
+//! Predicts a player's own movement, so that a key press shows at once.
 //!
 //! The predicted clock runs a round trip ahead of the scenes that arrive. An edge is stamped with
 //! that clock's next tick, gets to the server just before it, and waits for it there. So both ends
 //! apply the edge on the same tick, and agree unless something else interferes.
 
-mod guess;
+mod simulate;
 
-use guess::{Sent, guess, model_of};
 use labcade_shared::{
     Seat, Tick,
     message::{MAX_EARLY_TICKS, Timing},
@@ -14,107 +13,115 @@ use labcade_shared::{
     scene::{Entity, Phase, Scene},
     timeline::{Frame, Point, Seconds, Slew, Tween, in_ticks, is_cut, pan},
 };
+use simulate::{UnackedEdge, model_of, simulate};
 
-/// Ticks by which an edge aims to be early, for timers that are a little late.
+/// An edge aims to arrive this many ticks early, to allow for late timers.
 const MARGIN: f64 = 0.5;
-/// The most ticks to guess: half a second of round trip, and two heartbeats. Then it stands still.
-const MAX_GUESS: Tick = 60;
-/// The time in which a correction fades to about a third.
-const FADING: Seconds = 0.08;
-/// Pixels of error past which sliding looks worse than a jump.
+/// The most ticks to predict, which covers half a second of round trip and two heartbeats. After
+/// that the prediction stands still.
+const MAX_PREDICTED_TICKS: Tick = 60;
+/// A correction fades to about a third in this time.
+const CORRECTION_FADE: Seconds = 0.08;
+/// Past this many pixels of error, sliding looks worse than a jump.
 const MAX_SMOOTHED: f32 = 96.0;
-/// Edges that may await acknowledgement: far more than fingers make in a round trip.
-const MAX_SENT: usize = 256;
+/// The most edges that may await acknowledgement. This is far more than fingers make in a round
+/// trip.
+const MAX_UNACKED: usize = 256;
 
-/// What is known of the server's clock.
+/// The measurements that set the predicted clock.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lags {
-    /// From [`Timeline::least_lag`](labcade_shared::timeline::Timeline::least_lag).
+pub(crate) struct Latency {
+    /// The value of [`Timeline::least_lag`](labcade_shared::timeline::Timeline::least_lag).
     pub least: f64,
-    /// A round trip that few are longer than.
+    /// A round-trip time that few recent round trips have exceeded.
     pub round_trip: Seconds,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Predictor {
-    run: Option<Run>,
+    prediction: Option<Prediction>,
     last_seq: u32,
     pub corrections: u32,
     pub last_correction: f32,
 }
 
-/// An unbroken stretch of prediction.
+/// The state of one unbroken stretch of prediction.
 #[derive(Debug)]
-struct Run {
+struct Prediction {
     base: Scene,
-    sent: Vec<Sent>,
-    /// Our time in ticks, less the predicted tick.
+    unacked: Vec<UnackedEdge>,
+    /// The local time in ticks, minus the predicted tick.
     offset: f64,
     slew: Slew,
     drawn_at: Seconds,
-    /// For each own seat, how far from its guess it is still drawn.
+    /// For each local seat, how far from its predicted place the body is still drawn.
     errors: Vec<(Seat, Point)>,
     camera_error: Point,
 }
 
 impl Predictor {
     pub fn is_predicting(&self) -> bool {
-        self.run.is_some()
+        self.prediction.is_some()
     }
 
     pub fn stop(&mut self) {
-        self.run = None;
+        self.prediction = None;
     }
 
-    /// Notes an edge that is being sent now, and says when it is to apply.
+    /// Records an edge that is being sent now, and returns the timing to send with it.
     pub fn stamp(&mut self, seat: Seat, edge: &KeyEdge, now: Seconds) -> Timing {
-        let Some(run) = self.run.as_mut().filter(|run| run.sent.len() < MAX_SENT) else {
+        let Some(prediction) =
+            self.prediction.as_mut().filter(|prediction| prediction.unacked.len() < MAX_UNACKED)
+        else {
             return Timing::default();
         };
-        let earliest = run.sent.last().map_or(0, |last| last.tick);
-        let tick = run.tick_at(now).0.max(earliest);
+        let earliest = prediction.unacked.last().map_or(0, |last| last.tick);
+        let tick = prediction.tick_at(now).0.max(earliest);
         self.last_seq = self.last_seq.wrapping_add(1);
-        run.sent.push(Sent { seat, seq: self.last_seq, tick, edge: edge.clone() });
+        prediction.unacked.push(UnackedEdge { seat, seq: self.last_seq, tick, edge: edge.clone() });
         Timing { seq: Some(self.last_seq), tick: Some(tick) }
     }
 
-    /// Replaces what `seats` steer in a frame by a guess from the `newest` scene, if they can be
-    /// predicted.
+    /// Replaces the bodies of `seats` in a frame with their prediction from the `newest` scene, if
+    /// they can be predicted.
     pub fn apply(
         &mut self,
         frame: &mut Frame,
         newest: &Scene,
         seats: &[Seat],
-        lags: Lags,
+        latency: Latency,
         now: Seconds,
     ) {
         if newest.phase != Phase::Playing || !seats.iter().any(|&seat| body(newest, seat).is_some())
         {
             return self.stop();
         }
-        self.run.take_if(|run| run.base.match_id != newest.match_id || run.base.tick > newest.tick);
-        let run = self.run.get_or_insert_with(|| Run::new(newest, seats, now));
-        let goal = lags.least - in_ticks(lags.round_trip) - MARGIN;
-        run.offset = run.slew.towards(goal, in_ticks(now));
-        run.fade(now);
-        if run.base != *newest {
-            for size in run.rebase(newest, now) {
+        self.prediction.take_if(|prediction| {
+            prediction.base.match_id != newest.match_id || prediction.base.tick > newest.tick
+        });
+        let prediction = self.prediction.get_or_insert_with(|| Prediction::new(newest, seats, now));
+        let goal = latency.least - in_ticks(latency.round_trip) - MARGIN;
+        prediction.offset = prediction.slew.towards(goal, in_ticks(now));
+        prediction.fade(now);
+        if prediction.base != *newest {
+            for size in prediction.rebase(newest, now) {
                 self.corrections = self.corrections.saturating_add(1);
                 self.last_correction = size;
             }
         }
-        // A seat that was resumed from another program has acknowledged that program's numbers.
+        // If the seat was resumed from another program, its acks carry that program's numbers, so
+        // new numbers must start above them.
         let acks = seats.iter().filter_map(|&seat| newest.players.get(usize::from(seat))?.ack);
         self.last_seq = acks.map(|ack| ack.seq).fold(self.last_seq, u32::max);
-        run.draw(frame, now);
+        prediction.draw(frame, now);
     }
 }
 
-impl Run {
+impl Prediction {
     fn new(base: &Scene, seats: &[Seat], now: Seconds) -> Self {
         Self {
             base: base.clone(),
-            sent: Vec::new(),
+            unacked: Vec::new(),
             offset: 0.0,
             slew: Slew::default(),
             drawn_at: now,
@@ -123,7 +130,7 @@ impl Run {
         }
     }
 
-    /// The tick that is being approached, and how far it has come.
+    /// Returns the tick that the predicted clock is approaching, and the fraction of the way there.
     fn tick_at(&self, now: Seconds) -> (Tick, f64) {
         let clock = (in_ticks(now) - self.offset).max(self.base.tick.into());
         ((clock as Tick).saturating_add(1), clock.fract())
@@ -131,30 +138,30 @@ impl Run {
 
     fn fade(&mut self, now: Seconds) {
         let elapsed = now - std::mem::replace(&mut self.drawn_at, now);
-        let left = (-elapsed.max(0.0) / FADING).exp() as f32;
+        let left = (-elapsed.max(0.0) / CORRECTION_FADE).exp() as f32;
         let errors = self.errors.iter_mut().map(|(_, error)| error);
         for error in errors.chain([&mut self.camera_error]) {
             *error = Point::default().plus(*error, left);
         }
     }
 
-    /// Moves on to a newer scene, and gives the size of each correction that this makes.
+    /// Moves on to a newer scene, and returns the size of each correction that this causes.
     fn rebase(&mut self, newest: &Scene, now: Seconds) -> Vec<f32> {
         let old_base = std::mem::replace(&mut self.base, newest.clone());
         let (tick, _) = self.tick_at(now);
-        let comparable = !is_cut(&old_base, newest) && tick - old_base.tick <= MAX_GUESS;
-        let old = comparable.then(|| guess(&old_base, &self.sent, tick));
-        self.sent.retain(|sent| {
+        let comparable = !is_cut(&old_base, newest) && tick - old_base.tick <= MAX_PREDICTED_TICKS;
+        let old = comparable.then(|| simulate(&old_base, &self.unacked, tick));
+        self.unacked.retain(|sent| {
             let ack = newest.players.get(usize::from(sent.seat)).and_then(|player| player.ack);
-            let forgotten = sent.tick.saturating_add(MAX_EARLY_TICKS) < newest.tick;
-            ack.is_none_or(|ack| ack.seq < sent.seq) && !forgotten
+            let expired = sent.tick.saturating_add(MAX_EARLY_TICKS) < newest.tick;
+            ack.is_none_or(|ack| ack.seq < sent.seq) && !expired
         });
         let Some([_, old]) = old else {
             self.errors.iter_mut().for_each(|(_, error)| *error = Point::default());
             self.camera_error = Point::default();
             return Vec::new();
         };
-        let [_, new] = guess(newest, &self.sent, tick);
+        let [_, new] = simulate(newest, &self.unacked, tick);
 
         let mut sizes = Vec::new();
         for (seat, error) in &mut self.errors {
@@ -174,8 +181,8 @@ impl Run {
 
     fn draw(&self, frame: &mut Frame, now: Seconds) {
         let (tick, fraction) = self.tick_at(now);
-        let furthest = self.base.tick.saturating_add(MAX_GUESS);
-        let [before, after] = guess(&self.base, &self.sent, tick.min(furthest));
+        let furthest = self.base.tick.saturating_add(MAX_PREDICTED_TICKS);
+        let [before, after] = simulate(&self.base, &self.unacked, tick.min(furthest));
         let mut tween = Tween::default();
         tween.show(before, -1.0);
         tween.show(after, 0.0);
@@ -194,7 +201,8 @@ impl Run {
         if ahead.scene.stage.world_follows_prediction {
             *frame = Frame { events: std::mem::take(&mut frame.events), ..ahead };
         } else if !is_cut(&frame.scene, &ahead.scene) {
-            // What a body stands on must be drawn on the body's tick, or it would seem to float.
+            // A platform must be drawn on the same tick as the body that stands on it, or the body
+            // would seem to float.
             let lead = ahead.scene.tick.saturating_sub(frame.scene.tick);
             for (entity, place) in
                 ahead.entities().filter(|(it, _)| it.solid || error(it).is_some())
@@ -212,7 +220,7 @@ impl Run {
     }
 }
 
-/// The entity that a seat steers, if it can be predicted.
+/// Returns the entity that a seat steers, if it can be predicted.
 fn body(scene: &Scene, seat: Seat) -> Option<&Entity> {
     scene.entities.iter().find(|entity| entity.seat == Some(seat) && model_of(entity).is_some())
 }

@@ -1,18 +1,18 @@
-//! One place in one room, kept through any number of connections.
+//! Keeps a player's or spectator's place in one room, across any number of connections.
 
-mod link;
-mod pulse;
+mod connection_stats;
+mod delayed_socket;
 mod status;
 
+use connection_stats::ConnectionStats;
+use delayed_socket::DelayedSocket;
+pub(crate) use delayed_socket::Impairment;
 use labcade_shared::{
     codec::Decoder,
     message::{ClientMessage, ErrorCode, Join, MatchResult, ServerMessage, Watch, Welcome},
     scene::Scene,
     timeline::Seconds,
 };
-pub(crate) use link::Impairment;
-use link::Link;
-use pulse::Pulse;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 pub use status::Status;
@@ -20,83 +20,83 @@ pub(crate) use status::sentence;
 
 use crate::{Client, SocketEvent, settings::Secrets};
 
-/// The time for a socket to open and be welcomed. A server gives ten seconds too.
+/// The time allowed for a socket to open and be welcomed. A server allows ten seconds too.
 const WELCOME_TIMEOUT: Seconds = 10.0;
-/// The wait before the first new try. It doubles each time.
+/// The wait before the first reconnection. It doubles with each failure.
 const FIRST_BACKOFF: Seconds = 0.25;
 /// The longest wait, which is how long a restarted server or a moved room may go unnoticed.
 const MAX_BACKOFF: Seconds = 1.0;
-/// A connection that lasts this long was a good one, and the waits start again from the first.
-const STABLE: Seconds = 3.0;
-/// Often enough to notice silence soon, and to keep any proxy from closing an idle socket.
+/// After a connection that lasted this long, the wait goes back to [`FIRST_BACKOFF`].
+const STABLE_CONNECTION: Seconds = 3.0;
+/// This is often enough to notice silence soon, and to keep any proxy from closing an idle socket.
 const PING_INTERVAL: Seconds = 1.0;
-/// Prediction needs to know the jitter too.
-const EAGER_PING_INTERVAL: Seconds = 0.25;
+/// Pings are more frequent during prediction, which needs to know the jitter too.
+const FAST_PING_INTERVAL: Seconds = 0.25;
 
 /// What a session asks for when its socket opens.
 #[derive(Clone, Debug)]
-pub(crate) enum Goal {
-    /// A seat for the user, whose name and secrets are filled in.
+pub(crate) enum EntryRequest {
+    /// Asks for a seat for the user. The session fills in the user's name and secrets.
     Join(Join),
-    /// A seat in this room for someone else at the user's keyboard.
-    JoinAsGuest(String),
+    /// Asks for a seat in this room for a second player at the user's keyboard.
+    JoinAsSecondPlayer(String),
     Resume(String),
     Watch(String),
 }
 
-/// What a session passes on.
-pub(crate) enum Heard<'a> {
+/// What a session reports to its owner.
+pub(crate) enum SessionEvent<'a> {
     Welcome(&'a Welcome),
     Scene(&'a Scene),
-    /// The scenes since the last of these came off the network at this time.
+    /// The scenes since the last `Arrived` came off the network at this time.
     Arrived(Seconds),
     Notice(String),
     Result(MatchResult),
-    /// The connection is gone, and the server has let go of all keys.
+    /// The connection is gone, and the server has released all of this seat's keys.
     Lost,
 }
 
 enum State {
-    /// No socket until this time.
+    /// There is no socket, and the next attempt is at this time.
     Waiting(Seconds),
     /// A socket that was opened at this time has not been welcomed yet.
-    Knocking(Seconds),
-    /// Welcomed at this time.
-    In(Seconds),
+    Connecting(Seconds),
+    /// The server sent its welcome at this time.
+    Joined(Seconds),
     Ended(ErrorCode, String),
 }
 
 pub(crate) struct Session {
     client: Client,
-    goal: Goal,
+    entry: EntryRequest,
     state: State,
-    link: Option<Link>,
+    socket: Option<DelayedSocket>,
     decoder: Decoder,
     welcome: Option<Welcome>,
     failures: u32,
     /// Why the last connection ended.
-    trouble: Option<String>,
-    dice: Pcg32,
-    pub pulse: Pulse,
+    disconnect_reason: Option<String>,
+    rng: Pcg32,
+    pub stats: ConnectionStats,
     pub impairment: Impairment,
-    pub pings_eagerly: bool,
+    pub pings_often: bool,
 }
 
 impl Session {
-    pub fn new(client: &Client, goal: Goal, now: Seconds) -> Self {
+    pub fn new(client: &Client, entry: EntryRequest, now: Seconds) -> Self {
         let mut session = Self {
             client: client.clone(),
-            goal,
+            entry,
             state: State::Waiting(now),
-            link: None,
+            socket: None,
             decoder: Decoder::default(),
             welcome: None,
             failures: 0,
-            trouble: None,
-            dice: Pcg32::seed_from_u64(now.to_bits()),
-            pulse: Pulse::default(),
+            disconnect_reason: None,
+            rng: Pcg32::seed_from_u64(now.to_bits()),
+            stats: ConnectionStats::default(),
             impairment: Impairment::default(),
-            pings_eagerly: false,
+            pings_often: false,
         };
         session.connect(now);
         session
@@ -106,8 +106,8 @@ impl Session {
         self.welcome.as_ref()
     }
 
-    pub fn is_in(&self) -> bool {
-        matches!(self.state, State::In(_))
+    pub fn is_joined(&self) -> bool {
+        matches!(self.state, State::Joined(_))
     }
 
     pub fn refusal(&self) -> Option<ErrorCode> {
@@ -116,9 +116,9 @@ impl Session {
 
     pub fn status(&self) -> Status {
         let server = self.client.address();
-        match (&self.state, &self.trouble) {
-            (State::In(_), _) => Status::Live,
-            (State::Ended(_, words), _) => Status::Ended(words.clone()),
+        match (&self.state, &self.disconnect_reason) {
+            (State::Joined(_), _) => Status::Live,
+            (State::Ended(_, message), _) => Status::Ended(message.clone()),
             (_, None) => Status::Connecting(format!("Connecting to {server}...")),
             (_, Some(cause)) if self.welcome.is_none() => {
                 Status::Connecting(format!("Cannot reach {server}: {cause}. Trying again..."))
@@ -129,10 +129,10 @@ impl Session {
         }
     }
 
-    /// Sends a message if the session is in its room. Input is not kept for later: by then it
-    /// would do what the player no longer wants.
+    /// Sends a message if the session is in its room. Input is not queued during an outage, because
+    /// by the time it was sent the player would not want it.
     pub fn send(&mut self, message: &ClientMessage, now: Seconds) {
-        if self.is_in() {
+        if self.is_joined() {
             self.transmit(message, now);
         }
     }
@@ -140,75 +140,76 @@ impl Session {
     /// Gives up the seat for good.
     pub fn leave(&mut self, now: Seconds) {
         self.send(&ClientMessage::Leave, now);
-        if let Some(mut link) = self.link.take() {
-            link.flush(Seconds::INFINITY);
+        if let Some(mut socket) = self.socket.take() {
+            socket.flush(Seconds::INFINITY);
         }
         self.state = State::Ended(ErrorCode::Unknown, "You left the room.".into());
     }
 
-    pub fn update(&mut self, now: Seconds, on: &mut impl FnMut(Heard<'_>)) {
+    pub fn update(&mut self, now: Seconds, emit: &mut impl FnMut(SessionEvent<'_>)) {
         let impairment = self.impairment;
-        while let Some((at, event)) = self.link.as_mut().and_then(|it| it.poll(impairment, now)) {
-            if let Err(cause) = self.handle(event, at, now, on) {
-                self.lose(cause, now, on);
+        while let Some((at, event)) = self.socket.as_mut().and_then(|it| it.poll(impairment, now)) {
+            if let Err(cause) = self.handle(event, at, now, emit) {
+                self.disconnect(cause, now, emit);
             }
         }
-        if let Some(link) = &mut self.link {
-            link.flush(now);
+        if let Some(socket) = &mut self.socket {
+            socket.flush(now);
         }
         match self.state {
             State::Waiting(until) if now >= until => self.connect(now),
-            State::Knocking(since) if now - since > WELCOME_TIMEOUT => {
-                self.lose("the server does not answer".into(), now, on);
+            State::Connecting(since) if now - since > WELCOME_TIMEOUT => {
+                self.disconnect("the server does not answer".into(), now, emit);
             }
-            State::In(_) if self.pulse.is_silent(now) => {
-                self.lose("the server has gone silent".into(), now, on);
+            State::Joined(_) if self.stats.is_silent(now) => {
+                self.disconnect("the server has gone silent".into(), now, emit);
             }
-            State::In(_) => self.ping(now),
+            State::Joined(_) => self.ping(now),
             _ => {}
         }
     }
 
     fn connect(&mut self, now: Seconds) {
-        self.link = Some(Link::new(self.client.open_socket(), self.dice.random()));
+        self.socket = Some(DelayedSocket::new(self.client.open_socket(), self.rng.random()));
         self.decoder = Decoder::default();
-        self.pulse = Pulse::default();
-        self.state = State::Knocking(now);
+        self.stats = ConnectionStats::default();
+        self.state = State::Connecting(now);
     }
 
-    fn lose(&mut self, cause: String, now: Seconds, on: &mut impl FnMut(Heard<'_>)) {
-        if matches!(self.state, State::In(since) if now - since > STABLE) {
+    fn disconnect(&mut self, cause: String, now: Seconds, emit: &mut impl FnMut(SessionEvent<'_>)) {
+        if matches!(self.state, State::Joined(since) if now - since > STABLE_CONNECTION) {
             self.failures = 0;
         }
         let backoff = (FIRST_BACKOFF * f64::from(1 << self.failures.min(8))).min(MAX_BACKOFF);
         self.failures = self.failures.saturating_add(1);
-        // A whole class loses a server at once, and should not come back at once.
-        self.state = State::Waiting(now + backoff * self.dice.random_range(0.5..1.0));
-        self.link = None;
-        self.trouble = Some(cause.trim_end_matches('.').into());
-        on(Heard::Lost);
+        // A whole class loses a server at the same moment, so a random wait spreads out the
+        // reconnections.
+        self.state = State::Waiting(now + backoff * self.rng.random_range(0.5..1.0));
+        self.socket = None;
+        self.disconnect_reason = Some(cause.trim_end_matches('.').into());
+        emit(SessionEvent::Lost);
     }
 
     fn transmit(&mut self, message: &ClientMessage, now: Seconds) {
-        if let Some(link) = &mut self.link {
-            link.send(message, self.impairment, now);
+        if let Some(socket) = &mut self.socket {
+            socket.send(message, self.impairment, now);
         }
     }
 
     fn ping(&mut self, now: Seconds) {
-        let interval = if self.pings_eagerly { EAGER_PING_INTERVAL } else { PING_INTERVAL };
-        if let Some(id) = self.pulse.ping(interval, now) {
+        let interval = if self.pings_often { FAST_PING_INTERVAL } else { PING_INTERVAL };
+        if let Some(id) = self.stats.ping(interval, now) {
             self.transmit(&ClientMessage::Ping { id: id.into() }, now);
         }
     }
 
-    /// An error is the cause for which to drop the connection and try again.
+    /// Handles one socket event. An error is the reason to drop the connection and try again.
     fn handle(
         &mut self,
         event: SocketEvent,
         at: Seconds,
         now: Seconds,
-        on: &mut impl FnMut(Heard<'_>),
+        emit: &mut impl FnMut(SessionEvent<'_>),
     ) -> Result<(), String> {
         match event {
             SocketEvent::Opened => {
@@ -217,21 +218,23 @@ impl Session {
                 self.transmit(&self.request(), now);
             }
             SocketEvent::Binary(bytes) => {
-                self.pulse.heard(bytes.len(), at);
-                let decoded = self.decoder.decode(&bytes, |scene| on(Heard::Scene(scene)));
+                self.stats.record_received(bytes.len(), at);
+                let decoded = self.decoder.decode(&bytes, |scene| emit(SessionEvent::Scene(scene)));
                 decoded.map_err(|error| error.to_string())?;
-                on(Heard::Arrived(at));
+                emit(SessionEvent::Arrived(at));
             }
             SocketEvent::Text(text) => {
-                self.pulse.heard(text.len(), at);
+                self.stats.record_received(text.len(), at);
                 match serde_json::from_str(&text).unwrap_or(ServerMessage::Unknown) {
                     ServerMessage::Welcome(welcome) => {
-                        on(Heard::Welcome(self.enter(*welcome, now)))
+                        emit(SessionEvent::Welcome(self.handle_welcome(*welcome, now)))
                     }
-                    ServerMessage::Result(result) => on(Heard::Result(result)),
-                    ServerMessage::Notice { text } => on(Heard::Notice(text)),
-                    ServerMessage::Pong { id, .. } => self.pulse.pong(id.as_u64().unwrap_or(0), at),
-                    ServerMessage::Error { code, message } => self.refused(code, message, on)?,
+                    ServerMessage::Result(result) => emit(SessionEvent::Result(result)),
+                    ServerMessage::Notice { text } => emit(SessionEvent::Notice(text)),
+                    ServerMessage::Pong { id, .. } => self.stats.pong(id.as_u64().unwrap_or(0), at),
+                    ServerMessage::Error { code, message } => {
+                        self.handle_error(code, message, emit)?
+                    }
                     ServerMessage::Unknown => {}
                 }
             }
@@ -242,57 +245,59 @@ impl Session {
 
     fn request(&self) -> ClientMessage {
         let Secrets { player, lab_code: code, .. } = self.client.secrets();
-        match self.goal.clone() {
-            Goal::Join(join) => {
+        match self.entry.clone() {
+            EntryRequest::Join(join) => {
                 let name = Some(self.client.name()).filter(|name| !name.is_empty());
                 ClientMessage::Join(Join { name, code, player, ..join })
             }
-            Goal::JoinAsGuest(room) => {
+            EntryRequest::JoinAsSecondPlayer(room) => {
                 let name = Some("Player 2".into());
                 ClientMessage::Join(Join { room: Some(room), name, code, ..Join::default() })
             }
-            Goal::Resume(token) => ClientMessage::Resume { token },
-            Goal::Watch(room) => ClientMessage::Watch(Watch { room, every: None, code, player }),
+            EntryRequest::Resume(token) => ClientMessage::Resume { token },
+            EntryRequest::Watch(room) => {
+                ClientMessage::Watch(Watch { room, every: None, code, player })
+            }
         }
     }
 
-    fn enter(&mut self, welcome: Welcome, now: Seconds) -> &Welcome {
-        if let (Goal::Join(_), Some(secret)) = (&self.goal, &welcome.player) {
+    fn handle_welcome(&mut self, welcome: Welcome, now: Seconds) -> &Welcome {
+        if let (EntryRequest::Join(_), Some(secret)) = (&self.entry, &welcome.player) {
             self.client.set_player(secret);
         }
         match (&welcome.token, welcome.seat) {
-            (Some(token), _) => self.goal = Goal::Resume(token.clone()),
-            (None, None) => self.goal = Goal::Watch(welcome.room.clone()),
+            (Some(token), _) => self.entry = EntryRequest::Resume(token.clone()),
+            (None, None) => self.entry = EntryRequest::Watch(welcome.room.clone()),
             (None, Some(_)) => {}
         }
-        self.state = State::In(now);
+        self.state = State::Joined(now);
         self.welcome.insert(welcome)
     }
 
-    fn refused(
+    fn handle_error(
         &mut self,
         code: ErrorCode,
         message: String,
-        on: &mut impl FnMut(Heard<'_>),
+        emit: &mut impl FnMut(SessionEvent<'_>),
     ) -> Result<(), String> {
-        let was_in = self.welcome.is_some();
-        let has_a_place = was_in || matches!(self.goal, Goal::Resume(_));
-        let words = match code {
+        let has_joined = self.welcome.is_some();
+        let has_a_place = has_joined || matches!(self.entry, EntryRequest::Resume(_));
+        let message = match code {
             ErrorCode::ServerFull if has_a_place => return Err(message),
-            ErrorCode::TooFast if !self.is_in() => return Err(message),
-            ErrorCode::BadToken if was_in => {
+            ErrorCode::TooFast if !self.is_joined() => return Err(message),
+            ErrorCode::BadToken if has_joined => {
                 "The match is gone, or your seat was not held any longer.".into()
             }
             ErrorCode::Kicked | ErrorCode::BadVersion | ErrorCode::NoSuchRoom => sentence(&message),
-            _ if self.is_in() => {
-                on(Heard::Notice(sentence(&message)));
+            _ if self.is_joined() => {
+                emit(SessionEvent::Notice(sentence(&message)));
                 return Ok(());
             }
             _ => sentence(&message),
         };
-        self.state = State::Ended(code, words);
-        self.link = None;
-        on(Heard::Lost);
+        self.state = State::Ended(code, message);
+        self.socket = None;
+        emit(SessionEvent::Lost);
         Ok(())
     }
 }

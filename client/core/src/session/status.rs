@@ -1,29 +1,31 @@
-//! How a connection stands, in words for its user.
+//! Describes the state of a connection to its user.
 
-/// How a [`Viewer`](crate::Viewer) stands with its server.
+/// The state of a [`Viewer`](crate::Viewer)'s connection, with a message for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// It has yet to get in, and keeps trying.
+    /// The viewer has not got in yet, and keeps trying.
     Connecting(String),
-    /// All is well.
+    /// The viewer is connected, or is playing a replay.
     Live,
-    /// It was in, lost the connection, and keeps trying.
+    /// The viewer lost its connection, and keeps trying.
     Reconnecting(String),
-    /// It has stopped trying, for this reason.
+    /// The viewer has stopped trying.
     Ended(String),
 }
 
 impl Status {
-    /// What to tell the user, unless all is well.
-    pub fn words(&self) -> Option<&str> {
+    /// Returns the message for the user, or `None` if all is well.
+    pub fn message(&self) -> Option<&str> {
         match self {
             Self::Live => None,
-            Self::Connecting(words) | Self::Reconnecting(words) | Self::Ended(words) => Some(words),
+            Self::Connecting(message) | Self::Reconnecting(message) | Self::Ended(message) => {
+                Some(message)
+            }
         }
     }
 }
 
-/// A server's message, begun with a capital and ended with a stop.
+/// Turns a server's message into a sentence, with a capital letter and a full stop.
 pub(crate) fn sentence(text: &str) -> String {
     let mut letters = text.trim().chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);

@@ -1,69 +1,74 @@
-//! One match on the screen, whether played, watched or replayed.
+//! Shows one match, whether it is played, watched or replayed.
+//!
+//! [`Viewer`] is what a front end talks to. It hands the work to a `LiveMatch` for the present, a
+//! `Playback` for a replay or a rewind, a `RoomSwitcher` for going to other matches, and a
+//! `FighterUpload` for a match that needs a fighter first.
 
-mod live;
-mod names;
-mod panel;
-mod play;
-mod roam;
-mod start;
-mod watch;
+mod fighter_upload;
+mod hide_names;
+mod live_match;
+mod net_panel;
+mod room_switch;
 
+use fighter_upload::{FighterUpload, UploadError};
 use labcade_shared::{
     Name, Seat,
-    message::{Controls, ErrorCode, MatchResult, PERSONAL_CODE, Welcome},
+    message::{
+        ClientMessage, Controls, ErrorCode, Join, MAX_COMMAND_CHARS, MatchResult, PAUSE_KEY,
+        PERSONAL_CODE, RESTART_KEY, Timing, Welcome,
+    },
     timeline::{CameraSmoother, Frame, Seconds},
 };
-use live::Live;
-pub use panel::{NetStats, NetSwitches};
-use roam::Roaming;
-use start::Upload;
-pub use watch::{Control, Scrubber};
+use live_match::LiveMatch;
+pub use net_panel::{NetStats, NetSwitches};
+use room_switch::{RoomSwitcher, Showing, Switch};
 
-use crate::{Client, Status, Target, http::escape, pictures::Pictures, playback::Playback};
+use crate::{
+    Client, Control, NewMatch, Scrubber, Status, Target, http::escape, pictures::PictureDownloads,
+    playback::Playback, session::EntryRequest,
+};
 
-/// A notice stays this long, and a little more for each character.
+/// A notice stays for this long, and a little longer for each character.
 const NOTICE_TIME: Seconds = 6.0;
 const NOTICE_TIME_PER_CHAR: Seconds = 0.06;
 
-/// One match on the screen. Feed it input, call [`Viewer::update`], and draw [`Viewer::frame`].
+/// One match on the screen. Pass it input, call [`Viewer::update`], and draw [`Viewer::frame`].
+///
+/// A player's input is sent at once, without waiting for an update. A spectator's is ignored.
 pub struct Viewer {
     client: Client,
     now: Seconds,
-    upload: Option<Upload>,
-    live: Option<Live>,
-    /// A replay, or beside `live` a rewind.
+    upload: Option<FighterUpload>,
+    upload_error: Option<UploadError>,
+    live: Option<LiveMatch>,
+    /// The replay that is playing. If there is also a live match, this is a rewind of that match.
     playback: Option<Playback>,
-    /// A control that needs the replay's marks, until they come.
-    put_off: Option<Control>,
-    roaming: Roaming,
-    /// Why there is nothing to show, apart from what `live` and `playback` have to say.
-    failure: Option<(Option<ErrorCode>, String)>,
+    switcher: RoomSwitcher,
     camera: Seat,
     smoother: CameraSmoother,
     frame: Option<Frame>,
-    pictures: Pictures,
-    /// Its text, and when it goes.
+    pictures: PictureDownloads,
+    /// The notice's text, and when it disappears.
     notice: Option<(String, Seconds)>,
     switches: NetSwitches,
     hides_names: bool,
 }
 
 impl Viewer {
-    /// Starts to connect or to load.
+    /// Starts to connect to the target, or to load it.
     pub fn new(client: &Client, target: Target, now: Seconds) -> Self {
         let mut viewer = Self {
             client: client.clone(),
             now,
             upload: None,
+            upload_error: None,
             live: None,
             playback: None,
-            put_off: None,
-            roaming: Roaming::default(),
-            failure: None,
+            switcher: RoomSwitcher::default(),
             camera: 0,
             smoother: CameraSmoother::default(),
             frame: None,
-            pictures: Pictures::default(),
+            pictures: PictureDownloads::default(),
             notice: None,
             switches: NetSwitches::default(),
             hides_names: false,
@@ -72,25 +77,24 @@ impl Viewer {
         viewer
     }
 
-    /// Takes in what has arrived, and works out the frame for `now`.
+    /// Handles what has arrived, and works out the frame for `now`.
     pub fn update(&mut self, now: Seconds) {
         let elapsed = now - std::mem::replace(&mut self.now, now);
         self.notice.take_if(|(_, until)| now > *until);
-        self.finish_upload(now);
-        self.roam(now);
-        if let Some(text) = self.live.as_mut().and_then(|live| live.listen(self.switches, now)) {
+        self.update_upload(now);
+        self.update_switcher(now);
+        if let Some(text) = self.live.as_mut().and_then(|live| live.poll(self.switches, now)) {
             self.announce(text);
         }
         self.camera = self.seat().unwrap_or(self.camera);
-
         // The present is followed during a rewind too, so that returning to it takes no time.
         let present = self.live.as_mut().and_then(|it| it.frame(self.camera, self.switches, now));
-        let past = self.play_back(now);
+        let past = self.update_playback(now);
         let speed = self.playback.as_ref().map_or(1.0, |playback| playback.speed().max(1.0));
         if let Some(mut frame) = if self.playback.is_some() { past } else { present } {
             self.smoother.apply(&mut frame, elapsed * f64::from(speed));
             if self.hides_names {
-                names::hide(&mut frame.scene);
+                hide_names::hide(&mut frame.scene);
             }
             self.frame = Some(frame);
         } else if let Some(frame) = &mut self.frame {
@@ -98,92 +102,93 @@ impl Viewer {
         }
     }
 
-    /// What to draw. While the connection is lost it stands still.
+    /// Returns the frame to draw. It stands still while the connection is lost.
     pub fn frame(&self) -> Option<&Frame> {
         self.frame.as_ref()
     }
 
-    /// How things stand with the server.
+    /// Returns the state of the connection, or of the replay's loading.
     pub fn status(&self) -> Status {
         let status = match (&self.live, &self.playback) {
             (Some(live), _) => live.status(),
             (None, Some(playback)) => match playback.failure() {
-                Some(words) => Status::Ended(words.into()),
+                Some(message) => Status::Ended(message.into()),
                 None if playback.replay().is_some() => Status::Live,
                 None => Status::Connecting("Loading the replay...".into()),
             },
             _ if self.upload.is_some() => Status::Connecting("Sending in your fighter...".into()),
-            _ => Status::Ended(match &self.failure {
-                Some((_, words)) => words.clone(),
+            _ => Status::Ended(match &self.upload_error {
+                Some(error) => error.message.clone(),
                 None => "There is no match to show.".into(),
             }),
         };
         match status {
-            Status::Ended(_) => self.roaming.status().unwrap_or(status),
+            Status::Ended(_) => self.switcher.status().unwrap_or(status),
             _ => status,
         }
     }
 
-    /// The server's code for why it has [`Status::Ended`].
+    /// Returns the server's error code, if that is why the status is [`Status::Ended`].
     pub fn refusal(&self) -> Option<ErrorCode> {
-        let failure = self.failure.as_ref().and_then(|(code, _)| *code);
-        failure.or_else(|| self.live.as_ref()?.session().refusal())
+        let upload_code = self.upload_error.as_ref().and_then(|error| error.code);
+        upload_code.or_else(|| self.live.as_ref()?.session().refusal())
     }
 
-    /// Whether it was refused for want of a personal code, rather than the lab code.
+    /// Returns whether the server refused because it wants a personal code, not the lab code.
     pub fn needs_personal_code(&self) -> bool {
         self.refusal() == Some(ErrorCode::BadCode)
-            && self.status().words().is_some_and(|words| words.contains(PERSONAL_CODE))
+            && self.status().message().is_some_and(|message| message.contains(PERSONAL_CODE))
     }
 
-    /// The room's last welcome; none in a replay.
+    /// Returns the room's last welcome. A replay has none.
     pub fn welcome(&self) -> Option<&Welcome> {
         self.live.as_ref()?.welcome()
     }
 
-    /// How the game is played.
+    /// Returns the game's bindings, rules and legend.
     pub fn controls(&self) -> Option<&Controls> {
         let recorded = || Some(&self.playback.as_ref()?.replay()?.header().controls);
         self.welcome().map(|welcome| &welcome.controls).or_else(recorded)
     }
 
-    /// The user's seat; none for a spectator.
+    /// Returns the user's seat, or `None` for a spectator.
     pub fn seat(&self) -> Option<Seat> {
         self.live.as_ref()?.seat()
     }
 
-    /// Whether two players share this keyboard.
+    /// Returns whether two players share this keyboard.
     pub fn shares_keyboard(&self) -> bool {
         self.live.as_ref().is_some_and(|live| live.shares_keyboard)
     }
 
-    /// An announcement or a passing error, for as long as it takes to read.
+    /// Returns the latest announcement or minor error, for as long as it takes to read.
     pub fn notice(&self) -> Option<&str> {
         self.notice.as_ref().map(|(text, _)| text.as_str())
     }
 
-    /// How the match on screen ended, once the server has stored that.
+    /// Returns how the match on screen ended, once the server has stored the result.
     pub fn result(&self) -> Option<&MatchResult> {
         let scene = &self.frame.as_ref()?.scene;
         let result = self.live.as_ref()?.result.as_ref();
         result.filter(|result| scene.match_id == result.r#match && scene.phase.is_over())
     }
 
-    /// A link to share: to take a free seat, to watch this room, or to this moment of the replay.
+    /// Returns a link to share. It takes a free seat if there is one, or else watches this room. In
+    /// a replay it goes to this moment.
     pub fn link(&self) -> Option<String> {
         let route = if let Some(playback) = &self.playback {
             format!("replay/{}#t={}", escape(playback.id()?), playback.position())
         } else {
             let room = escape(&self.welcome()?.room);
-            let players = self.frame.iter().flat_map(|frame| &frame.scene.players);
-            let has_room = players.into_iter().any(|player| player.name.is_empty());
-            if has_room { format!("play?room={room}") } else { format!("watch/{room}") }
+            let mut players = self.frame.iter().flat_map(|frame| &frame.scene.players);
+            let has_free_seat = players.any(|player| player.name.is_empty());
+            if has_free_seat { format!("play?room={room}") } else { format!("watch/{room}") }
         };
         Some(self.client.address().http(&route))
     }
 
-    /// Asks for the pack's pictures that the frame names, and hands over each one's hash and bytes
-    /// once. A front end that draws no pictures never calls it.
+    /// Requests the pack's pictures that the frame names, and returns each one's hash and bytes
+    /// once. A front end that draws no pictures never calls this.
     pub fn take_pictures(&mut self) -> Vec<(Name, Vec<u8>)> {
         let Some(frame) = &self.frame else { return Vec::new() };
         let playback = self.playback.as_ref();
@@ -191,24 +196,244 @@ impl Viewer {
         self.pictures.take(&frame.scene, playback.and_then(Playback::replay), server, self.now)
     }
 
-    /// How the network is doing.
+    /// Returns the network panel's figures.
     pub fn net_stats(&self) -> NetStats {
-        self.live.as_ref().map(Live::stats).unwrap_or_default()
+        self.live.as_ref().map(LiveMatch::stats).unwrap_or_default()
     }
 
-    /// The network panel's switches.
+    /// Returns the network panel's switches.
     pub fn net_switches(&self) -> NetSwitches {
         self.switches
     }
 
-    /// Sets them.
+    /// Sets the network panel's switches.
     pub fn set_net_switches(&mut self, switches: NetSwitches) {
         self.switches = switches;
     }
 
-    /// Whether frames call the players `Player 1` and so on, as on a wall in a public place.
+    /// Sets whether frames call the players `Player 1` and so on, as on a wall in a public place.
     pub fn hide_names(&mut self, hide: bool) {
         self.hides_names = hide;
+    }
+
+    /// Reports that a button went down or up. Returns true if the button is bound to a key.
+    /// Buttons are named as in [`Controls::bindings`].
+    pub fn button(&mut self, button: &str, down: bool, now: Seconds) -> bool {
+        self.live.as_mut().is_some_and(|live| live.button(button, down, now))
+    }
+
+    /// Reports that one of the game's keys went down or up with no button, as on touch controls.
+    pub fn key(&mut self, key: &str, down: bool, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.key(key, down, now);
+        }
+    }
+
+    /// Releases every key. Call it when the window loses focus.
+    pub fn release_all(&mut self, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.release_all(now);
+        }
+    }
+
+    /// Sends a typed line, cut to the length that a server accepts.
+    pub fn command(&mut self, text: &str, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            let text = text.chars().take(MAX_COMMAND_CHARS).collect();
+            live.send(&ClientMessage::Command { text, timing: Timing::default() }, now);
+        }
+    }
+
+    /// Reports that the pointer's button went down or up, at a place in world pixels.
+    pub fn pointer(&mut self, x: i32, y: i32, down: bool, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.send(&ClientMessage::Pointer { x, y, down, timing: Timing::default() }, now);
+        }
+    }
+
+    /// Pauses or resumes a one-seat match.
+    pub fn toggle_pause(&mut self, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.tap(PAUSE_KEY, now);
+        }
+    }
+
+    /// Asks for a new match after the end, for everyone at this keyboard.
+    pub fn restart(&mut self, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.tap_for_all(RESTART_KEY, now);
+        }
+    }
+
+    /// Gives up the seat. Dropping the viewer without calling this keeps the seat for resuming.
+    pub fn leave(&mut self) {
+        if let Some(live) = &mut self.live {
+            live.leave(self.now);
+        }
+    }
+
+    /// Does what a spectator asks. It does nothing if the user has a seat.
+    pub fn control(&mut self, control: Control, now: Seconds) {
+        if self.seat().is_some() {
+            return;
+        }
+        let seats = self.frame.as_ref().map_or(1, |frame| frame.scene.players.len().max(1));
+        match control {
+            Control::NextMatch => self.step_match(1),
+            Control::PreviousMatch => self.step_match(-1),
+            Control::NextCamera => self.camera = ((usize::from(self.camera) + 1) % seats) as Seat,
+            Control::Camera(seat) if usize::from(seat) < seats => self.camera = seat,
+            Control::Camera(_) => {}
+            Control::Live if self.live.is_some() => self.playback = None,
+            Control::Live => {}
+            // Nothing lies ahead of the present.
+            Control::Faster | Control::NextMark | Control::Skip(0..) if self.playback.is_none() => {
+            }
+            _ => self.control_playback(control, now),
+        }
+    }
+
+    /// Returns where the spectator is in the match, or `None` for a player or before any frame.
+    pub fn scrubber(&self) -> Option<Scrubber> {
+        let tick = self.frame.as_ref().filter(|_| self.seat().is_none())?.scene.tick;
+        let playback = self.playback.as_ref();
+        Some(Scrubber {
+            tick: playback.map_or(tick, Playback::position),
+            ticks: playback.map_or(tick, Playback::length),
+            paused: playback.is_some_and(Playback::is_paused),
+            speed: playback.map_or(1.0, Playback::speed),
+            live: playback.is_none(),
+            running: self.live.is_some(),
+            marks: playback.into_iter().flat_map(Playback::marks).copied().collect(),
+        })
+    }
+
+    /// Follows a player from match to match, or with no name stays in this match. A part of the
+    /// name is enough, in any letter case. It does nothing if the user has a seat.
+    pub fn follow(&mut self, name: Option<&str>, now: Seconds) {
+        if self.seat().is_none() {
+            self.switcher.follow(name, now);
+        }
+    }
+
+    /// Returns the name of the player who is being followed.
+    pub fn following(&self) -> Option<&str> {
+        self.switcher.following()
+    }
+
+    /// Drops the current match, and starts on a target.
+    fn show(&mut self, target: Target, now: Seconds) {
+        (self.live, self.playback, self.frame) = (None, None, None);
+        (self.upload_error, self.camera) = (None, 0);
+        let client = &self.client;
+        let live = |entry| Some(LiveMatch::new(client, entry, now));
+        let room_code = |typed: String| typed.trim().to_uppercase();
+        match target {
+            Target::Play(mut new) => match new.fighter.take() {
+                Some(fighter) => self.upload = Some(FighterUpload::start(client, fighter, new)),
+                None => self.open_room(new, now),
+            },
+            Target::Join { room } => {
+                let join = Join { room: Some(room_code(room)), ..Join::default() };
+                self.live = live(EntryRequest::Join(join));
+            }
+            Target::Resume { token } => self.live = live(EntryRequest::Resume(token)),
+            Target::Watch { room } => self.live = live(EntryRequest::Watch(room_code(room))),
+            Target::Follow { name } => self.follow(Some(&name), now),
+            Target::Replay { id, tick } => {
+                self.playback = Some(Playback::from_server(client, &id, tick, now));
+            }
+            Target::ReplayFile(bytes) => self.playback = Some(Playback::from_file(bytes, now)),
+        }
+    }
+
+    fn open_room(&mut self, new: NewMatch, now: Seconds) {
+        let NewMatch { game, pack, options, seats, seed, shared_keyboard, .. } = new;
+        let seats = seats.or(shared_keyboard.then_some(2));
+        let join = Join { game: Some(game), pack, options, seats, seed, ..Join::default() };
+        let live = self.live.insert(LiveMatch::new(&self.client, EntryRequest::Join(join), now));
+        live.shares_keyboard = shared_keyboard;
+    }
+
+    fn update_upload(&mut self, now: Seconds) {
+        let Some(mut upload) = self.upload.take() else { return };
+        match upload.poll() {
+            Ok(None) => self.upload = Some(upload),
+            Ok(Some(new)) => self.open_room(new, now),
+            Err(error) => self.upload_error = Some(error),
+        }
+    }
+
+    fn step_match(&mut self, step: isize) {
+        match (&self.live, &self.playback) {
+            // A replay from a file is in no list.
+            (None, Some(playback)) if playback.id().is_none() => {
+                self.switcher = RoomSwitcher::default();
+            }
+            (None, Some(_)) => self.switcher.step_replays(&self.client, step),
+            _ => self.switcher.step_rooms(&self.client, step),
+        }
+    }
+
+    fn update_switcher(&mut self, now: Seconds) {
+        let live = self.live.as_ref();
+        let showing = Showing {
+            room: live.and_then(LiveMatch::welcome).map(|welcome| welcome.room.as_str()),
+            replay: self.playback.as_ref().and_then(Playback::id),
+            is_live: self.status() == Status::Live,
+            is_busy: live.is_some_and(|live| {
+                self.playback.is_some() || matches!(live.status(), Status::Connecting(_))
+            }),
+            is_refused: self.refusal().is_some(),
+        };
+        match self.switcher.update(&self.client, &showing, now) {
+            Some(Switch::Show(target)) => self.show(target, now),
+            Some(Switch::Announce(text)) => self.announce(text),
+            None => {}
+        }
+        if let Some(frame) = &self.frame
+            && let Some(seat) = self.switcher.take_followed_seat(&frame.scene)
+        {
+            self.camera = seat;
+        }
+    }
+
+    /// Passes a control to the playback. In a live match, it first starts a rewind.
+    fn control_playback(&mut self, control: Control, now: Seconds) {
+        if let (None, Some(Frame { scene, .. })) = (&self.playback, &self.frame) {
+            let mut rewind = Playback::from_server(&self.client, &scene.match_id, scene.tick, now);
+            rewind.extend_to(scene.tick);
+            self.playback = Some(rewind);
+        }
+        let Some(playback) = &mut self.playback else { return };
+        if control == Control::TogglePause && self.live.is_none() {
+            playback.restart_if_finished();
+        }
+        playback.control(control);
+    }
+
+    /// Advances a replay or a rewind, and ends a rewind that has caught up or failed.
+    fn update_playback(&mut self, now: Seconds) -> Option<Frame> {
+        let playback = self.playback.as_mut()?;
+        if let Some(present) = self.live.as_ref().and_then(|live| live.timeline.newest())
+            && playback.id() == Some(&present.match_id)
+        {
+            playback.extend_to(present.tick);
+        }
+        let frame = playback.frame(now, self.camera);
+        if let Some(control) = playback.take_deferred() {
+            playback.control(control);
+            return None;
+        }
+        if self.live.is_none() {
+            playback.pause_at_end();
+        } else if let Some(failure) = playback.failure().map(String::from) {
+            self.playback = None;
+            self.announce(failure);
+        } else if playback.has_caught_up() {
+            self.playback = None;
+        }
+        frame
     }
 
     fn announce(&mut self, text: String) {

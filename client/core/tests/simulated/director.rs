@@ -1,4 +1,4 @@
-//! The wall's director.
+//! Tests the wall's director.
 
 use labcade_client_core::{Director, Frame, stakes};
 use labcade_shared::scene::{Event, Phase, Scene};
@@ -9,8 +9,8 @@ fn with(name: &'static str, value: i32) -> Frame {
     Frame::exact(scene, 0)
 }
 
-/// The featured room after each of some seconds, of rooms `A` and `B`.
-fn direct(seconds: u32, frames: impl Fn(u32) -> [Frame; 2]) -> String {
+/// Returns which of the rooms `A` and `B` is featured after each second.
+fn featured_rooms(seconds: u32, frames: impl Fn(u32) -> [Frame; 2]) -> String {
     let mut director = Director::default();
     let each = (0..seconds).map(|second| {
         for (room, frame) in ["A", "B"].into_iter().zip(frames(second)) {
@@ -31,7 +31,7 @@ fn stakes_rise_as_lives_and_time_run_out() {
 #[test]
 fn a_match_is_featured_for_eight_seconds_before_a_better_one_takes_over() {
     let frames = |second| [with("lives", 1), with("time", if second < 2 { 99 } else { 1 })];
-    assert_eq!(direct(10, frames), "AAAAAAAABB");
+    assert_eq!(featured_rooms(10, frames), "AAAAAAAABB");
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn equal_matches_take_turns_and_a_death_breaks_a_tie() {
         let events = Vec::from_iter((second == 0).then(|| Event::new(Event::DEATH)));
         [Frame { events, ..with("lives", 3) }, with("lives", 3)]
     };
-    assert_eq!(direct(36, frames), "A".repeat(16) + &"B".repeat(16) + "AAAA");
+    assert_eq!(featured_rooms(36, frames), "A".repeat(16) + &"B".repeat(16) + "AAAA");
 }
 
 #[test]
@@ -51,5 +51,5 @@ fn an_end_screen_shows_for_a_while_and_then_no_one_is_featured() {
         frames[1].scene.phase = Phase::Paused;
         frames
     };
-    assert_eq!(direct(7, frames), "AAAAA--");
+    assert_eq!(featured_rooms(7, frames), "AAAAA--");
 }

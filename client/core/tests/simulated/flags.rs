@@ -1,4 +1,4 @@
-//! The command line.
+//! Tests the command line.
 
 use clap::Parser;
 use labcade_client_core::{NewMatch, Target, native::Flags};
@@ -11,8 +11,8 @@ struct Arguments {
     flags: Flags,
 }
 
-fn target<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Option<Target>, String> {
-    let parsed = Arguments::try_parse_from(["labcade"].into_iter().chain(words));
+fn target<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<Option<Target>, String> {
+    let parsed = Arguments::try_parse_from(["labcade"].into_iter().chain(arguments));
     parsed.map_err(|error| error.to_string())?.flags.target().map_err(|error| error.to_string())
 }
 
@@ -26,14 +26,14 @@ fn flags_name_what_to_show() {
 }
 
 #[test]
-fn a_fighter_is_named_after_its_file() {
+fn a_fighter_is_named_after_its_file_and_its_game_is_left_to_the_server() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("My Fighter (2).gal");
     std::fs::write(&path, "Player").unwrap();
     let Ok(Some(Target::Play(new))) = target(["--fighter", path.to_str().unwrap()]) else {
         panic!()
     };
-    assert_eq!((&*new.game, &*new.fighter.unwrap().name), ("arena", "my-fighter-2"));
+    assert_eq!((&*new.game, &*new.fighter.unwrap().name), ("", "my-fighter-2"));
 }
 
 #[test]

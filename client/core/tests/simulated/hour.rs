@@ -1,9 +1,10 @@
-//! An hour of a player and a spectator, in rounds that each leave the stand-in server as it was.
+//! Simulates an hour of a player and a spectator, in rounds that each leave the fake server as it
+//! was.
 
 use labcade_client_core::{Control, Seconds, Viewer};
 use labcade_shared::{TICKS_PER_SECOND, Tick};
 
-use crate::network::{Lab, TICK, is_live, scene};
+use crate::network::{Simulation, TICK, is_live, scene};
 
 pub const ROUND_TICKS: Tick = 60 * TICKS_PER_SECOND;
 pub const ROUNDS: u32 = 60;
@@ -23,25 +24,31 @@ pub fn tap_keys(viewer: &mut Viewer, tick: Tick, now: Seconds) {
     }
 }
 
-/// A minute of play with a notice, a rewind, now and then a lost connection, and a restart.
-pub fn play_round(lab: &Lab, round: u32, player: &mut impl Screen, spectator: &mut impl Screen) {
+/// Plays a minute with a notice, a rewind and a restart. Every tenth round also loses the
+/// connection.
+pub fn play_round(
+    sim: &Simulation,
+    round: u32,
+    player: &mut impl Screen,
+    spectator: &mut impl Screen,
+) {
     for tick in 0..ROUND_TICKS {
         match tick {
-            100 => lab.broadcast(r#"{"type":"notice","text":"Five minutes left"}"#),
-            600 => spectator.viewer().control(Control::Skip(-300), lab.now()),
-            900 => spectator.viewer().control(Control::Live, lab.now()),
-            1_000 if round.is_multiple_of(10) => lab.cut_all(),
-            3_400 => lab.server().rooms[0].start_at(&format!("round{round:02}"), 0),
+            100 => sim.broadcast(r#"{"type":"notice","text":"Five minutes left"}"#),
+            600 => spectator.viewer().control(Control::Skip(-300), sim.now()),
+            900 => spectator.viewer().control(Control::Live, sim.now()),
+            1_000 if round.is_multiple_of(10) => sim.cut_all(),
+            3_400 => sim.server().rooms[0].start_at(&format!("round{round:02}"), 0),
             _ => {}
         }
-        tap_keys(player.viewer(), tick, lab.now());
-        lab.pass(TICK);
-        player.show(lab.now());
-        spectator.show(lab.now());
+        tap_keys(player.viewer(), tick, sim.now());
+        sim.advance(TICK);
+        player.show(sim.now());
+        spectator.show(sim.now());
     }
     for viewer in [player.viewer(), spectator.viewer()] {
         assert!(is_live(viewer) && scene(viewer).match_id == format!("round{round:02}"));
     }
-    let mut server = lab.server();
-    (server.heard, server.requests) = Default::default();
+    let mut server = sim.server();
+    (server.received, server.requests) = Default::default();
 }

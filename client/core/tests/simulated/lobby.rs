@@ -1,17 +1,17 @@
-//! The lobby's lists and choices.
+//! Tests the lobby's lists and choices.
 
 use labcade_client_core::{Lobby, LobbyStatus, NewMatch, Target};
 
-use crate::network::{Lab, play};
+use crate::network::{Simulation, play};
 
 const GAMES: &str = r#"[{"id":"maze","packs":["campaign"],
   "options":{"mode":["solo","versus"],"character0":["cat","dog"]},
   "seats":{"solo":[1,1],"versus":[2,4]},"bots":["hunter"],"bot_modes":["versus"]}]"#;
 
-fn wait(lab: &Lab, lobby: &mut Lobby) -> LobbyStatus {
+fn wait(sim: &Simulation, lobby: &mut Lobby) -> LobbyStatus {
     for _ in 0..25 {
-        lab.pass(0.1);
-        lobby.update(lab.now());
+        sim.advance(0.1);
+        lobby.update(sim.now());
     }
     lobby.status()
 }
@@ -22,14 +22,14 @@ fn choices(lobby: &Lobby) -> Vec<String> {
 
 #[test]
 fn a_mode_brings_its_seats_and_bots_and_choices_outlast_a_refresh() {
-    let lab = Lab::lan();
-    lab.server().route("api/games", 200, GAMES);
-    let mut lobby = Lobby::new(&lab.client("Ada"));
-    wait(&lab, &mut lobby);
+    let sim = Simulation::lan();
+    sim.server().route("api/games", 200, GAMES);
+    let mut lobby = Lobby::new(&sim.client("Ada"));
+    wait(&sim, &mut lobby);
     assert_eq!(choices(&lobby), ["Mode=solo", "Pack=campaign", "Character 1=cat"]);
     lobby.cycle(0, -1);
     lobby.cycle(2, 1);
-    wait(&lab, &mut lobby);
+    wait(&sim, &mut lobby);
     assert_eq!(choices(&lobby)[2..4], ["Players=3", "With=hunter bot"]);
     let options = [("mode", "versus"), ("bot1", "hunter"), ("bot2", "hunter")];
     let new = NewMatch { seats: Some(3), ..play("maze", &options) };
@@ -38,21 +38,21 @@ fn a_mode_brings_its_seats_and_bots_and_choices_outlast_a_refresh() {
 
 #[test]
 fn the_lobby_says_what_is_wrong_and_recovers() {
-    let lab = Lab::lan();
-    let client = lab.client("Ada");
+    let sim = Simulation::lan();
+    let client = sim.client("Ada");
     let mut lobby = Lobby::new(&client);
-    lab.net().refusing = true;
+    sim.net().refusing = true;
     let why = "Cannot reach http://lab.test:7878: no server is running there";
-    assert_eq!(wait(&lab, &mut lobby), LobbyStatus::Unreachable(why.into()));
-    lab.net().refusing = false;
-    lab.server().route("api/games", 401, "");
-    assert_eq!(wait(&lab, &mut lobby), LobbyStatus::NeedsCode);
-    wait(&lab, &mut lobby);
-    assert_eq!(lab.server().requests.len(), 3, "a wrong code is not tried again");
+    assert_eq!(wait(&sim, &mut lobby), LobbyStatus::Unreachable(why.into()));
+    sim.net().refusing = false;
+    sim.server().route("api/games", 401, "");
+    assert_eq!(wait(&sim, &mut lobby), LobbyStatus::NeedsCode);
+    wait(&sim, &mut lobby);
+    assert_eq!(sim.server().requests.len(), 3, "a wrong code is not tried again");
 
-    lab.server().route("api/games", 200, GAMES);
+    sim.server().route("api/games", 200, GAMES);
     client.set_lab_code(" KXQT7M ");
     lobby.refresh();
-    assert_eq!(wait(&lab, &mut lobby), LobbyStatus::Ready);
-    assert_eq!(lab.server().requests[3].headers, [("X-Lab-Code", "KXQT7M".into())]);
+    assert_eq!(wait(&sim, &mut lobby), LobbyStatus::Ready);
+    assert_eq!(sim.server().requests[3].headers, [("X-Lab-Code", "KXQT7M".into())]);
 }

@@ -1,14 +1,14 @@
-//! The client core against the real rules, on a simulated network and clock.
+//! Tests the client core against the real rules, on a simulated network and clock.
 #![allow(clippy::unwrap_used, reason = "a panic fails the test")]
 
 mod director;
 mod flags;
 mod hour;
-mod line;
+mod line_editor;
 mod lobby;
 mod memory;
-mod moving;
 mod network;
+mod outages;
 mod prediction;
 mod server;
 mod session;

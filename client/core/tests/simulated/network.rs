@@ -1,4 +1,4 @@
-//! A network whose delay is a field, and a clock that the test winds.
+//! Simulates a network with a settable delay, and a clock that the test advances.
 
 use std::{
     cell::{RefCell, RefMut},
@@ -15,59 +15,59 @@ use crate::server::Server;
 
 pub const TICK: Seconds = 1.0 / 60.0;
 
-/// One TCP connection. Each queue holds what is on its way, with when it arrives.
+/// One TCP connection. Each queue holds the messages in flight, with their arrival times.
 #[derive(Default)]
-pub struct Wire {
-    /// None says that the client has closed.
+pub struct Connection {
+    /// The messages to the server. `None` means that the client has closed the connection.
     pub up: VecDeque<(Seconds, Option<String>)>,
     pub down: VecDeque<(Seconds, SocketEvent)>,
-    /// Nothing gets through, and neither end is told.
+    /// Whether the connection silently carries nothing, with neither end being told.
     pub dead: bool,
-    /// The client has let go of its end.
+    /// Whether the client has dropped its socket.
     dropped: bool,
 }
 
 pub struct Net {
     pub now: Seconds,
-    /// Each way, give or take `jitter`.
+    /// The delay in each direction, give or take `jitter`.
     pub delay: Seconds,
     pub jitter: Seconds,
-    /// New connections are refused.
+    /// Whether new connections are refused.
     pub refusing: bool,
-    /// New connections are dead.
+    /// Whether new connections silently carry nothing.
     pub partitioned: bool,
-    pub wires: Vec<Wire>,
+    pub connections: Vec<Connection>,
     pub opened_at: Vec<Seconds>,
-    dice: Pcg32,
+    rng: Pcg32,
 }
 
 impl Net {
-    pub fn send_down(&mut self, wire: usize, event: SocketEvent) {
-        if self.wires[wire].dropped {
+    pub fn send_down(&mut self, connection: usize, event: SocketEvent) {
+        if self.connections[connection].dropped {
             return;
         }
-        let due = self.arrival(self.wires[wire].down.back().map(|(due, _)| *due));
-        self.wires[wire].down.push_back((due, event));
+        let due = self.arrival(self.connections[connection].down.back().map(|(due, _)| *due));
+        self.connections[connection].down.push_back((due, event));
     }
 
-    fn send_up(&mut self, wire: usize, text: Option<String>) {
-        let due = self.arrival(self.wires[wire].up.back().map(|(due, _)| *due));
-        self.wires[wire].up.push_back((due, text));
+    fn send_up(&mut self, connection: usize, text: Option<String>) {
+        let due = self.arrival(self.connections[connection].up.back().map(|(due, _)| *due));
+        self.connections[connection].up.push_back((due, text));
     }
 
     fn arrival(&mut self, not_before: Option<Seconds>) -> Seconds {
-        let due = self.now + self.delay + self.jitter * self.dice.random_range(-1.0..1.0);
+        let due = self.now + self.delay + self.jitter * self.rng.random_range(-1.0..1.0);
         due.max(not_before.unwrap_or(0.0))
     }
 }
 
 #[derive(Clone)]
-pub struct Lab {
+pub struct Simulation {
     net: Rc<RefCell<Net>>,
     server: Rc<RefCell<Server>>,
 }
 
-impl Lab {
+impl Simulation {
     pub fn new(delay: Seconds, jitter: Seconds, seed: u64) -> Self {
         let net = Net {
             now: 100.0,
@@ -75,9 +75,9 @@ impl Lab {
             jitter,
             refusing: false,
             partitioned: false,
-            wires: Vec::new(),
+            connections: Vec::new(),
             opened_at: Vec::new(),
-            dice: Pcg32::seed_from_u64(seed),
+            rng: Pcg32::seed_from_u64(seed),
         };
         // The server's ticks fall at no particular time in the client's frames.
         let server = Server::new(net.now + TICK * (seed % 7) as f64 / 7.0);
@@ -117,8 +117,8 @@ impl Lab {
         viewer
     }
 
-    /// Lets time pass with no one drawing.
-    pub fn pass(&self, time: Seconds) {
+    /// Advances the clock without updating any viewer.
+    pub fn advance(&self, time: Seconds) {
         let until = self.now() + time;
         let (mut net, mut server) = (self.net(), self.server());
         while net.now < until {
@@ -127,15 +127,15 @@ impl Lab {
         }
     }
 
-    /// Draws sixty frames a second.
+    /// Advances the clock, updating the viewers sixty times a second.
     pub fn run(&self, time: Seconds, viewers: &mut [&mut Viewer]) {
         for _ in 0..(time / TICK).round() as u32 {
-            self.pass(TICK);
+            self.advance(TICK);
             viewers.iter_mut().for_each(|viewer| viewer.update(self.now()));
         }
     }
 
-    /// Draws until something holds, and says how long that took.
+    /// Updates a viewer until a condition holds, and returns how long that took.
     #[track_caller]
     pub fn until(&self, viewer: &mut Viewer, holds: impl Fn(&Viewer) -> bool) -> Seconds {
         let start = self.now();
@@ -150,12 +150,13 @@ impl Lab {
     pub fn cut_all(&self) {
         let mut net = self.net();
         let closed = SocketEvent::Closed("the connection was cut".into());
-        (0..net.wires.len()).for_each(|wire| net.send_down(wire, closed.clone()));
+        (0..net.connections.len()).for_each(|connection| net.send_down(connection, closed.clone()));
     }
 
     pub fn broadcast(&self, text: &str) {
         let mut net = self.net();
-        (0..net.wires.len()).for_each(|wire| net.send_down(wire, SocketEvent::Text(text.into())));
+        (0..net.connections.len())
+            .for_each(|connection| net.send_down(connection, SocketEvent::Text(text.into())));
     }
 }
 
@@ -172,17 +173,17 @@ pub fn scene(viewer: &Viewer) -> &Scene {
     &viewer.frame().unwrap().scene
 }
 
-impl Transport for Lab {
+impl Transport for Simulation {
     fn open(&self, url: &str) -> Box<dyn Socket> {
         assert_eq!(url, "ws://lab.test:7878/ws");
         let mut net = self.net();
-        let (wire, now, dead) = (net.wires.len(), net.now, net.partitioned);
-        net.wires.push(Wire { dead, ..Wire::default() });
+        let (connection, now, dead) = (net.connections.len(), net.now, net.partitioned);
+        net.connections.push(Connection { dead, ..Connection::default() });
         net.opened_at.push(now);
         let refusal = SocketEvent::Closed("no server is running there".into());
         let answer = if net.refusing { refusal } else { SocketEvent::Opened };
-        net.send_down(wire, answer);
-        Box::new(End { lab: self.clone(), wire })
+        net.send_down(connection, answer);
+        Box::new(SimulatedSocket { sim: self.clone(), connection })
     }
 
     fn fetch(&self, request: Request) -> Box<dyn Fetch> {
@@ -192,45 +193,46 @@ impl Transport for Lab {
         } else {
             Ok(self.server().answer(request))
         };
-        Box::new(Reply { lab: self.clone(), due: net.now + 2.0 * net.delay, answer })
+        Box::new(SimulatedFetch { sim: self.clone(), due: net.now + 2.0 * net.delay, answer })
     }
 }
 
-struct End {
-    lab: Lab,
-    wire: usize,
+struct SimulatedSocket {
+    sim: Simulation,
+    connection: usize,
 }
 
-impl Socket for End {
+impl Socket for SimulatedSocket {
     fn send(&mut self, text: &str) {
-        self.lab.net().send_up(self.wire, Some(text.into()));
+        self.sim.net().send_up(self.connection, Some(text.into()));
     }
 
     fn poll(&mut self) -> Option<(SocketEvent, Seconds)> {
-        let now = self.lab.now();
-        let wire = &mut self.lab.net().wires[self.wire];
-        let (due, event) = wire.down.pop_front_if(|(due, _)| *due <= now && !wire.dead)?;
+        let now = self.sim.now();
+        let connection = &mut self.sim.net().connections[self.connection];
+        let (due, event) =
+            connection.down.pop_front_if(|(due, _)| *due <= now && !connection.dead)?;
         Some((event, now - due))
     }
 }
 
-impl Drop for End {
+impl Drop for SimulatedSocket {
     fn drop(&mut self) {
-        let mut net = self.lab.net();
-        net.send_up(self.wire, None);
-        let wire = &mut net.wires[self.wire];
-        (wire.dropped, wire.down) = (true, VecDeque::new());
+        let mut net = self.sim.net();
+        net.send_up(self.connection, None);
+        let connection = &mut net.connections[self.connection];
+        (connection.dropped, connection.down) = (true, VecDeque::new());
     }
 }
 
-struct Reply {
-    lab: Lab,
+struct SimulatedFetch {
+    sim: Simulation,
     due: Seconds,
     answer: Result<Response, String>,
 }
 
-impl Fetch for Reply {
+impl Fetch for SimulatedFetch {
     fn poll(&mut self) -> Option<Result<Response, String>> {
-        (self.due <= self.lab.now()).then(|| self.answer.clone())
+        (self.due <= self.sim.now()).then(|| self.answer.clone())
     }
 }

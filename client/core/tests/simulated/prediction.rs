@@ -1,4 +1,4 @@
-//! With `--nocapture`, these print the figures in `docs/netcode.md`.
+//! Tests prediction. With `--nocapture`, these tests print the figures in `docs/netcode.md`.
 
 use labcade_client_core::{NetSwitches, NewMatch, Point, Target, Viewer};
 use labcade_games::play::Action;
@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
 use crate::{
-    network::{Lab, TICK, play, scene},
+    network::{Simulation, TICK, play, scene},
     server::pack_and_setup,
 };
 
@@ -16,45 +16,51 @@ fn own_place(viewer: &Viewer) -> Point {
     entities.find(|(it, _)| it.kind == "player" && it.seat == viewer.seat()).unwrap().1
 }
 
-fn arena(lab: &Lab, new: NewMatch) -> Viewer {
-    let mut viewer = lab.view(&lab.client("Ada"), Target::Play(new));
-    lab.run(1.0, &mut [&mut viewer]);
+fn arena(sim: &Simulation, new: NewMatch) -> Viewer {
+    let mut viewer = sim.view(&sim.client("Ada"), Target::Play(new));
+    sim.run(1.0, &mut [&mut viewer]);
     viewer
 }
 
-/// Frames until a key moves the player from standing still.
-fn frames_to_move(lab: &Lab, viewer: &mut Viewer, key: &str) -> u32 {
+/// Returns how many frames a key takes to move the player from standing still.
+fn frames_to_move(sim: &Simulation, viewer: &mut Viewer, key: &str) -> u32 {
     let before = own_place(viewer);
-    viewer.key(key, true, lab.now());
-    (lab.until(viewer, |viewer| own_place(viewer) != before) / TICK).round() as u32
+    viewer.key(key, true, sim.now());
+    (sim.until(viewer, |viewer| own_place(viewer) != before) / TICK).round() as u32
 }
 
-struct Bout {
+struct Tally {
     edges: u32,
     corrections: Vec<f32>,
 }
 
 /// Presses and releases keys at random, about eight times a second, between frames.
-fn mash(lab: &Lab, viewer: &mut Viewer, keys: &[&str], seconds: u32, seed: u64) -> Bout {
-    let mut dice = Pcg32::seed_from_u64(seed);
+fn press_at_random(
+    sim: &Simulation,
+    viewer: &mut Viewer,
+    keys: &[&str],
+    seconds: u32,
+    seed: u64,
+) -> Tally {
+    let mut rng = Pcg32::seed_from_u64(seed);
     let mut held = vec![false; keys.len()];
-    let mut bout = Bout { edges: 0, corrections: Vec::new() };
+    let mut tally = Tally { edges: 0, corrections: Vec::new() };
     for _ in 0..seconds * 60 {
-        let part = dice.random_range(0.0..TICK);
-        lab.pass(part);
-        if dice.random_ratio(8, 60) && viewer.net_stats().predicting {
-            let key = dice.random_range(0..keys.len());
+        let part = rng.random_range(0.0..TICK);
+        sim.advance(part);
+        if rng.random_ratio(8, 60) && viewer.net_stats().predicting {
+            let key = rng.random_range(0..keys.len());
             held[key] ^= true;
-            viewer.key(keys[key], held[key], lab.now());
-            bout.edges += 1;
+            viewer.key(keys[key], held[key], sim.now());
+            tally.edges += 1;
         }
-        lab.pass(TICK - part);
+        sim.advance(TICK - part);
         let before = viewer.net_stats().corrections;
-        viewer.update(lab.now());
+        viewer.update(sim.now());
         let stats = viewer.net_stats();
-        bout.corrections.extend((stats.corrections > before).then_some(stats.last_correction));
+        tally.corrections.extend((stats.corrections > before).then_some(stats.last_correction));
     }
-    bout
+    tally
 }
 
 #[test]
@@ -66,16 +72,16 @@ fn a_runner_100_ms_away_wins_by_what_the_screen_shows_with_no_correction() {
     let mut solution = pack.levels.solve(&setup).unwrap().into_iter().peekable();
     let edges = solution.len();
 
-    let lab = Lab::new(0.1, 0.0, 1);
-    let mut viewer = Viewer::new(&lab.client("Ada"), Target::Play(new), lab.now());
-    lab.until(&mut viewer, |viewer| viewer.net_stats().predicting);
+    let sim = Simulation::new(0.1, 0.0, 1);
+    let mut viewer = Viewer::new(&sim.client("Ada"), Target::Play(new), sim.now());
+    sim.until(&mut viewer, |viewer| viewer.net_stats().predicting);
     while !scene(&viewer).phase.is_over() {
         while let Some(timed) = solution.next_if(|timed| timed.tick <= scene(&viewer).tick) {
             let Action::Key { key, down } = timed.input.action else { unreachable!() };
-            viewer.key(&key, down, lab.now());
+            viewer.key(&key, down, sim.now());
         }
-        lab.pass(TICK / 2.0);
-        viewer.update(lab.now());
+        sim.advance(TICK / 2.0);
+        viewer.update(sim.now());
     }
     println!("runner, solved: {edges} edges, {:?}", viewer.net_stats());
     assert!(edges > 10);
@@ -86,12 +92,12 @@ fn a_runner_100_ms_away_wins_by_what_the_screen_shows_with_no_correction() {
 fn a_runner_100_ms_away_needs_no_correction_under_random_keys() {
     let mut edges = 0;
     for seed in 0..5 {
-        let lab = Lab::new(0.1, 0.0, seed);
+        let sim = Simulation::new(0.1, 0.0, seed);
         let new = NewMatch { seed: Some(seed), ..play("runner", &[("mode", "endless")]) };
-        let mut viewer = lab.view(&lab.client("Ada"), Target::Play(new));
-        let bout = mash(&lab, &mut viewer, &["jump", "jump", "fast"], 20, seed);
-        assert_eq!(bout.corrections, [0.0_f32; 0], "seed {seed}");
-        edges += bout.edges;
+        let mut viewer = sim.view(&sim.client("Ada"), Target::Play(new));
+        let tally = press_at_random(&sim, &mut viewer, &["jump", "jump", "fast"], 20, seed);
+        assert_eq!(tally.corrections, [0.0_f32; 0], "seed {seed}");
+        edges += tally.edges;
     }
     println!("runner, random keys: {edges} edges");
     assert!(edges > 200);
@@ -100,14 +106,14 @@ fn a_runner_100_ms_away_needs_no_correction_under_random_keys() {
 #[test]
 fn ones_own_move_shows_on_the_next_frame_only_with_prediction() {
     for (seed, key) in (0..7).zip(["left", "right", "jump"].into_iter().cycle()) {
-        let lab = Lab::new(0.075, 0.02, seed);
-        assert_eq!(frames_to_move(&lab, &mut arena(&lab, play("arena", &[])), key), 1);
+        let sim = Simulation::new(0.075, 0.02, seed);
+        assert_eq!(frames_to_move(&sim, &mut arena(&sim, play("arena", &[])), key), 1);
     }
-    let lab = Lab::new(0.075, 0.02, 0);
-    let mut viewer = arena(&lab, play("arena", &[]));
+    let sim = Simulation::new(0.075, 0.02, 0);
+    let mut viewer = arena(&sim, play("arena", &[]));
     viewer.set_net_switches(NetSwitches { prediction: false, ..NetSwitches::default() });
-    lab.run(TICK, &mut [&mut viewer]);
-    let frames = frames_to_move(&lab, &mut viewer, "right");
+    sim.run(TICK, &mut [&mut viewer]);
+    let frames = frames_to_move(&sim, &mut viewer, "right");
     println!("arena, unpredicted: {frames} frames");
     assert!(frames >= 7);
 }
@@ -116,12 +122,12 @@ fn ones_own_move_shows_on_the_next_frame_only_with_prediction() {
 fn in_the_arena_with_delay_and_jitter_corrections_are_under_4_pixels() {
     let (mut edges, mut corrections) = (0, Vec::new());
     for seed in 0..8 {
-        let lab = Lab::new(0.075, 0.02, seed);
-        let mut viewer = arena(&lab, NewMatch { seed: Some(seed), ..play("arena", &[]) });
+        let sim = Simulation::new(0.075, 0.02, seed);
+        let mut viewer = arena(&sim, NewMatch { seed: Some(seed), ..play("arena", &[]) });
         let keys = ["left", "right", "up", "down", "jump", "dash"];
-        let bout = mash(&lab, &mut viewer, &keys, 30, seed);
-        edges += bout.edges;
-        corrections.extend(bout.corrections);
+        let tally = press_at_random(&sim, &mut viewer, &keys, 30, seed);
+        edges += tally.edges;
+        corrections.extend(tally.corrections);
     }
     println!("arena: {edges} edges, corrections {corrections:?}");
     assert!(edges > 1_500);
@@ -130,42 +136,42 @@ fn in_the_arena_with_delay_and_jitter_corrections_are_under_4_pixels() {
 
 #[test]
 fn an_edge_that_comes_late_is_corrected_smoothly_to_where_the_server_has_it() {
-    let lab = Lab::new(0.05, 0.0, 0);
-    let mut viewer = arena(&lab, play("arena", &[]));
-    lab.net().delay = 0.15;
-    viewer.key("jump", true, lab.now());
-    lab.net().delay = 0.05;
+    let sim = Simulation::new(0.05, 0.0, 0);
+    let mut viewer = arena(&sim, play("arena", &[]));
+    sim.net().delay = 0.15;
+    viewer.key("jump", true, sim.now());
+    sim.net().delay = 0.05;
     let mut largest_step = 0.0_f32;
     for frame in 0..120 {
         if frame == 20 {
-            viewer.key("jump", false, lab.now());
+            viewer.key("jump", false, sim.now());
         }
         let before = own_place(&viewer);
-        lab.run(TICK, &mut [&mut viewer]);
+        sim.run(TICK, &mut [&mut viewer]);
         largest_step = largest_step.max(own_place(&viewer).plus(before, -1.0).length());
     }
     assert!(viewer.net_stats().corrections > 0);
     assert!(largest_step < 16.0, "{largest_step}");
-    let truth = Point::of(lab.server().rooms[0].run.scene().avatar(0).unwrap());
+    let truth = Point::of(sim.server().rooms[0].run.scene().avatar(0).unwrap());
     let drawn = own_place(&viewer);
     assert!(drawn.plus(truth, -1.0).length() < 0.01, "{drawn:?} for {truth:?}");
 }
 
 #[test]
 fn the_panel_measures_added_delay_and_outlines_the_servers_place() {
-    let lab = Lab::lan();
-    let mut viewer = arena(&lab, play("arena", &[]));
+    let sim = Simulation::lan();
+    let mut viewer = arena(&sim, play("arena", &[]));
     let clean = viewer.net_stats();
     assert!(clean.round_trip.unwrap() < 0.003 && clean.buffer < 0.004, "{clean:?}");
     let (added_delay, added_jitter) = (0.1, 0.04);
     let switches = NetSwitches { added_delay, added_jitter, outline: true, ..Default::default() };
     viewer.set_net_switches(switches);
-    lab.run(8.0, &mut [&mut viewer]);
+    sim.run(8.0, &mut [&mut viewer]);
     let stats = viewer.net_stats();
     assert!((0.22..0.28).contains(&stats.round_trip.unwrap()), "{stats:?}");
     assert!(stats.jitter > 0.005 && stats.buffer > 0.02 && stats.bytes_per_second > 0, "{stats:?}");
 
-    viewer.key("jump", true, lab.now());
-    lab.run(5.0 * TICK, &mut [&mut viewer]);
+    viewer.key("jump", true, sim.now());
+    sim.run(5.0 * TICK, &mut [&mut viewer]);
     assert!(viewer.frame().unwrap().outlines[0].y > own_place(&viewer).y + 10.0);
 }

@@ -1,5 +1,5 @@
-//! As much of a server as the client can tell: the real rules and codec, and inputs that wait for
-//! their tick. Matches start at once and never pause.
+//! A fake server with the real rules and codec, whose inputs wait for their tick. Its matches start
+//! at once and never pause.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -33,7 +33,7 @@ pub struct Room {
     taken: Seat,
     /// Whether the run was replaced since the last tick.
     is_new: bool,
-    /// By wire.
+    /// Each member's seat, by connection. A spectator has no seat.
     members: BTreeMap<usize, Option<Seat>>,
 }
 
@@ -41,14 +41,14 @@ pub struct Room {
 pub struct Server {
     pub next_tick_at: Seconds,
     pub rooms: Vec<Room>,
-    /// Each message but pings, with its wire.
-    pub heard: Vec<(usize, ClientMessage)>,
+    /// Every message except pings, with the index of its connection.
+    pub received: Vec<(usize, ClientMessage)>,
     pub requests: Vec<Request>,
-    /// Fixed answers, by route.
+    /// The fixed responses, by route.
     pub routes: BTreeMap<String, Response>,
     /// Whether everyone is turned away with `server-full`.
     pub full: bool,
-    /// What new rooms play, in place of their game's default pack.
+    /// The pack that new rooms play in place of their game's default.
     pub source: Option<PackFiles>,
 }
 
@@ -74,13 +74,16 @@ impl Server {
 
     pub fn serve(&mut self, net: &mut Net) {
         let now = net.now;
-        for wire in 0..net.wires.len() {
-            while !net.wires[wire].dead
-                && let Some((_, text)) = net.wires[wire].up.pop_front_if(|(due, _)| *due <= now)
+        for connection in 0..net.connections.len() {
+            while !net.connections[connection].dead
+                && let Some((_, text)) =
+                    net.connections[connection].up.pop_front_if(|(due, _)| *due <= now)
             {
                 match text {
-                    Some(text) => self.handle(net, wire, serde_json::from_str(&text).unwrap()),
-                    None => self.rooms.iter_mut().for_each(|room| room.part(wire)),
+                    Some(text) => {
+                        self.handle(net, connection, serde_json::from_str(&text).unwrap())
+                    }
+                    None => self.rooms.iter_mut().for_each(|room| room.remove_member(connection)),
                 }
             }
         }
@@ -113,16 +116,20 @@ impl Server {
         Response { status: 200, body }
     }
 
-    fn handle(&mut self, net: &mut Net, wire: usize, message: ClientMessage) {
+    fn handle(&mut self, net: &mut Net, connection: usize, message: ClientMessage) {
         let index = |code: &str| code[1..2].parse::<usize>().unwrap();
         match &message {
             ClientMessage::Ping { id } => {
-                return say(net, wire, &ServerMessage::Pong { id: id.clone(), tick: 0 });
+                return send_message(
+                    net,
+                    connection,
+                    &ServerMessage::Pong { id: id.clone(), tick: 0 },
+                );
             }
             _ if self.full => {
                 let (code, message) = (ErrorCode::ServerFull, "the server is full".into());
-                say(net, wire, &ServerMessage::Error { code, message });
-                net.send_down(wire, SocketEvent::Closed("the server closed it".into()));
+                send_message(net, connection, &ServerMessage::Error { code, message });
+                net.send_down(connection, SocketEvent::Closed("the server closed it".into()));
             }
             ClientMessage::Join(join) => {
                 let index = join.room.as_deref().map(index).unwrap_or_else(|| {
@@ -134,15 +141,15 @@ impl Server {
                 room.taken += 1;
                 let name = join.name.as_deref().unwrap_or("Guest").into();
                 room.run.scene_mut().players[usize::from(seat)].name = name;
-                self.admit(net, wire, index, Some(seat));
+                self.admit(net, connection, index, Some(seat));
             }
             ClientMessage::Resume { token } => {
-                self.admit(net, wire, index(token), token[3..].parse().ok());
+                self.admit(net, connection, index(token), token[3..].parse().ok());
             }
-            ClientMessage::Watch(watch) => self.admit(net, wire, index(&watch.room), None),
+            ClientMessage::Watch(watch) => self.admit(net, connection, index(&watch.room), None),
             ClientMessage::Key { key, down, timing } => {
                 for room in &mut self.rooms {
-                    if let Some(&Some(seat)) = room.members.get(&wire) {
+                    if let Some(&Some(seat)) = room.members.get(&connection) {
                         let input = Input::key(seat, key, *down);
                         room.inboxes[usize::from(seat)].push_back((*timing, input));
                     }
@@ -150,31 +157,35 @@ impl Server {
             }
             _ => {}
         }
-        self.heard.push((wire, message));
+        self.received.push((connection, message));
     }
 
-    fn admit(&mut self, net: &mut Net, wire: usize, index: usize, seat: Option<Seat>) {
+    fn admit(&mut self, net: &mut Net, connection: usize, index: usize, seat: Option<Seat>) {
         let Some(room) = self.rooms.get_mut(index).filter(|room| !room.closed) else {
             let code = if seat.is_some() { ErrorCode::BadToken } else { ErrorCode::NoSuchRoom };
-            return say(net, wire, &ServerMessage::Error { code, message: "no such room".into() });
+            return send_message(
+                net,
+                connection,
+                &ServerMessage::Error { code, message: "no such room".into() },
+            );
         };
         let older = room.members.iter().find(|(_, held)| seat.is_some() && **held == seat);
         if let Some((&older, _)) = older {
-            room.part(older);
+            room.remove_member(older);
         }
         room.send_batch(net);
-        room.members.insert(wire, seat);
+        room.members.insert(connection, seat);
         let welcome = Welcome {
             room: format!("R{index}"),
             game: room.run.scene().game.to_string(),
             seat,
             token: seat.map(|seat| format!("T{index}-{seat}")),
-            player: seat.map(|_| format!("guest-{wire}")),
+            player: seat.map(|_| format!("guest-{connection}")),
             controls: room.controls.clone(),
             ..Welcome::default()
         };
-        say(net, wire, &ServerMessage::Welcome(welcome.into()));
-        net.send_down(wire, SocketEvent::Binary(room.encoder.keyframe()));
+        send_message(net, connection, &ServerMessage::Welcome(welcome.into()));
+        net.send_down(connection, SocketEvent::Binary(room.encoder.keyframe()));
     }
 }
 
@@ -201,7 +212,8 @@ impl Room {
         }
     }
 
-    /// Starts a match with this id at a tick: a new one, or the same as recovery might leave it.
+    /// Starts a match with this id at a tick. It may be a new match, or the same one as a recovery
+    /// might leave it.
     pub fn start_at(&mut self, match_id: &str, tick: Tick) {
         let mut run = Run::start(&self.pack, &self.setup).unwrap();
         (0..tick).for_each(|_| run.step(&[]));
@@ -212,13 +224,13 @@ impl Room {
         self.is_new = true;
     }
 
-    /// The replay so far.
+    /// Returns the replay so far.
     pub fn replay(&self) -> Vec<u8> {
         [self.file.clone(), self.recorder.so_far(&self.encoder).to_chunk()].concat()
     }
 
-    fn part(&mut self, wire: usize) {
-        if let Some(Some(seat)) = self.members.remove(&wire) {
+    fn remove_member(&mut self, connection: usize) {
+        if let Some(Some(seat)) = self.members.remove(&connection) {
             let releases = self.run.releases(seat).into_iter();
             self.inboxes[usize::from(seat)] = releases.map(|it| (Timing::default(), it)).collect();
         }
@@ -259,14 +271,14 @@ impl Room {
     }
 
     fn send(&self, net: &mut Net, to_players: bool, records: &[u8]) {
-        for (&wire, seat) in &self.members {
+        for (&connection, seat) in &self.members {
             if seat.is_some() == to_players && !records.is_empty() {
-                net.send_down(wire, SocketEvent::Binary(records.into()));
+                net.send_down(connection, SocketEvent::Binary(records.into()));
             }
         }
     }
 }
 
-fn say(net: &mut Net, wire: usize, message: &ServerMessage) {
-    net.send_down(wire, SocketEvent::Text(serde_json::to_string(message).unwrap()));
+fn send_message(net: &mut Net, connection: usize, message: &ServerMessage) {
+    net.send_down(connection, SocketEvent::Text(serde_json::to_string(message).unwrap()));
 }

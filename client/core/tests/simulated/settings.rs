@@ -1,4 +1,4 @@
-//! What is remembered between runs.
+//! Tests what is remembered between runs.
 
 use std::{fs, path::Path, rc::Rc};
 
@@ -6,10 +6,10 @@ use labcade_client_core::{Client, Target, native::FileStorage};
 use labcade_games::find_game;
 use labcade_shared::message::{ClientMessage, Controls};
 
-use crate::network::{Lab, play};
+use crate::network::{Simulation, play};
 
-fn client(lab: &Lab, folder: &Path) -> Client {
-    lab.client_with(Rc::new(FileStorage(folder.join("settings.json"))))
+fn client(sim: &Simulation, folder: &Path) -> Client {
+    sim.client_with(Rc::new(FileStorage(folder.join("settings.json"))))
 }
 
 fn controls(game: &str) -> Controls {
@@ -18,21 +18,21 @@ fn controls(game: &str) -> Controls {
 
 #[test]
 fn settings_of_version_1_still_open() {
-    let (lab, folder) = (Lab::lan(), tempfile::tempdir().unwrap());
+    let (sim, folder) = (Simulation::lan(), tempfile::tempdir().unwrap());
     fs::write(folder.path().join("settings.json"), include_str!("settings-v1.json")).unwrap();
-    let client = client(&lab, folder.path());
+    let client = client(&sim, folder.path());
     assert!(client.settings().muted);
-    let mut viewer = lab.view(&client, Target::Play(play("demolition", &[])));
-    assert!(viewer.button("b", true, lab.now()) && !viewer.button("Space", true, lab.now()));
-    let (_, ClientMessage::Join(join)) = lab.server().heard[0].clone() else { panic!() };
+    let mut viewer = sim.view(&client, Target::Play(play("demolition", &[])));
+    assert!(viewer.button("b", true, sim.now()) && !viewer.button("Space", true, sim.now()));
+    let (_, ClientMessage::Join(join)) = sim.server().received[0].clone() else { panic!() };
     let sent = [join.name, join.player, join.code].map(Option::unwrap);
     assert_eq!(sent, ["Ada", "guest-kept", "KXQT7M"]);
 }
 
 #[test]
 fn two_windows_do_not_undo_each_others_changes() {
-    let (lab, folder) = (Lab::lan(), tempfile::tempdir().unwrap());
-    let [first, second] = [(); 2].map(|()| client(&lab, folder.path()));
+    let (sim, folder) = (Simulation::lan(), tempfile::tempdir().unwrap());
+    let [first, second] = [(); 2].map(|()| client(&sim, folder.path()));
     first.set_player("guest-first");
     first.set_name("Ada");
     second.set_lab_code("KXQT7M");
@@ -45,16 +45,16 @@ fn two_windows_do_not_undo_each_others_changes() {
 
 #[test]
 fn a_broken_file_is_set_aside_and_not_overwritten() {
-    let (lab, folder) = (Lab::lan(), tempfile::tempdir().unwrap());
+    let (sim, folder) = (Simulation::lan(), tempfile::tempdir().unwrap());
     fs::write(folder.path().join("settings.json"), "{ guest-kept").unwrap();
-    client(&lab, folder.path()).set_name("Ada");
-    assert_eq!(client(&lab, folder.path()).name(), "Ada");
+    client(&sim, folder.path()).set_name("Ada");
+    assert_eq!(client(&sim, folder.path()).name(), "Ada");
     assert_eq!(fs::read_to_string(folder.path().join("settings.broken")).unwrap(), "{ guest-kept");
 }
 
 #[test]
 fn rebinding_leaves_every_key_a_button_and_keeps_the_mouse() {
-    let client = Lab::lan().client("Ada");
+    let client = Simulation::lan().client("Ada");
     let (maze, runner) = (controls("demolition"), controls("runner"));
     let bombs = maze.bindings["bomb"].clone();
     client.rebind("demolition", &maze, "up", "w");
@@ -70,16 +70,16 @@ fn rebinding_leaves_every_key_a_button_and_keeps_the_mouse() {
 
 #[test]
 fn a_personal_code_is_sent_but_not_left_for_the_next_student() {
-    let (lab, folder) = (Lab::lan(), tempfile::tempdir().unwrap());
-    let student = client(&lab, folder.path());
+    let (sim, folder) = (Simulation::lan(), tempfile::tempdir().unwrap());
+    let student = client(&sim, folder.path());
     student.set_player("guest-earlier");
     student.set_player("ABCDE-FGHJK");
     student.set_name("Ada");
-    for user in [student, client(&lab, folder.path())] {
-        lab.view(&user, Target::Play(play("demolition", &[])));
+    for user in [student, client(&sim, folder.path())] {
+        sim.view(&user, Target::Play(play("demolition", &[])));
     }
-    let heard = lab.server().heard.clone();
-    let mut sent = heard.into_iter().filter_map(|(_, message)| match message {
+    let received = sim.server().received.clone();
+    let mut sent = received.into_iter().filter_map(|(_, message)| match message {
         ClientMessage::Join(join) => join.player,
         _ => None,
     });

@@ -114,7 +114,7 @@ impl Platform for Browser {
         }
         let scrubber = viewer.scrubber();
         let state = json!({
-            "status": viewer.status().words().unwrap_or("live"),
+            "status": viewer.status().message().unwrap_or("live"),
             "refusal": viewer.refusal(),
             "signin": viewer.needs_personal_code(),
             "phase": scene.map(|scene| scene.phase),

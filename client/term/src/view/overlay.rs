@@ -22,7 +22,7 @@ impl MatchScreen {
     /// The connection's trouble, or else the phase or the game's banner.
     pub(super) fn draw_card(&self, frame: &mut Frame<'_>, area: Rect) {
         let status = self.viewer.status();
-        let mut lines = match (status.words(), self.viewer.frame()) {
+        let mut lines = match (status.message(), self.viewer.frame()) {
             (Some(words), _) => card_lines(words, area),
             (None, Some(picture)) => self.announcement(&picture.scene, area),
             (None, None) => Vec::new(),

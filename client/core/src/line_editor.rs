@@ -1,4 +1,4 @@
-//! A line of text being typed, with history and completion.
+//! Edits a line of typed text, with history and completion.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,7 @@ use labcade_shared::{
     timeline::Frame,
 };
 
-/// Lines that can be called back.
+/// The most lines that the history keeps.
 const HISTORY: usize = 100;
 
 /// A key that edits a line.
@@ -17,23 +17,23 @@ const HISTORY: usize = 100;
 pub enum Edit {
     /// Moves the cursor one character back.
     Left,
-    /// Moves it one on.
+    /// Moves the cursor one character forward.
     Right,
-    /// Moves it to the start.
+    /// Moves the cursor to the start.
     Home,
-    /// Moves it to the end.
+    /// Moves the cursor to the end.
     End,
-    /// Removes the character before it.
+    /// Removes the character before the cursor.
     Backspace,
-    /// Removes the one under it.
+    /// Removes the character under the cursor.
     Delete,
-    /// Removes the word before it.
+    /// Removes the word before the cursor.
     DeleteWord,
     /// Empties the line.
     Clear,
-    /// Calls back an earlier line.
+    /// Recalls an earlier line.
     Older,
-    /// Calls back a later one, and last what was being typed.
+    /// Recalls a later line, or after the newest, the text that was being typed.
     Newer,
 }
 
@@ -41,37 +41,37 @@ pub enum Edit {
 #[derive(Clone, Debug)]
 pub struct LineEditor {
     text: String,
-    /// In bytes.
+    /// The cursor's offset in bytes.
     cursor: usize,
     limit: usize,
-    /// The newest first.
+    /// The submitted lines, newest first.
     history: VecDeque<String>,
-    /// The line of history that is on show, and what was being typed before.
+    /// The index of the history line that is shown, and the text that was being typed before.
     recalled: Option<(usize, String)>,
-    /// Where the last completion starts, and the ones to offer after it.
+    /// Where the last completion starts, and the completions to offer next.
     completions: Option<(usize, VecDeque<Name>)>,
 }
 
 impl Default for LineEditor {
-    /// For a command.
+    /// Creates an editor with the length limit of a command.
     fn default() -> Self {
         Self::with_limit(MAX_COMMAND_CHARS)
     }
 }
 
 impl LineEditor {
-    /// An empty line that takes this many characters.
+    /// Creates an empty line that holds at most `limit` characters.
     pub fn with_limit(limit: usize) -> Self {
         let history = VecDeque::new();
         Self { text: String::new(), cursor: 0, limit, history, recalled: None, completions: None }
     }
 
-    /// What has been typed.
+    /// Returns what has been typed.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// How many characters are before the cursor.
+    /// Returns how many characters are before the cursor.
     pub fn cursor(&self) -> usize {
         self.text[..self.cursor].chars().count()
     }
@@ -114,13 +114,17 @@ impl LineEditor {
             Edit::Older => self.recall(shown.map_or(0, |index| index + 1)),
             Edit::Newer => match self.recalled.take_if(|(index, _)| *index == 0) {
                 Some((_, draft)) => self.set_text(&draft),
-                None => shown.into_iter().for_each(|index| self.recall(index - 1)),
+                None => {
+                    if let Some(index) = shown {
+                        self.recall(index - 1);
+                    }
+                }
             },
         }
     }
 
-    /// Completes what is before the cursor to one of `words`, which may have spaces in them.
-    /// Calling it again offers the next that fits.
+    /// Completes the text before the cursor to one of `words`, which may have spaces in them.
+    /// Calling it again offers the next word that fits.
     pub fn complete(&mut self, words: &[Name]) {
         let found = self.completions.take().or_else(|| self.candidates(words));
         let Some((start, mut fitting)) = found else { return };
@@ -135,7 +139,8 @@ impl LineEditor {
         }
     }
 
-    /// Takes the line and remembers it, unless it is blank.
+    /// Clears the line and returns its text, which joins the history. Returns `None` for a blank
+    /// line.
     pub fn submit(&mut self) -> Option<String> {
         let line = self.text.trim().to_owned();
         self.set_text("");
@@ -162,7 +167,8 @@ impl LineEditor {
         self.recalled = Some((index, draft));
     }
 
-    /// The longest run of words before the cursor that begins any of `words`, and all that it does.
+    /// Finds the longest run of words before the cursor that begins any of `words`. Returns where
+    /// that run starts, and all the words that it begins.
     fn candidates(&self, words: &[Name]) -> Option<(usize, VecDeque<Name>)> {
         let typed = &self.text[..self.cursor];
         let mut starts = [0].into_iter().chain(typed.match_indices(' ').map(|(at, _)| at + 1));
@@ -174,7 +180,7 @@ impl LineEditor {
     }
 }
 
-/// The words that a frame's command line completes.
+/// Returns the words that a frame's command line completes.
 pub fn prompt_words(frame: &Frame) -> &[Name] {
     let scene = &frame.scene;
     let prompt = scene.stage.widgets.iter().find(|widget| widget.style == WidgetStyle::Prompt);

@@ -1,4 +1,4 @@
-//! A socket, with the delay and jitter that the network panel can add.
+//! Wraps a socket with the delay and jitter that the network panel can add.
 
 use std::collections::VecDeque;
 
@@ -12,23 +12,23 @@ use crate::{Socket, SocketEvent};
 /// take the network for dead.
 const MAX_ADDED: Seconds = 0.5;
 
-/// What is added to each message, each way.
+/// The artificial delay that is added to each message, in each direction.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Impairment {
     pub delay: Seconds,
-    /// Up to this much more, at random.
+    /// The most extra delay, which is chosen at random for each message.
     pub jitter: Seconds,
 }
 
-pub(super) struct Link {
+pub(super) struct DelayedSocket {
     socket: Box<dyn Socket>,
-    outbound: Line<String>,
-    inbound: Line<SocketEvent>,
+    outbound: DelayQueue<String>,
+    inbound: DelayQueue<SocketEvent>,
 }
 
-impl Link {
+impl DelayedSocket {
     pub fn new(socket: Box<dyn Socket>, seed: u64) -> Self {
-        Self { socket, outbound: Line::new(seed), inbound: Line::new(!seed) }
+        Self { socket, outbound: DelayQueue::new(seed), inbound: DelayQueue::new(!seed) }
     }
 
     pub fn send(&mut self, message: &ClientMessage, added: Impairment, now: Seconds) {
@@ -38,14 +38,14 @@ impl Link {
         self.flush(now);
     }
 
-    /// Sends what is due by `now`.
+    /// Sends the messages that are due by `now`.
     pub fn flush(&mut self, now: Seconds) {
         while let Some((_, text)) = self.outbound.pop(now) {
             self.socket.send(&text);
         }
     }
 
-    /// The next event, and when it arrived.
+    /// Returns the next event, and when it arrived.
     pub fn poll(&mut self, added: Impairment, now: Seconds) -> Option<(Seconds, SocketEvent)> {
         loop {
             if let Some(due) = self.inbound.pop(now) {
@@ -57,20 +57,20 @@ impl Link {
     }
 }
 
-/// Holds items back, in order, as TCP would.
-struct Line<T> {
+/// Delays items while keeping their order, as TCP would.
+struct DelayQueue<T> {
     queue: VecDeque<(Seconds, T)>,
-    dice: Pcg32,
+    rng: Pcg32,
 }
 
-impl<T> Line<T> {
+impl<T> DelayQueue<T> {
     fn new(seed: u64) -> Self {
-        Self { queue: VecDeque::new(), dice: Pcg32::seed_from_u64(seed) }
+        Self { queue: VecDeque::new(), rng: Pcg32::seed_from_u64(seed) }
     }
 
     fn push(&mut self, item: T, added: Impairment, now: Seconds) {
         let [delay, jitter] = [added.delay, added.jitter].map(|it| it.clamp(0.0, MAX_ADDED));
-        let due = now + delay + jitter * self.dice.random::<f64>();
+        let due = now + delay + jitter * self.rng.random::<f64>();
         self.queue.push_back((self.queue.back().map_or(due, |(last, _)| due.max(*last)), item));
     }
 

@@ -1,4 +1,4 @@
-//! The line editor.
+//! Tests the line editor.
 
 use labcade_client_core::{Edit, LineEditor};
 

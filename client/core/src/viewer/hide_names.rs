@@ -5,7 +5,8 @@ use labcade_shared::{
     scene::{Log, Scene},
 };
 
-/// Calls each player by their seat, also in the banner, the log and the words on entities.
+/// Replaces each player's name with `Player N`, in the seats, the banner, the log and the text on
+/// entities.
 pub(super) fn hide(scene: &mut Scene) {
     let named = scene.players.iter_mut().zip(1..).filter(|(player, _)| !player.name.is_empty());
     let aliases = named.map(|(player, number): (_, u32)| {

@@ -6,26 +6,26 @@ use labcade_shared::{
     scene::{Camera, Entity, Scene},
 };
 
-/// Bodies that are stepped by their models: a full race, with room to spare.
+/// The most bodies that are stepped by their models. This is a full race, with room to spare.
 const MAX_BODIES: usize = 16;
 
 /// An edge that has been sent and not yet acknowledged.
 #[derive(Clone, Debug)]
-pub(super) struct Sent {
+pub(super) struct UnackedEdge {
     pub seat: Seat,
     pub seq: u32,
     pub tick: Tick,
     pub edge: KeyEdge,
 }
 
-/// The model that moves an entity, if this client knows it.
+/// Returns the model that moves an entity, if this client knows it.
 pub(super) fn model_of(entity: &Entity) -> Option<&'static dyn Model> {
     movement::model(&entity.body.as_ref()?.model)
 }
 
-/// The scenes of `tick - 1` and `tick`, as they will be if nothing unforeseen happens after
+/// Returns the scenes of `tick - 1` and `tick`, as they will be if nothing unexpected happens after
 /// `base`. Other seats' bodies go on with the keys that they hold.
-pub(super) fn guess(base: &Scene, sent: &[Sent], tick: Tick) -> [Scene; 2] {
+pub(super) fn simulate(base: &Scene, sent: &[UnackedEdge], tick: Tick) -> [Scene; 2] {
     let mut world = base.clone();
     let steered = base.entities.iter().enumerate();
     let steered = steered.filter_map(|(index, it)| Some((index, it.seat?, model_of(it)?)));
@@ -39,7 +39,7 @@ pub(super) fn guess(base: &Scene, sent: &[Sent], tick: Tick) -> [Scene; 2] {
         world.advance();
         for (&(index, seat, model), (mut body, mut camera)) in steered.iter().zip(before) {
             // An edge that has missed its tick applies on the next that the server plays.
-            let due = |it: &&Sent| it.tick.max(base.tick.saturating_add(1)) == world.tick;
+            let due = |it: &&UnackedEdge| it.tick.max(base.tick.saturating_add(1)) == world.tick;
             let edges = sent.iter().filter(|it| it.seat == seat).filter(due);
             let edges: Vec<_> = edges.map(|it| it.edge.clone()).collect();
             model.predict(&mut body, &mut camera, world, &edges);
