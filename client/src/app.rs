@@ -1,4 +1,4 @@
-//! The loop that every screen runs in.
+//! Runs the main loop, and switches between the lobby and a match.
 
 use labcade_client_core::{Client, Seconds, Target};
 use macroquad::prelude::{Conf, Vec2, get_time, is_quit_requested, next_frame, prevent_quit};
@@ -8,12 +8,12 @@ use crate::{
     gfx::Gfx,
     input::{Input, Inputs},
     lobby::LobbyScreen,
+    match_screen::MatchScreen,
     platform::Platform,
-    session::Session,
     ui,
 };
 
-/// What every screen works with.
+/// The state that every screen works with.
 pub struct Context {
     pub client: Client,
     pub platform: Box<dyn Platform>,
@@ -25,7 +25,7 @@ pub struct Context {
 
 impl Context {
     /// Plays one of the menus' sounds.
-    pub fn chime(&self, name: &str) {
+    pub fn play_ui_sound(&self, name: &str) {
         self.audio.play(labcade_art::UI_SHEET, name, "");
     }
 }
@@ -34,16 +34,16 @@ impl Context {
 pub enum Exit {
     Lobby,
     Open(Target),
-    /// Out of the program, unless it began in the lobby.
+    /// Quits the program, or goes back to the lobby if the user has been there.
     Quit,
 }
 
 enum Screen {
     Lobby,
-    Session(Box<Session>),
+    Match(Box<MatchScreen>),
 }
 
-/// The window's settings.
+/// Returns the window's settings.
 pub fn window() -> Conf {
     let side = ui::SIDE as i32;
     Conf {
@@ -75,19 +75,19 @@ pub async fn run(platform: impl Platform + 'static, client: Client, target: Opti
             }
             exit = exit.or_else(|| match &mut screen {
                 Screen::Lobby => lobby.handle(&input, &mut cx),
-                Screen::Session(session) => session.handle(&input, &mut cx),
+                Screen::Match(match_screen) => match_screen.handle(&input, &mut cx),
             });
         }
-        if let Screen::Session(session) = &mut screen
+        if let Screen::Match(match_screen) = &mut screen
             && (exit.is_some() || is_quit_requested())
         {
-            session.leave();
+            match_screen.leave();
         }
         match exit.take() {
             _ if is_quit_requested() => return,
             None => {}
             Some(Exit::Open(target)) => {
-                screen = Screen::Session(Box::new(Session::new(target, &cx)))
+                screen = Screen::Match(Box::new(MatchScreen::new(target, &cx)))
             }
             Some(_) if cx.platform.go_to_lobby() => return,
             Some(Exit::Quit) if !has_seen_lobby => return,
@@ -98,11 +98,11 @@ pub async fn run(platform: impl Platform + 'static, client: Client, target: Opti
         match &mut screen {
             Screen::Lobby => {
                 lobby.update(&mut cx);
-                gfx.frame(|pen| lobby.draw(&ui::pen(&pen), &cx));
+                gfx.frame(|painter| lobby.draw(&ui::painter(&painter), &cx));
             }
-            Screen::Session(session) => {
-                session.update(&mut cx);
-                gfx.frame(|pen| session.draw(&ui::pen(&pen), &cx));
+            Screen::Match(match_screen) => {
+                match_screen.update(&mut cx);
+                gfx.frame(|painter| match_screen.draw(&ui::painter(&painter), &cx));
             }
         }
         next_frame().await;

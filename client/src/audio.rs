@@ -12,13 +12,14 @@ const SOUNDS: &str = include_str!(concat!(env!("OUT_DIR"), "/sounds.txt"));
 
 type Loading = Pin<Box<dyn Future<Output = Result<Sound, macroquad::Error>>>>;
 
-/// Sounds are made one a frame, those of the game on screen first, so that nothing waits for them.
+/// The sound player. It synthesises one sound each frame, starting with those of the game on
+/// screen, so that nothing waits for them.
 pub struct Audio {
-    /// False while muted, or without a sound card.
+    /// Whether sounds play. This is false while muted, or without a sound card.
     pub is_on: bool,
-    /// The game on screen.
+    /// The id of the game on screen.
     pub game: String,
-    unmade: Vec<(String, labcade_art::Sound)>,
+    unsynthesised: Vec<(String, labcade_art::Sound)>,
     loading: Vec<(String, String, Loading)>,
     ready: Library<Sound>,
 }
@@ -29,19 +30,23 @@ impl Audio {
         Self {
             is_on: false,
             game: String::new(),
-            unmade: library.iter().map(|(sheet, _, sound)| (sheet.into(), sound.clone())).collect(),
+            unsynthesised: library
+                .iter()
+                .map(|(sheet, _, sound)| (sheet.into(), sound.clone()))
+                .collect(),
             loading: Vec::new(),
             ready: Library::default(),
         }
     }
 
-    /// Call this on each frame.
+    /// Synthesises and loads the next sound. Call this on each frame.
     pub fn update(&mut self) {
-        let of_sheet = |wanted: &str| self.unmade.iter().position(|(sheet, _)| sheet == wanted);
+        let of_sheet =
+            |wanted: &str| self.unsynthesised.iter().position(|(sheet, _)| sheet == wanted);
         if let Some(next) =
             of_sheet(&self.game).or_else(|| of_sheet(UI_SHEET)).filter(|_| self.is_on)
         {
-            let (sheet, sound) = self.unmade.swap_remove(next);
+            let (sheet, sound) = self.unsynthesised.swap_remove(next);
             let wav = sound.wav();
             let loading = Box::pin(async move { load_sound_from_bytes(&wav).await });
             self.loading.push((sheet, sound.name, loading));
@@ -55,9 +60,12 @@ impl Audio {
         });
     }
 
-    /// Plays `KIND.CODE` or `KIND`, and says whether there was such a sound.
+    /// Plays the sound `KIND.CODE`, or else `KIND`. Returns true if a sound was played.
     pub fn play(&self, game: &str, kind: &str, code: &str) -> bool {
         let sound = self.ready.find(game, kind, code, "").filter(|_| self.is_on);
-        sound.map(play_sound_once).is_some()
+        if let Some(sound) = sound {
+            play_sound_once(sound);
+        }
+        sound.is_some()
     }
 }

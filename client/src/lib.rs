@@ -6,18 +6,23 @@
 mod app;
 mod audio;
 #[cfg(not(target_arch = "wasm32"))]
-mod driven;
+mod compat;
+#[cfg(not(target_arch = "wasm32"))]
+mod embedded_match;
 mod gfx;
 mod input;
 mod lobby;
+mod match_screen;
 mod platform;
 mod render;
-mod session;
 mod ui;
 #[cfg(any(target_arch = "wasm32", test))]
 #[cfg_attr(test, allow(dead_code, reason = "only the browser shows it; its tests run natively"))]
 mod wall;
 
+#[cfg(not(target_arch = "wasm32"))]
+#[allow(deprecated)]
+pub use compat::Driven;
 pub use platform::main;
 #[cfg(not(target_arch = "wasm32"))]
-pub use {app::window, driven::Driven, platform::open_window};
+pub use {app::window, embedded_match::EmbeddedMatch, platform::open_window};

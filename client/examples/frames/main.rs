@@ -1,4 +1,5 @@
-//! The window client's own work for a frame, and its heap over an hour's ticks, as Markdown tables.
+//! Measures the window client's own work for a frame, and its heap over an hour's ticks, and prints
+//! both as Markdown tables.
 //!
 //! It runs the real screen against the real rules, on the simulated network and clock of the core's
 //! tests. An argument keeps the rows whose names hold it. With `LABCADE_PICTURES=DIR`, each row's
@@ -19,18 +20,19 @@ use std::env;
 
 use cpu_time::ThreadTime;
 use hour::{ROUNDS, Screen, play_round, tap_keys};
-use labcade::Driven;
+use labcade::EmbeddedMatch;
 use labcade_client_core::{Control, Seconds, Target, Viewer};
 use macroquad::prelude::{BLACK, clear_background, get_internal_gl, get_screen_data, next_frame};
 use network::{Simulation, TICK, play, scene};
 use scenes::{Case, View};
 
 const FRAMES: u32 = 1_200;
-/// These connect, and fetch and decode pictures.
+/// The first frames are not timed, because they connect, and fetch and decode pictures.
 const FIRST_FRAMES: u32 = 60;
-/// Each way. Prediction has more to play forward on a slow network.
+/// The network's delay in each direction. Prediction has more ticks to simulate on a slow network.
 const DELAY: Seconds = 0.05;
-/// Drawing keeps nothing but textures and buffers, and an hour of it would take minutes.
+/// The hour draws one frame in this many. Drawing keeps nothing but textures and buffers, and
+/// drawing every frame would take minutes.
 const DRAWN_ONE_IN: u32 = 20;
 
 fn main() {
@@ -50,7 +52,7 @@ fn main() {
         println!("| --- | --- | --- | --- |");
         for game in labcade_games::GAMES.iter().map(|game| game.info().id) {
             if format!("hour of {game}").contains(&wanted) {
-                weigh_an_hour(game);
+                measure_heap_over_an_hour(game);
             }
         }
     });
@@ -93,7 +95,7 @@ fn time_frames(case: Case) {
     );
 }
 
-fn open(sim: &Simulation, case: &Case) -> Driven {
+fn open(sim: &Simulation, case: &Case) -> EmbeddedMatch {
     sim.server().source.clone_from(&case.source);
     let mut target = Target::Play(case.game.clone());
     if matches!(case.view, View::Spectator | View::Replay) {
@@ -105,23 +107,24 @@ fn open(sim: &Simulation, case: &Case) -> Driven {
         target = Target::ReplayFile(sim.server().rooms[0].replay());
     }
     let mut screen =
-        Driven::new(sim.client("Ada"), target, case.view == View::PlayerInDepth, sim.now());
+        EmbeddedMatch::new(sim.client("Ada"), target, case.view == View::Player3d, sim.now());
     for _ in (0..3).filter(|_| case.view == View::Replay) {
         screen.viewer().control(Control::Faster, sim.now());
     }
     screen
 }
 
-/// Rasterising is the graphics card's work, and slow without one.
+/// Throws away the frame's draw calls, because rasterising is the graphics card's work, and is slow
+/// without one.
 fn discard_draw_calls() {
     clear_background(BLACK);
     // SAFETY: this is macroquad's thread, and nothing else holds its context.
     unsafe { get_internal_gl() }.flush();
 }
 
-struct Seldom(Driven, u32);
+struct RarelyDrawn(EmbeddedMatch, u32);
 
-impl Screen for Seldom {
+impl Screen for RarelyDrawn {
     fn viewer(&mut self) -> &mut Viewer {
         self.0.viewer()
     }
@@ -136,12 +139,13 @@ impl Screen for Seldom {
     }
 }
 
-fn weigh_an_hour(game: &str) {
+fn measure_heap_over_an_hour(game: &str) {
     let sim = Simulation::new(0.02, 0.005, 1);
     let mut screens = Vec::new();
     let first = allocation_counter::measure(|| {
         for target in [Target::Play(play(game, &[])), Target::Watch { room: "R0".into() }] {
-            let mut screen = Seldom(Driven::new(sim.client("Ada"), target, false, sim.now()), 0);
+            let mut screen =
+                RarelyDrawn(EmbeddedMatch::new(sim.client("Ada"), target, false, sim.now()), 0);
             sim.run(1.0, &mut [screen.viewer()]);
             screens.push(screen);
         }

@@ -1,4 +1,4 @@
-//! The busiest scenes: of the shipped packs, and of packs at the limits.
+//! Lists the busiest scenes of the shipped packs, and of packs at the limits.
 
 use labcade_client_core::NewMatch;
 use labcade_games::pack::PackFiles;
@@ -9,7 +9,7 @@ use crate::network::play;
 pub struct Case {
     pub name: &'static str,
     pub game: NewMatch,
-    /// In place of the game's default pack.
+    /// The pack to play in place of the game's default.
     pub source: Option<PackFiles>,
     pub view: View,
 }
@@ -17,14 +17,14 @@ pub struct Case {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum View {
     Player,
-    PlayerInDepth,
+    Player3d,
     Spectator,
-    /// At eight times its speed.
+    /// A replay at eight times its speed.
     Replay,
 }
 
 pub fn all() -> Vec<Case> {
-    use View::{Player, PlayerInDepth, Replay, Spectator};
+    use View::{Player, Player3d, Replay, Spectator};
     let case = |name, game, seats, options: &[_], view, source| Case {
         name,
         game: NewMatch { seats: Some(seats), ..play(game, options) },
@@ -36,7 +36,7 @@ pub fn all() -> Vec<Case> {
     vec![
         case("Demolition Man, four seats", "demolition", 4, &bots, Player, None),
         case("Frogger, hard, four seats", "frogger", 4, &hard, Player, None),
-        case("Frogger, hard, in 3-D", "frogger", 4, &hard, PlayerInDepth, None),
+        case("Frogger, hard, in 3-D", "frogger", 4, &hard, Player3d, None),
         case("runner, eight seats", "runner", 8, &hard, Player, None),
         case("arena", "arena", 2, &duel, Player, None),
         case("arena, watched", "arena", 2, &duel, Spectator, None),
@@ -46,11 +46,11 @@ pub fn all() -> Vec<Case> {
         case("Demolition Man, 64 × 64, full", "demolition", 1, &[], Player, Some(horde())),
         case("Frogger, 80 × 22, full", "frogger", 1, &[], Player, Some(gridlock())),
         case("Frogger, 80 × 22, full, watched", "frogger", 1, &[], Spectator, Some(gridlock())),
-        case("Frogger, 80 × 22, full, in 3-D", "frogger", 1, &[], PlayerInDepth, Some(gridlock())),
+        case("Frogger, 80 × 22, full, in 3-D", "frogger", 1, &[], Player3d, Some(gridlock())),
     ]
 }
 
-/// As many things as a runner's level may have in view.
+/// Returns a runner's level with as many things in view as the rules allow.
 fn coin_shower() -> PackFiles {
     let coin = |n: u32| json!({"kind": "coin", "x": 200 + n * 2, "lift": 8 + n % 13 * 24});
     let things: Vec<_> = (0..6_000).map(coin).collect();
@@ -58,7 +58,7 @@ fn coin_shower() -> PackFiles {
     PackFiles::single("level.json", level.to_string())
 }
 
-/// The largest map, with a walled-in player and nearly 2,000 enemies.
+/// Returns the largest map, with a walled-in player and nearly 2,000 enemies.
 fn horde() -> PackFiles {
     let cell = |x: u32, y: u32| match (x, y) {
         (1, 1) => 'P',
@@ -71,7 +71,7 @@ fn horde() -> PackFiles {
     PackFiles::single("map.txt", rows.flatten().collect::<String>())
 }
 
-/// The largest board, with nearly 2,000 things, all moving.
+/// Returns the largest board, with nearly 2,000 things, all moving.
 fn gridlock() -> PackFiles {
     let lane = |row: i32| {
         let (ground, kind) = if row > 10 { ("water", "log") } else { ("road", "vehicle") };

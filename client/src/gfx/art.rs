@@ -1,9 +1,9 @@
-//! A sprite that is ready to draw, and the ways in which it meets a box.
+//! Draws a sprite or a picture, fitting it to a box in the way that its style asks.
 
 use labcade_art::{Fit, Picture, Style};
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
 
-use super::{Pen, Region, centred, contain, snug_scale};
+use super::{Painter, Region, centred, contain, fit_scale};
 
 /// More repeats than this along one side would be too small to see.
 const MAX_REPEATS: usize = 256;
@@ -14,7 +14,8 @@ pub struct Art {
     frames: Vec<Region>,
     size: Vec2,
     pub style: Style,
-    /// A PNG or JPEG has no size in the world, so it takes that of its box.
+    /// Whether this is a PNG or JPEG. Those have no size in the world, so they take the size of
+    /// their box.
     takes_box_size: bool,
 }
 
@@ -41,7 +42,8 @@ impl Art {
         }
     }
 
-    /// This picture in place of a built-in sprite. A PNG or JPEG stands as the original did.
+    /// Returns this picture as a replacement for a built-in sprite. A PNG or JPEG takes the
+    /// original's style.
     pub fn replacing(&self, original: Option<&Self>) -> Self {
         let mut art = self.clone();
         if let Some(original) = original.filter(|_| self.takes_box_size) {
@@ -53,60 +55,60 @@ impl Art {
         art
     }
 
-    /// Its own size in world pixels.
+    /// Returns the art's own size in world pixels.
     pub fn size(&self) -> Vec2 {
         self.size * f32::from(self.style.scale)
     }
 
-    /// Its frame after so many ticks at its own rate.
+    /// Returns the frame to show after this many ticks, at the art's own rate.
     pub fn frame_at(&self, ticks: f64) -> usize {
         (ticks / f64::from(self.style.rate)) as usize
     }
 
-    /// How many ticks it takes to play once.
+    /// Returns how many ticks the animation takes to play once.
     pub fn ticks(&self) -> f64 {
         self.frames.len() as f64 * f64::from(self.style.rate)
     }
 
-    /// Covers a box exactly.
-    pub fn stretch(&self, pen: &Pen, place: Rect, frame: usize, tint: Color) {
+    /// Draws a frame stretched to cover a box exactly.
+    pub fn stretch(&self, painter: &Painter, place: Rect, frame: usize, tint: Color) {
         let region = &self.frames[frame % self.frames.len()];
-        pen.blit(region, region.texels, place, tint);
+        painter.blit(region, region.texels, place, tint);
     }
 
-    /// Draws it as an icon: in its own shape, as large as fits.
-    pub fn draw_inside(&self, pen: &Pen, place: Rect, ticks: f64, tint: Color) {
-        let zoom = snug_scale(self.size, place.size());
-        self.stretch(pen, centred(place, self.size * zoom), self.frame_at(ticks), tint);
+    /// Draws the art as an icon, keeping its shape and as large as fits.
+    pub fn draw_inside(&self, painter: &Painter, place: Rect, ticks: f64, tint: Color) {
+        let zoom = fit_scale(self.size, place.size());
+        self.stretch(painter, centred(place, self.size * zoom), self.frame_at(ticks), tint);
     }
 
-    /// Draws it for an entity's box, by its fit.
-    pub fn draw(&self, pen: &Pen, place: Rect, frame: usize, tint: Color) {
+    /// Draws the art for an entity's box, according to its style's fit.
+    pub fn draw(&self, painter: &Painter, place: Rect, frame: usize, tint: Color) {
         let place = match (self.style.fit, self.takes_box_size) {
             (Fit::Feet, false) => standing(place, self.size()),
             (Fit::Feet, true) => standing(place, self.size * place.w / self.size.x),
             (Fit::Centre, false) => centred(place, self.size()),
             (Fit::Centre, true) => contain(place, self.size),
             (Fit::Stretch, _) => place,
-            (Fit::Tile, _) => return self.repeat(pen, place, frame, tint, [0; 4]),
-            (Fit::Slice(borders), _) => return self.repeat(pen, place, frame, tint, borders),
+            (Fit::Tile, _) => return self.repeat(painter, place, frame, tint, [0; 4]),
+            (Fit::Slice(borders), _) => return self.repeat(painter, place, frame, tint, borders),
         };
-        self.stretch(pen, place, frame, tint);
+        self.stretch(painter, place, frame, tint);
     }
 
-    fn repeat(&self, pen: &Pen, place: Rect, frame: usize, tint: Color, borders: [u16; 4]) {
+    fn repeat(&self, painter: &Painter, place: Rect, frame: usize, tint: Color, borders: [u16; 4]) {
         let region = &self.frames[frame % self.frames.len()];
         let [left, top, right, bottom] = borders.map(f32::from);
         let scale = f32::from(self.style.scale);
-        let seen = pen.bounds().offset(-place.point());
-        let across = Side { texels: self.size.x, first: left, last: right, scale };
-        let down = Side { texels: self.size.y, first: top, last: bottom, scale };
+        let seen = painter.bounds().offset(-place.point());
+        let across = SliceAxis { texels: self.size.x, first: left, last: right, scale };
+        let down = SliceAxis { texels: self.size.y, first: top, last: bottom, scale };
         down.pieces(place.h, seen.y, seen.bottom(), |row| {
             across.pieces(place.w, seen.x, seen.right(), |column| {
                 let texels = Rect::new(column.texel, row.texel, column.texels, row.texels);
                 let piece = Rect::new(column.at, row.at, column.length, row.length);
                 let texels = texels.offset(region.texels.point());
-                pen.blit(region, texels, piece.offset(place.point()), tint);
+                painter.blit(region, texels, piece.offset(place.point()), tint);
             });
         });
     }
@@ -116,8 +118,8 @@ fn standing(place: Rect, size: Vec2) -> Rect {
     Rect { y: place.bottom() - size.y, ..centred(place, size) }
 }
 
-/// One direction of a sliced sprite: its length and its two borders, in texels.
-struct Side {
+/// One axis of a sliced sprite: its length and its two borders, in texels.
+struct SliceAxis {
     texels: f32,
     first: f32,
     last: f32,
@@ -125,30 +127,32 @@ struct Side {
 }
 
 /// A run of texels, and where in the box it goes.
-struct Piece {
+struct SlicePiece {
     texel: f32,
     texels: f32,
     at: f32,
     length: f32,
 }
 
-impl Side {
-    /// Covers `length`, leaving out repeats that are not between `seen_from` and `seen_to`.
-    fn pieces(&self, length: f32, seen_from: f32, seen_to: f32, mut each: impl FnMut(Piece)) {
-        let mut give = |piece: Piece| {
+impl SliceAxis {
+    /// Calls `each` with the pieces that cover `length`, leaving out repeats that are not between
+    /// `seen_from` and `seen_to`.
+    fn pieces(&self, length: f32, seen_from: f32, seen_to: f32, mut each: impl FnMut(SlicePiece)) {
+        let mut give = |piece: SlicePiece| {
             if piece.length > 0.0 {
                 each(piece);
             }
         };
         let squeeze = (length / ((self.first + self.last) * self.scale).max(1.0)).min(1.0);
         let (first, last) = (self.first * self.scale * squeeze, self.last * self.scale * squeeze);
-        let piece = |texel, at, length| Piece { texel, texels: length / self.scale, at, length };
+        let piece =
+            |texel, at, length| SlicePiece { texel, texels: length / self.scale, at, length };
         give(piece(0.0, 0.0, first));
         let period = (self.texels - self.first - self.last) * self.scale;
         let end = length - last;
         if period <= self.scale {
             // Stretching a middle of one texel looks the same as repeating it.
-            give(Piece {
+            give(SlicePiece {
                 texels: 1.0,
                 ..piece(self.first.min(self.texels - 1.0), first, end - first)
             });
@@ -167,7 +171,7 @@ mod tests {
     use super::*;
 
     fn cover(length: f32, seen_from: f32, seen_to: f32) -> Vec<[f32; 3]> {
-        let side = Side { texels: 10.0, first: 2.0, last: 3.0, scale: 2.0 };
+        let side = SliceAxis { texels: 10.0, first: 2.0, last: 3.0, scale: 2.0 };
         let mut pieces = Vec::new();
         side.pieces(length, seen_from, seen_to, |it| pieces.push([it.texel, it.at, it.length]));
         pieces

@@ -1,4 +1,5 @@
-//! The atlas as the build script writes it: a palette character for each pixel, and this index.
+//! Describes the atlas that the build script writes: a palette character for each pixel, and an
+//! index.
 
 use std::collections::BTreeMap;
 
@@ -9,17 +10,17 @@ use serde::{Deserialize, Serialize};
 pub const WIDTH: usize = 2048;
 /// A character's width and height in the font's own pixels.
 pub const GLYPH_SIDE: usize = 8;
-/// Stands for the white that takes any tint, which is not in the palette.
+/// This character stands for pure white, which takes any tint and is not in the palette.
 pub const PURE_WHITE: u8 = b'#';
 
 /// The top left corner of something in the atlas.
 pub type Corner = [u16; 2];
 
-/// Where everything is.
+/// The position of everything in the atlas.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     pub sprites: Library<Packed>,
-    /// Empty in a build without the font.
+    /// The font's characters. The map is empty in a build without the font.
     pub glyphs: BTreeMap<char, Corner>,
     /// One white pixel, for plain fills.
     pub white: Corner,

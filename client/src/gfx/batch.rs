@@ -5,7 +5,7 @@ use macroquad::{
     prelude::*,
 };
 
-/// Fits in one of macroquad's draw calls, which hold 5,000 indices.
+/// This many quads fit in one of macroquad's draw calls, which hold 5,000 indices.
 const MAX_QUADS: usize = 800;
 
 const VERTEX: &str = "#version 100
@@ -25,8 +25,9 @@ void main() {
     tint = vec4(color0.rgb / 255.0, 1) * color0.a / 255.0;
 }";
 
-/// Blends two texels only within the one screen pixel that their seam crosses. At a whole scale
-/// that is nearest-neighbour; at any other, texels stay even and do not shimmer.
+/// This shader blends two texels only within the one screen pixel that their seam crosses. At a
+/// whole scale that is nearest-neighbour sampling. At any other, texels stay even and do not
+/// shimmer.
 const FRAGMENT: &str = "#version 100
 #ifdef GL_FRAGMENT_PRECISION_HIGH
 precision highp float;
@@ -52,7 +53,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// Makes a texture of its own.
+    /// Uploads pixels as a new texture, and returns all of it.
     pub fn upload(width: usize, rgba: &[u8]) -> Self {
         let height = rgba.len() / 4 / width.max(1);
         let texture = Texture2D::from_rgba8(width as u16, height as u16, rgba);
@@ -61,7 +62,7 @@ impl Region {
         Self { texture, texture_size: size, texels: Rect::new(0.0, 0.0, size.x, size.y) }
     }
 
-    /// Another rectangle of the same texture.
+    /// Returns another rectangle of the same texture.
     pub fn part(&self, corner: Vec2, size: Vec2) -> Self {
         Self { texels: Rect::new(corner.x, corner.y, size.x, size.y), ..self.clone() }
     }
@@ -100,7 +101,7 @@ impl Batch {
         let zoom = ((corners[2] - corners[0]).abs() / texels.size()).max(Vec2::ONE);
         let normal = Vec4::from((region.texture_size.recip(), zoom));
         let (first, color) = (self.mesh.vertices.len() as u16, tint.into());
-        let uvs = super::pen::corners(texels);
+        let uvs = super::painter::corners(texels);
         let vertex = |corner: usize| {
             let position = (corners[corner] * self.points_per_pixel).extend(0.0);
             Vertex { position, uv: uvs[corner], color, normal }

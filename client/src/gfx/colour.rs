@@ -25,10 +25,10 @@ pub const SKY: Color = named('a');
 pub const PLUM: Color = named('v');
 pub const PINK: Color = named('P');
 
-/// Leaves a sprite's colours as they are.
+/// This tint leaves a sprite's colours as they are.
 pub const UNTINTED: Color = rgb([255; 3]);
 
-/// The colour of a seat's name: that which the HUD gives it, if any.
+/// Returns the colour of a seat's name, which is the HUD's colour for it if there is one.
 pub fn of_seat(stage: &Stage, seat: Seat) -> Color {
     let mut names = stage.widgets.iter().filter(|widget| widget.style == WidgetStyle::PlayerName);
     let own = names.find(|widget| widget.whose == Whose::Seat(seat));
@@ -39,7 +39,7 @@ pub const fn rgb([red, green, blue]: Rgb) -> Color {
     Color::new(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0, 1.0)
 }
 
-/// A colour with only this share of its light.
+/// Returns a colour with its brightness multiplied by `light`.
 pub fn shaded(colour: Color, light: f32) -> Color {
     Color::new(colour.r * light, colour.g * light, colour.b * light, colour.a)
 }

@@ -1,12 +1,12 @@
-//! Drawing: the atlas, and a [`Pen`] that puts its pixels anywhere at any scale.
+//! Loads the atlas, and provides a [`Painter`] that draws from it at any place and scale.
 
 mod art;
 mod atlas;
 mod batch;
 pub mod colour;
-mod pen;
+mod painter;
+mod perspective;
 mod text;
-mod tilt;
 
 use std::{cell::RefCell, collections::BTreeMap};
 
@@ -15,9 +15,9 @@ use macroquad::{miniquad::window, prelude::*};
 
 pub use art::Art;
 use batch::{Batch, Region};
-pub use pen::{Pen, centred, contain, inset, snug_scale};
+pub use painter::{Painter, centred, contain, fit_scale, inset};
+pub use perspective::PerspectiveCamera;
 pub use text::{columns, width_of, wrap};
-pub use tilt::Tilt;
 
 const PIXELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/atlas.pixels"));
 const INDEX: &str = include_str!(concat!(env!("OUT_DIR"), "/atlas.json"));
@@ -53,10 +53,10 @@ impl Gfx {
         Self { sprites, glyphs: glyphs.collect(), white, batch: RefCell::new(Batch::new()) }
     }
 
-    /// Clears the window and draws one frame, with a pen whose units are device pixels.
-    pub fn frame(&self, draw: impl FnOnce(Pen)) {
+    /// Clears the window and draws one frame, with a painter whose units are device pixels.
+    pub fn frame(&self, draw: impl FnOnce(Painter)) {
         clear_background(colour::INK);
-        draw(Pen::new(self, window::screen_size().into()));
+        draw(Painter::new(self, window::screen_size().into()));
         self.batch.borrow_mut().flush();
     }
 }

@@ -1,4 +1,4 @@
-//! Text in a square monospace font.
+//! Draws text in a square monospace font.
 
 use labcade_shared::scene::Align;
 use macroquad::{
@@ -6,14 +6,14 @@ use macroquad::{
     prelude::{Color, Rect, Vec2, draw_text, vec2},
 };
 
-use super::{Pen, atlas::GLYPH_SIDE, colour};
+use super::{Painter, atlas::GLYPH_SIDE, colour};
 
-/// How wide some text is.
+/// Returns how wide some text is.
 pub fn width_of(text: &str, size: f32) -> f32 {
     text.chars().count() as f32 * size
 }
 
-/// How many characters fit in a width.
+/// Returns how many characters fit in a width.
 pub fn columns(width: f32, size: f32) -> usize {
     (width / size + 0.01) as usize
 }
@@ -34,7 +34,7 @@ pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
     lines
 }
 
-impl Pen<'_> {
+impl Painter<'_> {
     /// Draws one line from its top left corner. Each character is `size` wide and high.
     pub fn text(&self, text: &str, at: Vec2, size: f32, colour: Color) {
         let glyphs = &self.gfx.glyphs;
@@ -42,13 +42,13 @@ impl Pen<'_> {
             let cell = Rect::new(at.x + column as f32 * size, at.y, size, size);
             match glyphs.get(&character).or_else(|| glyphs.get(&'?')) {
                 Some(glyph) => self.blit(glyph, glyph.texels, cell, colour),
-                None => self.stand_in(character, cell, colour),
+                None => self.draw_fallback_glyph(character, cell, colour),
             }
         }
     }
 
     /// Draws a character in macroquad's own font, which is narrow and has only Latin-1.
-    fn stand_in(&self, character: char, cell: Rect, colour: Color) {
+    fn draw_fallback_glyph(&self, character: char, cell: Rect, colour: Color) {
         let character = match character {
             '←' | '◀' => '<',
             '→' | '▶' => '>',
@@ -60,13 +60,13 @@ impl Pen<'_> {
         };
         if self.bounds().contains(cell.center()) {
             self.gfx.batch.borrow_mut().flush();
-            let baseline = self.on_screen(vec2(cell.x, cell.bottom())) / window::dpi_scale();
+            let baseline = self.local_to_screen(vec2(cell.x, cell.bottom())) / window::dpi_scale();
             let size = 2.0 * cell.h * self.scale() / window::dpi_scale();
             draw_text(character.to_string(), baseline.x, baseline.y, size, colour);
         }
     }
 
-    /// Draws one line with a shadow, in the middle of a box's height, cut short if it is too long.
+    /// Draws one line with a shadow, centred vertically in a box and cut short if it is too long.
     pub fn label(&self, text: &str, place: Rect, align: Align, size: f32, colour: Color) {
         let room = columns(place.w, size);
         let cut: String;
@@ -86,7 +86,7 @@ impl Pen<'_> {
         self.shadowed(text, at, size, colour);
     }
 
-    /// Draws one line with a shadow, unless it is dark itself.
+    /// Draws one line with a shadow. Dark text gets no shadow.
     pub fn shadowed(&self, text: &str, at: Vec2, size: f32, colour: Color) {
         if colour.r.max(colour.g).max(colour.b) > 0.5 {
             self.text(text, at + size / GLYPH_SIDE as f32, size, colour::INK.with_alpha(colour.a));
@@ -94,17 +94,17 @@ impl Pen<'_> {
         self.text(text, at, size, colour);
     }
 
-    /// Draws one line with ink all round it, so that it reads on any picture.
+    /// Draws one line with a dark outline, so that it can be read on any picture.
     pub fn outlined(&self, text: &str, at: Vec2, size: f32, colour: Color) {
-        let ink = colour::INK.with_alpha(colour.a);
+        let outline = colour::INK.with_alpha(colour.a);
         for way in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y, Vec2::ONE] {
-            self.text(text, at + way * size / GLYPH_SIDE as f32, size, ink);
+            self.text(text, at + way * size / GLYPH_SIDE as f32, size, outline);
         }
         self.text(text, at, size, colour);
     }
 
-    /// Where [`Self::tag`] would put its plate.
-    pub fn tag_place(&self, lines: &[&str], foot: Vec2) -> Rect {
+    /// Returns the box that [`Self::tooltip`] would draw.
+    pub fn tooltip_place(&self, lines: &[&str], foot: Vec2) -> Rect {
         let widest = lines.iter().map(|line| width_of(line, 8.0)).fold(0.0, f32::max);
         let size = vec2(widest + 7.0, lines.len() as f32 * 10.0 + 4.0);
         let (first, room) = (self.bounds().point(), self.bounds().size());
@@ -112,11 +112,12 @@ impl Pen<'_> {
         Rect::new(at.x, at.y, size.x, size.y)
     }
 
-    /// Draws small lines on a dark plate that stands on a point, or as near it as stays in bounds.
-    pub fn tag(&self, lines: &[&str], foot: Vec2, colour: Color) {
-        let plate = self.tag_place(lines, foot);
-        let at = plate.point();
-        self.plate(plate, colour::INK.with_alpha(0.92));
+    /// Draws small lines in a dark box whose bottom centre is at `foot`, or as near to it as the
+    /// bounds allow.
+    pub fn tooltip(&self, lines: &[&str], foot: Vec2, colour: Color) {
+        let place = self.tooltip_place(lines, foot);
+        let at = place.point();
+        self.fill_rounded(place, colour::INK.with_alpha(0.92));
         for (row, line) in lines.iter().enumerate() {
             self.text(line, at + vec2(4.0, 3.0 + row as f32 * 10.0), 8.0, colour);
         }

@@ -17,22 +17,22 @@ use crate::platform::Platform;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Button(Button),
-    /// An edge of a game's own key, as from a touch control.
+    /// An edge of one of the game's own keys, as from a touch control.
     #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "only a page sends it"))]
     GameKey {
         key: Name,
         down: bool,
     },
-    /// Typed or pasted text. It follows the button that typed it.
+    /// Typed or pasted text. This comes after the edge of the button that typed it.
     Text(String),
-    /// The whole of the typed line, from a text field outside the canvas.
+    /// The whole typed line, from a text field outside the canvas.
     #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "only a page sends it"))]
     SetLine(String),
     /// Asks for the clipboard's text.
     Paste,
-    /// The pointer is at this device pixel.
+    /// The pointer moved to this device pixel.
     Pointer(Vec2),
-    /// The wheel turned: away from the user if positive.
+    /// The wheel turned. A positive turn is away from the user.
     Wheel(f32),
     FocusLost,
 }
@@ -40,22 +40,23 @@ pub enum Input {
 /// An edge of a key or a mouse button.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Button {
-    /// What it types, in lower case, or a word such as `Up`, `F1`, `Ctrl+w` or `MouseLeft`.
+    /// The character that the button types, in lower case, or a word such as `Up`, `F1`, `Ctrl+w`
+    /// or `MouseLeft`.
     pub name: Name,
-    /// A name to try if the first is not bound: the key's own, without Shift or a foreign layout.
+    /// The name to try if `name` is not bound: the key's name on a US keyboard, without Shift.
     pub alias: Option<Name>,
     pub down: bool,
-    /// Whether it is the keyboard's auto-repeat.
+    /// Whether the edge is the keyboard's auto-repeat.
     pub repeat: bool,
 }
 
 impl Input {
-    /// An edge of the button with this name.
+    /// Returns an edge of the button with this name.
     pub fn button(name: &str, down: bool) -> Self {
         Self::Button(Button { name: name.into(), down, ..Button::default() })
     }
 
-    /// The name of the button that went down, or that repeats.
+    /// Returns the name of the button that went down, or that repeats.
     pub fn pressed(&self) -> Option<&str> {
         match self {
             Self::Button(button) if button.down => Some(&button.name),
@@ -63,8 +64,8 @@ impl Input {
         }
     }
 
-    /// The name of the button that went down, but not if it only repeats.
-    pub fn struck(&self) -> Option<&str> {
+    /// Returns the name of the button that went down, ignoring auto-repeat.
+    pub fn just_pressed(&self) -> Option<&str> {
         self.pressed().filter(|_| matches!(self, Self::Button(button) if !button.repeat))
     }
 }
@@ -82,7 +83,7 @@ impl Inputs {
         Self { subscriber: register_input_subscriber(), translator }
     }
 
-    /// All that has happened since the last call.
+    /// Returns everything that has happened since the last call.
     pub fn take(&mut self, platform: &mut dyn Platform) -> Vec<Input> {
         repeat_all_miniquad_input(&mut self.translator, self.subscriber);
         // macroquad keeps typed characters until they are asked for.
@@ -96,10 +97,10 @@ impl Inputs {
     }
 }
 
-/// Pairs each key with the character that it types, which systems report apart.
+/// Pairs each key with the character that it types, which systems report as separate events.
 #[derive(Default)]
 struct Translator {
-    /// X11 reports the character before its key; the others after.
+    /// Whether a character is reported before its key, as on X11, rather than after it.
     text_comes_first: bool,
     key: Option<(KeyCode, KeyMods)>,
     character: Option<char>,
@@ -109,17 +110,17 @@ struct Translator {
 
 impl Translator {
     fn take(&mut self) -> Vec<Input> {
-        self.settle();
+        self.flush_pending();
         std::mem::take(&mut self.inputs)
     }
 
     fn push(&mut self, input: Input) {
-        self.settle();
+        self.flush_pending();
         self.inputs.push(input);
     }
 
     /// Reports the key and the character that are waiting for each other.
-    fn settle(&mut self) {
+    fn flush_pending(&mut self) {
         let typed = self.character.take().filter(|&character| names::is_printable(character));
         if let Some((code, mods)) = self.key.take() {
             // Windows reports AltGr as Ctrl and Alt together.
@@ -131,7 +132,8 @@ impl Translator {
         self.inputs.extend(typed.map(|character| Input::Text(character.into())));
     }
 
-    /// A key pressed with Command gets no key-up on macOS, so a shortcut is never held.
+    /// Reports a shortcut. It is never held, because a key pressed with Command gets no key-up on
+    /// macOS.
     fn shortcut(&mut self, code: KeyCode) {
         match names::of_key(code) {
             Some("v") => self.inputs.push(Input::Paste),
@@ -142,7 +144,7 @@ impl Translator {
 
     fn press(&mut self, code: KeyCode, typed: Option<char>, shift: bool) {
         let Some((name, alias)) = names::of_press(code, typed, shift) else { return };
-        // The system's own mark of a repeat is wrong after a key-up was missed.
+        // Repeats are detected here, because the system's own flag is wrong after a missed key-up.
         let same = |(held, button): &&(KeyCode, Button)| {
             *held == code && (code != KeyCode::Unknown || button.name == name)
         };
@@ -173,26 +175,26 @@ impl EventHandler for Translator {
 
     fn key_down_event(&mut self, code: KeyCode, mods: KeyMods, _repeat: bool) {
         if !self.text_comes_first {
-            self.settle();
+            self.flush_pending();
         }
         self.key = Some((code, mods));
         if self.text_comes_first {
-            self.settle();
+            self.flush_pending();
         }
     }
 
     fn char_event(&mut self, character: char, _mods: KeyMods, _repeat: bool) {
         if self.text_comes_first {
-            self.settle();
+            self.flush_pending();
         }
         self.character = Some(character);
         if !self.text_comes_first {
-            self.settle();
+            self.flush_pending();
         }
     }
 
     fn key_up_event(&mut self, code: KeyCode, _mods: KeyMods) {
-        self.settle();
+        self.flush_pending();
         // macOS drops the key-ups that happen while Command is down.
         let is_command = matches!(code, KeyCode::LeftSuper | KeyCode::RightSuper);
         let released = self.held.extract_if(.., |(held, _)| is_command || *held == code);

@@ -1,4 +1,4 @@
-//! The names of keys. A key that types a character is named by it, whatever the layout.
+//! Names the keys. A key that types a character is named by that character, whatever the layout.
 
 use labcade_shared::Name;
 use macroquad::miniquad::KeyCode::{self, *};
@@ -26,7 +26,7 @@ pub fn of_key(code: KeyCode) -> Option<&'static str> {
     KEYS.iter().find(|(known, _)| *known == code).map(|(_, name)| *name)
 }
 
-/// The name and the alias of a key that was pressed.
+/// Returns the name and the alias of a key that was pressed.
 pub fn of_press(code: KeyCode, typed: Option<char>, shift: bool) -> Option<(Name, Option<Name>)> {
     let own = of_key(code).map(Name::new_static);
     let typed = match typed {
@@ -44,7 +44,8 @@ pub fn is_modifier(code: KeyCode) -> bool {
     matches!(code, LeftShift | RightShift | LeftControl | RightControl | LeftSuper | RightSuper)
 }
 
-/// macOS reports arrows and function keys as characters of Unicode's private area.
+/// Returns whether a character is text. macOS reports arrows and function keys as characters in
+/// Unicode's private use area.
 pub fn is_printable(character: char) -> bool {
     !character.is_control() && !('\u{e000}'..='\u{f8ff}').contains(&character)
 }

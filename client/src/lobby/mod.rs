@@ -1,17 +1,20 @@
-//! The window's lobby: start a match, take an open seat, watch, or see a replay.
+//! Runs the window's lobby, where the user starts a match, takes an open seat, watches, or opens a
+//! replay.
 
 mod draw;
-mod rows;
 
-use labcade_client_core::{Address, Client, LineEditor, Lobby, LobbyStatus, Target};
+use labcade_client_core::{Address, Client, LineEditor, Lobby, LobbyStatus, Target, duration};
 use labcade_shared::message::MAX_NAME_CHARS;
 use macroquad::prelude::Vec2;
 
 use crate::{
     app::{Context, Exit},
     input::Input,
-    ui::{self, Buttons, Menu},
+    ui::{self, Buttons, Menu, Row},
 };
+
+/// The letters in a room's code.
+const CODE_LENGTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tab {
@@ -40,12 +43,12 @@ pub struct LobbyScreen {
     menu: Menu,
     buttons: Buttons<Action>,
     name: LineEditor,
-    /// Narrows the lists of matches and replays.
+    /// The text that filters the lists of matches and replays.
     search: LineEditor,
     /// The lab code or another server's address, whichever is being asked for.
     answer: LineEditor,
-    /// Why the last answer would not do.
-    complaint: String,
+    /// Why the last answer was refused.
+    error_message: String,
 }
 
 impl LobbyScreen {
@@ -60,7 +63,7 @@ impl LobbyScreen {
             name,
             search: LineEditor::with_limit(MAX_NAME_CHARS),
             answer: LineEditor::default(),
-            complaint: String::new(),
+            error_message: String::new(),
         }
     }
 
@@ -84,7 +87,7 @@ impl LobbyScreen {
             self.menu.focus = 0;
             return None;
         }
-        let (action, step) = match input.struck() {
+        let (action, step) = match input.just_pressed() {
             Some("Tab") => (Action::Show(TABS[(self.tab as usize + 1) % TABS.len()]), 1),
             Some("Escape") => (Action::Show(Tab::Play), 1),
             Some("Enter") if self.tab == Tab::Play => (Action::Start, 1),
@@ -107,11 +110,11 @@ impl LobbyScreen {
             Action::Show(tab) => {
                 (self.tab, self.menu) = (tab, Menu::default());
                 self.search.set_text("");
-                cx.chime("menu.move");
+                cx.play_ui_sound("menu.move");
             }
             Action::PickGame(index) => {
                 self.lobby.select_game(index);
-                cx.chime("menu.select");
+                cx.play_ui_sound("menu.select");
             }
             Action::NextGame => {
                 let next = self.lobby.game_index() as i32 + step;
@@ -121,7 +124,7 @@ impl LobbyScreen {
             Action::NextChoice(choice) => self.lobby.cycle(choice, step),
             Action::Name => {}
             Action::Start => {
-                cx.chime("menu.start");
+                cx.play_ui_sound("menu.start");
                 return self.lobby.target().map(Exit::Open);
             }
             Action::Open(target) => return Some(Exit::Open(target)),
@@ -131,22 +134,89 @@ impl LobbyScreen {
     }
 
     fn handle_answer(&mut self, input: &Input, cx: &mut Context) {
-        if ui::edit(&mut self.answer, input) || input.struck() != Some("Enter") {
+        if ui::edit(&mut self.answer, input) || input.just_pressed() != Some("Enter") {
             return;
         }
         let Some(answer) = self.answer.submit() else { return self.lobby.refresh() };
         if matches!(self.lobby.status(), LobbyStatus::NeedsCode) {
             cx.client.set_lab_code(&answer);
             self.lobby.refresh();
-            self.complaint = format!("The server did not take {answer}.");
+            self.error_message = format!("The server did not take {answer}.");
         } else {
             match Address::parse(&answer) {
                 Ok(address) => {
                     cx.client = cx.client.at(address);
                     *self = Self::new(&cx.client);
                 }
-                Err(error) => self.complaint = error.to_string(),
+                Err(error) => self.error_message = error.to_string(),
             }
         }
+    }
+
+    fn rows(&self) -> Vec<Row<Action>> {
+        match self.tab {
+            Tab::Play => self.play_rows(),
+            Tab::Live => self.room_rows(),
+            Tab::Replays => self.replay_rows(),
+        }
+    }
+
+    fn play_rows(&self) -> Vec<Row<Action>> {
+        let title = self.lobby.game().map_or("", |game| &game.title);
+        let mut rows = vec![Row::new("Game", title, Action::NextGame).cycling()];
+        for (index, choice) in self.lobby.choices().into_iter().enumerate() {
+            let mut letters = choice.label.chars();
+            let label: String =
+                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+            rows.push(Row::new(label, choice.value, Action::NextChoice(index)).cycling());
+        }
+        rows.push(Row::new("Your name", self.name.text(), Action::Name));
+        rows
+    }
+
+    fn room_rows(&self) -> Vec<Row<Action>> {
+        let open = |label: &str, verb: &str, target| Row::new(label, verb, Action::Open(target));
+        let mut rows = Vec::new();
+        for listing in self.lobby.rooms() {
+            let room = &listing.room;
+            let label = format!("{room}  {}", self.describe(&listing.game, &listing.players));
+            if self.matches_search(&label) {
+                if listing.free_seats > 0 {
+                    rows.push(open(&label, "JOIN", Target::Join { room: room.clone() }));
+                }
+                rows.push(open(&label, "watch", Target::Watch { room: room.clone() }));
+            }
+        }
+        let query = self.search.text().trim();
+        if !query.is_empty() {
+            let names = self.lobby.rooms().iter().flat_map(|listing| &listing.players);
+            for name in names.filter(|name| self.matches_search(name)) {
+                let label = format!("{name}, from match to match");
+                rows.push(open(&label, "follow", Target::Follow { name: name.clone() }));
+            }
+        }
+        if rows.is_empty() && query.len() == CODE_LENGTH {
+            let room = query.to_uppercase();
+            rows.push(open(&format!("Room {room}"), "JOIN", Target::Join { room }));
+        }
+        rows
+    }
+
+    fn replay_rows(&self) -> Vec<Row<Action>> {
+        let rows = self.lobby.replays().iter().map(|replay| {
+            let length = duration(replay.ticks);
+            let target = Target::Replay { id: replay.id.clone(), tick: 0 };
+            Row::new(self.describe(&replay.game, &replay.players), length, Action::Open(target))
+        });
+        rows.filter(|row| self.matches_search(&row.label)).collect()
+    }
+
+    fn describe(&self, game: &str, players: &[String]) -> String {
+        let listing = self.lobby.games().iter().find(|listing| listing.id == game);
+        format!("{:<15} {}", listing.map_or(game, |listing| &listing.title), players.join(", "))
+    }
+
+    fn matches_search(&self, text: &str) -> bool {
+        text.to_lowercase().contains(&self.search.text().trim().to_lowercase())
     }
 }

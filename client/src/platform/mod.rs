@@ -1,4 +1,4 @@
-//! The seam between the client and what it runs on.
+//! Hides the differences between a native window and a browser page.
 
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
@@ -20,32 +20,32 @@ pub trait Platform {
     /// Puts text, such as a link, on the clipboard.
     fn copy(&mut self, text: &str);
 
-    /// The text on the clipboard.
+    /// Returns the text on the clipboard.
     fn paste(&mut self) -> Option<String> {
         None
     }
 
-    /// Goes to a lobby of the platform's own, or says that it has none.
+    /// Goes to the platform's own lobby. Returns false if the platform has none.
     fn go_to_lobby(&mut self) -> bool {
         false
     }
 
-    /// Input that does not come through the canvas, such as that of touch controls.
+    /// Returns the next input that did not come through the canvas, such as a touch control's.
     fn poll_input(&mut self) -> Option<Input> {
         None
     }
 
-    /// Is told on each frame of the match on screen and of the line being typed.
+    /// Tells the platform, on each frame, about the match on screen and the line being typed.
     fn observe(&mut self, _viewer: &Viewer, _line: &str) {}
 
-    /// Is told on each frame of the size that would show everything unscaled.
+    /// Tells the platform, on each frame, the size that would show everything unscaled.
     fn fit_window(&mut self, _size: Vec2) {}
 
-    /// Whether sounds can be played.
+    /// Returns whether sounds can be played.
     fn has_sound(&self) -> bool {
         true
     }
 
-    /// Is called when a frame has been drawn.
+    /// Tells the platform that a frame has been drawn.
     fn end_frame(&mut self) {}
 }

@@ -1,4 +1,4 @@
-//! The client as a program with a window.
+//! Runs the client as a native program with a window.
 
 use std::{
     env, panic, process,
@@ -21,8 +21,8 @@ use crate::app;
 const LARGEST_WINDOW: Vec2 = Vec2::new(1280.0, 720.0);
 /// Frames may come a little sooner than the cap, so that it never fights a screen of that rate.
 const CAP_SLACK: f64 = 0.97;
-/// Time for a last message to leave before the program ends.
-const FAREWELL: Duration = Duration::from_millis(100);
+/// The time allowed for a last message to leave before the program ends.
+const EXIT_DELAY: Duration = Duration::from_millis(100);
 
 static WINDOW_IS_OPEN: AtomicBool = AtomicBool::new(false);
 static SOUND_HAS_FAILED: AtomicBool = AtomicBool::new(false);
@@ -50,16 +50,16 @@ pub fn main() {
         let period = Duration::from_secs_f64(CAP_SLACK / f64::from(fps));
         let native = Native { period, next_frame: Instant::now(), sizes: [size; 2] };
         app::run(native, client, target).await;
-        thread::sleep(FAREWELL);
+        thread::sleep(EXIT_DELAY);
     });
 }
 
-/// Does some work in a window, or says why there can be none and exits.
+/// Runs `work` in a window. If no window can be opened, it prints the reason and exits.
 pub fn open_window(mut settings: Conf, work: impl Future<Output = ()> + 'static) {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(target_os = "linux") && !is_set("DISPLAY") {
         if !is_set("WAYLAND_DISPLAY") {
-            give_up("there is no display");
+            exit_without_window("there is no display");
         }
         settings.platform.linux_backend = LinuxBackend::WaylandOnly;
     }
@@ -70,14 +70,14 @@ pub fn open_window(mut settings: Conf, work: impl Future<Output = ()> + 'static)
     });
 }
 
-fn give_up(cause: &str) -> ! {
+fn exit_without_window(cause: &str) -> ! {
     eprintln!("labcade: cannot open a window: {cause}");
     eprintln!("Play in this terminal with labcade-term, which takes the same flags.");
     process::exit(1)
 }
 
-/// macroquad panics when it finds no display or no sound card. The first deserves a plain message,
-/// and the second none.
+/// Catches macroquad's panics for a missing display or sound card. The first gets a plain message,
+/// and the second is ignored.
 fn explain_missing_devices() {
     silence_alsa();
     let usual = panic::take_hook();
@@ -89,7 +89,7 @@ fn explain_missing_devices() {
                 thread::park();
             }
         } else if !WINDOW_IS_OPEN.load(Ordering::Relaxed) {
-            give_up(failure.payload_as_str().unwrap_or("the display does not answer"));
+            exit_without_window(failure.payload_as_str().unwrap_or("the display does not answer"));
         }
         usual(failure);
     }));
@@ -112,7 +112,8 @@ fn silence_alsa() {
 struct Native {
     period: Duration,
     next_frame: Instant,
-    /// The last two sizes that the client chose. A window of any other was sized by its user.
+    /// The last two sizes that the client chose. If the window has any other size, the user chose
+    /// it.
     sizes: [Vec2; 2],
 }
 

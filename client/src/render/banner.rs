@@ -1,20 +1,20 @@
-//! Words over the picture: the scene's own banner, or else one for its phase.
+//! Draws the text over the picture: the scene's own banner, or else one for its phase.
 
 use labcade_client_core::{Frame, Seconds, Viewer};
 use labcade_shared::scene::{Align, Banner, Phase, Scene, WidgetStyle};
 use macroquad::prelude::{Rect, vec2};
 
-use crate::gfx::{Pen, centred, colour, columns, inset, width_of, wrap};
+use crate::gfx::{Painter, centred, colour, columns, inset, width_of, wrap};
 
 const MARGIN: f32 = 16.0;
 
-pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds) {
+pub fn draw(painter: &Painter, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds) {
     let scene = &frame.scene;
     if scene.phase == Phase::Countdown {
         let digit = scene.countdown.to_string();
         let place = centred(field, vec2(width_of(&digit, 64.0), 64.0));
 
-        return pen.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
+        return painter.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
     }
     let room = viewer.welcome().map(|welcome| welcome.room.as_str());
     let Some(banner) = banner(scene, room) else { return };
@@ -29,7 +29,8 @@ pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds
         _ => colour::GOLD,
     };
 
-    // A story's last picture is its reward, and its command line is of no more use.
+    // At the end of a text game, the banner covers the unused command line so that the last picture
+    // stays visible.
     let prompt = scene.stage.widgets.iter().find(|widget| widget.style == WidgetStyle::Prompt);
     let spare_top = prompt.filter(|_| scene.phase.is_over()).map(|it| it.place.y as f32 - 2.0);
 
@@ -57,15 +58,15 @@ pub fn draw(pen: &Pen, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds
         band.y = top.min(bottom - height);
         band.h = bottom - band.y;
     } else if scene.phase != Phase::Playing {
-        pen.fill(field, colour::INK.with_alpha(0.4));
+        painter.fill(field, colour::INK.with_alpha(0.4));
     }
-    pen.fill(band, colour::INK.with_alpha(if spare_top.is_some() { 1.0 } else { 0.88 }));
+    painter.fill(band, colour::INK.with_alpha(if spare_top.is_some() { 1.0 } else { 0.88 }));
     for y in [band.y - 2.0, band.bottom()] {
-        pen.fill(Rect { y, h: 2.0, ..band }, accent);
+        painter.fill(Rect { y, h: 2.0, ..band }, accent);
     }
     let mut y = band.y + (band.h - height + MARGIN) / 2.0;
     for (text, size, h, colour) in rows {
-        pen.label(text, Rect { y, h, ..inset(band, MARGIN, 0.0) }, Align::Centre, size, colour);
+        painter.label(text, Rect { y, h, ..inset(band, MARGIN, 0.0) }, Align::Centre, size, colour);
         y += h;
     }
 }

@@ -1,18 +1,18 @@
-//! The scrolling text and the command line.
+//! Draws the scrolling log and the command line.
 
 use labcade_client_core::{Frame, LineEditor, Seconds, prompt_words};
 use labcade_shared::scene::Widget;
 use macroquad::prelude::{Color, Rect, vec2};
 
 use super::{rect, widgets::text_size};
-use crate::gfx::{Pen, colour, columns, width_of, wrap};
+use crate::gfx::{Painter, colour, columns, width_of, wrap};
 
 const LINE_HEIGHT: f32 = 11.0;
-/// Room at the right of the log for its scroll bar.
+/// The room at the right of the log for its scroll bar.
 const GUTTER: f32 = 6.0;
 
 /// Draws the log's last lines, or those `scroll` lines before them, and keeps `scroll` in range.
-pub fn draw_log(pen: &Pen, widget: &Widget, frame: &Frame, scroll: &mut usize) {
+pub fn draw_log(painter: &Painter, widget: &Widget, frame: &Frame, scroll: &mut usize) {
     let place = rect(widget.place);
     let mut lines = Vec::new();
     let log = frame.scene.log.lines();
@@ -28,13 +28,13 @@ pub fn draw_log(pen: &Pen, widget: &Widget, frame: &Frame, scroll: &mut usize) {
     *scroll = hidden.min(*scroll);
     let first = hidden - *scroll;
     for (row, &(line, colour)) in lines[first..].iter().take(rows).enumerate() {
-        pen.text(line, place.point() + vec2(0.0, row as f32 * LINE_HEIGHT), 8.0, colour);
+        painter.text(line, place.point() + vec2(0.0, row as f32 * LINE_HEIGHT), 8.0, colour);
     }
     if hidden > 0 {
         let track = Rect { x: place.right() - 3.0, w: 3.0, ..place };
         let each = track.h / lines.len() as f32;
-        pen.fill(track, colour::SLATE);
-        pen.fill(
+        painter.fill(track, colour::SLATE);
+        painter.fill(
             Rect { y: track.y + first as f32 * each, h: rows as f32 * each, ..track },
             colour::STEEL,
         );
@@ -43,7 +43,7 @@ pub fn draw_log(pen: &Pen, widget: &Widget, frame: &Frame, scroll: &mut usize) {
 
 /// Draws the command line, with the rest of a word that Tab would complete.
 pub fn draw_prompt(
-    pen: &Pen,
+    painter: &Painter,
     widget: &Widget,
     frame: &Frame,
     line: Option<&LineEditor>,
@@ -53,7 +53,7 @@ pub fn draw_prompt(
     let (place, colour) = (rect(widget.place), colour::rgb(widget.colour));
     let size = text_size(place);
     let top = (place.center().y - size / 2.0).floor();
-    pen.text(">", vec2(place.x, top), size, colour::GOLD);
+    painter.text(">", vec2(place.x, top), size, colour::GOLD);
     let place = Rect::new(place.x + 2.0 * size, top, place.w - 2.0 * size, size);
     let mut completed = LineEditor::default();
     completed.set_text(line.text());
@@ -63,19 +63,19 @@ pub fn draw_prompt(
         rest => rest.unwrap_or_default(),
     };
     let after = place.point() + vec2(width_of(line.text(), size), 0.0);
-    pen.clipped(place).text(hint, after, size, colour::IRON);
-    draw_line(pen, place, line, colour, now);
+    painter.clipped(place).text(hint, after, size, colour::IRON);
+    draw_line(painter, place, line, colour, now);
 }
 
 /// Draws a line that is being edited, as high as its box and scrolled to keep the cursor in it.
-pub fn draw_line(pen: &Pen, place: Rect, line: &LineEditor, colour: Color, now: Seconds) {
+pub fn draw_line(painter: &Painter, place: Rect, line: &LineEditor, colour: Color, now: Seconds) {
     let size = place.h;
     let room = columns(place.w, size).max(1);
     let skipped = (line.cursor() + 1).saturating_sub(room);
     let shown: String = line.text().chars().skip(skipped).take(room).collect();
-    pen.text(&shown, place.point(), size, colour);
+    painter.text(&shown, place.point(), size, colour);
     if now.fract() < 0.6 {
         let left = place.x + (line.cursor() - skipped) as f32 * size;
-        pen.fill(Rect::new(left, place.y - 1.0, 2.0, size + 2.0), colour::GOLD);
+        painter.fill(Rect::new(left, place.y - 1.0, 2.0, size + 2.0), colour::GOLD);
     }
 }

@@ -1,4 +1,4 @@
-//! The `fx` sprites that events play, and the shaking that goes with them.
+//! Plays the `fx` sprites of events, and shakes the view for them.
 
 use std::collections::VecDeque;
 
@@ -11,11 +11,11 @@ use crate::gfx::Art;
 
 /// Past this many, the oldest effect ends early.
 const MAX_EFFECTS: usize = 128;
-/// No effect lasts longer.
+/// No effect lasts longer than this.
 const MAX_TICKS: f64 = 600.0;
 /// How long a shake takes to die down.
 const SHAKE_TICKS: f64 = 18.0;
-/// A jump of more ticks than this, either way, is a seek; the fastest replay stays under it.
+/// A jump of more ticks than this, either way, is a seek. The fastest replay stays under it.
 const SEEK_TICKS: f64 = 60.0;
 
 #[derive(Default)]
@@ -32,11 +32,12 @@ struct Effect {
 }
 
 impl Effects {
-    /// Effects age by the clock, times `pace`, so that they finish after a match's last tick.
-    pub fn update(&mut self, frame: &Frame, pace: f64, now: Seconds) {
+    /// Starts the frame's effects and ages the others. They age by the clock times `speed`, rather
+    /// than by ticks, so that they finish after a match's last tick.
+    pub fn update(&mut self, frame: &Frame, speed: f64, now: Seconds) {
         let (then, shown) = std::mem::replace(&mut self.last, (now, frame.time));
         let stepped = (frame.time - shown).abs();
-        let passed = if pace > 0.0 { ticks(now - then) * pace } else { stepped };
+        let passed = if speed > 0.0 { ticks(now - then) * speed } else { stepped };
         self.running.retain_mut(|effect| {
             effect.age += passed;
             effect.age < MAX_TICKS && stepped < SEEK_TICKS
@@ -51,7 +52,7 @@ impl Effects {
         }
     }
 
-    /// Each effect that shows now, with its centre and its age in ticks.
+    /// Returns each effect that shows now, with its centre and its age in ticks.
     pub fn showing<'a>(&'a self, sheet: Sheet<'a>) -> impl Iterator<Item = (&'a Art, Vec2, f64)> {
         self.running.iter().filter_map(move |effect| {
             let art = sheet.find(&effect.sprite, &effect.code, "")?;
@@ -59,12 +60,12 @@ impl Effects {
         })
     }
 
-    /// How far the view is knocked aside, in world pixels.
+    /// Returns how far shaking moves the view, in world pixels.
     pub fn shake(&self, sheet: Sheet) -> Vec2 {
-        let knocks = self.showing(sheet).map(|(art, _, age)| {
+        let offsets = self.showing(sheet).map(|(art, _, age)| {
             let strength = f32::from(art.style.shake) * (1.0 - age / SHAKE_TICKS).max(0.0) as f32;
             Vec2::from_angle(age.floor() as f32 * 2.4) * strength
         });
-        knocks.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default().round()
+        offsets.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default().round()
     }
 }

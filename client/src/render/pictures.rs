@@ -15,17 +15,17 @@ use crate::gfx::Art;
 
 /// Past this many pixels, 64 MiB of graphics memory, pictures that are out of sight are unloaded.
 const KEPT_PIXELS: usize = 16 << 20;
-/// Past this many, a scene's further pictures are drawn as labelled boxes.
+/// Past this many pixels, a scene's further pictures are drawn as labelled boxes.
 const MAX_PIXELS: usize = 4 * KEPT_PIXELS;
 
 /// The pictures that came with a match's pack.
 #[derive(Default)]
 pub struct Pictures {
     files: BTreeMap<Name, Vec<u8>>,
-    /// Each with its number of pixels.
+    /// The decoded pictures by hash, each with its number of pixels.
     loaded: BTreeMap<Name, (Art, usize)>,
     replacements: Library<Art>,
-    /// What `replacements` was made from.
+    /// The list that `replacements` was built from.
     replaced: Arc<Vec<(Name, Name)>>,
 }
 
@@ -34,7 +34,7 @@ impl Pictures {
         self.files.extend(arrived);
     }
 
-    /// Readies the pictures that a scene names. A broken one is drawn as a labelled box.
+    /// Loads the pictures that a scene names. A broken one is drawn as a labelled box.
     pub fn prepare(&mut self, built_in: &Library<Art>, scene: &Scene) {
         let backdrops = scene.stage.backdrops.iter().map(|(name, _)| name);
         let tiles = scene.stage.tiles.iter().map(|(_, name)| name);
@@ -69,7 +69,7 @@ impl Pictures {
         }
     }
 
-    /// Follows the scene's list of replaced sprites.
+    /// Rebuilds `replacements` if the scene's list of replaced sprites has changed.
     fn replace_sprites(&mut self, built_in: &Library<Art>, scene: &Scene) {
         if self.replaced == scene.replaced_sprites {
             return;
@@ -103,7 +103,7 @@ pub struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    /// The art for `#HASH`, or for a sprite's name with the usual fallbacks.
+    /// Returns the art for `#HASH`, or for a sprite's name with the usual fallbacks.
     pub fn find(self, name: &str, state: &str, facing: &str) -> Option<&'a Art> {
         if let Some(hash) = name.strip_prefix('#') {
             return self.pictures.loaded.get(hash).map(|(art, _)| art);

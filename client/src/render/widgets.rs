@@ -1,14 +1,14 @@
-//! The HUD's values.
+//! Draws the HUD's widgets.
 
 use labcade_client_core::{Frame, clock};
 use labcade_shared::scene::{Align, Value, Whose, Widget, WidgetStyle};
 use macroquad::prelude::{Rect, vec2};
 
 use super::{Sheet, rect};
-use crate::gfx::{Art, Pen, colour, inset, width_of};
+use crate::gfx::{Art, Painter, colour, inset, width_of};
 
 /// Draws any widget but a log, a prompt or an inset.
-pub fn draw(pen: &Pen, widget: &Widget, frame: &Frame, sheet: Sheet) {
+pub fn draw(painter: &Painter, widget: &Widget, frame: &Frame, sheet: Sheet) {
     let seat = match widget.whose {
         Whose::Viewed => frame.seat,
         Whose::Seat(seat) => seat,
@@ -20,36 +20,37 @@ pub fn draw(pen: &Pen, widget: &Widget, frame: &Frame, sheet: Sheet) {
         Some(value) => value,
     };
     let icon = Some(&widget.icon).filter(|name| !name.is_empty()).and_then(|name| sheet.get(name));
-    let gauge = Gauge { pen, widget, place: rect(widget.place), icon, time: frame.time };
+    let widget_painter =
+        WidgetPainter { painter, widget, place: rect(widget.place), icon, time: frame.time };
     let number = value.number().unwrap_or(0);
     match (&widget.style, value, icon) {
         (WidgetStyle::Panel { opacity }, ..) => {
-            pen.fill(
-                gauge.place,
+            painter.fill(
+                widget_painter.place,
                 colour::rgb(widget.colour).with_alpha(f32::from(*opacity) / 255.0),
             );
         }
-        (WidgetStyle::Bar { max }, ..) => gauge.bar(number as f32 / (*max).max(1) as f32),
-        (WidgetStyle::Pips, _, Some(icon)) if gauge.has_room(icon, number) => {
-            gauge.icons(&vec![icon; number.max(0) as usize]);
+        (WidgetStyle::Bar { max }, ..) => widget_painter.bar(number as f32 / (*max).max(1) as f32),
+        (WidgetStyle::Pips, _, Some(icon)) if widget_painter.has_room(icon, number) => {
+            widget_painter.icons(&vec![icon; number.max(0) as usize]);
         }
         (WidgetStyle::Icons, Value::List(names), _) => {
             let arts = names.iter().map(|name| sheet.find(&widget.icon, name, ""));
             match arts.collect::<Option<Vec<_>>>() {
-                Some(arts) => gauge.icons(&arts),
-                None => gauge.words(&words(&widget.style, value)),
+                Some(arts) => widget_painter.icons(&arts),
+                None => widget_painter.text(&format_value(&widget.style, value)),
             }
         }
         (WidgetStyle::PlayerName, ..) => {
             let player = frame.scene.players.get(usize::from(seat));
-            gauge.words(player.map_or("", |player| &player.name));
+            widget_painter.text(player.map_or("", |player| &player.name));
         }
-        (style, ..) => gauge.words(&words(style, value)),
+        (style, ..) => widget_painter.text(&format_value(style, value)),
     }
 }
 
-/// A value as its style writes it.
-fn words(style: &WidgetStyle, value: &Value) -> String {
+/// Formats a value in a widget's style.
+fn format_value(style: &WidgetStyle, value: &Value) -> String {
     match (style, value.number(), value) {
         (WidgetStyle::Clock, Some(seconds), _) => clock(seconds),
         (WidgetStyle::Tenths, Some(tenths), _) => format!("{:.1}", tenths as f64 / 10.0),
@@ -61,25 +62,26 @@ fn words(style: &WidgetStyle, value: &Value) -> String {
     }
 }
 
-/// The height of a box's text: as high as the box, in steps of 8.
+/// Returns the size of a box's text, which is the box's height rounded down to a multiple of 8.
 pub fn text_size(place: Rect) -> f32 {
     ((place.h / 8.0).floor() * 8.0).max(8.0)
 }
 
-struct Gauge<'a> {
-    pen: &'a Pen<'a>,
+struct WidgetPainter<'a> {
+    painter: &'a Painter<'a>,
     widget: &'a Widget,
     place: Rect,
     icon: Option<&'a Art>,
     time: f64,
 }
 
-impl Gauge<'_> {
+impl WidgetPainter<'_> {
     fn gap(&self) -> f32 {
         (text_size(self.place) / 4.0).max(3.0)
     }
 
-    /// An icon keeps its own size unless it is far taller than the box.
+    /// Returns the size to draw an icon at. It keeps its own size unless it is far taller than the
+    /// box.
     fn icon_size(&self, art: &Art) -> macroquad::prelude::Vec2 {
         let fits = art.size().y <= self.place.h * 1.5;
         if fits { art.size() } else { art.size() * self.place.h / art.size().y }
@@ -96,7 +98,7 @@ impl Gauge<'_> {
     fn put_icon(&self, art: &Art, left: f32) {
         let size = self.icon_size(art);
         let place = Rect::new(left, (self.place.center().y - size.y / 2.0).floor(), size.x, size.y);
-        art.stretch(self.pen, place, art.frame_at(self.time), colour::UNTINTED);
+        art.stretch(self.painter, place, art.frame_at(self.time), colour::UNTINTED);
     }
 
     fn has_room(&self, icon: &Art, count: i64) -> bool {
@@ -114,7 +116,7 @@ impl Gauge<'_> {
         }
     }
 
-    fn words(&self, value: &str) {
+    fn text(&self, value: &str) {
         let labelled = format!("{} {value}", self.widget.label);
         let text = if self.icon.is_none() || value.is_empty() { labelled.trim() } else { value };
         let lead = self.icon.map_or(0.0, |art| self.icon_size(art).x + self.gap());
@@ -129,10 +131,10 @@ impl Gauge<'_> {
             self.put_icon(art, left);
         }
         let place = Rect { x: left + lead, w: width, ..self.place };
-        self.pen.label(text, place, Align::Left, size, colour::rgb(self.widget.colour));
+        self.painter.label(text, place, Align::Left, size, colour::rgb(self.widget.colour));
     }
 
-    /// A bar drains towards the side that it is aligned to.
+    /// Draws a bar, which drains towards the side that it is aligned to.
     fn bar(&self, share: f32) {
         let colour = colour::rgb(self.widget.colour);
         let label = &self.widget.label;
@@ -143,7 +145,7 @@ impl Gauge<'_> {
                 self.icon_size(art).x + self.gap()
             }
             None if label_fits && !label.is_empty() => {
-                self.pen.label(label, self.place, Align::Left, 8.0, colour);
+                self.painter.label(label, self.place, Align::Left, 8.0, colour);
                 width_of(label, 8.0) + self.gap()
             }
             None => 0.0,
@@ -154,10 +156,10 @@ impl Gauge<'_> {
         if self.widget.align == Align::Right {
             filled = filled.offset(vec2(track.w - filled.w, 0.0));
         }
-        self.pen.fill(frame, colour::INK);
-        self.pen.fill(track, colour::SLATE);
-        self.pen.fill(filled, colour::shaded(colour, 0.75));
-        self.pen.fill(Rect { h: (filled.h * 0.6).ceil(), ..filled }, colour);
+        self.painter.fill(frame, colour::INK);
+        self.painter.fill(track, colour::SLATE);
+        self.painter.fill(filled, colour::shaded(colour, 0.75));
+        self.painter.fill(Rect { h: (filled.h * 0.6).ceil(), ..filled }, colour);
     }
 }
 
@@ -167,10 +169,13 @@ mod tests {
 
     #[test]
     fn each_style_writes_its_value() {
-        assert_eq!(words(&WidgetStyle::Clock, &65.into()), "1:05");
-        assert_eq!(words(&WidgetStyle::Tenths, &123.into()), "12.3");
-        assert_eq!(words(&WidgetStyle::Percent, &40.into()), "40%");
-        assert_eq!(words(&WidgetStyle::Plain, &Value::List(vec!["a".into(), "b".into()])), "a, b");
-        assert_eq!(words(&WidgetStyle::Plain, &true.into()), "");
+        assert_eq!(format_value(&WidgetStyle::Clock, &65.into()), "1:05");
+        assert_eq!(format_value(&WidgetStyle::Tenths, &123.into()), "12.3");
+        assert_eq!(format_value(&WidgetStyle::Percent, &40.into()), "40%");
+        assert_eq!(
+            format_value(&WidgetStyle::Plain, &Value::List(vec!["a".into(), "b".into()])),
+            "a, b"
+        );
+        assert_eq!(format_value(&WidgetStyle::Plain, &true.into()), "");
     }
 }

@@ -6,7 +6,7 @@ use macroquad::prelude::{Rect, vec2};
 use super::Buttons;
 use crate::{
     app::Context,
-    gfx::{Pen, colour, columns, inset, width_of},
+    gfx::{Painter, colour, columns, inset, width_of},
     input::Input,
 };
 
@@ -17,7 +17,7 @@ pub struct Row<A> {
     pub label: String,
     pub value: String,
     pub action: A,
-    /// Whether Left and Right step through its values.
+    /// Whether Left and Right step through the row's values.
     pub cycles: bool,
 }
 
@@ -31,17 +31,18 @@ impl<A> Row<A> {
     }
 }
 
-/// Which row has the focus, and where the rows were drawn. Its owner makes the rows anew each time.
+/// The state of a menu: which row has the focus, and where the rows were drawn. The owner builds
+/// the rows again for each call.
 #[derive(Default)]
 pub struct Menu {
     pub focus: usize,
     first: usize,
-    /// Each part's row, and the step that a click on it makes.
+    /// The clickable areas, each with its row and the step that a click on it makes.
     parts: Buttons<(usize, i32)>,
 }
 
 impl Menu {
-    /// Moves the focus, or gives the action of a chosen row and the way to step it.
+    /// Moves the focus, or returns the chosen row's action and the direction to step it in.
     pub fn handle<A: Clone>(
         &mut self,
         input: &Input,
@@ -59,20 +60,27 @@ impl Menu {
             (_, "Down") => ((before + 1) % rows.len(), 0),
             (_, "Left") if cycles => (before, -1),
             (_, "Right") if cycles => (before, 1),
-            (_, "Enter") if input.struck().is_some() => (before, 1),
+            (_, "Enter") if input.just_pressed().is_some() => (before, 1),
             _ => return None,
         };
         self.focus = focus.min(last);
         if step != 0 {
-            cx.chime("menu.select");
+            cx.play_ui_sound("menu.select");
         } else if self.focus != before {
-            cx.chime("menu.move");
+            cx.play_ui_sound("menu.move");
         }
         (step != 0).then(|| (rows[self.focus].action.clone(), step))
     }
 
-    /// Draws as many rows as fit, with the focus among them. Gives the box of the focused value.
-    pub fn draw<A>(&mut self, pen: &Pen, place: Rect, rows: &[Row<A>], cx: &Context) -> Rect {
+    /// Draws as many rows as fit, including the focused one. Returns the box of the focused row's
+    /// value.
+    pub fn draw<A>(
+        &mut self,
+        painter: &Painter,
+        place: Rect,
+        rows: &[Row<A>],
+        cx: &Context,
+    ) -> Rect {
         let room = columns(place.h, ROW_HEIGHT).max(1);
         self.focus = self.focus.min(rows.len().saturating_sub(1));
         self.first = self.first.clamp((self.focus + 1).saturating_sub(room), self.focus);
@@ -88,14 +96,14 @@ impl Menu {
                 h: (room as f32 * each).max(4.0),
                 ..track
             };
-            pen.fill(track, colour::INK);
-            pen.fill(thumb, colour::STEEL);
+            painter.fill(track, colour::INK);
+            painter.fill(thumb, colour::STEEL);
         }
         let mut focused = Rect::default();
         for (index, row) in rows.iter().enumerate().skip(self.first).take(room) {
             let top = place.y + (index - self.first) as f32 * ROW_HEIGHT;
             let line = Rect { y: top, h: ROW_HEIGHT, ..place };
-            let value = self.draw_row(pen, line, index, row, cx);
+            let value = self.draw_row(painter, line, index, row, cx);
             if index == self.focus {
                 focused = value;
             }
@@ -105,33 +113,39 @@ impl Menu {
 
     fn draw_row<A>(
         &mut self,
-        pen: &Pen,
+        painter: &Painter,
         line: Rect,
         index: usize,
         row: &Row<A>,
         cx: &Context,
     ) -> Rect {
         let has_focus = index == self.focus;
-        self.parts.area(pen, cx, line, (index, 1));
+        self.parts.area(painter, cx, line, (index, 1));
         if has_focus {
-            pen.plate(inset(line, 0.0, 1.0), colour::SLATE);
-            pen.fill(Rect { w: 3.0, ..inset(line, 0.0, 3.0) }, colour::GOLD);
+            painter.fill_rounded(inset(line, 0.0, 1.0), colour::SLATE);
+            painter.fill(Rect { w: 3.0, ..inset(line, 0.0, 3.0) }, colour::GOLD);
         }
-        let (ink, accent) =
+        let (foreground, accent) =
             if has_focus { (colour::WHITE, colour::GOLD) } else { (colour::SILVER, colour::SKY) };
         let inner = inset(line, 10.0, 0.0).offset(vec2(0.0, 1.0));
         let wide = (inner.w * 0.6).floor();
         let width = if row.cycles { wide } else { width_of(&row.value, 8.0).min(wide) };
         let value = Rect { x: inner.right() - width, w: width, ..inner };
-        pen.label(&row.label, Rect { w: inner.w - width - 8.0, ..inner }, Align::Left, 8.0, ink);
+        painter.label(
+            &row.label,
+            Rect { w: inner.w - width - 8.0, ..inner },
+            Align::Left,
+            8.0,
+            foreground,
+        );
         if row.cycles {
             let arrows = if has_focus { colour::GOLD } else { colour::IRON };
-            pen.label("◀", value, Align::Left, 8.0, arrows);
-            pen.label("▶", value, Align::Right, 8.0, arrows);
-            pen.label(&row.value, inset(value, 12.0, 0.0), Align::Centre, 8.0, accent);
-            self.parts.area(pen, cx, Rect { x: value.x - 16.0, w: 48.0, ..line }, (index, -1));
+            painter.label("◀", value, Align::Left, 8.0, arrows);
+            painter.label("▶", value, Align::Right, 8.0, arrows);
+            painter.label(&row.value, inset(value, 12.0, 0.0), Align::Centre, 8.0, accent);
+            self.parts.area(painter, cx, Rect { x: value.x - 16.0, w: 48.0, ..line }, (index, -1));
         } else {
-            pen.label(&row.value, value, Align::Right, 8.0, accent);
+            painter.label(&row.value, value, Align::Right, 8.0, accent);
         }
         Rect { x: line.right() - wide - 14.0, w: wide + 14.0, ..line }
     }

@@ -10,24 +10,25 @@ pub use menu::{Menu, ROW_HEIGHT, Row};
 
 use crate::{
     app::Context,
-    gfx::{Pen, centred, colour, columns, inset, width_of, wrap},
+    gfx::{Painter, centred, colour, columns, inset, width_of, wrap},
     input::Input,
     render::draw_line,
 };
 
 /// Menus are laid out for a square of this side, which is also the window's first size.
 pub const SIDE: f32 = 480.0;
-/// From one line of small text to the next.
+/// The distance from one line of small text to the next.
 pub const LINE_HEIGHT: f32 = 12.0;
 
-/// A pen over the whole window, in whose units that square fits.
-pub fn pen<'a>(screen: &Pen<'a>) -> Pen<'a> {
+/// Returns a painter for the whole window, in whose units a square of [`SIDE`] fits.
+pub fn painter<'a>(screen: &Painter<'a>) -> Painter<'a> {
     let exact = (screen.bounds().size().min_element() / SIDE).max(0.1);
-    // In steps of a half, so that a window grown to hold a stage and a bar keeps both unscaled.
+    // The scale goes up in halves, so that a window grown to hold a stage and a bar keeps both
+    // unscaled.
     screen.scaled(if exact < 1.0 { exact } else { (exact * 2.0).floor() / 2.0 })
 }
 
-/// What can be clicked, as it was last drawn.
+/// The clickable areas, as they were last drawn.
 pub struct Buttons<A> {
     places: Vec<(Rect, A)>,
 }
@@ -43,9 +44,9 @@ impl<A: Clone> Buttons<A> {
         self.places.clear();
     }
 
-    /// Makes a rectangle clickable, and says whether the pointer is over it.
-    pub fn area(&mut self, pen: &Pen, cx: &Context, place: Rect, action: A) -> bool {
-        let place = pen.screen_rect(place);
+    /// Makes a rectangle clickable. Returns true if the pointer is over it.
+    pub fn area(&mut self, painter: &Painter, cx: &Context, place: Rect, action: A) -> bool {
+        let place = painter.screen_rect(place);
         self.places.push((place, action));
         place.contains(cx.pointer)
     }
@@ -53,19 +54,19 @@ impl<A: Clone> Buttons<A> {
     /// Draws a small button.
     pub fn button(
         &mut self,
-        pen: &Pen,
+        painter: &Painter,
         cx: &Context,
         place: Rect,
         text: &str,
-        ink: Color,
+        foreground: Color,
         action: A,
     ) {
-        let is_hovered = self.area(pen, cx, place, action);
-        pen.plate(place, if is_hovered { colour::IRON } else { colour::SLATE });
-        pen.label(text, place.offset(Vec2::Y), Align::Centre, 8.0, ink);
+        let is_hovered = self.area(painter, cx, place, action);
+        painter.fill_rounded(place, if is_hovered { colour::IRON } else { colour::SLATE });
+        painter.label(text, place.offset(Vec2::Y), Align::Centre, 8.0, foreground);
     }
 
-    /// What is at a device pixel.
+    /// Returns the action of the area at a device pixel.
     pub fn at(&self, pixel: Vec2) -> Option<A> {
         self.places
             .iter()
@@ -73,13 +74,13 @@ impl<A: Clone> Buttons<A> {
             .map(|(_, action)| action.clone())
     }
 
-    /// What an input clicks.
+    /// Returns the action of the area that an input clicks.
     pub fn clicked(&self, input: &Input, cx: &Context) -> Option<A> {
         self.at(cx.pointer).filter(|_| input.pressed() == Some("MouseLeft"))
     }
 }
 
-/// Applies an input to a line of text, and says whether it was meant for one.
+/// Applies an input to a line of text. Returns false if the input does not edit text.
 pub fn edit(line: &mut LineEditor, input: &Input) -> bool {
     match (input, input.pressed().unwrap_or_default()) {
         (Input::Text(text), _) => line.insert(text),
@@ -97,34 +98,34 @@ pub fn edit(line: &mut LineEditor, input: &Input) -> bool {
     true
 }
 
-/// Draws a text field that has the keyboard.
-pub fn field(pen: &Pen, cx: &Context, place: Rect, line: &LineEditor, hint: &str) {
-    pen.plate(place, colour::IRON);
-    pen.fill(inset(place, 2.0, 2.0), colour::INK);
+/// Draws a text field that has the keyboard focus.
+pub fn field(painter: &Painter, cx: &Context, place: Rect, line: &LineEditor, hint: &str) {
+    painter.fill_rounded(place, colour::IRON);
+    painter.fill(inset(place, 2.0, 2.0), colour::INK);
     let inside = inset(place, 8.0, ((place.h - 8.0) / 2.0).floor());
     if line.text().is_empty() {
-        pen.label(hint, inset(inside, 6.0, 0.0), Align::Left, 8.0, colour::IRON);
+        painter.label(hint, inset(inside, 6.0, 0.0), Align::Left, 8.0, colour::IRON);
     }
-    draw_line(pen, Rect { h: 8.0, ..inside }, line, colour::WHITE, cx.now);
+    draw_line(painter, Rect { h: 8.0, ..inside }, line, colour::WHITE, cx.now);
 }
 
 /// Draws small wrapped text, as many lines as fit.
-pub fn paragraph(pen: &Pen, text: &str, place: Rect, align: Align, colour: Color) {
+pub fn paragraph(painter: &Painter, text: &str, place: Rect, align: Align, colour: Color) {
     let lines = wrap(text, columns(place.w, 8.0));
     for (row, line) in lines.iter().take(columns(place.h, LINE_HEIGHT)).enumerate() {
         let place = Rect { y: place.y + row as f32 * LINE_HEIGHT, h: LINE_HEIGHT, ..place };
-        pen.label(line, place, align, 8.0, colour);
+        painter.label(line, place, align, 8.0, colour);
     }
 }
 
-/// Dims the window and draws a titled box in its middle. Gives the room for contents of `size`.
-pub fn dialog(pen: &Pen, title: &str, size: Vec2, footer: &str) -> Rect {
-    pen.fill(pen.bounds(), colour::INK.with_alpha(0.6));
-    let mut frame = centred(pen.bounds(), size + vec2(32.0, 72.0));
+/// Dims the window and draws a titled box in its middle. Returns the area for contents of `size`.
+pub fn dialog(painter: &Painter, title: &str, size: Vec2, footer: &str) -> Rect {
+    painter.fill(painter.bounds(), colour::INK.with_alpha(0.6));
+    let mut frame = centred(painter.bounds(), size + vec2(32.0, 72.0));
     frame.move_to(frame.point().floor());
-    pen.panel(frame);
+    painter.panel(frame);
     let inner = inset(frame, 16.0, 0.0);
-    pen.label(
+    painter.label(
         title,
         Rect { y: frame.y + 6.0, h: 32.0, ..inner },
         Align::Centre,
@@ -132,31 +133,31 @@ pub fn dialog(pen: &Pen, title: &str, size: Vec2, footer: &str) -> Rect {
         colour::GOLD,
     );
     let foot = Rect { y: frame.bottom() - 26.0, h: 20.0, ..inner };
-    pen.label(footer, foot, Align::Centre, 8.0, colour::STEEL);
+    painter.label(footer, foot, Align::Centre, 8.0, colour::STEEL);
     Rect { y: frame.y + 42.0, h: size.y, ..inner }
 }
 
-/// Draws the name in the colours of a sunset, with characters `size` high, from its top left.
-pub fn logo(pen: &Pen, at: Vec2, size: f32) {
+/// Draws the logo from its top left corner, with characters `size` high.
+pub fn logo(painter: &Painter, at: Vec2, size: f32) {
     const NAME: &str = "LABCADE";
     let dot = size / 8.0;
-    pen.text(NAME, at + dot, size, colour::PLUM);
+    painter.text(NAME, at + dot, size, colour::PLUM);
     let stripes =
         [(0.0, colour::WHITE), (1.0, colour::GOLD), (4.0, colour::ORANGE), (6.0, colour::RUST)];
     for (row, colour) in stripes {
         let stripe = Rect::new(at.x, at.y + row * dot, width_of(NAME, size), size);
-        pen.clipped(stripe).text(NAME, at, size, colour);
+        painter.clipped(stripe).text(NAME, at, size, colour);
     }
 }
 
 /// Fills the window with a night sky that drifts.
-pub fn sky(pen: &Pen, cx: &Context) {
+pub fn sky(painter: &Painter, cx: &Context) {
     const STARS: u32 = 70;
     const BANDS: u8 = 16;
-    let all = pen.bounds();
+    let all = painter.bounds();
     for band in (0..BANDS).map(|band| f32::from(band) / f32::from(BANDS)) {
         let stripe = Rect { y: all.h * band, h: all.h / f32::from(BANDS), ..all };
-        pen.fill(
+        painter.fill(
             stripe,
             Color::from_vec(colour::INK.to_vec().lerp(colour::NAVY.to_vec(), band * band)),
         );
@@ -167,11 +168,11 @@ pub fn sky(pen: &Pen, cx: &Context) {
         let nearness = (star % 3 + 1) as f32;
         let x = (across - cx.now * f64::from(nearness) / 400.0).rem_euclid(1.0) as f32 * all.w;
         let place = Rect::new(x.floor(), (down.fract() as f32 * all.h).floor(), 2.0, 2.0);
-        pen.fill(place, colour::SKY.with_alpha(nearness * 0.15));
+        painter.fill(place, colour::SKY.with_alpha(nearness * 0.15));
     }
 }
 
-/// How a button's or a key's name is shown.
+/// Returns the label that is shown for a button's or a key's name.
 pub fn key_cap(name: &str) -> String {
     match name {
         "Up" | "up" => "↑".into(),

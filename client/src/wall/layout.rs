@@ -1,10 +1,10 @@
-//! Where the wall's matches go.
+//! Lays out the wall's matches.
 
 use macroquad::math::Rect;
 
-/// Between the square games and the wide ones.
+/// A tile's assumed ratio of width to height, which is between the square games and the wide ones.
 const TILE_SHAPE: f32 = 1.25;
-/// Enough columns and rows for sixteen matches around a large one, on any screen.
+/// This many columns and rows are enough for sixteen matches around a large one, on any screen.
 const MOST_CELLS_A_SIDE: usize = 8;
 /// How much the size of the first tile counts against that of the others.
 const FEATURE_WEIGHT: f32 = 0.7;
@@ -17,7 +17,7 @@ struct Grid {
     span: usize,
 }
 
-/// A place for each of `count` matches. The first is the enlarged one.
+/// Returns a place for each of `count` matches. The first is the enlarged one.
 pub fn tiles(area: Rect, count: usize) -> Vec<Rect> {
     let Some(Grid { cols, rows, span }) = best_grid(area, count).filter(|_| count > 1) else {
         return vec![area; count.min(1)];
@@ -45,12 +45,12 @@ fn best_grid(area: Rect, count: usize) -> Option<Grid> {
         sides()
             .flat_map(move |rows| (2..=cols.min(rows)).map(move |span| Grid { cols, rows, span }))
     });
-    let merit = |grid: &Grid| {
+    let score = |grid: &Grid| {
         let small = (area.w / grid.cols as f32).min(area.h / grid.rows as f32 * TILE_SHAPE);
         small * (small * grid.span as f32).powf(FEATURE_WEIGHT)
     };
     let roomy = grids.filter(|grid| grid.cols * grid.rows - grid.span * grid.span + 1 >= count);
-    roomy.max_by(|first, second| merit(first).total_cmp(&merit(second)))
+    roomy.max_by(|first, second| score(first).total_cmp(&score(second)))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Goes between the lobby and a match.
+//! Switches between the lobby and a match.
 
 use labcade_client_core::{Client, Seconds, Status, Target};
 use labcade_shared::message::ErrorCode;
@@ -10,15 +10,16 @@ use ratatui::{
 };
 
 use crate::{
-    ink::{INK, WHITE},
-    lobby::{LobbyScreen, Pick},
+    colour::{INK, WHITE},
+    lobby::{LobbyAction, LobbyScreen},
     screen::MatchScreen,
     view::Sprites,
 };
 
 pub struct App {
     client: Client,
-    /// None if the flags named a match: leaving that ends the program.
+    /// The lobby. There is none if the flags named a match, and leaving that match ends the
+    /// program.
     lobby: Option<LobbyScreen>,
     screen: Option<MatchScreen>,
     outcome: Option<Result<(), String>>,
@@ -31,7 +32,7 @@ impl App {
         Self { client, lobby, screen, outcome: None }
     }
 
-    /// How the program is to end, once it is.
+    /// Returns the program's outcome, once it is ready to end.
     pub fn outcome(&self) -> Option<Result<(), String>> {
         self.outcome.clone()
     }
@@ -68,10 +69,10 @@ impl App {
             }
         } else if let Some(lobby) = &mut self.lobby {
             match lobby.press(key) {
-                Some(Pick::Show(target)) => {
+                Some(LobbyAction::Show(target)) => {
                     self.screen = Some(MatchScreen::new(&self.client, target, now));
                 }
-                Some(Pick::Quit) => self.quit(),
+                Some(LobbyAction::Quit) => self.quit(),
                 None => {}
             }
         }

@@ -1,4 +1,4 @@
-//! What the terminal's keys mean.
+//! Maps the terminal's keys to controls, buttons and edits.
 
 use labcade_client_core::{Control, Edit, LineEditor};
 use labcade_shared::TICKS_PER_SECOND;
@@ -39,7 +39,7 @@ pub fn control(key: KeyCode) -> Option<Control> {
     })
 }
 
-/// A key's name in a game's bindings.
+/// Returns a key's name in a game's bindings.
 pub fn button(key: KeyCode) -> Option<String> {
     let name = match key {
         KeyCode::Up => "Up",

@@ -1,7 +1,8 @@
 //! Labcade in a terminal, for SSH and bare lab machines.
 
 mod app;
-mod ink;
+mod capabilities;
+mod colour;
 mod keys;
 mod lobby;
 mod screen;
@@ -17,15 +18,15 @@ use std::{
 };
 
 use app::App;
+use capabilities::Capabilities;
 use clap::Parser;
-use ink::Abilities;
 use labcade_art::Library;
 use labcade_client_core::native::Flags;
 use ratatui::crossterm::event;
 use terminal::Terminal;
 
 /// Thirty frames a second are as many as a grid of characters can use. Keys do not wait for one.
-const FRAME: Duration = Duration::from_millis(33);
+const FRAME_TIME: Duration = Duration::from_millis(33);
 
 /// Play and watch Labcade's games in a terminal.
 #[derive(Parser)]
@@ -38,9 +39,10 @@ struct Arguments {
 fn main() -> ExitCode {
     let Arguments { flags } = labcade_cli::parse();
     let Err(error) = run(&flags) else { return ExitCode::SUCCESS };
-    let words: String = error.to_string().chars().filter(|&c| ink::is_harmless(c)).collect();
+    let message: String =
+        error.to_string().chars().filter(|&c| capabilities::is_safe_to_print(c)).collect();
     // There is no one to tell if standard error is gone too.
-    writeln!(io::stderr(), "labcade-term: {words}").ok();
+    writeln!(io::stderr(), "labcade-term: {message}").ok();
     ExitCode::FAILURE
 }
 
@@ -50,7 +52,7 @@ fn run(flags: &Flags) -> Result<(), Box<dyn Error>> {
         return Err("this needs a terminal; over SSH, use ssh -t".into());
     }
     let sprites = Library::sprites(include_str!(concat!(env!("OUT_DIR"), "/sprites.txt")))?;
-    let abilities = Abilities::of(|name| std::env::var(name).ok());
+    let capabilities = Capabilities::of(|name| std::env::var(name).ok());
     let start = Instant::now();
     let now = || start.elapsed().as_secs_f64();
     let mut app = App::new(client, target, now());
@@ -62,12 +64,12 @@ fn run(flags: &Flags) -> Result<(), Box<dyn Error>> {
         }
         terminal.draw(|frame| {
             app.draw(frame, &sprites);
-            abilities.adapt(frame.buffer_mut());
+            capabilities.adapt(frame.buffer_mut());
         })?;
-        let mut patience = FRAME;
-        while app.outcome().is_none() && event::poll(patience)? {
+        let mut timeout = FRAME_TIME;
+        while app.outcome().is_none() && event::poll(timeout)? {
             app.handle(&event::read()?, now());
-            patience = Duration::ZERO;
+            timeout = Duration::ZERO;
         }
     }
 }

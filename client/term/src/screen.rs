@@ -1,31 +1,33 @@
-//! A match on the screen, and what keys do there.
+//! Shows a match, and handles the keys that are pressed during it.
 
 use std::ops::ControlFlow;
 
 use labcade_client_core::{Client, LineEditor, Seconds, Status, Target, Viewer, prompt_words};
 use labcade_shared::{message::MAX_NAME_CHARS, scene::Phase};
-use ratatui::crossterm::event::{KeyCode, KeyEvent};
+use ratatui::{
+    Frame,
+    crossterm::event::{KeyCode, KeyEvent},
+    layout::{Constraint, Layout},
+};
 
-use crate::keys::{self, type_into};
+use crate::{
+    keys::{self, type_into},
+    view::{self, Help, Sprites},
+    widgets::prompt,
+};
 
-/// Lines that Page Up and Page Down move by.
+/// The lines that Page Up and Page Down move by.
 const PAGE: usize = 8;
 
 pub struct MatchScreen {
-    pub client: Client,
+    client: Client,
     pub viewer: Viewer,
-    pub command: LineEditor,
+    command: LineEditor,
     /// The name of a player to follow, while it is being typed.
-    pub search: Option<LineEditor>,
-    pub help: Option<Help>,
+    search: Option<LineEditor>,
+    help: Option<Help>,
     /// How many of the log's newest lines are scrolled out of sight.
-    pub log_scroll: usize,
-}
-
-/// The open help screen.
-pub struct Help {
-    pub scroll: usize,
-    paused_the_match: bool,
+    log_scroll: usize,
 }
 
 impl MatchScreen {
@@ -40,23 +42,50 @@ impl MatchScreen {
         }
     }
 
-    /// Whether letters go to the command line.
-    pub fn is_typing(&self) -> bool {
+    pub fn draw(&mut self, frame: &mut Frame<'_>, sprites: &Sprites) {
+        let rows = [Constraint::Fill(1), Constraint::Length(1)];
+        let [body, footer] = Layout::vertical(rows).areas(frame.area());
+        if let Some(help) = &mut self.help {
+            return help.draw(frame, body, footer, &self.viewer, &self.client, sprites);
+        }
+        if let Some(match_frame) = self.viewer.frame() {
+            let command = self.is_typing().then_some(&self.command);
+            view::draw_scene(frame, body, match_frame, command, &mut self.log_scroll, sprites);
+        }
+        view::draw_card(frame, body, &self.viewer);
+        match &self.search {
+            Some(name) => prompt(frame, footer, "Follow the player: ", name),
+            None => view::draw_footer(frame, footer, &self.viewer, self.key_hints()),
+        }
+    }
+
+    fn key_hints(&self) -> &'static [(&'static str, &'static str)] {
+        match self.viewer.scrubber() {
+            Some(_) => &[("?", "help"), ("q", "quit")],
+            None if self.is_over() => &[("Enter", "play again"), ("?", "help"), ("q", "quit")],
+            None if self.is_typing() => &[("Tab", "complete"), ("PgUp", "scroll"), ("Esc", "menu")],
+            None if self.is_only_player() => &[("Esc", "pause"), ("?", "help"), ("q", "quit")],
+            None => &[("?", "help"), ("q", "quit")],
+        }
+    }
+
+    /// Returns whether letters go to the command line.
+    fn is_typing(&self) -> bool {
         let typed = self.viewer.controls().is_some_and(|controls| controls.typing);
         typed && self.viewer.seat().is_some() && !self.is_over()
     }
 
-    pub fn is_over(&self) -> bool {
+    fn is_over(&self) -> bool {
         self.phase().is_some_and(Phase::is_over)
     }
 
-    /// Whether the match has one seat, and so can be paused.
-    pub fn is_alone(&self) -> bool {
+    /// Returns whether the match has one seat, and so can be paused.
+    fn is_only_player(&self) -> bool {
         let one_seat = self.viewer.frame().is_some_and(|frame| frame.scene.players.len() == 1);
         one_seat && self.viewer.seat().is_some()
     }
 
-    /// Breaks when the user leaves the match.
+    /// Handles a key. Returns `Break` when the user leaves the match.
     pub fn press(&mut self, key: KeyEvent, now: Seconds) -> ControlFlow<()> {
         let ended = matches!(self.viewer.status(), Status::Ended(_));
         match key.code {
@@ -65,16 +94,16 @@ impl MatchScreen {
             }
             _ if self.search.is_some() => self.type_name(key, now),
             KeyCode::Char('q') if self.help.is_some() => return ControlFlow::Break(()),
-            _ if self.help.is_some() => self.read_help(key.code, now),
+            _ if self.help.is_some() => self.handle_help_key(key.code, now),
             KeyCode::Char('?') if self.command.text().is_empty() => self.open_help(now),
             KeyCode::F(1) => self.open_help(now),
             KeyCode::PageUp => self.log_scroll += PAGE,
             KeyCode::PageDown => self.log_scroll = self.log_scroll.saturating_sub(PAGE),
             _ if self.viewer.seat().is_none() => return self.spectate(key.code, now),
-            KeyCode::Esc if self.is_alone() && self.phase() == Some(Phase::Paused) => {
+            KeyCode::Esc if self.is_only_player() && self.phase() == Some(Phase::Paused) => {
                 self.viewer.toggle_pause(now);
             }
-            KeyCode::Esc if self.is_alone() && !self.is_typing() && !self.is_over() => {
+            KeyCode::Esc if self.is_only_player() && !self.is_typing() && !self.is_over() => {
                 self.viewer.toggle_pause(now);
             }
             KeyCode::Esc => self.open_help(now),
@@ -95,7 +124,8 @@ impl MatchScreen {
         self.viewer.frame().map(|frame| frame.scene.phase)
     }
 
-    /// Most terminals report no key-up, so a press is a tap. Says whether the key is bound.
+    /// Presses and releases a button, because most terminals report no key-up. Returns true if the
+    /// button is bound.
     fn tap(&mut self, key: KeyCode, now: Seconds) -> bool {
         keys::button(key).is_some_and(|button| {
             self.viewer.button(&button, true, now);
@@ -136,14 +166,14 @@ impl MatchScreen {
     }
 
     fn open_help(&mut self, now: Seconds) {
-        let paused_the_match = self.is_alone() && self.phase() == Some(Phase::Playing);
+        let paused_the_match = self.is_only_player() && self.phase() == Some(Phase::Playing);
         if paused_the_match {
             self.viewer.toggle_pause(now);
         }
         self.help = Some(Help { scroll: 0, paused_the_match });
     }
 
-    fn read_help(&mut self, key: KeyCode, now: Seconds) {
+    fn handle_help_key(&mut self, key: KeyCode, now: Seconds) {
         let Some(help) = &mut self.help else { return };
         match key {
             KeyCode::Up => help.scroll = help.scroll.saturating_sub(1),

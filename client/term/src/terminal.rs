@@ -48,7 +48,8 @@ impl Drop for Terminal {
     }
 }
 
-/// On a thread, since the main one may be stuck reading from a terminal that has hung up.
+/// Restores the terminal when a signal ends the program. This needs its own thread, since the main
+/// one may be stuck reading from a terminal that has hung up.
 #[cfg(unix)]
 fn restore_on_signals() -> io::Result<()> {
     use signal_hook::{
@@ -67,8 +68,9 @@ fn restore_on_signals() -> io::Result<()> {
     std::thread::Builder::new().name("signals".into()).spawn(watch).map(drop)
 }
 
-/// Each step is tried even if another fails. A second call does nothing, since leaving the
-/// alternate screen again would put the cursor back over a panic's message.
+/// Leaves raw mode and the alternate screen, trying each step even if another fails. A second call
+/// does nothing, since leaving the alternate screen again would put the cursor back over a panic's
+/// message.
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         terminal::disable_raw_mode().ok();

@@ -10,7 +10,7 @@ use ratatui::{
     widgets::{Block, Clear, Padding, Paragraph},
 };
 
-use crate::ink::{GOLD, NIGHT, STEEL, WHITE};
+use crate::colour::{GOLD, NIGHT, STEEL, WHITE};
 
 const BORDER: border::Set = border::Set {
     top_left: "+",
@@ -26,7 +26,7 @@ const BORDER: border::Set = border::Set {
 /// The columns that a card's border and padding take.
 const CARD_MARGIN: u16 = 6;
 
-/// Lines in a box in the middle of an area.
+/// Draws lines in a box in the middle of an area.
 pub fn card(frame: &mut Frame<'_>, area: Rect, lines: Vec<Line<'_>>) {
     let width = lines.iter().map(Line::width).max().unwrap_or(0);
     let place = centred(area, cells(width).saturating_add(CARD_MARGIN), cells(lines.len() + 2));
@@ -36,7 +36,7 @@ pub fn card(frame: &mut Frame<'_>, area: Rect, lines: Vec<Line<'_>>) {
     frame.render_widget(card.fg(WHITE).bg(NIGHT), place);
 }
 
-/// Text as lines that fit a card in an area.
+/// Wraps text into lines that fit a card in an area.
 pub fn card_lines(text: &str, area: Rect) -> Vec<Line<'static>> {
     wrap(text, area.width.saturating_sub(CARD_MARGIN).min(64), Style::new())
 }
@@ -53,14 +53,14 @@ pub fn centred(area: Rect, width: u16, height: u16) -> Rect {
     area
 }
 
-/// Keys, each with what it does.
+/// Returns a line of keys, each with what it does.
 pub fn hints(hints: &[(&str, &str)]) -> Line<'static> {
     let spans =
-        |(key, does): &(&str, &str)| [key.to_string().fg(GOLD), format!(" {does}  ").fg(STEEL)];
+        |(key, action): &(&str, &str)| [key.to_string().fg(GOLD), format!(" {action}  ").fg(STEEL)];
     hints.iter().flat_map(spans).collect()
 }
 
-/// A line being typed, scrolled so that the cursor shows.
+/// Draws a line that is being typed, scrolled so that the cursor shows.
 pub fn prompt(frame: &mut Frame<'_>, area: Rect, label: &str, line: &LineEditor) {
     let typed: String = line.text().chars().take(line.cursor()).collect();
     let cursor = cells(Span::raw(label).width() + Span::raw(typed).width());
@@ -70,7 +70,7 @@ pub fn prompt(frame: &mut Frame<'_>, area: Rect, label: &str, line: &LineEditor)
     frame.set_cursor_position((area.x + (cursor - hidden), area.y));
 }
 
-/// A count as a terminal's coordinate.
+/// Converts a count to a terminal coordinate.
 pub fn cells(count: usize) -> u16 {
     u16::try_from(count).unwrap_or(u16::MAX)
 }

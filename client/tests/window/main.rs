@@ -2,11 +2,11 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used, reason = "the helpers are test code too")]
 
-mod desk;
+mod desktop;
 
 use std::process::Command;
 
-use desk::{CLIENT, Desk, Watcher, start_server};
+use desktop::{CLIENT, Desktop, Watcher, start_server};
 use labcade_harness::until;
 use labcade_shared::{
     TICKS_PER_SECOND,
@@ -18,16 +18,16 @@ const CELL: usize = 32;
 /// The height of the band above the map.
 const BAND: usize = 64;
 
-/// The player's column and row, by the server.
+/// Returns the player's column and row in the server's scene.
 fn cell(scene: &Scene) -> (usize, usize) {
     let place = scene.avatar(0).unwrap().rect();
     (place.x as usize / CELL, place.y as usize / CELL)
 }
 
-/// Waits until one cell of a row looks unlike the rest of it, and is the expected one.
-fn wait_until_drawn(desk: &Desk, (column, row): (usize, usize)) {
+/// Waits until the expected cell is the only one in its row that looks different from the rest.
+fn wait_until_drawn(desktop: &Desktop, (column, row): (usize, usize)) {
     until(&format!("the player is drawn at {column}, {row}"), || {
-        let screen = desk.screenshot();
+        let screen = desktop.screenshot();
         let look = |column: usize| -> Vec<_> {
             (8..24).map(|at| screen.pixel(column * CELL + at, BAND + row * CELL + at)).collect()
         };
@@ -38,23 +38,23 @@ fn wait_until_drawn(desk: &Desk, (column, row): (usize, usize)) {
 #[test]
 fn each_tap_moves_one_cell_and_a_spectator_sees_the_same() {
     let server = start_server();
-    let (mut player, mut spectator) = (Desk::new(), Desk::new());
+    let (mut player, mut spectator) = (Desktop::new(), Desktop::new());
     player.open(&server, PLAY);
-    let mut truth = Watcher::new(&server);
-    spectator.open(&server, &format!("--watch {}", truth.room));
+    let mut watcher = Watcher::new(&server);
+    spectator.open(&server, &format!("--watch {}", watcher.room));
     wait_until_drawn(&player, (2, 3));
     wait_until_drawn(&spectator, (2, 3));
     assert!(player.xdotool("getwindowfocus getwindowgeometry").contains("480x480"));
 
-    // Each Down comes after all that went before it, so the column that it finds is final.
+    // The server applies keys in order, so once Down has moved the player, the column is final.
     player.within_one_frame("key Right Right Right Down");
-    assert_eq!(cell(&truth.until("the taps", |scene| cell(scene).1 == 4)), (5, 4));
+    assert_eq!(cell(&watcher.until("the taps", |scene| cell(scene).1 == 4)), (5, 4));
 
     player.xdotool("keydown Right");
-    let pressed = truth.until("the press", |scene| cell(scene).0 > 5).tick;
-    truth.until("auto-repeat", |scene| scene.tick > pressed + 3 * TICKS_PER_SECOND / 2);
+    let pressed = watcher.until("the press", |scene| cell(scene).0 > 5).tick;
+    watcher.until("auto-repeat", |scene| scene.tick > pressed + 3 * TICKS_PER_SECOND / 2);
     player.xdotool("keyup Right key Down");
-    assert_eq!(cell(&truth.until("the release", |scene| cell(scene).1 == 5)), (6, 5));
+    assert_eq!(cell(&watcher.until("the release", |scene| cell(scene).1 == 5)), (6, 5));
     wait_until_drawn(&player, (6, 5));
     wait_until_drawn(&spectator, (6, 5));
 
@@ -71,40 +71,40 @@ fn each_tap_moves_one_cell_and_a_spectator_sees_the_same() {
 
 #[test]
 fn losing_focus_releases_keys_and_a_changed_key_is_remembered() {
-    let (server, mut desk) = (start_server(), Desk::new());
-    desk.open(&server, PLAY);
-    let mut truth = Watcher::new(&server);
-    wait_until_drawn(&desk, (2, 3));
-    let window = desk.xdotool("getwindowfocus");
-    desk.xdotool("keydown Down");
-    truth.until("the key", |scene| scene.keys_down(0).count() == 1);
-    desk.xdotool("windowfocus 0");
-    truth.until("its release", |scene| scene.keys_down(0).count() == 0);
-    desk.xdotool(&format!("keyup Down windowfocus --sync {window} key Escape"));
-    truth.until("a pause", |scene| scene.phase == Phase::Paused);
+    let (server, mut desktop) = (start_server(), Desktop::new());
+    desktop.open(&server, PLAY);
+    let mut watcher = Watcher::new(&server);
+    wait_until_drawn(&desktop, (2, 3));
+    let window = desktop.xdotool("getwindowfocus");
+    desktop.xdotool("keydown Down");
+    watcher.until("the key", |scene| scene.keys_down(0).count() == 1);
+    desktop.xdotool("windowfocus 0");
+    watcher.until("its release", |scene| scene.keys_down(0).count() == 0);
+    desktop.xdotool(&format!("keyup Down windowfocus --sync {window} key Escape"));
+    watcher.until("a pause", |scene| scene.phase == Phase::Paused);
 
     // The menu's third row changes keys, and the game's first key is `up`.
-    desk.xdotool("key Down Down Return Return i Escape Escape");
-    truth.until("play to go on", |scene| scene.phase == Phase::Playing);
-    desk.xdotool("key q");
-    desk.output();
+    desktop.xdotool("key Down Down Return Return i Escape Escape");
+    watcher.until("play to go on", |scene| scene.phase == Phase::Playing);
+    desktop.xdotool("key q");
+    desktop.output();
 
     let server = start_server();
-    desk.open(&server, PLAY);
-    wait_until_drawn(&desk, (2, 3));
-    desk.xdotool("key i");
+    desktop.open(&server, PLAY);
+    wait_until_drawn(&desktop, (2, 3));
+    desktop.xdotool("key i");
     Watcher::new(&server).until("a step up", |scene| cell(scene) == (2, 2));
 }
 
 #[test]
 fn the_lobby_starts_a_match_under_a_typed_name() {
     const START_BUTTON: [u8; 3] = [0xff, 0xc2, 0x33];
-    let (server, mut desk) = (start_server(), Desk::new());
-    desk.open(&server, "");
+    let (server, mut desktop) = (start_server(), Desktop::new());
+    desktop.open(&server, "");
     until("the lobby is drawn", || {
-        (desk.screenshot().pixel(160, 420) == START_BUTTON).then_some(())
+        (desktop.screenshot().pixel(160, 420) == START_BUTTON).then_some(())
     });
-    desk.xdotool("key Up ctrl+u B o mousemove 160 420 click 1");
+    desktop.xdotool("key Up ctrl+u B o mousemove 160 420 click 1");
     let scene = Watcher::new(&server).until("a scene", |_| true);
     assert_eq!((&*scene.game, &*scene.players[0].name), ("demolition", "Bo"));
 }

@@ -1,4 +1,4 @@
-//! The page's first message, which does the job of the command line.
+//! Reads the page's first message, which does the job of the command line.
 
 use std::{cell::RefCell, rc::Rc};
 
@@ -18,15 +18,16 @@ pub struct Launch {
     code: String,
     player: String,
     settings: String,
-    target: Option<Asked>,
-    /// For the wall: whether names start hidden.
+    target: Option<PageTarget>,
+    /// Whether the wall starts with the players' names hidden.
     pub hide_names: bool,
 }
 
-/// Numbers come as the address spells them: a seed does not fit a JavaScript number.
+/// What the page asks to show. Numbers come as text from the URL, because a seed does not fit a
+/// JavaScript number.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Asked {
+enum PageTarget {
     Play {
         game: String,
         pack: Option<String>,
@@ -52,7 +53,7 @@ enum Asked {
 }
 
 impl Launch {
-    /// The client, and what it is to show; with nothing, that is the wall.
+    /// Returns the client and what it is to show. No target means the wall.
     pub fn into_parts(self) -> Option<(Client, Option<Target>)> {
         let storage = Rc::new(PageStorage(RefCell::new(self.settings)));
         let client =
@@ -60,11 +61,11 @@ impl Launch {
         client.set_name(&self.name);
         client.set_lab_code(&self.code);
         client.set_player(&self.player);
-        Some((client, self.target.map(Asked::into_target)))
+        Some((client, self.target.map(PageTarget::into_target)))
     }
 }
 
-impl Asked {
+impl PageTarget {
     fn into_target(self) -> Target {
         match self {
             Self::Play { game, pack, seats, seed, options, shared_keyboard } => {
@@ -100,6 +101,6 @@ impl Storage for PageStorage {
 
     fn save(&self, text: &str) {
         self.0.replace(text.into());
-        page::tell(&json!({ "type": "settings", "text": text }));
+        page::post_message(&json!({ "type": "settings", "text": text }));
     }
 }

@@ -1,4 +1,4 @@
-//! The browser. The page has the lobby, the keyboard and the touch controls.
+//! Runs the client in a browser. The page supplies the lobby, the keyboard and the touch controls.
 
 mod launch;
 mod page;
@@ -27,7 +27,7 @@ pub fn main() {
         Some((client, target)) => {
             Window::from_config(app::window(), app::run(Browser::default(), client, target))
         }
-        None => page::tell(&json!({ "type": "lobby" })),
+        None => page::post_message(&json!({ "type": "lobby" })),
     }
 }
 
@@ -70,11 +70,11 @@ struct Browser {
 
 impl Platform for Browser {
     fn copy(&mut self, link: &str) {
-        page::tell(&json!({ "type": "copy", "link": link }));
+        page::post_message(&json!({ "type": "copy", "link": link }));
     }
 
     fn go_to_lobby(&mut self) -> bool {
-        page::tell(&json!({ "type": "lobby" }));
+        page::post_message(&json!({ "type": "lobby" }));
         true
     }
 
@@ -98,7 +98,7 @@ impl Platform for Browser {
         if let Some(welcome) =
             viewer.welcome().filter(|&welcome| Some(welcome) != self.welcome.as_ref())
         {
-            page::tell(&json!({ "type": "welcome", "welcome": welcome }));
+            page::post_message(&json!({ "type": "welcome", "welcome": welcome }));
             self.welcome = Some(welcome.clone());
         }
         if std::mem::take(&mut self.link_wanted)
@@ -110,7 +110,7 @@ impl Platform for Browser {
         if let Some(scene) = scene.filter(|scene| scene.log != self.log) {
             self.log = scene.log.clone();
             let lines: Vec<_> = self.log.lines().map(Name::as_str).collect();
-            page::tell(&json!({ "type": "log", "text": lines.join("\n") }));
+            page::post_message(&json!({ "type": "log", "text": lines.join("\n") }));
         }
         let scrubber = viewer.scrubber();
         let state = json!({
@@ -135,7 +135,7 @@ impl Platform for Browser {
 /// Tells the page what is on the canvas, if that has changed.
 fn report(known: &mut Value, state: Value) {
     if *known != state {
-        page::tell(&json!({ "type": "state", "state": state }));
+        page::post_message(&json!({ "type": "state", "state": state }));
         *known = state;
     }
 }
@@ -153,7 +153,7 @@ async fn run_wall(client: Client, hide_names: bool) {
         }
         let now = get_time();
         wall.update(now);
-        gfx.frame(|pen| wall.draw(&pen, now));
+        gfx.frame(|painter| wall.draw(&painter, now));
         let build = wall.showing().find_map(Viewer::welcome).map(|welcome| &welcome.build);
         let state =
             json!({ "tiles": wall.showing().count(), "featured": wall.featured(), "build": build });

@@ -1,11 +1,11 @@
-//! The functions that the page supplies, in `assets/web/lib/client.js`.
+//! Calls the functions that the page supplies in `assets/web/lib/client.js`.
 
 use labcade_client_core::{Fetch, Request, Response, Socket, SocketEvent, Transport};
 use labcade_shared::{message::BINARY_PROTOCOL, timeline::Seconds};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-// The kinds of item in a channel. An HTTP answer's kind is its status.
+// These are the kinds of item in a channel. An HTTP response's kind is its status.
 const OPENED: u32 = 1;
 const TEXT: u32 = 2;
 const BINARY: u32 = 3;
@@ -31,13 +31,13 @@ extern "C" fn labcade_crate_version() -> u32 {
 }
 
 /// Sends the page a message.
-pub fn tell(message: &Value) {
+pub fn post_message(message: &Value) {
     let text = message.to_string();
     // SAFETY: the page only reads the text, during the call.
     unsafe { page_tell(text.as_ptr(), text.len()) }
 }
 
-/// The page's next message that makes sense.
+/// Returns the page's next message, skipping any that do not parse.
 pub fn next_message<T: DeserializeOwned>() -> Option<T> {
     std::iter::from_fn(|| take(0)).find_map(|item| serde_json::from_slice(&item.bytes).ok())
 }

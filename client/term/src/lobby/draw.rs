@@ -1,4 +1,4 @@
-//! The lobby's picture.
+//! Draws the lobby.
 
 use labcade_client_core::{LobbyStatus, duration};
 use labcade_shared::{message::RoomListing, scene::Phase};
@@ -12,7 +12,7 @@ use ratatui::{
 
 use super::{LobbyScreen, Question, TABS, Tab};
 use crate::{
-    ink::{AQUA, GOLD, RED, STEEL},
+    colour::{AQUA, GOLD, RED, STEEL},
     widgets::{card, card_lines, cells, hints, prompt, wrap},
 };
 
@@ -29,14 +29,14 @@ const ROWS_FOR_LOGO: u16 = 22;
 impl LobbyScreen {
     pub fn draw(&self, frame: &mut Frame<'_>) {
         let area = frame.area().inner(Margin::new(1, 0));
-        let head_rows = if area.height >= ROWS_FOR_LOGO { 5 } else { 2 };
-        let rows = [Constraint::Length(head_rows), Constraint::Length(2), Constraint::Fill(1)];
-        let [page, foot] =
+        let header_rows = if area.height >= ROWS_FOR_LOGO { 5 } else { 2 };
+        let rows = [Constraint::Length(header_rows), Constraint::Length(2), Constraint::Fill(1)];
+        let [page, footer] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(2)]).areas(area);
-        let [head, tabs, body] = Layout::vertical(rows).areas(page);
-        self.draw_head(frame, head);
+        let [header, tabs, body] = Layout::vertical(rows).areas(page);
+        self.draw_header(frame, header);
         frame.render_widget(self.tabs(), tabs);
-        let trouble = match self.lobby.status() {
+        let problem = match self.lobby.status() {
             LobbyStatus::Ready => None,
             LobbyStatus::Loading => Some(format!("Connecting to {}...", self.client.address())),
             LobbyStatus::NeedsCode if self.tried_a_code => {
@@ -47,16 +47,16 @@ impl LobbyScreen {
                 Some(format!("{why}.\nTrying again. The flag --server names another."))
             }
         };
-        match (trouble, self.tab) {
-            (Some(words), _) => card(frame, body, card_lines(&words, body)),
+        match (problem, self.tab) {
+            (Some(message), _) => card(frame, body, card_lines(&message, body)),
             (None, Tab::Play) => self.draw_choices(frame, body),
             (None, Tab::Matches) => self.draw_rooms(frame, body),
             (None, Tab::Replays) => self.draw_replays(frame, body),
         }
-        self.draw_foot(frame, foot);
+        self.draw_footer(frame, footer);
     }
 
-    fn draw_head(&self, frame: &mut Frame<'_>, area: Rect) {
+    fn draw_header(&self, frame: &mut Frame<'_>, area: Rect) {
         let logo = if area.height > 4 { Text::from_iter(LOGO) } else { Text::raw("LABCADE") };
         let columns = [Constraint::Length(cells(logo.width())), Constraint::Fill(1)];
         let [left, right] = Layout::horizontal(columns).areas(area);
@@ -135,7 +135,7 @@ impl LobbyScreen {
         frame.render_stateful_widget(table, area, &mut TableState::new().with_selected(self.row));
     }
 
-    fn draw_foot(&self, frame: &mut Frame<'_>, area: Rect) {
+    fn draw_footer(&self, frame: &mut Frame<'_>, area: Rect) {
         let [first, second] = Layout::vertical([1, 1]).areas(area);
         if let Some((question, line)) = &self.asking {
             let label = match question {

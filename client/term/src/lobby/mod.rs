@@ -1,4 +1,4 @@
-//! The lobby's keys: start a match, join or watch one, or pick a replay.
+//! Handles the lobby's keys, which start a match, join or watch one, or pick a replay.
 
 mod draw;
 
@@ -9,7 +9,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use crate::keys::type_into;
 
 /// What the user has decided.
-pub enum Pick {
+pub enum LobbyAction {
     Show(Target),
     Quit,
 }
@@ -57,7 +57,7 @@ impl LobbyScreen {
     pub fn update(&mut self, now: Seconds) {
         let selected = self.row_ids().into_iter().nth(self.row);
         self.lobby.update(now);
-        // The selection stays on its match as others come and go.
+        // The selection stays on the same match as others come and go.
         let ids = self.row_ids();
         let moved = ids.iter().position(|id| Some(id) == selected.as_ref());
         self.row = moved.unwrap_or(self.row).min(ids.len().saturating_sub(1));
@@ -66,19 +66,19 @@ impl LobbyScreen {
         }
     }
 
-    pub fn press(&mut self, key: KeyEvent) -> Option<Pick> {
+    pub fn press(&mut self, key: KeyEvent) -> Option<LobbyAction> {
         if self.asking.is_some() {
             return self.answer(key);
         }
         let rows = self.row_ids().len().max(1);
         match key.code {
-            KeyCode::Char('q') | KeyCode::Esc => return Some(Pick::Quit),
-            KeyCode::Enter => return self.selection(true).map(Pick::Show),
+            KeyCode::Char('q') | KeyCode::Esc => return Some(LobbyAction::Quit),
+            KeyCode::Enter => return self.selection(true).map(LobbyAction::Show),
             KeyCode::Char('w') if self.tab == Tab::Matches => {
-                return self.selection(false).map(Pick::Show);
+                return self.selection(false).map(LobbyAction::Show);
             }
-            KeyCode::Tab => self.turn_tab(1),
-            KeyCode::BackTab => self.turn_tab(TABS.len() - 1),
+            KeyCode::Tab => self.switch_tab(1),
+            KeyCode::BackTab => self.switch_tab(TABS.len() - 1),
             KeyCode::Up => self.row = (self.row + rows - 1) % rows,
             KeyCode::Down => self.row = (self.row + 1) % rows,
             KeyCode::Left => self.change(-1),
@@ -92,7 +92,7 @@ impl LobbyScreen {
         None
     }
 
-    /// Something that tells each row of the tab from the others.
+    /// Returns an id for each row of the current tab.
     fn row_ids(&self) -> Vec<String> {
         match self.tab {
             Tab::Play => {
@@ -119,7 +119,7 @@ impl LobbyScreen {
         }
     }
 
-    fn turn_tab(&mut self, steps: usize) {
+    fn switch_tab(&mut self, steps: usize) {
         (self.tab, self.row) = (TABS[(self.tab as usize + steps) % TABS.len()], 0);
     }
 
@@ -144,10 +144,10 @@ impl LobbyScreen {
         self.asking = Some((question, line));
     }
 
-    fn answer(&mut self, key: KeyEvent) -> Option<Pick> {
+    fn answer(&mut self, key: KeyEvent) -> Option<LobbyAction> {
         let (question, mut line) = self.asking.take()?;
         match (key.code, question) {
-            (KeyCode::Esc, Question::LabCode) => return Some(Pick::Quit),
+            (KeyCode::Esc, Question::LabCode) => return Some(LobbyAction::Quit),
             (KeyCode::Esc, _) => {}
             (KeyCode::Enter, Question::Name) => self.client.set_name(line.text()),
             (KeyCode::Enter, Question::LabCode) => {
@@ -160,10 +160,10 @@ impl LobbyScreen {
                 self.lobby.refresh();
             }
             (KeyCode::Enter, Question::Room) => {
-                return Some(Pick::Show(Target::Join { room: line.submit()? }));
+                return Some(LobbyAction::Show(Target::Join { room: line.submit()? }));
             }
             (KeyCode::Enter, Question::Follow) => {
-                return Some(Pick::Show(Target::Follow { name: line.submit()? }));
+                return Some(LobbyAction::Show(Target::Follow { name: line.submit()? }));
             }
             _ => {
                 type_into(&mut line, key);

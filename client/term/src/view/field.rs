@@ -8,19 +8,19 @@ use labcade_shared::scene::{Audience, Entity, Scene};
 use ratatui::{buffer::Buffer, layout::Rect};
 
 use super::{Sprites, projection::Projection};
-use crate::ink::{STEEL, rgb};
+use crate::colour::{STEEL, rgb};
 
 /// Glyphs this short were drawn for square cells, and look wrong in more than twice their width.
 const SQUARE_GLYPH: usize = 2;
-/// Ticks for which a blinking entity shows, and then does not.
+/// The ticks in each half of a blink.
 const BLINK_TICKS: u32 = 8;
-/// Tiles across or down that are drawn: more than any terminal can tell apart.
+/// The most tiles that are drawn along each axis, which is more than any terminal can tell apart.
 const MAX_TILES: usize = 1_024;
 
 struct Canvas<'a> {
     buffer: &'a mut Buffer,
     projection: Projection,
-    picture: &'a Frame,
+    match_frame: &'a Frame,
     sprites: &'a Sprites,
 }
 
@@ -28,32 +28,32 @@ struct Canvas<'a> {
 #[derive(Clone, Copy)]
 struct Brush<'a> {
     glyph: &'a Glyph,
-    /// None to draw it once, in the middle.
+    /// How the glyph repeats. With `None`, it is drawn once, in the middle.
     repeat: Option<Fit>,
     faint: bool,
 }
 
-pub fn draw(buffer: &mut Buffer, area: Rect, picture: &Frame, sprites: &Sprites) {
-    let scene = &picture.scene;
+pub fn draw(buffer: &mut Buffer, area: Rect, match_frame: &Frame, sprites: &Sprites) {
+    let scene = &match_frame.scene;
     let tiles = scene.stage.tiles.iter().filter_map(|(_, name)| sprites.get(&scene.game, name));
     let longest = tiles.filter_map(|it| Some(it.style.glyph.as_ref()?.text.len())).max();
     let widest_cell =
         if longest == Some(SQUARE_GLYPH) { 2 * SQUARE_GLYPH as u16 } else { u16::MAX };
-    let projection = Projection::new(area, picture, widest_cell);
+    let projection = Projection::new(area, match_frame, widest_cell);
     if projection.screen.is_empty() {
         return;
     }
-    let mut canvas = Canvas { buffer, projection, picture, sprites };
+    let mut canvas = Canvas { buffer, projection, match_frame, sprites };
     canvas.draw_tiles();
-    let mut entities: Vec<_> = picture.entities().collect();
-    // One's own character is never hidden by another's.
-    entities.sort_by_key(|(it, _)| (it.look.layer, it.seat == Some(picture.seat), it.y.at));
+    let mut entities: Vec<_> = match_frame.entities().collect();
+    // The viewed seat's character is drawn last in its layer, so that another never hides it.
+    entities.sort_by_key(|(it, _)| (it.look.layer, it.seat == Some(match_frame.seat), it.y.at));
     entities.into_iter().for_each(|(entity, place)| canvas.draw_entity(entity, place));
 }
 
 impl<'a> Canvas<'a> {
     fn draw_tiles(&mut self) {
-        let Scene { grid, stage, game, .. } = &self.picture.scene;
+        let Scene { grid, stage, game, .. } = &self.match_frame.scene;
         let (cell, visible) = (grid.cell().max(1) as f32, self.projection.visible());
         let span = |start: f32, length: f32| {
             ((start / cell).floor() as i32..((start + length) / cell).ceil() as i32).take(MAX_TILES)
@@ -76,31 +76,31 @@ impl<'a> Canvas<'a> {
 
     fn draw_entity(&mut self, entity: &Entity, place: Point) {
         let Some(brush) = self.brush(entity) else { return };
-        let scene = &self.picture.scene;
+        let scene = &self.match_frame.scene;
         let mut place = Area::at(place, entity.w, entity.h);
         let (width, visible) = (scene.grid.bounds().w as f32, self.projection.visible());
-        let mut laps = 0..1;
+        let mut copies = 0..1;
         if scene.stage.wraps && width > 0.0 {
             place.x = visible.x + (place.x - visible.x).rem_euclid(width);
-            laps = -1..(visible.w / width).ceil().min(4.0) as i32;
+            copies = -1..(visible.w / width).ceil().min(4.0) as i32;
         }
-        for lap in laps {
-            let place = Area { x: place.x + lap as f32 * width, ..place };
+        for copy in copies {
+            let place = Area { x: place.x + copy as f32 * width, ..place };
             self.paint(brush, self.projection.cells(place));
         }
     }
 
-    /// How to draw an entity, if it shows now.
+    /// Returns how to draw an entity, or `None` if it is hidden or has no glyph.
     fn brush(&self, entity: &Entity) -> Option<Brush<'a>> {
-        let scene = &self.picture.scene;
-        let foreign = entity.seat.is_some_and(|seat| seat != self.picture.seat);
+        let scene = &self.match_frame.scene;
+        let foreign = entity.seat.is_some_and(|seat| seat != self.match_frame.seat);
         if foreign && entity.look.audience == Audience::Owner {
             return None;
         }
         let sprite =
             self.sprites.find(&scene.game, entity.sprite(), &entity.state, entity.facing.name());
         let style = &sprite?.style;
-        // On a board, a thing longer than a cell must look as long as it is.
+        // On a board, an entity that is longer than a cell must look as long as it is.
         let long = scene.views.is_empty() && entity.w > scene.grid.cell();
         let own_size = matches!(style.fit, Fit::Feet | Fit::Centre);
         Some(Brush {
@@ -119,12 +119,12 @@ impl<'a> Canvas<'a> {
         let Brush { glyph, repeat, faint } = brush;
         let length = glyph.text.len() as i32;
         if repeat.is_none() && glyph.paper.is_none() {
-            // With nothing behind it, it may overhang its box, and stands on the box's floor.
+            // A glyph with no background may overhang its box, and stands on the box's bottom edge.
             let left = columns.start + (columns.len() as i32 - length) / 2;
             (columns, rows) = (left..left + length, rows.end - 1..rows.end);
         }
         let width = columns.len();
-        // A cut glyph keeps its middle, which is the part that tells what it is.
+        // A glyph that is cut keeps its middle, which is the part that identifies it.
         let indent = (width as i32 - length) / 2;
         let screen = self.projection.screen;
         let clip = |cells: &Range<i32>, size: u16| cells.start.max(0)..cells.end.min(size.into());

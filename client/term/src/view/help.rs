@@ -1,5 +1,6 @@
-//! The rules, keys and legend.
+//! Draws the help screen: keys, legend and rules.
 
+use labcade_client_core::{Client, Viewer};
 use labcade_shared::message::Controls;
 use ratatui::{
     Frame,
@@ -10,29 +11,37 @@ use ratatui::{
 
 use super::Sprites;
 use crate::{
-    ink::{AQUA, GOLD, STEEL, WHITE, rgb},
+    colour::{AQUA, GOLD, STEEL, WHITE, rgb},
     keys::SPECTATOR_HELP,
-    screen::MatchScreen,
     widgets::{hints, wrap},
 };
 
-impl MatchScreen {
-    pub(super) fn draw_help(
+/// The open help screen.
+pub struct Help {
+    pub scroll: usize,
+    /// Whether opening the help paused the match, so that closing it must resume the match.
+    pub paused_the_match: bool,
+}
+
+impl Help {
+    pub fn draw(
         &mut self,
         frame: &mut Frame<'_>,
         area: Rect,
-        foot: Rect,
+        footer: Rect,
+        viewer: &Viewer,
+        client: &Client,
         sprites: &Sprites,
     ) {
         let area = area.inner(Margin::new(1, 0));
-        let controls = self.viewer.controls().cloned().unwrap_or_default();
-        let game = self.viewer.frame().map_or("", |picture| &picture.scene.game);
+        let controls = viewer.controls().cloned().unwrap_or_default();
+        let game = viewer.frame().map_or("", |match_frame| &match_frame.scene.game);
         let rules = controls.help.iter().flat_map(|paragraph| wrap(paragraph, area.width, WHITE));
         let sections = [
-            ("KEYS", in_columns(self.keys(game, &controls), area.width)),
+            ("KEYS", in_columns(key_rows(viewer, client, game, &controls), area.width)),
             ("LEGEND", in_columns(legend(game, &controls, sprites), area.width)),
             ("RULES", rules.collect()),
-            ("NETWORK", self.network().into_iter().collect()),
+            ("NETWORK", network(viewer).into_iter().collect()),
         ];
         let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
         let lines = sections.flat_map(|(title, lines)| {
@@ -40,48 +49,51 @@ impl MatchScreen {
         });
         let lines: Vec<_> = lines.collect();
 
-        let Some(help) = &mut self.help else { return };
         let overflow = lines.len().saturating_sub(usize::from(area.height) + 1);
-        help.scroll = help.scroll.min(overflow);
-        frame.render_widget(Text::from_iter(lines.into_iter().skip(help.scroll)), area);
+        self.scroll = self.scroll.min(overflow);
+        frame.render_widget(Text::from_iter(lines.into_iter().skip(self.scroll)), area);
         let keys = [("Down", "more"), ("q", "quit the match"), ("Any other key", "back")];
-        let keys = hints(&keys[usize::from(help.scroll == overflow)..]);
-        frame.render_widget(keys.right_aligned(), foot);
+        let keys = hints(&keys[usize::from(self.scroll == overflow)..]);
+        frame.render_widget(keys.right_aligned(), footer);
     }
+}
 
-    fn keys(&self, game: &str, controls: &Controls) -> Vec<Line<'static>> {
-        let row = |keys: &str, does: &str| {
-            Line::from(vec![format!("{keys:<12}").fg(GOLD), does.to_owned().into()])
-        };
-        if self.viewer.seat().is_none() {
-            return SPECTATOR_HELP.iter().map(|(keys, does)| row(keys, does)).collect();
-        }
-        if controls.typing {
-            let keys = [("Enter", "send the line"), ("Tab", "complete"), ("Up, Down", "history")];
-            return keys.iter().map(|(keys, does)| row(keys, does)).collect();
-        }
-        let layouts = if self.viewer.shares_keyboard() {
-            controls.shared_keyboard.clone()
-        } else {
-            vec![self.client.bindings(game, controls)]
-        };
-        let rows = layouts.iter().flatten().map(|(key, buttons)| {
-            let typed = buttons.iter().filter(|it| !it.starts_with("Mouse") && *it != "Touch");
-            row(&typed.cloned().collect::<Vec<_>>().join(", "), key)
-        });
-        rows.collect()
+fn key_rows(
+    viewer: &Viewer,
+    client: &Client,
+    game: &str,
+    controls: &Controls,
+) -> Vec<Line<'static>> {
+    let row = |keys: &str, action: &str| {
+        Line::from(vec![format!("{keys:<12}").fg(GOLD), action.to_owned().into()])
+    };
+    if viewer.seat().is_none() {
+        return SPECTATOR_HELP.iter().map(|(keys, action)| row(keys, action)).collect();
     }
+    if controls.typing {
+        let keys = [("Enter", "send the line"), ("Tab", "complete"), ("Up, Down", "history")];
+        return keys.iter().map(|(keys, action)| row(keys, action)).collect();
+    }
+    let layouts = if viewer.shares_keyboard() {
+        controls.shared_keyboard.clone()
+    } else {
+        vec![client.bindings(game, controls)]
+    };
+    let rows = layouts.iter().flatten().map(|(key, buttons)| {
+        let typed = buttons.iter().filter(|it| !it.starts_with("Mouse") && *it != "Touch");
+        row(&typed.cloned().collect::<Vec<_>>().join(", "), key)
+    });
+    rows.collect()
+}
 
-    fn network(&self) -> Option<Line<'static>> {
-        let stats = self.viewer.net_stats();
-        let [trip, jitter, buffer] =
-            [stats.round_trip?, stats.jitter, stats.buffer].map(|it| it * 1e3);
-        let words = format!(
-            "Round trip {trip:.0} ms, jitter {jitter:.0} ms, buffer {buffer:.0} ms, {} bytes a second",
-            stats.bytes_per_second
-        );
-        Some(words.fg(STEEL).into())
-    }
+fn network(viewer: &Viewer) -> Option<Line<'static>> {
+    let stats = viewer.net_stats();
+    let [trip, jitter, buffer] = [stats.round_trip?, stats.jitter, stats.buffer].map(|it| it * 1e3);
+    let message = format!(
+        "Round trip {trip:.0} ms, jitter {jitter:.0} ms, buffer {buffer:.0} ms, {} bytes a second",
+        stats.bytes_per_second
+    );
+    Some(message.fg(STEEL).into())
 }
 
 fn legend(game: &str, controls: &Controls, sprites: &Sprites) -> Vec<Line<'static>> {

@@ -1,4 +1,4 @@
-//! The HUD's widgets as lines of text.
+//! Turns the HUD's widgets into lines of text.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +13,12 @@ use ratatui::{
 };
 
 use super::Sprites;
-use crate::ink::{STEEL, legible};
+use crate::colour::{STEEL, legible};
 
-/// The characters inside a bar.
+/// The number of characters inside a bar.
 const BAR: i64 = 5;
 
-/// How much is said of each widget. Each step is tried in turn until the HUD fits.
+/// How much of each widget is shown. Each level is tried in turn until the HUD fits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Detail {
     Full,
@@ -28,9 +28,10 @@ enum Detail {
     Terse,
 }
 
-/// At most `rows` lines: the match's own widgets, then each seat's, on its own line if there is room.
+/// Returns at most `rows` lines. The match's own widgets come first, then each seat's, on a line of
+/// its own if there is room.
 pub fn lines<'a>(
-    picture: &Frame,
+    match_frame: &Frame,
     widgets: impl Iterator<Item = &'a Widget> + Clone,
     sprites: &Sprites,
     width: u16,
@@ -41,7 +42,8 @@ pub fn lines<'a>(
         let mut groups = BTreeMap::<Option<Seat>, Vec<Span<'_>>>::new();
         for widget in widgets.clone() {
             let whose = if let Whose::Seat(seat) = widget.whose { Some(seat) } else { None };
-            let spans = describe(picture, widget, whose.unwrap_or(picture.seat), sprites, detail);
+            let spans =
+                describe(match_frame, widget, whose.unwrap_or(match_frame.seat), sprites, detail);
             groups.entry(whose).or_default().extend(spans.into_iter().flatten());
         }
         let apart = groups.len() <= rows.into();
@@ -63,15 +65,16 @@ pub fn lines<'a>(
     lines
 }
 
-/// A widget's label, value and the gap after it, unless it is hidden or has no words.
+/// Returns a widget's label, its value and the gap after it, unless the widget is hidden or has no
+/// text.
 fn describe(
-    picture: &Frame,
+    match_frame: &Frame,
     widget: &Widget,
     seat: Seat,
     sprites: &Sprites,
     detail: Detail,
 ) -> Option<[Span<'static>; 3]> {
-    let scene = &picture.scene;
+    let scene = &match_frame.scene;
     let value = || scene.hud.for_seat(seat, &widget.value);
     let number = || value()?.number();
     let mut label = widget.label.to_string();

@@ -5,10 +5,10 @@ mod help;
 mod hud;
 mod overlay;
 mod projection;
-mod story;
+mod text_game;
 
 use labcade_art::{Library, Sprite};
-use labcade_client_core::Frame as Picture;
+use labcade_client_core::{Frame as MatchFrame, LineEditor};
 use labcade_shared::scene::WidgetStyle;
 use ratatui::{
     Frame,
@@ -16,44 +16,44 @@ use ratatui::{
     text::Text,
 };
 
-use crate::{screen::MatchScreen, widgets::cells};
+pub use self::{
+    help::Help,
+    overlay::{draw_card, draw_footer},
+};
+use crate::widgets::cells;
 
 pub type Sprites = Library<Sprite>;
 
 /// The most rows that the HUD takes from a world that can be scaled to fit.
 const MAX_HUD_ROWS: u16 = 5;
 
-impl MatchScreen {
-    pub fn draw(&mut self, frame: &mut Frame<'_>, sprites: &Sprites) {
-        let rows = [Constraint::Fill(1), Constraint::Length(1)];
-        let [body, foot] = Layout::vertical(rows).areas(frame.area());
-        if self.help.is_some() {
-            return self.draw_help(frame, body, foot, sprites);
+/// Draws a scene as text if it has a log, or else as a world of glyphs.
+pub fn draw_scene(
+    frame: &mut Frame<'_>,
+    area: Rect,
+    match_frame: &MatchFrame,
+    command: Option<&LineEditor>,
+    log_scroll: &mut usize,
+    sprites: &Sprites,
+) {
+    let widgets = &match_frame.scene.stage.widgets;
+    match widgets.iter().find(|widget| widget.style == WidgetStyle::Log) {
+        Some(log) => {
+            text_game::TextGame { match_frame, log, command }.draw(frame, area, sprites, log_scroll)
         }
-        if let Some(picture) = self.viewer.frame() {
-            let widgets = &picture.scene.stage.widgets;
-            if let Some(log) = widgets.iter().find(|widget| widget.style == WidgetStyle::Log) {
-                let command = self.is_typing().then_some(&self.command);
-                let page = story::Page { picture, log, command };
-                page.draw(frame, body, sprites, &mut self.log_scroll);
-            } else {
-                draw_world(frame, body, picture, sprites);
-            }
-        }
-        self.draw_card(frame, body);
-        self.draw_foot(frame, foot);
+        None => draw_world(frame, area, match_frame, sprites),
     }
 }
 
-fn draw_world(frame: &mut Frame<'_>, area: Rect, picture: &Picture, sprites: &Sprites) {
-    let spare = match projection::board_rows(picture) {
+fn draw_world(frame: &mut Frame<'_>, area: Rect, match_frame: &MatchFrame, sprites: &Sprites) {
+    let spare = match projection::board_rows(match_frame) {
         Some(rows) => area.height.saturating_sub(rows),
         None => area.height / 4,
     };
-    let widgets = picture.scene.stage.widgets.iter();
-    let lines = hud::lines(picture, widgets, sprites, area.width, spare.clamp(1, MAX_HUD_ROWS));
+    let widgets = match_frame.scene.stage.widgets.iter();
+    let lines = hud::lines(match_frame, widgets, sprites, area.width, spare.clamp(1, MAX_HUD_ROWS));
     let rows = [Constraint::Length(cells(lines.len())), Constraint::Fill(1)];
     let [top, world] = Layout::vertical(rows).areas(area);
     frame.render_widget(Text::from(lines).centered(), top);
-    field::draw(frame.buffer_mut(), world, picture, sprites);
+    field::draw(frame.buffer_mut(), world, match_frame, sprites);
 }

@@ -1,4 +1,4 @@
-//! From world pixels to the terminal's columns and rows.
+//! Maps world pixels to the terminal's columns and rows.
 
 use std::ops::Range;
 
@@ -13,26 +13,27 @@ const CHARACTER_ASPECT: f32 = 2.0;
 pub struct Projection {
     /// The part of the screen that shows the world.
     pub screen: Rect,
-    /// The world's point at its top left corner.
+    /// The point of the world that is at the top left corner of `screen`.
     origin: Point,
-    /// Columns and rows for each world pixel.
+    /// The columns and rows for each world pixel.
     scale: Point,
 }
 
-/// The rows of a world that is a board seen whole, and so is drawn cell by cell.
-pub fn board_rows(picture: &Frame) -> Option<u16> {
-    let grid = &picture.scene.grid;
-    let whole = picture.view == Area::from(grid.bounds()) && grid.cell() > 0;
+/// Returns the number of rows if the view is a whole board, which is drawn cell by cell.
+pub fn board_rows(match_frame: &Frame) -> Option<u16> {
+    let grid = &match_frame.scene.grid;
+    let whole = match_frame.view == Area::from(grid.bounds()) && grid.cell() > 0;
     u16::try_from(grid.rows()).ok().filter(|&rows| whole && rows > 0)
 }
 
 impl Projection {
-    /// A board gets whole characters for each cell, as many as fit up to `widest_cell` for each
-    /// row; one that is too large scrolls with the player. Any other view keeps its shape.
-    pub fn new(area: Rect, picture: &Frame, widest_cell: u16) -> Self {
-        let (view, grid) = (picture.view, &picture.scene.grid);
+    /// Fits the view into an area. A board gets whole characters for each cell, as many as fit, up
+    /// to `widest_cell` for each row. A board that is too large scrolls with the player. Any other
+    /// view keeps its shape.
+    pub fn new(area: Rect, match_frame: &Frame, widest_cell: u16) -> Self {
+        let (view, grid) = (match_frame.view, &match_frame.scene.grid);
         let (columns, rows) = (f32::from(area.width), f32::from(area.height));
-        let scale = if board_rows(picture).is_some() {
+        let scale = if board_rows(match_frame).is_some() {
             let across = (columns / grid.cols() as f32).floor().max(1.0);
             let down = (rows / grid.rows() as f32).min(across / CHARACTER_ASPECT).floor().max(1.0);
             let across = across.min(f32::from(widest_cell) * down);
@@ -44,7 +45,7 @@ impl Projection {
         let size = |pixels: f32, scale: f32| (pixels * scale).round() as u16;
         let screen = centred(area, size(view.w, scale.x), size(view.h, scale.y));
 
-        let player = picture.scene.avatar(picture.seat).map(Point::of).unwrap_or_default();
+        let player = match_frame.scene.avatar(match_frame.seat).map(Point::of).unwrap_or_default();
         let scroll = |start: f32, length: f32, at: f32, scale: f32, shown: u16| {
             let hidden = f32::from(size(length, scale).saturating_sub(shown));
             let wanted = ((at - start) * scale - f32::from(shown / 2)).round();
@@ -57,8 +58,8 @@ impl Projection {
         Self { screen, origin, scale }
     }
 
-    /// The columns and rows of a box, counted from the screen's corner. It has at least one of
-    /// each, and its size does not flicker as it moves.
+    /// Returns the columns and rows of a box, counted from the screen's corner. It has at least one
+    /// of each, and its size does not flicker as it moves.
     pub fn cells(&self, place: Area) -> (Range<i32>, Range<i32>) {
         // The limit keeps a hostile replay's sizes from overflowing.
         let whole = |cells: f32| (cells + 0.5).floor().clamp(-1e8, 1e8) as i32;
@@ -68,7 +69,7 @@ impl Projection {
         (left..left + width.max(1), bottom - height.max(1)..bottom)
     }
 
-    /// The same for a tile, which must meet its neighbours.
+    /// Does what [`Self::cells`] does for a tile, which must meet its neighbours.
     pub fn tile(&self, place: Area) -> (Range<i32>, Range<i32>) {
         let (columns, rows) = self.cells(place);
         let (next_column, row_above) =
@@ -77,7 +78,7 @@ impl Projection {
         (columns.start..right.max(columns.start + 1), top.min(rows.end - 1)..rows.end)
     }
 
-    /// The part of the world that shows.
+    /// Returns the part of the world that shows.
     pub fn visible(&self) -> Area {
         let (w, h) = (f32::from(self.screen.width), f32::from(self.screen.height));
         Area { x: self.origin.x, y: self.origin.y, w: w / self.scale.x, h: h / self.scale.y }

@@ -25,7 +25,7 @@ pub struct Term {
 }
 
 impl Term {
-    /// In 80 by 24, with no saved settings.
+    /// Starts the client in 80 by 24 characters, with no saved settings.
     pub fn start(server: &Server, flags: &[&str]) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let first_mode = mode(&*pty.master);
@@ -55,7 +55,8 @@ impl Term {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
     }
 
-    /// The screen that is read keeps its size, so a smaller picture is in its top left corner.
+    /// Resizes the terminal. The screen that the test reads keeps its size, so a smaller picture is
+    /// in its top left corner.
     pub fn resize(&mut self, rows: u16, cols: u16) {
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self.wait_for_redraw();
@@ -75,7 +76,7 @@ impl Term {
         self.screen.screen().title().into()
     }
 
-    /// The row and column of some text.
+    /// Returns the row and column of some text.
     pub fn place(&self, text: &str) -> Option<(usize, usize)> {
         self.text().lines().enumerate().find_map(|(row, line)| Some((row, line.find(text)?)))
     }
@@ -105,7 +106,8 @@ impl Term {
             && mode(&*self.master) == self.first_mode
     }
 
-    /// Waits for the program to end, checks that the terminal is as it was, and gives the status.
+    /// Waits for the program to end, checks that the terminal is restored, and returns the exit
+    /// status.
     #[track_caller]
     pub fn finish(&mut self) -> u32 {
         let deadline = Instant::now() + TIMEOUT;
@@ -117,7 +119,7 @@ impl Term {
         self.process.wait().unwrap().exit_code()
     }
 
-    /// A new size clears the screen.
+    /// Waits for the screen to be cleared, which a new size causes.
     fn wait_for_redraw(&mut self) {
         let deadline = Instant::now() + TIMEOUT;
         let mut seen = Vec::new();
@@ -138,7 +140,7 @@ impl Drop for Term {
     }
 }
 
-/// Whether the terminal echoes, edits lines and so on.
+/// Returns the terminal's local flags, which say whether it echoes, edits lines and so on.
 fn mode(master: &dyn MasterPty) -> String {
     format!("{:?}", master.get_termios().unwrap().local_flags)
 }

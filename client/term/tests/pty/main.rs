@@ -1,4 +1,4 @@
-//! The real program in a pseudo-terminal, against the real server.
+//! Tests the real program in a pseudo-terminal, against the real server.
 #![allow(clippy::unwrap_used, reason = "a panic fails the test")]
 
 mod harness;
@@ -18,7 +18,7 @@ const LANE: &str = r#"{"size":[11,4],"start":[5,0],"offscreen":2,"lanes":[
   {"type":"grass"},{"type":"road","objects":[{"type":"car1","position":4}]},{"type":"grass"},
   {"type":"hedge","objects":[{"type":"exit","position":6}]}]}"#;
 
-/// The largest board there can be.
+/// Returns the largest board there can be.
 fn largest_board() -> String {
     let grass = r#"{"type":"grass"},"#.repeat(21);
     let hedge = r#"{"type":"hedge","objects":[{"type":"exit","position":79}]}"#;

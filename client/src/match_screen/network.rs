@@ -1,4 +1,4 @@
-//! The network panel: figures to read, and switches to try.
+//! Draws the network panel's figures and switches.
 
 use labcade_client_core::{NetSwitches, Seconds, Viewer};
 use labcade_shared::scene::Align;
@@ -7,7 +7,7 @@ use macroquad::prelude::Rect;
 use super::Action;
 use crate::{
     app::Context,
-    gfx::{Pen, colour, inset},
+    gfx::{Painter, colour, inset},
     ui::{Buttons, LINE_HEIGHT},
 };
 
@@ -38,7 +38,7 @@ impl Switch {
         SWITCHES.iter().find(|(_, key, _)| *key == name).map(|(switch, ..)| *switch)
     }
 
-    /// Moves it on to its next setting.
+    /// Moves the switch to its next setting.
     pub fn step(self, viewer: &mut Viewer) {
         let next = |now: Seconds, choices: &[f64]| {
             choices
@@ -73,7 +73,7 @@ fn milliseconds(time: Seconds) -> String {
     format!("{:.0} ms", time * 1000.0)
 }
 
-pub fn draw(pen: &Pen, viewer: &Viewer, buttons: &mut Buttons<Action>, cx: &Context) {
+pub fn draw(painter: &Painter, viewer: &Viewer, buttons: &mut Buttons<Action>, cx: &Context) {
     let stats = viewer.net_stats();
     let when_predicting = |figure: String| if stats.predicting { figure } else { "-".into() };
     let figures = [
@@ -85,24 +85,30 @@ pub fn draw(pen: &Pen, viewer: &Viewer, buttons: &mut Buttons<Action>, cx: &Cont
         ("the last one", when_predicting(format!("{:.1} px", stats.last_correction))),
     ];
     let height = (figures.len() + SWITCHES.len() + 1) as f32 * LINE_HEIGHT + 18.0;
-    let panel = Rect::new(pen.bounds().right() - WIDTH - 6.0, 72.0, WIDTH, height);
-    pen.plate(panel, colour::INK.with_alpha(0.88));
+    let panel = Rect::new(painter.bounds().right() - WIDTH - 6.0, 72.0, WIDTH, height);
+    painter.fill_rounded(panel, colour::INK.with_alpha(0.88));
     let mut line = Rect { h: LINE_HEIGHT, ..inset(panel, 8.0, 6.0) };
-    buttons.area(pen, cx, line, Action::Network);
-    pen.label("NETWORK", line, Align::Left, 8.0, colour::SKY);
-    pen.label("F4 ×", line, Align::Right, 8.0, colour::STEEL);
+    buttons.area(painter, cx, line, Action::Network);
+    painter.label("NETWORK", line, Align::Left, 8.0, colour::SKY);
+    painter.label("F4 ×", line, Align::Right, 8.0, colour::STEEL);
     for (label, figure) in figures {
         line.y += LINE_HEIGHT;
-        pen.label(label, line, Align::Left, 8.0, colour::SILVER);
-        pen.label(&figure, line, Align::Right, 8.0, colour::WHITE);
+        painter.label(label, line, Align::Left, 8.0, colour::SILVER);
+        painter.label(&figure, line, Align::Right, 8.0, colour::WHITE);
     }
     line.y += 6.0;
     for (switch, key, label) in SWITCHES {
         line.y += LINE_HEIGHT;
-        if buttons.area(pen, cx, line, Action::Switch(switch)) {
-            pen.fill(inset(line, -4.0, 0.0), colour::SLATE);
+        if buttons.area(painter, cx, line, Action::Switch(switch)) {
+            painter.fill(inset(line, -4.0, 0.0), colour::SLATE);
         }
-        pen.label(&format!("{key:<3} {label}"), line, Align::Left, 8.0, colour::SILVER);
-        pen.label(&switch.setting(viewer.net_switches()), line, Align::Right, 8.0, colour::GOLD);
+        painter.label(&format!("{key:<3} {label}"), line, Align::Left, 8.0, colour::SILVER);
+        painter.label(
+            &switch.setting(viewer.net_switches()),
+            line,
+            Align::Right,
+            8.0,
+            colour::GOLD,
+        );
     }
 }

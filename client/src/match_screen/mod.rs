@@ -1,8 +1,8 @@
-//! A match on screen: played, watched or replayed.
+//! Shows a match that is being played, watched or replayed, with its menus and panels.
 
 mod bar;
 mod help;
-mod keys;
+mod input;
 mod network;
 mod panel;
 mod status;
@@ -15,20 +15,19 @@ use labcade_shared::{
 };
 use macroquad::prelude::{Rect, Vec2, vec2};
 
-use self::{bar::Bar, network::Switch, panel::Panel};
+use self::{bar::Bar, network::Switch, panel::Panel, status::Toast};
 use crate::{
     app::{Context, Exit},
-    gfx::Pen,
+    gfx::Painter,
     render::MatchView,
     ui::{self, Buttons},
 };
 
 /// How long the server may take to show a pause that was asked for.
-const PAUSE_ECHO: Seconds = 1.0;
-/// How long a passing message shows.
-const TOAST_TIME: Seconds = 3.0;
-/// Is among the remembered preferences while the 3-D view is chosen.
-pub const DEPTH_PREFERENCE: &str = "3d";
+const PAUSE_ROUND_TRIP: Seconds = 1.0;
+
+/// The saved preferences hold this name while the 3-D view is chosen.
+pub const VIEW_3D_PREFERENCE: &str = "3d";
 
 /// What a key, a button or a menu's row does.
 #[derive(Clone)]
@@ -40,7 +39,7 @@ enum Action {
     OpenFollow,
     Close,
     Mute,
-    Depth,
+    Toggle3d,
     Inspect,
     Network,
     Switch(Switch),
@@ -53,7 +52,7 @@ enum Action {
     Quit,
 }
 
-pub struct Session {
+pub struct MatchScreen {
     target: Target,
     pub viewer: Viewer,
     view: MatchView,
@@ -61,22 +60,21 @@ pub struct Session {
     bar: Bar,
     buttons: Buttons<Action>,
     shows_network: bool,
-    /// A passing message, and when it goes.
-    toast: (String, Seconds),
-    /// Whether a pause was last asked for or called off, and when.
+    toast: Toast,
+    /// Whether the client last asked to pause or to resume, and when.
     pause: (bool, Seconds),
-    /// The phase and countdown on screen, and since when.
+    /// The phase and countdown on screen, and when they began.
     phase: Option<((Phase, u8), Seconds)>,
-    /// Where in the world the pointer went down, while it is.
+    /// Where in the world the pointer's button went down, while it is held.
     pressed_at: Option<Vec2>,
-    /// The draggable entity that it went down on, and where in its box.
-    grip: Option<(EntityId, Vec2)>,
+    /// The draggable entity that the pointer went down on, and the point in its box.
+    grab: Option<(EntityId, Vec2)>,
 }
 
-impl Session {
+impl MatchScreen {
     pub fn new(target: Target, cx: &Context) -> Self {
         let mut view = MatchView::default();
-        view.in_depth = cx.client.settings().preferences.contains_key(DEPTH_PREFERENCE);
+        view.is_3d = cx.client.settings().preferences.contains_key(VIEW_3D_PREFERENCE);
         Self {
             viewer: Viewer::new(&cx.client, target.clone(), cx.now),
             target,
@@ -89,7 +87,7 @@ impl Session {
             pause: (false, Seconds::NEG_INFINITY),
             phase: None,
             pressed_at: None,
-            grip: None,
+            grab: None,
         }
     }
 
@@ -114,7 +112,7 @@ impl Session {
             _ => {}
         }
         cx.platform.observe(&self.viewer, self.view.line.as_ref().map_or("", |line| line.text()));
-        self.sound_and_greet(cx);
+        self.play_sounds(cx);
         if let Some(frame) = self.viewer.frame() {
             let stage = &frame.scene.stage;
             let size = vec2(stage.width.into(), f32::from(stage.height) + self.bar_height());
@@ -122,7 +120,8 @@ impl Session {
         }
     }
 
-    fn sound_and_greet(&mut self, cx: &mut Context) {
+    /// Plays the sounds of the frame's events and of a new phase. The first frame shows a hint.
+    fn play_sounds(&mut self, cx: &mut Context) {
         let Some(frame) = self.viewer.frame() else { return };
         let scene = &frame.scene;
         scene.game.as_str().clone_into(&mut cx.audio.game);
@@ -130,40 +129,43 @@ impl Session {
             frame.events.iter().map(|event| (&event.kind, &event.code)).collect();
         sounds.sort();
         sounds.dedup();
-        let heard =
-            sounds.iter().filter(|(kind, code)| cx.audio.play(&scene.game, kind, code)).count();
+        let mut has_played = false;
+        for (kind, code) in sounds {
+            has_played |= cx.audio.play(&scene.game, kind, code);
+        }
         let phase = (scene.phase, scene.countdown);
         match self.phase.map(|(before, _)| before) {
             Some(before) if before == phase => return,
             Some((before, _)) => match scene.phase {
-                Phase::Countdown => cx.chime("match.count"),
-                Phase::Playing if before == Phase::Countdown => cx.chime("match.go"),
-                Phase::Won | Phase::Ended if heard == 0 => cx.chime("match.won"),
-                Phase::Lost if heard == 0 => cx.chime("match.lost"),
+                Phase::Countdown => cx.play_ui_sound("match.count"),
+                Phase::Playing if before == Phase::Countdown => cx.play_ui_sound("match.go"),
+                Phase::Won | Phase::Ended if !has_played => cx.play_ui_sound("match.won"),
+                Phase::Lost if !has_played => cx.play_ui_sound("match.lost"),
                 _ => {}
             },
             None if self.is_typing() => {}
-            None if scene.stage.has_depth => self.say("?: help   V: 3-D view", cx),
-            None => self.say("?: help   Esc: menu", cx),
+            None if scene.stage.has_depth => self.show_toast("?: help   V: 3-D view", cx),
+            None => self.show_toast("?: help   Esc: menu", cx),
         }
         self.phase = Some((phase, cx.now));
     }
 
-    pub fn draw(&mut self, pen: &Pen, cx: &Context) {
+    pub fn draw(&mut self, painter: &Painter, cx: &Context) {
         self.buttons.clear();
         self.view.is_covered = self.panel.is_some();
         self.view.pointer = Some(cx.pointer).filter(|_| self.panel.is_none());
-        let all = pen.bounds();
+        let all = painter.bounds();
         let picture = Rect { h: all.h - self.bar_height(), ..all };
-        self.view.draw(pen, picture, &self.viewer, cx.now);
+        self.view.draw(painter, picture, &self.viewer, cx.now);
         let under = Rect { y: picture.bottom(), h: self.bar_height(), ..all };
-        self.bar.draw(pen, under, &self.viewer, &mut self.buttons, cx);
+        self.bar.draw(painter, under, &self.viewer, &mut self.buttons, cx);
         if self.shows_network {
-            network::draw(pen, &self.viewer, &mut self.buttons, cx);
+            network::draw(painter, &self.viewer, &mut self.buttons, cx);
         }
-        self.draw_status(pen, picture, cx);
-        self.draw_panel(pen, cx);
-        self.draw_toast(pen, picture, cx);
+        let is_asking_for_code = matches!(self.panel, Some(Panel::Code(_)));
+        status::draw(painter, picture, &self.viewer, is_asking_for_code, &mut self.buttons, cx);
+        self.draw_panel(painter, cx);
+        self.toast.draw(painter, picture, cx.now);
     }
 
     fn bar_height(&self) -> f32 {
@@ -186,20 +188,23 @@ impl Session {
         self.viewer.frame().is_some_and(|frame| frame.scene.stage.has_depth)
     }
 
-    fn say(&mut self, words: &str, cx: &Context) {
-        self.toast = (words.into(), cx.now + TOAST_TIME);
+    fn show_toast(&mut self, message: &str, cx: &Context) {
+        self.toast = Toast::new(message, cx.now);
     }
 
-    /// Opens or closes a panel. A player who is alone is paused while one is open.
-    fn show(&mut self, panel: Option<Panel>, cx: &Context) {
+    /// Opens or closes a panel. A one-seat match is paused while a panel is open.
+    fn set_panel(&mut self, panel: Option<Panel>, cx: &Context) {
         self.release_all(cx);
         self.toast = Default::default();
         let wanted = panel.is_some();
         self.panel = panel;
         let Some(frame) = self.viewer.frame().filter(|_| self.is_player()) else { return };
         let (asked, when) = self.pause;
-        let is_paused =
-            if cx.now - when < PAUSE_ECHO { asked } else { frame.scene.phase == Phase::Paused };
+        let is_paused = if cx.now - when < PAUSE_ROUND_TRIP {
+            asked
+        } else {
+            frame.scene.phase == Phase::Paused
+        };
         if frame.scene.players.len() < 2 && !self.is_over() && is_paused != wanted {
             self.viewer.toggle_pause(cx.now);
             self.pause = (wanted, cx.now);
@@ -208,30 +213,37 @@ impl Session {
 
     fn release_all(&mut self, cx: &Context) {
         self.viewer.release_all(cx.now);
-        (self.pressed_at, self.view.carried) = (None, None);
+        (self.pressed_at, self.view.dragged) = (None, None);
     }
 
     fn act(&mut self, action: Action, cx: &mut Context) -> Option<Exit> {
         match action {
             Action::Control(control) => self.viewer.control(control, cx.now),
-            Action::OpenMenu => self.show(Some(Panel::Menu(Default::default())), cx),
-            Action::OpenHelp => self.show(Some(Panel::Help { scroll: 0.0 }), cx),
+            Action::OpenMenu => self.set_panel(Some(Panel::Menu(Default::default())), cx),
+            Action::OpenHelp => self.set_panel(Some(Panel::Help { scroll: 0.0 }), cx),
             Action::OpenKeys => {
-                self.show(Some(Panel::Keys { menu: Default::default(), asking: None }), cx)
+                self.set_panel(Some(Panel::Keys { menu: Default::default(), asking: None }), cx)
             }
-            Action::OpenFollow => self.show(Some(Panel::follow(cx)), cx),
-            Action::Close => self.show(None, cx),
+            Action::OpenFollow => self.set_panel(Some(Panel::follow(cx)), cx),
+            Action::Close => self.set_panel(None, cx),
             Action::Mute => {
                 cx.client.change_settings(|settings| settings.muted ^= true);
-                self.say(if cx.client.settings().muted { "Sound off" } else { "Sound on" }, cx);
+                self.show_toast(
+                    if cx.client.settings().muted { "Sound off" } else { "Sound on" },
+                    cx,
+                );
             }
-            Action::Depth if !self.has_depth() => self.say("This game has no 3-D view", cx),
-            Action::Depth => {
-                self.view.in_depth ^= true;
+            Action::Toggle3d if !self.has_depth() => {
+                self.show_toast("This game has no 3-D view", cx)
+            }
+            Action::Toggle3d => {
+                self.view.is_3d ^= true;
                 cx.client.change_settings(|settings| {
-                    settings.preferences.remove(DEPTH_PREFERENCE);
-                    let kept = self.view.in_depth.then(|| (DEPTH_PREFERENCE.into(), "on".into()));
-                    settings.preferences.extend(kept);
+                    if self.view.is_3d {
+                        settings.preferences.insert(VIEW_3D_PREFERENCE.into(), "on".into());
+                    } else {
+                        settings.preferences.remove(VIEW_3D_PREFERENCE);
+                    }
                 });
             }
             Action::Inspect => self.view.inspecting ^= true,
@@ -240,15 +252,15 @@ impl Session {
             Action::CopyLink => match self.viewer.link() {
                 Some(link) => {
                     cx.platform.copy(&link);
-                    self.say(&format!("Copied {link}"), cx);
+                    self.show_toast(&format!("Copied {link}"), cx);
                 }
-                None => self.say("A replay from a file has no link", cx),
+                None => self.show_toast("A replay from a file has no link", cx),
             },
             Action::Restart => {
-                self.show(None, cx);
+                self.set_panel(None, cx);
                 self.viewer.restart(cx.now);
                 if self.viewer.frame().is_some_and(|frame| frame.scene.players.len() > 1) {
-                    self.say("It starts when everyone has asked", cx);
+                    self.show_toast("It starts when everyone has asked", cx);
                 }
             }
             Action::Rebind(key) => {
@@ -258,7 +270,7 @@ impl Session {
             }
             Action::ResetKeys => cx.client.reset_bindings(&self.viewer.welcome()?.game),
             Action::Follow(name) => {
-                self.show(None, cx);
+                self.set_panel(None, cx);
                 self.viewer.follow(name.as_deref(), cx.now);
             }
             Action::Leave => return Some(Exit::Lobby),

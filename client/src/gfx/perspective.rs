@@ -2,24 +2,24 @@
 
 use macroquad::prelude::{Rect, Vec2, vec2};
 
-use super::{contain, pen::corners};
+use super::{contain, painter::corners};
 
 /// How far the camera leans from straight down, in radians.
 const LEAN: f32 = 0.7;
-/// How far it is from the board's middle, in lengths of the board's longer side.
+/// The camera's distance from the board's middle, in lengths of the board's longer side.
 const DISTANCE: f32 = 1.9;
 
-/// Looks at a board from above its near edge, in perspective.
-pub struct Tilt {
+/// A camera that looks at a board in perspective, from above its near edge.
+pub struct PerspectiveCamera {
     ground: Rect,
     turn: Vec2,
     origin: Vec2,
     zoom: f32,
 }
 
-impl Tilt {
-    /// Fits `ground`, turned by `turn` radians and with all that lies between two heights, into
-    /// a rectangle of device pixels.
+impl PerspectiveCamera {
+    /// Creates a camera that fits `ground` into a rectangle of device pixels. The ground is turned
+    /// by `turn` radians, and everything between the two `heights` fits too.
     pub fn new(ground: Rect, heights: [f32; 2], turn: f32, screen: Rect) -> Self {
         let raw = Self { ground, turn: Vec2::from_angle(turn), origin: Vec2::ZERO, zoom: 1.0 };
         let points = heights.map(|height| corners(ground).map(|at| raw.project(at, height)));
@@ -32,12 +32,12 @@ impl Tilt {
         Self { origin: place.point() - least * zoom, zoom, ..raw }
     }
 
-    /// The part of the world that it shows.
+    /// Returns the part of the world that the camera shows.
     pub fn ground(&self) -> Rect {
         self.ground
     }
 
-    /// Where a point of the world, at a height above the ground, is in device pixels.
+    /// Returns where a point of the world, at a height above the ground, is in device pixels.
     pub fn project(&self, point: Vec2, height: f32) -> Vec2 {
         let flat = self.turn.rotate(point - self.ground.center());
         let (sin, cos) = LEAN.sin_cos();
@@ -55,11 +55,11 @@ mod tests {
     fn the_board_fits_with_its_near_edge_wider_and_tall_things_higher() {
         let (ground, screen) =
             (Rect::new(0.0, 0.0, 960.0, 832.0), Rect::new(10.0, 20.0, 480.0, 400.0));
-        let tilt = Tilt::new(ground, [0.0, 64.0], 0.0, screen);
+        let camera = PerspectiveCamera::new(ground, [0.0, 64.0], 0.0, screen);
         let [far_left, far_right, near_right, near_left] =
-            corners(ground).map(|at| tilt.project(at, 0.0));
+            corners(ground).map(|at| camera.project(at, 0.0));
         assert!(near_right.x - near_left.x > far_right.x - far_left.x);
         assert!(near_left.x > screen.x - 0.1 && near_right.x < screen.right() + 0.1);
-        assert!((screen.y..far_left.y).contains(&tilt.project(ground.point(), 64.0).y));
+        assert!((screen.y..far_left.y).contains(&camera.project(ground.point(), 64.0).y));
     }
 }

@@ -1,13 +1,13 @@
-//! The boxes that open over a match.
+//! Handles and draws the dialogs that open over a match.
 
 use labcade_client_core::{Control, LineEditor, Lobby};
 use labcade_shared::{Name, scene::Align};
 use macroquad::prelude::{Rect, vec2};
 
-use super::{Action, Session, help};
+use super::{Action, MatchScreen, help};
 use crate::{
     app::{Context, Exit},
-    gfx::{Pen, colour},
+    gfx::{Painter, colour},
     input::Input,
     ui::{self, LINE_HEIGHT, Menu, ROW_HEIGHT, Row},
 };
@@ -22,12 +22,13 @@ pub enum Panel {
     Help {
         scroll: f32,
     },
-    /// `asking` is the key that the next button is for.
+    /// The key bindings. `asking` is the key that the next button press will be bound to.
     Keys {
         menu: Menu,
         asking: Option<Name>,
     },
-    /// `is_fresh` until a key goes down in it, so that the key that opened it types nothing.
+    /// The search for a player. `is_fresh` is true until a key goes down, so that the key that
+    /// opened the panel types nothing.
     Follow {
         menu: Menu,
         search: LineEditor,
@@ -44,17 +45,17 @@ impl Panel {
     }
 }
 
-impl Session {
+impl MatchScreen {
     pub(super) fn handle_panel(&mut self, input: &Input, cx: &mut Context) -> Option<Exit> {
         let rows = self.rows(cx);
-        let is_escape = input.struck() == Some("Escape");
+        let is_escape = input.just_pressed() == Some("Escape");
         let action = match self.panel.as_mut()? {
             Panel::Keys { asking: asking @ Some(_), .. } => {
-                let button = input.struck()?;
+                let button = input.just_pressed()?;
                 let (key, welcome) = (asking.take()?, self.viewer.welcome()?);
                 if is_reserved(button) {
                     if !is_escape {
-                        self.say(
+                        self.show_toast(
                             &format!("The client keeps {} for itself", ui::key_cap(button)),
                             cx,
                         );
@@ -68,7 +69,7 @@ impl Session {
             Panel::Keys { .. } if is_escape => Action::OpenMenu,
             _ if is_escape => Action::Close,
             Panel::Code(line) => {
-                if !ui::edit(line, input) && input.struck() == Some("Enter") {
+                if !ui::edit(line, input) && input.just_pressed() == Some("Enter") {
                     let code = line.submit()?;
                     if self.viewer.needs_personal_code() {
                         cx.client.set_player(&code);
@@ -87,7 +88,7 @@ impl Session {
                     _ => 0.0,
                 };
                 let closes =
-                    matches!(input.struck()?, "?" | "F1" | "Enter" | "Space" | "MouseLeft");
+                    matches!(input.just_pressed()?, "?" | "F1" | "Enter" | "Space" | "MouseLeft");
                 closes.then_some(Action::Close)?
             }
             Panel::Follow { menu, search, is_fresh, .. } => {
@@ -97,14 +98,14 @@ impl Session {
                 }
                 menu.handle(input, &rows, cx)?.0
             }
-            Panel::Menu(_) if matches!(input.struck(), Some("?" | "F1")) => Action::OpenHelp,
-            Panel::Menu(_) if matches!(input.struck(), Some("m" | "F2")) => Action::Mute,
+            Panel::Menu(_) if matches!(input.just_pressed(), Some("?" | "F1")) => Action::OpenHelp,
+            Panel::Menu(_) if matches!(input.just_pressed(), Some("m" | "F2")) => Action::Mute,
             Panel::Menu(menu) | Panel::Keys { menu, .. } => menu.handle(input, &rows, cx)?.0,
         };
         self.act(action, cx)
     }
 
-    pub(super) fn draw_panel(&mut self, pen: &Pen, cx: &Context) {
+    pub(super) fn draw_panel(&mut self, painter: &Painter, cx: &Context) {
         let rows = self.rows(cx);
         let height = rows.len().min(MAX_ROWS) as f32 * ROW_HEIGHT;
         let room = self.viewer.welcome().map(|welcome| format!("ROOM {}", welcome.room));
@@ -117,33 +118,51 @@ impl Session {
                     (false, Some(room)) => (room, "The match does not wait".into()),
                     (false, None) => ("REPLAY".into(), String::new()),
                 };
-                menu.draw(pen, ui::dialog(pen, &title, vec2(WIDTH, height), &footer), &rows, cx);
+                menu.draw(
+                    painter,
+                    ui::dialog(painter, &title, vec2(WIDTH, height), &footer),
+                    &rows,
+                    cx,
+                );
             }
-            Some(Panel::Help { scroll }) => help::draw(pen, &self.viewer, scroll, cx),
+            Some(Panel::Help { scroll }) => help::draw(painter, &self.viewer, scroll, cx),
             Some(Panel::Keys { menu, asking }) => {
                 let footer = if asking.is_some() {
                     "Esc: keep it as it is"
                 } else {
                     "Enter: change   Esc: back"
                 };
-                menu.draw(pen, ui::dialog(pen, "KEYS", vec2(WIDTH, height), footer), &rows, cx);
+                menu.draw(
+                    painter,
+                    ui::dialog(painter, "KEYS", vec2(WIDTH, height), footer),
+                    &rows,
+                    cx,
+                );
             }
             Some(Panel::Follow { menu, search, .. }) => {
                 let size = vec2(WIDTH, FIELD_ROOM + FOLLOW_ROWS as f32 * ROW_HEIGHT);
-                let place = ui::dialog(pen, "FOLLOW A PLAYER", size, "Enter: follow   Esc: back");
-                ui::field(pen, cx, Rect { h: 24.0, ..place }, search, "Type a name");
+                let place =
+                    ui::dialog(painter, "FOLLOW A PLAYER", size, "Enter: follow   Esc: back");
+                ui::field(painter, cx, Rect { h: 24.0, ..place }, search, "Type a name");
                 let list = Rect { y: place.y + FIELD_ROOM, h: place.h - FIELD_ROOM, ..place };
-                menu.draw(pen, list, &rows, cx);
+                menu.draw(painter, list, &rows, cx);
             }
             Some(Panel::Code(line)) => {
                 let title =
                     if self.viewer.needs_personal_code() { "YOUR CODE" } else { "LAB CODE" };
-                let place = ui::dialog(pen, title, vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
+                let place =
+                    ui::dialog(painter, title, vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
                 let status = self.viewer.status();
                 let why = status.message().unwrap_or_default();
-                ui::paragraph(pen, why, Rect { h: 36.0, ..place }, Align::Centre, colour::SILVER);
+                ui::paragraph(
+                    painter,
+                    why,
+                    Rect { h: 36.0, ..place },
+                    Align::Centre,
+                    colour::SILVER,
+                );
                 let field = Rect { y: place.bottom() - 24.0, h: 24.0, ..place };
-                ui::field(pen, cx, field, line, "Your instructor has it");
+                ui::field(painter, cx, field, line, "Your instructor has it");
             }
         }
     }
@@ -182,7 +201,7 @@ impl Session {
             (is_watching, Row::new("Next match", "N", Action::Control(Control::NextMatch))),
             (is_watching, Row::new("Follow a player", "F", Action::OpenFollow)),
             (true, switch("Sound", "F2", !cx.client.settings().muted, Action::Mute)),
-            (self.has_depth(), switch("3-D view", "F3", self.view.in_depth, Action::Depth)),
+            (self.has_depth(), switch("3-D view", "F3", self.view.is_3d, Action::Toggle3d)),
             (
                 true,
                 switch(
@@ -213,30 +232,30 @@ impl Session {
         rows.chain([Row::new("Back to the usual keys", "", Action::ResetKeys)]).collect()
     }
 
-    fn follow_rows(&self, sought: &str, lobby: &Lobby) -> Vec<Row<Action>> {
+    fn follow_rows(&self, query: &str, lobby: &Lobby) -> Vec<Row<Action>> {
         let mut rows = Vec::new();
-        if let Some(name) = self.viewer.following().filter(|_| sought.is_empty()) {
+        if let Some(name) = self.viewer.following().filter(|_| query.is_empty()) {
             rows.push(Row::new(format!("Stop following {name}"), "", Action::Follow(None)));
         }
-        let lower = sought.to_lowercase();
+        let lower = query.to_lowercase();
         for room in lobby.rooms() {
             let names = room.players.iter().filter(|name| name.to_lowercase().contains(&lower));
             rows.extend(
                 names.map(|name| Row::new(name, &room.game, Action::Follow(Some(name.clone())))),
             );
         }
-        if rows.is_empty() && !sought.is_empty() {
+        if rows.is_empty() && !query.is_empty() {
             rows.push(Row::new(
-                format!("Wait for {sought}"),
+                format!("Wait for {query}"),
                 "",
-                Action::Follow(Some(sought.into())),
+                Action::Follow(Some(query.into())),
             ));
         }
         rows
     }
 }
 
-/// Whether the client needs a button for itself, so that no game may have it.
+/// Returns whether the client needs a button for itself, so that no game may have it.
 fn is_reserved(button: &str) -> bool {
     let is_function_key =
         button.strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok());

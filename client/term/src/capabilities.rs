@@ -1,22 +1,9 @@
-//! Colours, and the last pass over every frame: it keeps to what the terminal can show, and keeps
-//! users' text from acting on it.
+//! Adapts every frame to what the terminal can show, and keeps users' text from controlling it.
 
 use anstyle::RgbColor;
-use labcade_art::palette;
 use ratatui::{buffer::Buffer, style::Color};
 
-pub const INK: Color = named('k');
-pub const NIGHT: Color = named('K');
-pub const STEEL: Color = named('s');
-pub const WHITE: Color = named('w');
-pub const GOLD: Color = named('y');
-pub const AQUA: Color = named('C');
-pub const RED: Color = named('R');
-
-/// Out of 255. Text in a darker colour was meant for a light background.
-const MIN_BRIGHTNESS: u8 = 110;
-
-/// The terminal's own sixteen, in its order.
+/// The terminal's sixteen basic colours, in the terminal's order.
 const BASIC: [Color; 16] = [
     Color::Black,
     Color::Red,
@@ -36,28 +23,15 @@ const BASIC: [Color; 16] = [
     Color::White,
 ];
 
-const fn named(character: char) -> Color {
-    rgb(palette::colour(character).expect("the palette has this colour"))
-}
-
-pub const fn rgb([red, green, blue]: [u8; 3]) -> Color {
-    Color::Rgb(red, green, blue)
-}
-
-/// A colour for text on a dark background.
-pub fn legible(colour: [u8; 3]) -> Color {
-    if colour.iter().all(|&part| part < MIN_BRIGHTNESS) { WHITE } else { rgb(colour) }
-}
-
-/// Whether a character neither commands a terminal nor turns its text round.
-pub fn is_harmless(character: char) -> bool {
+/// Returns whether a character neither controls the terminal nor changes the text's direction.
+pub fn is_safe_to_print(character: char) -> bool {
     !character.is_control()
         && !matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// What a terminal can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Abilities {
+pub struct Capabilities {
     colours: Colours,
     unicode: bool,
 }
@@ -70,8 +44,8 @@ enum Colours {
     True,
 }
 
-impl Abilities {
-    /// Judges by the environment's variables.
+impl Capabilities {
+    /// Works out the capabilities from environment variables.
     pub fn of(variable: impl Fn(&str) -> Option<String>) -> Self {
         let set = |name| variable(name).filter(|it| !it.is_empty()).map(|it| it.to_lowercase());
         let term = set("TERM").unwrap_or_default();
@@ -90,7 +64,8 @@ impl Abilities {
 
     pub fn adapt(self, buffer: &mut Buffer) {
         for cell in &mut buffer.content {
-            if !cell.symbol().chars().all(|c| is_harmless(c) && (self.unicode || c.is_ascii())) {
+            if !cell.symbol().chars().all(|c| is_safe_to_print(c) && (self.unicode || c.is_ascii()))
+            {
                 cell.set_char('?');
             }
             (cell.fg, cell.bg) = (self.nearest(cell.fg), self.nearest(cell.bg));
@@ -119,12 +94,13 @@ mod tests {
     use ratatui::layout::Rect;
 
     use super::*;
+    use crate::colour::rgb;
 
     fn adapted(symbol: &str, environment: &[(&str, &str)]) -> (String, Color) {
         let variable = |name: &str| Some(environment.iter().find(|it| it.0 == name)?.1.into());
         let mut buffer = Buffer::empty(Rect::new(0, 0, 1, 1));
         buffer[(0, 0)].set_symbol(symbol).set_fg(rgb([255, 255, 0]));
-        Abilities::of(variable).adapt(&mut buffer);
+        Capabilities::of(variable).adapt(&mut buffer);
         (buffer[(0, 0)].symbol().into(), buffer[(0, 0)].fg)
     }
 

@@ -1,20 +1,20 @@
-//! The 3-D view. Each sprite is stacked up to its height in thin slices, and slices are drawn from
-//! the ground up, which is also from far to near for a camera above.
+//! Draws the 3-D view. Each sprite is stacked up to its height in thin slices. Slices are drawn
+//! from the ground up, which is also from far to near for a camera above.
 
 use macroquad::prelude::{Color, Rect, Vec2};
 
 use super::{
     area,
-    world::{Thing, World, things},
+    world::{PlacedEntity, World, placed_entities},
 };
-use crate::gfx::{Pen, Tilt, colour, inset};
+use crate::gfx::{Painter, PerspectiveCamera, colour, inset};
 
-/// Device pixels between slices.
+/// The device pixels between slices.
 const SLICE_PIXELS: f32 = 1.5;
 const MAX_SLICES: f32 = 64.0;
-/// Slices thicken so that all things together have about this many, which bounds a frame's work.
+/// Slices thicken so that all entities together have about this many, which bounds a frame's work.
 const MAX_STACKED: f32 = 2_500.0;
-/// Among more things than this, shadows are too small to see.
+/// With more entities than this, shadows are too small to see.
 const MAX_SHADOWS: usize = 500;
 const STRIPS: usize = 64;
 /// How thick the board is, and how much room is kept above it, in cells.
@@ -24,25 +24,30 @@ const HEADROOM_CELLS: f32 = 1.0;
 const SWAY: f32 = 0.08;
 const SKY_BANDS: u8 = 12;
 
-pub fn draw(world: &World<'_>, pen: &Pen) {
+pub fn draw(world: &World<'_>, painter: &Painter) {
     let frame = world.frame;
     let ground = area(frame.view);
     let cell = frame.scene.grid.cell() as f32;
-    let things = things(frame, ground);
+    let entities = placed_entities(frame, ground);
     let avatar = frame.scene.avatar(frame.seat).map(|avatar| avatar.id);
-    let player = things.iter().find(|thing| Some(thing.entity.id) == avatar);
+    let player = entities.iter().find(|placed| Some(placed.entity.id) == avatar);
     let aside = player.map_or(0.0, |it| (it.place.center().x - ground.center().x) / ground.w);
     let (floor, ceiling) = (-BOARD_CELLS * cell, HEADROOM_CELLS * cell);
-    let screen = pen.screen_rect(inset(pen.bounds(), 4.0, 4.0));
-    let tilt = Tilt::new(ground, [floor, ceiling], 2.0 * SWAY * aside.clamp(-0.5, 0.5), screen);
-    draw_sky(pen);
+    let screen = painter.screen_rect(inset(painter.bounds(), 4.0, 4.0));
+    let camera = PerspectiveCamera::new(
+        ground,
+        [floor, ceiling],
+        2.0 * SWAY * aside.clamp(-0.5, 0.5),
+        screen,
+    );
+    draw_sky(painter);
 
     let tiles = world.tiles(ground);
     let tile_top =
         |art: Option<&crate::gfx::Art>| art.map_or(0.0, |art| f32::from(art.style.height));
     let tile_tops: Vec<(Rect, f32)> =
         tiles.iter().map(|&(art, place)| (place, tile_top(art))).collect();
-    let spans = spans(world, &things, &tile_tops);
+    let spans = spans(world, &entities, &tile_tops);
     let tops = spans.iter().map(|span| span.1).chain(tile_tops.iter().map(|tile| tile.1));
     let highest = tops.fold(0.0, f32::max);
     let step = (SLICE_PIXELS * ground.w / screen.w).max((highest - floor) / MAX_SLICES).max(0.5);
@@ -53,46 +58,49 @@ pub fn draw(world: &World<'_>, pen: &Pen) {
     let tile_levels: Vec<_> = tile_tops.iter().map(|tile| slice(tile.1)).collect();
     let levels: Vec<_> = spans.iter().map(|&(base, top)| (slice(base), slice(top))).collect();
     for level in slice(floor)..=slice(highest) {
-        let pen = pen.raised(&tilt, level as f32 * step);
+        let painter = painter.at_height(&camera, level as f32 * step);
         for (&(art, place), &top) in tiles.iter().zip(&tile_levels) {
             // Under the ground, only the board's rim can be seen.
             let on_rim = place.bottom() >= ground.bottom();
             if level <= top && (level >= 0 || on_rim) {
-                world.draw_tile(&pen, art, place, light(level, slice(floor), top));
+                world.draw_tile(&painter, art, place, light(level, slice(floor), top));
             }
         }
-        for (thing, &(base, top)) in things.iter().zip(&levels) {
-            if level == base && top > base && things.len() <= MAX_SHADOWS {
-                let shadow = Thing { place: thing.place.offset([cell / 10.0; 2].into()), ..*thing };
-                world.draw_thing(&pen, &shadow, Color::new(0.0, 0.0, 0.0, 0.3));
+        for (placed, &(base, top)) in entities.iter().zip(&levels) {
+            if level == base && top > base && entities.len() <= MAX_SHADOWS {
+                let shadow =
+                    PlacedEntity { place: placed.place.offset([cell / 10.0; 2].into()), ..*placed };
+                world.draw_entity(&painter, &shadow, Color::new(0.0, 0.0, 0.0, 0.3));
             }
             if (base..=top).contains(&level) {
-                world.draw_thing(&pen, thing, light(level, base, top));
+                world.draw_entity(&painter, placed, light(level, base, top));
             }
         }
     }
-    world.draw_effects(&pen.raised(&tilt, cell / 4.0));
+    world.draw_effects(&painter.at_height(&camera, cell / 4.0));
 }
 
-/// The heights between which each thing stands: on its tile, or on a thing of a lower layer.
+/// Returns each entity's bottom and top height. An entity stands on its tile, or on an entity of a
+/// lower layer.
 fn spans<'a>(
     world: &World<'a>,
-    things: &[Thing<'a>],
+    entities: &[PlacedEntity<'a>],
     tile_tops: &[(Rect, f32)],
 ) -> Vec<(f32, f32)> {
     let ground = area(world.frame.view);
     let mut supports = Supports::new(ground);
     tile_tops.iter().for_each(|&(place, top)| supports.add(place, top));
-    let mut spans: Vec<(f32, f32)> = Vec::with_capacity(things.len());
-    let mut layers = things.chunk_by(|a, b| a.entity.look.layer == b.entity.look.layer).peekable();
+    let mut spans: Vec<(f32, f32)> = Vec::with_capacity(entities.len());
+    let mut layers =
+        entities.chunk_by(|a, b| a.entity.look.layer == b.entity.look.layer).peekable();
     while let Some(layer) = layers.next() {
         let first = spans.len();
-        for thing in layer {
-            // A long thing keeps one height as its middle leaves the board.
-            let mut middle = thing.place.center();
+        for placed in layer {
+            // The middle is clamped so that a long entity keeps one height as it leaves the board.
+            let mut middle = placed.place.center();
             middle.x = middle.x.min(ground.right() - 1.0).max(ground.x);
             let base = supports.height_at(middle);
-            let height = world.art_of(thing.entity).map_or(0, |art| art.style.height);
+            let height = world.art_of(placed.entity).map_or(0, |art| art.style.height);
             spans.push((base, base + f32::from(height)));
         }
         if layers.peek().is_some() {
@@ -102,7 +110,8 @@ fn spans<'a>(
     spans
 }
 
-/// The tops that a thing may stand on, sorted into upright strips of the board.
+/// The surfaces that an entity may stand on, sorted into vertical strips of the board for quick
+/// lookup.
 struct Supports {
     ground: Rect,
     strips: Vec<Vec<(Rect, f32)>>,
@@ -131,17 +140,17 @@ impl Supports {
     }
 }
 
-/// A top is fully lit, and sides darken towards the ground.
+/// Returns a slice's tint. A top is fully lit, and sides darken towards the ground.
 fn light(level: i32, base: i32, top: i32) -> Color {
     let rise = (level - base) as f32 / (top - base).max(1) as f32;
     colour::shaded(colour::UNTINTED, if level == top { 1.0 } else { 0.5 + 0.3 * rise })
 }
 
-fn draw_sky(pen: &Pen) {
-    let field = pen.bounds();
+fn draw_sky(painter: &Painter) {
+    let field = painter.bounds();
     let height = field.h / f32::from(SKY_BANDS);
     for band in (0..SKY_BANDS).map(f32::from) {
         let mix = colour::PLUM.to_vec().lerp(colour::INK.to_vec(), band / f32::from(SKY_BANDS));
-        pen.fill(Rect { y: field.y + band * height, h: height, ..field }, Color::from_vec(mix));
+        painter.fill(Rect { y: field.y + band * height, h: height, ..field }, Color::from_vec(mix));
     }
 }

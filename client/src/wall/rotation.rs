@@ -1,4 +1,4 @@
-//! Which rooms are on the wall, so that every match gets its turn.
+//! Chooses the rooms that are on the wall, so that every match gets its turn.
 
 use std::collections::BTreeMap;
 
@@ -11,17 +11,17 @@ const TURN: Seconds = 20.0;
 /// The least time between swaps, so that the wall never changes all at once.
 const SWAP_GAP: Seconds = 1.5;
 
-/// The rooms on show, in the order of their tiles.
+/// The rooms that are shown, in the order of their tiles.
 #[derive(Default)]
-pub struct Rota {
+pub struct Rotation {
     shown: Vec<String>,
     /// When each open room last came onto the wall.
     turn_began: BTreeMap<String, Seconds>,
     swapped_at: Seconds,
 }
 
-impl Rota {
-    /// The rooms to show now. The `featured` one is first, and keeps its place.
+impl Rotation {
+    /// Returns the rooms to show now. The `featured` one is first, and keeps its place.
     pub fn update(
         &mut self,
         rooms: &[RoomListing],
@@ -64,7 +64,8 @@ impl Rota {
         waiting.min_by(|a, b| idle(a).cmp(&idle(b)).then(self.began(a).total_cmp(&self.began(b))))
     }
 
-    /// A room that is not in play gives way first, and never takes the place of one that is.
+    /// Returns the tile that a waiting room may take. A room that is not in play gives way first,
+    /// and never takes the place of one that is.
     fn place_to_give_up(
         &self,
         newcomer_idle: bool,
@@ -96,10 +97,10 @@ mod tests {
 
     #[test]
     fn every_match_of_a_large_class_gets_a_turn_while_the_featured_one_stays_first() {
-        let (rooms, mut rota, mut seen) = (rooms(200), Rota::default(), BTreeSet::new());
-        rota.update(&rooms, None, 0.0);
+        let (rooms, mut rotation, mut seen) = (rooms(200), Rotation::default(), BTreeSet::new());
+        rotation.update(&rooms, None, 0.0);
         for half_seconds in 0..620 {
-            let shown = rota.update(&rooms, Some("R007"), f64::from(half_seconds) / 2.0);
+            let shown = rotation.update(&rooms, Some("R007"), f64::from(half_seconds) / 2.0);
             assert_eq!((shown.len(), shown[0].as_str()), (16, "R007"));
             seen.extend(shown.iter().cloned());
         }
@@ -108,12 +109,12 @@ mod tests {
 
     #[test]
     fn matches_in_play_come_first_and_closed_rooms_are_forgotten() {
-        let (mut rooms, mut rota) = (rooms(17), Rota::default());
+        let (mut rooms, mut rotation) = (rooms(17), Rotation::default());
         rooms[3].phase = Phase::Lost;
         for now in [0.0, 100.0] {
-            assert!(!rota.update(&rooms, None, now).contains(&rooms[3].room));
+            assert!(!rotation.update(&rooms, None, now).contains(&rooms[3].room));
         }
-        assert_eq!(rota.update(&rooms[..2], None, 101.0), ["R000", "R001"]);
-        assert_eq!(rota.turn_began.len(), 2);
+        assert_eq!(rotation.update(&rooms[..2], None, 101.0), ["R000", "R001"]);
+        assert_eq!(rotation.turn_began.len(), 2);
     }
 }

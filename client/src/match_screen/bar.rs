@@ -1,4 +1,4 @@
-//! The spectator's bar: the scrubber, and each player with the keys that they press.
+//! Draws the spectator's bar: the scrubber, and each player with the keys that they press.
 
 use labcade_client_core::{Control, Frame, MarkKind, Scrubber, Seconds, Viewer, duration};
 use labcade_shared::{Name, Seat, Tick, scene::Align};
@@ -7,7 +7,7 @@ use macroquad::prelude::{Rect, vec2};
 use super::Action;
 use crate::{
     app::Context,
-    gfx::{Pen, colour, inset, width_of},
+    gfx::{Painter, colour, inset, width_of},
     input::Input,
     ui::{self, Buttons},
 };
@@ -19,7 +19,7 @@ const BUTTON: f32 = 20.0;
 
 #[derive(Default)]
 pub struct Bar {
-    /// Each key that was lately down, and when it last was.
+    /// Each key that was recently down, and when it last was.
     keys: Vec<(Seat, Name, Seconds)>,
     /// The scrubber as last drawn, in device pixels, and the tick at its right end.
     track: (Rect, Tick),
@@ -41,7 +41,7 @@ impl Bar {
         }
     }
 
-    /// The tick that an input drags the scrubber to.
+    /// Returns the tick that an input drags the scrubber to.
     pub fn scrub(&mut self, input: &Input, cx: &Context) -> Option<Tick> {
         let (track, ticks) = self.track;
         match input {
@@ -58,36 +58,36 @@ impl Bar {
 
     pub fn draw(
         &mut self,
-        pen: &Pen,
+        painter: &Painter,
         place: Rect,
         viewer: &Viewer,
         buttons: &mut Buttons<Action>,
         cx: &Context,
     ) {
         let (Some(frame), Some(scrubber)) = (viewer.frame(), viewer.scrubber()) else { return };
-        pen.fill(place, colour::NIGHT);
-        pen.fill(Rect { h: 2.0, ..place }, colour::SLATE);
+        painter.fill(place, colour::NIGHT);
+        painter.fill(Rect { h: 2.0, ..place }, colour::SLATE);
         let mut row = Rect::new(place.x + 6.0, place.y + 7.0, place.w - 12.0, 18.0);
-        let mut button = |place: Rect, text: &str, ink, action| {
-            buttons.button(pen, cx, place, text, ink, action)
+        let mut button = |place: Rect, text: &str, foreground, action| {
+            buttons.button(painter, cx, place, text, foreground, action)
         };
         let control = Action::Control;
 
         let play = take_left(&mut row, BUTTON);
         button(play, "", colour::WHITE, control(Control::TogglePause));
-        pen.icon(
+        painter.icon(
             "",
             if scrubber.paused { "button.play" } else { "button.pause" },
             inset(play, 5.0, 4.0),
             0.0,
         );
         if scrubber.running {
-            let ink = if scrubber.live { colour::RED } else { colour::SILVER };
-            let words = if scrubber.live { "•LIVE" } else { "LIVE▶" };
-            button(take_right(&mut row, 52.0), words, ink, control(Control::Live));
+            let foreground = if scrubber.live { colour::RED } else { colour::SILVER };
+            let message = if scrubber.live { "•LIVE" } else { "LIVE▶" };
+            button(take_right(&mut row, 52.0), message, foreground, control(Control::Live));
         }
         button(take_right(&mut row, 14.0), "+", colour::WHITE, control(Control::Faster));
-        pen.label(
+        painter.label(
             &speed(scrubber.speed),
             take_right(&mut row, 16.0),
             Align::Centre,
@@ -101,8 +101,8 @@ impl Bar {
             format!("{}/{}", duration(scrubber.tick), duration(scrubber.ticks))
         };
         let width = width_of(&times, 8.0).max(88.0);
-        pen.label(&times, take_left(&mut row, width), Align::Centre, 8.0, colour::SILVER);
-        self.draw_track(pen, inset(row, 4.0, 0.0), &scrubber);
+        painter.label(&times, take_left(&mut row, width), Align::Centre, 8.0, colour::SILVER);
+        self.draw_track(painter, inset(row, 4.0, 0.0), &scrubber);
 
         let mut row = Rect::new(place.x + 6.0, place.y + 29.0, place.w - 12.0, 27.0);
         button(take_right(&mut row, BUTTON), "?", colour::GOLD, Action::OpenHelp);
@@ -119,42 +119,43 @@ impl Bar {
         let width = (row.w / frame.scene.players.len().max(1) as f32).floor() - 4.0;
         for (seat, _) in (0..=Seat::MAX).zip(&frame.scene.players) {
             let chip = take_left(&mut row, width);
-            buttons.area(pen, cx, chip, control(Control::Camera(seat)));
-            self.draw_player(&pen.clipped(chip), chip, frame, seat, viewer.following());
+            buttons.area(painter, cx, chip, control(Control::Camera(seat)));
+            self.draw_player(&painter.clipped(chip), chip, frame, seat, viewer.following());
         }
     }
 
-    fn draw_track(&mut self, pen: &Pen, place: Rect, scrubber: &Scrubber) {
-        self.track = (pen.screen_rect(place), scrubber.ticks);
+    fn draw_track(&mut self, painter: &Painter, place: Rect, scrubber: &Scrubber) {
+        self.track = (painter.screen_rect(place), scrubber.ticks);
         let x_of =
             |tick: Tick| place.x + place.w * (tick as f32 / scrubber.ticks.max(1) as f32).min(1.0);
         let rail = inset(place, 0.0, 7.0);
         let here = if scrubber.live { place.right() } else { x_of(scrubber.tick) };
-        pen.fill(rail, colour::IRON);
-        pen.fill(Rect { w: here - place.x, ..rail }, colour::SKY);
+        painter.fill(rail, colour::IRON);
+        painter.fill(Rect { w: here - place.x, ..rail }, colour::SKY);
         for mark in &scrubber.marks {
-            // Levels stand above the rail and deaths hang below, so that colour is not all.
+            // Levels stand above the rail and deaths hang below it, so that colour is not the only
+            // difference.
             let (top, colour) = match mark.kind {
                 MarkKind::Level => (place.y, colour::GOLD),
                 MarkKind::Death => (rail.y, colour::RED),
             };
-            pen.fill(Rect::new(x_of(mark.tick) - 1.0, top, 2.0, 11.0), colour);
+            painter.fill(Rect::new(x_of(mark.tick) - 1.0, top, 2.0, 11.0), colour);
         }
-        pen.plate(Rect::new(here - 4.0, place.y + 2.0, 8.0, 14.0), colour::WHITE);
+        painter.fill_rounded(Rect::new(here - 4.0, place.y + 2.0, 8.0, 14.0), colour::WHITE);
     }
 
     fn draw_player(
         &self,
-        pen: &Pen,
+        painter: &Painter,
         chip: Rect,
         frame: &Frame,
         seat: Seat,
         following: Option<&str>,
     ) {
         let player = &frame.scene.players[usize::from(seat)];
-        pen.plate(chip, colour::INK);
+        painter.fill_rounded(chip, colour::INK);
         if seat == frame.seat && frame.scene.players.len() > 1 {
-            pen.fill(
+            painter.fill(
                 Rect { w: 2.0, ..inset(chip, 0.0, 2.0) },
                 colour::of_seat(&frame.scene.stage, seat),
             );
@@ -165,9 +166,15 @@ impl Bar {
             name if !player.present && !frame.scene.phase.is_over() => format!("{name} (away)"),
             name => name.into(),
         };
-        let ink =
+        let foreground =
             if player.present { colour::of_seat(&frame.scene.stage, seat) } else { colour::STEEL };
-        pen.label(&name, Rect { h: 12.0, ..inset(chip, 5.0, 1.0) }, Align::Left, 8.0, ink);
+        painter.label(
+            &name,
+            Rect { h: 12.0, ..inset(chip, 5.0, 1.0) },
+            Align::Left,
+            8.0,
+            foreground,
+        );
 
         let mut row = Rect { y: chip.y + 14.0, h: 11.0, ..inset(chip, 5.0, 0.0) };
         let caps: Vec<_> =
@@ -177,13 +184,13 @@ impl Bar {
             let is_down = self.keys.iter().any(|(whose, known, _)| (*whose, known) == (seat, key));
             if is_down || all_fit {
                 let place = take_left(&mut row, width_of(&cap, 8.0) + 4.0);
-                let (paper, ink) = if is_down {
+                let (background, foreground) = if is_down {
                     (colour::GOLD, colour::INK)
                 } else {
                     (colour::NIGHT, colour::IRON)
                 };
-                pen.fill(place, paper);
-                pen.text(&cap, place.point() + vec2(2.0, 2.0), 8.0, ink);
+                painter.fill(place, background);
+                painter.text(&cap, place.point() + vec2(2.0, 2.0), 8.0, foreground);
             }
         }
     }

@@ -1,86 +1,87 @@
-//! A place to draw, with its own units and edges.
+//! Draws in a coordinate system with its own origin, scale and clipping bounds.
 
 use labcade_art::Library;
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
 
-use super::{Art, Gfx, Region, Tilt, colour};
+use super::{Art, Gfx, PerspectiveCamera, Region, colour};
 
-/// Draws in its own units, and never outside its bounds. Clicks are mapped through the same pen.
+/// Draws in its own units, and never outside its bounds. Clicks are mapped through the same
+/// painter.
 #[derive(Clone, Copy)]
-pub struct Pen<'a> {
+pub struct Painter<'a> {
     pub(super) gfx: &'a Gfx,
-    /// Where its (0, 0) is, in device pixels.
+    /// The device pixel at the painter's (0, 0).
     origin: Vec2,
-    /// Device pixels in one of its units.
+    /// The device pixels in one of the painter's units.
     scale: f32,
     bounds: Rect,
     /// In the 3-D view, the camera and the height above the ground.
-    tilt: Option<(&'a Tilt, f32)>,
+    camera: Option<(&'a PerspectiveCamera, f32)>,
 }
 
-impl<'a> Pen<'a> {
+impl<'a> Painter<'a> {
     pub(super) fn new(gfx: &'a Gfx, size: Vec2) -> Self {
         let bounds = Rect::new(0.0, 0.0, size.x, size.y);
-        Self { gfx, origin: Vec2::ZERO, scale: 1.0, bounds, tilt: None }
+        Self { gfx, origin: Vec2::ZERO, scale: 1.0, bounds, camera: None }
     }
 
-    /// All that it can draw on.
+    /// Returns the area that the painter can draw on.
     pub fn bounds(&self) -> Rect {
         self.bounds
     }
 
-    /// Device pixels in one of its units.
+    /// Returns the device pixels in one of the painter's units.
     pub fn scale(&self) -> f32 {
         self.scale
     }
 
-    /// The built-in sprites.
+    /// Returns the built-in sprites.
     pub fn sprites(&self) -> &'a Library<Art> {
         &self.gfx.sprites
     }
 
-    /// The same place, in units that are `factor` times as large.
+    /// Returns a painter for the same area, in units that are `factor` times as large.
     pub fn scaled(&self, factor: f32) -> Self {
         let bounds = rect_at(self.bounds.point() / factor, self.bounds.size() / factor);
         Self { scale: self.scale * factor, bounds, ..*self }
     }
 
-    /// The same units, kept inside a rectangle.
+    /// Returns a painter with the same units that is clipped to a rectangle.
     pub fn clipped(&self, to: Rect) -> Self {
         Self { bounds: self.bounds.intersect(to).unwrap_or_default(), ..*self }
     }
 
-    /// A pen for which `source` is as large as fits in `place`, centred there.
-    pub fn showing(&self, source: Rect, place: Rect) -> Self {
+    /// Returns a painter that maps `source` onto `place`, centred and as large as fits.
+    pub fn viewport(&self, source: Rect, place: Rect) -> Self {
         let place = contain(place, source.size());
         let zoom = place.w / source.w.max(1.0);
         let visible = self.clipped(place).bounds;
         let corner = source.point() + (visible.point() - place.point()) / zoom;
         let scale = self.scale * zoom;
-        let origin = (self.on_screen(place.point()).round() - source.point() * scale).round();
+        let origin = (self.local_to_screen(place.point()).round() - source.point() * scale).round();
         Self { origin, scale, bounds: rect_at(corner, visible.size() / zoom), ..*self }
     }
 
-    /// A pen that draws on a level plane of the 3-D view, in world pixels.
-    pub fn raised(&self, tilt: &'a Tilt, height: f32) -> Self {
-        Self { tilt: Some((tilt, height)), bounds: tilt.ground(), ..*self }
+    /// Returns a painter that draws on a level plane of the 3-D view, in world pixels.
+    pub fn at_height(&self, camera: &'a PerspectiveCamera, height: f32) -> Self {
+        Self { camera: Some((camera, height)), bounds: camera.ground(), ..*self }
     }
 
-    /// Where a point of its own is, in device pixels.
-    pub fn on_screen(&self, point: Vec2) -> Vec2 {
-        match self.tilt {
-            Some((tilt, height)) => tilt.project(point, height),
+    /// Converts a point from the painter's units to device pixels.
+    pub fn local_to_screen(&self, point: Vec2) -> Vec2 {
+        match self.camera {
+            Some((camera, height)) => camera.project(point, height),
             None => self.origin + point * self.scale,
         }
     }
 
-    /// Where a rectangle of its own is, in device pixels.
+    /// Converts a rectangle from the painter's units to device pixels.
     pub fn screen_rect(&self, rect: Rect) -> Rect {
-        rect_at(self.on_screen(rect.point()), rect.size() * self.scale)
+        rect_at(self.local_to_screen(rect.point()), rect.size() * self.scale)
     }
 
-    /// The point of its own that is at a device pixel.
-    pub fn under(&self, pixel: Vec2) -> Vec2 {
+    /// Converts a point from device pixels to the painter's units.
+    pub fn screen_to_local(&self, pixel: Vec2) -> Vec2 {
         (pixel - self.origin) / self.scale
     }
 
@@ -90,9 +91,9 @@ impl<'a> Pen<'a> {
         };
         let density = texels.size() / place.size();
         let corner = texels.point() + (seen.point() - place.point()) * density;
-        let corners = corners(seen).map(|point| self.on_screen(point));
+        let corners = corners(seen).map(|point| self.local_to_screen(point));
         // Whole device pixels keep text sharp and leave no cracks between tiles.
-        let corners = if self.tilt.is_some() { corners } else { corners.map(snap) };
+        let corners = if self.camera.is_some() { corners } else { corners.map(snap) };
         let texels = rect_at(corner, seen.size() * density);
         self.gfx.batch.borrow_mut().push(region, texels, corners, tint);
     }
@@ -101,7 +102,7 @@ impl<'a> Pen<'a> {
         self.blit(&self.gfx.white, self.gfx.white.texels, rect, colour);
     }
 
-    /// Draws a rectangle's edges, inside it.
+    /// Draws a border just inside a rectangle.
     pub fn outline(&self, rect: Rect, thickness: f32, colour: Color) {
         let side = Rect::new(rect.x, rect.y + thickness, thickness, rect.h - 2.0 * thickness);
         self.fill(Rect { h: thickness, ..rect }, colour);
@@ -110,19 +111,19 @@ impl<'a> Pen<'a> {
         self.fill(Rect { x: rect.right() - thickness, ..side }, colour);
     }
 
-    /// Fills a rectangle but for its very corners.
-    pub fn plate(&self, rect: Rect, colour: Color) {
+    /// Fills a rectangle, leaving out its corners.
+    pub fn fill_rounded(&self, rect: Rect, colour: Color) {
         let edge = Rect::new(rect.x + 2.0, rect.y, rect.w - 4.0, 2.0);
         self.fill(edge, colour);
         self.fill(inset(rect, 0.0, 2.0), colour);
         self.fill(Rect { y: rect.bottom() - 2.0, ..edge }, colour);
     }
 
-    /// Draws a framed box for other things to stand on.
+    /// Draws a framed box as a background for other things.
     pub fn panel(&self, rect: Rect) {
-        self.plate(inset(rect, -2.0, -2.0), colour::INK);
-        self.plate(rect, colour::IRON);
-        self.plate(inset(rect, 2.0, 2.0), colour::NIGHT);
+        self.fill_rounded(inset(rect, -2.0, -2.0), colour::INK);
+        self.fill_rounded(rect, colour::IRON);
+        self.fill_rounded(inset(rect, 2.0, 2.0), colour::NIGHT);
     }
 
     /// Draws a game's sprite, if there is one, inside a box.
@@ -133,7 +134,7 @@ impl<'a> Pen<'a> {
     }
 }
 
-/// Rounds so that a half, give or take a float's error, always goes the same way.
+/// Rounds to a whole pixel so that a half, give or take a float's error, always goes the same way.
 fn snap(pixel: Vec2) -> Vec2 {
     (pixel + 0.51).floor()
 }
@@ -142,30 +143,31 @@ fn rect_at(corner: Vec2, size: Vec2) -> Rect {
     Rect::new(corner.x, corner.y, size.x, size.y)
 }
 
-/// Clockwise from the top left.
+/// Returns a rectangle's corners, clockwise from the top left.
 pub(super) fn corners(rect: Rect) -> [Vec2; 4] {
     let (right, bottom) = (rect.right(), rect.bottom());
     [vec2(rect.x, rect.y), vec2(right, rect.y), vec2(right, bottom), vec2(rect.x, bottom)]
 }
 
-/// A rectangle with margins taken off its sides, and off its top and bottom.
+/// Returns a rectangle with margins taken off its sides, and off its top and bottom.
 pub fn inset(rect: Rect, sides: f32, ends: f32) -> Rect {
     Rect::new(rect.x + sides, rect.y + ends, rect.w - 2.0 * sides, rect.h - 2.0 * ends)
 }
 
-/// A rectangle of this size in the middle of another.
+/// Returns a rectangle of this size in the middle of another.
 pub fn centred(outer: Rect, size: Vec2) -> Rect {
     rect_at(outer.center() - size / 2.0, size)
 }
 
-/// The largest rectangle of a shape that fits in another, centred.
+/// Returns the largest rectangle of a shape that fits in another, centred.
 pub fn contain(outer: Rect, shape: Vec2) -> Rect {
     let shape = shape.max(Vec2::ONE);
     centred(outer, shape * (outer.size() / shape).min_element())
 }
 
-/// The scale at which one size fits in another: a whole number, unless that wastes much room.
-pub fn snug_scale(inner: Vec2, outer: Vec2) -> f32 {
+/// Returns the scale at which one size fits in another. It is a whole number, unless that would
+/// waste a lot of room.
+pub fn fit_scale(inner: Vec2, outer: Vec2) -> f32 {
     const LEAST_SHARE: f32 = 0.85;
     let exact = (outer / inner.max(Vec2::ONE)).min_element().max(0.01);
     if exact.floor() >= exact * LEAST_SHARE { exact.floor() } else { exact }
@@ -177,7 +179,7 @@ mod tests {
 
     #[test]
     fn a_scale_is_whole_unless_that_wastes_much_room() {
-        let scale = |side| snug_scale(Vec2::splat(480.0), vec2(1920.0, side));
+        let scale = |side| fit_scale(Vec2::splat(480.0), vec2(1920.0, side));
         assert_eq!([240.0, 480.0, 540.0, 720.0, 1080.0].map(scale), [0.5, 1.0, 1.0, 1.5, 2.0]);
     }
 }

@@ -16,21 +16,21 @@ use tempfile::TempDir;
 pub const CLIENT: &str = env!("CARGO_BIN_EXE_labcade");
 
 /// A process that ends with the test.
-struct Running(Child);
+struct ChildGuard(Child);
 
-impl Running {
-    /// Starts a command and reads the first line that it prints.
-    fn greeting(command: &mut Command) -> (Self, String) {
+impl ChildGuard {
+    /// Starts a command, and returns the first line that it prints.
+    fn spawn_and_read_line(command: &mut Command) -> (Self, String) {
         let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut running =
+        let mut guard =
             Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}; try `make test`")));
         let mut line = String::new();
-        BufReader::new(running.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        (running, line.trim().into())
+        BufReader::new(guard.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        (guard, line.trim().into())
     }
 }
 
-impl Drop for Running {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         // Xvfb removes its socket only if it is asked to end.
         if self.0.try_wait().is_ok_and(|status| status.is_none()) {
@@ -53,7 +53,7 @@ pub fn start_server() -> Server {
     Server::start_in(folder, &[])
 }
 
-/// Knows what the server says.
+/// A spectator with no window, through which a test reads the server's scenes.
 pub struct Watcher {
     pub room: String,
     viewer: Viewer,
@@ -82,20 +82,20 @@ impl Watcher {
     }
 }
 
-/// A display with one window on it, and a home of its own.
-pub struct Desk {
-    window: Option<Running>,
-    _xvfb: Running,
+/// An X display with one window on it, and a home folder of its own.
+pub struct Desktop {
+    window: Option<ChildGuard>,
+    _xvfb: ChildGuard,
     display: String,
     home: TempDir,
 }
 
-impl Desk {
+impl Desktop {
     pub fn new() -> Self {
         let home = TempDir::new().unwrap();
         let mut xvfb = Command::new("Xvfb");
         xvfb.args("-displayfd 1 -screen 0 640x560x24 -nolisten tcp -noreset -fbdir".split(' '));
-        let (xvfb, number) = Running::greeting(xvfb.arg(home.path()));
+        let (xvfb, number) = ChildGuard::spawn_and_read_line(xvfb.arg(home.path()));
         Self { window: None, _xvfb: xvfb, display: format!(":{number}"), home }
     }
 
@@ -107,10 +107,10 @@ impl Desk {
         client.args(["--server", &url, "--fps", "20"]).args(flags.split_whitespace());
         client.env("DISPLAY", &self.display).env("HOME", self.home.path());
         client.env_remove("XDG_CONFIG_HOME").env_remove("XDG_DATA_HOME");
-        // As on a machine with no sound card, wherever the test runs.
+        // This hides the sound card, so that the test behaves the same on every machine.
         client.env("ALSA_CONFIG_PATH", "/dev/null");
         client.stdout(output.try_clone().unwrap()).stderr(output);
-        self.window = Some(Running(client.spawn().unwrap()));
+        self.window = Some(ChildGuard(client.spawn().unwrap()));
         let id = until("a window opens", || {
             Some(self.xdotool("search --onlyvisible --name ^Labcade")).filter(|id| !id.is_empty())
         });
@@ -131,7 +131,7 @@ impl Desk {
         signal(&window.0, "CONT");
     }
 
-    /// Waits for the client to end by itself, and gives all that it printed.
+    /// Waits for the client to end by itself, and returns all that it printed.
     pub fn output(&mut self) -> String {
         let mut window = self.window.take().unwrap();
         assert!(until("the client ends", || window.0.try_wait().unwrap()).success());

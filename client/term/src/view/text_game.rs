@@ -1,6 +1,6 @@
-//! A game that is told in words: what is here, the log, what is held, and the command line.
+//! Draws a text game: what is here, the log, what is held, and the command line.
 
-use labcade_client_core::{Frame as Picture, LineEditor};
+use labcade_client_core::{Frame as MatchFrame, LineEditor};
 use labcade_shared::scene::{Rect as WorldRect, Widget, WidgetStyle};
 use ratatui::{
     Frame,
@@ -11,43 +11,44 @@ use ratatui::{
 
 use super::{Sprites, hud};
 use crate::{
-    ink::{AQUA, GOLD, NIGHT, WHITE},
+    colour::{AQUA, GOLD, NIGHT, WHITE},
     widgets::{cells, prompt, wrap},
 };
 
 /// The most rows for a list of things.
 const MAX_LIST_ROWS: usize = 3;
 
-pub struct Page<'a> {
-    pub picture: &'a Picture,
+pub struct TextGame<'a> {
+    pub match_frame: &'a MatchFrame,
     pub log: &'a Widget,
-    /// None for one who cannot type.
+    /// The line being typed, or `None` if the user cannot type.
     pub command: Option<&'a LineEditor>,
 }
 
-impl Page<'_> {
+impl TextGame<'_> {
     pub fn draw(&self, frame: &mut Frame<'_>, area: Rect, sprites: &Sprites, scroll: &mut usize) {
-        let scene = &self.picture.scene;
+        let scene = &self.match_frame.scene;
         let width = area.width.saturating_sub(2);
         let widgets = scene.stage.widgets.iter();
         let above = widgets.clone().filter(|widget| widget.place.y < self.log.place.y);
-        let trays = widgets.filter_map(|widget| match widget.style {
+        let inventories = widgets.filter_map(|widget| match widget.style {
             WidgetStyle::Inset { world } if widget.place.y > self.log.place.y => Some(world),
             _ => None,
         });
-        let mut head = hud::lines(self.picture, above, sprites, width, 1);
-        head.extend(self.things("Here", scene.view(self.picture.seat), width));
-        let held: Vec<_> = trays.flat_map(|tray| self.things("Held", tray, width)).collect();
+        let mut header = hud::lines(self.match_frame, above, sprites, width, 1);
+        header.extend(self.entity_names("Here", scene.view(self.match_frame.seat), width));
+        let held: Vec<_> =
+            inventories.flat_map(|inventory| self.entity_names("Held", inventory, width)).collect();
 
-        let [top, middle, tray, bottom] = Layout::vertical([
-            Constraint::Length(cells(head.len())),
+        let [top, middle, inventory, bottom] = Layout::vertical([
+            Constraint::Length(cells(header.len())),
             Constraint::Fill(1),
             Constraint::Length(cells(held.len())),
             Constraint::Length(self.command.is_some().into()),
         ])
         .areas(area);
         let inset = |area: Rect| area.inner(Margin::new(1, 0));
-        for (lines, place) in [(head, top), (held, tray)] {
+        for (lines, place) in [(header, top), (held, inventory)] {
             frame.render_widget(Text::default().bg(NIGHT), place);
             frame.render_widget(Text::from(lines), inset(place));
         }
@@ -57,9 +58,9 @@ impl Page<'_> {
         }
     }
 
-    /// The names of what is in one part of the world.
-    fn things(&self, label: &str, place: WorldRect, width: u16) -> Vec<Line<'static>> {
-        let inside = self.picture.scene.entities.iter().filter(|entity| {
+    /// Returns the names of what is in one part of the world.
+    fn entity_names(&self, label: &str, place: WorldRect, width: u16) -> Vec<Line<'static>> {
+        let inside = self.match_frame.scene.entities.iter().filter(|entity| {
             let WorldRect { x, y, w, h } = entity.rect();
             place.contains(x.saturating_add(w / 2), y.saturating_add(h / 2))
         });
@@ -70,7 +71,7 @@ impl Page<'_> {
     }
 
     fn draw_log(&self, frame: &mut Frame<'_>, area: Rect, scroll: &mut usize) {
-        let lines = self.picture.scene.log.lines().flat_map(|line| {
+        let lines = self.match_frame.scene.log.lines().flat_map(|line| {
             let typed = line.starts_with("> ");
             let gap = typed.then(Line::default);
             gap.into_iter().chain(wrap(line, area.width, if typed { GOLD } else { WHITE }))

@@ -1,10 +1,10 @@
-//! Where each input goes: to a panel, the client's own keys, the command line or the game.
+//! Routes each input to a panel, the client's own keys, the command line or the game.
 
 use labcade_client_core::{Control, Edit, Seconds, Status, prompt_words};
 use labcade_shared::TICKS_PER_SECOND;
 use macroquad::prelude::{Vec2, vec2};
 
-use super::{Action, Session, Switch};
+use super::{Action, MatchScreen, Switch};
 use crate::{
     app::{Context, Exit},
     input::{Button, Input},
@@ -17,10 +17,10 @@ const SKIP_TICKS: i32 = 5 * TICKS_PER_SECOND as i32;
 /// How far the pointer goes, in world pixels, before a click becomes a drag.
 const DRAG_PIXELS: f32 = 4.0;
 const SCROLL_LINES: isize = 3;
-/// Where the pointer is said to go up when it is over no part of the world.
+/// The position that is reported when the pointer is released outside the world.
 const NOWHERE: Vec2 = Vec2::NEG_ONE;
 
-impl Session {
+impl MatchScreen {
     pub fn handle(&mut self, input: &Input, cx: &mut Context) -> Option<Exit> {
         if *input == Input::FocusLost {
             self.release_all(cx);
@@ -28,8 +28,10 @@ impl Session {
         if self.panel.is_some() {
             return self.handle_panel(input, cx);
         }
-        if let Some(action) =
-            self.buttons.clicked(input, cx).or_else(|| self.own_key(input.struck()?))
+        if let Some(action) = self
+            .buttons
+            .clicked(input, cx)
+            .or_else(|| self.client_key_action(input.just_pressed()?))
         {
             return self.act(action, cx);
         }
@@ -40,12 +42,16 @@ impl Session {
             _ => 0,
         };
         self.view.log_scroll = self.view.log_scroll.saturating_add_signed(scroll);
-        let action = if self.is_player() { self.play(input, cx) } else { self.spectate(input, cx) };
+        let action = if self.is_player() {
+            self.handle_player_input(input, cx)
+        } else {
+            self.handle_spectator_input(input, cx)
+        };
         self.act(action?, cx)
     }
 
-    /// The keys that the client keeps for itself.
-    fn own_key(&self, name: &str) -> Option<Action> {
+    /// Returns the action of a key that the client reserves for itself.
+    fn client_key_action(&self, name: &str) -> Option<Action> {
         let has_ended = matches!(self.viewer.status(), Status::Ended(_));
         let line = self.view.line.as_ref();
         Some(match name {
@@ -56,39 +62,39 @@ impl Session {
             "m" if line.is_none() => Action::Mute,
             "F1" => Action::OpenHelp,
             "F2" => Action::Mute,
-            "F3" => Action::Depth,
+            "F3" => Action::Toggle3d,
             "F4" => Action::Network,
             _ => Action::Switch(Switch::on_key(name).filter(|_| self.shows_network)?),
         })
     }
 
-    fn play(&mut self, input: &Input, cx: &Context) -> Option<Action> {
-        if self.is_over() && input.struck() == Some("Enter") {
+    fn handle_player_input(&mut self, input: &Input, cx: &Context) -> Option<Action> {
+        if self.is_over() && input.just_pressed() == Some("Enter") {
             let (_, since) = self.phase?;
             return (cx.now - since > RESTART_GUARD).then_some(Action::Restart);
         }
         if self.viewer.controls()?.pointer {
-            self.point(input, cx);
+            self.handle_pointer(input, cx);
         }
         match input {
             Input::GameKey { key, down } => self.viewer.key(key, *down, cx.now),
-            _ if self.view.line.is_some() => self.type_in(input, cx),
+            _ if self.view.line.is_some() => self.handle_typing(input, cx),
             Input::Button(button) if !button.repeat && !self.press(button, cx) && button.down => {
-                return self.spare_key(&button.name, cx);
+                return self.unbound_key_action(&button.name, cx);
             }
             _ => {}
         }
         None
     }
 
-    /// Gives a button's edge to the game, and says whether it is bound.
+    /// Passes a button's edge to the game. Returns true if the button is bound.
     fn press(&mut self, button: &Button, cx: &Context) -> bool {
         let mut names = [&button.name].into_iter().chain(&button.alias);
         names.any(|name| self.viewer.button(name, button.down, cx.now))
     }
 
-    /// What a key does when the game has no use for it.
-    fn spare_key(&self, name: &str, cx: &Context) -> Option<Action> {
+    /// Returns the action of a key that the game does not bind.
+    fn unbound_key_action(&self, name: &str, cx: &Context) -> Option<Action> {
         let welcome = self.viewer.welcome()?;
         // A hand on W and A would hit Q by mistake.
         let is_near_hand = || {
@@ -98,12 +104,12 @@ impl Session {
         };
         match name {
             "q" if !is_near_hand() => Some(Action::Quit),
-            "v" if self.has_depth() => Some(Action::Depth),
+            "v" if self.has_depth() => Some(Action::Toggle3d),
             _ => None,
         }
     }
 
-    fn type_in(&mut self, input: &Input, cx: &Context) {
+    fn handle_typing(&mut self, input: &Input, cx: &Context) {
         let (Some(line), Some(frame)) = (&mut self.view.line, self.viewer.frame()) else { return };
         match input.pressed() {
             Some("Up") => line.edit(Edit::Older),
@@ -120,16 +126,19 @@ impl Session {
     }
 
     /// Sends the pointer's edges, and shows what it drags.
-    fn point(&mut self, input: &Input, cx: &Context) {
+    fn handle_pointer(&mut self, input: &Input, cx: &Context) {
         let under = self.view.world_at(cx.pointer);
         let mut send = |at: Vec2, down| {
             self.viewer.pointer(at.x.floor() as i32, at.y.floor() as i32, down, cx.now)
         };
         match (input, self.pressed_at) {
             (Input::Button(button), None) if button.name == "MouseLeft" && button.down => {
-                self.pressed_at = under.inspect(|&at| send(at, true));
+                if let Some(at) = under {
+                    send(at, true);
+                }
+                self.pressed_at = under;
                 self.view.log_scroll = 0;
-                self.grip = self.viewer.frame().zip(under).and_then(|(frame, at)| {
+                self.grab = self.viewer.frame().zip(under).and_then(|(frame, at)| {
                     let entity =
                         self.view.entity_at(frame, cx.pointer).filter(|it| it.draggable)?;
                     Some((entity.id, at - vec2(entity.x.pixel() as f32, entity.y.pixel() as f32)))
@@ -137,22 +146,22 @@ impl Session {
             }
             (Input::Button(button), Some(_)) if button.name == "MouseLeft" && !button.down => {
                 send(under.unwrap_or(NOWHERE), false);
-                (self.pressed_at, self.view.carried) = (None, None);
+                (self.pressed_at, self.view.dragged) = (None, None);
             }
             (Input::Pointer(_), Some(from))
                 if under.is_none_or(|at| at.distance(from) > DRAG_PIXELS) =>
             {
-                self.view.carried = self.grip;
+                self.view.dragged = self.grab;
             }
             _ => {}
         }
     }
 
-    fn spectate(&mut self, input: &Input, cx: &Context) -> Option<Action> {
+    fn handle_spectator_input(&mut self, input: &Input, cx: &Context) -> Option<Action> {
         if let Some(tick) = self.bar.scrub(input, cx) {
             return Some(Action::Control(Control::Seek(tick)));
         }
-        let control = match (input.pressed()?, input.struck().is_some()) {
+        let control = match (input.pressed()?, input.just_pressed().is_some()) {
             ("Left", _) => Control::Skip(-SKIP_TICKS),
             ("Right", _) => Control::Skip(SKIP_TICKS),
             (",", _) => Control::Step(-1),
@@ -171,7 +180,7 @@ impl Session {
             ("f", _) => return Some(Action::OpenFollow),
             ("i", _) => return Some(Action::Inspect),
             ("k" | "Ctrl+c", _) => return Some(Action::CopyLink),
-            ("v", _) => return Some(Action::Depth),
+            ("v", _) => return Some(Action::Toggle3d),
             ("q", _) => return Some(Action::Quit),
             (digit, _) => Control::Camera(digit.parse::<u8>().ok()?.checked_sub(1)?),
         };

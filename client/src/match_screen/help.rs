@@ -1,4 +1,4 @@
-//! The help page: keys, rules and legend.
+//! Draws the help page: keys, rules and legend.
 
 use labcade_client_core::{Bindings, Viewer};
 use labcade_shared::scene::Align;
@@ -6,7 +6,7 @@ use macroquad::prelude::{Rect, vec2};
 
 use crate::{
     app::Context,
-    gfx::{Pen, colour, columns, wrap},
+    gfx::{Painter, colour, columns, wrap},
     render::ticks,
     ui::{self, LINE_HEIGHT},
 };
@@ -34,21 +34,25 @@ const TYPING_KEYS: [(&str, &str); 4] = [
     ("↑ ↓", "earlier lines"),
     ("PgUp", "scroll back"),
 ];
-const OWN_KEYS: [(&str, &str); 4] =
+const CLIENT_KEYS: [(&str, &str); 4] =
     [("Esc", "menu"), ("F2", "sound"), ("F1", "this page"), ("F4", "network")];
 
-/// The buttons that are bound to a key.
+/// Returns the buttons that are bound to a key.
 pub fn buttons(bindings: &Bindings, key: &str) -> String {
     let bound = bindings.get(key).into_iter().flatten().filter(|button| *button != "Touch");
     bound.map(|button| ui::key_cap(button)).collect::<Vec<_>>().join(" ")
 }
 
 /// Draws the page, `scroll` pixels down, and keeps `scroll` in range.
-pub fn draw(pen: &Pen, viewer: &Viewer, scroll: &mut f32, cx: &Context) {
-    let place = ui::dialog(pen, "HELP", SIZE.into(), "↑ ↓: scroll   Esc: back");
+pub fn draw(painter: &Painter, viewer: &Viewer, scroll: &mut f32, cx: &Context) {
+    let place = ui::dialog(painter, "HELP", SIZE.into(), "↑ ↓: scroll   Esc: back");
     *scroll = scroll.max(0.0);
-    let mut page =
-        Page { pen: pen.clipped(place), left: place.x, width: place.w - 8.0, y: place.y - *scroll };
+    let mut page = Page {
+        painter: painter.clipped(place),
+        left: place.x,
+        width: place.w - 8.0,
+        y: place.y - *scroll,
+    };
     match viewer.welcome().filter(|_| viewer.seat().is_some()) {
         None => page.keys("WATCHING", &SPECTATOR_KEYS),
         Some(welcome) if welcome.controls.typing => page.keys("TYPING", &TYPING_KEYS),
@@ -70,21 +74,24 @@ pub fn draw(pen: &Pen, viewer: &Viewer, scroll: &mut f32, cx: &Context) {
         controls.help.iter().for_each(|paragraph| page.paragraph(paragraph));
         page.legend(&frame.scene.game, &controls.legend, ticks(cx.now));
     }
-    page.keys("ALWAYS", &OWN_KEYS);
+    page.keys("ALWAYS", &CLIENT_KEYS);
 
     let length = page.y + *scroll - place.y;
     if length > place.h {
         let track = Rect { x: place.right() - 4.0, w: 4.0, ..place };
         let share = place.h / length;
-        pen.fill(track, colour::INK);
-        pen.fill(Rect { y: place.y + *scroll * share, h: place.h * share, ..track }, colour::STEEL);
+        painter.fill(track, colour::INK);
+        painter.fill(
+            Rect { y: place.y + *scroll * share, h: place.h * share, ..track },
+            colour::STEEL,
+        );
     }
     *scroll = scroll.min((length - place.h).max(0.0));
 }
 
-/// Writes downward.
+/// Lays out the help page from top to bottom.
 struct Page<'a> {
-    pen: Pen<'a>,
+    painter: Painter<'a>,
     left: f32,
     width: f32,
     y: f32,
@@ -92,12 +99,12 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn heading(&mut self, title: &str) {
-        self.pen.text(title, vec2(self.left, self.y), 8.0, colour::SKY);
-        self.pen.fill(Rect::new(self.left, self.y + 10.0, self.width, 1.0), colour::SLATE);
+        self.painter.text(title, vec2(self.left, self.y), 8.0, colour::SKY);
+        self.painter.fill(Rect::new(self.left, self.y + 10.0, self.width, 1.0), colour::SLATE);
         self.y += 16.0;
     }
 
-    /// Gives the box of each of `count` items, in two columns, and moves past them.
+    /// Returns the box of each of `count` items, in two columns, and moves down past them.
     fn cells(&mut self, count: usize, height: f32) -> impl Iterator<Item = Rect> + use<> {
         let first = Rect::new(self.left, self.y, self.width / 2.0, height);
         self.y += count.div_ceil(2) as f32 * height + 8.0;
@@ -110,7 +117,7 @@ impl Page<'_> {
         let widest = pairs.iter().map(|(caps, _)| caps.as_ref().chars().count()).max().unwrap_or(0);
         let indent = (widest + 1).min(20) as f32 * 8.0;
         for (cell, (caps, meaning)) in self.cells(pairs.len(), LINE_HEIGHT).zip(pairs) {
-            self.pen.label(
+            self.painter.label(
                 caps.as_ref(),
                 Rect { w: indent, ..cell },
                 Align::Left,
@@ -118,13 +125,13 @@ impl Page<'_> {
                 colour::GOLD,
             );
             let rest = Rect { x: cell.x + indent, w: cell.w - indent, ..cell };
-            self.pen.label(meaning, rest, Align::Left, 8.0, colour::WHITE);
+            self.painter.label(meaning, rest, Align::Left, 8.0, colour::WHITE);
         }
     }
 
     fn paragraph(&mut self, text: &str) {
         for line in wrap(text, columns(self.width, 8.0)) {
-            self.pen.text(line, vec2(self.left, self.y), 8.0, colour::WHITE);
+            self.painter.text(line, vec2(self.left, self.y), 8.0, colour::WHITE);
             self.y += LINE_HEIGHT;
         }
         self.y += 6.0;
@@ -136,11 +143,11 @@ impl Page<'_> {
         }
         self.heading("LEGEND");
         for (cell, (sprite, meaning)) in self.cells(legend.len(), 3.0 * LINE_HEIGHT).zip(legend) {
-            self.pen.icon(game, sprite, Rect::new(cell.x, cell.y + 2.0, ICON, ICON), time);
-            let mut words = Rect { x: cell.x + ICON + 6.0, w: cell.w - ICON - 10.0, ..cell };
-            let lines = wrap(meaning, columns(words.w, 8.0)).len().min(3) as f32;
-            words.y += (3.0 - lines) * LINE_HEIGHT / 2.0;
-            ui::paragraph(&self.pen, meaning, words, Align::Left, colour::SILVER);
+            self.painter.icon(game, sprite, Rect::new(cell.x, cell.y + 2.0, ICON, ICON), time);
+            let mut message = Rect { x: cell.x + ICON + 6.0, w: cell.w - ICON - 10.0, ..cell };
+            let lines = wrap(meaning, columns(message.w, 8.0)).len().min(3) as f32;
+            message.y += (3.0 - lines) * LINE_HEIGHT / 2.0;
+            ui::paragraph(&self.painter, meaning, message, Align::Left, colour::SILVER);
         }
     }
 }
