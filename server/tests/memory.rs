@@ -61,6 +61,11 @@ fn play(address: SocketAddr, player: &mut Value) {
     socket.flush().unwrap();
     loop {
         let text = socket.read().unwrap().into_text().unwrap();
+        if text.contains("overloaded") {
+            // A server on a busy machine turns newcomers away, and tells them to try again.
+            thread::sleep(Duration::from_millis(200));
+            return play(address, player);
+        }
         assert!(!text.starts_with(r#"{"type":"error""#), "{text}");
         if player.is_null() && text.starts_with(r#"{"type":"welcome""#) {
             *player = text.parse::<Value>().unwrap()["player"].take();

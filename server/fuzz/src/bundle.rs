@@ -1,4 +1,4 @@
-//! Several named parts in one input, with no lengths for a mutation to upset.
+//! Puts several named parts in one input, with no lengths for a mutation to upset.
 //!
 //! ```text
 //! input = preamble, ("\n<<<", name, ">>>\n", content)...
@@ -23,7 +23,7 @@ pub fn join(
     input
 }
 
-/// The preamble and the parts.
+/// Splits an input into its preamble and its parts.
 pub fn split(input: &[u8]) -> (&[u8], Vec<Part<'_>>) {
     let mut start = 0;
     let mut pieces = memmem::find_iter(input, OPEN).chain([input.len()]).map(|end| {
@@ -39,7 +39,7 @@ pub fn split(input: &[u8]) -> (&[u8], Vec<Part<'_>>) {
     (preamble, parts.collect())
 }
 
-/// Parts as the files of a folder.
+/// Treats parts as the files of a folder.
 pub fn folder(parts: &[Part<'_>]) -> labcade_games::pack::PackFiles {
     let files = parts.iter().map(|(name, content)| (String::from_utf8_lossy(name), content));
     labcade_games::pack::PackFiles::folder(files)

@@ -1,8 +1,8 @@
-//! What each fuzz target does with an input, and the inputs that it starts from. `run.sh` runs
-//! them under cargo-fuzz. Built in the usual way, a target runs the files that it is given.
+//! Defines what each fuzz target does with an input, and the inputs that it starts from. `run.sh`
+//! runs them under cargo-fuzz. Built in the usual way, a target runs the files that it is given.
 
-mod audience;
 mod bundle;
+mod client;
 mod packs;
 mod pictures;
 mod play;
@@ -20,7 +20,7 @@ pub use uploads::{Rosters, Zips};
 
 /// One kind of input.
 pub trait Target {
-    /// Valid inputs to start from.
+    /// Returns valid inputs to start from.
     fn seeds(&self) -> Vec<Vec<u8>>;
 
     /// Uses any bytes as the product would, and says whether they were taken. A panic is a finding.
@@ -28,7 +28,7 @@ pub trait Target {
 }
 
 /// Writes a target's seeds into the folder that `LABCADE_SEEDS` names, if it is set.
-pub fn sow(target: &impl Target) {
+pub fn write_seeds(target: &impl Target) {
     let Some(folder) = env::var_os("LABCADE_SEEDS").map(PathBuf::from) else { return };
     for (number, seed) in target.seeds().iter().enumerate() {
         fs::write(folder.join(format!("seed-{number}")), seed).expect("a seed cannot be written");
@@ -48,7 +48,7 @@ pub fn run_files(target: &impl Target) -> std::io::Result<()> {
 macro_rules! target {
     ($target:expr) => {
         #[cfg(fuzzing)]
-        libfuzzer_sys::fuzz_target!(init: $crate::sow(&$target), |input: &[u8]| {
+        libfuzzer_sys::fuzz_target!(init: $crate::write_seeds(&$target), |input: &[u8]| {
             $crate::Target::run(&$target, input);
         });
 
@@ -64,7 +64,7 @@ mod tests {
     use super::*;
 
     /// A target whose seeds are refused would fuzz only the first check.
-    fn assert_gets_past_the_door(target: &impl Target) {
+    fn assert_accepts_its_seeds(target: &impl Target) {
         let seeds = target.seeds();
         assert!(seeds.iter().take(3).all(|seed| target.run(seed)) && !seeds.is_empty());
         assert!(!target.run(b"\xff\x00 nothing of the kind"));
@@ -73,26 +73,26 @@ mod tests {
     #[test]
     fn each_game_plays_its_seeds() {
         for game in labcade_games::GAMES {
-            assert_gets_past_the_door(&Packs(game.info().id));
+            assert_accepts_its_seeds(&Packs(game.info().id));
         }
     }
 
     #[test]
     fn rooms_take_their_seeds() {
-        assert_gets_past_the_door(&Messages);
-        assert_gets_past_the_door(&Journals);
+        assert_accepts_its_seeds(&Messages);
+        assert_accepts_its_seeds(&Journals);
     }
 
     #[test]
     fn clients_show_their_seeds() {
-        assert_gets_past_the_door(&Deltas);
-        assert_gets_past_the_door(&Replays);
+        assert_accepts_its_seeds(&Deltas);
+        assert_accepts_its_seeds(&Replays);
     }
 
     #[test]
     fn uploads_take_their_seeds() {
-        assert_gets_past_the_door(&Zips);
-        assert_gets_past_the_door(&Rosters);
-        assert_gets_past_the_door(&Pictures);
+        assert_accepts_its_seeds(&Zips);
+        assert_accepts_its_seeds(&Rosters);
+        assert_accepts_its_seeds(&Pictures);
     }
 }

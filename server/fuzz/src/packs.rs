@@ -1,4 +1,4 @@
-//! A game's files. The preamble seeds the dice, and its later lines are typed.
+//! Fuzzes a game's files. The preamble seeds the random choices, and its later lines are typed.
 
 use std::{env, fs, path::Path};
 
@@ -21,11 +21,11 @@ use crate::{Target, bundle, pictures, play};
 const TICKS: u32 = 60;
 /// One input in this many is played for ten times as long.
 const LONG_ONE_IN: u32 = 16;
-/// One in this many is searched, which takes as long as hundreds of others.
+/// One input in this many is searched for a solution, which takes as long as hundreds of others.
 const SEARCHED_ONE_IN: u32 = 128;
-/// Starts an input whose first file is the one that the user named.
+/// This preamble marks an input whose first file is the one that the user named.
 const NAMED: &[u8] = b"named";
-/// Stands in for shipped pictures, which would be most of a seed.
+/// This sprite stands in for shipped pictures, which would be most of a seed.
 const SMALL_PICTURE: &[u8] = b"sprite a\nscale 20\nframe\nkw\nwk\n";
 
 /// The packs of the game with this id.
@@ -55,20 +55,20 @@ impl Target for Packs {
     }
 
     fn run(&self, input: &[u8]) -> bool {
-        let (game, luck) = (self.game(), crc32fast::hash(input));
+        let (game, input_hash) = (self.game(), crc32fast::hash(input));
         let (preamble, parts) = bundle::split(input);
         let mut source = bundle::folder(&parts);
         let first = parts.first().filter(|_| preamble.starts_with(NAMED));
         source.entry = first.map(|(name, _)| normalize_path(&String::from_utf8_lossy(name)));
         guess_game(&source);
         let fighter = fighter(game, &source);
-        let searches = luck.is_multiple_of(SEARCHED_ONE_IN);
+        let searches = input_hash.is_multiple_of(SEARCHED_ONE_IN);
         let (pack, report) = if searches { Pack::check } else { Pack::load }(game, source);
         assert_eq!(pack.is_some(), report.is_ok(), "a refusal gives its cause");
         let Some(pack) = pack else { return false };
 
         let mut rng = Rng::seed_from_u64(crc32fast::hash(preamble).into());
-        let ticks = if luck % LONG_ONE_IN == 1 { 10 * TICKS } else { TICKS };
+        let ticks = if input_hash % LONG_ONE_IN == 1 { 10 * TICKS } else { TICKS };
         let lines = String::from_utf8_lossy(preamble);
         let any = play::any_setup(&pack, fighter, &mut rng);
         let usual = Setup::new(&pack, Request::default()).ok();
@@ -88,7 +88,7 @@ impl Packs {
     }
 }
 
-/// The text of a named file that passes as a fighter.
+/// Returns the text of the named file, if that passes as a fighter.
 fn fighter(game: &dyn Game, source: &PackFiles) -> Option<String> {
     let mut report = Report::default();
     game.check_fighter(source, &mut report);
@@ -114,7 +114,7 @@ fn with_small_pictures(source: &PackFiles) -> PackFiles {
     )
 }
 
-/// The lines that win a typed game, among those that any such game takes.
+/// Returns the lines that win a typed game, followed by commands that any such game takes.
 fn walkthrough(game: &'static dyn Game, source: &PackFiles) -> String {
     let pack = Pack::load(game, source.clone()).0.filter(|_| game.controls().typing);
     let solution =
@@ -130,7 +130,7 @@ fn walkthrough(game: &'static dyn Game, source: &PackFiles) -> String {
     lines.join("\n")
 }
 
-/// Each of the game's files under `LABCADE_CORPUS`, with those that it names.
+/// Makes a seed of each of the game's files under `LABCADE_CORPUS`, with the files that it names.
 fn corpus(game: &'static dyn Game) -> Vec<Vec<u8>> {
     let Some(root) = env::var_os("LABCADE_CORPUS") else { return Vec::new() };
     let seed = |path: &Path| {

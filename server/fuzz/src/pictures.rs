@@ -1,4 +1,4 @@
-//! Pictures: checked as a server does, then decoded as a client does.
+//! Checks pictures as a server does, and then decodes them as a client does.
 
 use std::io::Cursor;
 
@@ -20,7 +20,7 @@ impl Target for Pictures {
 
     fn run(&self, input: &[u8]) -> bool {
         let mut file = input.to_vec();
-        mend_png(&mut file);
+        fix_png_checksums(&mut file);
         if Picture::check(&file).is_err() {
             return false;
         }
@@ -33,7 +33,7 @@ impl Target for Pictures {
     }
 }
 
-/// A small file of each format, with its name.
+/// Makes a small file of each format, with its name.
 pub fn samples() -> [(&'static str, Vec<u8>); 4] {
     let colours = RgbImage::from_fn(9, 5, |x, y| [x as u8 * 25, y as u8 * 50, 90].into());
     let colours = DynamicImage::from(colours);
@@ -51,7 +51,7 @@ pub fn samples() -> [(&'static str, Vec<u8>); 4] {
 }
 
 /// Gives each chunk its checksum, so that a mutation gets past it.
-fn mend_png(file: &mut [u8]) -> Option<()> {
+fn fix_png_checksums(file: &mut [u8]) -> Option<()> {
     let (signature, mut rest) = file.split_at_mut_checked(PNG_SIGNATURE.len())?;
     (signature == PNG_SIGNATURE).then_some(())?;
     loop {

@@ -1,4 +1,4 @@
-//! Playing a pack at random.
+//! Plays a pack at random.
 
 use labcade_games::{
     pack::Pack,
@@ -7,7 +7,7 @@ use labcade_games::{
 use labcade_shared::{Seat, scene::Scene};
 use rand::{Rng as _, seq::IndexedRandom};
 
-/// Any mode, options, seats and bots that the game has. A `fighter` takes the first seat.
+/// Picks any mode, options, seats and bots that the game has. A `fighter` takes the first seat.
 pub fn any_setup(pack: &Pack, fighter: Option<String>, rng: &mut Rng) -> Option<Setup> {
     let info = pack.game.info();
     let mode = info.modes.choose(rng)?;
@@ -33,7 +33,7 @@ pub fn any_setup(pack: &Pack, fighter: Option<String>, rng: &mut Rng) -> Option<
     Setup::new(pack, request).ok()
 }
 
-/// The scenes of some ticks of random keys and clicks, with one of `lines` typed on each.
+/// Plays random keys and clicks, types one of `lines` on each tick, and returns the scenes.
 pub fn scenes(pack: &Pack, setup: &Setup, lines: &str, ticks: u32) -> Option<Vec<Scene>> {
     let mut run = Run::start(pack, setup).ok()?;
     let (mut rng, mut lines) = (setup.rng(), lines.lines());

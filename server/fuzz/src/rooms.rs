@@ -1,4 +1,4 @@
-//! What rooms are fed, live and from a journal.
+//! Fuzzes what rooms are given, live and from a journal.
 
 use labcade_games::GAMES;
 use labcade_server::fuzzing;
@@ -8,8 +8,8 @@ use crate::Target;
 
 const FIRST_JOURNAL: &str = include_str!("../../tests/fixtures/version-1/journal/rooms.log");
 const CHECKSUM_CHARS: usize = 8;
-/// Every other kind of line that a script has.
-const ASIDES: &str = r#"0{"type":"command","text":"save a"}
+/// These lines cover every other kind of line that a script may have.
+const OTHER_LINES: &str = r#"0{"type":"command","text":"save a"}
 0{"type":"pointer","x":132.5,"y":200,"down":true,"seq":null}
 0{"type":"pointer","x":40,"y":400,"down":false}
 0{"type":"step"}
@@ -54,7 +54,7 @@ impl Target for Messages {
                         json!({"type": "key", "key": key, "down": true, "seq": seq, "tick": seq});
                     script += &format!("0{edge}\n0+3\n");
                 }
-                scripts.push((script + ASIDES).into_bytes());
+                scripts.push((script + OTHER_LINES).into_bytes());
             }
         }
         scripts

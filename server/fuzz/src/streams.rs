@@ -1,4 +1,4 @@
-//! Scenes on their way to a client, live or in a replay.
+//! Fuzzes scenes on their way to a client, live or in a replay.
 
 use labcade_client_core::{Control, SocketEvent};
 use labcade_games::{
@@ -16,7 +16,7 @@ use miniz_oxide::deflate::compress_to_vec;
 use rand::SeedableRng;
 use serde_json::json;
 
-use crate::{Target, audience::Audience, bundle, play};
+use crate::{Target, bundle, client::FuzzedClient, play};
 
 const FIRST_REPLAY: &[u8] = include_bytes!("../../../shared/tests/fixtures/replay-v1.lcr");
 const REPLAY_START: &[u8] = b"LCREPLAY\x02\x00";
@@ -42,17 +42,17 @@ impl Target for Deltas {
     }
 
     fn run(&self, input: &[u8]) -> bool {
-        let mut audience = Audience::new(labcade_client_core::Target::Watch { room: "A".into() });
+        let mut client = FuzzedClient::new(labcade_client_core::Target::Watch { room: "A".into() });
         let mut shown = false;
         for ((name, content), number) in bundle::split(input).1.into_iter().zip(0..) {
-            audience.hear(match name {
+            client.receive(match name {
                 TEXT => SocketEvent::Text(String::from_utf8_lossy(content).into()),
                 _ => SocketEvent::Binary(content.into()),
             });
-            audience.viewer.key(&String::from_utf8_lossy(name), number % 3 > 0, audience.now);
-            shown |= audience.frame();
+            client.viewer.key(&String::from_utf8_lossy(name), number % 3 > 0, client.now);
+            shown |= client.frame();
         }
-        audience.viewer.frame().map(|frame| frame.scene.to_json());
+        client.viewer.frame().map(|frame| frame.scene.to_json());
         shown
     }
 }
@@ -83,7 +83,7 @@ impl Target for Replays {
     }
 
     fn run(&self, input: &[u8]) -> bool {
-        let file = if input.starts_with(MAGIC) { mended(input) } else { packed(input) };
+        let file = if input.starts_with(MAGIC) { with_checksums(input) } else { packed(input) };
         let _ = labcade_shared::replay::without_provenance(&file);
         let Ok(replay) = Replay::open(file.clone()) else { return false };
         let mut last: Option<Scene> = None;
@@ -95,7 +95,7 @@ impl Target for Replays {
         let _ = (replay.files().count(), replay.picture("ab"));
         replay.provenance::<serde_json::Value>();
 
-        let mut audience = Audience::new(labcade_client_core::Target::ReplayFile(file));
+        let mut client = FuzzedClient::new(labcade_client_core::Target::ReplayFile(file));
         use Control::{Faster, NextCamera, NextMark, PreviousMark, Seek, Skip, Step, TogglePause};
         let controls = [
             Faster,
@@ -108,14 +108,14 @@ impl Target for Replays {
             Skip(9),
         ];
         for control in controls {
-            audience.frame();
-            audience.viewer.control(control, audience.now);
+            client.frame();
+            client.viewer.control(control, client.now);
         }
-        audience.frame() && read.is_ok()
+        client.frame() && read.is_ok()
     }
 }
 
-/// Short matches of each game, in different modes.
+/// Plays short matches of each game, in different modes.
 fn matches() -> impl Iterator<Item = Vec<Scene>> {
     let packs = GAMES.iter().filter_map(|&game| {
         Pack::load(game, shipped_files(game.info().id, game.info().default_pack)?).0
@@ -128,7 +128,7 @@ fn matches() -> impl Iterator<Item = Vec<Scene>> {
     })
 }
 
-/// A keyframe, then what each later scene adds.
+/// Encodes a keyframe, and then what each later scene adds.
 fn records(scenes: &[Scene]) -> Vec<Vec<u8>> {
     let mut encoder = Encoder::new(&scenes[0]);
     let mut frames = vec![encoder.keyframe()];
@@ -142,7 +142,7 @@ fn records(scenes: &[Scene]) -> Vec<Vec<u8>> {
     frames
 }
 
-/// The file of these chunks, less as many bytes at its end as the preamble has.
+/// Packs these chunks as a file, and cuts off as many bytes as the preamble has.
 fn packed(input: &[u8]) -> Vec<u8> {
     let (preamble, chunks) = bundle::split(input);
     let mut file = REPLAY_START.to_vec();
@@ -151,13 +151,13 @@ fn packed(input: &[u8]) -> Vec<u8> {
         let body = [label, &compress_to_vec(content, 0)].concat();
         file.extend([&[*kind][..], &(body.len() as u32).to_le_bytes(), &[0; 4], &body].concat());
     }
-    let mut file = mended(&file);
+    let mut file = with_checksums(&file);
     file.truncate(file.len().saturating_sub(preamble.len()));
     file
 }
 
-/// A file in which each whole chunk has its checksum.
-fn mended(file: &[u8]) -> Vec<u8> {
+/// Gives each whole chunk of a file its checksum.
+fn with_checksums(file: &[u8]) -> Vec<u8> {
     let mut file = file.to_vec();
     let mut rest = file.get_mut(REPLAY_START.len()..).unwrap_or_default();
     while let Some(([kind, l0, l1, l2, l3, checksum @ ..], after)) =

@@ -1,11 +1,11 @@
-//! What people send to a lab.
+//! Fuzzes what people upload to a lab.
 
 use labcade_games::{GAMES, find_game, pack::PackFiles};
 use labcade_server::fuzzing;
 
 use crate::{Target, bundle};
 
-/// Games whose searches are quick, so that the time goes to the zip.
+/// These games' searches are quick, so the time goes to the zip.
 const ZIPPED_GAMES: [&str; 2] = ["arena", "demolition"];
 
 const ROSTERS: [&str; 7] = [
@@ -18,7 +18,8 @@ const ROSTERS: [&str; 7] = [
     "| Name | ID |\n|---|---|\n| Zoé Müller | 007 |\n| Zoé Müller | 007 |\n",
 ];
 
-/// Uploads. A checksum guards what is in a zip, so an input of several files is zipped first.
+/// Uploaded files. A checksum guards what is in a zip, so an input of several files is zipped
+/// first.
 pub struct Zips;
 
 impl Target for Zips {

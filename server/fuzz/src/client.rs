@@ -1,4 +1,4 @@
-//! A real client, whose server is the input.
+//! Runs a real client whose server is the fuzzer's input.
 
 use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
@@ -10,11 +10,11 @@ use labcade_shared::message::{ClientMessage, ServerMessage};
 
 const FRAME: Seconds = 1.0 / 60.0;
 
-/// What the client is yet to receive. It answers pings by itself, which prediction needs.
+/// A transport that queues what the client is yet to receive. It answers pings, for prediction.
 #[derive(Clone, Default)]
-struct Wire(Rc<RefCell<VecDeque<SocketEvent>>>);
+struct QueueTransport(Rc<RefCell<VecDeque<SocketEvent>>>);
 
-impl Transport for Wire {
+impl Transport for QueueTransport {
     fn open(&self, _url: &str) -> Box<dyn Socket> {
         self.0.replace([SocketEvent::Opened].into());
         Box::new(self.clone())
@@ -25,7 +25,7 @@ impl Transport for Wire {
     }
 }
 
-impl Socket for Wire {
+impl Socket for QueueTransport {
     fn send(&mut self, text: &str) {
         let message = serde_json::from_str(text).expect("a client sends only messages");
         if let ClientMessage::Ping { id } = message {
@@ -39,28 +39,28 @@ impl Socket for Wire {
     }
 }
 
-impl Fetch for Wire {
+impl Fetch for QueueTransport {
     fn poll(&mut self) -> Option<Result<Response, String>> {
         Some(Err("there is no HTTP here".into()))
     }
 }
 
-pub struct Audience {
+pub struct FuzzedClient {
     pub viewer: Viewer,
     pub now: Seconds,
-    wire: Wire,
+    transport: QueueTransport,
 }
 
-impl Audience {
+impl FuzzedClient {
     pub fn new(target: Target) -> Self {
-        let wire = Wire::default();
+        let transport = QueueTransport::default();
         let address = Address::parse("fuzz.invalid").expect("that is a host");
-        let client = Client::new(address, Rc::new(wire.clone()), Rc::new(NoStorage));
-        Self { viewer: Viewer::new(&client, target, 0.0), now: 0.0, wire }
+        let client = Client::new(address, Rc::new(transport.clone()), Rc::new(NoStorage));
+        Self { viewer: Viewer::new(&client, target, 0.0), now: 0.0, transport }
     }
 
-    pub fn hear(&mut self, event: SocketEvent) {
-        self.wire.0.borrow_mut().push_back(event);
+    pub fn receive(&mut self, event: SocketEvent) {
+        self.transport.0.borrow_mut().push_back(event);
     }
 
     /// Does all that a front end asks of the core for a frame, and says whether there was one.
