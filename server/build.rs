@@ -16,7 +16,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let from_make = sources.join("target");
     let embeds_files = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none();
-    watch(Path::new("build.rs"));
+    labcade_prebuild::declare_corpus_cfg();
 
     // `make` creates this folder even when it fails, and has then told the user why.
     if from_make.join("web").exists() {

@@ -6,7 +6,7 @@ WORKDIR /src
 COPY . .
 RUN make browser-client \
     && deploy/setup/packages.sh dist \
-    && cargo build --locked --release -p labcade-server \
+    && cargo build --locked --profile optimised -p labcade-server \
     && deploy/dist/licences.py >target/THIRD-PARTY.txt
 
 FROM debian:bookworm-slim
@@ -15,7 +15,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home labcade \
     && install -d -o labcade -m 700 /data
-COPY --from=build /src/target/release/labcade-server /usr/local/bin/
+COPY --from=build /src/target/optimised/labcade-server /usr/local/bin/
 COPY --from=build /src/LICENSE /src/target/THIRD-PARTY.txt /usr/share/doc/labcade/
 USER 10001
 ENV LABCADE_BIND=0.0.0.0:7878 LABCADE_LAB=true LABCADE_DATA=/data

@@ -1,10 +1,8 @@
 #!/usr/bin/env bash
-# Every linter and type checker.
+# Runs every formatter, linter and type checker that needs no Rust build.
 set -euo pipefail
 
 cargo fmt --all --check
-cargo clippy --locked --workspace --all-targets -- -D warnings
-deploy/setup/wasm.sh clippy
 npm --prefix client/browser-tests run lint
 client/browser-tests/node_modules/.bin/tsc --project server/bench/colyseus
 

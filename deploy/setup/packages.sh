@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the system packages that are missing for a job (build, test, dist, cluster, fuzz or
-# lint), where it may. Otherwise it prints the one command that does.
+# Installs the system packages that are missing for a job (build, test, deployment, dist, cluster,
+# fuzz or lint), where it may. Otherwise it prints the one command that does.
 set -euo pipefail
 
 missing=()
@@ -29,17 +29,21 @@ build)
 test)
     program "${CHROMIUM:-chromium}" chromium
     program python3 python3
-    program openssl openssl
     daemon nats-server
-    daemon nginx
-    daemon caddy
     if [[ $(uname) == Linux ]]; then
         program Xvfb xvfb
         program xdotool xdotool
+        library dri/swrast_dri.so libgl1-mesa-dri
+    fi
+    ;;
+deployment)
+    program openssl openssl
+    daemon nginx
+    daemon caddy
+    if [[ $(uname) == Linux ]]; then
         program tmux tmux
         program systemd-analyze systemd
         program lintian lintian
-        library dri/swrast_dri.so libgl1-mesa-dri
     fi
     ;;
 dist)

@@ -1,10 +1,7 @@
 #!/usr/bin/env bash
 # Builds the browser client into target/web, from where the server's build embeds it.
-# With `clippy`, it lints the browser client instead.
+# With `clippy`, it lints the browser client instead. `make tools` must have run first.
 set -euo pipefail
-
-# The helper is built before the toolchain can change, so that it is built only once.
-cargo build --quiet --locked -p labcade-prebuild
 
 target=wasm32-unknown-unknown
 if [[ ! -d $(rustc --print target-libdir --target $target) ]] && ! rustup target add $target >/dev/null 2>&1; then

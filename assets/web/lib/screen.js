@@ -58,11 +58,11 @@ export function useCanvasResize(layout) {
 function whyClientCannotRun() {
   if (!BUILD) {
     const remedy =
-      "To let browsers play, install the server from its .deb or .tar.gz, or run “make build” " +
-      "in its sources after “rustup target add wasm32-unknown-unknown”.";
+      "To let browsers play, run “rustup target add wasm32-unknown-unknown” on the server's " +
+      "machine, and then run “make” or “cargo install --force” again.";
     return html`
       <h1>No browser client</h1>
-      <p>This server was built without it, as “cargo install” does. To play or watch, run:</p>
+      <p>This server was built without it. To play or watch, run:</p>
       <p><code>${`labcade --server ${document.baseURI}`}</code></p>
       <p>In a terminal, labcade-term takes the same flags.</p>
       <p>${remedy}</p>`;

@@ -3,12 +3,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 
-cargo build --locked --release -p labcade --example frames
+cargo build --locked --profile optimised -p labcade --example frames
 exec {numbers}< <(exec Xvfb -displayfd 1 -screen 0 1920x1080x24 -nolisten tcp 2>/dev/null)
 xvfb=$!
 trap 'kill $xvfb' EXIT
 read -r -u "$numbers" display
-DISPLAY=:$display target/release/examples/frames
+DISPLAY=:$display target/optimised/examples/frames
 
-LABCADE_SERVER_PROGRAM=$PWD/target/release/labcade-server \
+LABCADE_SERVER_PROGRAM=$PWD/target/optimised/labcade-server \
     node --test-reporter=dot client/browser-tests/frames.bench.js

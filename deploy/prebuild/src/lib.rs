@@ -95,6 +95,16 @@ pub fn build_browser_client(sources: &Path, out: &Path) -> Result<()> {
     copy_if_changed(&wasm, &out.join(BROWSER_CLIENT))
 }
 
+/// Sets `cfg(has_corpus)` from a build script, if `LABCADE_CORPUS` names a folder. Tests that read
+/// the corpus are ignored without it, so that they are reported as skipped.
+pub fn declare_corpus_cfg() {
+    println!("cargo::rustc-check-cfg=cfg(has_corpus)");
+    println!("cargo::rerun-if-env-changed=LABCADE_CORPUS");
+    if env::var_os("LABCADE_CORPUS").is_some_and(|folder| !folder.is_empty()) {
+        println!("cargo::rustc-cfg=has_corpus");
+    }
+}
+
 fn has_wasm_target() -> bool {
     Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
         .args(["--print", "target-libdir", "--target", WASM_TARGET])

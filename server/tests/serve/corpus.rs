@@ -9,7 +9,7 @@ type Row = BTreeMap<String, String>;
 
 /// Pairs each row of a folder's `EXPECTED.tsv` with what `check --json` says of the row's file.
 fn checked(name: &str) -> Vec<(Row, Value)> {
-    let Some(corpus) = std::env::var_os("LABCADE_CORPUS") else { return Vec::new() };
+    let corpus = std::env::var_os("LABCADE_CORPUS").unwrap();
     let root = PathBuf::from(corpus).join(name).canonicalize().unwrap();
     let table = csv::ReaderBuilder::new().delimiter(b'\t').from_path(root.join("EXPECTED.tsv"));
     let rows: Vec<Row> = table.unwrap().deserialize().map(Result::unwrap).collect();
@@ -47,6 +47,7 @@ fn assert_as_expected(game: &str, row: &Row, verdict: &Value) {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn demolition_files_get_their_verdicts_and_each_valid_config_plays() {
     let folder = Folder::new();
     for (row, verdict) in checked("demolition") {
@@ -61,6 +62,7 @@ fn demolition_files_get_their_verdicts_and_each_valid_config_plays() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn frogger_boards_get_their_verdicts() {
     checked("frogger")
         .iter()
@@ -68,6 +70,7 @@ fn frogger_boards_get_their_verdicts() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn automata_get_their_verdicts() {
     for (row, verdict) in checked("gal") {
         assert_eq!(verdict["ok"], row["verdict"] == "ok", "{verdict}");
@@ -85,6 +88,7 @@ fn automata_get_their_verdicts() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn tiled_maps_load_with_their_sizes() {
     for (row, verdict) in checked("tiled") {
         let seen = ["cols", "rows", "blocks"].map(|fact| verdict["summary"][fact].to_string());

@@ -165,6 +165,7 @@ fn a_crowded_map_cuts_the_effort_of_a_step_but_leaves_enough_for_the_shipped_aut
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn every_automaton_of_the_corpus_runs_on_every_kind() {
     for (path, row) in testing::corpus("gal").into_iter().filter(|(_, row)| row["verdict"] == "ok")
     {
@@ -176,6 +177,7 @@ fn every_automaton_of_the_corpus_runs_on_every_kind() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn the_original_games_file_plays_with_its_keys() {
     let mut rows = testing::corpus("gal").into_iter();
     let Some((path, _)) = rows.find(|(_, row)| row["file"] == "noahkohrs/default.gal") else {

@@ -204,6 +204,7 @@ fn a_hostile_or_broken_tiled_map_is_refused_with_its_cause() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn the_corpus_reads_as_expected() {
     for (path, row) in testing::corpus("gal") {
         let report = Pack::check(&Arena, PackFiles::single("a.gal", fs::read(&path).unwrap())).1;

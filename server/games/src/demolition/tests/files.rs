@@ -130,6 +130,7 @@ fn add_folder(root: &Path, folder: &Path, source: &mut PackFiles) {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn real_files_get_their_expected_verdicts_and_play() {
     for (path, row) in testing::corpus("demolition") {
         let (_, entry) = row["file"].split_once('/').unwrap();

@@ -92,6 +92,7 @@ fn a_board_with_a_difficulty_is_played_only_at_that_one() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn real_files_get_their_expected_verdicts() {
     for (path, row) in testing::corpus("frogger") {
         let report = check(PackFiles::single(&row["file"], fs::read(&path).unwrap()));

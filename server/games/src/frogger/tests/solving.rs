@@ -46,6 +46,7 @@ fn every_shipped_board_is_won_in_both_modes() {
 }
 
 #[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn every_valid_real_board_is_won_in_both_modes() {
     for (path, _) in testing::corpus("frogger").iter().filter(|(_, row)| row["verdict"] == "ok") {
         let source = PackFiles::single("board.json", fs::read(path).unwrap());

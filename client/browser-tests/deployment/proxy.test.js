@@ -3,7 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
 import { wsServer as WebSocketServer } from "playwright-core/lib/utilsBundle";
-import { avatar, CORRIDOR, HALL, PLAY_CORRIDOR, playing, press, shows } from "./games.js";
+import { avatar, CORRIDOR, HALL, PLAY_CORRIDOR, playing, press, shows } from "../games.js";
 import {
   ADMIN_TOKEN,
   freePorts,
@@ -13,9 +13,9 @@ import {
   screenshot,
   startServer,
   until,
-} from "./harness.js";
-import { chooseFile, connect, MAP, play } from "./lab.js";
-import { openTerminal, openWindow } from "./natives.js";
+} from "../harness.js";
+import { chooseFile, connect, MAP, play } from "../lab.js";
+import { openTerminal, openWindow } from "../natives.js";
 import { SITES, shipped, startCaddy, startProxy, startSite } from "./proxy.js";
 
 const skip = process.platform !== "linux";

@@ -7,8 +7,8 @@ import fs from "node:fs";
 import https from "node:https";
 import net from "node:net";
 import path from "node:path";
-import { freePorts, launch, SOURCES, scratchFolder, startServer, until } from "./harness.js";
-import { run } from "./natives.js";
+import { freePorts, launch, SOURCES, scratchFolder, startServer, until } from "../harness.js";
+import { run } from "../natives.js";
 
 /** Chromium is told that this is loopback. Unlike `localhost`, a server refuses it by default. */
 const HOST = "lab.test";

@@ -1,26 +1,15 @@
 // By default this packs the debug programs, which is quick. `make test-dist` names the real
-// packages in LABCADE_DIST, and then `cargo install` is tried too.
+// packages in LABCADE_DIST.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { CORRIDOR, PLAY_CORRIDOR, playing, press, shows } from "./games.js";
-import {
-  openPage,
-  SERVER,
-  SOURCES,
-  scratchFolder,
-  screenshot,
-  startServer,
-  until,
-} from "./harness.js";
-import { connect } from "./lab.js";
-import { openTerminal, openWindow, run } from "./natives.js";
+import { SERVER, SOURCES, scratchFolder, startServer } from "../harness.js";
+import { run } from "../natives.js";
+import { hostBrowserMatch, hostNativeMatch, PROGRAMS } from "./hosting.js";
 
-const PROGRAMS = ["labcade-server", "labcade", "labcade-term"];
 const real = process.env.LABCADE_DIST;
 const packages = real ?? fs.mkdtempSync(path.join(os.tmpdir(), "labcade-packages-"));
 
@@ -35,37 +24,6 @@ function packageOf(kind) {
 }
 
 const read = (...steps) => fs.readFileSync(path.join(...steps), "utf8");
-
-/** Serves from an empty home folder, while the window plays and the terminal watches. */
-async function hostNativeMatch(programs) {
-  const home = scratchFolder();
-  const program = path.join(programs, "labcade-server");
-  const server = await startServer({ program, home, levels: CORRIDOR });
-  assert.ok(fs.existsSync(path.join(home, ".local/share/labcade/labcade.sqlite")));
-  const match = ["--name", "Bo", "--game", "demolition", "--pack", "corridor"];
-  const window = await openWindow(["--server", server.url, ...match], { programs });
-  const { room } = await until("a room opens", async () => (await server.api("api/rooms"))[0]);
-  const terminal = await openTerminal(["--server", server.url, "--watch", room], { programs });
-  await terminal.shows(/LIVES 3/);
-  const watcher = connect(server, { type: "watch", room });
-  for (const level of [0, 1]) {
-    await watcher.sees((scene) => scene.level === level && scene.phase === "playing");
-    for (let step = 0; step < 3; step++) await window.press("Right");
-  }
-  await watcher.sees((scene) => scene.phase === "won");
-  await terminal.shows(/\bw[io]n\b/i);
-  return server;
-}
-
-async function hostBrowserMatch(server) {
-  const player = await openPage(`${server.url}/${PLAY_CORRIDOR}&name=Ada`);
-  const spectator = await openPage(`${server.url}/watch/${await playing(player)}`);
-  await press(player, "ArrowRight", 3);
-  await shows(spectator, (now) => now.level === "1");
-  await press(player, "ArrowRight", 3);
-  await shows(spectator, (now) => now.phase === "won");
-  await Promise.all([player.close(), spectator.close()]);
-}
 
 describe("the packages", { skip: !fs.existsSync("/etc/debian_version") }, () => {
   before(() => real ?? pack(path.dirname(SERVER), packages));
@@ -160,19 +118,4 @@ describe("the packages", { skip: !fs.existsSync("/etc/debian_version") }, () => 
     await assert.rejects(pack(programs, programs), /does not serve target\/web\/labcade.wasm/);
     assert.deepEqual(fs.readdirSync(programs), ["labcade-server"]);
   });
-});
-
-test("cargo install hosts a match, and tells a browser what to do", { skip: !real }, async () => {
-  const root = scratchFolder();
-  const folders = ["--root", root, "--target-dir", path.join(SOURCES, "target/installs")];
-  const source = ["--git", pathToFileURL(SOURCES).href];
-  await run("cargo", ["install", "--locked", ...source, ...folders, ...PROGRAMS], { cwd: root });
-  const server = await hostNativeMatch(path.join(root, "bin"));
-  assert.match(server.log, /without the browser client/);
-
-  const page = await openPage(server.url);
-  assert.equal(await page.textContent("#replays strong"), "Bo");
-  await page.goto(`${server.url}/${PLAY_CORRIDOR}`);
-  assert.equal(await page.textContent("#cover code"), `labcade --server ${server.url}/`);
-  await screenshot(page, "no-browser-client");
 });
