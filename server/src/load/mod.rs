@@ -1,225 +1,243 @@
-//! Trying a server with simulated players and spectators, all on one thread.
+//! The load test, which plays and watches on a server with many simulated users.
+//!
+//! Each user is a task with its own socket. All the tasks run on one thread, so they share their
+//! [`Stats`] without locks. A test lets the users in, measures for a set time, and then has them
+//! leave.
 
-mod delays;
-mod hands;
+mod histogram;
+mod input;
 mod report;
-mod stream;
+mod stats;
+mod stream_checker;
 mod target;
 mod user;
 
 use std::{
     cell::RefCell,
-    collections::BTreeMap,
     rc::Rc,
     time::{Duration, Instant},
 };
 
 use futures_util::{StreamExt, stream::iter};
-use labcade_shared::message::{ClientMessage, Join, Watch};
+use labcade_shared::message::{ClientMessage, ErrorCode, Join, Watch};
 use tokio::{
     sync::watch,
     task::{JoinSet, LocalSet},
     time::{sleep, timeout},
 };
 
-use delays::Delays;
-pub use report::Report;
-use stream::Witness;
-pub use target::Target;
-use user::User;
+use report::{LoadReport, ServerMetrics};
+use stats::{Measurements, Stats};
+use stream_checker::RoomHistory;
+pub use target::TargetServer;
+use user::{SimulatedUser, UserError};
 
-/// Handshakes in flight, as when a class arrives together.
-const ARRIVING_AT_ONCE: usize = 32;
-/// About how many spectators decode and check their streams. The rest only count bytes.
-const SAMPLE: u32 = 48;
-/// Lets the arrivals' work end, and every stream show when its ticks are due.
+/// This many users connect at a time, as when a class arrives together.
+const CONCURRENT_JOINS: usize = 32;
+/// About this many spectators decode and check their streams. The rest only count bytes.
+const SAMPLED_SPECTATORS: u32 = 48;
+/// Before measuring, this pause lets the server finish the joins, and lets each room's history
+/// learn when its ticks are due.
 const WARM_UP: Duration = Duration::from_millis(500);
-/// For a handshake, a welcome or a countdown.
-const PATIENCE: Duration = Duration::from_secs(15);
-const FAREWELL: Duration = Duration::from_secs(10);
-/// In less time, a quiet room may have sent nothing.
-const SHORTEST_TRIAL: Duration = Duration::from_secs(1);
-const TOO_SOON: &str = "the trial was interrupted too soon to judge the server";
-/// How often this program checks that it is itself on time.
-const PULSE: Duration = Duration::from_millis(10);
+/// The longest wait for a welcome, for the matches to begin, or for an HTTP response.
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(15);
+/// The longest wait for the users to leave at the end.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(10);
+/// A shorter test proves nothing, because a quiet room may have sent no scene yet.
+const MIN_DURATION: Duration = Duration::from_secs(1);
+/// How often the test checks its progress, and how late its own timers are.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// What to try.
-pub struct Trial {
-    pub target: Target,
-    /// Opens each room.
+/// The settings of a load test.
+pub struct LoadTest {
+    pub server: TargetServer,
+    /// The message that opens each room.
     pub join: Join,
     pub rooms: u32,
     pub spectators: u32,
-    pub length: Duration,
+    /// How long to measure, once everyone is in.
+    pub duration: Duration,
 }
 
-/// What the users have seen while being measured.
-#[derive(Default)]
-struct Tally {
-    inputs: u64,
-    key_delay: Delays,
-    /// Of the ticks that changed something.
-    spectator_delay: Delays,
-    /// Of all ticks. A quiet one is only known to be quiet when the next record comes.
-    tick_delay: Delays,
-    /// How late this program's own timers were.
-    own_delay: Delays,
-    player_bytes: u64,
-    spectator_bytes: u64,
-    spectator_frames: u64,
-    missed_ticks: u64,
-    compared_scenes: u64,
-    wrong_scenes: u64,
-}
-
-/// What the users share.
-#[derive(Default)]
-struct Ledger {
-    tally: Tally,
-    players: u32,
-    spectators: u32,
-    /// How many users met each trouble, from the start.
-    troubles: BTreeMap<String, u32>,
-}
-
-impl Ledger {
-    fn note(&mut self, trouble: String) {
-        *self.troubles.entry(trouble).or_default() += 1;
-    }
-}
-
-struct Crowd<'a> {
-    trial: &'a Trial,
-    ledger: Rc<RefCell<Ledger>>,
-    users: RefCell<JoinSet<()>>,
-    /// Set when it is time to leave.
-    dismissal: watch::Sender<bool>,
-}
-
-struct Room {
-    code: String,
-    witness: Rc<RefCell<Witness>>,
-}
-
-impl Trial {
-    /// Calls `on_start` when everyone is in. An interrupt ends the trial early. Fails, with the
-    /// cause, if not even one room can be opened or nothing was measured.
-    pub fn run(&self, on_start: impl FnOnce()) -> Result<Report, String> {
+impl LoadTest {
+    /// Runs the test, and calls `on_start` when everyone is in. Ctrl-C ends the test early.
+    ///
+    /// # Errors
+    /// Fails if the first room cannot be opened, or if Ctrl-C came before enough was measured.
+    pub fn run(&self, on_start: impl FnOnce()) -> Result<LoadReport, String> {
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let crowd = Crowd {
-            trial: self,
-            ledger: Rc::default(),
+        let generator = LoadGenerator {
+            test: self,
+            stats: Rc::default(),
             users: RefCell::default(),
-            dismissal: watch::Sender::new(false),
+            stop: watch::Sender::new(false),
         };
         LocalSet::new().block_on(&runtime.map_err(|error| error.to_string())?, async {
-            let report = match unless_interrupted(crowd.gather()).await {
-                Some(Ok(())) => crowd.measure(on_start).await.ok_or_else(|| TOO_SOON.into()),
-                Some(Err(cause)) => Err(format!("cannot play on {}: {cause}", self.target)),
-                None => Err(TOO_SOON.into()),
-            };
-            crowd.dismissal.send_replace(true);
-            unless_interrupted(timeout(FAREWELL, crowd.users.take().join_all())).await;
+            let report = generator.run(on_start).await;
+            generator.stop.send_replace(true);
+            let leaving = timeout(LEAVE_TIMEOUT, generator.users.take().join_all());
+            let _ = interruptible(leaving).await;
             report
         })
     }
 }
 
-async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Option<T> {
-    tokio::select! {
-        outcome = work => Some(outcome),
-        Ok(()) = tokio::signal::ctrl_c() => None,
+/// Ctrl-C was pressed before some work ended.
+struct Interrupted;
+
+impl From<Interrupted> for String {
+    fn from(_: Interrupted) -> Self {
+        "the trial was interrupted too soon to judge the server".into()
     }
 }
 
-impl Crowd<'_> {
-    async fn gather(&self) -> Result<(), String> {
-        let mut rooms = vec![self.open_room(0).await?];
-        let others = (1..self.trial.rooms).map(|number| self.open_room(number));
-        rooms.extend(self.arrive(others).await);
-        let watched = rooms.iter().cycle().zip(0..self.trial.spectators);
-        self.arrive(watched.map(|(room, number)| self.watch(room, number))).await;
-        let counting_down = async {
-            while !rooms.iter().all(|room| room.witness.borrow().has_begun) {
-                sleep(PULSE).await;
+async fn interruptible<T>(work: impl Future<Output = T>) -> Result<T, Interrupted> {
+    tokio::select! {
+        outcome = work => Ok(outcome),
+        Ok(()) = tokio::signal::ctrl_c() => Err(Interrupted),
+    }
+}
+
+/// The users of a running test.
+struct LoadGenerator<'a> {
+    test: &'a LoadTest,
+    stats: Rc<RefCell<Stats>>,
+    users: RefCell<JoinSet<()>>,
+    /// The signal that tells every user to leave.
+    stop: watch::Sender<bool>,
+}
+
+/// A room that the test has opened.
+struct Room {
+    code: String,
+    history: Rc<RefCell<RoomHistory>>,
+}
+
+impl LoadGenerator<'_> {
+    async fn run(&self, on_start: impl FnOnce()) -> Result<LoadReport, String> {
+        let server = &self.test.server;
+        let connected = interruptible(self.connect_users()).await?;
+        connected.map_err(|cause| format!("cannot play on {server}: {cause}"))?;
+        let before = interruptible(server.metrics()).await?;
+        on_start();
+
+        self.stats.borrow_mut().measured = Measurements::default();
+        let began = Instant::now();
+        if interruptible(self.measure(began)).await.is_err() && began.elapsed() < MIN_DURATION {
+            return Err(Interrupted.into());
+        }
+        let (stats, duration) = (self.stats.take(), began.elapsed());
+
+        let metrics = match (before, interruptible(server.metrics()).await) {
+            (Some(before), Ok(Some(after))) => ServerMetrics::Read { before, after },
+            (Some(_), Ok(None)) => ServerMetrics::StoppedAnswering,
+            (None, _) | (_, Err(Interrupted)) => ServerMetrics::Unknown,
+        };
+        Ok(LoadReport::new(stats, duration, metrics))
+    }
+
+    /// Opens the rooms, adds the spectators, and waits for every match to begin. Only a failure of
+    /// the first room is returned, since that usually means a wrong flag. Others are counted.
+    async fn connect_users(&self) -> Result<(), String> {
+        let mut rooms = match self.open_room(0).await {
+            Ok(first) => vec![first],
+            Err(error) => return Err(self.explain(error).await),
+        };
+        let other_rooms = (1..self.test.rooms).map(|index| self.open_room(index));
+        rooms.extend(self.run_joins(other_rooms).await);
+        let spectators = rooms.iter().cycle().zip(0..self.test.spectators);
+        self.run_joins(spectators.map(|(room, index)| self.add_spectator(room, index))).await;
+        let all_begun = async {
+            while !rooms.iter().all(|room| room.history.borrow().has_begun) {
+                sleep(POLL_INTERVAL).await;
             }
         };
-        if timeout(PATIENCE, counting_down).await.is_err() {
-            self.ledger.borrow_mut().note("a match never began".into());
+        if timeout(RESPONSE_TIMEOUT, all_begun).await.is_err() {
+            self.stats.borrow_mut().count_error("a match never began".into());
         }
         sleep(WARM_UP).await;
         Ok(())
     }
 
-    /// Gives what came of the arrivals that went well, and notes the others.
-    async fn arrive<T>(
-        &self,
-        arrivals: impl Iterator<Item = impl Future<Output = Result<T, String>>>,
-    ) -> Vec<T> {
-        let outcomes: Vec<_> = iter(arrivals).buffer_unordered(ARRIVING_AT_ONCE).collect().await;
-        let note = |trouble| self.ledger.borrow_mut().note(trouble);
-        outcomes.into_iter().filter_map(|outcome| outcome.map_err(note).ok()).collect()
+    /// Returns an error's message, with the packs that the server has if the pack was wrong.
+    async fn explain(&self, error: UserError) -> String {
+        let LoadTest { server, join, .. } = self.test;
+        if error.code == Some(ErrorCode::NoSuchPack)
+            && let Some(game) = &join.game
+            && let Some(packs) = server.packs(game, join.code.as_deref()).await
+        {
+            return format!("{}; the packs are {}", error.message, packs.join(", "));
+        }
+        error.message
     }
 
-    async fn open_room(&self, number: u32) -> Result<Room, String> {
-        let name = Some(format!("Load test {}", number + 1));
-        let join = Join { name: name.clone(), ..self.trial.join.clone() };
-        let witness = Rc::default();
-        let host = self.enter(ClientMessage::Join(join), Some(&witness)).await?;
-        let (code, free_seats) = (host.room.clone(), host.free_seats());
-        self.set_going(host);
-        let (room, lab_code) = (Some(code.clone()), self.trial.join.code.clone());
+    /// Runs joins a few at a time. Returns the results of those that succeed, and counts the errors
+    /// of the others.
+    async fn run_joins<T>(
+        &self,
+        joins: impl Iterator<Item = impl Future<Output = Result<T, UserError>>>,
+    ) -> Vec<T> {
+        let mut outcomes = iter(joins).buffer_unordered(CONCURRENT_JOINS);
+        let mut joined = Vec::new();
+        while let Some(outcome) = outcomes.next().await {
+            match outcome {
+                Ok(result) => joined.push(result),
+                Err(error) => self.stats.borrow_mut().count_error(error.message),
+            }
+        }
+        joined
+    }
+
+    /// Opens a room, and puts a player in each of its free seats.
+    async fn open_room(&self, index: u32) -> Result<Room, UserError> {
+        let name = Some(format!("Load test {}", index + 1));
+        let join = Join { name: name.clone(), ..self.test.join.clone() };
+        let history = Rc::default();
+        let host = self.connect(ClientMessage::Join(join), Some(&history)).await?;
+        let (code, free_seats) = (host.room_code.clone(), host.free_seats());
+        self.spawn(host);
+        let (room, lab_code) = (Some(code.clone()), self.test.join.code.clone());
         let join = Join { room, name, code: lab_code, ..Join::default() };
         for _ in 0..free_seats {
-            self.set_going(self.enter(ClientMessage::Join(join.clone()), Some(&witness)).await?);
+            self.spawn(self.connect(ClientMessage::Join(join.clone()), Some(&history)).await?);
         }
-        Ok(Room { code, witness })
+        Ok(Room { code, history })
     }
 
-    async fn watch(&self, room: &Room, number: u32) -> Result<(), String> {
-        let all = self.trial.spectators;
-        let is_sampled = number == 0 || rand::random_ratio(SAMPLE.min(all), all);
-        room.witness.borrow_mut().is_sampled |= is_sampled;
-        let code = self.trial.join.code.clone();
+    async fn add_spectator(&self, room: &Room, index: u32) -> Result<(), UserError> {
+        let total = self.test.spectators;
+        let is_sampled = index == 0 || rand::random_ratio(SAMPLED_SPECTATORS.min(total), total);
+        room.history.borrow_mut().is_sampled |= is_sampled;
+        let code = self.test.join.code.clone();
         let watch = Watch { room: room.code.clone(), code, ..Watch::default() };
-        let witness = is_sampled.then_some(&room.witness);
-        self.set_going(self.enter(ClientMessage::Watch(watch), witness).await?);
+        let history = is_sampled.then_some(&room.history);
+        self.spawn(self.connect(ClientMessage::Watch(watch), history).await?);
         Ok(())
     }
 
-    async fn enter(
+    async fn connect(
         &self,
         request: ClientMessage,
-        witness: Option<&Rc<RefCell<Witness>>>,
-    ) -> Result<User, String> {
-        let user = User::enter(&self.trial.target, request, witness.cloned(), self.ledger.clone());
-        let late = |_| format!("no welcome came in {} seconds", PATIENCE.as_secs());
-        timeout(PATIENCE, user).await.map_err(late)?
+        history: Option<&Rc<RefCell<RoomHistory>>>,
+    ) -> Result<SimulatedUser, UserError> {
+        let (server, stats) = (&self.test.server, self.stats.clone());
+        let user = SimulatedUser::connect(server, request, history.cloned(), stats);
+        let timed_out = |_| format!("no welcome came in {} seconds", RESPONSE_TIMEOUT.as_secs());
+        timeout(RESPONSE_TIMEOUT, user).await.map_err(timed_out)?
     }
 
-    fn set_going(&self, user: User) {
-        self.users.borrow_mut().spawn_local(user.stay(self.dismissal.subscribe()));
+    fn spawn(&self, user: SimulatedUser) {
+        self.users.borrow_mut().spawn_local(user.run(self.stop.subscribe()));
     }
 
-    async fn measure(&self, on_start: impl FnOnce()) -> Option<Report> {
-        let before = self.trial.target.metrics().await;
-        on_start();
-        self.ledger.borrow_mut().tally = Tally::default();
-        let began = Instant::now();
-        let pulse = async {
-            while began.elapsed() < self.trial.length && self.has_users() {
-                let due = Instant::now() + PULSE;
-                sleep(PULSE).await;
-                self.ledger.borrow_mut().tally.own_delay.add(due.elapsed());
-            }
-        };
-        if unless_interrupted(pulse).await.is_none() && began.elapsed() < SHORTEST_TRIAL {
-            return None;
+    /// Waits until the time is up or no user is left, and records how late each timer fires.
+    async fn measure(&self, began: Instant) {
+        while began.elapsed() < self.test.duration && self.has_users() {
+            let due = Instant::now() + POLL_INTERVAL;
+            sleep(POLL_INTERVAL).await;
+            self.stats.borrow_mut().measured.own_delay.add(due.elapsed());
         }
-        let (ledger, length) = (self.ledger.take(), began.elapsed());
-        let after = unless_interrupted(self.trial.target.metrics()).await.flatten();
-        Some(Report::new(ledger, length, before, after))
     }
 
     fn has_users(&self) -> bool {
