@@ -5,7 +5,6 @@ use std::{
     path::PathBuf,
 };
 
-use axum::http::Uri;
 use clap::{builder::FalseyValueParser, value_parser};
 
 use crate::cluster::Servers;
@@ -153,9 +152,6 @@ fn parse_node(text: &str) -> Result<String, &'static str> {
 }
 
 fn parse_url(text: &str) -> Result<String, &'static str> {
-    let text = text.trim().trim_end_matches('/');
-    let is_web =
-        |url: Uri| url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"));
-    let url = text.parse().is_ok_and(is_web).then(|| text.into());
+    let url = labcade_shared::address::public_url(text).map(String::from);
     url.ok_or("write it in full, such as https://example.edu/arcade")
 }

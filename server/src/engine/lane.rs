@@ -111,7 +111,7 @@ impl Lane {
     pub fn flush(&mut self, encoder: &Encoder, connections: &mut Connections) {
         if let Form::Binary { told } = &mut self.form
             && std::mem::replace(told, encoder.scene().tick) != encoder.scene().tick
-            && encoder.has_untold_ticks()
+            && encoder.has_unsent_ticks()
         {
             encoder.write_heartbeat(&mut self.batch);
         }

@@ -144,7 +144,7 @@ impl Encoder {
     }
 
     /// Returns whether ticks have passed since the last record without anything being sent.
-    pub fn has_untold_ticks(&self) -> bool {
+    pub fn has_unsent_ticks(&self) -> bool {
         self.scene.tick != self.last_record_tick
     }
 

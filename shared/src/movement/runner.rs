@@ -1,6 +1,8 @@
 //! Implements the runner's running and jumping. Lengths are in sub-pixels and times are in ticks.
 
 use super::{KeyEdge, Model};
+#[allow(deprecated)]
+pub use crate::compat::Mover;
 use crate::{
     Name, TICKS_PER_SECOND, Tick,
     scene::{Axis, Body, Camera, Entity, Rect, SUBPIXELS, Scene},
@@ -59,7 +61,7 @@ pub enum Jump {
 
 /// The state that decides the movement of a runner and of the runner's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mover {
+pub struct RunnerState {
     /// The runner's left edge.
     pub x: i32,
     /// The runner's top edge.
@@ -92,8 +94,8 @@ pub struct Mover {
     pub double_until: Tick,
 }
 
-impl Mover {
-    /// Applies a key edge of `tick`, before that tick's [`Mover::step`].
+impl RunnerState {
+    /// Applies a key edge of `tick`, before that tick's [`RunnerState::step`].
     pub fn key(&mut self, tick: Tick, key: &str, down: bool) {
         match key {
             "fast" => self.fast_held = down,
@@ -166,7 +168,7 @@ impl Mover {
         Camera::Window { x, y: Axis::default(), w: VIEW_WIDTH, h: VIEW_HEIGHT }
     }
 
-    /// Writes into the runner's entity all the state that [`Mover::camera`] does not hold.
+    /// Writes into the runner's entity all the state that [`RunnerState::camera`] does not hold.
     pub fn write(&self, entity: &mut Entity) {
         entity.x = Axis::moving(self.x, self.dx);
         let acceleration = if self.grounded { 0 } else { self.gravity() };
@@ -262,7 +264,7 @@ impl Mover {
     }
 }
 
-/// Predicts a [`Mover`] from a scene.
+/// Predicts a [`RunnerState`] from a scene.
 pub(super) struct RunnerModel;
 
 impl Model for RunnerModel {
@@ -271,23 +273,23 @@ impl Model for RunnerModel {
     }
 
     fn predict(&self, me: &mut Entity, camera: &mut Camera, world: &Scene, edges: &[KeyEdge]) {
-        let Some(mut mover) = Mover::read(me, camera) else { return };
+        let Some(mut runner) = RunnerState::read(me, camera) else { return };
         for edge in edges {
-            mover.key(world.tick, &edge.key, edge.down);
+            runner.key(world.tick, &edge.key, edge.down);
         }
         let ground = world.entities.iter().filter(|entity| entity.solid).map(|block| Column {
             left: block.x.at,
             right: block.x.at.saturating_add(block.w.saturating_mul(SUBPIXELS)),
             top: block.y.at,
         });
-        mover.step(world.tick, ground);
+        runner.step(world.tick, ground);
         // The player may use the power-up before the scene that shows it taken has arrived.
         let mut on_offer =
             world.all(DOUBLE_JUMP).filter(|it| it.seat.is_none() || it.seat == me.seat);
-        if on_offer.any(|power_up| mover.touches(power_up.rect())) {
-            mover.double_until = world.tick.saturating_add(POWER_TICKS);
+        if on_offer.any(|power_up| runner.touches(power_up.rect())) {
+            runner.double_until = world.tick.saturating_add(POWER_TICKS);
         }
-        mover.write(me);
-        *camera = mover.camera();
+        runner.write(me);
+        *camera = runner.camera();
     }
 }

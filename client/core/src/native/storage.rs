@@ -41,8 +41,7 @@ impl Storage for FileStorage {
     }
 
     fn save(&self, text: &str) {
-        // A failure is ignored, because lab machines often have a home folder that cannot be
-        // written.
+        // A failure is ignored, because lab machines often have a read-only home folder.
         self.replace(text).ok();
     }
 }

@@ -258,7 +258,7 @@ impl Room {
         self.batch.extend(&records);
         self.send(net, true, &records);
         if tick.is_multiple_of(6) || self.run.is_over() {
-            if self.encoder.has_untold_ticks() {
+            if self.encoder.has_unsent_ticks() {
                 self.encoder.write_heartbeat(&mut self.batch);
             }
             self.send_batch(net);

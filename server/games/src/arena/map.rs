@@ -1,7 +1,7 @@
 //! An arena's map, whichever format it was read from.
 
 use labcade_shared::{
-    movement::arena::{BLOCK, CELL, Hull, PLATFORM_SPEED, Shuttle, Terrain},
+    movement::arena::{BLOCK, CELL, Hull, PLATFORM_SPEED, PlatformSchedule, Terrain},
     scene::{Grid, SUBPIXELS},
 };
 
@@ -37,7 +37,7 @@ pub struct Map {
     pub spawns: Vec<Cell>,
     pub spots: Vec<Cell>,
     /// Each platform's box at the start, and its track.
-    pub platforms: Vec<(Hull, Shuttle)>,
+    pub platforms: Vec<(Hull, PlatformSchedule)>,
 }
 
 /// Makes a grid of air, if the size is within the limit.
@@ -95,7 +95,7 @@ impl Map {
 fn lay_track(
     grid: &Grid,
     PlatformPlacement { cell: (col, row), cells_wide, vertical }: PlatformPlacement,
-) -> (Hull, Shuttle) {
+) -> (Hull, PlatformSchedule) {
     let terrain = Terrain { grid, decks: &[] };
     let hull = Hull { x: col * CELL, y: row * CELL, w: cells_wide * CELL, h: PLATFORM_HEIGHT };
     let way = if vertical { (0, -1) } else { (1, 0) };
@@ -111,5 +111,5 @@ fn lay_track(
         };
         (1..=TRACK_CELLS).take_while(clear).count() as i32 * CELL / PLATFORM_SPEED
     };
-    (hull, Shuttle { start: (hull.x, hull.y), way, ahead: steps(1), behind: steps(-1) })
+    (hull, PlatformSchedule { start: (hull.x, hull.y), way, ahead: steps(1), behind: steps(-1) })
 }

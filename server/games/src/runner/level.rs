@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use labcade_shared::{
     Name, Tick,
-    movement::runner::{Column, HEIGHT, Jump, Mover, PLACE, VIEW_HEIGHT, VIEW_WIDTH, WIDTH},
+    movement::runner::{Column, HEIGHT, Jump, PLACE, RunnerState, VIEW_HEIGHT, VIEW_WIDTH, WIDTH},
     scene::SUBPIXELS,
 };
 
@@ -100,28 +100,28 @@ impl Level {
     }
 
     /// Returns a runner on the starting line.
-    pub fn start(&self, difficulty: Difficulty) -> Mover {
+    pub fn start(&self, difficulty: Difficulty) -> RunnerState {
         let floor = self.columns(PLACE..PLACE + WIDTH).map(|column| column.top).min();
         let speed = difficulty.speed * SUBPIXELS;
-        Mover {
+        RunnerState {
             x: PLACE * SUBPIXELS,
             y: floor.unwrap_or((VIEW_HEIGHT - USUAL_HEIGHT) * SUBPIXELS) - HEIGHT * SUBPIXELS,
             dx: speed,
             speed,
             finish: self.length * SUBPIXELS,
             grounded: floor.is_some(),
-            ..Mover::default()
+            ..RunnerState::default()
         }
     }
 
     /// Moves a runner through one tick.
-    pub fn step(&self, mover: &mut Mover, tick: Tick) -> Option<Jump> {
+    pub fn step(&self, mover: &mut RunnerState, tick: Tick) -> Option<Jump> {
         let x = mover.rect().x;
         mover.step(tick, self.columns(x..x + STRIDE))
     }
 
     /// Returns what kills a runner at its current position, if anything.
-    pub fn death(&self, mover: &Mover, invincible: bool) -> Option<Death> {
+    pub fn death(&self, mover: &RunnerState, invincible: bool) -> Option<Death> {
         if mover.rect().y >= VIEW_HEIGHT {
             Some(Death::Pit)
         } else if mover.lag() >= (PLACE + WIDTH) * SUBPIXELS {
@@ -132,12 +132,12 @@ impl Level {
         }
     }
 
-    pub fn is_finished_by(&self, mover: &Mover) -> bool {
+    pub fn is_finished_by(&self, mover: &RunnerState) -> bool {
         mover.rect().x >= self.length
     }
 
     /// Lists the index and kind of each thing that a runner touches.
-    pub fn touched(&self, mover: &Mover) -> impl Iterator<Item = (usize, Kind)> {
+    pub fn touched(&self, mover: &RunnerState) -> impl Iterator<Item = (usize, Kind)> {
         let x = mover.rect().x;
         let near = self.things_near(x..x + WIDTH);
         near.filter(|(_, it)| mover.touches(it.rect(mover))).map(|(index, it)| (index, it.kind))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    movement::runner::{HEIGHT, Jump, Mover, PLACE, POWER_TICKS, WIDTH},
+    movement::runner::{HEIGHT, Jump, PLACE, POWER_TICKS, RunnerState, WIDTH},
     scene::{Event, SUBPIXELS},
 };
 
@@ -50,7 +50,7 @@ pub struct Attempt {
 
 pub struct Racer {
     pub seat: Seat,
-    pub mover: Mover,
+    pub mover: RunnerState,
     pub status: Status,
     pub lives: u8,
     pub attempt: Attempt,
@@ -68,7 +68,7 @@ pub struct Racer {
 }
 
 impl Racer {
-    pub fn new(seat: Seat, mover: Mover) -> Self {
+    pub fn new(seat: Seat, mover: RunnerState) -> Self {
         Self {
             seat,
             mover,
@@ -139,7 +139,7 @@ impl Racer {
 
     /// Starts the next level from `start`. With `None`, the racer keeps running and keeps any
     /// power-ups.
-    pub fn start_next_level(&mut self, start: Option<Mover>) {
+    pub fn start_next_level(&mut self, start: Option<RunnerState>) {
         self.banked_treasure = self.treasure();
         self.status = Status::Running;
         match start {
@@ -151,9 +151,9 @@ impl Racer {
         }
     }
 
-    fn reset_to(&mut self, start: Mover) {
-        let Mover { fast_held, jump_held, .. } = self.mover;
-        self.mover = Mover { fast_held, jump_held, ..start };
+    fn reset_to(&mut self, start: RunnerState) {
+        let RunnerState { fast_held, jump_held, .. } = self.mover;
+        self.mover = RunnerState { fast_held, jump_held, ..start };
         self.attempt = Attempt::default();
         self.invincible_until = 0;
     }

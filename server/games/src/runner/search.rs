@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use labcade_shared::{
     Tick,
-    movement::runner::{Mover, PLACE, POWER_TICKS, VIEW_WIDTH, WIDTH},
+    movement::runner::{PLACE, POWER_TICKS, RunnerState, VIEW_WIDTH, WIDTH},
     scene::SUBPIXELS,
 };
 
@@ -206,7 +206,7 @@ impl Node {
 
 #[derive(Clone, Copy, Default)]
 struct State {
-    mover: Mover,
+    mover: RunnerState,
     invincible_until: Tick,
     /// For the double jump and for invincibility, the index of the first thing that can still grant
     /// it.
@@ -278,7 +278,7 @@ impl Seen {
     /// Records a state and returns true, unless its pose was already reached with margins at least
     /// as good.
     fn insert_if_new(&mut self, tick: Tick, state: &State) -> bool {
-        let Mover { x, mut y, mut dy, grounded, lifting, air_jump_spent, .. } = state.mover;
+        let RunnerState { x, mut y, mut dy, grounded, lifting, air_jump_spent, .. } = state.mover;
         if air_jump_spent {
             (y, dy) = (y / AIR_JUMP_STEP, dy / SUBPIXELS);
         }

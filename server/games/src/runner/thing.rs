@@ -5,7 +5,7 @@
 //! track it.
 
 use labcade_shared::{
-    movement::runner::{Column, DOUBLE_JUMP, Mover, PLACE, VIEW_HEIGHT, VIEW_WIDTH, WIDTH},
+    movement::runner::{Column, DOUBLE_JUMP, PLACE, RunnerState, VIEW_HEIGHT, VIEW_WIDTH, WIDTH},
     scene::{Axis, Rect, SUBPIXELS},
 };
 
@@ -125,14 +125,14 @@ impl Thing {
     }
 
     /// Returns the thing's box as this runner meets it.
-    pub fn rect(&self, mover: &Mover) -> Rect {
+    pub fn rect(&self, mover: &RunnerState) -> Rect {
         let (x, y) = self.position(mover.scroll, mover.speed);
         Rect { x: x.div_euclid(SUBPIXELS), y: y.div_euclid(SUBPIXELS), ..self.home }
     }
 
     /// Returns the thing's position, with the motion that takes it to where it will be on this
     /// runner's next two ticks.
-    pub fn axes(&self, mover: &Mover) -> (Axis, Axis) {
+    pub fn axes(&self, mover: &RunnerState) -> (Axis, Axis) {
         let [now, next, after] =
             [0, 1, 2].map(|ticks| self.position(mover.scroll + ticks * mover.pace(), mover.speed));
         let acceleration = after.1 - 2 * next.1 + now.1;

@@ -1,6 +1,6 @@
 //! Implements a player's running, jumping and dashing. Speeds are in sub-pixels a tick.
 
-use super::{Keys, Mass, Terrain, Vector};
+use super::{Keys, PhysicsBody, Terrain, Vector};
 use crate::{
     Tick,
     scene::{Facing, SUBPIXELS},
@@ -68,7 +68,7 @@ pub struct Intent {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Avatar {
     /// The player's box and speed.
-    pub mass: Mass,
+    pub mass: PhysicsBody,
     /// The way that the player faces, left or right.
     pub facing: Facing,
     /// The keys that the player's seat holds.
@@ -102,7 +102,7 @@ pub fn at_speed((x, y): Vector, speed: i32) -> Vector {
 
 /// Returns the new end of double or half speed after a pickup on `tick`. An effect that is already
 /// in force goes on without a break.
-pub fn renew_pace(until: Tick, tick: Tick) -> Tick {
+pub fn renew_speed_effect(until: Tick, tick: Tick) -> Tick {
     tick + SPEED_EFFECT_TICKS + if is_in_effect(until, tick) { 0 } else { SPEED_EFFECT_DELAY }
 }
 
@@ -210,7 +210,7 @@ impl Avatar {
     /// Moves the player aside from a ceiling's corner, or up onto a ledge that a jump nearly
     /// reached.
     fn slide_around_corners(&mut self, terrain: Terrain<'_>) {
-        let Mass { hull, velocity: (x, y), grounded, .. } = self.mass;
+        let PhysicsBody { hull, velocity: (x, y), grounded, .. } = self.mass;
         let nudges = (1..=CORNER_PIXELS).map(|pixels| pixels * SUBPIXELS);
         let clear = |place: &super::Hull, (x, y): Vector| {
             !terrain.blocks(*place) && !terrain.blocks(place.shifted(x, y))

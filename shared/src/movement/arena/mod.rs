@@ -7,13 +7,15 @@ mod terrain;
 mod wire;
 
 pub use avatar::{
-    Avatar, DASH_COOLDOWN, GRAVITY, Intent, PLAYER_SIZE, TOP_SPEED, at_speed, renew_pace,
+    Avatar, DASH_COOLDOWN, GRAVITY, Intent, PLAYER_SIZE, TOP_SPEED, at_speed, renew_speed_effect,
 };
 pub use keys::{KEY_NAMES, Key, Keys};
-pub use terrain::{BLOCK, CELL, Deck, Hull, Mass, Terrain, Vector};
-pub use wire::{PLATFORM_SPEED, Shuttle};
+pub use terrain::{BLOCK, CELL, Hull, PhysicsBody, PlatformBody, Terrain, Vector};
+pub use wire::{PLATFORM_SPEED, PlatformSchedule};
 
 use super::{KeyEdge, Model};
+#[allow(deprecated)]
+pub use crate::compat::{Deck, Mass, Shuttle, renew_pace};
 use crate::{
     Tick,
     scene::{Camera, Entity, Scene},
@@ -30,7 +32,7 @@ impl Model for PlayerModel {
     fn predict(&self, me: &mut Entity, _camera: &mut Camera, world: &Scene, edges: &[KeyEdge]) {
         let Some(mut avatar) = Avatar::read(me) else { return };
         let solids = world.entities.iter().filter(|entity| entity.solid);
-        let decks: Vec<_> = solids.map(|entity| Deck::read(entity, world.tick)).collect();
+        let decks: Vec<_> = solids.map(|entity| PlatformBody::read(entity, world.tick)).collect();
         let terrain = Terrain { grid: &world.grid, decks: &decks };
         let down = avatar.held.apply(edges.iter().map(|edge| (edge.key.as_str(), edge.down)));
         let intent = shipped_intent(&mut avatar, down, world.tick);

@@ -57,7 +57,7 @@ impl Hull {
 
 /// A platform, which holds up whatever lands on it and lets everything else through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Deck {
+pub struct PlatformBody {
     /// The platform's box after this tick's move.
     pub hull: Hull,
     /// How far the platform moved on this tick.
@@ -66,7 +66,7 @@ pub struct Deck {
 
 /// A body that falls and collides with the terrain.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mass {
+pub struct PhysicsBody {
     /// The body's box.
     pub hull: Hull,
     /// The body's own velocity, which is under a cell a tick.
@@ -85,7 +85,7 @@ pub struct Terrain<'a> {
     /// The tiles. Above and below them is air.
     pub grid: &'a Grid,
     /// The platforms.
-    pub decks: &'a [Deck],
+    pub decks: &'a [PlatformBody],
 }
 
 impl Terrain<'_> {
@@ -142,15 +142,15 @@ impl Terrain<'_> {
     }
 
     /// Moves a body by one tick. If `dropping` is true, platforms do not hold it.
-    pub fn travel(self, mass: &mut Mass, dropping: bool) {
+    pub fn travel(self, mass: &mut PhysicsBody, dropping: bool) {
         let decks = if dropping { &[] } else { self.decks };
         let start = mass.hull;
-        let ridden = decks.iter().find(|deck| {
-            let before = deck.hull.shifted(-deck.moved.0, -deck.moved.1);
+        let ridden = decks.iter().find(|platform| {
+            let before = platform.hull.shifted(-platform.moved.0, -platform.moved.1);
             before.y == start.bottom() && self.share_columns(before, start)
         });
         let ridden = ridden.filter(|_| mass.velocity.1 >= 0 && !self.blocks(start.shifted(0, 1)));
-        let carry = ridden.map_or((0, 0), |deck| deck.moved);
+        let carry = ridden.map_or((0, 0), |platform| platform.moved);
 
         if self.slide(&mut mass.hull, (mass.velocity.0 + carry.0, 0)) {
             mass.velocity.0 = 0;
@@ -158,15 +158,17 @@ impl Terrain<'_> {
         if self.slide(&mut mass.hull, (0, mass.velocity.1 + carry.1.max(0))) {
             mass.velocity.1 = 0;
         }
-        let on = |deck: &Deck| Hull { y: deck.hull.y - start.h, ..mass.hull };
+        let on = |platform: &PlatformBody| Hull { y: platform.hull.y - start.h, ..mass.hull };
         // A platform that would press its rider into a ceiling goes on without them.
-        let caught = decks.iter().filter(|deck| {
-            start.bottom() <= deck.hull.y - deck.moved.1
-                && mass.hull.bottom() >= deck.hull.y
-                && self.share_columns(deck.hull, mass.hull)
-                && !self.blocks(on(deck))
+        let caught = decks.iter().filter(|platform| {
+            start.bottom() <= platform.hull.y - platform.moved.1
+                && mass.hull.bottom() >= platform.hull.y
+                && self.share_columns(platform.hull, mass.hull)
+                && !self.blocks(on(platform))
         });
-        let caught = caught.min_by_key(|deck| deck.hull.y).map(|deck| (on(deck), deck.moved));
+        let caught = caught
+            .min_by_key(|platform| platform.hull.y)
+            .map(|platform| (on(platform), platform.moved));
         if let Some((hull, _)) = caught {
             (mass.hull, mass.velocity.1) = (hull, 0);
         }
@@ -196,7 +198,7 @@ impl Terrain<'_> {
     }
 
     /// Puts a body that fell off the bottom back at the top, in the first row that is free.
-    fn return_at_top(self, mass: &mut Mass) {
+    fn return_at_top(self, mass: &mut PhysicsBody) {
         let mut places = (0..self.height() / CELL).map(|row| Hull { y: row * CELL, ..mass.hull });
         let above = Hull { y: -mass.hull.h, ..mass.hull };
         mass.hull = places.find(|&place| !self.blocks(place)).unwrap_or(above);

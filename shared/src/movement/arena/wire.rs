@@ -1,7 +1,9 @@
 //! Writes players and platforms into entities, and reads them back. An entity may come from a
 //! damaged replay, so every number is clamped.
 
-use super::{Avatar, Deck, Hull, Intent, Keys, Mass, PLAYER_SIZE, TOP_SPEED, Terrain, Vector};
+use super::{
+    Avatar, Hull, Intent, Keys, PLAYER_SIZE, PhysicsBody, PlatformBody, TOP_SPEED, Terrain, Vector,
+};
 use crate::{
     Name, Tick,
     scene::{Animation, Axis, Body, Entity, SUBPIXELS},
@@ -11,7 +13,7 @@ use crate::{
 pub const PLATFORM_SPEED: i32 = SUBPIXELS;
 
 pub(super) const PLAYER_MODEL: &str = "arena";
-const SHUTTLE_MODEL: &str = "arena.shuttle";
+const PLATFORM_MODEL: &str = "arena.shuttle";
 /// This position is beyond any map, and far from overflow.
 const MAX_POSITION: i32 = 1 << 24;
 
@@ -23,7 +25,7 @@ fn clamp_speed(speed: i32) -> i32 {
     speed.clamp(-TOP_SPEED, TOP_SPEED)
 }
 
-impl Mass {
+impl PhysicsBody {
     /// Sets an entity's box and motion from this body, given the body's next change of velocity.
     pub fn draw(&self, entity: &mut Entity, terrain: Terrain<'_>, acceleration: Vector) {
         let (hull, wrap) = (self.hull, Some(terrain.span()));
@@ -40,8 +42,8 @@ impl Avatar {
         self.mass.draw(entity, terrain, self.acceleration(tick));
         let pose = match self.mass {
             _ if self.is_dashing(tick) => "dash",
-            Mass { grounded: false, velocity: (_, ..0), .. } => "jump",
-            Mass { grounded: false, .. } => "fall",
+            PhysicsBody { grounded: false, velocity: (_, ..0), .. } => "jump",
+            PhysicsBody { grounded: false, .. } => "fall",
             _ if self.intent.run != 0 => "run",
             _ => "idle",
         };
@@ -79,7 +81,7 @@ impl Avatar {
         let own = |axis: Axis, carry: i32| clamp_speed(axis.velocity.saturating_sub(carry));
         let (w, h) = PLAYER_SIZE;
         Some(Self {
-            mass: Mass {
+            mass: PhysicsBody {
                 hull: Hull { x: clamp_position(entity.x.at), y: clamp_position(entity.y.at), w, h },
                 velocity: (own(entity.x, carry_x), own(entity.y, carry_y)),
                 carry: (clamp_speed(carry_x), clamp_speed(carry_y)),
@@ -104,7 +106,7 @@ impl Avatar {
 /// The schedule of a platform that runs the shipped automaton: it goes to one end of its track,
 /// takes a tick to turn, and comes back. A client uses the schedule to predict the turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shuttle {
+pub struct PlatformSchedule {
     /// The platform's top left corner on tick 0.
     pub start: Vector,
     /// The direction that the platform sets out in. Each component is -1, 0 or 1.
@@ -115,18 +117,18 @@ pub struct Shuttle {
     pub behind: i32,
 }
 
-impl Shuttle {
+impl PlatformSchedule {
     /// Returns the schedule in the form that an entity carries.
     pub fn body(self) -> Body {
         let Self { start, way, ahead, behind } = self;
         let state = vec![start.0, start.1, way.0, way.1, ahead, behind];
-        Body { model: Name::new_static(SHUTTLE_MODEL), state }
+        Body { model: Name::new_static(PLATFORM_MODEL), state }
     }
 
     fn read(body: &Body) -> Option<Self> {
         let &[x, y, way_x, way_y, ahead, behind] = body.state.first_chunk()?;
         let steps = |steps: i32| steps.clamp(0, MAX_POSITION / PLATFORM_SPEED);
-        (body.model == SHUTTLE_MODEL).then(|| Self {
+        (body.model == PLATFORM_MODEL).then(|| Self {
             start: (clamp_position(x), clamp_position(y)),
             way: (way_x.signum(), way_y.signum()),
             ahead: steps(ahead),
@@ -143,13 +145,13 @@ impl Shuttle {
     }
 }
 
-impl Deck {
+impl PlatformBody {
     /// Reads a solid entity's place on `tick`, from its schedule if it has one, or else from its
     /// velocity.
     pub(super) fn read(entity: &Entity, tick: Tick) -> Self {
-        let ((x, y), moved) = match entity.body.as_ref().and_then(Shuttle::read) {
-            Some(shuttle) => {
-                let (now, before) = (shuttle.place(tick), shuttle.place(tick.saturating_sub(1)));
+        let ((x, y), moved) = match entity.body.as_ref().and_then(PlatformSchedule::read) {
+            Some(schedule) => {
+                let (now, before) = (schedule.place(tick), schedule.place(tick.saturating_sub(1)));
                 (now, (now.0 - before.0, now.1 - before.1))
             }
             None => (

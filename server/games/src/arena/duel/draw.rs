@@ -3,7 +3,7 @@
 
 use labcade_shared::{
     Name, Seat, Tick,
-    movement::arena::{DASH_COOLDOWN, GRAVITY, Hull, Mass, TOP_SPEED, Vector},
+    movement::arena::{DASH_COOLDOWN, GRAVITY, Hull, PhysicsBody, TOP_SPEED, Vector},
     scene::{
         Animation, Banner, Camera, Counter, Entity, EntityId, Facing, Look, Phase, Scene, Values,
     },
@@ -105,7 +105,7 @@ impl Duel {
 
     fn entity(&self, id: EntityId, role: Role, hull: Hull, velocity: Vector) -> Entity {
         let mut entity = Entity { id, kind: Name::new_static(role.kind()), ..Entity::default() };
-        let mass = Mass { hull, velocity, ..Mass::default() };
+        let mass = PhysicsBody { hull, velocity, ..PhysicsBody::default() };
         mass.draw(&mut entity, self.world.ground.terrain(), (0, 0));
         entity
     }

@@ -1,6 +1,6 @@
 //! Pickups, and their timed effects on players.
 
-use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick, movement::arena::renew_pace};
+use labcade_shared::{Name, Seat, TICKS_PER_SECOND, Tick, movement::arena::renew_speed_effect};
 
 use super::world::World;
 
@@ -72,7 +72,7 @@ impl World {
         let tick = self.tick;
         let player = self.player_mut(if is_penalty { 1 - taker } else { taker });
         let renew = |until: &mut Tick| {
-            *until = renew_pace(*until, tick);
+            *until = renew_speed_effect(*until, tick);
             *until
         };
         let until = match pickup {

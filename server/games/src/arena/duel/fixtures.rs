@@ -2,7 +2,7 @@
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    movement::arena::{CELL, Deck, Hull, PLATFORM_SPEED, Shuttle},
+    movement::arena::{CELL, Hull, PLATFORM_SPEED, PlatformBody, PlatformSchedule},
     scene::{EntityId, SUBPIXELS},
 };
 use rand::Rng as _;
@@ -26,8 +26,8 @@ const REFILL_TICKS: Tick = 5 * TICKS_PER_SECOND;
 #[derive(Clone, Copy)]
 pub struct Platform {
     pub id: EntityId,
-    pub deck: Deck,
-    pub shuttle: Shuttle,
+    pub deck: PlatformBody,
+    pub shuttle: PlatformSchedule,
     heading: Compass,
     /// The number of moves left to the end of the track.
     pub travel: i32,
@@ -36,10 +36,10 @@ pub struct Platform {
 }
 
 impl Platform {
-    pub fn new(id: EntityId, hull: Hull, shuttle: Shuttle) -> Self {
+    pub fn new(id: EntityId, hull: Hull, shuttle: PlatformSchedule) -> Self {
         Self {
             id,
-            deck: Deck { hull, moved: (0, 0) },
+            deck: PlatformBody { hull, moved: (0, 0) },
             shuttle,
             heading: Compass::towards(shuttle.way).unwrap_or(Compass::E),
             travel: shuttle.ahead,
@@ -120,8 +120,10 @@ impl World {
                     (self.ground.terrain(), (x * PLATFORM_SPEED, y * PLATFORM_SPEED));
                 let there = hull.shifted(moved.0, moved.1);
                 if !terrain.blocks(there) && (0..terrain.height()).contains(&there.y) {
-                    platform.deck =
-                        Deck { hull: Hull { x: terrain.span().wrap(there.x), ..there }, moved };
+                    platform.deck = PlatformBody {
+                        hull: Hull { x: terrain.span().wrap(there.x), ..there },
+                        moved,
+                    };
                 }
                 platform.travel = (platform.travel - 1).max(0);
             }

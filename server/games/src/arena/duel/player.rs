@@ -2,7 +2,7 @@
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    movement::arena::{Avatar, CELL, Hull, Intent, Keys, Mass, PLAYER_SIZE, Vector},
+    movement::arena::{Avatar, CELL, Hull, Intent, Keys, PLAYER_SIZE, PhysicsBody, Vector},
     scene::{Event, Facing, SUBPIXELS},
 };
 use rand::Rng as _;
@@ -97,7 +97,7 @@ impl Player {
         let grounded = terrain.blocks(sole)
             || ground.decks.iter().any(|deck| terrain.overlap(deck.hull, sole));
         let avatar = Avatar {
-            mass: Mass { hull, grounded, ..Mass::default() },
+            mass: PhysicsBody { hull, grounded, ..PhysicsBody::default() },
             facing: Facing::Right,
             leapt: !grounded,
             ability_cooldown: character.abilities().map(Ability::cooldown),

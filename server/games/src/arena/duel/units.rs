@@ -3,7 +3,7 @@
 
 use labcade_shared::{
     Seat, Tick,
-    movement::arena::{GRAVITY, Hull, Mass, PLAYER_SIZE, TOP_SPEED, Vector},
+    movement::arena::{GRAVITY, Hull, PLAYER_SIZE, PhysicsBody, TOP_SPEED, Vector},
     scene::{EntityId, Event, Facing, SUBPIXELS},
 };
 
@@ -43,7 +43,7 @@ pub struct Unit {
     pub id: EntityId,
     pub role: Role,
     pub seat: Seat,
-    pub mass: Mass,
+    pub mass: PhysicsBody,
     pub moved: Vector,
     pub heading: Compass,
     pub facing: Facing,
@@ -91,7 +91,10 @@ impl World {
             id: self.new_id(),
             role,
             seat,
-            mass: Mass { hull: if has_room { beside } else { at_feet }, ..Mass::default() },
+            mass: PhysicsBody {
+                hull: if has_room { beside } else { at_feet },
+                ..PhysicsBody::default()
+            },
             moved: (0, 0),
             heading: Compass::E,
             facing: Facing::Right,

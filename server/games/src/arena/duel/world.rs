@@ -2,7 +2,7 @@
 
 use labcade_shared::{
     Seat, Tick,
-    movement::arena::{Deck, Hull, Terrain, Vector},
+    movement::arena::{Hull, PlatformBody, Terrain, Vector},
     scene::{EntityId, Event, Grid, SUBPIXELS},
 };
 
@@ -25,7 +25,7 @@ pub const LETHAL: i32 = 1_000;
 /// The blocks and platforms that bodies stand on and bump into.
 pub struct Ground {
     pub grid: Grid,
-    pub decks: Vec<Deck>,
+    pub decks: Vec<PlatformBody>,
 }
 
 impl Ground {
