@@ -53,7 +53,7 @@ pub fn spectator_rate(scenes: &[Scene]) -> usize {
         for scene in batch {
             encoder.encode(scene, &mut frame);
         }
-        if encoder.has_untold_ticks() {
+        if encoder.has_unsent_ticks() {
             encoder.write_heartbeat(&mut frame);
         }
         frame.len() + if frame.len() < 126 { 2 } else { 4 }
