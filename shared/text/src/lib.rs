@@ -17,9 +17,15 @@ pub use browser::decode;
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+    /// The detector is slow from the first escape character or non-ASCII byte on, so it reads only
+    /// this far past that.
+    const SAMPLE_BYTES: usize = 4 << 10;
+
+    let plain = encoding_rs::Encoding::iso_2022_jp_ascii_valid_up_to(bytes);
+    let end = bytes.len().min(plain + SAMPLE_BYTES);
     // ISO-2022-JP is also valid UTF-8, so allowing it would misread ASCII with escape characters.
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    detector.feed(&bytes[..end], end == bytes.len());
     // A Western domain favours Windows-1252. Without one, many short files such as `£5` are misread.
     detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes).0
 }

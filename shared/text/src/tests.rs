@@ -41,6 +41,17 @@ fn utf_8_is_never_taken_for_another_encoding() {
 }
 
 #[test]
+fn a_long_file_reads_right_wherever_its_accents_are() {
+    let filler = "plain words\n".repeat(1_000);
+    let late = format!("{filler}Zoë{filler}Müller");
+    assert_eq!(decode(&WINDOWS_1252.encode(&late).0), late);
+    assert_eq!(decode(late.as_bytes()), late);
+    // The detector's sample ends in the middle of one of these characters.
+    let cut = "€".repeat(2_000);
+    assert_eq!(decode(cut.as_bytes()), cut);
+}
+
+#[test]
 fn the_browser_reads_a_sprite_as_the_server_does() {
     let text = "# café\r\nsprite\u{a0}cup\r\n";
     let marked = format!("\u{feff}{text}");
