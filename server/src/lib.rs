@@ -1,30 +1,19 @@
-//! Labcade's server, and the commands that check and play levels without one.
+//! Labcade's server: its command line, its HTTP routes, and the wiring of its other crates.
 //!
-//! [`Server::start`] runs one. Its [`engine`] ticks every room on one thread; the
-//! [`authority`] decides who may play and keeps results; [`recording`] keeps replays and the
-//! journal from which matches are recovered.
+//! [`Server::start`] runs one. `docs/architecture.md` shows how the crates fit together.
 
-pub mod authority;
-pub mod catalog;
 pub mod cli;
 mod cluster;
-pub mod engine;
-mod files;
+mod compat;
 #[doc(hidden)]
 pub mod fuzzing;
-mod ids;
-mod json;
 pub mod lab;
 mod load;
 mod net;
-pub mod recording;
-pub mod report;
-mod room;
 mod routes;
 mod serve;
 mod settings;
-pub mod store;
-mod sync;
 
+pub use compat::{authority, catalog, engine, recording, report, store};
 pub use serve::{Server, StartError};
 pub use settings::Settings;

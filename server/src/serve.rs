@@ -1,35 +1,36 @@
-//! Putting a server together, and taking it apart.
+//! Starts a server's parts in order, and stops them in order.
 
 use std::{
-    collections::HashSet, io, net::SocketAddr, sync::Arc, thread::JoinHandle, time::Duration,
+    collections::HashSet, fs, io, net::SocketAddr, sync::Arc, thread::JoinHandle, time::Duration,
 };
 
+use labcade_engine::{
+    Admission, AllRooms, Authority, EngineConfig, EngineHandle, Outbox, Services, TickLoop,
+};
+use labcade_storage::{
+    CLUSTER_FILE,
+    catalog::Catalog,
+    journal::{self, JournalFile, JournaledMatch, read_pack},
+    recovery::recover,
+    replays::{ReplayRecorder, Replays},
+    store::{Store, contests::AttemptId},
+};
+use labcade_support::StorageHealth;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::{
-    authority::Authority,
-    catalog::Catalog,
-    cluster::{AllRooms, Node, Parts},
-    engine::{self, Desk, Engine, Limits, Rooms, Services},
+    cluster::{self, Joined, Node},
     lab::{Lab, LabConfig},
-    net,
-    recording::{
-        Clerk, Faults, Reels, Replays,
-        journal::{Journal, JournalFile, Logged, read_pack},
-        recover,
-    },
-    routes,
+    net, routes,
     settings::Settings,
-    store::Store,
-    sync::spawn,
 };
 
-/// They only move HTTP's bytes.
+/// These threads only move HTTP's bytes.
 const HTTP_THREADS: usize = 2;
-/// They wait on the store and the disk, and load packs.
+/// These threads wait on the store and the disk, and load packs.
 const BLOCKING_THREADS: usize = 32;
-/// Whatever is not stored by then is in the journal for the next start.
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
+/// Whatever is not stored within this time stays in the journal for the next start.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Why a server could not start.
 #[derive(Debug, thiserror::Error)]
@@ -54,16 +55,56 @@ impl StartError {
     }
 }
 
-/// A running server. Dropping it stops it cleanly, leaving open matches for the next start, or in a
-/// cluster to the other nodes.
+/// The data folder, once it is open.
+pub(crate) struct Storage {
+    pub store: Arc<Store>,
+    pub replays: Replays,
+    pub catalog: Arc<Catalog>,
+    pub health: StorageHealth,
+    journal: JournalFile,
+    /// The matches that were open when the server last stopped.
+    journaled: Vec<JournaledMatch>,
+}
+
+impl Storage {
+    fn open(settings: &Settings) -> Result<Self, StartError> {
+        let (data, health) = (settings.data_folder(), StorageHealth::default());
+        let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
+        let catalog = Arc::new(Catalog::new(settings.levels.clone()));
+        let store = Arc::new(Store::open(&data).map_err(StartError::data)?);
+        let (journal, journaled) =
+            JournalFile::open(&data.join("journal"), health.clone()).map_err(unusable)?;
+
+        // A node recovers nothing from its own journal, so a replay that has ended stays as it is.
+        let is_node = settings.nats.is_some();
+        let is_done = |it: &&JournaledMatch| it.is_stored() || (is_node && it.result().is_some());
+        let open: HashSet<_> =
+            journaled.iter().filter(|it| !is_done(it)).map(|it| &*it.header.id).collect();
+        let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
+        let replays = Replays::new(&data, cap_bytes, catalog.clone(), health.clone());
+        replays.open(|id| open.contains(id)).map_err(unusable)?;
+
+        if is_node && !open.is_empty() {
+            tracing::warn!("{} matches that were open before --nats will not go on", open.len());
+        }
+        // A folder that is served alone gets records of its own, so it stops being a copy.
+        if !is_node && fs::remove_file(data.join(CLUSTER_FILE)).is_ok() {
+            tracing::warn!("this data folder was a cluster's copy, and now stands alone");
+        }
+        Ok(Self { store, replays, catalog, health, journal, journaled })
+    }
+}
+
+/// A running server. Dropping it stops it cleanly. Its open matches go on at the next start or, in
+/// a cluster, on the other nodes.
 pub struct Server {
     address: SocketAddr,
-    rooms: Rooms,
+    engine: EngineHandle,
     lab: Arc<Lab>,
-    clerk: Clerk,
+    outbox: Outbox,
     node: Option<Arc<Node>>,
-    ticking: Option<JoinHandle<()>>,
-    /// In the order in which they end, each when the one before has.
+    tick_thread: Option<JoinHandle<()>>,
+    /// Each of these threads ends once the one before it has.
     recording_threads: Vec<JoinHandle<()>>,
     runtime: Option<Runtime>,
 }
@@ -72,7 +113,7 @@ impl Server {
     /// Opens the data folder, recovers its matches and begins to serve.
     ///
     /// # Errors
-    /// If the address or the data folder cannot be used.
+    /// If the address, the data folder or the cluster cannot be used.
     pub fn start(settings: Settings) -> Result<Self, StartError> {
         if let Some(levels) = settings.levels.as_ref().filter(|levels| !levels.is_dir()) {
             return Err(StartError::Levels(levels.display().to_string()));
@@ -82,115 +123,88 @@ impl Server {
             .max_blocking_threads(BLOCKING_THREADS)
             .enable_all()
             .build()?;
-        let context = runtime.enter();
-        let limits = Limits {
-            connections: net::raise_file_limit(settings.max_connections),
-            rooms: settings.max_rooms,
-            spectator_batch: settings.spectator_batch,
-        };
+        let (handle, context) = (runtime.handle().clone(), runtime.enter());
+        let config = engine_config(&settings);
         let wanted = settings.address();
         let listener = net::bind(wanted).map_err(|error| StartError::Listen(wanted, error))?;
         let address = listener.local_addr()?;
 
-        let data = settings.data_folder();
-        let faults = Faults::default();
-        let catalog = Arc::new(Catalog::new(settings.levels.clone()));
-        let (rooms, inlet) = engine::channel()?;
-        let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
-        let replays = Replays::new(&data, cap_bytes, catalog.clone(), faults.clone());
-        let store = Arc::new(Store::open(&data).map_err(StartError::data)?);
-        let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
-        let (file, logged) =
-            JournalFile::open(&data.join("journal"), faults.clone()).map_err(unusable)?;
-        // A node recovers nothing from its folder, so a replay that has ended stands as it is.
-        let is_done = |it: &&Logged| it.is_stored() || (settings.nats.is_some() && it.has_ended());
-        let unfinished: HashSet<_> =
-            logged.iter().filter(|it| !is_done(it)).map(|it| &*it.opening.id).collect();
-        replays.open(|id| unfinished.contains(id)).map_err(unusable)?;
-        let parts = Parts {
-            store: store.clone(),
-            replays: replays.clone(),
-            catalog: catalog.clone(),
-            rooms: rooms.clone(),
-            faults: faults.clone(),
-        };
-        let node = Node::join(&settings, parts, unfinished.len()).map_err(StartError::Data)?;
-        let all_rooms = AllRooms::new(rooms.clone(), node.clone());
-        let config = LabConfig {
-            data: data.clone(),
-            bound: address,
-            public_url: settings.public_url.clone(),
-            lab_mode: settings.lab,
-            lab_code: settings.lab_code.clone(),
-            admin_token: settings.admin_token.clone(),
-        };
-        let lab = Lab::open(&config, store, catalog.clone(), all_rooms.clone(), replays.clone())
-            .map_err(StartError::data)?;
-        let authority: Arc<dyn Authority> = lab.clone();
-        replays.answer_to(&authority);
+        let storage = Storage::open(&settings)?;
+        let (engine, commands) = labcade_engine::channel();
+        let joined =
+            settings.nats.as_ref().map(|it| cluster::join(it, &settings, &storage, &engine));
+        let joined = joined.transpose().map_err(StartError::Data)?;
+        let rooms = AllRooms::new(engine.clone(), joined.as_ref().map(|it| it.peers.clone()));
+        let lab = open_lab(&settings, address, &storage, &rooms)?;
+        let Storage { replays, catalog, health, journal: file, journaled, .. } = storage;
 
-        let handle = runtime.handle();
-        let clerk = Clerk::new(authority.clone(), replays.clone(), rooms.clone(), handle.clone());
-        let (reels, reels_thread) = Reels::start(replays.clone(), clerk.clone())?;
+        // A match's end goes from the journal to the recorder, and from there to the outbox.
+        let outbox = Outbox::new(lab.clone(), engine.clone(), health.clone(), handle.clone());
+        let results = outbox.clone();
+        let (recorder, recorder_thread) =
+            ReplayRecorder::start(replays.clone(), move |finished| results.store_result(finished))?;
         let mut recording_threads = Vec::new();
-        let (station, journal, recovered) = if let Some(node) = &node {
-            let (station, journal) = node.station(reels.clone());
-            (Some(station), journal, Vec::new())
-        } else {
-            let files = |opening: &_| read_pack(file.folder(), opening).ok();
-            let recovered = recover(logged, files, &catalog, &replays, &reels);
-            let (journal, threads) = Journal::start(file, reels.clone())?;
-            recording_threads.extend(threads);
-            (None, journal, recovered)
+        let (node, extension, journal, recovered) = match joined {
+            Some(Joined { node, extension, journal, .. }) => {
+                node.attach(recorder.clone());
+                (Some(node), Some(extension), journal, Vec::new())
+            }
+            None => {
+                let files_of = |header: &_| read_pack(file.folder(), header).ok();
+                let recovered = recover(journaled, files_of, &catalog, &replays, &recorder);
+                let (journal, threads) = journal::start(file, recorder.clone())?;
+                recording_threads.extend(threads);
+                (None, None, journal, recovered)
+            }
         };
-        recording_threads.push(reels_thread);
-        // Reading the list says which of the packs under `--levels` are broken.
+        recording_threads.push(recorder_thread);
+        // Listing the packs logs which of those under `--levels` are broken.
         catalog.listings();
 
-        let desk = Desk::new(
-            authority.clone(),
-            catalog.clone(),
-            clerk.clone(),
-            &all_rooms,
-            handle.clone(),
-        );
+        let admission = Admission {
+            authority: lab.clone(),
+            bundles: catalog.bundles(),
+            outbox: outbox.clone(),
+            rooms,
+            runtime: handle.clone(),
+        };
+        let replays = Box::new(recorder);
+        let services = Services { admission, outbox: outbox.clone(), journal, replays, health };
         let lateness = routes::lateness_histogram();
-        let services = Services { desk, journal, reels, faults, lateness: lateness.clone() };
-        let mut engine = Engine::new(inlet, services, limits);
-        station.into_iter().for_each(|station| engine.take_station(station));
-        engine.restore(recovered);
-        let ticking = Some(spawn("tick", || engine.run())?);
+        let router = routes::router(lab.clone(), lateness.clone(), settings.public_url.as_deref());
+        let record_lateness = move |time: Duration| lateness.observe(time.as_secs_f64());
+        let mut tick_loop = TickLoop::new(config, services, commands, extension, record_lateness);
+        tick_loop.engine.restore(recovered);
+        let tick_thread = Some(tick_loop.spawn()?);
 
-        let router = routes::router(lab.clone(), lateness, settings.public_url.as_deref());
-        let handle = handle.clone();
         drop(context);
         let runtime = Some(runtime);
-        let server = Self { address, rooms, lab, clerk, node, ticking, recording_threads, runtime };
+        let server =
+            Self { address, engine, lab, outbox, node, tick_thread, recording_threads, runtime };
         if let Some(node) = &server.node {
-            let started = handle.block_on(node.start());
-            started
-                .map_err(|cause| StartError::Data(format!("cannot join the cluster: {cause}")))?;
+            let failed = |cause| StartError::Data(format!("cannot join the cluster: {cause}"));
+            handle.block_on(node.start()).map_err(failed)?;
         }
         handle.spawn(net::accept(listener, router));
         Ok(server)
     }
 
-    /// Where it listens.
+    /// Returns the address that the server listens on.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Its rooms.
-    pub fn rooms(&self) -> &Rooms {
-        &self.rooms
+    /// Returns the handle that runs commands on the server's rooms.
+    pub fn rooms(&self) -> &EngineHandle {
+        &self.engine
     }
 
-    /// Its lab.
+    /// Returns the server's lab.
     pub fn lab(&self) -> &Lab {
         &self.lab
     }
 
-    /// Waits for something on the server's own runtime.
+    /// Waits for a future on the server's own runtime.
     pub fn block_on<T>(&self, future: impl Future<Output = T>) -> Option<T> {
         Some(self.runtime.as_ref()?.block_on(future))
     }
@@ -198,12 +212,57 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.rooms.stop();
-        let _ = self.ticking.take().map(JoinHandle::join);
-        self.node.as_ref().and_then(|node| self.block_on(node.hand_over()));
-        self.recording_threads.drain(..).for_each(|thread| drop(thread.join()));
-        self.block_on(async { tokio::time::timeout(SHUTDOWN_PATIENCE, self.clerk.finish()).await });
-        self.node.iter().for_each(|node| node.leave());
-        self.runtime.take().into_iter().for_each(|it| it.shutdown_timeout(SHUTDOWN_PATIENCE));
+        self.engine.stop();
+        if let Some(thread) = self.tick_thread.take() {
+            let _ = thread.join();
+        }
+        if let Some(node) = &self.node {
+            self.block_on(node.hand_over());
+        }
+        for thread in self.recording_threads.drain(..) {
+            let _ = thread.join();
+        }
+        self.block_on(async { tokio::time::timeout(SHUTDOWN_TIMEOUT, self.outbox.finish()).await });
+        if let Some(node) = &self.node {
+            node.leave();
+        }
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
+        }
     }
+}
+
+fn engine_config(settings: &Settings) -> EngineConfig {
+    // The dashboard names any node's connections by their numbers, which JavaScript must hold.
+    let random_start = || rand::random::<u64>() >> 12;
+    EngineConfig {
+        max_connections: net::raise_file_limit(settings.max_connections),
+        max_rooms: settings.max_rooms,
+        spectator_batch: settings.spectator_batch,
+        build: net::BUILD.clone(),
+        connection_numbers_from: if settings.nats.is_some() { random_start() } else { 0 },
+        is_contest: |tag| AttemptId::of(tag).is_some(),
+    }
+}
+
+fn open_lab(
+    settings: &Settings,
+    bound: SocketAddr,
+    Storage { store, catalog, replays, .. }: &Storage,
+    rooms: &AllRooms,
+) -> Result<Arc<Lab>, StartError> {
+    let config = LabConfig {
+        data: settings.data_folder(),
+        bound,
+        public_url: settings.public_url.clone(),
+        lab_mode: settings.lab,
+        lab_code: settings.lab_code.clone(),
+        admin_token: settings.admin_token.clone(),
+    };
+    let lab = Lab::open(&config, store.clone(), catalog.clone(), rooms.clone(), replays.clone())
+        .map_err(StartError::data)?;
+    // The lab holds the replays, so they must not hold the lab.
+    let weak = Arc::downgrade(&lab);
+    replays.protect(move |facts| weak.upgrade().is_none_or(|lab| lab.protects_replay(facts)));
+    Ok(lab)
 }

@@ -1,4 +1,4 @@
-//! The flags of `serve`.
+//! The flags of the command `serve`.
 
 use std::{
     net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
@@ -12,12 +12,12 @@ use crate::cluster::Servers;
 pub(crate) const PORT: u16 = 7878;
 const MAX_CONNECTIONS: usize = 16_000;
 const MAX_ROOMS: usize = 4_000;
-/// About forty thousand three-minute matches.
+/// This holds about forty thousand three-minute matches.
 const REPLAY_DISK_MIB: u64 = 2_048;
-/// 100 ms.
+/// Six ticks are 100 ms.
 const SPECTATOR_BATCH_TICKS: u32 = 6;
 
-/// How to serve.
+/// The settings of a server.
 #[derive(Clone, clap::Args)]
 pub struct Settings {
     /// Where to listen; port 0 picks a free one [default: 127.0.0.1:7878]
@@ -80,7 +80,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The defaults, on a free loopback port with this data folder.
+    /// Returns the defaults, on a free loopback port with this data folder.
     pub fn local(data: impl Into<PathBuf>) -> Self {
         Self {
             bind: Some((Ipv4Addr::LOCALHOST, 0).into()),
@@ -101,18 +101,18 @@ impl Settings {
         }
     }
 
-    /// Where to listen.
+    /// Returns the address to listen on.
     pub fn address(&self) -> SocketAddr {
         let host = if self.lab { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
         self.bind.unwrap_or((host, PORT).into())
     }
 
-    /// This node's name in a cluster.
+    /// Returns this node's name in a cluster.
     pub fn node_name(&self) -> String {
         self.node.clone().unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into())
     }
 
-    /// Where all that is stored goes.
+    /// Returns the folder for all that is stored.
     pub fn data_folder(&self) -> PathBuf {
         let usual = || dirs::data_dir().unwrap_or_default().join("labcade");
         self.data.clone().unwrap_or_else(usual)
@@ -125,7 +125,7 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     addresses.first().copied().ok_or("write it as HOST:PORT, such as 0.0.0.0:7878")
 }
 
-/// Unlike clap's own, it does not repeat a wrong value, which may hold a password.
+/// Unlike clap's own parser, this does not repeat a wrong value, which may hold a password.
 #[derive(Clone)]
 struct NatsParser;
 

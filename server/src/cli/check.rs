@@ -5,13 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use labcade_games::game::Game;
-
-use super::{Failure, findings, parse_game};
-use crate::{
+use labcade_game_api::game::Game;
+use labcade_storage::{
     files::LocalPack,
     report::{Verdict, printable},
 };
+
+use super::{Failure, findings, parse_game};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {

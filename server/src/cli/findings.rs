@@ -6,14 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use labcade_games::pack::{Finding, PackFiles, Report};
+use labcade_game_api::pack::{Finding, PackFiles, Report};
+use labcade_storage::report::printable;
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Severity,
     SourceSpan,
 };
 
 use super::print_stderr;
-use crate::report::printable;
 
 /// An excerpt's lines are cut to this length, because minified JSON is all one line.
 const MAX_LINE_CHARS: usize = 160;

@@ -2,7 +2,8 @@
 
 use std::{fs::File, io, path::Path};
 
-use labcade_games::{
+use labcade_engine::{no_such_key, parse_message};
+use labcade_game_api::{
     pack::{Pack, decode_text},
     play::{Action, TimedInput},
 };
@@ -10,8 +11,7 @@ use labcade_shared::{
     Name, Seat,
     message::{MAX_COMMAND_CHARS, PAUSE_KEY, RESTART_KEY},
 };
-
-use crate::{files::take_within, json::parse_message, report::no_such_key};
+use labcade_storage::files::take_within;
 
 /// This is enough for over half a million inputs.
 const MAX_INPUT_BYTES: usize = 32 << 20;
@@ -53,7 +53,9 @@ fn parse(line: &str, pack: &Pack, keys: &[Name], seats: Seat) -> Result<TimedInp
         // A client's log may hold the keys that pause and restart a room, so they are let through.
         // The match ignores them.
         Action::Key { key, .. } if [PAUSE_KEY, RESTART_KEY].contains(&key.as_str()) => Ok(timed),
-        Action::Key { key, .. } if !keys.contains(key) => Err(no_such_key(pack, key)),
+        Action::Key { key, .. } if !keys.contains(key) => {
+            Err(no_such_key(pack.game.info().id, keys, key))
+        }
         Action::Command { text } if text.chars().count() > MAX_COMMAND_CHARS => {
             Err(format!("a typed line is over the limit of {MAX_COMMAND_CHARS} characters"))
         }

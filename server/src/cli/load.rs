@@ -3,7 +3,8 @@
 use std::{io::Write, time::Duration};
 
 use clap::value_parser;
-use labcade_games::{GAMES, game::Game};
+use labcade_game_api::game::Game;
+use labcade_games::GAMES;
 use labcade_shared::message::Join;
 
 use super::{Failure, parse_game, play::parse_option, print_stderr};

@@ -17,12 +17,11 @@ use std::{
 };
 
 use clap::{Parser, Subcommand};
-use labcade_games::{find_game, game::Game};
+use labcade_game_api::game::Game;
+use labcade_games::find_game;
+use labcade_storage::report::{game_ids, printable};
 
-use crate::{
-    Settings,
-    report::{game_ids, printable},
-};
+use crate::Settings;
 
 /// An arcade server for teaching labs.
 #[derive(Parser)]

@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use labcade_games::game::Game;
+use labcade_game_api::game::Game;
 
 use super::{Failure, parse_game};
 

@@ -6,18 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use labcade_games::{
+use labcade_game_api::{
     game::Game,
     pack::{Finding, Pack, Report},
     play::{Controller, Request, Run, Setup, TimedInput},
 };
+use labcade_match::take_lockstep_option;
 use labcade_shared::{Seat, Tick, message::Options};
+use labcade_storage::files::{LocalPack, read_single};
 
 use super::{Failure, findings, inputs, parse_game};
-use crate::{
-    authority::take_clock,
-    files::{LocalPack, read_single},
-};
 
 /// The arguments that decide a match, apart from its inputs.
 #[derive(clap::Args)]
@@ -119,7 +117,7 @@ impl MatchArgs {
         let fighters = fighters.collect::<Result<_, Failure>>()?;
         let mut options: Options = self.options.iter().cloned().collect();
         // The option `clock` belongs to a room, so it is checked and then has no effect.
-        take_clock(&mut options).map_err(Failure::Usage)?;
+        take_lockstep_option(&mut options).map_err(Failure::Usage)?;
         let request = Request { seed: self.seed, options, seats: self.seats, fighters };
         let setup = Setup::new(&pack, request).map_err(|error| Failure::Usage(error.0))?;
         Ok((pack, setup))

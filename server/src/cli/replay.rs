@@ -3,9 +3,9 @@
 use std::{fs::File, io::Write, path::PathBuf};
 
 use labcade_shared::replay::Replay;
+use labcade_storage::files::take_within;
 
 use super::{Failure, print_stderr};
-use crate::files::take_within;
 
 /// This is enough for hundreds of hours of play.
 const MAX_REPLAY_BYTES: usize = 512 << 20;

@@ -1,110 +1,118 @@
-//! Clients' messages, fed to a room.
+//! Runs a script of clients' messages against one match.
 //!
 //! A script's first line is the `join` that opens the room. Each later one starts with a digit for
 //! its sender, then has a message, `-` for a lost connection, or `+` and ticks to pass.
 
 use std::sync::Arc;
 
-use labcade_games::play::{Action, Save};
+use labcade_engine::parse_message;
+use labcade_game_api::play::{Action, Save};
+use labcade_match::{
+    Change, Event, Holder, Identity, MatchContext, Plan, RunningMatch,
+    journal::{Entry, Moment, simulate},
+};
 use labcade_shared::{
     Seat,
     codec::Decoder,
     message::{ClientMessage, Timing},
 };
+use labcade_storage::journal::{FIRST_LINE, write_line};
 
 use super::{CATALOG, LONGEST_MATCH};
-use crate::{
-    authority::{Identity, Plan},
-    json::parse_message,
-    recording::{
-        Kit, Live,
-        journal::{Entry, FIRST_LINE, Moment, write_line},
-        simulate,
-    },
-    room::{Change, Event, Holder},
-};
 
-/// Holds a conversation. A client must see the room's scene, and recovery must make it again.
-/// Gives the tick that was reached.
+/// Runs a script. A client must see the match's scene, and recovery must make it again.
+/// Returns the tick that was reached.
 pub fn messages(script: &[u8]) -> Option<u32> {
-    let Conversation { live, entries, decoder, .. } = Conversation::hold(script)?;
-    let scene = live.room.scene();
+    let Conversation { running, entries, decoder, .. } = Conversation::run(script)?;
+    let scene = running.state.scene();
     let mut seen = decoder.scene().cloned().unwrap_or_default();
     (seen.tick..scene.tick).for_each(|_| seen.advance());
-    assert_eq!(&seen, live.encoder.scene());
+    assert_eq!(&seen, running.encoder.scene());
     assert!(serde_json::from_str::<serde_json::Value>(&scene.to_json()).is_ok());
-    let recovered = simulate(live.kit.clone(), &entries, &mut Vec::new());
-    assert_eq!(recovered.as_ref().map(|it| it.room.scene()), Some(scene));
+    let recovered = simulate(running.context.clone(), &entries, &mut Vec::new());
+    assert_eq!(recovered.as_ref().map(|it| it.state.scene()), Some(scene));
     Some(scene.tick)
 }
 
-/// The journal that a conversation leaves.
+/// Returns the journal that a script leaves.
 pub fn journal_of(script: &[u8]) -> Option<Vec<u8>> {
-    let Conversation { live, entries, .. } = Conversation::hold(script)?;
-    let opening = &live.kit.opening;
-    let open = Entry::Open { room: "KXQT".into(), opening: Box::new(opening.clone()) };
+    let Conversation { running, entries, .. } = Conversation::run(script)?;
+    let header = &running.context.header;
+    let open = Entry::Open { room: "KXQT".into(), header: Box::new(header.clone()) };
     let mut file = FIRST_LINE.to_vec();
-    [open].iter().chain(&entries).for_each(|entry| write_line(&opening.id, entry, &mut file));
+    [open].iter().chain(&entries).for_each(|entry| write_line(&header.id, entry, &mut file));
     Some(file)
 }
 
 struct Conversation {
-    live: Live,
+    running: RunningMatch,
     entries: Vec<Entry>,
     decoder: Decoder,
     saves: Vec<Save>,
 }
 
 impl Conversation {
-    fn hold(script: &[u8]) -> Option<Self> {
+    fn run(script: &[u8]) -> Option<Self> {
         let script = String::from_utf8_lossy(script);
         let mut lines = script.lines();
         let ClientMessage::Join(mut join) = parse_message(lines.next()?).ok()? else { return None };
         join.seed.get_or_insert(0);
         let (name, pack) = CATALOG.pack(join.game.as_deref()?, join.pack.as_deref()).ok()?;
         let plan = Plan::new(&name, pack, &join, Vec::new()).ok()?;
-        let live = Live::new(Arc::new(Kit::new(plan, None, &CATALOG))).ok()?;
+        let bundle = CATALOG.bundle(&plan.pack);
+        let running = RunningMatch::new(Arc::new(MatchContext::new(plan, None, bundle, 0))).ok()?;
         let mut decoder = Decoder::default();
-        assert_eq!(decoder.decode(&live.encoder.keyframe(), |_| {}), Ok(()));
-        let mut this = Self { live, entries: Vec::new(), decoder, saves: Vec::new() };
-        this.obey("0", ClientMessage::Join(join));
+        assert_eq!(decoder.decode(&running.encoder.keyframe(), |_| {}), Ok(()));
+        let mut this = Self { running, entries: Vec::new(), decoder, saves: Vec::new() };
+        this.handle_message("0", ClientMessage::Join(join));
         for (sender, rest) in lines.filter_map(|line| line.split_at_checked(1)) {
-            this.follow(sender, rest);
+            this.run_line(sender, rest);
         }
-        this.entries.push(Entry::Check(Moment::of(&this.live.room), this.live.room.checksum()));
+        this.entries.push(Entry::Checkpoint(
+            Moment::of(&this.running.state),
+            this.running.state.checksum(),
+        ));
         Some(this)
     }
 
-    fn follow(&mut self, sender: &str, line: &str) {
+    fn run_line(&mut self, sender: &str, line: &str) {
         if let Some(ticks) = line.strip_prefix('+').and_then(|it| it.parse::<u8>().ok()) {
-            for _ in 0..u64::from(ticks).min(LONGEST_MATCH - self.live.room.clock()) {
-                let change = self.live.room.tick();
-                self.capture(change);
+            for _ in 0..u64::from(ticks).min(LONGEST_MATCH - self.running.state.clock()) {
+                let change = self.running.state.tick();
+                self.encode(change);
             }
         } else if let ("-", Some(seat)) = (line, self.seat_of(sender)) {
-            self.feed(Event::Drop { seat });
+            self.handle_event(Event::Drop { seat });
         } else if let Ok(message) = parse_message(line) {
-            self.obey(sender, message);
+            self.handle_message(sender, message);
         }
     }
 
     fn seat_of(&self, sender: &str) -> Option<Seat> {
-        self.live.room.seat_of_token(sender).filter(|seat| self.live.room.is_present(*seat))
+        self.running
+            .state
+            .seat_of_token(sender)
+            .filter(|seat| self.running.state.is_connected(*seat))
     }
 
-    fn obey(&mut self, sender: &str, message: ClientMessage) {
+    fn handle_message(&mut self, sender: &str, message: ClientMessage) {
         match (message, self.seat_of(sender)) {
             (ClientMessage::Join(join), None) => {
-                let Some(seat) = self.live.room.seat_for(sender) else { return };
+                let Some(seat) = self.running.state.seat_for(sender) else { return };
                 let name = join.name.unwrap_or_else(|| "Guest".into());
                 let identity = Identity { id: sender.into(), name };
                 let holder =
                     Holder { identity, token_hash: sender.into(), sealed_secret: Vec::new() };
-                self.feed(Event::Take { seat, holder, json: true, saves: self.saves.clone() });
+                self.handle_event(Event::Take {
+                    seat,
+                    holder,
+                    json: true,
+                    saves: self.saves.clone(),
+                });
             }
             (ClientMessage::Resume { token }, None) => {
-                let Some(seat) = self.live.room.seat_of_token(&token) else { return };
-                self.feed(Event::Return { seat, json: false });
+                let Some(seat) = self.running.state.seat_of_token(&token) else { return };
+                self.handle_event(Event::Return { seat, json: false });
             }
             (ClientMessage::Key { key, down, timing }, Some(seat)) => {
                 self.input(seat, Action::Key { key, down }, timing);
@@ -115,32 +123,32 @@ impl Conversation {
             (ClientMessage::Pointer { x, y, down, timing }, Some(seat)) => {
                 self.input(seat, Action::Pointer { x, y, down }, timing);
             }
-            (ClientMessage::Step, Some(seat)) => drop(self.live.room.mark_ready(seat)),
-            (ClientMessage::Leave, Some(seat)) => self.feed(Event::Leave { seat }),
+            (ClientMessage::Step, Some(seat)) => drop(self.running.state.step(seat)),
+            (ClientMessage::Leave, Some(seat)) => self.handle_event(Event::Leave { seat }),
             _ => {}
         }
-        if self.live.room.all_ready() {
-            let change = self.live.room.play();
-            self.capture(change);
+        if self.running.state.all_have_stepped() {
+            let change = self.running.state.play();
+            self.encode(change);
         }
     }
 
     fn input(&mut self, seat: Seat, action: Action, timing: Timing) {
-        if !self.live.room.is_swamped(seat) {
-            self.feed(Event::Input { seat, action, timing });
+        if !self.running.state.is_input_queue_full(seat) {
+            self.handle_event(Event::Input { seat, action, timing });
         }
     }
 
-    fn feed(&mut self, event: Event) {
-        let moment = Moment::of(&self.live.room);
-        let change = self.live.room.handle(&event);
+    fn handle_event(&mut self, event: Event) {
+        let moment = Moment::of(&self.running.state);
+        let change = self.running.state.handle(&event);
         self.entries.push(Entry::Event(moment, event));
-        self.capture(change);
+        self.encode(change);
     }
 
-    fn capture(&mut self, change: Change) {
-        self.live.capture(change);
-        self.saves.extend(self.live.room.take_saves().into_iter().map(|(_, save)| save));
-        assert_eq!(self.decoder.decode(&self.live.records, |_| {}), Ok(()));
+    fn encode(&mut self, change: Change) {
+        self.running.encode(change);
+        self.saves.extend(self.running.state.take_saves().into_iter().map(|(_, save)| save));
+        assert_eq!(self.decoder.decode(&self.running.records, |_| {}), Ok(()));
     }
 }

@@ -1,4 +1,4 @@
-//! The ways into this crate for the targets in `server/fuzz`. Each takes any bytes, and panics
+//! The entry points for the fuzz targets in `server/fuzz`. Each takes any bytes, and panics
 //! only on finding a fault.
 
 mod conversation;
@@ -10,19 +10,21 @@ use std::{
 };
 
 pub use conversation::{journal_of, messages};
-use labcade_games::{game::Game, pack::Source};
 
-use crate::{
+use labcade_game_api::{game::Game, pack::PackFiles};
+use labcade_match::{
+    Clock, Event, MatchContext,
+    journal::{Entry, Moment, simulate},
+    seconds,
+};
+use labcade_storage::{
     catalog::Catalog,
-    lab::{packs, roster},
-    recording::{
-        Faults, Kit,
-        journal::{Entry, JournalFile, Logged, Moment},
-        simulate,
-    },
-    room::{Clock, Event, seconds},
+    journal::{JournalFile, JournaledMatch},
     store::Player,
 };
+use labcade_support::StorageHealth;
+
+use crate::lab::{packs, roster};
 
 /// A journal may rightly take long to recover if its match was long.
 const LONGEST_MATCH: Clock = seconds(30);
@@ -30,34 +32,36 @@ const LONGEST_MATCH: Clock = seconds(30);
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::new(None));
 
 /// Opens a journal in a folder of the caller's, recovers its matches with the shipped packs, and
-/// plays on. Gives how many it recovered.
+/// plays on. Returns how many it recovered.
 pub fn journal(folder: &Path, file: &[u8]) -> io::Result<usize> {
     fs::write(folder.join("rooms.log"), file)?;
-    let Ok((_, logged)) = JournalFile::open(folder, Faults::default()) else { return Ok(0) };
-    Ok(logged.into_iter().filter_map(recover).count())
+    let Ok((_, matches)) = JournalFile::open(folder, StorageHealth::default()) else {
+        return Ok(0);
+    };
+    Ok(matches.into_iter().filter_map(recover).count())
 }
 
-fn recover(Logged { opening, mut entries, room }: Logged) -> Option<()> {
+fn recover(JournaledMatch { header, mut entries, room }: JournaledMatch) -> Option<()> {
     entries.retain(|entry| match entry {
-        Entry::Event(Moment(clock, tick), _) | Entry::Check(Moment(clock, tick), _) => {
+        Entry::Event(Moment(clock, tick), _) | Entry::Checkpoint(Moment(clock, tick), _) => {
             (*clock).max((*tick).into()) <= LONGEST_MATCH
         }
         _ => true,
     });
-    let (_, pack) = CATALOG.pack(&opening.game, Some(&opening.pack)).ok()?;
-    let kit = Arc::new(Kit { bundle: CATALOG.bundle(&pack), opening, pack });
-    let mut live = simulate(kit, &entries, &mut Vec::new())?;
+    let (_, pack) = CATALOG.pack(&header.game, Some(&header.pack)).ok()?;
+    let context = Arc::new(MatchContext { bundle: CATALOG.bundle(&pack), header, pack });
+    let mut running = simulate(context, &entries, &mut Vec::new())?;
     for _ in 0..5 {
-        let change = live.room.tick();
-        live.capture(change);
+        let change = running.state.tick();
+        running.encode(change);
     }
-    live.room.handle(&Event::Recover);
-    let standings = live.room.standings(labcade_shared::message::Outcome::Abandoned);
-    live.end(&room, standings).finished.message();
+    running.state.handle(&Event::Recover);
+    let standings = running.state.standings(labcade_shared::message::Outcome::Abandoned);
+    running.end(&room, standings, 0).finished.message();
     Some(())
 }
 
-/// Reads a roster, and then again as an update of itself, which must keep everyone's id. Gives
+/// Reads a roster, and then again as an update of itself, which must keep everyone's id. Returns
 /// how many students it has.
 pub fn roster(file: &[u8]) -> usize {
     let rows = match roster::read(file) {
@@ -80,7 +84,7 @@ pub fn roster(file: &[u8]) -> usize {
     known.len()
 }
 
-/// Reads an upload, none of whose files may lie outside its pack. Says whether it is taken.
+/// Reads an upload, none of whose files may lie outside its pack. Returns true if it is accepted.
 pub fn upload(game: &'static dyn Game, bytes: &[u8]) -> bool {
     let checked = packs::check_upload(game, "upload", None, bytes).or_as_pack(game);
     for (path, _) in checked.files.files() {
@@ -90,8 +94,8 @@ pub fn upload(game: &'static dyn Game, bytes: &[u8]) -> bool {
     checked.report.is_ok()
 }
 
-/// Some files as a zip.
-pub fn zip(prefix: &str, source: &Source) -> Option<Vec<u8>> {
+/// Packs some files into a zip.
+pub fn zip(prefix: &str, source: &PackFiles) -> Option<Vec<u8>> {
     let mut zip = packs::ZipBuilder::default();
     zip.add(prefix, source).ok()?;
     zip.finish().ok()

@@ -7,18 +7,17 @@ use std::{
     time::Instant,
 };
 
+use labcade_engine::{Admitted, Credentials, Viewer};
+use labcade_match::{Identity, Refusal};
 use labcade_shared::message::{ErrorCode, PERSONAL_CODE};
+use labcade_storage::store::{Change, Store};
+use labcade_support::lock;
 
 use super::{
     EditLock, LabConfig, LabError, OpenError,
     guesses::WrongGuesses,
     secrets,
     text::{non_blank, normalize_field, short_name},
-};
-use crate::{
-    authority::{Admitted, Credentials, Identity, Refusal, Viewer},
-    store::{Change, Store},
-    sync::lock,
 };
 
 /// The player id of whoever plays under the admin token, as when trying a student's pack.

@@ -2,17 +2,13 @@
 
 use std::net::IpAddr;
 
-use labcade_games::play::Save;
+use labcade_engine::{Admitted, Authority, Credentials, Placement, Viewer};
+use labcade_game_api::play::Save;
+use labcade_match::{FinishedMatch, Identity, MatchFacts, Refusal, SaveKey};
 use labcade_shared::message::{GameListing, Join};
+use labcade_storage::store::Change;
 
 use super::Lab;
-use crate::{
-    authority::{
-        Admitted, Authority, Credentials, FinishedMatch, Identity, MatchFacts, Placement, Refusal,
-        Shelf, Viewer,
-    },
-    store::Change,
-};
 
 impl Authority for Lab {
     fn viewer(&self, credentials: &Credentials) -> Result<Viewer, Refusal> {
@@ -45,15 +41,15 @@ impl Authority for Lab {
         self.results.record(finished).map_err(|error| error.to_string())
     }
 
-    fn saves(&self, key: &Shelf) -> Vec<Save> {
+    fn saves(&self, key: &SaveKey) -> Vec<Save> {
         self.store.saves(&key.player_id, &key.game, &key.pack).unwrap_or_else(|error| {
             tracing::error!("cannot read a player's saves: {error}");
             Vec::new()
         })
     }
 
-    fn keep_save(&self, key: &Shelf, save: &Save) -> Result<(), String> {
-        let Shelf { player_id: player, game, pack } = key.clone();
+    fn keep_save(&self, key: &SaveKey, save: &Save) -> Result<(), String> {
+        let SaveKey { player_id: player, game, pack } = key.clone();
         let change = Change::Save { player, game, pack, save: save.clone() };
         self.store.commit(change).map_err(|error| error.to_string())
     }

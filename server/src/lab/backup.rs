@@ -2,8 +2,9 @@
 
 use std::{error::Error, fs, io, path::Path};
 
+use labcade_storage::store::{DATABASE_FILE, back_up_database, create_private_folder};
+
 use super::secrets::TOKEN_FILE;
-use crate::store::{DATABASE_FILE, back_up_database, create_private_folder};
 
 const REPLAYS_FOLDER: &str = "replays";
 

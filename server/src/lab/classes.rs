@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use labcade_storage::store::{Change, Class, Store, Student, new_id};
 use serde::Serialize;
 
 use super::{EditLock, LabError, roster, spreadsheet::spreadsheet, text::normalize_field};
-use crate::store::{Change, Class, Store, Student, new_id};
 
 const MAX_CLASS_NAME_CHARS: usize = 80;
 

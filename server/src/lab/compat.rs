@@ -2,11 +2,12 @@
 
 #![allow(missing_docs, reason = "each note names the item to use")]
 
-use labcade_games::play::Controller;
+use labcade_engine::Viewer;
+use labcade_game_api::play::Controller;
+use labcade_match::{Plan, Refusal};
 use labcade_shared::message::Join;
 
 use super::Lab;
-use crate::authority::{Plan, Refusal, Viewer};
 
 impl Lab {
     #[deprecated = "use `lab.accounts.lab_code()`"]

@@ -1,7 +1,9 @@
 //! Why the lab could not do what was asked.
 
+use labcade_match::Refusal;
+use labcade_storage::store::StoreError;
+
 use super::roster::RosterError;
-use crate::{authority::Refusal, store::StoreError};
 
 /// Why the lab could not do what was asked. The routes turn each kind into an HTTP status.
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use labcade_engine::Viewer;
 use labcade_shared::{Tick, message::Options};
+use labcade_storage::store::{ResultRow, Store, StoreError};
+use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,11 +18,6 @@ use super::{
     classes::Classes,
     text::{same_name, short_name},
     visibility::{class_of, hides_names, is_player},
-};
-use crate::{
-    authority::Viewer,
-    store::{ResultRow, Store, StoreError},
-    sync::lock,
 };
 
 const DEFAULT_ROWS: usize = 10;

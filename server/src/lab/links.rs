@@ -8,6 +8,7 @@ use std::{
     },
 };
 
+use labcade_storage::{report::printable, store::Student};
 use qrcode::{
     EcLevel, QrCode,
     render::{svg, unicode::Dense1x2},
@@ -16,7 +17,6 @@ use qrcode::{
 use serde::Serialize;
 
 use super::{LabConfig, accounts::Accounts, text::non_blank};
-use crate::{report::printable, store::Student};
 
 /// How the interfaces of containers, virtual machines and VPNs are usually named.
 const VIRTUAL_INTERFACES: &[&str] = &[

@@ -1,7 +1,7 @@
 //! Running a teaching lab: accounts, classes, students' packs, contests and results.
 //!
 //! [`Lab`] is a set of parts with one job each. The engine reaches them through the
-//! [`Authority`](crate::authority::Authority) trait, and the HTTP routes call them directly. Unless
+//! [`Authority`](labcade_engine::Authority) trait, and the HTTP routes call them directly. Unless
 //! a method says otherwise, it may wait for the disk, so call it on a thread that may block.
 
 pub mod accounts;
@@ -38,16 +38,16 @@ use links::Links;
 use packs::{CheckQueue, Offers, Uploads};
 use players::Players;
 use results::Results;
-pub(crate) use secrets::{keep_token, kept_token};
+pub use secrets::{keep_token, kept_token};
 use serde::{Deserialize, Serialize};
 pub use tag::Tag;
 use visibility::Visibility;
 
 pub use crate::routes::api_router as router;
-use crate::{
+use labcade_engine::AllRooms;
+use labcade_storage::{
     catalog::Catalog,
-    cluster::AllRooms,
-    recording::Replays,
+    replays::Replays,
     store::{Change, Store, StoreError},
 };
 
@@ -154,12 +154,12 @@ impl Lab {
         rooms: AllRooms,
         replays: Replays,
     ) -> Result<Arc<Self>, OpenError> {
-        let edit_lock = Arc::new(EditLock::new(&rooms));
+        let edit_lock = Arc::new(EditLock::new(&store));
         let accounts = Arc::new(Accounts::open(config, &store, &edit_lock)?);
         let links = Arc::new(Links::new(config, &accounts));
         let classes = Arc::new(Classes::new(&store, &edit_lock));
         let offers = Arc::new(Offers::new(&store, &edit_lock, &catalog));
-        let contests = Arc::new(Contests::new(&store, &classes, &offers, &rooms));
+        let contests = Arc::new(Contests::new(&store, &classes, &offers));
         let players = Arc::new(Players::new(&store, &edit_lock, &contests, &replays));
         let lab = Arc::new(Self {
             visibility: Visibility::new(&store, &contests),

@@ -3,6 +3,10 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use labcade_shared::message::MAX_NAME_CHARS;
+use labcade_storage::{
+    replays::Replays,
+    store::{Change, Player, Store, now},
+};
 use serde::Serialize;
 
 use super::{
@@ -10,10 +14,6 @@ use super::{
     accounts::INSTRUCTOR_ID,
     contests::Contests,
     text::{normalize_field, same_name, short_name},
-};
-use crate::{
-    recording::Replays,
-    store::{Change, Player, Store, now},
 };
 
 /// Someone who was seen within this many seconds counts as present at today's lab.

@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use labcade_match::FinishedMatch;
+use labcade_storage::{
+    replays::Replays,
+    store::{Change, ResultRow, Store, StoreError},
+};
 use serde::Serialize;
 
 use super::{
@@ -9,11 +14,6 @@ use super::{
     contests::Contests,
     links::Links,
     spreadsheet::{optional_cell, protocol_cell, spreadsheet},
-};
-use crate::{
-    authority::FinishedMatch,
-    recording::Replays,
-    store::{Change, ResultRow, Store, StoreError},
 };
 
 /// The dashboard shows this many results. The export has all of them.
@@ -64,6 +64,7 @@ impl Results {
 
     /// Stores a finished match's result. Storing the same match again changes nothing.
     pub(crate) fn record(&self, finished: &FinishedMatch) -> Result<(), StoreError> {
+        self.replays.sync(&finished.facts.id);
         self.store.commit(Change::Match(finished.clone()))?;
         let tag = Tag::parse(finished.facts.tag.as_deref());
         if tag.contest.is_some() {

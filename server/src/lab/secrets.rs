@@ -7,11 +7,10 @@ use std::{
 };
 
 use labcade_shared::message::GUEST_PREFIX;
+use labcade_storage::store::private_file;
 use rand::{TryRngCore, rngs::OsRng, seq::IndexedRandom};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
-
-use crate::store::private_file;
 
 /// The admin token's name in the data folder.
 pub const TOKEN_FILE: &str = "admin-token";

@@ -1,8 +1,7 @@
 //! What the lab attaches to each match that it plans.
 
+use labcade_storage::store::contests::AttemptId;
 use serde::{Deserialize, Serialize};
-
-use crate::store::contests::AttemptId;
 
 /// The lab's facts about a match. The engine carries the tag as opaque JSON text, and it is stored
 /// with the match's journal, replay and result.
@@ -25,7 +24,7 @@ impl Tag {
         text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     }
 
-    /// Returns the text for [`Plan::tag`](crate::authority::Plan::tag).
+    /// Returns the text for [`Plan::tag`](labcade_match::Plan::tag).
     pub fn text(&self) -> String {
         serde_json::json!(self).to_string()
     }

@@ -5,14 +5,14 @@
 
 use std::sync::Arc;
 
-use super::{Tag, accounts::INSTRUCTOR_ID, contests::Contests};
-use crate::{
-    authority::{MatchFacts, Viewer},
-    store::{
-        Player, Store, StoreSnapshot, StoredPack,
-        contests::{AttemptId, Rules},
-    },
+use labcade_engine::Viewer;
+use labcade_match::MatchFacts;
+use labcade_storage::store::{
+    Player, Store, StoreSnapshot, StoredPack,
+    contests::{AttemptId, Rules},
 };
+
+use super::{Tag, accounts::INSTRUCTOR_ID, contests::Contests};
 
 /// Decides who may see a match, whether it is running or finished.
 pub struct Visibility {

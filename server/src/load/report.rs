@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, fmt, time::Duration};
 
+use labcade_storage::report::printable;
 use serde::Serialize;
 
 use super::{histogram::Percentiles, stats::Stats, target::Metrics};
-use crate::report::printable;
 
 /// Past a tenth of a second, a key no longer feels immediate.
 const MAX_KEY_DELAY_MS: f64 = 100.0;

@@ -16,7 +16,7 @@ use axum::{
 };
 use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
-use labcade_games::pack::content_hash;
+use labcade_game_api::pack::content_hash;
 use rust_embed::{Embed, EmbeddedFile};
 
 use super::embedded;

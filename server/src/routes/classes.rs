@@ -6,6 +6,8 @@ use axum::{
     extract::{Path, Query, State},
     response::Response,
 };
+use labcade_engine::Command;
+use labcade_storage::store::{Class, Student};
 
 use super::{
     Answer, ApiError, DONE, Done, LabState, answer, blocking,
@@ -13,10 +15,7 @@ use super::{
     extract::{ClassQuery, Form, NameForm, read_body},
     no_such_route, perform,
 };
-use crate::{
-    lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES},
-    store::{Class, Student},
-};
+use crate::lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES};
 
 pub async fn list(State(lab): LabState) -> Json<Vec<ClassSummary>> {
     Json(lab.classes.list())
@@ -43,7 +42,7 @@ pub async fn control(
         "restore" => perform(&lab, move |lab| lab.classes.restore(&id)).await,
         "archive" => {
             for student in blocking(&lab, move |lab| lab.classes.archive(&id)).await? {
-                lab.rooms.kick(&student, "your class has ended").await;
+                lab.rooms.run(Command::kick(&student, "your class has ended")).await;
             }
             Ok(DONE)
         }

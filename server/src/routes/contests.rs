@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
+use labcade_engine::Viewer;
 use serde::Deserialize;
 
 use super::{
@@ -10,14 +11,11 @@ use super::{
     extract::{Caller, ClassQuery, Form, after_delay},
     no_such_route, perform,
 };
-use crate::{
-    authority::Viewer,
-    lab::{
-        Lab, LabError,
-        contests::{
-            ContestEditor, ContestUpdate, NewContest,
-            answers::{ContestDetails, ContestSummary},
-        },
+use crate::lab::{
+    Lab, LabError,
+    contests::{
+        ContestEditor, ContestUpdate, NewContest,
+        answers::{ContestDetails, ContestSummary},
     },
 };
 

@@ -4,13 +4,11 @@ use axum::{
     extract::{Path, State},
     http::StatusCode,
 };
+use labcade_engine::{AllRooms, Command, GlobalSetting};
 use serde::Deserialize;
 
 use super::{Answer, ApiError, DONE, Done, LabState, answer, extract::Form, no_such_route};
-use crate::{
-    cluster::AllRooms,
-    lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field},
-};
+use crate::lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field};
 
 /// This much text fits in a few lines across a game's window.
 const MAX_ANNOUNCEMENT_CHARS: usize = 500;
@@ -38,7 +36,7 @@ pub async fn change_lab_code(
 
 /// Returns the rooms, unless the cluster is out of reach and a command would reach only this node.
 fn reachable_rooms(lab: &Lab) -> Result<&AllRooms, ApiError> {
-    let Some(cause) = lab.rooms.trouble() else { return Ok(&lab.rooms) };
+    let Some(cause) = lab.rooms.outage() else { return Ok(&lab.rooms) };
     let message = format!("{cause}; nothing was changed");
     Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "not-stored", message))
 }
@@ -51,22 +49,22 @@ pub struct AnnouncementForm {
 pub async fn announce(State(lab): LabState, Form(form): Form<AnnouncementForm>) -> Answer<Done> {
     let text = normalize_field(&form.text, "the announcement", MAX_ANNOUNCEMENT_CHARS)?;
     let text = text.ok_or_else(|| LabError::invalid("the announcement is empty"))?;
-    reachable_rooms(&lab)?.announce(Some(text)).await;
+    reachable_rooms(&lab)?.set(GlobalSetting::Announce(Some(text))).await;
     Ok(DONE)
 }
 
 pub async fn withdraw_announcement(State(lab): LabState) -> Answer<Done> {
-    reachable_rooms(&lab)?.announce(None).await;
+    reachable_rooms(&lab)?.set(GlobalSetting::Announce(None)).await;
     Ok(DONE)
 }
 
 pub async fn pause_all(State(lab): LabState) -> Answer<Done> {
-    reachable_rooms(&lab)?.pause_all(true).await;
+    reachable_rooms(&lab)?.set(GlobalSetting::PauseAll(true)).await;
     Ok(DONE)
 }
 
 pub async fn resume_all(State(lab): LabState) -> Answer<Done> {
-    reachable_rooms(&lab)?.pause_all(false).await;
+    reachable_rooms(&lab)?.set(GlobalSetting::PauseAll(false)).await;
     Ok(DONE)
 }
 
@@ -75,11 +73,15 @@ pub async fn control_room(
     Path((room, action)): Path<(String, String)>,
 ) -> Answer<Done> {
     let rooms = reachable_rooms(&lab)?;
-    let was_found = match action.as_str() {
-        "pause" => rooms.pause(&room, true).await,
-        "resume" => rooms.pause(&room, false).await,
-        "close" => rooms.close_because(&room, "the instructor has closed the room").await,
+    let command = match action.as_str() {
+        "pause" => Command::pause(&room, true),
+        "resume" => Command::pause(&room, false),
+        "close" => Command::close(&room, "the instructor has closed the room"),
         _ => return Err(no_such_route().into()),
     };
-    if was_found { Ok(DONE) } else { Err(LabError::not_found("no-such-room", "room").into()) }
+    if rooms.run(command).await.found() {
+        Ok(DONE)
+    } else {
+        Err(LabError::not_found("no-such-room", "room").into())
+    }
 }

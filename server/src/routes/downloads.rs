@@ -7,6 +7,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
+use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
@@ -14,7 +15,6 @@ use tokio::{
 };
 
 use super::ApiError;
-use crate::authority::Refusal;
 
 pub const CSV: &str = "text/csv; charset=utf-8";
 pub const ZIP: &str = "application/zip";

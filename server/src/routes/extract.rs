@@ -13,13 +13,11 @@ use axum::{
     http::{StatusCode, request::Parts},
 };
 use futures_util::StreamExt;
+use labcade_engine::{Credentials, Viewer};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::ApiError;
-use crate::{
-    authority::{Credentials, Viewer},
-    lab::{Lab, LabError, accounts::Identified},
-};
+use crate::lab::{Lab, LabError, accounts::Identified};
 
 /// No form needs nearly this many bytes.
 const MAX_FORM_BYTES: usize = 64 << 10;

@@ -5,6 +5,7 @@ use axum::{
     extract::{Path, Query, State},
     response::Response,
 };
+use labcade_engine::Viewer;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -14,10 +15,7 @@ use super::{
     perform,
     uploads::{UploadQuery, VersionChoice, receive_upload},
 };
-use crate::{
-    authority::Viewer,
-    lab::packs::{AuthoredPack, GameOffer, OfferUpdate, UploadTarget, Versions},
-};
+use crate::lab::packs::{AuthoredPack, GameOffer, OfferUpdate, UploadTarget, Versions};
 
 /// The answer to approving an upload.
 #[derive(Serialize)]

@@ -7,6 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use labcade_games::find_game;
+use labcade_match::Refusal;
 use labcade_shared::message::{ErrorCode, GameListing, MAX_NAME_CHARS, RoomListing};
 use serde::Serialize;
 
@@ -14,15 +15,12 @@ use super::{
     Answer, ApiError, LabState, answer,
     extract::{AnyViewer, Caller, Form, NameForm, after_delay},
 };
-use crate::{
-    authority::Refusal,
-    lab::{
-        LabError, LabInfo,
-        accounts::SignedIn,
-        leaderboards::{Leaderboard, LeaderboardQuery},
-        links::qr_svg,
-        text::normalize_field,
-    },
+use crate::lab::{
+    LabError, LabInfo,
+    accounts::SignedIn,
+    leaderboards::{Leaderboard, LeaderboardQuery},
+    links::qr_svg,
+    text::normalize_field,
 };
 
 /// The player who has signed in.

@@ -5,6 +5,7 @@ use axum::{
     http::{StatusCode, header},
     response::IntoResponse,
 };
+use labcade_engine::Command;
 use prometheus_client::{
     encoding::text::encode,
     metrics::{counter::ConstCounter, gauge::ConstGauge, histogram::Histogram},
@@ -20,9 +21,9 @@ pub fn lateness_histogram() -> Histogram {
 }
 
 pub async fn health(State(lab): LabState) -> (StatusCode, String) {
-    if !lab.rooms.own().is_running().await {
+    if !lab.rooms.local().is_running().await {
         (StatusCode::SERVICE_UNAVAILABLE, "stopping\n".into())
-    } else if let Some(cause) = lab.rooms.trouble() {
+    } else if let Some(cause) = lab.rooms.outage() {
         (StatusCode::SERVICE_UNAVAILABLE, format!("{cause}\n"))
     } else {
         (StatusCode::OK, "ok\n".into())
@@ -30,7 +31,7 @@ pub async fn health(State(lab): LabState) -> (StatusCode, String) {
 }
 
 pub async fn metrics(State(lab): LabState, lateness: Histogram) -> impl IntoResponse {
-    let load = lab.rooms.own().load().await;
+    let load = lab.rooms.local().run(Command::Load).await.load();
     let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
     let mut registry = Registry::with_prefix("labcade");
     let gauges = [

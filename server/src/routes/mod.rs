@@ -155,9 +155,7 @@ async fn require_admin_token(
 
 /// In a cluster, waits until this node has every change that any node confirmed before the request.
 async fn catch_up(State(lab): LabState, request: Request, next: Next) -> Response {
-    if let Some(node) = lab.rooms.node() {
-        node.catch_up().await;
-    }
+    lab.rooms.catch_up().await;
     next.run(request).await
 }
 

@@ -1,16 +1,14 @@
 //! Everything that the dashboard shows live, in one answer.
 
 use axum::extract::State;
+use labcade_engine::{Command, ConnectionInfo, Load, RoomInfo};
+use labcade_match::Standing;
 use labcade_shared::{Tick, message::RoomListing};
+use labcade_storage::store::now;
 use serde::Serialize;
 
 use super::{Answer, LabState, answer};
-use crate::{
-    authority::Standing,
-    engine::{ConnectionInfo, Load, RoomInfo},
-    lab::{LabInfo, classes::ClassSummary, players::PlayerSummary},
-    store::now,
-};
+use crate::lab::{LabInfo, classes::ClassSummary, players::PlayerSummary};
 
 /// The answer of `/api/admin/overview`.
 #[derive(Serialize)]
@@ -68,7 +66,8 @@ pub struct RoomOverview {
 
 pub async fn overview(State(lab): LabState) -> Answer<Overview> {
     let (connections, rooms, (load, nodes)) =
-        tokio::join!(lab.rooms.connections(), lab.rooms.list(), lab.rooms.load());
+        tokio::join!(lab.rooms.run(Command::Connections), lab.rooms.list(), lab.rooms.load());
+    let connections = connections.connections();
     answer(&lab, move |lab| {
         let connected = connections.iter().filter_map(|connection| connection.player.as_ref());
         let people = lab.players.list(connected.map(|player| player.id.as_str()).collect())?;

@@ -4,6 +4,7 @@ use axum::{
     Json,
     extract::{Path, State},
 };
+use labcade_engine::Command;
 use serde::Serialize;
 
 use super::{
@@ -37,7 +38,7 @@ pub struct Erased {
 }
 
 pub async fn disconnect(State(lab): LabState, Path(id): Path<u64>) -> Answer<Done> {
-    if lab.rooms.disconnect(id, REMOVED).await {
+    if lab.rooms.run(Command::Disconnect { connection: id, reason: REMOVED.into() }).await.found() {
         return Ok(DONE);
     }
     Err(LabError::not_found("no-such-connection", "connection").into())
@@ -50,7 +51,7 @@ pub async fn rename(
 ) -> Answer<Renamed> {
     let player = id.clone();
     let name = blocking(&lab, move |lab| lab.players.rename(&player, &form.name)).await?;
-    lab.rooms.rename(&id, &name).await;
+    lab.rooms.run(Command::Rename { player: id, name: name.clone() }).await;
     Ok(Json(Renamed { name }))
 }
 
@@ -61,10 +62,10 @@ pub async fn control(
     let player = id.clone();
     let set_barred = |barred| blocking(&lab, move |lab| lab.players.set_barred(&player, barred));
     let removed = match action.as_str() {
-        "remove" => lab.rooms.kick(&id, REMOVED).await,
+        "remove" => lab.rooms.run(Command::kick(&id, REMOVED)).await.count(),
         "bar" => {
             set_barred(true).await?;
-            lab.rooms.kick(&id, "the instructor has barred you").await
+            lab.rooms.run(Command::kick(&id, "the instructor has barred you")).await.count()
         }
         "unbar" => {
             set_barred(false).await?;
@@ -78,7 +79,7 @@ pub async fn control(
 pub async fn erase(State(lab): LabState, Path(id): Path<String>) -> Answer<Erased> {
     let player = id.clone();
     let replays = blocking(&lab, move |lab| lab.players.erase(&player)).await?;
-    lab.rooms.kick(&id, REMOVED).await;
-    lab.rooms.own().forget(&id).await;
+    lab.rooms.run(Command::kick(&id, REMOVED)).await;
+    lab.rooms.local().run(Command::ErasePlayer(id)).await;
     Ok(Json(Erased { replays }))
 }

@@ -11,6 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bytes::Bytes;
+use labcade_engine::{Command, Viewer};
 use labcade_shared::{message::ReplayListing, replay::without_provenance};
 use serde::Deserialize;
 
@@ -19,10 +20,7 @@ use super::{
     downloads::{DownloadLimiter, attachment},
     extract::AnyViewer,
 };
-use crate::{
-    authority::Viewer,
-    lab::{Lab, LabError, visibility::ReplayAccess},
-};
+use crate::lab::{Lab, LabError, visibility::ReplayAccess};
 
 const DEFAULT_LIST_ROWS: usize = 1_000;
 /// For a moment after a match ends, its replay is neither in its room nor on the disk. A download
@@ -69,7 +67,7 @@ pub async fn download(
 async fn read_replay(lab: &Arc<Lab>, viewer: &Viewer, id: &str) -> Result<Vec<u8>, ApiError> {
     for _ in 0..MAX_TRIES {
         let running = if lab.replays.exists(id) { None } else { lab.rooms.unfinished(id).await };
-        let finished = lab.replays.card(id);
+        let finished = lab.replays.meta(id);
         let facts = match &finished {
             Some(replay) => replay.facts.clone(),
             None => Some(running.ok_or_else(no_such_replay)?),
@@ -85,7 +83,7 @@ async fn read_replay(lab: &Arc<Lab>, viewer: &Viewer, id: &str) -> Result<Vec<u8
             return blocking(lab, move |lab| read_file(lab, &id, access)).await;
         }
         // A running match's replay never holds the seed or the inputs.
-        if let Some(bytes) = lab.rooms.replay_so_far(id).await {
+        if let Some(bytes) = lab.rooms.run(Command::ReplaySoFar(id.into())).await.replay() {
             return Ok(bytes);
         }
         tokio::time::sleep(RETRY_PAUSE).await;
@@ -113,7 +111,7 @@ pub async fn picture(
 ) -> Result<Response, ApiError> {
     let wanted = hash.clone();
     let picture = match blocking(&lab, move |lab| Ok(lab.catalog.picture(&wanted))).await? {
-        None => lab.rooms.picture_from_elsewhere(&hash).await,
+        None => lab.rooms.picture_from_peers(&hash).await,
         own => own,
     };
     let picture = picture.ok_or_else(|| LabError::not_found("not-found", "picture"))?;

@@ -9,7 +9,9 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use labcade_games::pack::MAX_PACK_BYTES;
+use labcade_engine::Viewer;
+use labcade_game_api::pack::MAX_PACK_BYTES;
+use labcade_storage::store::StoredPack;
 use serde::Deserialize;
 
 use super::{
@@ -18,13 +20,9 @@ use super::{
     extract::{VerifiedViewer, expected_bytes, parse_json, read_body},
     perform,
 };
-use crate::{
-    authority::Viewer,
-    lab::{
-        Lab,
-        packs::{self, PackFile, UploadReport, UploadTarget},
-    },
-    store::StoredPack,
+use crate::lab::{
+    Lab,
+    packs::{self, PackFile, UploadReport, UploadTarget},
 };
 
 /// An upload may hold a full pack, and the zip's own records.

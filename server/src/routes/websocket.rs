@@ -10,11 +10,11 @@ use axum::{
 };
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
+use labcade_engine::{Protocol, UpgradedSocket};
 use labcade_shared::message::{BINARY_PROTOCOL, JSON_PROTOCOL};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::LabState;
-use crate::engine::{Newcomer, Protocol};
 use crate::net::WriteTimeout;
 
 pub async fn upgrade(
@@ -36,7 +36,7 @@ pub async fn upgrade(
     let upgraded = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         if let Some((socket, early_bytes)) = into_std_socket(upgraded).await {
-            lab.rooms.own().adopt(Newcomer { socket, address, early_bytes, protocol });
+            lab.rooms.local().connect(UpgradedSocket { socket, address, early_bytes, protocol });
         }
     });
     response

@@ -5,9 +5,8 @@ use labcade_shared::{
     Tick,
     message::{Options, Outcome},
 };
+use labcade_storage::store::contests::{Entrant, Format};
 use serde::Serialize;
-
-use crate::store::contests::{Entrant, Format};
 
 /// A contest without its standings.
 #[derive(Serialize)]

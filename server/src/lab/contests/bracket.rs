@@ -3,9 +3,9 @@
 use std::cmp::{Ordering, Reverse};
 
 use labcade_shared::message::Outcome;
+use labcade_storage::store::contests::{AttemptResult, Format};
 
 use super::answers::{DecidedBy, TableRow};
-use crate::store::contests::{AttemptResult, Format};
 
 const POINTS_FOR_A_WIN: u32 = 3;
 /// A drawn knockout bout is played once more with the sides swapped. Then the better seed goes on.

@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashMap,
-    sync::Mutex,
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
-use crate::{cluster::AllRooms, store::contests::AttemptId, sync::lock};
+use labcade_storage::store::{Store, contests::AttemptId};
+use labcade_support::lock;
 
 /// An attempt is in no list while its room is opening, nor between its end and the storing of its
 /// result. Its claim therefore lasts for this long after the attempt was last seen.
@@ -15,22 +16,19 @@ const CLAIM_LIFETIME: Duration = Duration::from_secs(5);
 /// The attempts that are being played, or are about to be.
 pub struct Claims {
     last_seen: Mutex<HashMap<AttemptId, Instant>>,
-    rooms: AllRooms,
+    store: Arc<Store>,
 }
 
 impl Claims {
-    pub fn new(rooms: &AllRooms) -> Self {
-        Self { last_seen: Mutex::default(), rooms: rooms.clone() }
+    pub fn new(store: &Arc<Store>) -> Self {
+        Self { last_seen: Mutex::default(), store: store.clone() }
     }
 
     /// Claims an attempt. Returns false if it is already claimed, on this node or another.
     pub fn try_claim(&self, attempt: &AttemptId) -> bool {
         let AttemptId { id, slot, turn, .. } = attempt;
         self.try_claim_locally(attempt)
-            && self
-                .rooms
-                .node()
-                .is_none_or(|node| node.claim_ticket(&format!("{id} {slot} {turn}")))
+            && self.store.log().is_none_or(|log| log.claim(&format!("{id} {slot} {turn}")))
     }
 
     /// Renews the claims of the attempts that are being played, and drops the expired claims.

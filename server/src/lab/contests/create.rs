@@ -2,27 +2,26 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use labcade_games::{
-    GAMES, find_game,
+use labcade_engine::Viewer;
+use labcade_game_api::{
     game::Game,
     pack::PackFiles,
     play::{Controller, Run, Setup},
 };
+use labcade_games::{GAMES, find_game};
+use labcade_match::Plan;
 use labcade_shared::message::{Join, Options};
+use labcade_storage::store::{
+    Change,
+    contests::{Contest, Entrant, Format, Rules, Tournament},
+    new_id, now,
+};
 use serde::Deserialize;
 
 use super::{ContestEditor, no_such_contest};
-use crate::{
-    authority::{Plan, Viewer},
-    lab::{
-        LabError,
-        text::{normalize_field, same_name},
-    },
-    store::{
-        Change,
-        contests::{Contest, Entrant, Format, Rules, Tournament},
-        new_id, now,
-    },
+use crate::lab::{
+    LabError,
+    text::{normalize_field, same_name},
 };
 
 const MAX_TITLE_CHARS: usize = 80;

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use labcade_storage::store::{
+    Change, Store,
+    contests::{Contest, Rules, Tournament},
+};
 use serde::{Deserialize, Deserializer};
 
 use super::{
@@ -11,13 +15,7 @@ use super::{
     scoreboard::Scoreboard,
     tournament::TournamentState,
 };
-use crate::{
-    lab::{EditLock, LabError, players::Players},
-    store::{
-        Change, Store,
-        contests::{Contest, Rules, Tournament},
-    },
-};
+use crate::lab::{EditLock, LabError, players::Players};
 
 /// Creates, changes and deletes contests. A contest is named by its id, and an entrant by its index
 /// in the seeding.

@@ -2,15 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
+use labcade_engine::{AllRooms, Placement};
+use labcade_match::{Identity, Refusal, take_lockstep_option};
 use labcade_shared::message::{ErrorCode, Join};
+use labcade_storage::store::contests::Entrant;
 use tokio::runtime::Handle;
 
 use super::{Contests, LiveRoom, scoreboard::Scoreboard, tournament::TournamentState};
-use crate::{
-    authority::{Identity, Placement, Refusal, take_clock},
-    cluster::AllRooms,
-    store::contests::Entrant,
-};
 
 /// A join is tried this many times while a room is opening or a result is being stored.
 const MAX_TRIES: u32 = 20;
@@ -38,7 +36,7 @@ impl ContestEntry {
         let mut options = join.options.iter();
         let named = options.find(|(name, _)| name.trim().eq_ignore_ascii_case("contest"));
         let Some((_, id)) = named else { return Ok(None) };
-        if take_clock(&mut join.options.clone()).map_err(refuse)? {
+        if take_lockstep_option(&mut join.options.clone()).map_err(refuse)? {
             return Err(refuse("a contest is played in real time, not in lockstep"));
         }
         for _ in 0..MAX_TRIES {

@@ -40,22 +40,21 @@ use state::{ContestState, LiveRoom};
 use tokio::sync::Notify;
 use view::ContestView;
 
+use labcade_engine::Viewer;
+use labcade_match::MatchFacts;
+use labcade_storage::store::{
+    Store, StoreError, StoreSnapshot,
+    contests::{AttemptId, Contest, ContestResults, Rules},
+    now,
+};
+use labcade_support::lock;
+
 use super::{
     LabError,
     classes::Classes,
     packs::Offers,
     results::ReplayColumns,
     visibility::{class_of, is_instructor},
-};
-use crate::{
-    authority::{MatchFacts, Viewer},
-    cluster::AllRooms,
-    store::{
-        Store, StoreError, StoreSnapshot,
-        contests::{AttemptId, Contest, ContestResults, Rules},
-        now,
-    },
-    sync::lock,
 };
 
 /// The lobby lists a heat or a tournament that has ended for this long after it began.
@@ -75,17 +74,12 @@ pub struct Contests {
 }
 
 impl Contests {
-    pub(crate) fn new(
-        store: &Arc<Store>,
-        classes: &Arc<Classes>,
-        offers: &Arc<Offers>,
-        rooms: &AllRooms,
-    ) -> Self {
+    pub(crate) fn new(store: &Arc<Store>, classes: &Arc<Classes>, offers: &Arc<Offers>) -> Self {
         Self {
             store: store.clone(),
             classes: classes.clone(),
             planner: MatchPlanner::new(store, offers),
-            claims: Claims::new(rooms),
+            claims: Claims::new(store),
             live_rooms: Mutex::default(),
             cached_results: Mutex::default(),
             scheduler_wakeup: Arc::default(),

@@ -5,27 +5,25 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use labcade_games::{
-    find_game,
+use labcade_game_api::{
     pack::Pack,
     play::{Controller, Setup},
 };
+use labcade_games::find_game;
+use labcade_match::{Identity, Plan, Refusal, RoomOptions};
 use labcade_shared::{Seat, TICKS_PER_SECOND, message::ErrorCode};
+use labcade_storage::store::{
+    Store,
+    contests::{AttemptId, Contest, Entrant, Rules},
+};
+use labcade_support::lock;
 
 use super::{
     bracket::{Bout, seat_of_side},
     scoreboard::player_seat,
     tournament::TournamentState,
 };
-use crate::{
-    authority::{Identity, Plan, Refusal, Terms},
-    lab::{Tag, packs::Offers},
-    store::{
-        Store,
-        contests::{AttemptId, Contest, Entrant, Rules},
-    },
-    sync::lock,
-};
+use crate::lab::{Tag, packs::Offers};
 
 /// The most contests whose packs are kept loaded.
 const MAX_LOADED_PACKS: usize = 16;
@@ -53,7 +51,7 @@ impl MatchPlanner {
     ) -> Result<Plan, Refusal> {
         let terms = match contest.rules {
             Rules::Heat { .. } => competitive(vec![(player_seat(contest) as Seat, player.clone())]),
-            _ => Terms::default(),
+            _ => RoomOptions::default(),
         };
         let mut plan =
             self.plan(contest, attempt.clone(), contest.setup.clone(), terms, Vec::new())?;
@@ -129,7 +127,7 @@ impl MatchPlanner {
         contest: &Contest,
         attempt: AttemptId,
         setup: Setup,
-        terms: Terms,
+        terms: RoomOptions,
         fighters: Vec<String>,
     ) -> Result<Plan, Refusal> {
         let mut tag = Tag { contest: Some(attempt), ..Tag::parse(contest.tag.as_deref()) };
@@ -139,13 +137,19 @@ impl MatchPlanner {
             pack_name: contest.pack.clone(),
             pack: self.pack(contest)?,
             setup,
-            terms: Terms { time_limit, ..terms },
+            terms: RoomOptions { time_limit, ..terms },
             tag: Some(tag.text()),
         })
     }
 }
 
 /// Returns the options of a room that the scheduler starts, and that no one can pause or restart.
-fn competitive(reserved: Vec<(Seat, Identity)>) -> Terms {
-    Terms { no_pause: true, no_restart: true, shared_start: true, reserved, ..Terms::default() }
+fn competitive(reserved: Vec<(Seat, Identity)>) -> RoomOptions {
+    RoomOptions {
+        no_pause: true,
+        no_restart: true,
+        shared_start: true,
+        reserved,
+        ..RoomOptions::default()
+    }
 }

@@ -10,7 +10,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use labcade_engine::{AllRooms, Command};
+use labcade_match::Plan;
 use labcade_shared::scene::Phase;
+use labcade_storage::{
+    headless,
+    store::contests::{AttemptId, Contest, Rules},
+};
+use labcade_support::lock;
 use tokio::{
     sync::Notify,
     task::spawn_blocking,
@@ -18,13 +25,7 @@ use tokio::{
 };
 
 use super::{ContestState, LiveRoom, scoreboard::Scoreboard, tournament::TournamentState};
-use crate::{
-    authority::Plan,
-    cluster::AllRooms,
-    lab::{Lab, LabError},
-    store::contests::{AttemptId, Contest, Rules},
-    sync::lock,
-};
+use crate::lab::{Lab, LabError};
 
 /// The time between passes while a contest has a match. Live scores are this fresh.
 const ACTIVE_INTERVAL: Duration = Duration::from_millis(250);
@@ -70,8 +71,8 @@ pub fn start_scheduler(lab: &Arc<Lab>) {
             contests.wake_scheduler();
         }
     };
-    if let Some(node) = lab.rooms.node() {
-        node.on_records(on_records);
+    if let Some(log) = lab.store.log() {
+        log.on_records(Box::new(on_records));
     }
 }
 
@@ -81,7 +82,7 @@ async fn run(lab: Weak<Lab>, wakeup: Arc<Notify>) {
         let rooms = lab.rooms.clone();
         let live_rooms = rooms.contest_rooms().await.map(LiveRoom::from_rooms);
         // An engine that has stopped lists no rooms, which does not mean that its matches ended.
-        if !rooms.own().is_running().await {
+        if !rooms.local().is_running().await {
             return;
         }
         let Some(live_rooms) = live_rooms else {
@@ -90,7 +91,7 @@ async fn run(lab: Weak<Lab>, wakeup: Arc<Notify>) {
             sleep(ACTIVE_INTERVAL).await;
             continue;
         };
-        let must_poll = rooms.node().is_some() && !lab.store.snapshot().contests.is_empty();
+        let must_poll = rooms.peers().is_some() && !lab.store.snapshot().contests.is_empty();
         let pass = spawn_blocking(move || {
             scheduler.decide(&lab, Arc::new(live_rooms));
             scheduler
@@ -112,15 +113,17 @@ async fn run(lab: Weak<Lab>, wakeup: Arc<Notify>) {
 
 impl Actions {
     async fn apply(self, rooms: &AllRooms) {
-        rooms.start(self.start).await;
+        if !self.start.is_empty() {
+            rooms.run(Command::Start(self.start)).await;
+        }
         for room in self.call_time {
-            rooms.call_time(&room).await;
+            rooms.run(Command::call_time(&room)).await;
         }
         for (room, reason) in self.close {
-            rooms.close_because(&room, reason).await;
+            rooms.run(Command::close(&room, reason)).await;
         }
         for plan in self.open {
-            if let Err(refusal) = rooms.open(plan).await {
+            if let Err(refusal) = rooms.local().open(plan).await {
                 tracing::warn!("cannot open a tournament's room yet: {refusal}");
             }
         }
@@ -141,7 +144,7 @@ impl Scheduler {
             .renew(rooms.iter().map(|room| &room.attempt).chain(self.simulations.keys()));
         self.actions.is_active = !contests.claims.is_empty();
         // In a cluster, every node keeps its list of rooms fresh, but only the leader acts.
-        if lab.rooms.node().is_some_and(|node| !node.leads()) {
+        if lab.store.log().is_some_and(|log| !log.is_leader()) {
             return;
         }
         let snapshot = lab.store.snapshot();
@@ -264,7 +267,7 @@ fn is_running_tournament(contest: &Contest) -> bool {
 /// Plays a bout at full speed and stores its result. A bout that fails here, or is cut short by a
 /// crash, is played again from the same seed.
 fn simulate_bout(lab: &Lab, plan: Arc<Plan>) {
-    let finished = lab.replays.play_out(&plan, |_| false).map_err(LabError::from);
+    let finished = headless::play(&plan, &lab.replays, |_| false).map_err(LabError::from);
     if let Err(cause) = finished.and_then(|finished| Ok(lab.results.record(&finished)?)) {
         tracing::error!("a tournament's match is to be played again: {cause}");
     }

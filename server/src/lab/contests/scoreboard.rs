@@ -2,18 +2,16 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use labcade_games::play::Controller;
+use labcade_game_api::play::Controller;
 use labcade_shared::{Tick, message::Outcome, scene::Phase};
+use labcade_storage::store::contests::{Contest, Rules};
 
 use super::{
     ContestState, LiveRoom,
     answers::{PlayerStatus, ScoreRow},
     bracket::rank,
 };
-use crate::{
-    lab::{accounts::INSTRUCTOR_ID, visibility::student},
-    store::contests::{Contest, Rules},
-};
+use crate::lab::{accounts::INSTRUCTOR_ID, visibility::student};
 
 /// Applies the rules of an assignment or a heat to its state. Each player is named by id.
 pub struct Scoreboard<'a> {

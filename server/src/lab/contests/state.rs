@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
+use labcade_engine::RoomInfo;
+use labcade_match::Standing;
 use labcade_shared::{Tick, scene::Phase};
+use labcade_storage::store::{
+    StoreSnapshot,
+    contests::{AttemptId, Contest, ContestResults, Rules},
+};
 
 use super::answers::ContestStatus;
-use crate::{
-    authority::Standing,
-    engine::RoomInfo,
-    store::{
-        StoreSnapshot,
-        contests::{AttemptId, Contest, ContestResults, Rules},
-    },
-};
 
 /// The length of a room's countdown, after which a heat's time limit begins.
 const COUNTDOWN_SECONDS: u64 = 3;

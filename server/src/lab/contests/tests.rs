@@ -1,13 +1,13 @@
 use std::collections::BTreeSet;
 
 use labcade_shared::message::Outcome::{self, Abandoned, Draw, Interrupted, Lost, Won};
+use labcade_storage::store::contests::{AttemptResult, Format, SeatScore};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{
     answers::DecidedBy,
     bracket::{Bout, Decision, Side, decide, schedule, table},
 };
-use crate::store::contests::{AttemptResult, Format, SeatScore};
 
 fn won_by(side: usize) -> Option<Decision> {
     let scores = Some([0, 1].map(|it| i64::from(it == side)));

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use labcade_storage::store::{
+    Player, StoreSnapshot,
+    contests::{AttemptId, Entrant, REMOVED_NAME, Rules, Tournament},
+};
+
 use super::{
     ContestState, LiveRoom,
     answers::{DecidedBy, TableRow},
     bracket::{self, Bout, Decision, Side},
 };
-use crate::{
-    lab::text::short_name,
-    store::{
-        Player, StoreSnapshot,
-        contests::{AttemptId, Entrant, REMOVED_NAME, Rules, Tournament},
-    },
-};
+use crate::lab::text::short_name;
 
 /// A tournament with its bouts worked out. An entrant is named by its index in the seeding.
 pub struct TournamentState<'a> {

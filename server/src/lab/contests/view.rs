@@ -1,7 +1,9 @@
 //! Decides what a viewer is told about a contest.
 
-use labcade_games::play::Controller;
+use labcade_engine::Viewer;
+use labcade_game_api::play::Controller;
 use labcade_shared::{TICKS_PER_SECOND, scene::Phase};
+use labcade_storage::store::contests::{Contest, Entrant, Rules};
 
 use super::{
     ContestState,
@@ -14,13 +16,9 @@ use super::{
     scoreboard::Scoreboard,
     tournament::{TournamentState, owner},
 };
-use crate::{
-    authority::Viewer,
-    lab::{
-        text::short_name,
-        visibility::{hides_names, is_instructor, is_player, player_id},
-    },
-    store::contests::{Contest, Entrant, Rules},
+use crate::lab::{
+    text::short_name,
+    visibility::{hides_names, is_instructor, is_player, player_id},
 };
 
 /// A contest as one viewer may see it.

@@ -2,13 +2,12 @@
 
 use std::io::{Cursor, Write};
 
-use labcade_games::pack::{
+use labcade_game_api::pack::{
     Finding, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles, file_name, has_extension,
     normalize_path,
 };
+use labcade_storage::files::{is_hidden, take_within};
 use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
-
-use crate::files::{is_hidden, take_within};
 
 /// A source tree may hold many files that are no part of its pack.
 const MAX_ENTRIES: usize = 10 * MAX_PACK_FILES;

@@ -1,13 +1,13 @@
 //! Works out what an upload is, and checks it.
 
-use labcade_games::{
-    GAMES,
+use labcade_game_api::{
     game::{Game, Likeness},
     pack::{
         Finding, MAX_FILE_BYTES, MAX_PACK_BYTES, MAX_PACK_FILES, Pack, PackFiles, Report,
         decode_text, file_name, has_extension, json,
     },
 };
+use labcade_games::GAMES;
 
 use super::archive::{check_path, is_zip, strip_common_folders, unzip};
 

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use labcade_games::pack::{Pack, PackFiles, content_hash};
+use labcade_game_api::pack::{Pack, PackFiles, content_hash};
 
 /// Past this many bytes, the packs that no room is playing are dropped.
 const MAX_LOADED_BYTES: usize = 64 << 20;

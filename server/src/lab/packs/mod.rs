@@ -18,7 +18,8 @@ pub use uploads::{
     template,
 };
 
-use labcade_games::{find_game, game::Game};
+use labcade_game_api::game::Game;
+use labcade_games::find_game;
 
 use super::LabError;
 

@@ -2,24 +2,30 @@
 
 use std::sync::{Arc, Mutex};
 
-use labcade_games::{find_game, game::Game, pack::Pack, pack::PackFiles, play::Controller};
+use labcade_engine::Viewer;
+use labcade_game_api::{
+    game::Game,
+    pack::{Pack, PackFiles},
+    play::Controller,
+};
+use labcade_games::find_game;
+use labcade_match::{Plan, Refusal};
 use labcade_shared::{
     Seat,
     message::{ErrorCode, GameListing, Join, PackProblem},
 };
+use labcade_storage::{
+    catalog::Catalog,
+    store::{Change, Store, StoreSnapshot, StoredPack, Version},
+};
+use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::loaded::{LoadedPacks, PackEdition};
-use crate::{
-    authority::{Plan, Refusal, Viewer},
-    catalog::Catalog,
-    lab::{
-        EditLock, LabError, Tag,
-        text::{non_blank, same_name},
-        visibility::{is_instructor, is_player, may_open_upload},
-    },
-    store::{Change, Store, StoreSnapshot, StoredPack, Version},
-    sync::lock,
+use crate::lab::{
+    EditLock, LabError, Tag,
+    text::{non_blank, same_name},
+    visibility::{is_instructor, is_player, may_open_upload},
 };
 
 /// Combines the catalog, the uploads and the instructor's choices into what is on offer.
@@ -158,7 +164,7 @@ impl Offers {
         let snapshot = self.store.snapshot();
         let id = join.game.as_deref().unwrap_or_default().trim().to_lowercase();
         let game = find_game(&id).ok_or_else(|| {
-            let games = crate::report::game_ids();
+            let games = labcade_storage::report::game_ids();
             let message = format!("there is no game \"{id:.32}\"; the games are {games}");
             Refusal::new(ErrorCode::NoSuchGame, message)
         })?;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
-use crate::{authority::Refusal, lab::LabError};
+use crate::lab::LabError;
 
 /// An upload takes one permit, and one more for each MiB. This bounds both the number of uploads
 /// and their memory, and still lets a whole class save at once.

@@ -3,8 +3,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use labcade_games::{GAMES, find_game, pack::PackFiles};
+use labcade_game_api::pack::PackFiles;
+use labcade_games::{GAMES, find_game};
 use labcade_shared::message::ErrorCode;
+
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{CheckQueue, CheckedUpload, check_upload};

@@ -5,11 +5,18 @@ use std::{
     sync::Arc,
 };
 
-use labcade_games::{
+use labcade_engine::Viewer;
+use labcade_game_api::{
     game::Game,
     pack::{Finding, MAX_FILE_BYTES, PackFiles, decode_text, has_extension},
 };
+use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
+use labcade_storage::{
+    catalog::Catalog,
+    report::Verdict,
+    store::{Change, Player, Store, StoreSnapshot, StoredPack, Upload, Version, new_id},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -18,16 +25,10 @@ use super::{
     check::{CheckDepth, check_files, check_upload},
     game_named, no_such_pack,
 };
-use crate::{
-    authority::{Refusal, Viewer},
-    catalog::Catalog,
-    lab::{
-        EditLock, LabError,
-        text::{normalize_text, same_name},
-        visibility::{is_instructor, may_open_upload, student},
-    },
-    report::Verdict,
-    store::{Change, Player, Store, StoreSnapshot, StoredPack, Upload, Version, new_id},
+use crate::lab::{
+    EditLock, LabError,
+    text::{normalize_text, same_name},
+    visibility::{is_instructor, may_open_upload, student},
 };
 
 const MAX_PACK_NAME_CHARS: usize = 64;

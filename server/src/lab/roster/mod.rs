@@ -13,8 +13,9 @@ use std::{
 use headings::normalize_heading;
 use table::{Line, Table};
 
+use labcade_storage::store::{Player, Student, new_id};
+
 use super::{secrets::new_personal_code, text::normalize_text};
-use crate::store::{Player, Student, new_id};
 
 /// The largest roster file. It leaves room for a gradebook with all its marks.
 pub const MAX_ROSTER_BYTES: usize = 8 << 20;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use labcade_games::pack::decode_text;
+use labcade_game_api::pack::decode_text;
 
 use super::{RosterError, headings::Columns};
 

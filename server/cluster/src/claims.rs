@@ -1,0 +1,57 @@
+//! Things that only one node may have at a time. A claim ends by itself after five seconds.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use async_nats::jetstream::kv::UpdateErrorKind;
+use bytes::Bytes;
+use tokio::time::sleep;
+
+use crate::{
+    Result,
+    membership::Membership,
+    nats::{Nats, remove_key},
+};
+
+const EDIT_LOCK_KEY: &str = "editing";
+const RETRY_PAUSE: Duration = Duration::from_millis(10);
+/// This is longer than a dead node's claim lasts.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(8);
+
+/// The sole right to work out a change from what is stored. Dropping it releases the claim.
+pub struct EditLock {
+    nats: Arc<Nats>,
+    revision: u64,
+}
+
+impl EditLock {
+    pub async fn acquire(membership: &Membership) -> Result<Self> {
+        let began = Instant::now();
+        while began.elapsed() < LOCK_TIMEOUT {
+            if let Some(revision) = try_claim(membership, EDIT_LOCK_KEY).await? {
+                return Ok(Self { nats: membership.nats.clone(), revision });
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+        Err("other nodes kept the turn".into())
+    }
+}
+
+impl Drop for EditLock {
+    fn drop(&mut self) {
+        let (nats, revision) = (self.nats.clone(), self.revision);
+        let release = async move { remove_key(&nats.claims, EDIT_LOCK_KEY, revision).await };
+        self.nats.runtime.spawn(release);
+    }
+}
+
+/// Claims a key for this node, and returns the claim's revision. Returns `None` if it is taken.
+pub async fn try_claim(membership: &Membership, key: &str) -> Result<Option<u64>> {
+    let owner = Bytes::from(membership.incarnation.clone());
+    match membership.nats.claims.update(key, owner, 0).await {
+        Err(error) if error.kind() == UpdateErrorKind::WrongLastRevision => Ok(None),
+        revision => Ok(Some(revision?)),
+    }
+}

@@ -1,0 +1,102 @@
+//! Shares finished replays. The object store has each one, and every node keeps a copy, so that its
+//! list, its disk cap and its backups work as they do on one machine.
+//!
+//! ```text
+//! object = the replay's metadata as JSON, "\n", the replay
+//! ```
+
+use std::{
+    collections::HashSet,
+    fs,
+    sync::{Arc, Mutex},
+};
+
+use futures_util::{StreamExt, stream};
+use labcade_storage::replays::Replays;
+use labcade_support::lock;
+
+use crate::{Result, nats::Nats};
+
+const DOWNLOADS_AT_ONCE: usize = 8;
+
+pub struct SharedReplays {
+    nats: Arc<Nats>,
+    replays: Replays,
+    /// The ids of the replays that are known to be in the object store. Any other is on its way there.
+    uploaded: Mutex<HashSet<String>>,
+}
+
+/// A replay's id and object.
+pub struct ReplayObject(String, Vec<u8>);
+
+impl SharedReplays {
+    pub fn new(nats: Arc<Nats>, replays: Replays) -> Self {
+        let ids = replays.newest_first().into_iter().map(|meta| meta.listing.id.clone());
+        Self { nats, uploaded: Mutex::new(ids.collect()), replays }
+    }
+
+    /// Reads a replay from the disk, in the form that the object store holds. This call blocks.
+    pub fn to_object(&self, id: &str) -> Option<ReplayObject> {
+        let meta = serde_json::to_vec(&*self.replays.meta(id)?).ok()?;
+        let file = fs::read(self.replays.path(id)).ok()?;
+        Some(ReplayObject(id.into(), [&meta[..], b"\n", &file].concat()))
+    }
+
+    pub async fn upload(&self, ReplayObject(id, object): ReplayObject) -> Result<()> {
+        self.nats.replays.put(&id, &object).await?;
+        lock(&self.uploaded).insert(id);
+        Ok(())
+    }
+
+    pub async fn upload_all(&self) -> Result<()> {
+        for meta in self.replays.newest_first().iter().rev() {
+            if let Some(replay) = self.to_object(&meta.listing.id) {
+                self.upload(replay).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a replay the newest in the list, fetching it unless it is here or is gone.
+    pub async fn fetch(&self, id: &str) -> Result<()> {
+        let object = self.download(id).await?;
+        self.import(id, object)
+    }
+
+    pub fn discard(&self, id: &str) {
+        lock(&self.uploaded).remove(id);
+        self.replays.discard(id);
+    }
+
+    /// Makes this node's replays the same as the object store's, after it has missed records.
+    pub async fn reconcile(&self) -> Result<()> {
+        let mut gone = lock(&self.uploaded).clone();
+        let ids = self.nats.replays.names().await?;
+        let downloads = stream::iter(&ids).map(async |id| (id, self.download(id).await));
+        let mut downloads = downloads.buffered(DOWNLOADS_AT_ONCE);
+        while let Some((id, object)) = downloads.next().await {
+            gone.remove(id);
+            self.import(id, object?)?;
+        }
+        gone.iter().for_each(|id| self.discard(id));
+        Ok(())
+    }
+
+    async fn download(&self, id: &str) -> Result<Option<Vec<u8>>> {
+        // A file with no metadata is what a crash left of a match that went on elsewhere.
+        let is_here = self.replays.meta(id).is_some_and(|meta| meta.facts.is_some());
+        // The id becomes a file's name.
+        if is_here || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Ok(None);
+        }
+        self.nats.replays.get(id).await
+    }
+
+    fn import(&self, id: &str, object: Option<Vec<u8>>) -> Result<()> {
+        let mut parts = object.iter().flat_map(|object| object.splitn(2, |&byte| byte == b'\n'));
+        if self.replays.import(id, parts.next().zip(parts.next()))? {
+            lock(&self.uploaded).insert(id.into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! Decides joins, watches and rematches. That needs the store, the disk and a pack's loader, so it
+//! runs off the tick loop's thread, and sends each decision back as a [`Message`].
+
+use std::{collections::HashMap, net::IpAddr, sync::Arc};
+
+use labcade_game_api::play::{Controller, Save};
+use labcade_match::{
+    BundleCache, JoinRequest, MatchContext, MatchFacts, Plan, Refusal, RunningMatch, SaveKey,
+};
+use labcade_shared::{
+    Tick,
+    message::{ClientMessage, ErrorCode, Join, Watch},
+};
+use labcade_support::unix_time;
+use tokio::{runtime::Handle, sync::oneshot, task::spawn_blocking, time::sleep};
+
+use crate::{
+    Admitted, AllRooms, Authority, ConnectionId, Credentials, Outbox, Placement, RoomId, Viewer,
+    handle::Message, no_such_room,
+};
+
+/// What a join or watch is allowed to do.
+pub(crate) enum JoinDecision {
+    /// The player opens a room for this match.
+    Open(Box<NewRoom>, Admitted, Vec<Save>),
+    /// The player takes a seat in the room with this code.
+    TakeSeat(String, Admitted, Vec<Save>),
+    /// The viewer watches the room with this code, with at least this many ticks between JSON scenes.
+    Watch(String, Tick),
+    /// The room with this code is not here, so another server may have to answer this request.
+    LookElsewhere(String, ClientMessage),
+}
+
+/// The first match of a room.
+pub(crate) struct NewRoom {
+    pub running: RunningMatch,
+    /// The code that the peers have reserved. Without peers, the engine picks one.
+    pub code: Option<String>,
+}
+
+/// A room's next match, with each player's saves by their id.
+pub(crate) struct Rematch {
+    pub running: RunningMatch,
+    pub saves: HashMap<String, Vec<Save>>,
+}
+
+/// Asks the [`Authority`] on the engine's behalf, and starts the matches that it allows.
+#[derive(Clone)]
+pub struct Admission {
+    /// Decides who may play and watch.
+    pub authority: Arc<dyn Authority>,
+    /// Holds the hashes of the packs that matches play.
+    pub bundles: Arc<BundleCache>,
+    /// Knows the saves that have not been stored yet.
+    pub outbox: Outbox,
+    /// Reaches the engine and its peers.
+    pub rooms: AllRooms,
+    /// Runs the decisions.
+    pub runtime: Handle,
+}
+
+impl Admission {
+    pub(crate) fn join(&self, connection: ConnectionId, address: IpAddr, join: Join) {
+        self.decide(
+            move |this| this.decide_join(join, address),
+            move |decision| Message::JoinDecided { connection, decision },
+        );
+    }
+
+    pub(crate) fn watch(&self, connection: ConnectionId, address: IpAddr, watch: Watch) {
+        self.decide(
+            move |this| this.decide_watch(watch, address),
+            move |decision| Message::JoinDecided { connection, decision },
+        );
+    }
+
+    pub(crate) fn rematch(&self, room: RoomId, last: Arc<MatchContext>, player_ids: Vec<String>) {
+        self.decide(
+            move |this| this.decide_rematch(&last, player_ids).map(Box::new),
+            move |decision| Message::RematchDecided { room, decision },
+        );
+    }
+
+    /// Starts a match that the lab has planned.
+    pub(crate) fn open(&self, plan: Plan, reply: oneshot::Sender<Result<String, Refusal>>) {
+        self.decide(
+            move |this| this.start_room(plan, None).map(Box::new),
+            move |room| Message::RoomPrepared { room, reply },
+        );
+    }
+
+    /// Runs `work` on a thread that may block. The engine gets an answer even if the work panics.
+    fn decide<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T, Refusal> + Send + 'static,
+        to_message: impl FnOnce(Result<T, Refusal>) -> Message + Send + 'static,
+    ) {
+        let (this, rooms) = (self.clone(), self.rooms.clone());
+        self.runtime.spawn(async move {
+            rooms.catch_up().await;
+            let decision = spawn_blocking(move || work(&this)).await.unwrap_or_else(|_| {
+                Err(Refusal::new(ErrorCode::NoSuchPack, "a fault in the server stopped that match"))
+            });
+            if let Err(refusal) = &decision
+                && !refusal.delay.is_zero()
+            {
+                sleep(refusal.delay).await;
+            }
+            rooms.local().send(to_message(decision));
+        });
+    }
+
+    fn decide_join(&self, join: Join, address: IpAddr) -> Result<JoinDecision, Refusal> {
+        let admitted = self.authority.admit(&join, address)?;
+        let player = &admitted.identity;
+        let placement = match &join.room {
+            Some(code) => Placement::Enter(code.clone()),
+            None => self.authority.place(player, &join)?,
+        };
+        match placement {
+            Placement::Open(plan) => {
+                let join = Join { code: None, player: None, ..join };
+                let request = JoinRequest { opener: player.clone(), join };
+                let room = self.start_room(*plan, Some(request))?;
+                let saves = self.outbox.saves(&room.running.context.header.save_key(&player.id));
+                Ok(JoinDecision::Open(Box::new(room), admitted, saves))
+            }
+            Placement::Enter(code) => {
+                let room = self.rooms.local().find_room(&code).filter(|room| room.is_local);
+                let Some(room) = room else {
+                    // The room's own server admits the player again, and must see the same guest.
+                    let player =
+                        join.player.filter(|it| !it.trim().is_empty()).or(Some(admitted.secret));
+                    let join = Join { room: Some(code.clone()), player, ..join };
+                    return Ok(JoinDecision::LookElsewhere(code, ClientMessage::Join(join)));
+                };
+                self.check_viewer(&Viewer::Player(player.id.clone()), &room.facts, &code)?;
+                let MatchFacts { game, pack, .. } = room.facts;
+                let saves =
+                    self.outbox.saves(&SaveKey { player_id: player.id.clone(), game, pack });
+                Ok(JoinDecision::TakeSeat(code, admitted, saves))
+            }
+        }
+    }
+
+    fn decide_watch(&self, watch: Watch, address: IpAddr) -> Result<JoinDecision, Refusal> {
+        let Watch { room: code, every, code: lab_code, player } = watch.clone();
+        let credentials = Credentials { code: lab_code, player, bearer: None, address };
+        let viewer = self.authority.viewer(&credentials)?;
+        let Some(room) = self.rooms.local().find_room(&code) else {
+            return Ok(JoinDecision::LookElsewhere(code, ClientMessage::Watch(watch)));
+        };
+        self.check_viewer(&viewer, &room.facts, &code)?;
+        Ok(JoinDecision::Watch(code, every.unwrap_or(0)))
+    }
+
+    /// Repeats the opener's join, which picks up edited levels and, unless it gave one, a new seed.
+    fn decide_rematch(
+        &self,
+        last: &MatchContext,
+        player_ids: Vec<String>,
+    ) -> Result<Rematch, Refusal> {
+        let refusal = |message| Refusal::new(ErrorCode::BadOption, message);
+        let request = last.header.request.clone();
+        let placement = request.as_ref().map(|it| self.authority.place(&it.opener, &it.join));
+        let plan = match placement.transpose()? {
+            None => last.plan(),
+            Some(Placement::Open(plan)) => *plan,
+            Some(Placement::Enter(_)) => return Err(refusal("this match cannot be played again")),
+        };
+        let people =
+            |seats: &[Controller]| Vec::from_iter(seats.iter().map(|it| *it == Controller::Person));
+        if people(&plan.setup.seats) != people(&last.header.setup.seats) {
+            return Err(refusal("the pack now has other seats, so it needs a new room"));
+        }
+        let running = self.start_match(plan, request)?;
+        let with_saves = |id: String| {
+            let saves = self.outbox.saves(&running.context.header.save_key(&id));
+            (id, saves)
+        };
+        let saves = player_ids.into_iter().map(with_saves).collect();
+        Ok(Rematch { running, saves })
+    }
+
+    fn start_room(&self, plan: Plan, request: Option<JoinRequest>) -> Result<NewRoom, Refusal> {
+        let running = self.start_match(plan, request)?;
+        let code = self.rooms.peers().map(|peers| peers.reserve_room_code()).transpose()?;
+        Ok(NewRoom { running, code })
+    }
+
+    fn start_match(
+        &self,
+        plan: Plan,
+        request: Option<JoinRequest>,
+    ) -> Result<RunningMatch, Refusal> {
+        let bundle = self.bundles.of(&plan.pack);
+        let context = Arc::new(MatchContext::new(plan, request, bundle, unix_time()));
+        RunningMatch::new(context).map_err(|error| Refusal::new(ErrorCode::BadOption, error.0))
+    }
+
+    /// A room that the viewer may not see is refused as if it did not exist.
+    fn check_viewer(&self, viewer: &Viewer, facts: &MatchFacts, code: &str) -> Result<(), Refusal> {
+        if self.authority.may_see(viewer, facts) { Ok(()) } else { Err(no_such_room(code)) }
+    }
+}

@@ -1,0 +1,527 @@
+//! A room's life: its opening, its events and ticks, its match's end, a rematch, and its closing.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use labcade_game_api::play::Save;
+use labcade_match::{
+    Change, Clock, Event, MatchState, Refusal, RunningMatch, Standing, ids,
+    journal::{Entry, Journal, Moment, Recovered},
+    seconds,
+};
+use labcade_shared::{
+    Seat,
+    codec::HEARTBEAT_TICKS,
+    message::{ErrorCode, MatchResult, Outcome, ServerMessage},
+    scene::Scene,
+    text::{normalize_name, truncate_name},
+};
+use labcade_support::unix_time;
+
+use super::Engine;
+use crate::{
+    CloseCode, ConnectionId, Room, RoomDescription, RoomId, SeatAction, Subscriber,
+    admission::{NewRoom, Rematch},
+    connection::Role,
+    room::{LocalMatch, RoomKind},
+};
+
+/// With a checkpoint every half second, a killed server goes back well under one second.
+const CHECKPOINT_TICKS: Clock = 30;
+/// A saving player's scenes wait no longer than this, so that play goes on with a full disk.
+const SAVE_TIMEOUT: Clock = seconds(2);
+/// The players of a closed room wait no longer than this for their result.
+const RESULT_TIMEOUT: Clock = seconds(5);
+const SAVE_NOT_STORED: &str = "The server cannot store your save just now. It keeps trying, but \
+     save again later to be sure.";
+
+/// Those who saw a match end. They get its result even if the room has closed by then.
+#[derive(Default)]
+pub(crate) struct PendingResult {
+    witnesses: Vec<ConnectionId>,
+    subscriber: Option<Arc<dyn Subscriber>>,
+}
+
+/// A player whose scenes are held back until their save is stored, so that they never read that the
+/// game is saved when it is not.
+pub(super) struct PendingSave {
+    connection: ConnectionId,
+    deadline: Clock,
+}
+
+/// A player whose room has closed. `kicked` closes their socket, so it waits for the result.
+pub(super) struct PendingKick {
+    connection: ConnectionId,
+    match_id: String,
+    reason: String,
+    deadline: Clock,
+}
+
+// Opening rooms.
+impl Engine {
+    /// Opens a room, and returns its id and code.
+    pub(super) fn open_room(&mut self, new: NewRoom) -> Result<(RoomId, String), Refusal> {
+        let limit = self.config.max_rooms;
+        if self.rooms.local_count() >= limit {
+            let message = format!("the server is at its limit of {limit} rooms");
+            return Err(Refusal::new(ErrorCode::ServerFull, message));
+        }
+        let code = new.code.unwrap_or_else(|| ids::room_code(|it| self.rooms.find(it).is_some()));
+        self.services.journal.open(&code, &new.running.context);
+        let id = self.insert_room(code.clone(), new.running);
+        if self.all_paused {
+            self.handle_event(id, Event::Freeze { frozen: true });
+        }
+        self.set_stalled(id, self.stalls_new_rooms);
+        Ok((id, code))
+    }
+
+    /// Takes over the matches that recovery has simulated again.
+    pub fn restore(&mut self, recovered: Vec<Recovered>) {
+        for Recovered { id, room: code, running, finished, is_stored } in recovered {
+            match finished.clone().filter(|_| !is_stored) {
+                Some(finished) => {
+                    self.pending_results.insert(id, PendingResult::default());
+                    self.services.outbox.store_result(finished);
+                }
+                None if running.is_none() => self.services.journal.add(&id, Entry::Closed),
+                None => {}
+            }
+            let Some(running) = running else { continue };
+            // After a rematch, the journal may still hold the room's earlier match too.
+            if let Some(earlier) = self.rooms.find_local(&code) {
+                self.close_room(earlier, "");
+            }
+            let id = self.insert_room(code, running);
+            if let Some(room) = self.rooms.get_mut(id) {
+                room.result = finished.filter(|_| is_stored).map(|it| it.message());
+            }
+            self.handle_event(id, Event::Recover);
+        }
+    }
+
+    fn insert_room(&mut self, code: String, running: RunningMatch) -> RoomId {
+        self.rooms.insert(code, RoomKind::Local(LocalMatch::new(running, self.now)))
+    }
+
+    pub(super) fn local_room_ids(&self) -> Vec<RoomId> {
+        self.rooms.local().map(|(room, _)| room.id).collect()
+    }
+}
+
+// Playing matches.
+impl Engine {
+    /// Writes an event to the journal, and then gives it to a local room's match. Every key edge
+    /// passes through here.
+    pub fn handle_event(&mut self, id: RoomId, event: Event) {
+        let Some(running) = self.rooms.running(id) else { return };
+        let entry = Entry::Event(Moment::of(&running.state), event.clone());
+        self.services.journal.add(running.id(), entry);
+        if self.update_room(id, |state| state.handle(&event)) != Change::None {
+            self.serve_json_spectators(id);
+        }
+    }
+
+    pub(super) fn play_if_all_have_stepped(&mut self, id: RoomId) {
+        if self.rooms.running(id).is_some_and(|running| running.state.all_have_stepped()) {
+            self.update_room(id, MatchState::play);
+            self.serve_json_spectators(id);
+        }
+    }
+
+    pub(super) fn tick_room(&mut self, id: RoomId) {
+        // A stalled match's own clock stands still, so no one loses a seat meanwhile.
+        let tick = |it: &mut MatchState| if it.is_stalled() { Change::None } else { it.tick() };
+        let change = self.update_room(id, tick);
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        let RoomKind::Local(local) = &mut room.kind else {
+            return room.tick_remote(self.now, &mut self.connections);
+        };
+        if change != Change::Played && id.has_turn(self.now, HEARTBEAT_TICKS.into()) {
+            room.broadcast.send_heartbeat(&local.running.encoder, &mut self.connections);
+        }
+        if id.has_turn(self.now, CHECKPOINT_TICKS) {
+            if room.broadcast.spectator_count() > 0 {
+                local.watched_at = self.now;
+            }
+            let journal = &mut self.services.journal;
+            if catch_unwind(AssertUnwindSafe(|| checkpoint(local, journal))).is_err() {
+                return self.interrupt(id);
+            }
+            self.close_if_abandoned(id);
+        }
+        // In lockstep, the seat that the others waited for may have gone, or a countdown ended.
+        if change != Change::Played {
+            self.play_if_all_have_stepped(id);
+        }
+    }
+
+    /// Changes a local match, and then encodes, broadcasts and records the outcome. If the game's
+    /// rules fail or panic, only this room ends.
+    fn update_room(
+        &mut self,
+        id: RoomId,
+        action: impl FnOnce(&mut MatchState) -> Change,
+    ) -> Change {
+        let Some(local) = self.rooms.get_mut(id).and_then(Room::local_mut) else {
+            return Change::None;
+        };
+        let running = &mut local.running;
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let state = &mut running.state;
+            let change = action(state);
+            let saves = if change == Change::Played { state.take_saves() } else { Vec::new() };
+            let has_just_ended = state.is_over() && !running.has_ended();
+            let standings = has_just_ended.then(|| running.state.standings(Outcome::Abandoned));
+            (change, running.encode(change), saves, standings)
+        }));
+        let (Ok((change, segment, saves, standings)), None) = (outcome, running.state.failure())
+        else {
+            self.interrupt(id);
+            return Change::None;
+        };
+        if let Some(segment) = segment {
+            self.services.replays.append(&running.context, segment);
+        }
+        for (seat, save) in saves {
+            self.store_save(id, seat, save);
+        }
+        self.broadcast_change(id, change);
+        match standings {
+            Some(standings) => self.end_match(id, standings),
+            None => self.restart_if_wanted(id),
+        }
+        change
+    }
+
+    fn broadcast_change(&mut self, id: RoomId, change: Change) {
+        if let Some(Room { broadcast, kind, .. }) = self.rooms.get_mut(id)
+            && let RoomKind::Local(LocalMatch { running, .. }) = &*kind
+        {
+            let (lockstep, source) = (running.state.is_lockstep(), kind.source(self.now));
+            broadcast.send(&running.records, change, lockstep, source, &mut self.connections);
+        }
+    }
+
+    /// JSON spectators must see every scene, including one that is made between two ticks.
+    fn serve_json_spectators(&mut self, id: RoomId) {
+        if let Some(Room { broadcast, kind, .. }) = self.rooms.get_mut(id) {
+            broadcast.serve_json_spectators(kind.source(self.now), &mut self.connections);
+        }
+    }
+
+    /// Sends a save to the store, and corks its player. This must come before the scene that says
+    /// that the game is saved.
+    fn store_save(&mut self, id: RoomId, seat: Seat, save: Save) {
+        if let Some(running) = self.rooms.running(id)
+            && let Some(player_id) = running.state.last_holder_id(seat)
+        {
+            self.services.outbox.store_save(running.context.header.save_key(player_id), save);
+        }
+        if let Some(connection) = self.connection_in(id, seat) {
+            self.pending_saves.push(PendingSave { connection, deadline: self.now + SAVE_TIMEOUT });
+            self.set_corked(connection, true);
+        }
+    }
+
+    /// Uncorks the players whose saves are stored, and warns those who have waited too long.
+    pub(super) fn release_pending_saves(&mut self) {
+        let all_stored =
+            self.pending_saves.is_empty() || self.services.outbox.has_stored_all_saves();
+        let done = self.pending_saves.extract_if(.., |it| all_stored || it.deadline <= self.now);
+        for PendingSave { connection, .. } in done.collect::<Vec<_>>() {
+            if !all_stored {
+                let notice = ServerMessage::Notice { text: SAVE_NOT_STORED.into() };
+                self.connections.send_to([connection], &notice);
+            }
+            self.set_corked(connection, false);
+        }
+    }
+
+    /// Changes the name on each of a player's seats.
+    pub fn rename(&mut self, player_id: &str, name: &str) {
+        let name = truncate_name(&normalize_name(name)).to_string();
+        for (room, seat) in self.seats_of(player_id) {
+            self.handle_event(room, Event::Rename { seat, name: name.clone() });
+        }
+    }
+
+    /// Frees a player's seats, in every room or only in one, and returns how many there were.
+    pub fn kick(&mut self, player_id: &str, reason: &str, only_in: Option<RoomId>) -> usize {
+        let mut seats = self.seats_of(player_id);
+        seats.retain(|&(room, _)| only_in.is_none_or(|only| room == only));
+        for &(room, seat) in &seats {
+            if let Some(connection) = self.connection_in(room, seat) {
+                self.detach(connection, SeatAction::Keep);
+                self.close_with_error(connection, ErrorCode::Kicked, reason);
+            }
+            self.handle_event(room, Event::Leave { seat });
+            self.close_if_abandoned(room);
+        }
+        seats.len()
+    }
+
+    fn seats_of(&self, player_id: &str) -> Vec<(RoomId, Seat)> {
+        let seats = self.rooms.local().flat_map(|(room, running)| {
+            let own = running.state.holders().filter(|(_, it)| it.identity.id == player_id);
+            own.map(|(seat, _)| (room.id, seat))
+        });
+        seats.collect()
+    }
+}
+
+// Ending matches and closing rooms.
+impl Engine {
+    /// Sends everyone the last scene, and starts the result on its way: to the journal, then to
+    /// the replay, then to the store. [`Engine::announce_result`] is the last step.
+    fn end_match(&mut self, id: RoomId, standings: Vec<Standing>) {
+        self.serve_json_spectators(id);
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        room.flush(self.now, &mut self.connections);
+        let RoomKind::Local(local) = &mut room.kind else { return };
+        let witnesses = room.broadcast.everyone().collect();
+        let pending = PendingResult { witnesses, subscriber: room.broadcast.subscriber.clone() };
+        self.pending_results.insert(local.running.id().into(), pending);
+        let journal = &mut self.services.journal;
+        // Rules that have panicked may do so again. The journal then has no last checkpoint.
+        let _ = catch_unwind(AssertUnwindSafe(|| checkpoint(local, journal)));
+        journal.end(local.running.end(&room.code, standings, unix_time()));
+    }
+
+    /// Sends a stored result to those who saw its match end, and to those who came since.
+    pub(super) fn announce_result(&mut self, result: MatchResult) {
+        let match_id = result.r#match.as_str();
+        let PendingResult { mut witnesses, mut subscriber } =
+            self.pending_results.remove(match_id).unwrap_or_default();
+        self.services.journal.add(match_id, Entry::Stored);
+        let room = self.rooms.find_by_match(match_id).map(|(room, _)| room.id);
+        match room.and_then(|id| self.rooms.get_mut(id)) {
+            Some(room) => {
+                room.result = Some(result.clone());
+                witnesses.extend(room.broadcast.everyone());
+                subscriber = subscriber.or_else(|| room.broadcast.subscriber.clone());
+            }
+            None => self.services.journal.add(match_id, Entry::Closed),
+        }
+        if let Some(subscriber) = subscriber {
+            subscriber.result(&result);
+        }
+        witnesses.sort_unstable();
+        witnesses.dedup();
+        self.connections.send_to(witnesses, &ServerMessage::Result(result));
+    }
+
+    fn restart_if_wanted(&mut self, id: RoomId) {
+        if let Some(local) = self.rooms.get_mut(id).and_then(Room::local_mut)
+            && !local.is_restarting
+            && local.running.state.wants_restart()
+        {
+            local.is_restarting = true;
+            let players = local.running.state.holders().map(|(_, it)| it.identity.id.clone());
+            self.services.admission.rematch(id, local.running.context.clone(), players.collect());
+        }
+    }
+
+    /// Starts a room's next match, or tells its players why there is none.
+    pub(super) fn answer_rematch(&mut self, id: RoomId, decision: Result<Box<Rematch>, Refusal>) {
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        if let Some(local) = room.local_mut() {
+            local.is_restarting = false;
+            local.running.state.cancel_restart();
+        }
+        match decision {
+            Ok(rematch) => self.begin_rematch(id, *rematch),
+            Err(refusal) => {
+                for player in Vec::from_iter(room.broadcast.players()) {
+                    self.refuse(player, refusal.code, refusal.message.clone());
+                }
+            }
+        }
+    }
+
+    fn begin_rematch(&mut self, id: RoomId, Rematch { running, saves }: Rematch) {
+        let Some(last) = self.rooms.running(id).map(|running| &running.state) else { return };
+        let mut events = Vec::from_iter(last.is_frozen().then_some(Event::Freeze { frozen: true }));
+        events.extend(last.is_stalled().then_some(Event::Stall { stalled: true }));
+        for (seat, holder) in last.holders() {
+            let json = self.connection_in(id, seat).is_some_and(|it| self.uses_json(it));
+            let saves = saves.get(&holder.identity.id).cloned().unwrap_or_default();
+            events.push(Event::Take { seat, holder: holder.clone(), json, saves });
+            events.extend((!last.is_connected(seat)).then_some(Event::Drop { seat }));
+        }
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        self.services.journal.open(&room.code, &running.context);
+        let next = RoomKind::Local(LocalMatch::new(running, self.now));
+        let last = std::mem::replace(&mut room.kind, next);
+        room.result = None;
+        // The broadcast is set aside, so that no one sees the new match until everyone is seated.
+        let mut broadcast = std::mem::take(&mut room.broadcast);
+        self.close_journal(&last);
+        events.into_iter().for_each(|event| self.handle_event(id, event));
+        if let Some(room) = self.rooms.get_mut(id) {
+            let source = room.kind.source(self.now);
+            broadcast.send(&room.keyframe(), Change::Status, false, source, &mut self.connections);
+            broadcast.serve_json_spectators(source, &mut self.connections);
+            room.broadcast = broadcast;
+        }
+    }
+
+    pub(super) fn close_if_abandoned(&mut self, id: RoomId) {
+        if self.rooms.get(id).and_then(Room::local).is_some_and(|it| it.is_abandoned(self.now)) {
+            self.close_room(id, "the room has closed, as its players have left");
+        }
+    }
+
+    /// Closes a local room. A match that is still running ends as abandoned.
+    pub(super) fn close_room(&mut self, id: RoomId, reason: &str) {
+        if let Some(running) = self.rooms.running(id)
+            && !running.has_ended()
+            && running.deserves_result()
+        {
+            self.end_match(id, running.standings(Outcome::Abandoned));
+        }
+        self.remove_room(id, ErrorCode::Kicked, reason);
+    }
+
+    /// Closes a room whose game's rules have failed or panicked.
+    fn interrupt(&mut self, id: RoomId) {
+        let Some(running) = self.rooms.running(id) else { return };
+        let (game, match_id) = (&running.context.header.game, running.id());
+        match running.state.failure() {
+            Some(cause) => tracing::error!("{game} failed in the match {match_id}: {:?}", cause.0),
+            None => tracing::error!("the rules of {game} failed in the match {match_id}"),
+        }
+        if !running.has_ended() {
+            self.end_match(id, running.state.interrupted_standings());
+        }
+        self.remove_room(id, ErrorCode::NoSuchRoom, "the match stopped on a fault in the game");
+    }
+
+    /// Removes a room, and sends its players `players_code`. Spectators keep their sockets, so that
+    /// they can watch something else.
+    fn remove_room(&mut self, id: RoomId, players_code: ErrorCode, reason: &str) {
+        let Some(mut room) = self.rooms.remove(id) else { return };
+        self.close_journal(&room.kind);
+        room.flush(self.now, &mut self.connections);
+        let match_id = room.running().map_or("", RunningMatch::id);
+        let awaits_result = self.pending_results.contains_key(match_id);
+        for id in room.broadcast.everyone() {
+            let Some(connection) = self.connections.get_mut(id) else { continue };
+            let code = if connection.is_player() { players_code } else { ErrorCode::NoSuchRoom };
+            connection.role = Role::Idle { since: self.now };
+            // A proxy cannot wait for the result, because its route closes with the room.
+            if code == ErrorCode::Kicked && awaits_result && !connection.is_proxy() {
+                // The keys that the player goes on sending stay unread, rather than be refused.
+                connection.is_reading_paused = true;
+                self.pending_kicks.push(PendingKick {
+                    connection: id,
+                    match_id: match_id.into(),
+                    reason: reason.into(),
+                    deadline: self.now + RESULT_TIMEOUT,
+                });
+            } else {
+                self.refuse(id, code, reason);
+            }
+        }
+        if let Some(subscriber) = &room.broadcast.subscriber {
+            subscriber.closed(reason);
+        }
+    }
+
+    pub(super) fn send_pending_kicks(&mut self) {
+        let is_due = |kick: &mut PendingKick| {
+            kick.deadline <= self.now || !self.pending_results.contains_key(&kick.match_id)
+        };
+        for kick in self.pending_kicks.extract_if(.., is_due).collect::<Vec<_>>() {
+            if self.connections.get_open(kick.connection).is_some() {
+                self.close_with_error(kick.connection, ErrorCode::Kicked, kick.reason);
+            }
+        }
+    }
+
+    /// Marks a match that has lost its room as closed, unless its result is still to be stored.
+    fn close_journal(&mut self, kind: &RoomKind) {
+        if let RoomKind::Local(LocalMatch { running, .. }) = kind
+            && !self.pending_results.contains_key(running.id())
+        {
+            self.services.journal.add(running.id(), Entry::Closed);
+        }
+    }
+}
+
+// Sharing rooms with other servers. Only an extension calls these.
+impl Engine {
+    /// Stops a local match, or lets it go on. A stalled match plays no tick and frees no seat.
+    pub fn set_stalled(&mut self, id: RoomId, stalled: bool) {
+        if self.rooms.running(id).is_some_and(|running| running.state.is_stalled() != stalled) {
+            self.handle_event(id, Event::Stall { stalled });
+        }
+    }
+
+    /// Stalls every local match, and each new one until [`Engine::stop_stalling_new_rooms`].
+    pub fn stall_all(&mut self) {
+        self.stalls_new_rooms = true;
+        for id in self.local_room_ids() {
+            self.set_stalled(id, true);
+        }
+    }
+
+    /// Lets new rooms play at once. Those that are stalled stay so.
+    pub fn stop_stalling_new_rooms(&mut self) {
+        self.stalls_new_rooms = false;
+    }
+
+    /// Drops a local room that another server has taken over, and stores nothing more of it. Its
+    /// clients are told to connect again.
+    pub fn give_up_room(&mut self, id: RoomId) {
+        let Some(room) = self.rooms.remove(id) else { return };
+        if let Some(running) = room.running() {
+            self.pending_results.remove(running.id());
+            self.services.replays.abandon(&running.context);
+        }
+        room.broadcast.everyone().for_each(|id| self.close(id, CloseCode::GoingAway));
+        if let Some(subscriber) = &room.broadcast.subscriber {
+            subscriber.moved();
+        }
+    }
+
+    /// Adds a room whose match another server plays.
+    pub fn open_remote_room(&mut self, code: String, description: RoomDescription) -> RoomId {
+        self.rooms.insert(code, RoomKind::remote(description, self.now))
+    }
+
+    /// Sends a remote match's next scene to those in its room.
+    pub fn show_remote_scene(&mut self, id: RoomId, scene: &Scene) {
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        let change = room.show_remote_scene(scene, self.now, &mut self.connections);
+        // Under overload, the tick sends JSON spectators some of the scenes, as in a local room.
+        if self.shedder.batch_factor() == 1 || change != Change::Played || room.is_lockstep() {
+            self.serve_json_spectators(id);
+        }
+    }
+
+    /// Removes a remote room. If its match has come to this server as the room `successor`, its
+    /// spectators go on watching there, and its players are left idle for the caller to seat.
+    pub fn remove_remote_room(&mut self, id: RoomId, successor: Option<RoomId>) {
+        let Some(mut room) = self.rooms.remove(id) else { return };
+        room.flush(self.now, &mut self.connections);
+        for id in room.broadcast.everyone() {
+            let Some(connection) = self.connections.get_mut(id) else { continue };
+            let role = std::mem::replace(&mut connection.role, Role::Idle { since: self.now });
+            connection.skips_welcome = successor.is_some();
+            if let (Role::Spectator { every, .. }, Some(successor)) = (role, successor) {
+                self.watch(id, successor, every);
+            }
+        }
+    }
+}
+
+/// Records in the journal how far a match has got, unless it has not moved.
+pub(super) fn checkpoint(local: &mut LocalMatch, journal: &mut Journal) {
+    let state = &local.running.state;
+    if std::mem::replace(&mut local.checkpoint_tick, state.scene().tick) != state.scene().tick {
+        journal.add(local.running.id(), Entry::Checkpoint(Moment::of(state), state.checksum()));
+    }
+}

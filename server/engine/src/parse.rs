@@ -1,0 +1,67 @@
+//! Reads clients' messages, including the loose JSON that scripts write.
+
+use labcade_shared::Name;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+/// Parses one message. Python writes `x + w / 2` as `132.0` or `132.5`, so a whole number may have
+/// a point, and a position means the pixel that it falls in. A null field counts as absent.
+///
+/// # Errors
+/// Returns a short message for the sender.
+pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    // serde would also take a list, reading its first item as the type.
+    if !text.trim_start().starts_with('{') {
+        return Err("a message is a JSON object with a \"type\"".into());
+    }
+    let parsed = serde_json::from_str(text).or_else(|_| {
+        let mut fields: Map<String, Value> = serde_json::from_str(text)?;
+        fields.retain(|_, value| !value.is_null());
+        for (name, value) in &mut fields {
+            let is_position = name == "x" || name == "y";
+            let number = value.as_f64().filter(|it| value.is_f64() && it.abs() < 1e15);
+            if let Some(number) = number.filter(|it| is_position || it.fract() == 0.0) {
+                *value = (number.floor() as i64).into();
+            }
+        }
+        serde_json::from_value(fields.into())
+    });
+    parsed.map_err(|error| {
+        let error = error.to_string();
+        format!("{:.200}", error.split(" at line ").next().unwrap_or_default())
+    })
+}
+
+/// Makes the message for a key that a pack does not have.
+pub fn no_such_key(game: &str, keys: &[Name], key: &str) -> String {
+    let keys = if keys.is_empty() { "none".into() } else { keys.join(", ") };
+    format!("{game} has no key \"{key:.32}\"; it has {keys}")
+}
+
+#[cfg(test)]
+mod tests {
+    use labcade_shared::message::{ClientMessage, Join, Timing};
+
+    use super::parse_message;
+
+    #[test]
+    fn a_null_field_is_absent() {
+        let join = parse_message(r#"{"type":"join","pack":null,"options":null}"#);
+        assert_eq!(join, Ok(ClientMessage::Join(Join::default())));
+    }
+
+    #[test]
+    fn a_number_may_have_a_point_and_only_a_position_a_fraction() {
+        let pointer = |tick| {
+            parse_message(&format!(
+                r#"{{"type":"pointer","x":132.5,"y":-0.5,"down":true,"tick":{tick}}}"#
+            ))
+        };
+        let timing = Timing { seq: None, tick: Some(3) };
+        assert_eq!(
+            pointer("3.0"),
+            Ok(ClientMessage::Pointer { x: 132, y: -1, down: true, timing })
+        );
+        assert!(pointer("3.5").unwrap_err().contains("3.5"));
+    }
+}

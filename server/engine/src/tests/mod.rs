@@ -1,0 +1,6 @@
+//! These tests run the real tick loop on a simulated clock and network.
+
+mod deadlines;
+mod fixture;
+mod network;
+mod simulation;

@@ -1,0 +1,79 @@
+//! The hashes and replay chunks of a pack, which are worked out once for all its matches.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, OnceLock, Weak},
+};
+
+use labcade_game_api::pack::{Pack, PackFiles, content_hash, is_picture};
+use labcade_shared::{
+    Name,
+    replay::{file_chunk, picture_chunk},
+};
+use labcade_support::lock;
+
+/// A pack's hashes, and its files in the form that replays hold.
+pub struct Bundle {
+    /// The hash of all the pack's files.
+    pub hash: Name,
+    /// The hash of each picture, by its file's name.
+    pub picture_hashes: BTreeMap<String, Name>,
+    picture_chunks: OnceLock<Vec<u8>>,
+    file_chunks: OnceLock<Vec<u8>>,
+}
+
+impl Bundle {
+    fn new(files: &PackFiles) -> Self {
+        let hashes = files.files().map(|(name, bytes)| (name.to_owned(), content_hash(bytes)));
+        let mut hashes: BTreeMap<_, _> = hashes.collect();
+        let hash = content_hash(&serde_json::to_vec(&hashes).unwrap_or_default());
+        hashes.retain(|name, _| is_picture(name));
+        let (picture_chunks, file_chunks) = Default::default();
+        Self { hash, picture_hashes: hashes, picture_chunks, file_chunks }
+    }
+
+    /// Returns a replay chunk for each distinct picture. `files` must be this bundle's pack's.
+    pub fn picture_chunks(&self, files: &PackFiles) -> &[u8] {
+        self.picture_chunks.get_or_init(|| {
+            let names: BTreeMap<_, _> = self.picture_hashes.iter().map(|(k, v)| (v, k)).collect();
+            let chunk =
+                |(hash, name): (&Name, &String)| Some(picture_chunk(hash, files.bytes(name)?));
+            names.into_iter().filter_map(chunk).flatten().collect()
+        })
+    }
+
+    /// Returns a replay chunk for each file that is not a picture.
+    pub fn file_chunks(&self, files: &PackFiles) -> &[u8] {
+        self.file_chunks.get_or_init(|| {
+            let others = files.files().filter(|(name, _)| !is_picture(name));
+            others.flat_map(|(name, bytes)| file_chunk(name, bytes)).collect()
+        })
+    }
+}
+
+/// The bundles of the packs that are still loaded.
+#[derive(Default)]
+pub struct BundleCache(Mutex<Vec<(Weak<PackFiles>, Arc<Bundle>)>>);
+
+impl BundleCache {
+    /// Returns a pack's bundle, making it if this is the pack's first match.
+    pub fn of(&self, pack: &Pack) -> Arc<Bundle> {
+        let mut bundles = lock(&self.0);
+        bundles.retain(|(files, _)| files.strong_count() > 0);
+        let files = Arc::downgrade(&pack.source);
+        if let Some((_, bundle)) = bundles.iter().find(|(known, _)| known.ptr_eq(&files)) {
+            return bundle.clone();
+        }
+        let bundle = Arc::new(Bundle::new(&pack.source));
+        bundles.push((files, bundle.clone()));
+        bundle
+    }
+
+    /// Finds the picture with this hash in any pack that has a bundle.
+    pub fn picture(&self, hash: &str) -> Option<Arc<[u8]>> {
+        lock(&self.0).iter().find_map(|(files, bundle)| {
+            let (name, _) = bundle.picture_hashes.iter().find(|(_, known)| *known == hash)?;
+            files.upgrade()?.bytes(name).cloned()
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! A match whose scenes are being encoded and recorded.
+
+use std::{
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use labcade_game_api::play::{SetupError, TimedInput};
+use labcade_shared::{
+    codec::Encoder,
+    message::Outcome,
+    replay::{Recorder, Segment},
+    scene::Phase,
+};
+
+use crate::{Change, FinishedMatch, MatchContext, MatchFacts, MatchState, Standing};
+
+/// A few seconds of a replay, with the inputs that made them.
+pub struct ReplaySegment {
+    /// A keyframe and the deltas that follow it.
+    pub scenes: Segment,
+    /// The inputs that were applied meanwhile.
+    pub inputs: Vec<TimedInput>,
+}
+
+/// The end of a match, on its way to the disk.
+pub struct MatchEnd {
+    /// The match's header and pack.
+    pub context: Arc<MatchContext>,
+    /// The part of the replay that has not been written yet.
+    pub last_segment: ReplaySegment,
+    /// The result.
+    pub finished: FinishedMatch,
+}
+
+/// Takes the replays of running matches. The tick loop calls it, so no method may block.
+pub trait ReplaySink: Send {
+    /// Adds a segment to a match's replay.
+    fn append(&self, context: &Arc<MatchContext>, segment: ReplaySegment);
+
+    /// Deletes the unfinished replay of a match that another server has taken over.
+    fn abandon(&self, context: &Arc<MatchContext>);
+
+    /// Calls `reply` with the file of a running match's replay, up to and including `tail`.
+    fn read_so_far(
+        &self,
+        context: &Arc<MatchContext>,
+        tail: Segment,
+        reply: Box<dyn FnOnce(Vec<u8>) + Send>,
+    );
+}
+
+/// A match in play. Each scene is encoded once, for players, spectators and the replay alike.
+pub struct RunningMatch {
+    /// The match's header and pack.
+    pub context: Arc<MatchContext>,
+    /// The state machine.
+    pub state: MatchState,
+    /// The encoder, which holds the last scene that was sent.
+    pub encoder: Encoder,
+    /// The records that the last [`RunningMatch::encode`] made.
+    pub records: Vec<u8>,
+    /// The recorder exists from the first scene of play until the end.
+    recorder: Option<Recorder>,
+    inputs: Vec<TimedInput>,
+    has_ended: bool,
+}
+
+impl RunningMatch {
+    /// Starts a match with every person's seat free.
+    ///
+    /// # Errors
+    /// If the pack cannot be played as the header says.
+    pub fn new(context: Arc<MatchContext>) -> Result<Self, SetupError> {
+        let header = &context.header;
+        let mut state = MatchState::new(&context.pack, &header.setup, header.room_options.clone())?;
+        state.set_match_id(&header.id);
+        let encoder = Encoder::new(state.scene());
+        let recorder = (state.scene().phase == Phase::Playing).then(|| Recorder::new(&encoder));
+        let (records, inputs) = Default::default();
+        Ok(Self { context, state, encoder, records, recorder, inputs, has_ended: false })
+    }
+
+    /// Returns the match's id.
+    pub fn id(&self) -> &str {
+        &self.context.header.id
+    }
+
+    /// Encodes a change of the state into [`RunningMatch::records`]. Returns a segment of the
+    /// replay whenever one is full.
+    pub fn encode(&mut self, change: Change) -> Option<ReplaySegment> {
+        self.records.clear();
+        if change == Change::None {
+            return None;
+        }
+        let scene = self.state.scene();
+        if change == Change::Played && self.state.is_at_rest() {
+            self.encoder.encode_at_rest(scene, &mut self.records);
+        } else {
+            self.encoder.encode(scene, &mut self.records);
+        }
+        let recorded = self.records.len();
+        if change == Change::Played {
+            // A lockstep client needs a record for every tick, but the replay does not.
+            if recorded == 0 && self.state.is_lockstep() {
+                self.encoder.write_heartbeat(&mut self.records);
+            }
+            let applied = self.state.applied_inputs().iter().cloned();
+            self.inputs.extend(applied.map(|input| TimedInput { tick: scene.tick, input }));
+        }
+        let Some(recorder) = &mut self.recorder else {
+            let begins = scene.phase == Phase::Playing && !self.has_ended;
+            self.recorder = begins.then(|| Recorder::new(&self.encoder));
+            return None;
+        };
+        let scenes = recorder.record(&self.encoder, &self.records[..recorded])?;
+        Some(ReplaySegment { scenes, inputs: mem::take(&mut self.inputs) })
+    }
+
+    /// Returns the scenes that have been played since the last full segment.
+    pub fn replay_tail(&self) -> Segment {
+        match &self.recorder {
+            Some(recorder) => recorder.so_far(&self.encoder),
+            None => Recorder::new(&self.encoder).finish(&self.encoder),
+        }
+    }
+
+    /// Stops recording, and returns the replay's last segment.
+    pub fn stop_recording(&mut self) -> ReplaySegment {
+        let last =
+            ReplaySegment { scenes: self.replay_tail(), inputs: mem::take(&mut self.inputs) };
+        (self.recorder, self.has_ended) = (None, true);
+        last
+    }
+
+    /// Ends the match with these standings. `now` is in seconds since 1970.
+    pub fn end(&mut self, room: &str, seats: Vec<Standing>, now: u64) -> MatchEnd {
+        let (seated, ticks) = (self.state.player_ids(), self.encoder.scene().tick);
+        let finished = self.context.header.finished(room, seated, ticks, seats, now);
+        MatchEnd { context: self.context.clone(), last_segment: self.stop_recording(), finished }
+    }
+
+    /// Returns each seat's standing, even if the game's rules panic when they are asked.
+    pub fn standings(&self, unfinished: Outcome) -> Vec<Standing> {
+        let standings = catch_unwind(AssertUnwindSafe(|| self.state.standings(unfinished)));
+        standings.unwrap_or_else(|_| self.state.interrupted_standings())
+    }
+
+    /// Returns true once recording has stopped.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Returns true if closing the room should leave a result. A match that the lab opened always
+    /// does, so that the lab hears of it even if no one came.
+    pub fn deserves_result(&self) -> bool {
+        self.encoder.scene().tick > 0
+            || self.state.is_over()
+            || self.context.header.request.is_none()
+    }
+
+    /// Returns the facts that decide who may see the match.
+    pub fn facts(&self) -> MatchFacts {
+        self.context.header.facts(self.state.player_ids())
+    }
+}

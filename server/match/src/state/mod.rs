@@ -1,0 +1,451 @@
+//! The state machine of one match and its seats.
+
+mod input_queue;
+mod phase;
+mod seat;
+#[cfg(test)]
+mod tests;
+
+use labcade_game_api::{
+    pack::Pack,
+    play::{Action, Input, Run, Save, Setup, SetupError, StepError},
+};
+use labcade_shared::{
+    Name, Seat, TICKS_PER_SECOND,
+    message::{Outcome, PAUSE_KEY, RESTART_KEY, SeatResult, Timing},
+    scene::{Ack, Phase, Player, Scene},
+};
+
+pub use input_queue::MAX_WAITING_INPUTS;
+use phase::{Attendance, PhaseControl};
+use seat::SeatState;
+
+use crate::{Change, Event, Holder, RoomOptions, Standing};
+
+/// Time in ticks. Unlike a scene's tick, a clock keeps counting while a match waits or is paused.
+pub type Clock = u64;
+
+/// Converts seconds to ticks of a [`Clock`].
+pub const fn seconds(count: Clock) -> Clock {
+    count * TICKS_PER_SECOND as Clock
+}
+
+/// How long a seat waits for its holder, since Wi-Fi drops are routine in a lab.
+pub const SEAT_HOLD: Clock = seconds(120);
+
+/// What a lockstep player's `step` meant to the match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepOutcome {
+    /// The next tick was waiting for this step.
+    Awaited,
+    /// The seat had already stepped, or the match is not being played.
+    Unneeded,
+}
+
+/// A match and its seats. The same events at the same [clock](MatchState::clock) always give the
+/// same scenes.
+pub struct MatchState {
+    run: Run,
+    options: RoomOptions,
+    seats: Vec<SeatState>,
+    control: PhaseControl,
+    clock: Clock,
+    player_ids: Vec<String>,
+    applied_inputs: Vec<Input>,
+}
+
+impl MatchState {
+    /// Starts a match with every person's seat free.
+    ///
+    /// # Errors
+    /// If the pack cannot be played that way, or a bot's seat is reserved.
+    pub fn new(pack: &Pack, setup: &Setup, options: RoomOptions) -> Result<Self, SetupError> {
+        let mut state = Self {
+            run: Run::start(pack, setup)?,
+            seats: SeatState::all(setup, &options)?,
+            control: PhaseControl::new(setup.seats.len() > 1 || options.shared_start),
+            clock: 0,
+            player_ids: options.reserved.iter().map(|(_, player)| player.id.clone()).collect(),
+            applied_inputs: Vec::new(),
+            options,
+        };
+        state.update_status();
+        Ok(state)
+    }
+
+    /// Puts the match's id in its scenes.
+    pub fn set_match_id(&mut self, id: &str) {
+        self.run.scene_mut().match_id = id.into();
+    }
+
+    /// Takes in one event. An event that does not suit its seat's state does nothing.
+    pub fn handle(&mut self, event: &Event) -> Change {
+        let was_over = self.is_over();
+        let hold_deadline = self.clock + SEAT_HOLD;
+        match event {
+            Event::Input { seat, action, timing } => {
+                return self.handle_input(*seat, action, *timing);
+            }
+            Event::Take { seat, holder, json, saves } => {
+                if !self.player_ids.contains(&holder.identity.id) {
+                    self.player_ids.push(holder.identity.id.clone());
+                }
+                self.change_seat(*seat, |seat| seat.take(holder, *json, saves));
+            }
+            Event::Return { seat, json } => self.change_seat(*seat, |seat| seat.reconnect(*json)),
+            Event::Drop { seat } => self.change_seat(*seat, |seat| seat.hold_until(hold_deadline)),
+            Event::Leave { seat } => self.change_seat(*seat, SeatState::free),
+            Event::Rename { seat, name } => self.change_seat(*seat, |seat| seat.rename(name)),
+            Event::Freeze { frozen } => self.control.frozen = *frozen,
+            Event::Start => self.control.started = true,
+            Event::CallTime => self.run.call_time(),
+            Event::Stall { stalled } => {
+                self.control.stalled = *stalled;
+                self.control.wait_for_reconnection(self.clock);
+            }
+            Event::Recover => {
+                self.seats.iter_mut().for_each(|seat| seat.hold_until(hold_deadline));
+                self.control.wait_for_reconnection(self.clock);
+            }
+        }
+        let change = self.update_status();
+        if self.is_over() == was_over { change } else { Change::Status }
+    }
+
+    /// Lets a sixtieth of a second pass, which plays a tick if the match is running in real time.
+    pub fn tick(&mut self) -> Change {
+        self.clock += 1;
+        let mut has_freed_seat = false;
+        for seat in self.seats.iter_mut().filter(|seat| seat.has_expired(self.clock)) {
+            seat.free();
+            has_freed_seat = true;
+        }
+        if self.is_playing_in_real_time() {
+            if has_freed_seat {
+                self.update_players();
+            }
+            return self.play();
+        }
+        if self.scene().phase == Phase::Countdown {
+            self.control.count_down();
+        }
+        self.update_status()
+    }
+
+    /// Plays one tick at once, if the match is being played.
+    pub fn play(&mut self) -> Change {
+        if self.scene().phase != Phase::Playing {
+            return Change::None;
+        }
+        let tick = self.scene().tick + 1;
+        self.applied_inputs.clear();
+        let players = &mut self.run.scene_mut().players;
+        for ((seat, player), number) in self.seats.iter_mut().zip(players).zip(0..) {
+            seat.has_stepped = false;
+            if let Some(seq) = seat.inputs.take_due(tick, number, &mut self.applied_inputs) {
+                player.ack = Some(Ack { seq, tick });
+            }
+        }
+        self.run.step(&self.applied_inputs);
+        if self.failure().is_some() {
+            return Change::None;
+        }
+        if self.options.time_limit.is_some_and(|limit| tick >= limit) {
+            self.run.call_time();
+        }
+        Change::Played
+    }
+
+    /// Records that a lockstep seat is ready for the next tick.
+    pub fn step(&mut self, seat: Seat) -> StepOutcome {
+        let is_waiting = self.is_lockstep() && self.scene().phase == Phase::Playing;
+        let seat = self.seats.get_mut(usize::from(seat));
+        let is_new = seat.is_some_and(|seat| !std::mem::replace(&mut seat.has_stepped, true));
+        if is_new && is_waiting { StepOutcome::Awaited } else { StepOutcome::Unneeded }
+    }
+
+    /// Returns true if a lockstep tick is due, because every connected player has stepped.
+    pub fn all_have_stepped(&self) -> bool {
+        let mut connected = self.seats.iter().filter(|seat| seat.is_connected()).peekable();
+        self.is_lockstep()
+            && self.scene().phase == Phase::Playing
+            && connected.peek().is_some()
+            && connected.all(|seat| seat.has_stepped)
+    }
+
+    /// Returns the present scene.
+    pub fn scene(&self) -> &Scene {
+        self.run.scene()
+    }
+
+    /// Returns the ticks since the match was opened, played or not.
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    /// Returns true if the last tick changed only the scene's counters and players.
+    pub fn is_at_rest(&self) -> bool {
+        self.run.is_at_rest()
+    }
+
+    /// Returns true if the match has ended by its rules, or because time was called.
+    pub fn is_over(&self) -> bool {
+        self.scene().phase.is_over()
+    }
+
+    /// Returns the error of a step that failed. Such a match plays no more ticks, and is never over.
+    pub fn failure(&self) -> Option<&StepError> {
+        self.run.failure()
+    }
+
+    /// Returns the pack's keys.
+    pub fn keys(&self) -> &[Name] {
+        self.run.keys()
+    }
+
+    /// Returns true if the instructor has paused the match.
+    pub fn is_frozen(&self) -> bool {
+        self.control.frozen
+    }
+
+    /// Returns true if the server has stopped the match, and so sends it no ticks.
+    pub fn is_stalled(&self) -> bool {
+        self.control.stalled
+    }
+
+    /// Returns true if ticks wait for the players' steps. Built-in bots send no steps, so a match
+    /// between them always runs in real time.
+    pub fn is_lockstep(&self) -> bool {
+        self.options.lockstep && self.has_people()
+    }
+
+    /// Returns true if this is one of the pack's keys, or `pause` or `restart`.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.keys().iter().any(|known| known == key) || is_room_key(key)
+    }
+
+    /// Returns the inputs of the last tick that was played.
+    pub fn applied_inputs(&self) -> &[Input] {
+        &self.applied_inputs
+    }
+
+    /// Takes the saves that players have made since the last call.
+    pub fn take_saves(&mut self) -> Vec<(Seat, Save)> {
+        self.run.take_saves()
+    }
+
+    /// Returns each seat's standing. Before the end, every outcome is `unfinished`.
+    pub fn standings(&self, unfinished: Outcome) -> Vec<Standing> {
+        let results = self.run.results(unfinished);
+        self.seats.iter().zip(results).map(|(seat, result)| seat.standing(result)).collect()
+    }
+
+    /// Returns standings with no scores, for a match whose rules have failed.
+    pub fn interrupted_standings(&self) -> Vec<Standing> {
+        let standing = |(seat, player): (&SeatState, &Player)| {
+            let name = player.name.to_string();
+            seat.standing(SeatResult { name, score: 0, outcome: Outcome::Interrupted })
+        };
+        self.seats.iter().zip(&self.scene().players).map(standing).collect()
+    }
+
+    /// Returns a digest of the game's state, by which recovery knows that it has made the same.
+    pub fn checksum(&self) -> u32 {
+        let scene = self.scene();
+        let mut sum = crc32fast::Hasher::new();
+        sum.update(&scene.level.to_le_bytes());
+        sum.update(scene.grid.tiles());
+        for entity in &scene.entities {
+            sum.update(entity.kind.as_bytes());
+            sum.update(&entity.x.at.to_le_bytes());
+            sum.update(&entity.y.at.to_le_bytes());
+        }
+        for result in self.run.results(Outcome::Abandoned) {
+            sum.update(&result.score.to_le_bytes());
+        }
+        sum.finalize()
+    }
+
+    /// Finds the seat that a player's join gets: one that is reserved for them, one that is held
+    /// for them, or else a free one.
+    pub fn seat_for(&self, player_id: &str) -> Option<Seat> {
+        let is_reserved =
+            |seat: &SeatState| seat.reserved_for.as_ref().is_some_and(|it| it.id == player_id);
+        let is_held = |seat: &SeatState| {
+            !seat.is_connected() && seat.holder().is_some_and(|it| it.identity.id == player_id)
+        };
+        self.find_seat(is_reserved)
+            .or_else(|| self.find_seat(is_held))
+            .or_else(|| self.find_seat(SeatState::is_open))
+    }
+
+    /// Finds the seat that the token with this hash resumes.
+    pub fn seat_of_token(&self, token_hash: &str) -> Option<Seat> {
+        self.find_seat(|seat| seat.holder().is_some_and(|it| it.token_hash == token_hash))
+    }
+
+    /// Lists each held seat with its holder, whether or not they are connected.
+    pub fn holders(&self) -> impl Iterator<Item = (Seat, &Holder)> {
+        (0..).zip(&self.seats).filter_map(|(number, seat)| Some((number, seat.holder()?)))
+    }
+
+    /// Returns a seat's holder.
+    pub fn holder(&self, seat: Seat) -> Option<&Holder> {
+        self.seats.get(usize::from(seat))?.holder()
+    }
+
+    /// Returns the id of a seat's holder, even if they have just left.
+    pub fn last_holder_id(&self, seat: Seat) -> Option<&str> {
+        Some(&self.seats.get(usize::from(seat))?.last_holder.as_ref()?.identity.id)
+    }
+
+    /// Returns the ids of everyone who has or had a seat, or has one reserved.
+    pub fn player_ids(&self) -> &[String] {
+        &self.player_ids
+    }
+
+    /// Returns true if a seat's holder is connected.
+    pub fn is_connected(&self, seat: Seat) -> bool {
+        self.seats.get(usize::from(seat)).is_some_and(SeatState::is_connected)
+    }
+
+    /// Counts the seats that anyone could take.
+    pub fn free_seats(&self) -> Seat {
+        self.seats.iter().map(|seat| Seat::from(seat.is_open())).sum()
+    }
+
+    /// Returns true unless built-in bots or fighters play every seat.
+    pub fn has_people(&self) -> bool {
+        self.people().next().is_some()
+    }
+
+    /// Returns true if no one holds a seat, and no reserved seat keeps the match waiting.
+    pub fn is_empty(&self) -> bool {
+        !self.people().any(SeatState::is_held)
+            && (self.options.reserved.is_empty() || self.is_over())
+    }
+
+    /// Returns true if a seat has [`MAX_WAITING_INPUTS`] inputs waiting.
+    pub fn is_input_queue_full(&self, seat: Seat) -> bool {
+        self.seats.get(usize::from(seat)).is_some_and(|seat| seat.inputs.is_full())
+    }
+
+    /// Returns true if every seat's holder has asked for a rematch, and one of them is connected.
+    pub fn wants_restart(&self) -> bool {
+        let mut held = self.seats.iter().filter(|seat| seat.is_held());
+        self.is_over()
+            && !self.options.no_restart
+            && self.seats.iter().any(SeatState::is_connected)
+            && held.all(|seat| seat.wants_restart)
+    }
+
+    /// Forgets who asked for a rematch.
+    pub fn cancel_restart(&mut self) {
+        self.seats.iter_mut().for_each(|seat| seat.wants_restart = false);
+    }
+
+    /// Queues an input for the game. Only `pause` and `restart` act at once.
+    fn handle_input(&mut self, seat: Seat, action: &Action, timing: Timing) -> Change {
+        let (phase, next_tick) = (self.scene().phase, self.scene().tick + 1);
+        let is_unknown = matches!(action, Action::Key { key, .. } if !self.has_key(key));
+        let may_pause = self.may_pause();
+        let seat = self.seats.get_mut(usize::from(seat)).filter(|seat| seat.is_connected());
+        let Some(seat) = seat else { return Change::None };
+        if let Action::Key { key, down } = action {
+            if is_unknown || !seat.inputs.note_edge(key, *down) {
+                seat.inputs.acknowledge(timing);
+                return Change::None;
+            }
+            if is_room_key(key) {
+                seat.inputs.acknowledge(timing);
+                seat.wants_restart |= *down && key == RESTART_KEY && phase.is_over();
+                self.control.paused ^= *down && key == PAUSE_KEY && may_pause;
+                return self.update_status();
+            }
+        }
+        if phase == Phase::Playing {
+            seat.inputs.push(action.clone(), timing, next_tick);
+        } else {
+            seat.inputs.push_outside_play(action, timing);
+        }
+        Change::None
+    }
+
+    /// Changes a person's seat, and clears its acknowledgement, which a new connection cannot use.
+    fn change_seat(&mut self, seat: Seat, change: impl FnOnce(&mut SeatState)) {
+        if let Some(seat) = self.seats.get_mut(usize::from(seat)).filter(|seat| !seat.is_bot) {
+            change(seat);
+        }
+        if let Some(player) = self.run.scene_mut().players.get_mut(usize::from(seat)) {
+            player.ack = None;
+        }
+    }
+
+    /// Brings the scene's phase, countdown and players up to date.
+    fn update_status(&mut self) -> Change {
+        let players_change = self.update_players();
+        let phase = if self.is_over() {
+            self.scene().phase
+        } else {
+            self.control.next_phase(self.clock, &self.attendance())
+        };
+        let countdown =
+            if phase == Phase::Countdown { self.control.countdown_seconds() } else { 0 };
+        let next_tick_will_tell = self.is_playing_in_real_time() && phase == Phase::Playing;
+        let scene = self.run.scene_mut();
+        if next_tick_will_tell {
+            Change::None
+        } else if (scene.phase, scene.countdown) == (phase, countdown) {
+            players_change
+        } else {
+            (scene.phase, scene.countdown) = (phase, countdown);
+            Change::Status
+        }
+    }
+
+    /// Copies each person's name and presence into the scene.
+    fn update_players(&mut self) -> Change {
+        let mut change = Change::None;
+        let players = self.seats.iter().zip(&mut self.run.scene_mut().players);
+        for (seat, player) in players.filter(|(seat, _)| !seat.is_bot) {
+            if (player.name.as_str(), player.present) != (seat.shown_name(), seat.is_connected()) {
+                (player.name, player.present) = (seat.shown_name().into(), seat.is_connected());
+                change = Change::Status;
+            }
+        }
+        change
+    }
+
+    fn attendance(&self) -> Attendance {
+        let is_attended = self.people().any(SeatState::is_connected) || !self.has_people();
+        let is_full = is_attended && self.people().all(SeatState::is_held);
+        Attendance {
+            can_begin: if self.options.shared_start { self.control.started } else { is_full },
+            all_connected: self.people().all(|seat| seat.is_connected() || !seat.is_held()),
+            can_go_on: is_attended || self.options.no_pause || !self.options.reserved.is_empty(),
+            lone_player_is_away: self.may_pause() && !is_attended,
+        }
+    }
+
+    /// Only someone who plays alone, or against bots, can pause.
+    fn may_pause(&self) -> bool {
+        !self.options.no_pause && self.people().count() == 1
+    }
+
+    fn is_playing_in_real_time(&self) -> bool {
+        self.scene().phase == Phase::Playing && !self.is_lockstep()
+    }
+
+    fn people(&self) -> impl Iterator<Item = &SeatState> {
+        self.seats.iter().filter(|seat| !seat.is_bot)
+    }
+
+    fn find_seat(&self, suits: impl Fn(&SeatState) -> bool) -> Option<Seat> {
+        (0..).zip(&self.seats).find(|(_, seat)| suits(seat)).map(|(number, _)| number)
+    }
+}
+
+/// Returns true for the keys that the room handles, which the game never sees.
+fn is_room_key(key: &str) -> bool {
+    key == PAUSE_KEY || key == RESTART_KEY
+}

@@ -1,0 +1,187 @@
+//! Writes one match's replay. No file stays open, so a thousand matches need no descriptors.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use labcade_game_api::play::{Controller, Setup};
+use labcade_match::{FinishedMatch, MatchContext, ReplaySegment};
+use labcade_shared::{
+    Name,
+    replay::{Header, Segment, Summary, header_chunk, provenance_chunk, summary_chunk},
+};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::Replays;
+
+/// A reader accepts 32 MiB of provenance. Past this size, a replay keeps its scenes and no inputs.
+const MAX_INPUT_BYTES: u64 = 24 << 20;
+/// This is about half a minute of one player's inputs, so most short matches need no file for them.
+const BUFFERED_INPUT_BYTES: usize = 16 << 10;
+
+/// How a match was made, for whoever wants to simulate it again.
+#[derive(Serialize)]
+struct Provenance<'a> {
+    setup: Setup,
+    /// The name of the level file, if the pack is a single file.
+    entry: Option<&'a str>,
+    /// The hash of each picture file.
+    pictures: &'a BTreeMap<String, Name>,
+    inputs: Option<Box<RawValue>>,
+}
+
+pub struct ReplayWriter {
+    context: Arc<MatchContext>,
+    replays: Replays,
+    path: PathBuf,
+    /// Inputs wait in a file of their own, since a running match is served without them.
+    inputs_path: PathBuf,
+    /// The inputs that are not in that file yet. After a crash, the journal has them.
+    buffered_inputs: String,
+    bytes: u64,
+    input_bytes: u64,
+    /// A write has failed. The replay ends there, so that it has no gap.
+    stopped: bool,
+}
+
+impl ReplayWriter {
+    /// Makes a writer. Its first segment replaces any file that the match already has.
+    pub fn new(replays: &Replays, context: Arc<MatchContext>) -> Self {
+        let path = replays.path(&context.header.id);
+        let inputs_path = path.with_extension("inputs");
+        let replays = replays.clone();
+        let buffered_inputs = String::new();
+        Self {
+            context,
+            replays,
+            path,
+            inputs_path,
+            buffered_inputs,
+            bytes: 0,
+            input_bytes: 0,
+            stopped: false,
+        }
+    }
+
+    pub fn append(&mut self, segment: &ReplaySegment) {
+        self.write(&segment.scenes, &[]);
+        self.buffered_inputs += &input_list(segment);
+        if self.buffered_inputs.len() < BUFFERED_INPUT_BYTES {
+            return;
+        }
+        let inputs = std::mem::take(&mut self.buffered_inputs);
+        if !self.stopped && self.input_bytes <= MAX_INPUT_BYTES {
+            let appended = append(&self.inputs_path, self.input_bytes, &[inputs.as_bytes()]);
+            self.input_bytes = appended.unwrap_or(u64::MAX);
+        }
+    }
+
+    /// Returns the file so far with `tail` added. It has no seed and no inputs.
+    pub fn read_so_far(&self, tail: &Segment) -> Vec<u8> {
+        let written = (self.bytes > 0).then(|| fs::read(&self.path).ok()).flatten();
+        written.map_or_else(|| self.file_start(tail), |written| [written, tail.to_chunk()].concat())
+    }
+
+    /// Writes the end, and puts the replay in the list.
+    pub fn finish(mut self, last_segment: &ReplaySegment, finished: &FinishedMatch) {
+        let context = self.context.clone();
+        let provenance = Provenance {
+            setup: without_fighters(&context.header.setup),
+            entry: context.header.entry.as_deref(),
+            pictures: &context.bundle.picture_hashes,
+            inputs: self.all_inputs(last_segment),
+        };
+        let summary = Summary { ticks: finished.ticks, seats: finished.message().seats };
+        let end = [
+            context.bundle.file_chunks(&context.pack.source),
+            &provenance_chunk(&provenance),
+            &summary_chunk(&summary),
+        ];
+        self.write(&last_segment.scenes, &end.concat());
+        if self.input_bytes > 0 {
+            let _ = fs::remove_file(&self.inputs_path);
+        }
+        self.replays.add(finished);
+    }
+
+    /// Ends the replay where it is.
+    pub fn stop(&mut self, cause: &str) {
+        self.stopped = true;
+        self.replays.health().note::<()>("replays", Err(cause));
+    }
+
+    /// Makes the start of the file. Pictures can be most of a replay, so the first scenes come
+    /// before them, and a copy that is cut short still plays.
+    fn file_start(&self, first: &Segment) -> Vec<u8> {
+        let MatchContext { header, pack, bundle } = &*self.context;
+        let chunk = header_chunk(&Header {
+            id: header.id.clone(),
+            game: header.game.clone(),
+            pack: header.pack.clone(),
+            started_at: header.started_at,
+            controls: pack.controls(),
+        });
+        [&chunk, &first.to_chunk(), bundle.picture_chunks(&pack.source)].concat()
+    }
+
+    fn write(&mut self, segment: &Segment, after: &[u8]) {
+        if !self.replays.has_room_for(self.bytes, &self.context.header) {
+            self.stop("one match has filled all the room that --replay-disk gives");
+        }
+        if self.stopped {
+            return;
+        }
+        let scenes = if self.bytes == 0 { self.file_start(segment) } else { segment.to_chunk() };
+        let appended = append(&self.path, self.bytes, &[&scenes, after]);
+        match self.replays.health().note("replays", appended) {
+            Some(bytes) => self.bytes = bytes,
+            None => self.stopped = true,
+        }
+    }
+
+    fn all_inputs(&self, last_segment: &ReplaySegment) -> Option<Box<RawValue>> {
+        let earlier = match self.input_bytes {
+            0 => String::new(),
+            1..=MAX_INPUT_BYTES => fs::read_to_string(&self.inputs_path).ok()?,
+            _ => return None,
+        };
+        let list = earlier + &self.buffered_inputs + &input_list(last_segment);
+        RawValue::from_string(format!("[{}]", list.trim_end_matches(','))).ok()
+    }
+}
+
+/// Writes a segment's inputs as JSON, each followed by a comma.
+fn input_list(segment: &ReplaySegment) -> String {
+    segment
+        .inputs
+        .iter()
+        .filter_map(|it| serde_json::to_string(it).ok())
+        .map(|it| it + ",")
+        .collect()
+}
+
+/// A fighter's source is its author's secret, and anyone may fetch a replay.
+fn without_fighters(setup: &Setup) -> Setup {
+    let mut setup = setup.clone();
+    for seat in &mut setup.seats {
+        if let Controller::Fighter { source, .. } = seat {
+            source.clear();
+        }
+    }
+    setup
+}
+
+/// Appends all of `parts` or none to a file of this length, and returns its new length. A length of
+/// 0 starts the file afresh.
+fn append(path: &Path, length: u64, parts: &[&[u8]]) -> io::Result<u64> {
+    let mut file =
+        if length == 0 { File::create(path)? } else { File::options().append(true).open(path)? };
+    let bytes = parts.concat();
+    file.write_all(&bytes).inspect_err(|_| drop(file.set_len(length)))?;
+    Ok(length + bytes.len() as u64)
+}

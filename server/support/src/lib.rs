@@ -1,0 +1,9 @@
+//! The few helpers that several of the server's crates need.
+
+mod health;
+mod sync;
+mod time;
+
+pub use health::StorageHealth;
+pub use sync::{lock, spawn};
+pub use time::{timeout, unix_time};
