@@ -16,7 +16,10 @@ use axum::{
 };
 use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
+use headers::{ETag, HeaderMapExt, IfNoneMatch};
 use labcade_game_api::pack::content_hash;
+use labcade_shared::Name;
+use mime_guess::{Mime, mime};
 use rust_embed::{Embed, EmbeddedFile};
 
 use super::embedded;
@@ -32,19 +35,19 @@ const FONT_FACE: &str =
 const SOURCES_ARE_GONE: &str = "This debug build of labcade-server reads its pages from the \
     sources that it was built from, and they are gone. Install it again, without --debug.";
 
-/// Nothing comes from another host, no text can become a script, and no other site may frame us.
+/// A page loads nothing from another host and runs no inline script, and no other site may frame it.
 const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     img-src 'self' blob: data:; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
 
-/// Changes whenever the browser client does. Pages and welcomes both carry it, so that a page
-/// left open notices a newer server. It is empty in a server built without the browser client.
+/// A hash of the pages and the browser client. Pages and welcomes both carry it, so that a page that
+/// was left open notices a newer server. It is empty in a server built without the browser client.
 pub static BUILD: LazyLock<String> = LazyLock::new(|| {
     let Some(wasm) = embedded::get(WASM) else { return String::new() };
     let files = Pages::iter().filter_map(|name| Pages::get(&name)).chain([wasm]);
     content_hash(&files.flat_map(|file| file.metadata.sha256_hash()).collect::<Vec<_>>()).into()
 });
 
-/// The routes of every page, and of `/static/`.
+/// Returns the routes of every page, and of `/static/`.
 pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let page = |file: &'static str, root: &'static str| {
         get(move |headers| answer(headers, move || Some(Content::page(file, root))))
@@ -61,14 +64,16 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/static/{*name}", get(asset))
 }
 
+/// A page or a static file, ready to be sent.
 struct Content {
-    media_type: &'static str,
-    tag: String,
+    media_type: Mime,
+    /// A hash of the bytes, which serves as the ETag.
+    hash: Name,
     bytes: Bytes,
 }
 
 impl Content {
-    /// `root` leads from the page's address to the server's, wherever a proxy has put that.
+    /// Fills in a page's template. `root` leads from the page's address to the server's, wherever a proxy has put that.
     fn page(file: &str, root: &str) -> Self {
         let html = match Pages::get(file) {
             None => SOURCES_ARE_GONE.as_bytes().into(),
@@ -96,75 +101,73 @@ impl Content {
             std::borrow::Cow::Borrowed(embedded) => Bytes::from_static(embedded),
             std::borrow::Cow::Owned(read) => read.into(),
         };
-        Some(Self { media_type: media_type(name), tag: tag(&metadata.sha256_hash()), bytes })
+        Some(Self {
+            media_type: media_type(name),
+            hash: content_hash(&metadata.sha256_hash()),
+            bytes,
+        })
     }
 
     fn text(name: &str, text: String) -> Self {
-        Self { media_type: media_type(name), tag: tag(text.as_bytes()), bytes: text.into() }
+        Self {
+            media_type: media_type(name),
+            hash: content_hash(text.as_bytes()),
+            bytes: text.into(),
+        }
     }
 
-    /// Compressed once, however many of a class ask in the same second.
+    /// Returns the compressed bytes. The lock is held while compressing, so a file is compressed only
+    /// once even if a whole class asks for it in the same second.
     fn gzipped(&self) -> Option<Bytes> {
-        static DONE: LazyLock<Mutex<HashMap<String, Bytes>>> = LazyLock::new(Mutex::default);
-        let mut done = DONE.lock().unwrap_or_else(PoisonError::into_inner);
-        if !done.contains_key(&self.tag) {
+        static CACHE: LazyLock<Mutex<HashMap<Name, Bytes>>> = LazyLock::new(Mutex::default);
+        let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+        if !cache.contains_key(&self.hash) {
             let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
             encoder.write_all(&self.bytes).ok()?;
-            done.insert(self.tag.clone(), encoder.finish().ok()?.into());
+            cache.insert(self.hash.clone(), encoder.finish().ok()?.into());
         }
-        done.get(&self.tag).cloned()
+        cache.get(&self.hash).cloned()
     }
 
-    fn response(self, request: &HeaderMap) -> Response {
-        let mentions = |name, word: &str| {
-            request
-                .get(name)
-                .and_then(|value| value.to_str().ok())
-                .is_some_and(|value| value.contains(word))
+    fn response(self, request: &HeaderMap) -> Option<Response> {
+        let etag: ETag = format!("W/\"{}\"", self.hash).parse().ok()?;
+        let is_unchanged = request
+            .typed_get::<IfNoneMatch>()
+            .is_some_and(|known| !known.precondition_passes(&etag));
+        let accepted = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
+        let mut response = if is_unchanged {
+            StatusCode::NOT_MODIFIED.into_response()
+        } else if self.media_type != mime::IMAGE_PNG
+            && accepted.is_some_and(|it| it.contains("gzip"))
+        {
+            ([(header::CONTENT_ENCODING, "gzip")], self.gzipped()?).into_response()
+        } else {
+            self.bytes.into_response()
         };
+        response.headers_mut().typed_insert(etag);
+        let charset = if self.media_type.type_() == mime::TEXT { "; charset=utf-8" } else { "" };
         let headers = [
-            (header::CONTENT_TYPE, self.media_type),
-            (header::ETAG, &format!("W/\"{}\"", self.tag)),
-            // Kept, but checked on each use: a cached client never meets a newer server.
+            (header::CONTENT_TYPE, &*format!("{}{charset}", self.media_type)),
+            // A browser keeps the file but checks it at each use, so that a cached client never
+            // meets a newer server.
             (header::CACHE_CONTROL, "no-cache"),
             (header::VARY, "Accept-Encoding"),
             (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
-        if mentions(header::IF_NONE_MATCH, &self.tag) {
-            return (StatusCode::NOT_MODIFIED, headers).into_response();
-        }
-        let worth_it = self.media_type != "image/png" && mentions(header::ACCEPT_ENCODING, "gzip");
-        match worth_it.then(|| self.gzipped()).flatten() {
-            Some(gzipped) => {
-                (headers, [(header::CONTENT_ENCODING, "gzip")], gzipped).into_response()
-            }
-            None => (headers, self.bytes).into_response(),
-        }
+        Some((headers, response).into_response())
     }
 }
 
+fn media_type(name: &str) -> Mime {
+    mime_guess::from_path(name).first_or_text_plain()
+}
+
+/// Answers with some content, or with 404. Reading and compressing it may block.
 async fn answer(
     request: HeaderMap,
     content: impl FnOnce() -> Option<Content> + Send + 'static,
 ) -> Response {
-    let response = tokio::task::spawn_blocking(move || Some(content()?.response(&request))).await;
+    let response = tokio::task::spawn_blocking(move || content()?.response(&request)).await;
     response.ok().flatten().unwrap_or_else(|| StatusCode::NOT_FOUND.into_response())
-}
-
-fn tag(bytes: &[u8]) -> String {
-    content_hash(bytes).into()
-}
-
-fn media_type(name: &str) -> &'static str {
-    match name.rsplit('.').next().unwrap_or_default() {
-        "html" => "text/html; charset=utf-8",
-        "js" => "text/javascript; charset=utf-8",
-        "css" => "text/css; charset=utf-8",
-        "wasm" => "application/wasm",
-        "png" => "image/png",
-        "svg" => "image/svg+xml",
-        "ttf" => "font/ttf",
-        _ => "text/plain; charset=utf-8",
-    }
 }

@@ -11,6 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bytes::Bytes;
+use image::ImageFormat;
 use labcade_engine::{Command, Viewer};
 use labcade_shared::{message::ReplayListing, replay::without_provenance};
 use serde::Deserialize;
@@ -115,9 +116,9 @@ pub async fn picture(
         own => own,
     };
     let picture = picture.ok_or_else(|| LabError::not_found("not-found", "picture"))?;
-    let media_type = match *picture {
-        [0x89, b'P', b'N', b'G', ..] => "image/png",
-        [0xff, 0xd8, ..] => "image/jpeg",
+    let media_type = match image::guess_format(&picture) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format.to_mime_type(),
+        // Any other picture is a sprite, which is text.
         _ => "text/plain; charset=utf-8",
     };
     let headers = [

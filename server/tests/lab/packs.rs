@@ -83,7 +83,7 @@ fn a_new_version_needs_approving_again_and_a_namesake_gets_a_number() {
         zip::ZipArchive::new(Cursor::new(zip))
             .unwrap()
             .file_names()
-            .map(String::from)
+            .map(|name| name.unwrap().into_owned())
             .collect::<Vec<_>>()
     };
     let latest = [

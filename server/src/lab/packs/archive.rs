@@ -59,8 +59,7 @@ pub fn unzip(name: &str, bytes: &[u8]) -> Result<PackFiles, Finding> {
     let mut bytes_left = MAX_PACK_BYTES;
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| broken(&error))?;
-        // macOS writes names in UTF-8 without saying so.
-        let path = check_path(str::from_utf8(entry.name_raw()).unwrap_or(entry.name()))?;
+        let path = check_path(&entry.name().map_err(|error| broken(&error))?)?;
         if entry.is_symlink() {
             return Err(Finding::new(
                 "bad-path",

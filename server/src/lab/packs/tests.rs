@@ -63,6 +63,19 @@ fn every_games_template_is_found_in_a_source_tree() {
 }
 
 #[test]
+fn a_file_keeps_its_accents_whether_macos_or_windows_zipped_it() {
+    // Neither system marks its names as UTF-8. macOS writes UTF-8, and Windows code page 437.
+    for accent in [&b"\xc3\xa9"[..], b"\x82"] {
+        let placeholder = format!("carr{}.txt", "?".repeat(accent.len()));
+        let mut zip = zipped([(&placeholder, MAP)]);
+        while let Some(at) = zip.windows(5).position(|bytes| bytes == b"carr?") {
+            zip[at + 4..][..accent.len()].copy_from_slice(accent);
+        }
+        assert!(check("demolition", &zip).files.bytes("carré.txt").is_some(), "{accent:?}");
+    }
+}
+
+#[test]
 fn a_faulty_config_is_not_passed_over_for_the_maps_below_it() {
     for config in ["{", "{}"] {
         assert!(!error_codes(&zipped([("config.json", config), ("maps/one.txt", MAP)])).is_empty());

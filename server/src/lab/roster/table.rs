@@ -57,19 +57,13 @@ fn decode(bytes: &[u8]) -> Result<String, RosterError> {
             "this is a workbook; save it as CSV, or copy its cells and paste them",
         ));
     }
-    let zeros = |start| bytes.iter().skip(start).step_by(2).filter(|byte| **byte == 0).count();
-    let has_mark = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-    let mark: &[u8] = match (zeros(0), zeros(1)) {
-        _ if has_mark => b"",
-        (_, odd) if odd > bytes.len() / 4 => b"\xff\xfe",
-        (even, _) if even > bytes.len() / 4 => b"\xfe\xff",
-        _ => b"",
-    };
-    let text = decode_text(&[mark, bytes].concat());
+    let text = decode_text(bytes);
     // Old programs end a file with Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1a']);
     if text.contains('\0') {
-        return Err(RosterError::in_file("this is not a text file; save the roster as CSV"));
+        return Err(RosterError::in_file(
+            "this is not a text file; save the roster as CSV in UTF-8",
+        ));
     }
     Ok(text.into())
 }

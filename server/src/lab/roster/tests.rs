@@ -50,11 +50,12 @@ fn the_schools_id_is_found_under_any_usual_heading_and_wins_over_an_email() {
 fn every_encoding_reads_the_same() {
     let text = "Name\tID\r\nZoé Müller\t007\r\nBo O'Neil\t0120\r\n";
     let marked = format!("\u{feff}{text}");
-    for text in [text, &marked] {
-        assert_eq!(pairs(text), EXPECTED);
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            assert_eq!(pairs(text.encode_utf16().flat_map(order).collect::<Vec<_>>()), EXPECTED);
-        }
+    assert_eq!([pairs(text), pairs(&marked)], [EXPECTED; 2]);
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        assert_eq!(pairs(utf16(&marked)), EXPECTED);
+        // Without a byte-order mark, UTF-16 is refused rather than misread.
+        assert!(refusal(utf16(text)).ends_with("save the roster as CSV in UTF-8"));
     }
     assert_eq!(pairs(encoding_rs::WINDOWS_1252.encode(text).0), EXPECTED);
 }

@@ -60,7 +60,7 @@ pub fn unzip_pack(zip: impl Read + Seek, header: &MatchHeader) -> io::Result<Pac
     files.entry.clone_from(&header.entry);
     for index in 0..zip.len() {
         let file = zip.by_index(index)?;
-        let name = file.name().to_owned();
+        let name = file.name()?.into_owned();
         files.insert(&name, take_within(file, MAX_PACK_BYTES)?.ok_or(io::ErrorKind::FileTooLarge)?);
     }
     Ok(files)
