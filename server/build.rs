@@ -1,5 +1,5 @@
 //! Provides the files that the server embeds and that `make` has not put under `target/`, so that
-//! `cargo install` gives the whole product. `src/net/embedded.rs` reads both places.
+//! `cargo install` gives the whole product. `src/routes/embedded.rs` reads both places.
 
 use std::{
     env, fs,

@@ -26,7 +26,7 @@ mod present {
     use labcade_engine::EngineHandle;
 
     use super::Joined;
-    use crate::{Settings, lab, serve::Storage};
+    use crate::{Settings, serve::Storage};
 
     /// Connects to NATS, and makes the data folder a copy of the cluster's, admin token included.
     pub fn join(
@@ -37,7 +37,7 @@ mod present {
     ) -> Result<Joined, String> {
         let joined = || -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
             let data = settings.data_folder();
-            let admin_token = lab::kept_token(&data)?;
+            let admin_token = labcade_lab::kept_token(&data)?;
             let (node, extension, journal) = Node::join(NodeConfig {
                 servers: servers.clone(),
                 name: settings.node_name(),
@@ -51,7 +51,7 @@ mod present {
                 health: storage.health.clone(),
             })?;
             if node.admin_token() != admin_token {
-                lab::keep_token(&data, node.admin_token())?;
+                labcade_lab::keep_token(&data, node.admin_token())?;
             }
             Ok(Joined { peers: node.clone(), node, extension, journal })
         };

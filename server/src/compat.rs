@@ -22,6 +22,16 @@ pub mod engine {
     pub type Rooms = labcade_engine::EngineHandle;
 }
 
+/// See `labcade_lab`.
+pub mod lab {
+    pub use labcade_lab::{Lab, OpenError, Tag, backup};
+
+    #[deprecated = "use `Server::start`, which serves these routes"]
+    pub fn router(lab: std::sync::Arc<Lab>) -> axum::Router {
+        crate::routes::api_router(lab)
+    }
+}
+
 /// See `labcade_storage::replays`.
 pub mod recording {
     pub use labcade_storage::replays::Replays;

@@ -7,13 +7,11 @@ mod cluster;
 mod compat;
 #[doc(hidden)]
 pub mod fuzzing;
-pub mod lab;
 mod load;
-mod net;
 mod routes;
 mod serve;
 mod settings;
 
-pub use compat::{authority, catalog, engine, recording, report, store};
+pub use compat::{authority, catalog, engine, lab, recording, report, store};
 pub use serve::{Server, StartError};
 pub use settings::Settings;

@@ -7,6 +7,7 @@ use std::{
 use labcade_engine::{
     Admission, AllRooms, Authority, EngineConfig, EngineHandle, Outbox, Services, TickLoop,
 };
+use labcade_lab::{Lab, LabConfig};
 use labcade_storage::{
     CLUSTER_FILE,
     catalog::Catalog,
@@ -20,8 +21,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::{
     cluster::{self, Joined, Node},
-    lab::{Lab, LabConfig},
-    net, routes,
+    routes,
     settings::Settings,
 };
 
@@ -126,7 +126,7 @@ impl Server {
         let (handle, context) = (runtime.handle().clone(), runtime.enter());
         let config = engine_config(&settings);
         let wanted = settings.address();
-        let listener = net::bind(wanted).map_err(|error| StartError::Listen(wanted, error))?;
+        let listener = routes::bind(wanted).map_err(|error| StartError::Listen(wanted, error))?;
         let address = listener.local_addr()?;
 
         let storage = Storage::open(&settings)?;
@@ -185,7 +185,7 @@ impl Server {
             let failed = |cause| StartError::Data(format!("cannot join the cluster: {cause}"));
             handle.block_on(node.start()).map_err(failed)?;
         }
-        handle.spawn(net::accept(listener, router));
+        handle.spawn(routes::accept(listener, router));
         Ok(server)
     }
 
@@ -236,10 +236,10 @@ fn engine_config(settings: &Settings) -> EngineConfig {
     // The dashboard names any node's connections by their numbers, which JavaScript must hold.
     let random_start = || rand::random::<u64>() >> 12;
     EngineConfig {
-        max_connections: net::raise_file_limit(settings.max_connections),
+        max_connections: routes::raise_file_limit(settings.max_connections),
         max_rooms: settings.max_rooms,
         spectator_batch: settings.spectator_batch,
-        build: net::BUILD.clone(),
+        build: routes::BUILD.clone(),
         connection_numbers_from: if settings.nats.is_some() { random_start() } else { 0 },
         is_contest: |tag| AttemptId::of(tag).is_some(),
     }

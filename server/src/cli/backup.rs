@@ -3,7 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use super::Failure;
-use crate::{Settings, lab};
+use crate::Settings;
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
@@ -18,7 +18,7 @@ pub struct BackupArgs {
 impl BackupArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let data = Settings { data: self.data, ..Settings::local("") }.data_folder();
-        let replays = lab::backup(&data, &self.to).map_err(Failure::Job)?;
+        let replays = labcade_lab::backup(&data, &self.to).map_err(Failure::Job)?;
         Ok(writeln!(out, "backed up to {} (replays: {replays})", self.to.display())?)
     }
 }

@@ -9,7 +9,7 @@ use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::{Failure, window};
-use crate::{Server, Settings, net::warn_of_missing_parts};
+use crate::{Server, Settings, routes::warn_of_missing_parts};
 
 pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
     tracing_subscriber::fmt()

@@ -12,6 +12,7 @@ use std::{
 pub use conversation::{journal_of, messages};
 
 use labcade_game_api::{game::Game, pack::PackFiles};
+use labcade_lab::{packs, roster};
 use labcade_match::{
     Clock, Event, MatchContext,
     journal::{Entry, Moment, simulate},
@@ -23,8 +24,6 @@ use labcade_storage::{
     store::Player,
 };
 use labcade_support::StorageHealth;
-
-use crate::lab::{packs, roster};
 
 /// A journal may rightly take long to recover if its match was long.
 const LONGEST_MATCH: Clock = seconds(30);

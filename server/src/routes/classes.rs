@@ -7,6 +7,7 @@ use axum::{
     response::Response,
 };
 use labcade_engine::Command;
+use labcade_lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES};
 use labcade_storage::store::{Class, Student};
 
 use super::{
@@ -15,7 +16,6 @@ use super::{
     extract::{ClassQuery, Form, NameForm, read_body},
     no_such_route, perform,
 };
-use crate::lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES};
 
 pub async fn list(State(lab): LabState) -> Json<Vec<ClassSummary>> {
     Json(lab.classes.list())

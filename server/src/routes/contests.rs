@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
 use labcade_engine::Viewer;
+use labcade_lab::{
+    Lab, LabError,
+    contests::{
+        ContestEditor, ContestUpdate, NewContest,
+        answers::{ContestDetails, ContestSummary},
+    },
+};
 use serde::Deserialize;
 
 use super::{
     Answer, Done, LabState, answer,
     extract::{Caller, ClassQuery, Form, after_delay},
     no_such_route, perform,
-};
-use crate::lab::{
-    Lab, LabError,
-    contests::{
-        ContestEditor, ContestUpdate, NewContest,
-        answers::{ContestDetails, ContestSummary},
-    },
 };
 
 #[derive(Deserialize)]

@@ -5,10 +5,10 @@ use axum::{
     http::StatusCode,
 };
 use labcade_engine::{AllRooms, Command, GlobalSetting};
+use labcade_lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field};
 use serde::Deserialize;
 
 use super::{Answer, ApiError, DONE, Done, LabState, answer, extract::Form, no_such_route};
-use crate::lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field};
 
 /// This much text fits in a few lines across a game's window.
 const MAX_ANNOUNCEMENT_CHARS: usize = 500;

@@ -7,12 +7,11 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
+use labcade_lab::LabError;
 use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
 use labcade_storage::store::StoreError;
 use serde::Serialize;
-
-use crate::lab::LabError;
 
 /// A failed request. Its fields other than the status and the delay are the JSON body.
 #[derive(Debug, Serialize)]

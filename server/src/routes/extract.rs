@@ -14,10 +14,10 @@ use axum::{
 };
 use futures_util::StreamExt;
 use labcade_engine::{Credentials, Viewer};
+use labcade_lab::{Lab, LabError, accounts::Identified};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::ApiError;
-use crate::lab::{Lab, LabError, accounts::Identified};
 
 /// No form needs nearly this many bytes.
 const MAX_FORM_BYTES: usize = 64 << 10;

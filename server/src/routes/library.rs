@@ -6,6 +6,7 @@ use axum::{
     response::Response,
 };
 use labcade_engine::Viewer;
+use labcade_lab::packs::{AuthoredPack, GameOffer, OfferUpdate, UploadTarget, Versions};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,7 +16,6 @@ use super::{
     perform,
     uploads::{UploadQuery, VersionChoice, receive_upload},
 };
-use crate::lab::packs::{AuthoredPack, GameOffer, OfferUpdate, UploadTarget, Versions};
 
 /// The answer to approving an upload.
 #[derive(Serialize)]

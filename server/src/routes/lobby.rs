@@ -7,6 +7,13 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use labcade_games::find_game;
+use labcade_lab::{
+    LabError, LabInfo,
+    accounts::SignedIn,
+    leaderboards::{Leaderboard, LeaderboardQuery},
+    links::qr_svg,
+    text::normalize_field,
+};
 use labcade_match::Refusal;
 use labcade_shared::message::{ErrorCode, GameListing, MAX_NAME_CHARS, RoomListing};
 use serde::Serialize;
@@ -14,13 +21,6 @@ use serde::Serialize;
 use super::{
     Answer, ApiError, LabState, answer,
     extract::{AnyViewer, Caller, Form, NameForm, after_delay},
-};
-use crate::lab::{
-    LabError, LabInfo,
-    accounts::SignedIn,
-    leaderboards::{Leaderboard, LeaderboardQuery},
-    links::qr_svg,
-    text::normalize_field,
 };
 
 /// The player who has signed in.

@@ -1,4 +1,5 @@
-//! The HTTP routes. `docs/classes.md` and `docs/contests.md` describe them.
+//! The HTTP server: its listening socket, its pages, and the routes that `docs/classes.md` and
+//! `docs/contests.md` describe.
 //!
 //! A handler reads the request, calls one part of the [`Lab`], and returns a struct as JSON or an
 //! [`ApiError`]. The rules, including who may see what, are the lab's.
@@ -7,18 +8,22 @@ mod classes;
 mod contests;
 mod control;
 mod downloads;
+mod embedded;
 mod error;
 mod extract;
 mod guard;
 mod library;
+mod listen;
 mod lobby;
 mod metrics;
 mod overview;
+mod pages;
 mod players;
 mod replays;
 mod results;
 mod uploads;
 mod websocket;
+mod write_timeout;
 
 use std::sync::Arc;
 
@@ -30,16 +35,15 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{any, delete, get, post, put},
 };
+pub use embedded::warn_of_missing_parts;
 use error::ApiError;
 use extract::Caller;
+use labcade_lab::{Lab, LabError};
+pub use listen::{accept, bind, raise_file_limit};
 pub use metrics::lateness_histogram;
+pub use pages::BUILD;
 use prometheus_client::metrics::histogram::Histogram;
 use serde::Serialize;
-
-use crate::{
-    lab::{Lab, LabError},
-    net::pages,
-};
 
 type LabState = State<Arc<Lab>>;
 /// What a handler that answers in JSON returns.

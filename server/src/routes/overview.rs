@@ -2,13 +2,13 @@
 
 use axum::extract::State;
 use labcade_engine::{Command, ConnectionInfo, Load, RoomInfo};
+use labcade_lab::{LabInfo, classes::ClassSummary, players::PlayerSummary};
 use labcade_match::Standing;
 use labcade_shared::{Tick, message::RoomListing};
 use labcade_storage::store::now;
 use serde::Serialize;
 
 use super::{Answer, LabState, answer};
-use crate::lab::{LabInfo, classes::ClassSummary, players::PlayerSummary};
 
 /// The answer of `/api/admin/overview`.
 #[derive(Serialize)]

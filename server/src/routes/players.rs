@@ -5,6 +5,7 @@ use axum::{
     extract::{Path, State},
 };
 use labcade_engine::Command;
+use labcade_lab::LabError;
 use serde::Serialize;
 
 use super::{
@@ -12,7 +13,6 @@ use super::{
     extract::{Form, NameForm},
     no_such_route,
 };
-use crate::lab::LabError;
 
 const REMOVED: &str = "the instructor has removed you";
 

@@ -1,6 +1,6 @@
 //! Replays, and the pictures of the packs that matches are played on.
 //!
-//! [`Visibility::replay_access`](crate::lab::visibility::Visibility::replay_access) decides what a
+//! [`Visibility::replay_access`](labcade_lab::visibility::Visibility::replay_access) decides what a
 //! viewer may download.
 
 use std::{sync::Arc, time::Duration};
@@ -13,6 +13,7 @@ use axum::{
 use bytes::Bytes;
 use image::ImageFormat;
 use labcade_engine::{Command, Viewer};
+use labcade_lab::{Lab, LabError, visibility::ReplayAccess};
 use labcade_shared::{message::ReplayListing, replay::without_provenance};
 use serde::Deserialize;
 
@@ -21,7 +22,6 @@ use super::{
     downloads::{DownloadLimiter, attachment},
     extract::AnyViewer,
 };
-use crate::lab::{Lab, LabError, visibility::ReplayAccess};
 
 const DEFAULT_LIST_ROWS: usize = 1_000;
 /// For a moment after a match ends, its replay is neither in its room nor on the disk. A download

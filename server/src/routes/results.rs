@@ -4,13 +4,13 @@ use axum::{
     extract::{Path, Query, State},
     response::Response,
 };
+use labcade_lab::{Lab, LabError, results::ListedResult};
 
 use super::{
     Answer, ApiError, LabState, answer, blocking,
     downloads::{CSV, attachment},
     extract::ClassQuery,
 };
-use crate::lab::{Lab, LabError, results::ListedResult};
 
 /// Returns the id of the class that the query means, or `None` for `class=all`.
 fn class_or_all(lab: &Lab, query: &ClassQuery) -> Result<Option<String>, LabError> {

@@ -11,6 +11,10 @@ use axum::{
 };
 use labcade_engine::Viewer;
 use labcade_game_api::pack::MAX_PACK_BYTES;
+use labcade_lab::{
+    Lab,
+    packs::{self, PackFile, UploadReport, UploadTarget},
+};
 use labcade_storage::store::StoredPack;
 use serde::Deserialize;
 
@@ -19,10 +23,6 @@ use super::{
     downloads::{DownloadLimiter, ZIP, attachment},
     extract::{VerifiedViewer, expected_bytes, parse_json, read_body},
     perform,
-};
-use crate::lab::{
-    Lab,
-    packs::{self, PackFile, UploadReport, UploadTarget},
 };
 
 /// An upload may hold a full pack, and the zip's own records.

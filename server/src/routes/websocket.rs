@@ -15,7 +15,7 @@ use labcade_shared::message::{BINARY_PROTOCOL, JSON_PROTOCOL};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::LabState;
-use crate::net::WriteTimeout;
+use super::write_timeout::WriteTimeout;
 
 pub async fn upgrade(
     State(lab): LabState,

@@ -8,7 +8,7 @@ use super::{
     scoreboard::Scoreboard,
     tournament::TournamentState,
 };
-use crate::lab::{
+use crate::{
     LabError,
     results::ReplayColumns,
     spreadsheet::{optional_cell, protocol_cell, spreadsheet},

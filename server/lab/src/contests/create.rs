@@ -19,7 +19,7 @@ use labcade_storage::store::{
 use serde::Deserialize;
 
 use super::{ContestEditor, no_such_contest};
-use crate::lab::{
+use crate::{
     LabError,
     text::{normalize_field, same_name},
 };

@@ -25,7 +25,7 @@ use tokio::{
 };
 
 use super::{ContestState, LiveRoom, scoreboard::Scoreboard, tournament::TournamentState};
-use crate::lab::{Lab, LabError};
+use crate::{Lab, LabError};
 
 /// The time between passes while a contest has a match. Live scores are this fresh.
 const ACTIVE_INTERVAL: Duration = Duration::from_millis(250);

@@ -43,7 +43,6 @@ use serde::{Deserialize, Serialize};
 pub use tag::Tag;
 use visibility::Visibility;
 
-pub use crate::routes::api_router as router;
 use labcade_engine::AllRooms;
 use labcade_storage::{
     catalog::Catalog,

@@ -12,7 +12,7 @@ use super::{
     answers::{DecidedBy, TableRow},
     bracket::{self, Bout, Decision, Side},
 };
-use crate::lab::text::short_name;
+use crate::text::short_name;
 
 /// A tournament with its bouts worked out. An entrant is named by its index in the seeding.
 pub struct TournamentState<'a> {

@@ -23,7 +23,7 @@ use super::{
     scoreboard::player_seat,
     tournament::TournamentState,
 };
-use crate::lab::{Tag, packs::Offers};
+use crate::{Tag, packs::Offers};
 
 /// The most contests whose packs are kept loaded.
 const MAX_LOADED_PACKS: usize = 16;

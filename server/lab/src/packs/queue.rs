@@ -6,7 +6,7 @@ use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
-use crate::lab::LabError;
+use crate::LabError;
 
 /// An upload takes one permit, and one more for each MiB. This bounds both the number of uploads
 /// and their memory, and still lets a whole class save at once.

@@ -22,7 +22,7 @@ use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::loaded::{LoadedPacks, PackEdition};
-use crate::lab::{
+use crate::{
     EditLock, LabError, Tag,
     text::{non_blank, same_name},
     visibility::{is_instructor, is_player, may_open_upload},

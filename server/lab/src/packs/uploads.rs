@@ -25,7 +25,7 @@ use super::{
     check::{CheckDepth, check_files, check_upload},
     game_named, no_such_pack,
 };
-use crate::lab::{
+use crate::{
     EditLock, LabError,
     text::{normalize_text, same_name},
     visibility::{is_instructor, may_open_upload, student},

@@ -15,7 +15,7 @@ use super::{
     scoreboard::Scoreboard,
     tournament::TournamentState,
 };
-use crate::lab::{EditLock, LabError, players::Players};
+use crate::{EditLock, LabError, players::Players};
 
 /// Creates, changes and deletes contests. A contest is named by its id, and an entrant by its index
 /// in the seeding.

@@ -11,7 +11,7 @@ use super::{
     answers::{PlayerStatus, ScoreRow},
     bracket::rank,
 };
-use crate::lab::{accounts::INSTRUCTOR_ID, visibility::student};
+use crate::{accounts::INSTRUCTOR_ID, visibility::student};
 
 /// Applies the rules of an assignment or a heat to its state. Each player is named by id.
 pub struct Scoreboard<'a> {

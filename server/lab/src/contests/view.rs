@@ -16,7 +16,7 @@ use super::{
     scoreboard::Scoreboard,
     tournament::{TournamentState, owner},
 };
-use crate::lab::{
+use crate::{
     text::short_name,
     visibility::{hides_names, is_instructor, is_player, player_id},
 };
