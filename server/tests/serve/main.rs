@@ -12,3 +12,4 @@ mod load;
 mod play;
 mod recovery;
 mod replays;
+mod shared_start;

@@ -131,7 +131,8 @@ fn a_journal_cut_anywhere_recovers_as_far_as_it_goes() {
         let server =
             labcade_server::Server::start(labcade_server::Settings::local(folder.path("data")))
                 .unwrap();
-        let rooms = server.block_on(server.rooms().list()).unwrap();
+        let rooms =
+            server.block_on(server.rooms().run(labcade_engine::Command::Rooms)).unwrap().rooms();
         assert!(rooms.len() <= 1, "cut at {cut}");
         // A room that is cut off before anyone sits in it may already have closed.
         let lines = whole[..cut].rsplit_once('\n').map_or("", |(lines, _)| lines);

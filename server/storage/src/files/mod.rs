@@ -1,6 +1,6 @@
 //! Reads packs from disk, within the limits on their size.
 
-mod named;
+mod local_pack;
 
 use std::{
     fs::{self, File},
@@ -13,7 +13,7 @@ use labcade_game_api::pack::{
     Finding, MAX_FILE_BYTES, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles,
 };
 
-pub use named::LocalPack;
+pub use local_pack::LocalPack;
 
 /// A file in a pack's folder. Comparing two entries shows whether the file has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
