@@ -28,6 +28,8 @@ use super::embedded;
 #[folder = "../assets/web"]
 struct Pages;
 
+/// Every page is this file, which loads the script and the styles in the page's own folder.
+const PAGE_TEMPLATE: &str = "page.html";
 const WASM: &str = "labcade.wasm";
 const FONT: &str = "PressStart2P.ttf";
 const FONT_FACE: &str =
@@ -49,18 +51,18 @@ pub static BUILD: LazyLock<String> = LazyLock::new(|| {
 
 /// Returns the routes of every page, and of `/static/`.
 pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let page = |file: &'static str, root: &'static str| {
-        get(move |headers| answer(headers, move || Some(Content::page(file, root))))
+    let page = |name: &'static str, title: &'static str, root: &'static str| {
+        get(move |headers| answer(headers, move || Some(Content::page(name, title, root))))
     };
     let asset = |Path(name): Path<String>, headers| answer(headers, move || Content::asset(&name));
     Router::new()
-        .route("/", page("lobby.html", "./"))
-        .route("/play", page("play.html", "./"))
-        .route("/watch/{room}", page("play.html", "../"))
-        .route("/replay/{id}", page("play.html", "../"))
-        .route("/wall", page("wall.html", "./"))
-        .route("/admin", page("admin.html", "./"))
-        .route("/editor", page("editor.html", "./"))
+        .route("/", page("lobby", "Labcade", "./"))
+        .route("/play", page("play", "Labcade", "./"))
+        .route("/watch/{room}", page("play", "Labcade", "../"))
+        .route("/replay/{id}", page("play", "Labcade", "../"))
+        .route("/wall", page("wall", "Labcade wall", "./"))
+        .route("/admin", page("admin", "Labcade dashboard", "./"))
+        .route("/editor", page("editor", "Labcade editor", "./"))
         .route("/static/{*name}", get(asset))
 }
 
@@ -73,17 +75,20 @@ struct Content {
 }
 
 impl Content {
-    /// Fills in a page's template. `root` leads from the page's address to the server's, wherever a proxy has put that.
-    fn page(file: &str, root: &str) -> Self {
-        let html = match Pages::get(file) {
+    /// Fills in the template for the page in the folder `name`. `root` leads from the page's address
+    /// to the server's, wherever a proxy has put that.
+    fn page(name: &str, title: &str, root: &str) -> Self {
+        let html = match Pages::get(PAGE_TEMPLATE) {
             None => SOURCES_ARE_GONE.as_bytes().into(),
             Some(_) if !embedded::has_renderer() => embedded::NO_RENDERER_PAGE.as_bytes().into(),
             Some(file) => file.data,
         };
-        Self::text(
-            file,
-            String::from_utf8_lossy(&html).replace("{{root}}", root).replace("{{build}}", &BUILD),
-        )
+        let html = String::from_utf8_lossy(&html)
+            .replace("{{page}}", name)
+            .replace("{{title}}", title)
+            .replace("{{root}}", root)
+            .replace("{{build}}", &BUILD);
+        Self::text(PAGE_TEMPLATE, html)
     }
 
     fn asset(name: &str) -> Option<Self> {
