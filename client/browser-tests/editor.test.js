@@ -68,6 +68,23 @@ test("a zip is uploaded, and a faulty file opens to be fixed", async () => {
   assert.deepEqual(names, ["Ada: my-demolition", "Ada: from home", "Ada: lone"]);
 });
 
+test("a faulty file opens in the encoding that it was saved in", async () => {
+  const page = await openEditor(await startServer());
+  const upload = page.getByRole("button", { name: "Upload" });
+  for (const [text, bytes] of [
+    ["caf\u00e9", Buffer.from("caf\u00e9", "latin1")],
+    ["Zo\u00eb", Buffer.from("\ufeffZo\u00eb", "utf16le")],
+  ]) {
+    await page.evaluate(() => sessionStorage.removeItem("labcade/draft"));
+    await page.reload();
+    await chooseFile(page, upload, "map.txt", bytes);
+    await until(
+      `${text} is open`,
+      async () => (await page.getByLabel("File").inputValue()) === text,
+    );
+  }
+});
+
 test("after a sign-out, the next student at the machine sees none of it", async () => {
   const server = await startServer();
   const page = await openEditor(server);

@@ -171,6 +171,7 @@ pub enum ServerMessage {
 
 /// The answer to a join, watch or resume.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Welcome {
     /// The room's code.
@@ -197,6 +198,7 @@ pub struct Welcome {
 
 /// How a game is played.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Controls {
     /// Each key's default buttons: the character that a key types, in lower case, or `Up`,
@@ -238,6 +240,7 @@ pub struct SeatResult {
 
 /// How a match ended for a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// The seat won.
@@ -277,6 +280,7 @@ pub enum ErrorCode {
 
 /// A row of `/api/games`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct GameListing {
     /// The game's id.
@@ -297,6 +301,7 @@ pub struct GameListing {
     /// The uploaded programs that `botN` can also name. This is `None` if the game takes no
     /// fighters.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub fighters: Option<Vec<String>>,
     /// The values of `mode` in which bots can play. A game without modes uses `""`.
     pub bot_modes: Vec<String>,
@@ -308,6 +313,7 @@ pub struct GameListing {
 
 /// A fault that keeps a pack from being offered.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PackProblem {
     /// The pack's name.
     pub pack: String,
@@ -321,6 +327,7 @@ pub struct PackProblem {
 
 /// A row of `/api/rooms`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct RoomListing {
     /// The room's code.
@@ -343,6 +350,7 @@ pub struct RoomListing {
 
 /// A row of `/api/replays`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct ReplayListing {
     /// The match's id.

@@ -9,7 +9,7 @@ import { showSlips } from "./slips.js";
 import { change, downloadExport, useTabState } from "./state.js";
 import { Badge, Table } from "./widgets.js";
 
-/** @import { ClassListing, Overview, Student } from "../lib/answers.js" */
+/** @import { ClassSummary, Overview, Student } from "../lib/answers.js" */
 /** @import { FieldEvent } from "../lib/forms.js" */
 /** @typedef {{students: Student[]} | {failure: string}} ImportResult */
 
@@ -37,7 +37,7 @@ export function ClassesTab({ overview: { classes } }) {
     </div>`;
 }
 
-/** @param {{current: ClassListing}} props */
+/** @param {{current: ClassSummary}} props */
 function RosterCard({ current: { id, name, students } }) {
   const [pasted, setPasted] = useTabState("pasted roster", "");
   const [result, setResult] = useTabState(
@@ -98,7 +98,7 @@ function ImportReport({ result }) {
     <${Table} headings=${["Name", "Id"]} rows=${rows} />`;
 }
 
-/** @param {{listed: ClassListing}} props */
+/** @param {{listed: ClassSummary}} props */
 function ClassRow({ listed: { id, name, current, archived, students } }) {
   const exportResults = () =>
     downloadExport(name, "results", "api/admin/results.csv", { query: { class: id } });

@@ -8,18 +8,17 @@ import { gameOptionsIn } from "../lib/links.js";
 import { html, useState } from "../lib/preact.js";
 import { change } from "./state.js";
 
-/** @import { AuthoredPack, ContestSummary, GameListing, GameOffer, Person } from "../lib/answers.js" */
+/** @import { AuthoredPack, ContestSummary, GameEntry, GameOffer, PlayerSummary } from "../lib/answers.js" */
 /** @import { Choice } from "../lib/forms.js" */
 /** @import { Children } from "../lib/preact.js" */
 /** @typedef {Record<string, string | undefined>} Values */
 
-const DUELS = ["demolition", "arena"];
 const MS_PER_MINUTE = 60_000;
 
 /**
  * Asks for a new contest's settings, and creates it.
  * @param {ContestSummary["kind"]} kind
- * @param {Person[]} people
+ * @param {PlayerSummary[]} people
  * @returns {Promise<string | undefined>} The contest's id, unless the instructor cancels.
  */
 export async function askForContest(kind, people) {
@@ -108,11 +107,11 @@ function FormDialog({ title, verb, send, children }) {
 
 /**
  * `offers` has every game and pack, and `games` has only the games that are on offer.
- * @param {{kind: ContestSummary["kind"], people: Person[], offers: GameOffer[], games: GameListing[], uploads: AuthoredPack[]}} props
+ * @param {{kind: ContestSummary["kind"], people: PlayerSummary[], offers: GameOffer[], games: GameEntry[], uploads: AuthoredPack[]}} props
  */
 function NewContestFields({ kind, people, offers, games, uploads }) {
   const isTournament = kind === "tournament";
-  const suitable = offers.filter(({ id }) => !isTournament || DUELS.includes(id));
+  const suitable = offers.filter(({ duels }) => !isTournament || duels);
   const [gameId, setGameId] = useState(suitable[0]?.id);
   const game = games.find(({ id }) => id === gameId);
   const packs = offers.find(({ id }) => id === gameId)?.packs ?? [];
@@ -159,7 +158,7 @@ function TournamentFields() {
 
 /**
  * An option that is left alone is not sent, so that the pack's own default holds.
- * @param {{game: GameListing, isTournament: boolean}} props
+ * @param {{game: GameEntry, isTournament: boolean}} props
  */
 function OptionFields({ game: { options, seats, bots }, isTournament }) {
   const fields = Object.entries(options).map(([option, usual]) => {
@@ -180,7 +179,7 @@ function OptionFields({ game: { options, seats, bots }, isTournament }) {
   return html`${fields}${needsOpponent && html`<${SelectField} label="Against" name="option.bot1" choices=${bots} />`}`;
 }
 
-/** @param {{people: Person[], fighters: AuthoredPack[], bots: string[]}} props */
+/** @param {{people: PlayerSummary[], fighters: AuthoredPack[], bots: string[]}} props */
 function EntrantFields({ people, fighters, bots }) {
   const playersWho = (/** @type {boolean} */ came) =>
     people

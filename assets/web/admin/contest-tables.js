@@ -9,10 +9,11 @@ import { Bracket } from "../lib/standings.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
-/** @import { AdminScoredContest, Bout, Row, Tally, Tournament } from "../lib/answers.js" */
+/** @import { BoutRow, ScoreRow, TableRow } from "../lib/answers.js" */
+/** @import { AdminScoredContest, Tournament } from "../lib/contests.js" */
 /** @import { Children } from "../lib/preact.js" */
 
-/** @type {Record<Row["status"], import("./widgets.js").Tone>} */
+/** @type {Record<ScoreRow["status"], import("./widgets.js").Tone>} */
 const STATUS_TONES = { absent: "", ready: "warn", playing: "good", done: "" };
 const SCORE_HEADINGS = ["", "Player", "Id", "", "Score", "Outcome", "Attempts", ""];
 const TALLY_HEADINGS = ["", "Entrant", "Won", "Drawn", "Lost", "Scores", "Points", ""];
@@ -25,7 +26,7 @@ export function ScoreTable({ contest }) {
   );
   const rows = contest.rows
     .filter(({ name, student_id }) => search.matches(name, student_id))
-    .map((row) => html`<${ScoreRow} key=${row.player_id} contest=${contest} row=${row} />`);
+    .map((row) => html`<${PlayerRow} key=${row.player_id} contest=${contest} row=${row} />`);
   const empty =
     contest.rows.length > 0
       ? "No one matches."
@@ -36,8 +37,8 @@ export function ScoreTable({ contest }) {
     <${Table} headings=${SCORE_HEADINGS} rows=${rows} empty=${empty} />`;
 }
 
-/** @param {{contest: AdminScoredContest, row: Row}} props */
-function ScoreRow({ contest: { id, kind, state }, row }) {
+/** @param {{contest: AdminScoredContest, row: ScoreRow}} props */
+function PlayerRow({ contest: { id, kind, state }, row }) {
   const rerun = async () => {
     const consequence = "They enter again from the lobby, and the new match replaces their result.";
     if (kind === "heat" && !(await confirmed(`A rerun for ${row.name}?`, consequence, "Rerun")))
@@ -86,7 +87,7 @@ export function TournamentTables({ tournament }) {
     ${!isKnockout && html`<h3>Who beat whom</h3><${CrossTable} tournament=${tournament} />`}`;
 }
 
-/** @param {{tournament: Tournament, bout: Bout}} props */
+/** @param {{tournament: Tournament, bout: BoutRow}} props */
 function LiveBoutRow({ tournament, bout }) {
   const awardButtons = bout.entrants.map((winner) => {
     const { name } = tournament.entrants[winner ?? 0];
@@ -108,14 +109,14 @@ function LiveBoutRow({ tournament, bout }) {
     </tr>`;
 }
 
-/** @param {{tournament: Tournament, tally: Tally}} props */
+/** @param {{tournament: Tournament, tally: TableRow}} props */
 function TallyRow({ tournament: { id, entrants, state }, tally }) {
   const { name, author, withdrawn } = entrants[tally.entrant];
   const withdraw = async () => {
     if (!(await confirmed(`Withdraw ${name}?`, "They lose every match that is left.", "Withdraw")))
       return;
-    const params = { id, place: tally.entrant };
-    await change("POST api/admin/contests/{id}/entrants/{place}/withdraw", { params });
+    const params = { id, index: tally.entrant };
+    await change("POST api/admin/contests/{id}/entrants/{index}/withdraw", { params });
   };
   return html`
     <tr>

@@ -12,7 +12,7 @@ import { ScoreTable, TournamentTables } from "./contest-tables.js";
 import { change, downloadExport, useTabData, useTabState } from "./state.js";
 import { Badge, Toggle } from "./widgets.js";
 
-/** @import { AdminContest, ContestSummary, LabInfo, Overview } from "../lib/answers.js" */
+/** @import { ContestDetails, ContestSummary, LabInfo, Overview } from "../lib/answers.js" */
 
 /** @type {[ContestSummary["kind"], string][]} */
 const KINDS = [
@@ -55,7 +55,7 @@ export function ContestsTab({ overview: { lab, people } }) {
 /**
  * Loads the list, and the details of the chosen contest or else of the newest.
  * @param {string} chosenId
- * @returns {Promise<{contests: ContestSummary[], shown: AdminContest | null}>}
+ * @returns {Promise<{contests: ContestSummary[], shown: ContestDetails | null}>}
  */
 async function loadContests(chosenId) {
   const contests = await api("GET api/admin/contests");
@@ -64,7 +64,7 @@ async function loadContests(chosenId) {
   return { contests, shown };
 }
 
-/** @param {{contest: AdminContest, lab: LabInfo, choose: (id: string) => void}} props */
+/** @param {{contest: ContestDetails, lab: LabInfo, choose: (id: string) => void}} props */
 function ContestDetails({ contest, lab, choose }) {
   const { id, title, state, game, pack, options, opponents, seed, time_limit } = contest;
   const facts = joinFacts(
@@ -90,7 +90,7 @@ function ContestDetails({ contest, lab, choose }) {
     }`;
 }
 
-/** @param {{contest: AdminContest, lab: LabInfo, choose: (id: string) => void}} props */
+/** @param {{contest: ContestDetails, lab: LabInfo, choose: (id: string) => void}} props */
 function ContestControls({ contest, lab, choose }) {
   const { id, kind, state, title, on_wall } = contest;
   const params = { id };

@@ -8,9 +8,9 @@ import { html, useState } from "../lib/preact.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, Table } from "./widgets.js";
 
-/** @import { ConnectionInfo, Person } from "../lib/answers.js" */
+/** @import { ConnectionInfo, PlayerSummary } from "../lib/answers.js" */
 
-/** @param {{person: Person, connections: ConnectionInfo[]}} props */
+/** @param {{person: PlayerSummary, connections: ConnectionInfo[]}} props */
 export function PersonDialog({ person, connections }) {
   const { id, name, own_name, student_id, guest, enrolled, barred, matches, seen_at } = person;
   const close = useCloseDialog();

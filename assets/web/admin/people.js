@@ -8,11 +8,11 @@ import { PersonDialog, SpectatorsDialog } from "./people-dialogs.js";
 import { useTabState } from "./state.js";
 import { MoreToFind, useSearch } from "./widgets.js";
 
-/** @import { ConnectionInfo, Overview, Person, RoomOverview } from "../lib/answers.js" */
+/** @import { ConnectionInfo, Overview, PlayerSummary, RoomOverview } from "../lib/answers.js" */
 
 /**
  * A person with their connections, and the room and round trip of the one that holds a seat.
- * @typedef {Person & {connections: ConnectionInfo[], room?: RoomOverview, delayMs: number | null}} Attendee
+ * @typedef {PlayerSummary & {connections: ConnectionInfo[], room?: RoomOverview, delayMs: number | null}} Attendee
  */
 
 /** From this round trip on, the fast games feel late. */

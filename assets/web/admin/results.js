@@ -7,7 +7,7 @@ import { boardKey } from "../lib/standings.js";
 import { useTabData } from "./state.js";
 import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
-/** @import { Board, ListedResult } from "../lib/answers.js" */
+/** @import { Leaderboard, ListedResult } from "../lib/answers.js" */
 
 const MAX_BOARDS = 12;
 const HEADINGS = ["Ended", "Player", "Id", "Game", "Score", "Outcome", "Length", ""];
@@ -33,7 +33,7 @@ export function ResultsTab() {
     ${rows && html`<${Table} headings=${HEADINGS} rows=${rows} empty=${empty} />`}`;
 }
 
-/** @param {{board: Board}} props */
+/** @param {{board: Leaderboard}} props */
 function BoardCard({ board: { game, pack, options, lineup, players, rows } }) {
   const facts = [
     ...Object.entries(options).map(([name, value]) => `${name} ${value}`),

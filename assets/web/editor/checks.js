@@ -5,17 +5,17 @@ import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.
 import { describeFinding } from "../lib/uploads.js";
 import { sendDraft } from "./draft.js";
 
-/** @import { Finding, UploadAnswer } from "../lib/answers.js" */
+/** @import { Finding, UploadReport } from "../lib/answers.js" */
 /** @import { Draft } from "./draft.js" */
 /** @typedef {Finding & {severity: "error" | "warning"}} RatedFinding */
 /** @typedef {{text: string, isError: boolean}} Notice */
 
 /**
  * @typedef {object} Checks
- * @property {UploadAnswer | undefined} verdict The latest verdict.
+ * @property {UploadReport | undefined} verdict The latest verdict.
  * @property {RatedFinding[]} findings The latest verdict's findings, errors first.
  * @property {Notice | undefined} notice A message that is shown in place of the verdict.
- * @property {() => Promise<UploadAnswer>} save Runs the slow checks too, and saves a valid draft.
+ * @property {() => Promise<UploadReport>} save Runs the slow checks too, and saves a valid draft.
  */
 
 /** The files are checked once typing has paused for this long. */
@@ -24,14 +24,14 @@ const CHECK_AFTER_MS = 600;
 /**
  * Checks a draft when it is opened, and after each edit.
  * @param {Draft} draft
- * @param {UploadAnswer} [firstVerdict] The verdict on a draft that was checked as it was uploaded.
+ * @param {UploadReport} [firstVerdict] The verdict on a draft that was checked as it was uploaded.
  * @returns {Checks}
  */
 export function useChecks(draft, firstVerdict) {
   const [verdict, setVerdict] = useState(firstVerdict);
   const [notice, setNotice] = useState(/** @type {Notice | undefined} */ (undefined));
   const cancelCheck = useRef(/** @type {(() => void) | null} */ (null));
-  const show = (/** @type {UploadAnswer} */ answer) => {
+  const show = (/** @type {UploadReport} */ answer) => {
     setVerdict(answer);
     setNotice(undefined);
   };
@@ -89,7 +89,7 @@ export function Findings({ checks: { verdict, findings, notice }, onReveal }) {
 }
 
 /**
- * @param {UploadAnswer} verdict
+ * @param {UploadReport} verdict
  * @returns {RatedFinding[]}
  */
 function findingsOf({ errors, warnings }) {

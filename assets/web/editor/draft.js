@@ -5,7 +5,7 @@ import { api } from "../lib/api.js";
 import { playerSecret, StoredText } from "../lib/storage.js";
 import { verdictOf } from "../lib/uploads.js";
 
-/** @import { PackFile, UploadAnswer } from "../lib/answers.js" */
+/** @import { GameEntry, PackFile, UploadReport } from "../lib/answers.js" */
 
 /**
  * @typedef {object} Draft
@@ -32,17 +32,29 @@ export function storeDraft(draft) {
 }
 
 /**
+ * Makes a draft that has no file in view yet.
  * @param {string} game
  * @param {string} name
  * @param {PackFile[]} files
  * @returns {Draft}
  */
 export function newDraft(game, name, files) {
-  const texts = files.filter((file) => file.text !== null);
-  // A map is more inviting to start on than its settings.
-  const shown =
-    (texts.find((file) => file.path.endsWith(".txt")) ?? texts[0] ?? files[0])?.path ?? "";
-  return { game, name, files, shown, pack: null, base: null, unsaved: false };
+  return { game, name, files, shown: "", pack: null, base: null, unsaved: false };
+}
+
+/**
+ * Puts a file in view if the draft has none. A level is more inviting to start on than the pack's
+ * settings, so the game's main kind of level file is preferred.
+ * @param {Draft} draft
+ * @param {GameEntry[]} games
+ * @returns {Draft}
+ */
+export function withFileInView(draft, games) {
+  if (draft.shown) return draft;
+  const extension = games.find(({ id }) => id === draft.game)?.level_extensions[0];
+  const texts = draft.files.filter((file) => file.text !== null);
+  const level = extension ? texts.find((file) => file.path.endsWith(`.${extension}`)) : undefined;
+  return { ...draft, shown: (level ?? texts[0] ?? draft.files[0])?.path ?? "" };
 }
 
 /**
@@ -77,7 +89,7 @@ export async function draftFromPack(id, number) {
  * Has the server check a draft. To `save` also runs the slow checks, and keeps a draft that passes.
  * @param {Draft} draft
  * @param {{save: boolean}} options
- * @returns {Promise<UploadAnswer>}
+ * @returns {Promise<UploadReport>}
  */
 export function sendDraft({ game, name, base, files }, { save }) {
   const texts = Object.fromEntries(files.map(({ path, text }) => [path, text]));

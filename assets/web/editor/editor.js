@@ -7,21 +7,18 @@ import { Button, Field, FileButton, Select } from "../lib/forms.js";
 import { html, useLayoutEffect, useState } from "../lib/preact.js";
 import { adminToken } from "../lib/storage.js";
 import { FindingList, packNameOf, verdictOf } from "../lib/uploads.js";
-import { draftFromPack, draftFromTemplate, newDraft, storeDraft } from "./draft.js";
+import { draftFromPack, draftFromTemplate, newDraft, storeDraft, withFileInView } from "./draft.js";
 import { PackEditor } from "./pack-editor.js";
 
-/** @import { GameListing, StoredPack, UploadAnswer } from "../lib/answers.js" */
+/** @import { GameEntry, StoredPack, UploadReport } from "../lib/answers.js" */
 /** @import { Draft } from "./draft.js" */
 
-/** The server takes no level file that is larger than this. */
-const MAX_FILE_BYTES = 1 << 20;
-
-/** @param {{games: GameListing[], firstGame: string, firstPacks: StoredPack[], firstDraft: Draft}} props */
+/** @param {{games: GameEntry[], firstGame: string, firstPacks: StoredPack[], firstDraft: Draft}} props */
 export function Editor({ games, firstGame, firstPacks, firstDraft }) {
   const [packs, setPacks] = useState(firstPacks);
-  const [draft, setDraft] = useState(firstDraft);
+  const [draft, setDraft] = useState(() => withFileInView(firstDraft, games));
   const [opened, setOpened] = useState(
-    /** @type {{count: number, verdict?: UploadAnswer}} */ ({ count: 0 }),
+    /** @type {{count: number, verdict?: UploadReport}} */ ({ count: 0 }),
   );
   useLayoutEffect(() => storeDraft(draft), [draft]);
 
@@ -30,10 +27,10 @@ export function Editor({ games, firstGame, firstPacks, firstDraft }) {
     setPacks(loaded);
     return loaded;
   };
-  /** @type {(next: Draft, verdict?: UploadAnswer) => Promise<void>} */
+  /** @type {(next: Draft, verdict?: UploadReport) => Promise<void>} */
   const open = async (next, verdict) => {
     await reloadPacks();
-    setDraft(next);
+    setDraft(withFileInView(next, games));
     setOpened(({ count }) => ({ count: count + 1, verdict }));
   };
   const mayDiscard = async () =>
@@ -74,7 +71,7 @@ export function Editor({ games, firstGame, firstPacks, firstDraft }) {
 
 /**
  * @param {object} props
- * @param {GameListing[]} props.games
+ * @param {GameEntry[]} props.games
  * @param {string} props.firstGame
  * @param {(game: string, fighter: boolean) => Promise<void>} props.onTemplate
  * @param {(game: string, file: File) => Promise<void>} props.onUpload
@@ -116,15 +113,15 @@ function PackList({ packs, openId, onOpen }) {
  * the spot. Any other refusal is shown in a dialog.
  * @param {string} game
  * @param {File} file
- * @returns {Promise<{draft: Draft, verdict: UploadAnswer} | null>}
+ * @returns {Promise<{draft: Draft, verdict: UploadReport} | null>}
  */
 async function upload(game, file) {
   const name = packNameOf(file);
   const call = { params: { game }, query: { name, file: file.name }, body: file };
   const verdict = await verdictOf(api("POST api/packs/{game}", call));
   if (verdict.id) return { draft: await draftFromPack(verdict.id), verdict };
-  const text = file.size <= MAX_FILE_BYTES ? await readText(file) : null;
-  if (text !== null && !text.includes("\0")) {
+  const { text } = verdict;
+  if (text !== undefined) {
     return {
       draft: { ...newDraft(game, name, [{ path: file.name, text }]), unsaved: true },
       verdict,
@@ -136,19 +133,4 @@ async function upload(game, file) {
       <p>Nothing was changed.</p>
     <//>`);
   return null;
-}
-
-/**
- * Reads a file in whichever encoding the server would.
- * @param {File} file
- * @returns {Promise<string>}
- */
-async function readText(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const marked = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
-  try {
-    return new TextDecoder(marked ?? "utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
 }

@@ -11,7 +11,7 @@ import { Findings, useChecks } from "./checks.js";
 import { storeDraft } from "./draft.js";
 import { TextEditor } from "./text-editor.js";
 
-/** @import { Finding, StoredPack, UploadAnswer } from "../lib/answers.js" */
+/** @import { Finding, StoredPack, UploadReport } from "../lib/answers.js" */
 /** @import { RatedFinding } from "./checks.js" */
 /** @import { Draft } from "./draft.js" */
 /** @import { Position } from "./text-editor.js" */
@@ -20,7 +20,7 @@ import { TextEditor } from "./text-editor.js";
  * Edits one draft. The parent gives each draft that it opens a new key.
  * @param {object} props
  * @param {Draft} props.draft
- * @param {UploadAnswer} [props.firstVerdict]
+ * @param {UploadReport} [props.firstVerdict]
  * @param {StoredPack} [props.pack] The saved pack that the draft belongs to.
  * @param {(update: (draft: Draft) => Draft) => void} props.onChange
  * @param {() => Promise<StoredPack[]>} props.reloadPacks

@@ -26,7 +26,7 @@ export function playerName() {
 export async function ensurePlayer() {
   if (personalCode.get()) return;
   const me = await api("POST api/me", { json: { name: guestName.get() || undefined } });
-  guestSecret.set(me.player ?? "");
+  guestSecret.set(me.player);
   guestName.set(me.name);
 }
 

@@ -1,99 +1,584 @@
-// The server's JSON answers, and the route that gives each.
-
-type Options = Record<string, string>;
-export type ErrorBody = { code?: string; message: string };
-export type Controls = { shared_keyboard: Record<string, string[]>[]; typing: boolean };
-export type Welcome = { room: string; game: string; seat: number | null; token: string | null; player: string | null; keys: string[]; controls: Controls; build: string };
-export type PackProblem = { pack: string; file: string; line: number | null; message: string };
-export type GameListing = { id: string; title: string; blurb: string; packs: string[]; options: Record<string, string[]>; seats: Record<string, [number, number]>; bots: string[]; bot_modes: string[]; fighters?: string[]; controls: Controls; problems: PackProblem[] };
-export type GameOffer = { id: string; title: string; offered: boolean; packs: { name: string; offered: boolean }[]; problems: PackProblem[] };
-export type RoomListing = { room: string; game: string; pack: string; phase: string; players: string[]; free_seats: number; spectators: number };
-export type RoomOverview = RoomListing & { tick: number; frozen: boolean; standings: { name: string; score: number }[] };
-export type ReplayListing = { id: string; game: string; pack: string; players: string[]; ticks: number; started_at: number };
-export type Board = { game: string; pack: string; options: Options; lineup: string; players: number; rows: { rank: number; name: string; score: number; replay: string }[] };
-export type LabInfo = { address: string; link: string; code: string | null; class: string | null; guests: boolean; roster: boolean; hide_names: boolean; announcement: string | null };
-export type Me = { name: string; player: string | null };
-export type Person = { id: string; name: string; own_name: string; student_id: string; guest: boolean; enrolled: boolean; barred: boolean; seen_at: number | null; came: boolean; matches: number };
-export type ConnectionInfo = { id: number; address: string; player: { id: string } | null; room: string | null; seat: number | null; round_trip_ms: number | null };
-export type Load = { spectators: number; busy_percent: number; refusing: boolean; all_paused: boolean; faults: string[] };
-export type ClassListing = { id: string; name: string; archived: boolean; current: boolean; students: number };
-export type Overview = { lab: LabInfo; addresses: string[]; loopback_only: boolean; code_can_change: boolean; remote_seen: boolean; load: Load; nodes: { name: string; load: Load }[]; classes: ClassListing[]; people: Person[]; connections: ConnectionInfo[]; rooms: RoomOverview[]; unapproved: number };
-export type Student = { id: string; name: string; student_id: string; code: string };
-export type Slip = Student & { qr: string | null };
-export type ListedResult = { match: string; seat: number; player: string; student_id: string; kind: string; game: string; pack: string; score: number; outcome: string; ticks: number; finished_at: number; replay: string | null };
-export type StoredPack = { id: string; game: string; name: string; fighter: boolean; approved: number | null; public_name: string | null; versions: { id: string; number: number; created_at: number }[] };
-export type AuthoredPack = StoredPack & { author: string | null; student_id: string | null };
-export type PackFile = { path: string; text: string | null };
-export type Finding = { code: string; file: string; line: number | null; column?: number; message: string };
-export type UploadAnswer = { ok: boolean; errors: Finding[]; warnings: Finding[]; summary: Record<string, unknown>; name: string; id: string | null; version: number | null };
-type OwnScore = { may_enter: boolean; room: string | null; refusal: string | null; score: number | null; attempts_left: number; replay: string | null };
-type OwnBout = { may_enter: boolean; room: string | null; bout: number | null; opponent: string | null; rank: number | null; fighter: string | null };
-export type ContestSummary = { id: string; state: "waiting" | "running" | "ended"; title: string; game: string; pack: string; options: Options; opponents: string[]; seed: string | null; time_limit: number | null; on_wall: boolean } & (
-  | { kind: "assignment"; attempts: number; deadline: number | null; released: boolean; you: OwnScore }
-  | { kind: "heat"; seconds_left: number | null; you: OwnScore }
-  | { kind: "tournament"; format: "knockout" | "round-robin"; bout_count: number; decided: number; you: OwnBout | null }
-);
-type Score = { name: string; rank: number | null; status: "absent" | "ready" | "playing" | "done"; score: number | null; outcome: string | null; ticks: number | null; room: string | null; replay: string | null };
-export type PublicRow = Score & { you: boolean };
-export type Row = Score & { player_id: string; student_id: string; attempts: number; attempts_left: number; used_json: boolean };
-export type Bout = { number: number; round: number; entrants: (number | null)[]; state: "pending" | "called" | "playing" | "decided"; winner: number | null; how: string | null; scores: number[] | null; room: string | null; replay: string | null };
-export type Tally = Record<"entrant" | "rank" | "won" | "drawn" | "lost" | "points" | "scored" | "conceded", number>;
-type Scored<R> = ContestSummary & { kind: "assignment" | "heat"; rows: R[]; counts: Record<Score["status"], number> };
-export type ScoredContest = Scored<PublicRow>;
-export type AdminScoredContest = Scored<Row>;
-export type Tournament = ContestSummary & { kind: "tournament"; entrants: { name: string; author: string | null; you: boolean; withdrawn: boolean }[]; table: Tally[]; bouts: Bout[] };
-export type Contest = ScoredContest | Tournament;
-export type AdminContest = AdminScoredContest | Tournament;
+// The server's JSON answers. Do not edit: server/src/routes/typescript.rs writes this.
 
 export type Routes = {
-  "DELETE api/admin/announce": unknown;
-  "POST api/admin/announce": unknown;
-  "POST api/admin/classes": { id: string };
-  "PUT api/admin/classes/{id}": unknown;
-  "POST api/admin/classes/{id}/{action}": unknown;
-  "DELETE api/admin/connections/{id}": unknown;
-  "GET api/admin/contests": ContestSummary[];
-  "POST api/admin/contests": AdminContest;
-  "DELETE api/admin/contests/{id}": unknown;
-  "GET api/admin/contests/{id}": AdminContest;
-  "PUT api/admin/contests/{id}": unknown;
-  "POST api/admin/contests/{id}/bouts/{bout}/award": unknown;
-  "POST api/admin/contests/{id}/entrants/{place}/withdraw": unknown;
-  "POST api/admin/contests/{id}/players/{player}/rerun": unknown;
-  "POST api/admin/contests/{id}/{action}": AdminContest;
-  "POST api/admin/lab-code": unknown;
-  "GET api/admin/offers": GameOffer[];
-  "PUT api/admin/offers": unknown;
-  "GET api/admin/overview": Overview;
-  "GET api/admin/packs": AuthoredPack[];
-  "PUT api/admin/packs/{game}/{name}": UploadAnswer;
-  "POST api/admin/pause": unknown;
-  "DELETE api/admin/players/{id}": unknown;
-  "PUT api/admin/players/{id}/name": unknown;
-  "POST api/admin/players/{id}/{action}": unknown;
-  "GET api/admin/results": ListedResult[];
-  "POST api/admin/resume": unknown;
-  "POST api/admin/rooms/{room}/{action}": unknown;
-  "GET api/admin/roster": Student[];
-  "PUT api/admin/roster": Student[];
-  "PUT api/admin/settings": unknown;
-  "GET api/admin/slips": Slip[];
-  "DELETE api/admin/uploads/{id}/approval": unknown;
-  "PUT api/admin/uploads/{id}/approval": { name: string };
-  "GET api/contests": ContestSummary[];
-  "GET api/contests/wall": Contest | null;
-  "GET api/contests/{id}": Contest;
-  "GET api/games": GameListing[];
   "GET api/lab": LabInfo;
-  "GET api/leaderboard": Board[];
   "GET api/me": Me;
   "POST api/me": Me;
-  "GET api/packs": StoredPack[];
-  "POST api/packs/{game}": UploadAnswer;
-  "POST api/packs/{game}/draft": UploadAnswer;
-  "GET api/replays": ReplayListing[];
-  "GET api/rooms": RoomListing[];
-  "GET api/templates/{game}": PackFile[];
-  "DELETE api/uploads/{id}": unknown;
-  "GET api/uploads/{id}": { pack: StoredPack; version: string; files: PackFile[] };
+  "GET api/games": Array<GameEntry>;
+  "GET api/rooms": Array<RoomListing>;
+  "GET api/leaderboard": Array<Leaderboard>;
+  "GET api/replays": Array<ReplayListing>;
+  "GET api/contests": Array<ContestSummary>;
+  "GET api/contests/wall": ContestDetails | null;
+  "GET api/contests/{id}": ContestDetails;
+  "GET api/templates/{game}": Array<PackFile>;
+  "GET api/packs": Array<StoredPack>;
+  "POST api/packs/{game}": UploadReport;
+  "POST api/packs/{game}/draft": UploadReport;
+  "GET api/uploads/{id}": PackWithFiles;
+  "DELETE api/uploads/{id}": Done;
+  "GET api/admin/overview": Overview;
+  "PUT api/admin/settings": LabInfo;
+  "POST api/admin/lab-code": LabInfo;
+  "POST api/admin/announce": Done;
+  "DELETE api/admin/announce": Done;
+  "POST api/admin/pause": Done;
+  "POST api/admin/resume": Done;
+  "POST api/admin/rooms/{room}/{action}": Done;
+  "DELETE api/admin/connections/{id}": Done;
+  "DELETE api/admin/players/{id}": Erased;
+  "PUT api/admin/players/{id}/name": Renamed;
+  "POST api/admin/players/{id}/{action}": Removed;
+  "POST api/admin/classes": Class;
+  "PUT api/admin/classes/{id}": Done;
+  "POST api/admin/classes/{id}/{action}": Done;
+  "GET api/admin/roster": Array<Student>;
+  "PUT api/admin/roster": Array<Student>;
+  "GET api/admin/slips": Array<Slip>;
+  "GET api/admin/results": Array<ListedResult>;
+  "GET api/admin/offers": Array<GameOffer>;
+  "PUT api/admin/offers": Done;
+  "GET api/admin/packs": Array<AuthoredPack>;
+  "PUT api/admin/packs/{game}/{name}": UploadReport;
+  "PUT api/admin/uploads/{id}/approval": Approved;
+  "DELETE api/admin/uploads/{id}/approval": Done;
+  "GET api/admin/contests": Array<ContestSummary>;
+  "POST api/admin/contests": ContestDetails;
+  "GET api/admin/contests/{id}": ContestDetails;
+  "PUT api/admin/contests/{id}": ContestDetails;
+  "DELETE api/admin/contests/{id}": Done;
+  "POST api/admin/contests/{id}/{action}": ContestDetails;
+  "POST api/admin/contests/{id}/players/{player}/rerun": ContestDetails;
+  "POST api/admin/contests/{id}/entrants/{index}/withdraw": ContestDetails;
+  "POST api/admin/contests/{id}/bouts/{bout}/award": ContestDetails;
+};
+
+export type ApiError = {
+  code: string,
+  message: string,
+  line?: number,
+};
+
+export type Approved = {
+  name: string,
+};
+
+export type AuthoredPack = {
+  author: string | null,
+  student_id: string | null,
+  id: string,
+  class: string,
+  owner: string | null,
+  game: string,
+  name: string,
+  fighter: boolean,
+  approved: number | null,
+  public_name: string | null,
+  versions: Array<Version>,
+};
+
+export type BoutRow = {
+  number: number,
+  round: number,
+  entrants: [number | null, number | null],
+  state: BoutStatus,
+  winner: number | null,
+  how: DecidedBy | null,
+  scores: [number, number] | null,
+  room: string | null,
+  replay: string | null,
+};
+
+export type BoutStatus = "pending" | "called" | "playing" | "decided";
+
+export type Class = {
+  id: string,
+  name: string,
+  archived: boolean,
+};
+
+export type ClassSummary = {
+  current: boolean,
+  students: number,
+  id: string,
+  name: string,
+  archived: boolean,
+};
+
+export type ConnectionInfo = {
+  id: number,
+  address: string,
+  player: Identity | null,
+  room: string | null,
+  seat: number | null,
+  round_trip_ms: number | null,
+  json: boolean,
+};
+
+export type ContestDetails = {
+  id: string,
+  title: string,
+  game: string,
+  pack: string,
+  options: { [key in string]: string },
+  opponents: Array<string>,
+  seed: string | null,
+  time_limit: number | null,
+  created_at: number,
+  state: ContestStatus,
+  on_wall: boolean,
+} & ({
+  "kind": "assignment",
+  attempts: number,
+  deadline: number | null,
+  released: boolean,
+  you: OwnScore,
+} | {
+  "kind": "heat",
+  late_entry: boolean,
+  seconds_left: number | null,
+  you: OwnScore,
+} | {
+  "kind": "tournament",
+  format: Format,
+  fast: boolean,
+  wait: number,
+  bout_count: number,
+  decided: number,
+  you: OwnEntrant | null,
+}) & ({
+  counts: StatusCounts,
+  rows: Array<ScoreRow>,
+} | {
+  counts: StatusCounts,
+  rows: Array<PublicScoreRow>,
+} | {
+  entrants: Array<EntrantRow>,
+  table: Array<TableRow>,
+  bouts: Array<BoutRow>,
+});
+
+export type ContestStatus = "waiting" | "running" | "ended";
+
+export type ContestSummary = {
+  id: string,
+  title: string,
+  game: string,
+  pack: string,
+  options: { [key in string]: string },
+  opponents: Array<string>,
+  seed: string | null,
+  time_limit: number | null,
+  created_at: number,
+  state: ContestStatus,
+  on_wall: boolean,
+} & ({
+  "kind": "assignment",
+  attempts: number,
+  deadline: number | null,
+  released: boolean,
+  you: OwnScore,
+} | {
+  "kind": "heat",
+  late_entry: boolean,
+  seconds_left: number | null,
+  you: OwnScore,
+} | {
+  "kind": "tournament",
+  format: Format,
+  fast: boolean,
+  wait: number,
+  bout_count: number,
+  decided: number,
+  you: OwnEntrant | null,
+});
+
+export type Controls = {
+  bindings: { [key in string]: Array<string> },
+  shared_keyboard: Array<{ [key in string]: Array<string> }>,
+  typing: boolean,
+  pointer: boolean,
+  help: Array<string>,
+  legend: Array<[string, string]>,
+};
+
+export type DecidedBy = "played" | "draw" | "seeding" | "walkover" | "bye";
+
+export type Done = {
+  ok: boolean,
+};
+
+export type EntrantKind = "player" | "bot" | "fighter";
+
+export type EntrantRow = {
+  kind: EntrantKind,
+  name: string,
+  author: string | null,
+  you: boolean,
+  withdrawn: boolean,
+};
+
+export type Erased = {
+  replays: number,
+};
+
+export type Finding = {
+  code: string,
+  file: string,
+  line: number | null,
+  column?: number,
+  message: string,
+};
+
+export type Format = "knockout" | "round-robin";
+
+export type GameEntry = {
+  duels: boolean,
+  saves: boolean,
+  fighter_extension: string | null,
+  level_extensions: Array<string>,
+  id: string,
+  title: string,
+  blurb: string,
+  packs: Array<string>,
+  options: { [key in string]: Array<string> },
+  seats: { [key in string]: [number, number] },
+  bots: Array<string>,
+  fighters?: Array<string>,
+  bot_modes: Array<string>,
+  controls: Controls,
+  problems: Array<PackProblem>,
+};
+
+export type GameOffer = {
+  id: string,
+  title: string,
+  offered: boolean,
+  duels: boolean,
+  packs: Array<PackOffer>,
+  problems: Array<PackProblem>,
+};
+
+export type Identity = {
+  id: string,
+  name: string,
+};
+
+export type LabInfo = {
+  link: string,
+  address: string,
+  code: string | null,
+  class: string | null,
+  hide_names: boolean,
+  guests: boolean,
+  roster: boolean,
+  announcement: string | null,
+};
+
+export type Leaderboard = {
+  game: string,
+  pack: string,
+  options: { [key in string]: string },
+  lineup: string,
+  players: number,
+  rows: Array<LeaderboardRow>,
+};
+
+export type LeaderboardRow = {
+  rank: number,
+  name: string,
+  score: number,
+  ticks: number,
+  outcome: string,
+  replay: string,
+  guest: boolean,
+  you: boolean,
+};
+
+export type ListedResult = {
+  replay: string | null,
+  match: string,
+  seat: number,
+  game: string,
+  pack: string,
+  player: string,
+  student_id: string,
+  score: number,
+  outcome: string,
+  ticks: number,
+  seed: string,
+  finished_at: number,
+  options: { [key in string]: string },
+  lineup: string,
+  kind: string,
+  lockstep: boolean,
+  used_json: boolean,
+  player_id: string | null,
+  class: string,
+};
+
+export type Load = {
+  rooms: number,
+  connections: number,
+  players: number,
+  spectators: number,
+  busy_percent: number,
+  late_ticks: number,
+  slipped_ticks: number,
+  spectator_batch_ticks: number,
+  refusing: boolean,
+  all_paused: boolean,
+  remote_seen: boolean,
+  faults: Array<string>,
+};
+
+export type Me = {
+  name: string,
+  guest: boolean,
+  player: string,
+};
+
+export type NodeLoad = {
+  name: string,
+  load: Load,
+};
+
+export type Outcome = "won" | "lost" | "draw" | "abandoned" | "interrupted";
+
+export type Overview = {
+  now: number,
+  lab: LabInfo,
+  addresses: Array<string>,
+  loopback_only: boolean,
+  code_can_change: boolean,
+  remote_seen: boolean,
+  load: Load,
+  nodes: Array<NodeLoad>,
+  classes: Array<ClassSummary>,
+  people: Array<PlayerSummary>,
+  connections: Array<ConnectionInfo>,
+  rooms: Array<RoomOverview>,
+  unapproved: number,
+};
+
+export type OwnEntrant = {
+  entrant: number,
+  fighter: string | null,
+  rank: number | null,
+  bout: number | null,
+  opponent: string | null,
+  room: string | null,
+  may_enter: boolean,
+};
+
+export type OwnScore = {
+  status: PlayerStatus,
+  score: number | null,
+  attempts: number,
+  attempts_left: number,
+  room: string | null,
+  replay: string | null,
+  may_enter: boolean,
+  refusal: string | null,
+};
+
+export type PackFile = {
+  path: string,
+  text: string | null,
+};
+
+export type PackOffer = {
+  name: string,
+  offered: boolean,
+};
+
+export type PackProblem = {
+  pack: string,
+  file: string,
+  line: number | null,
+  message: string,
+};
+
+export type PackWithFiles = {
+  pack: StoredPack,
+  version: string,
+  files: Array<PackFile>,
+};
+
+export type Phase = "waiting" | "countdown" | "playing" | "paused" | "won" | "lost" | "ended";
+
+export type PlayerStatus = "absent" | "ready" | "playing" | "done";
+
+export type PlayerSummary = {
+  id: string,
+  name: string,
+  own_name: string,
+  student_id: string,
+  guest: boolean,
+  enrolled: boolean,
+  barred: boolean,
+  seen_at: number | null,
+  came: boolean,
+  matches: number,
+};
+
+export type PublicScoreRow = {
+  name: string,
+  you: boolean,
+  rank: number | null,
+  status: PlayerStatus,
+  score: number | null,
+  outcome: Outcome | null,
+  ticks: number | null,
+  room: string | null,
+  replay: string | null,
+};
+
+export type Removed = {
+  removed: number,
+};
+
+export type Renamed = {
+  name: string,
+};
+
+export type ReplayListing = {
+  id: string,
+  game: string,
+  pack: string,
+  players: Array<string>,
+  ticks: number,
+  started_at: number,
+};
+
+export type RoomListing = {
+  room: string,
+  game: string,
+  pack: string,
+  match: string,
+  phase: Phase,
+  players: Array<string>,
+  free_seats: number,
+  spectators: number,
+};
+
+export type RoomOverview = {
+  tick: number,
+  frozen: boolean,
+  standings: Array<Standing>,
+  room: string,
+  game: string,
+  pack: string,
+  match: string,
+  phase: Phase,
+  players: Array<string>,
+  free_seats: number,
+  spectators: number,
+};
+
+export type ScoreRow = {
+  player_id: string,
+  name: string,
+  student_id: string,
+  enrolled: boolean,
+  status: PlayerStatus,
+  rank: number | null,
+  score: number | null,
+  outcome: Outcome | null,
+  ticks: number | null,
+  attempts: number,
+  attempts_left: number,
+  room: string | null,
+  replay: string | null,
+  finished_at: number | null,
+  used_json: boolean,
+  json_attempts: number,
+};
+
+export type Slip = {
+  link: string,
+  qr: string | null,
+  id: string,
+  name: string,
+  student_id: string,
+  code: string,
+};
+
+export type Standing = {
+  player_id: string | null,
+  name: string,
+  score: number,
+  outcome: Outcome,
+  showed_up: boolean,
+  used_json: boolean,
+};
+
+export type StatusCounts = {
+  absent: number,
+  ready: number,
+  playing: number,
+  done: number,
+};
+
+export type StoredPack = {
+  id: string,
+  class: string,
+  owner: string | null,
+  game: string,
+  name: string,
+  fighter: boolean,
+  approved: number | null,
+  public_name: string | null,
+  versions: Array<Version>,
+};
+
+export type Student = {
+  id: string,
+  name: string,
+  student_id: string,
+  code: string,
+};
+
+export type TableRow = {
+  entrant: number,
+  rank: number,
+  won: number,
+  drawn: number,
+  lost: number,
+  points: number,
+  scored: number,
+  conceded: number,
+};
+
+export type UploadReport = {
+  name: string,
+  fighter: boolean,
+  id: string | null,
+  version: number | null,
+  text?: string,
+  path: string,
+  ok: boolean,
+  game: string | null,
+  errors: Array<Finding>,
+  warnings: Array<Finding>,
+  summary: Record<string, unknown>,
+};
+
+export type Version = {
+  id: string,
+  number: number,
+  bytes: number,
+  created_at: number,
+};
+
+export type Welcome = {
+  room: string,
+  game: string,
+  pack: string,
+  seat: number | null,
+  token: string | null,
+  player: string | null,
+  keys: Array<string>,
+  controls: Controls,
+  build: string,
 };

@@ -111,7 +111,7 @@ async function request(method, path, { params = {}, query = {}, json, body, head
   });
   if (response.ok) return response;
   const isJson = response.headers.get("Content-Type")?.includes("json");
-  /** @type {import("./answers.js").ErrorBody} */
+  /** @type {Pick<import("./answers.js").ApiError, "message">} */
   const answer = isJson ? await response.json() : { message: await response.text() };
   const message = answer.message || `The server said ${response.status}.`;
   throw new ApiError(response.status, message, answer);

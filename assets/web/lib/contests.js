@@ -2,7 +2,12 @@
 
 import { formatSeconds } from "./format.js";
 
-/** @import { Bout, ContestSummary, Tournament } from "./answers.js" */
+/** @import { BoutRow, ContestDetails, ContestSummary, PublicScoreRow, ScoreRow } from "./answers.js" */
+
+// The kinds of contest with their standings. Students and the instructor get different rows.
+/** @typedef {Extract<ContestDetails, {kind: "tournament", bouts: BoutRow[]}>} Tournament */
+/** @typedef {Extract<ContestDetails, {kind: "assignment" | "heat", rows: PublicScoreRow[]}>} ScoredContest */
+/** @typedef {Extract<ContestDetails, {kind: "assignment" | "heat", rows: ScoreRow[]}>} AdminScoredContest */
 
 /**
  * @param {ContestSummary} contest
@@ -35,7 +40,7 @@ export function entryLink({ game, id }) {
 }
 
 /**
- * @param {Bout} bout
+ * @param {BoutRow} bout
  * @returns {string | null} The link at which the bout can be watched, live or as a replay.
  */
 export function boutLink({ room, replay }) {
@@ -44,7 +49,7 @@ export function boutLink({ room, replay }) {
 
 /**
  * @param {Tournament} tournament
- * @param {Bout} bout
+ * @param {BoutRow} bout
  * @returns {string} The names of the bout's two entrants.
  */
 export function describePairing({ entrants }, bout) {
@@ -53,7 +58,7 @@ export function describePairing({ entrants }, bout) {
 
 /**
  * @param {Tournament} tournament
- * @returns {Bout[][]} The bouts of each round.
+ * @returns {BoutRow[][]} The bouts of each round.
  */
 export function roundsOf({ bouts }) {
   const count = (bouts.at(-1)?.round ?? -1) + 1;

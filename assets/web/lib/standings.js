@@ -4,13 +4,14 @@ import { boutLink, roundsOf } from "./contests.js";
 import { formatTicks } from "./format.js";
 import { html } from "./preact.js";
 
-/** @import { Bout, PublicRow, Tally, Tournament } from "./answers.js" */
+/** @import { BoutRow, PublicScoreRow, TableRow } from "./answers.js" */
+/** @import { Tournament } from "./contests.js" */
 /** @import { Children } from "./preact.js" */
 
 const LAST_ROUNDS = ["Final", "Semi-finals", "Quarter-finals"];
 /**
  * What a winner shows in place of a score, if the bout was not decided by play.
- * @type {Partial<Record<NonNullable<Bout["how"]>, string>>}
+ * @type {Partial<Record<NonNullable<BoutRow["how"]>, string>>}
  */
 const WIN_NOTES = { walkover: "w/o", seeding: "seed" };
 
@@ -25,8 +26,8 @@ function Standing({ rank, you, detail, score, children }) {
     </li>`;
 }
 
-/** @param {{rows: PublicRow[]}} props */
-export function Leaderboard({ rows }) {
+/** @param {{rows: PublicScoreRow[]}} props */
+export function Ranking({ rows }) {
   const standings = rows.map(({ rank, you, name, status, outcome, ticks, score }) => {
     const time = outcome === "won" && `✓ ${formatTicks(ticks ?? 0)}`;
     const detail = status === "done" ? time : status;
@@ -37,7 +38,7 @@ export function Leaderboard({ rows }) {
 
 /**
  * Shows the whole table of a tournament, or only the given rows.
- * @param {{tournament: Tournament, rows?: Tally[]}} props
+ * @param {{tournament: Tournament, rows?: TableRow[]}} props
  */
 export function LeagueTable({ tournament, rows = tournament.table }) {
   const standings = rows.map(({ entrant, rank, won, drawn, lost, points }) => {
@@ -53,7 +54,7 @@ export function LeagueTable({ tournament, rows = tournament.table }) {
 /**
  * Shows the whole bracket of a knockout, or only the given rounds, of which each must have half
  * the bouts of the one before. If it is `linked`, a click on a bout opens its match.
- * @param {{tournament: Tournament, rounds?: Bout[][], linked?: boolean}} props
+ * @param {{tournament: Tournament, rounds?: BoutRow[][], linked?: boolean}} props
  */
 export function Bracket({ tournament, rounds = roundsOf(tournament), linked }) {
   const last = tournament.bouts.at(-1)?.round ?? 0;
@@ -75,7 +76,7 @@ export function Bracket({ tournament, rounds = roundsOf(tournament), linked }) {
   return html`<div class="bracket">${columns}</div>`;
 }
 
-/** @param {{tournament: Tournament, bout: Bout, href?: string | null}} props */
+/** @param {{tournament: Tournament, bout: BoutRow, href?: string | null}} props */
 function BoutBox({ tournament, bout: { entrants, winner, state, how, scores }, href }) {
   const sides = entrants.map((place, side) => {
     const entrant = tournament.entrants[place ?? -1];
@@ -94,7 +95,7 @@ function BoutBox({ tournament, bout: { entrants, winner, state, how, scores }, h
 }
 
 /**
- * @param {import("./answers.js").Board} board
+ * @param {import("./answers.js").Leaderboard} board
  * @returns {string} A key that tells the board from all others.
  */
 export function boardKey({ game, pack, options, lineup }) {

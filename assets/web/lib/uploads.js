@@ -3,19 +3,19 @@
 import { ApiError } from "./api.js";
 import { html } from "./preact.js";
 
-/** @import { Finding, StoredPack, UploadAnswer } from "./answers.js" */
+/** @import { Finding, StoredPack, UploadReport } from "./answers.js" */
 
 /**
  * Waits for the answer to an upload. A refusal that lists errors in the files is an answer too.
- * @param {Promise<UploadAnswer>} call
- * @returns {Promise<UploadAnswer>}
+ * @param {Promise<UploadReport>} call
+ * @returns {Promise<UploadReport>}
  */
 export async function verdictOf(call) {
   try {
     return await call;
   } catch (error) {
     const body = error instanceof ApiError ? error.body : undefined;
-    const verdict = /** @type {UploadAnswer | undefined} */ (body);
+    const verdict = /** @type {UploadReport | undefined} */ (body);
     if (verdict?.errors) return verdict;
     throw error;
   }

@@ -2,7 +2,7 @@
 
 import { optionLabel } from "../lib/format.js";
 
-/** @import { GameListing } from "../lib/answers.js" */
+/** @import { GameEntry } from "../lib/answers.js" */
 /** @typedef {{name: string, label: string, choices: [value: string, text: string][]}} Menu */
 /** @typedef {Record<string, string>} Values The value of each menu, by the menu's name. */
 
@@ -13,7 +13,7 @@ const THIS_KEYBOARD = "/keyboard";
 /**
  * Works out the menus that apply to what the player has chosen so far. A chosen value that is not
  * on offer gives way to the default.
- * @param {GameListing} game
+ * @param {GameEntry} game
  * @param {Values} chosen
  * @returns {{menus: Menu[], values: Values}}
  */
@@ -53,7 +53,7 @@ export function menusOf(game, chosen) {
 }
 
 /**
- * @param {GameListing} game
+ * @param {GameEntry} game
  * @param {Values} values
  * @returns {string} The link that starts the match.
  */
@@ -69,7 +69,7 @@ export function newMatchLink(game, { against, as, ...values }) {
 }
 
 /**
- * @param {GameListing} game
+ * @param {GameEntry} game
  * @param {Values} values
  * @param {string} fighter
  * @returns {string} The link at which a fighter meets the chosen computer, or else the first bot.

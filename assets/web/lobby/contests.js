@@ -6,10 +6,10 @@ import { Dialog, showDialog } from "../lib/dialogs.js";
 import { capitalize, joinFacts, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
-import { Bracket, Leaderboard, LeagueTable } from "../lib/standings.js";
+import { Bracket, LeagueTable, Ranking } from "../lib/standings.js";
 import { GamePicture } from "./games.js";
 
-/** @import { Contest, ContestSummary } from "../lib/answers.js" */
+/** @import { ContestDetails, ContestSummary } from "../lib/answers.js" */
 
 /**
  * Contests that can be entered come first, and those that are over come last.
@@ -80,15 +80,15 @@ function describeOwnBout({ you, state }) {
   return `${whose} next match: against ${you.opponent ?? "the winner of an earlier one"}`;
 }
 
-/** @param {{contest: Contest}} props */
+/** @param {{contest: ContestDetails}} props */
 function StandingsDialog({ contest }) {
-  if (contest.kind !== "tournament") {
+  if ("rows" in contest) {
     return html`
       <${Dialog} title=${contest.title}>
-        ${contest.rows.length > 0 ? html`<${Leaderboard} rows=${contest.rows} />` : "No one has entered."}
+        ${contest.rows.length > 0 ? html`<${Ranking} rows=${contest.rows} />` : "No one has entered."}
       <//>`;
   }
-  return contest.format === "knockout"
+  return contest.kind === "tournament" && contest.format === "knockout"
     ? html`<${Dialog} title=${contest.title} wide><${Bracket} tournament=${contest} linked /><//>`
     : html`<${Dialog} title=${contest.title}><${LeagueTable} tournament=${contest} /><//>`;
 }

@@ -7,7 +7,7 @@ import { html, useState } from "../lib/preact.js";
 import { verdictOf } from "../lib/uploads.js";
 import { fighterMatchLink, menusOf, newMatchLink } from "./choices.js";
 
-/** @import { GameListing } from "../lib/answers.js" */
+/** @import { GameEntry } from "../lib/answers.js" */
 /** @import { Values } from "./choices.js" */
 
 /** @param {{gameId: string}} props */
@@ -15,7 +15,7 @@ export function GamePicture({ gameId }) {
   return html`<img src="static/pictures/${encodeURIComponent(gameId)}.png" alt="" />`;
 }
 
-/** @param {{game: GameListing}} props */
+/** @param {{game: GameEntry}} props */
 export function GameCard({ game }) {
   const [chosen, setChosen] = useState(/** @type {Values} */ ({}));
   const { menus, values } = menusOf(game, chosen);
@@ -48,11 +48,11 @@ export function GameCard({ game }) {
 
 /**
  * Uploads a fighter, and goes to watch it meet the chosen opponent.
- * @param {{game: GameListing, values: Values}} props
+ * @param {{game: GameEntry, values: Values}} props
  */
 function FighterUpload({ game, values }) {
   const [errors, setErrors] = useState(/** @type {string[]} */ ([]));
-  const extension = ".gal";
+  const extension = `.${game.fighter_extension}`;
   const upload = async (/** @type {File} */ file) => {
     const fileName = file.name.toLowerCase();
     const stem = fileName.endsWith(extension) ? fileName.slice(0, -extension.length) : fileName;

@@ -7,7 +7,7 @@ import { createContext, html, useContext, useState } from "../lib/preact.js";
 import { boardKey } from "../lib/standings.js";
 import { GamePicture } from "./games.js";
 
-/** @import { Board, GameListing, ReplayListing, RoomListing } from "../lib/answers.js" */
+/** @import { GameEntry, Leaderboard, ReplayListing, RoomListing } from "../lib/answers.js" */
 /** @import { Children } from "../lib/preact.js" */
 
 const MAX_ROOMS = 100;
@@ -16,7 +16,7 @@ const BOARD_ROWS = 5;
 
 /** What every list needs: the games, for their titles, and the address that copied links use. */
 export const LobbyContext = createContext(
-  /** @type {{games: GameListing[], joinAddress?: string}} */ ({ games: [] }),
+  /** @type {{games: GameEntry[], joinAddress?: string}} */ ({ games: [] }),
 );
 
 /** @param {{rooms: RoomListing[]}} props */
@@ -86,7 +86,7 @@ export function Replays({ replays }) {
     </section>`;
 }
 
-/** @param {{boards: Board[]}} props */
+/** @param {{boards: Leaderboard[]}} props */
 export function HighScores({ boards }) {
   const cards = boards
     .slice(0, MAX_BOARDS)
@@ -98,7 +98,7 @@ export function HighScores({ boards }) {
     </section>`;
 }
 
-/** @param {{board: Board}} props */
+/** @param {{board: Leaderboard}} props */
 function BoardCard({ board }) {
   const rows = board.rows.slice(0, BOARD_ROWS).map(
     ({ name, score, replay }) => html`

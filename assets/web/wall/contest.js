@@ -6,9 +6,10 @@ import { formatSeconds } from "../lib/format.js";
 import { usePolling } from "../lib/polling.js";
 import { html, useLayoutEffect } from "../lib/preact.js";
 import { useCanvasResize } from "../lib/screen.js";
-import { Bracket, Leaderboard, LeagueTable } from "../lib/standings.js";
+import { Bracket, LeagueTable, Ranking } from "../lib/standings.js";
 
-/** @import { Contest, ScoredContest, Tournament } from "../lib/answers.js" */
+/** @import { ContestDetails } from "../lib/answers.js" */
+/** @import { ScoredContest, Tournament } from "../lib/contests.js" */
 /** @import { Children } from "../lib/preact.js" */
 
 /** A heat's clock must show every second. */
@@ -53,7 +54,7 @@ function Scores({ contest, columns }) {
   const { ready, playing, done } = contest.counts;
   const lists = chunks(contest.rows, MAX_ROWS)
     .slice(0, columns)
-    .map((rows) => html`<${Leaderboard} rows=${rows} />`);
+    .map((rows) => html`<${Ranking} rows=${rows} />`);
   if (contest.kind === "assignment") {
     const tally = html`<p class="tally"><b>${done + playing}</b>have played</p>`;
     return html`<${Captioned} caption=${describeProgress(contest)}>${contest.released ? lists : tally}<//>`;
@@ -116,11 +117,11 @@ function tournamentCaption(tournament, columns) {
 }
 
 /**
- * @param {Contest} contest
+ * @param {ContestDetails} contest
  * @returns {boolean}
  */
 function hasLivePlay(contest) {
-  if (contest.kind === "tournament") return contest.bouts.some((bout) => bout.state === "playing");
+  if ("bouts" in contest) return contest.bouts.some((bout) => bout.state === "playing");
   return contest.kind === "heat" && contest.counts.playing > 0;
 }
 

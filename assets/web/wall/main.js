@@ -10,7 +10,7 @@ import { Screen } from "../lib/screen.js";
 import { labCode } from "../lib/storage.js";
 import { WallContest } from "./contest.js";
 
-/** @import { Board, LabInfo } from "../lib/answers.js" */
+/** @import { LabInfo, Leaderboard } from "../lib/answers.js" */
 /** @import { ClientMessage } from "../lib/client.js" */
 
 const REFRESH_MS = 2000;
@@ -39,7 +39,7 @@ function Wall() {
     <p id="announcement" role="status" hidden=${!lab?.announcement}>${lab?.announcement}</p>`;
 }
 
-/** @returns {Promise<{lab: LabInfo, boards: Board[]}>} */
+/** @returns {Promise<{lab: LabInfo, boards: Leaderboard[]}>} */
 async function loadLab() {
   const lab = await apiWithLabCode("GET api/lab");
   if (lab.code) labCode.set(lab.code);
@@ -70,7 +70,7 @@ function Invitation({ lab: { address, code } }) {
 
 /**
  * Shows each leaderboard in turn.
- * @param {{boards: Board[], hideNames: boolean}} props
+ * @param {{boards: Leaderboard[], hideNames: boolean}} props
  */
 function HighScores({ boards, hideNames }) {
   const board = boards[Math.floor(Date.now() / BOARD_TURN_MS) % boards.length];

@@ -174,6 +174,7 @@ impl Reply {
 
 /// One WebSocket.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ConnectionInfo {
     /// A number that no other connection ever has.
     pub id: u64,
@@ -208,6 +209,7 @@ pub struct RoomInfo {
 
 /// How busy a server is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Load {
     /// The number of open rooms.

@@ -91,7 +91,8 @@ pub struct Capabilities {
     pub duel_options: Option<&'static [(&'static str, &'static str)]>,
     /// Whether players can save their progress, through [`Match::take_saves`].
     pub saves: bool,
-    /// The extensions, without a dot, of the files that are each a pack of one level.
+    /// The extensions, without a dot, of the files that are each a pack of one level. The editor
+    /// opens a pack at a file with the first of them.
     pub level_extensions: &'static [&'static str],
     /// The extension, without a dot, of a fighter's file, if the game takes fighters.
     pub fighter_extension: Option<&'static str>,

@@ -18,6 +18,7 @@ pub struct Classes {
 
 /// A row of the dashboard's list of classes.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClassSummary {
     /// The class.
     #[serde(flatten)]

@@ -42,6 +42,7 @@ pub struct LeaderboardQuery {
 
 /// The best scores for one game, pack, set of options and lineup.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Leaderboard {
     /// The game's id.
     pub game: String,
@@ -59,6 +60,7 @@ pub struct Leaderboard {
 
 /// One player's best match.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LeaderboardRow {
     /// The rank, from 1. Equal scores share a rank.
     pub rank: usize,

@@ -114,6 +114,7 @@ pub struct Lab {
 
 /// What the lobby, the wall and the dashboard show about the lab itself.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LabInfo {
     /// A link to the lobby that carries the lab code.
     pub link: String,

@@ -52,6 +52,7 @@ pub struct Links {
 
 /// The piece of paper that gives a student their personal code.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Slip {
     /// The student.
     #[serde(flatten)]

@@ -32,6 +32,7 @@ pub struct Players {
 
 /// A row of the dashboard's list of people.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PlayerSummary {
     /// The player's id.
     pub id: String,

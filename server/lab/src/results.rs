@@ -29,6 +29,7 @@ pub struct Results {
 
 /// A row of the dashboard's list of results.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ListedResult {
     /// The result.
     #[serde(flatten)]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Identity {
     /// The player's stable id. It is not a secret, and journals hold it.
     pub id: String,
@@ -72,6 +73,7 @@ impl FinishedMatch {
 
 /// A seat's score and outcome, during a match or at its end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Standing {
     /// The id of the seat's last holder, or of the player whom it is reserved for. A bot has none.
     pub player_id: Option<String>,

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 /// A failed request. Its fields other than the status and the delay are the JSON body.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ApiError {
     #[serde(skip)]
     status: StatusCode,
@@ -24,6 +25,7 @@ pub struct ApiError {
     pub message: String,
     /// The line at fault in an uploaded roster, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     line: Option<u32>,
     #[serde(skip)]
     delay: Duration,

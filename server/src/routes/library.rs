@@ -19,6 +19,7 @@ use super::{
 
 /// The answer to approving an upload.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Approved {
     /// The name under which everyone sees the upload.
     name: String,

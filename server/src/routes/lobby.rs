@@ -25,6 +25,7 @@ use super::{
 
 /// The player who has signed in.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Me {
     /// The name that games show.
     name: String,
@@ -42,6 +43,7 @@ impl From<SignedIn> for Me {
 
 /// A row of `/api/games`: a game that is on offer, and what it can do.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GameEntry {
     /// The game, with the packs and fighters that the viewer may play.
     #[serde(flatten)]

@@ -21,6 +21,8 @@ mod pages;
 mod players;
 mod replays;
 mod results;
+#[cfg(test)]
+mod typescript;
 mod uploads;
 mod websocket;
 mod write_timeout;
@@ -51,6 +53,7 @@ type Answer<T> = Result<Json<T>, ApiError>;
 
 /// The answer to an action that has nothing to report.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Done {
     /// Always true, since a failure is answered with an error.
     ok: bool,

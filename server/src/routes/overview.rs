@@ -12,6 +12,7 @@ use super::{Answer, LabState, answer};
 
 /// The answer of `/api/admin/overview`.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Overview {
     /// The server's time, in seconds since 1970.
     now: u64,
@@ -43,6 +44,7 @@ pub struct Overview {
 
 /// The load of one node of a cluster.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct NodeLoad {
     /// The node's name.
     name: String,
@@ -52,6 +54,7 @@ pub struct NodeLoad {
 
 /// A room as the dashboard shows it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RoomOverview {
     /// The room's row of `/api/rooms`.
     #[serde(flatten)]

@@ -18,6 +18,7 @@ const REMOVED: &str = "the instructor has removed you";
 
 /// The answer to renaming a player.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Renamed {
     /// The name that games show from now on.
     name: String,
@@ -25,6 +26,7 @@ pub struct Renamed {
 
 /// The answer to removing, barring or unbarring a player.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Removed {
     /// How many seats the player was removed from.
     removed: usize,
@@ -32,6 +34,7 @@ pub struct Removed {
 
 /// The answer to erasing a player.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Erased {
     /// How many replays were deleted.
     replays: usize,

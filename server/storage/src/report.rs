@@ -11,6 +11,7 @@ use serde::Serialize;
 
 /// The outcome of checking one pack or file. It serialises as a line of `check --json`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verdict {
     /// The file or folder, as the user named it.
     pub path: String,

@@ -9,17 +9,20 @@ const MAX_FINDINGS_PER_CODE: usize = 100;
 
 /// The faults and facts of a pack or file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Report {
     /// Faults that keep the pack from being played.
     pub errors: Vec<Finding>,
     /// Things that the pack's author would want to know.
     pub warnings: Vec<Finding>,
     /// Counts and other facts, which each game's page in `docs/games` lists.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, unknown>"))]
     pub summary: serde_json::Map<String, serde_json::Value>,
 }
 
 /// One error or warning.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Finding {
     /// A short name for the kind of finding, for programs to match on.
     pub code: &'static str,
@@ -29,6 +32,7 @@ pub struct Finding {
     pub line: Option<u32>,
     /// The number of the character within the line, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub column: Option<u32>,
     /// The cause, and what to do about it.
     pub message: String,

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 /// A contest without its standings.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ContestSummary {
     /// The contest's id.
     pub id: String,
@@ -41,6 +42,7 @@ pub struct ContestSummary {
 
 /// How far a contest has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum ContestStatus {
     /// The instructor has not started the contest.
@@ -53,6 +55,7 @@ pub enum ContestStatus {
 
 /// The part of a [`ContestSummary`] that depends on the kind of contest.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum KindSummary {
     /// Each student has some attempts before a deadline.
@@ -94,6 +97,7 @@ pub enum KindSummary {
 
 /// How the viewer stands in an assignment or a heat.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct OwnScore {
     /// What the viewer is doing.
     pub status: PlayerStatus,
@@ -115,6 +119,7 @@ pub struct OwnScore {
 
 /// How the viewer, or the viewer's fighter, stands in a tournament.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct OwnEntrant {
     /// The entrant's index.
     pub entrant: usize,
@@ -134,6 +139,7 @@ pub struct OwnEntrant {
 
 /// A contest with its standings.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ContestDetails {
     /// The contest.
     #[serde(flatten)]
@@ -145,6 +151,7 @@ pub struct ContestDetails {
 
 /// A contest's standings, whose shape depends on the kind of contest and on the viewer.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(untagged)]
 pub enum Standings {
     /// An assignment or a heat, as the instructor sees it.
@@ -174,6 +181,7 @@ pub enum Standings {
 
 /// What a player is doing in an assignment or a heat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum PlayerStatus {
     /// The player has not entered.
@@ -188,6 +196,7 @@ pub enum PlayerStatus {
 
 /// How many players have each [`PlayerStatus`].
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[allow(missing_docs, reason = "each field counts the status of its name")]
 pub struct StatusCounts {
     pub absent: usize,
@@ -198,6 +207,7 @@ pub struct StatusCounts {
 
 /// One player's row in an assignment or a heat, as the instructor sees it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ScoreRow {
     /// The player's id.
     pub player_id: String,
@@ -235,6 +245,7 @@ pub struct ScoreRow {
 
 /// One player's row in an assignment or a heat, as students and the wall see it.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PublicScoreRow {
     /// The player's name, or a placeholder if names are hidden.
     pub name: String,
@@ -258,6 +269,7 @@ pub struct PublicScoreRow {
 
 /// One entrant of a tournament.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct EntrantRow {
     /// What kind of entrant this is.
     pub kind: EntrantKind,
@@ -273,6 +285,7 @@ pub struct EntrantRow {
 
 /// The kinds of entrant in a tournament.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum EntrantKind {
     /// A person.
@@ -295,6 +308,7 @@ impl EntrantKind {
 
 /// One entrant's results in a tournament.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct TableRow {
     /// The entrant's index.
     pub entrant: usize,
@@ -319,6 +333,7 @@ pub struct TableRow {
 
 /// One bout of a tournament.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BoutRow {
     /// The bout's position in the order of play, from 0.
     pub number: usize,
@@ -342,6 +357,7 @@ pub struct BoutRow {
 
 /// How far a bout has got.
 #[derive(Clone, Copy, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum BoutStatus {
     /// The bout has no room yet.
@@ -356,6 +372,7 @@ pub enum BoutStatus {
 
 /// How a bout was decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum DecidedBy {
     /// One side won a match.

@@ -38,6 +38,7 @@ pub struct Offers {
 
 /// A game in the dashboard's list of what is on offer.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct GameOffer {
     /// The game's id.
     pub id: String,
@@ -45,6 +46,8 @@ pub struct GameOffer {
     pub title: String,
     /// Whether students may play the game.
     pub offered: bool,
+    /// Whether the game can be played in tournaments, even while it is withheld.
+    pub duels: bool,
     /// Every pack that could be on offer to all.
     pub packs: Vec<PackOffer>,
     /// Why each broken pack failed to load.
@@ -53,6 +56,7 @@ pub struct GameOffer {
 
 /// A pack in the dashboard's list of what is on offer.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PackOffer {
     /// The pack's name.
     pub name: String,
@@ -138,7 +142,9 @@ impl Offers {
                 name,
             };
             let packs = packs.into_iter().map(pack_offer).collect();
-            GameOffer { offered: !is_withheld(&snapshot, &id), id, title, packs, problems }
+            let duels =
+                find_game(&id).is_some_and(|game| game.capabilities().duel_options.is_some());
+            GameOffer { offered: !is_withheld(&snapshot, &id), duels, id, title, packs, problems }
         };
         self.catalog.listings().into_iter().map(offer).collect()
     }

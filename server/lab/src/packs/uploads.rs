@@ -72,6 +72,7 @@ impl UploadTarget {
 
 /// The answer to an upload: a line of `check --json`, and what was stored.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct UploadReport {
     /// The result of checking the files.
     #[serde(flatten)]
@@ -84,6 +85,10 @@ pub struct UploadReport {
     pub id: Option<String>,
     /// The version's number, if the upload was stored.
     pub version: Option<u32>,
+    /// The content of a single text file that was refused, which the editor then opens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub text: Option<String>,
 }
 
 impl UploadReport {
@@ -95,6 +100,7 @@ impl UploadReport {
             fighter: checked.fighter,
             id: None,
             version: None,
+            text: None,
         }
     }
 
@@ -119,6 +125,7 @@ pub struct Draft {
 
 /// One file of a pack or a template, for the level editor.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PackFile {
     /// The file's path within the pack.
     pub path: String,
@@ -128,6 +135,7 @@ pub struct PackFile {
 
 /// One version of an upload, opened for the level editor.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PackWithFiles {
     /// The pack.
     pub pack: StoredPack,
@@ -139,6 +147,7 @@ pub struct PackWithFiles {
 
 /// A row of the dashboard's list of uploads.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct AuthoredPack {
     /// The pack.
     #[serde(flatten)]
@@ -179,7 +188,13 @@ impl Uploads {
         if target.owner.is_none() {
             checked = checked.or_as_pack(target.game);
         }
-        self.store_version(target, checked)
+        let mut report = self.store_version(target, checked)?;
+        if let Some(file_name) = file_name
+            && !report.verdict.ok
+        {
+            report.text = editable_text(file_name, bytes);
+        }
+        Ok(report)
     }
 
     /// Checks the level editor's files, and stores them if the draft asks for that.
@@ -242,11 +257,9 @@ impl Uploads {
         let pack = check_access(viewer, snapshot.pack(id))?;
         let version = find_version(pack, number)?.id.clone();
         let stored = self.store.files(&version)?;
-        let files = stored.files().map(|(path, bytes)| {
-            let is_picture = BINARY_PICTURES.iter().any(|kind| has_extension(path, kind));
-            let text = (!is_picture && bytes.len() <= MAX_FILE_BYTES).then(|| decode_text(bytes));
-            PackFile { path: path.into(), text: text.filter(|text| !text.contains('\0')) }
-        });
+        let files = stored
+            .files()
+            .map(|(path, bytes)| PackFile { path: path.into(), text: editable_text(path, bytes) });
         Ok(PackWithFiles { pack: pack.clone(), version, files: files.collect() })
     }
 
@@ -510,4 +523,11 @@ fn author_folder(author: Option<Player>) -> String {
         Some(student) => format!("{} ({})", student.shown_name(), student.student_id),
         None => "Instructor".into(),
     }
+}
+
+/// Returns a file's text, unless the file is a picture, is binary or is too large for the editor.
+fn editable_text(path: &str, bytes: &[u8]) -> Option<String> {
+    let is_picture = BINARY_PICTURES.iter().any(|kind| has_extension(path, kind));
+    let text = (!is_picture && bytes.len() <= MAX_FILE_BYTES).then(|| decode_text(bytes));
+    text.filter(|text| !text.contains('\0'))
 }

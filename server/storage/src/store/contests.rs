@@ -88,6 +88,7 @@ pub struct Tournament {
 
 /// How a tournament pairs its entrants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// A loser is out.

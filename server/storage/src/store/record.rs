@@ -90,6 +90,7 @@ impl Change {
 
 /// A row of a roster.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Student {
     /// The student's id as a player.
     pub id: String,

@@ -8,6 +8,7 @@ use super::from_json;
 
 /// The result of one seat in one match.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ResultRow {
     /// The match's id.
     pub r#match: String,

@@ -66,6 +66,7 @@ impl Default for Settings {
 
 /// A group of students, with their results and packs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Class {
     /// The class's id.
     pub id: String,
@@ -116,6 +117,7 @@ impl Player {
 
 /// An uploaded pack or fighter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct StoredPack {
     /// The pack's id.
     pub id: String,
@@ -146,6 +148,7 @@ impl StoredPack {
 
 /// One upload of a pack.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Version {
     /// The version's id.
     pub id: String,

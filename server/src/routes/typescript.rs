@@ -1,0 +1,171 @@
+//! Describes the JSON answers in TypeScript, so that tsc can check the web pages against them.
+
+use std::{any::TypeId, collections::BTreeMap, env, fs, path::Path};
+
+use labcade_lab::packs::{PackWithFiles, UploadReport};
+use ts_rs::{Config, TS, TypeVisitor};
+
+use super::*;
+
+const FILE: &str = "assets/web/lib/answers.d.ts";
+const UPDATE_VARIABLE: &str = "LABCADE_UPDATE_TYPES";
+
+/// Lists the routes that the pages call. A route's type comes from its handler's signature, unless
+/// the handler builds its own response.
+fn routes_of_the_pages(out: &mut Declarations) {
+    out.route("GET api/lab", lobby::lab_info);
+    out.route("GET api/me", lobby::me);
+    out.route("POST api/me", lobby::sign_in);
+    out.route("GET api/games", lobby::games);
+    out.route("GET api/rooms", lobby::rooms);
+    out.route("GET api/leaderboard", lobby::leaderboards);
+    out.route("GET api/replays", replays::list);
+    out.route("GET api/contests", contests::public_list);
+    out.route("GET api/contests/wall", contests::on_wall);
+    out.route("GET api/contests/{id}", contests::public_details);
+    out.route("GET api/templates/{game}", uploads::template);
+    out.route("GET api/packs", uploads::list_own);
+    out.route_of::<UploadReport>("POST api/packs/{game}");
+    out.route_of::<UploadReport>("POST api/packs/{game}/draft");
+    out.route_of::<PackWithFiles>("GET api/uploads/{id}");
+    out.route("DELETE api/uploads/{id}", uploads::remove);
+
+    out.route("GET api/admin/overview", overview::overview);
+    out.route("PUT api/admin/settings", control::update_settings);
+    out.route("POST api/admin/lab-code", control::change_lab_code);
+    out.route("POST api/admin/announce", control::announce);
+    out.route("DELETE api/admin/announce", control::withdraw_announcement);
+    out.route("POST api/admin/pause", control::pause_all);
+    out.route("POST api/admin/resume", control::resume_all);
+    out.route("POST api/admin/rooms/{room}/{action}", control::control_room);
+    out.route("DELETE api/admin/connections/{id}", players::disconnect);
+    out.route("DELETE api/admin/players/{id}", players::erase);
+    out.route("PUT api/admin/players/{id}/name", players::rename);
+    out.route("POST api/admin/players/{id}/{action}", players::control);
+    out.route("POST api/admin/classes", classes::create);
+    out.route("PUT api/admin/classes/{id}", classes::rename);
+    out.route("POST api/admin/classes/{id}/{action}", classes::control);
+    out.route("GET api/admin/roster", classes::roster);
+    out.route("PUT api/admin/roster", classes::import_roster);
+    out.route("GET api/admin/slips", classes::slips);
+    out.route("GET api/admin/results", results::latest);
+    out.route("GET api/admin/offers", library::offers);
+    out.route("PUT api/admin/offers", library::update_offer);
+    out.route("GET api/admin/packs", library::list);
+    out.route_of::<UploadReport>("PUT api/admin/packs/{game}/{name}");
+    out.route("PUT api/admin/uploads/{id}/approval", library::approve);
+    out.route("DELETE api/admin/uploads/{id}/approval", library::withdraw);
+    out.route("GET api/admin/contests", contests::list);
+    out.route("POST api/admin/contests", contests::create);
+    out.route("GET api/admin/contests/{id}", contests::details);
+    out.route("PUT api/admin/contests/{id}", contests::update);
+    out.route("DELETE api/admin/contests/{id}", contests::remove);
+    out.route("POST api/admin/contests/{id}/{action}", contests::control);
+    out.route("POST api/admin/contests/{id}/players/{player}/rerun", contests::grant_attempt);
+    out.route("POST api/admin/contests/{id}/entrants/{index}/withdraw", contests::withdraw);
+    out.route("POST api/admin/contests/{id}/bouts/{bout}/award", contests::award);
+}
+
+/// A handler that answers in JSON. `Extractors` is the tuple of its parameters' types.
+trait JsonHandler<Extractors> {
+    type Body: TS + 'static;
+}
+
+macro_rules! impl_json_handler {
+    ($(($($extractor:ident),+)),+) => {$(
+        impl<Handler, Reply, Body, $($extractor),+> JsonHandler<($($extractor,)+)> for Handler
+        where
+            Handler: Fn($($extractor),+) -> Reply,
+            Reply: Future<Output = Answer<Body>>,
+            Body: TS + 'static,
+        {
+            type Body = Body;
+        }
+    )+};
+}
+
+impl_json_handler!((A), (A, B), (A, B, C), (A, B, C, D));
+
+/// The routes, and every named type that their answers contain.
+struct Declarations {
+    config: Config,
+    routes: Vec<String>,
+    types: BTreeMap<String, (TypeId, String)>,
+}
+
+impl Declarations {
+    fn new() -> Self {
+        // `JSON.parse` reads every integer as a number, however wide it is in Rust.
+        let config = Config::new().with_large_int("number");
+        Self { config, routes: Vec::new(), types: BTreeMap::new() }
+    }
+
+    fn route<Extractors, Handler: JsonHandler<Extractors>>(&mut self, route: &str, _: Handler) {
+        self.route_of::<Handler::Body>(route);
+    }
+
+    fn route_of<Body: TS + 'static>(&mut self, route: &str) {
+        self.routes.push(format!("  {route:?}: {};\n", Body::name(&self.config)));
+        self.visit::<Body>();
+    }
+
+    fn file_text(&self) -> String {
+        let types: String = self.types.values().map(|(_, text)| format!("\n{text}\n")).collect();
+        format!(
+            "// The server's JSON answers. Do not edit: server/src/routes/typescript.rs writes this.\n\n\
+             export type Routes = {{\n{}}};\n{types}",
+            self.routes.concat()
+        )
+    }
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Built-in types, such as `Vec`, have no output path and need no declaration.
+        if T::output_path().is_some() {
+            let (name, id) = (T::ident(&self.config), TypeId::of::<T>());
+            let text = format!("export{}", one_field_per_line(&T::decl(&self.config)));
+            if let Some((known, _)) = self.types.insert(name.clone(), (id, text)) {
+                assert_eq!(known, id, "two types in the answers are named {name}");
+                return;
+            }
+        }
+        T::visit_generics(self);
+        T::visit_dependencies(self);
+    }
+}
+
+/// Lays out a declaration without its doc comments, so that rewording one leaves the file fresh.
+fn one_field_per_line(declaration: &str) -> String {
+    let code = declaration.split("/**").map(|part| part.rsplit("*/").next().unwrap_or(part));
+    let mut text = String::new();
+    for word in code.flat_map(str::split_whitespace) {
+        let is_field = word.ends_with(':') && !word.ends_with("]:");
+        let ends_fields = word.starts_with('}') && text.ends_with(',');
+        text += match (is_field, ends_fields) {
+            (true, _) => "\n  ",
+            (_, true) => "\n",
+            _ => " ",
+        };
+        text += word;
+    }
+    text
+}
+
+#[test]
+fn the_pages_have_the_current_types_of_the_answers() {
+    let mut declarations = Declarations::new();
+    routes_of_the_pages(&mut declarations);
+    declarations.visit::<ApiError>();
+    declarations.visit::<labcade_shared::message::Welcome>();
+
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(FILE);
+    if env::var_os(UPDATE_VARIABLE).is_some() {
+        fs::write(&path, declarations.file_text()).unwrap();
+    }
+    assert!(
+        fs::read_to_string(&path).unwrap() == declarations.file_text(),
+        "{FILE} is stale. Write it again with:\n\
+         {UPDATE_VARIABLE}=1 cargo test -p labcade-server --lib routes::typescript"
+    );
+}
