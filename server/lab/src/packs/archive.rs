@@ -83,8 +83,14 @@ pub fn unzip(name: &str, bytes: &[u8]) -> Result<PackFiles, Finding> {
         if files.len() == MAX_PACK_FILES {
             return Err(too_many_files());
         }
-        // The declared size may be false, so the limit is enforced while reading too.
-        let content = take_within(entry, bytes_left).map_err(|error| broken(&error))?;
+        // The zip library stops at the declared size. Only its message tells that from other damage.
+        let content = take_within(entry, bytes_left).map_err(|error| {
+            if error.to_string().contains("larger than its declared") {
+                too_large("a file in this zip is larger than the zip declares")
+            } else {
+                broken(&error)
+            }
+        })?;
         let content = content.ok_or_else(too_many_bytes)?;
         bytes_left -= content.len();
         files.push((path, content));
