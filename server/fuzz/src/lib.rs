@@ -3,6 +3,7 @@
 
 mod bundle;
 mod client;
+mod compat;
 mod packs;
 mod pictures;
 mod play;
@@ -12,6 +13,8 @@ mod uploads;
 
 use std::{env, fs, path::PathBuf};
 
+#[allow(deprecated)]
+pub use compat::sow;
 pub use packs::Packs;
 pub use pictures::Pictures;
 pub use rooms::{Journals, Messages};
