@@ -85,7 +85,7 @@ function captureTile({ ms, screen, tile }) {
 /** Plays a replay in the browser client, and returns each frame's pixels. */
 async function film(server, match) {
   const prepare = (page) => page.addInitScript(takeOverClock);
-  const page = await openPage(`${server.url}/replay/${match}`, { prepare });
+  const page = await openPage(`${server.url}/replay/${match}`, { prepare, fullSpeed: true });
   const drawFrame = (ms) => page.evaluate((ms) => window.drawFrame(ms), ms);
   const { width, height } = await page.locator("#glcanvas").boundingBox();
   const viewport = page.viewportSize();

@@ -51,8 +51,8 @@ async function meter(page) {
 
 test("a frame's work", async () => {
   const server = await startServer({ levels: { "demolition/horde/map.txt": horde() } });
-  const others = await openPage(server.url);
-  const page = await openPage(server.url);
+  const others = await openPage(server.url, { fullSpeed: true });
+  const page = await openPage(server.url, { fullSpeed: true });
   const rows = ["| Scene, in Chromium | Script time a frame, mean | Frames a second |"];
   rows.push("| --- | --- | --- |");
   for (const [name, query, { key, rivals = 0 } = {}] of SCENES) {
@@ -75,11 +75,14 @@ test("a frame's work", async () => {
 
 test("an hour's ticks", async () => {
   const server = await startServer();
-  const others = await openPage(server.url);
+  const others = await openPage(server.url, { fullSpeed: true });
   const options = { clock: "lockstep", duration: "3600", bot1: "hard" };
   const stepper = await jsonClient(others, { type: "join", game: "arena", seed: 1, options });
   const viewport = { width: 320, height: 280 };
-  const page = await openPage(`${server.url}/watch/${stepper.welcome.room}`, { viewport });
+  const page = await openPage(`${server.url}/watch/${stepper.welcome.room}`, {
+    viewport,
+    fullSpeed: true,
+  });
   await shows(page, (now) => now.status === "live");
   const read = await meter(page);
   const rows = ["| A duel watched in Chromium | JavaScript heap | wasm memory | DOM nodes |"];

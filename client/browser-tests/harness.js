@@ -16,6 +16,8 @@ export const SERVER =
   process.env.LABCADE_SERVER_PROGRAM ?? path.join(SOURCES, "target/debug/labcade-server");
 /** Generous, because software WebGL on a busy machine is slow. */
 const PATIENCE_MS = 60_000;
+/** Software WebGL would take a whole core for each page, so a page rests between its frames. */
+const FRAME_PAUSE_MS = 25;
 export const ADMIN_TOKEN = "token-for-the-browser-tests";
 
 const cleanUps = [];
@@ -119,17 +121,30 @@ function findChromium() {
   return places.find((place) => fs.existsSync(place)) ?? assert.fail(`${name} is not on the PATH`);
 }
 
+/** Runs in the page. It makes the page draw seldom and without antialiasing, to save CPU. */
+function drawCheaply(pauseMs) {
+  const request = window.requestAnimationFrame.bind(window);
+  window.requestAnimationFrame = (callback) => setTimeout(() => request(callback), pauseMs);
+  window.cancelAnimationFrame = (timer) => clearTimeout(timer);
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    return getContext.call(this, kind, { ...options, antialias: false });
+  };
+}
+
 /**
  * Opens a page as a new visitor, for the current test. An error on its console fails the test,
- * unless it matches `page.expectedFaults`. `prepare` runs before the page loads.
+ * unless it matches `page.expectedFaults`. `prepare` runs before the page loads. With
+ * `fullSpeed`, the page draws as it would for a user.
  */
-export async function openPage(url, { prepare, ...options } = {}) {
+export async function openPage(url, { prepare, fullSpeed = false, ...options } = {}) {
   browser ??= chromium.launch({
     executablePath: findChromium(),
     args: [
       "--use-gl=angle",
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",
+      ...(fullSpeed ? [] : ["--disable-gpu-compositing"]),
       "--disable-quic",
       "--host-resolver-rules=MAP lab.test 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ],
@@ -144,6 +159,7 @@ export async function openPage(url, { prepare, ...options } = {}) {
   page.on("console", (message) => message.type() === "error" && page.faults.push(message.text()));
   page.on("pageerror", (error) => page.faults.push(String(error)));
   opened.push(page);
+  if (!fullSpeed) await page.addInitScript(drawCheaply, FRAME_PAUSE_MS);
   await prepare?.(page);
   await page.goto(url);
   return page;
