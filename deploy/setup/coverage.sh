@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Prints the line coverage of each game's rules, the room and the codec by their headless tests,
-# and fails if one is not above 90 %.
+# Prints the line coverage of each game's rules, a match's state and the codec by their headless
+# tests, and fails if one is not above 90 %.
 set -euo pipefail
 
-parts=(server/games/src/{demolition,frogger,runner,arena,adventure} server/src/room shared/src/codec)
+# Each game has a folder of levels, and a folder of rules with the same name.
+parts=(levels/*/)
+parts=("${parts[@]/#levels/server/games/src}" server/match/src/state shared/src/codec)
 out=$PWD/target/coverage
 
 llvm=$(rustc --print target-libdir)/../bin
@@ -17,7 +19,7 @@ mkdir -p "$out"
 printf '#!/bin/sh\nexec "$@" -C instrument-coverage\n' >"$out/instrument"
 chmod +x "$out/instrument"
 export LLVM_PROFILE_FILE=$out/profiles/%m.profraw RUSTC_WORKSPACE_WRAPPER=$out/instrument
-tests=(test --locked --lib --test format -p labcade-shared -p labcade-games -p labcade-server)
+tests=(test --locked --lib --test format -p labcade-shared -p labcade-games -p labcade-match -p labcade-engine)
 cargo "${tests[@]}" --quiet
 mapfile -t programs < <(cargo "${tests[@]}" --no-run --message-format json 2>/dev/null |
     grep -o '"executable":"[^"]*/deps/[^"]*"' | cut -d '"' -f 4)

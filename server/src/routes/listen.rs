@@ -130,7 +130,7 @@ async fn serve(socket: TcpStream, address: SocketAddr, router: Router, keep_aliv
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(HEADER_TIMEOUT)
+        .header_read_timeout(labcade_support::timeout(HEADER_TIMEOUT))
         .max_buf_size(MAX_HEADER_BYTES)
         .serve_connection(TokioIo::new(WriteTimeout::new(socket)), service);
     let _ = connection.with_upgrades().await;

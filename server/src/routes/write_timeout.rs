@@ -56,7 +56,8 @@ impl AsyncWrite for WriteTimeout {
             self.timer = None;
             return written;
         }
-        let timer = self.timer.get_or_insert_with(|| Box::pin(sleep(TIMEOUT)));
+        let timer =
+            self.timer.get_or_insert_with(|| Box::pin(sleep(labcade_support::timeout(TIMEOUT))));
         ready!(timer.as_mut().poll(context));
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }

@@ -10,7 +10,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use labcade_harness::{BINARY, CORRIDOR, Folder, Server, eventually, shell_command};
+use labcade_harness::{BINARY, CORRIDOR, Folder, Server, ShortTimeouts, eventually, shell_command};
 use serde_json::{Value, json};
 
 /// The cap counts all private memory that the server may write to, whether or not it does.
@@ -34,13 +34,14 @@ impl Deref for ServerWithControl {
 
 impl ServerWithControl {
     pub fn start(flags: &[&str]) -> Self {
-        Self::start_under("true", flags)
+        Self::start_under("true", ShortTimeouts::NONE, flags)
     }
 
-    pub fn start_under(limits: &str, flags: &[&str]) -> Self {
+    /// `limits` is a line of shell, such as `ulimit -n 256`.
+    pub fn start_under(limits: &str, timeouts: ShortTimeouts, flags: &[&str]) -> Self {
         rlimit::increase_nofile_limit(u64::MAX).unwrap();
         let limits = format!("{limits} && ulimit -d {}", MEMORY_CAP_MIB << 10);
-        let server = Server::start_by(shell_command(&limits), Folder::new(), flags);
+        let server = Server::start_by(timeouts.apply(shell_command(&limits)), Folder::new(), flags);
         server.folder.write_endless_pack("patient", CORRIDOR);
         let mut socket =
             server.enter(BINARY, &json!({"type": "join", "game": "demolition", "pack": "patient"}));

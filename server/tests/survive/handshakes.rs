@@ -8,7 +8,7 @@ use std::{
 };
 
 use labcade_harness::{
-    JSON, eventually,
+    JSON, ShortTimeouts, eventually,
     raw::{frame, read_answer, request_head},
     text,
 };
@@ -22,7 +22,9 @@ use crate::{
 
 #[test]
 fn the_server_lets_go_of_every_kind_of_stalled_connection() {
-    let server = ServerWithControl::start(&[]);
+    let timeouts = ShortTimeouts(30);
+    let limit = |seconds| format!("limit of {} seconds", timeouts.scale(seconds).as_secs());
+    let server = ServerWithControl::start_under("true", timeouts, &[]);
     put_pack(&server, "demolition/large", &filled_pack(20, 8 << 20)).ok();
     let download =
         request_head(&format!("GET /api/replays/{}", text(&server.win_corridor("large"))), "");
@@ -56,15 +58,15 @@ fn the_server_lets_go_of_every_kind_of_stalled_connection() {
         server.assert_ticks_on(30);
     }
     println!("the last was let go after {:.0?}", began.elapsed());
-    assert!(read_answer(&mut unjoined)["message"].to_string().contains("limit of 10 seconds"));
-    assert!(read_answer(&mut silent)["message"].to_string().contains("limit of 30 seconds"));
+    assert!(read_answer(&mut unjoined)["message"].to_string().contains(&limit(10)));
+    assert!(read_answer(&mut silent)["message"].to_string().contains(&limit(30)));
     assert_eq!(server.metric("spectators"), 1);
     server.assert_control_match_survives();
 }
 
 #[test]
 fn with_no_descriptor_left_for_sockets_matches_are_still_recorded() {
-    let server = ServerWithControl::start_under("ulimit -n 256", &[]);
+    let server = ServerWithControl::start_under("ulimit -n 256", ShortTimeouts::NONE, &[]);
     // An unfinished body keeps each of these open for two minutes.
     let request = request_head("POST /api/me", "Content-Length: 100\r\n");
     let mut late = server.socket(JSON);
@@ -83,7 +85,7 @@ fn with_no_descriptor_left_for_sockets_matches_are_still_recorded() {
 
 #[test]
 fn websockets_stop_short_of_the_limit_on_descriptors_and_say_so() {
-    let server = ServerWithControl::start_under("ulimit -n 256", &[]);
+    let server = ServerWithControl::start_under("ulimit -n 256", ShortTimeouts::NONE, &[]);
     let watch = json!({"type": "watch", "room": server.welcome["room"]});
     let mut sockets = Vec::from_iter((1..128).map(|_| server.raw_socket(&watch)));
     assert!(sockets.iter_mut().all(|socket| read_answer(socket)["type"] == "welcome"));

@@ -5,6 +5,7 @@ use std::{
     io::Write,
     path::PathBuf,
     process::{Command, Stdio},
+    time::Duration,
 };
 
 use serde_json::{Value, json};
@@ -32,6 +33,31 @@ pub fn shell_command(setup: &str) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!(r#"{setup} && exec "$0" "$@""#)]).arg(program_path());
     shell
+}
+
+/// Shortens a server's leases and time-outs to a percentage of their real lengths. The second tier
+/// of tests sets `LABCADE_TEST_REAL_TIME`, and keeps the real lengths.
+#[derive(Clone, Copy)]
+pub struct ShortTimeouts(pub u32);
+
+impl ShortTimeouts {
+    /// This shortens nothing.
+    pub const NONE: Self = Self(100);
+
+    /// Makes a command start its server with these time-outs.
+    pub fn apply(self, mut command: Command) -> Command {
+        command.env("LABCADE_TIMEOUT_PERCENT", self.percent().to_string());
+        command
+    }
+
+    /// Returns the length that such a server gives to a time-out of this many seconds.
+    pub fn scale(self, real_seconds: u64) -> Duration {
+        Duration::from_secs(real_seconds) * self.percent() / 100
+    }
+
+    fn percent(self) -> u32 {
+        if env::var_os("LABCADE_TEST_REAL_TIME").is_some() { 100 } else { self.0 }
+    }
 }
 
 /// What a finished command printed.

@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 pub use crate::{
-    folder::{Folder, Output, command, shell_command},
+    folder::{Folder, Output, ShortTimeouts, command, shell_command},
     http::{CsvRow, Response},
     server::Server,
     socket::Socket,

@@ -1,12 +1,12 @@
 //! Kills, freezes and stops nodes and NATS in the middle of a match.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use labcade_harness::{JSON, Server, Socket, column, player_cell, signal, until};
 use labcade_shared::replay::Replay;
 use serde_json::{Value, json};
 
-use super::{Nats, pair, results_csv};
+use super::{Nats, TIMEOUTS, pair, results_csv};
 
 /// Has Ada take one of her two steps, and waits until that would survive a crash.
 fn go_halfway(ada: &mut Socket) -> Value {
@@ -51,7 +51,7 @@ fn a_match_outlives_its_node_and_only_that_nodes_clients_reconnect() {
         let mut socket = c.connect(json!({"type": "resume", "token": welcome["token"]}));
         (socket.read().unwrap()["type"] == "welcome").then_some(socket)
     });
-    assert!(killed.elapsed() > Duration::from_secs(5), "a takeover waits");
+    assert!(killed.elapsed() > TIMEOUTS.scale(5), "a takeover waits");
     assert_eq!(b.metric("rooms") + c.metric("rooms"), 1);
     let [first, second] = &mut spectators;
     finish(&mut ada, &mut [&mut bo, first, second], &[&b, &c]);

@@ -14,10 +14,12 @@ use std::{
     process::{Child, Command},
 };
 
-use labcade_harness::{Folder, JSON, SHORT, Server, Socket, command, text, until};
+use labcade_harness::{Folder, JSON, SHORT, Server, ShortTimeouts, Socket, command, text, until};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// The lease stays long enough for a node on a busy machine to renew it.
+const TIMEOUTS: ShortTimeouts = ShortTimeouts(70);
 const USER: &str = "lab";
 const PASSWORD: &str = "s@fe";
 /// A map for two players, whose goal is two steps to the right of the first.
@@ -73,7 +75,7 @@ impl Nats {
     }
 
     fn node(&self, name: &str) -> Command {
-        let mut command = command();
+        let mut command = TIMEOUTS.apply(command());
         let url = format!("nats://{USER}:{}@{}", PASSWORD.replace('@', "%40"), self.address);
         command.args(["--lab", "--nats", &url, "--node", name]);
         command
