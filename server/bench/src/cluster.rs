@@ -36,13 +36,18 @@ struct Cluster {
     folder: TempDir,
 }
 
-impl Bench {
+/// The trials of `--cluster`.
+pub struct ClusterTrials<'a> {
+    pub bench: &'a Bench,
+}
+
+impl ClusterTrials<'_> {
     /// Makes the tables of `docs/cluster.md`.
-    pub fn measure_cluster(&self) -> Result<String> {
-        let mut text = format!("{}, `--seconds {}`.\n\n", description()?, self.flags.seconds);
+    pub fn run(&self) -> Result<String> {
+        let mut text = format!("{}, `--seconds {}`.\n\n", description()?, self.bench.flags.seconds);
         text += "| A duel is watched by | Owner | Each relay | NATS |\n| --- | --- | --- | --- |\n";
         for (relays, each) in AUDIENCES {
-            let each = each.div_ceil(self.flags.shrink);
+            let each = each.div_ceil(self.bench.flags.shrink);
             let who = match (relays, each) {
                 (0, 0) => "only its opener".into(),
                 (0, _) => format!("{each} on a server that stands alone"),
@@ -67,11 +72,11 @@ impl Bench {
                 |percent: usize| delays.get(delays.len() * percent / 100).ok_or("no ticks came");
             writeln!(text, "| {who} | {:.1} | {:.1} | {} |", at(50)?, at(99)?, delays.len())?;
         }
-        let alone = self.measure_labcade(
-            &self.flags.server,
+        let alone = self.bench.measure_labcade(
+            &self.bench.flags.server,
             Work::Demolition(PLAYERS),
             &[],
-            self.flags.seconds,
+            self.bench.flags.seconds,
         )?;
         let (node, nats, takeover) = self.play_and_kill()?;
         writeln!(
@@ -79,7 +84,7 @@ impl Bench {
             "\n{} playing Demolition Man cost a server that stands alone {:.1} % of a core, and a node \
              {node:.1} % and its NATS {nats:.1} %. When that node was killed, two others had all its \
              rooms after {:.1} s.",
-            self.users(Work::Demolition(PLAYERS)),
+            self.bench.users(Work::Demolition(PLAYERS)),
             alone.usage.cpu_percent,
             takeover.as_secs_f64(),
         )?;
@@ -87,8 +92,8 @@ impl Bench {
     }
 
     fn cluster(&self, nodes: usize, flags: &[&str]) -> Result<Cluster> {
-        let folder = TempDir::new_in(&self.scratch)?;
-        let mut nats = self.cores.pinned("sh");
+        let folder = TempDir::new_in(&self.bench.scratch)?;
+        let mut nats = self.bench.cores.pinned("sh");
         let line =
             r#"exec nats-server --addr 127.0.0.1 --port -1 --jetstream --store_dir "$0" 2>&1"#;
         let nats = ServerProcess::start_saying(
@@ -97,8 +102,8 @@ impl Bench {
         )?;
         let url = format!("--nats={}", nats.address);
         let node = |number| {
-            self.serve(
-                &self.flags.server,
+            self.bench.serve(
+                &self.bench.flags.server,
                 &folder.path().join(format!("{number}")),
                 &[&[&*url], flags].concat(),
             )
@@ -111,8 +116,11 @@ impl Bench {
     /// Returns the share of a core that each server takes.
     fn relay_duel(&self, relays: usize, each: u32) -> Result<Vec<f64>> {
         let Cluster { servers, folder: _folder } = if relays == 0 && each > 0 {
-            let folder = TempDir::new_in(&self.scratch)?;
-            Cluster { servers: vec![self.serve(&self.flags.server, folder.path(), &[])?], folder }
+            let folder = TempDir::new_in(&self.bench.scratch)?;
+            Cluster {
+                servers: vec![self.bench.serve(&self.bench.flags.server, folder.path(), &[])?],
+                folder,
+            }
         } else {
             self.cluster(1 + relays, &[])?
         };
@@ -137,7 +145,7 @@ impl Bench {
             users,
             press: None,
             warm_up: Duration::from_secs(4),
-            seconds: self.flags.seconds,
+            seconds: self.bench.flags.seconds,
         };
         Ok(crowd.measure_all(servers, arrive)?.iter().map(|it| it.usage.cpu_percent).collect())
     }
@@ -156,7 +164,7 @@ impl Bench {
             for node in [0, 1] {
                 sockets.push(to(node, json!({"type": "watch", "room": room})).await?.0);
             }
-            let length = Duration::from_secs(3 + u64::from(self.flags.seconds));
+            let length = Duration::from_secs(3 + u64::from(self.bench.flags.seconds));
             try_join_all(sockets.into_iter().map(|socket| record_arrivals(socket, length))).await
         })?;
         Ok([0, 2].map(|direct| {
@@ -168,8 +176,9 @@ impl Bench {
     /// Measures the owner's and NATS's share of a core, and then how long a takeover takes.
     fn play_and_kill(&self) -> Result<(f64, f64, Duration)> {
         let mut cluster = self.cluster(3, &[])?;
-        let (rooms, seconds) = (self.users(Work::Demolition(PLAYERS)), self.flags.seconds.max(7));
-        let mut load = self.labcade();
+        let (rooms, seconds) =
+            (self.bench.users(Work::Demolition(PLAYERS)), self.bench.flags.seconds.max(7));
+        let mut load = self.bench.labcade();
         load.args(["load", &format!("--rooms={rooms}"), "--spectators=0"]);
         load.arg(format!("--seconds={}", seconds + 1)).arg(&cluster.servers[0].address);
         let mut load = load.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;

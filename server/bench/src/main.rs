@@ -133,8 +133,21 @@ impl Bench {
         users.div_ceil(self.flags.shrink)
     }
 
+    fn describe(&self, work: Work) -> String {
+        let users = self.users(work);
+        match work {
+            Work::Duel(_) => format!("{users} watching a duel"),
+            Work::Demolition(_) => format!("{users} playing Demolition Man"),
+            Work::Map(times) => format!("{users} playing on {times} × the map"),
+        }
+    }
+
     fn is_chosen(&self, name: &str) -> bool {
         self.flags.only.is_empty() || self.flags.only.iter().any(|words| name.contains(words))
+    }
+
+    fn rivals(&self) -> rivals::Rivals<'_> {
+        rivals::Rivals { bench: self }
     }
 
     fn labcade(&self) -> Command {
@@ -167,7 +180,7 @@ impl Bench {
             return Err(format!("no work has {words:?} in its name. There are: {names}").into());
         }
         schedule.retain(|((work, _), _)| self.is_chosen(&self.describe(*work)));
-        self.write_traces()?;
+        self.rivals().write_traces()?;
 
         let programs = self.programs();
         let mut results = Vec::from_iter(programs.iter().map(|_| Results::new(self)));
@@ -184,8 +197,10 @@ impl Bench {
                 sample.ok()
             };
             let shared_sample = match contender {
-                Contender::Colyseus(rate) => record("", self.measure_colyseus(work, rate, seconds)),
-                Contender::Floor => record("", self.measure_floor(work, seconds)),
+                Contender::Colyseus(rate) => {
+                    record("", self.rivals().measure_colyseus(work, rate, seconds))
+                }
+                Contender::Floor => record("", self.rivals().measure_floor(work, seconds)),
                 Contender::Labcade | Contender::Unbatched => {
                     let is_unbatched = contender == Contender::Unbatched;
                     let flags: &[&str] = if is_unbatched { &["--spectator-batch=1"] } else { &[] };
@@ -227,7 +242,7 @@ fn run(flags: Flags) -> Result<()> {
     }
     let bench = Bench { flags, cores: Cores::claim()?, scratch: TempDir::new()? };
     if bench.flags.cluster {
-        bench.measure_cluster().map(|text| print!("{text}"))
+        cluster::ClusterTrials { bench: &bench }.run().map(|text| print!("{text}"))
     } else {
         bench.run()
     }

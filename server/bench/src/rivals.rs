@@ -28,22 +28,27 @@ const JOIN_ROOM: u8 = 10;
 const ROOM_DATA: u8 = 13;
 const ROOM_STATE: u8 = 14;
 
-impl Bench {
+/// The servers that Labcade is compared with.
+pub struct Rivals<'a> {
+    pub bench: &'a Bench,
+}
+
+impl Rivals<'_> {
     pub fn measure_floor(&self, work: Work, seconds: u32) -> Result<Sample> {
-        let users = self.users(work);
-        let mut floor = self.cores.pinned(env::current_exe()?);
+        let users = self.bench.users(work);
+        let mut floor = self.bench.cores.pinned(env::current_exe()?);
         let server = ServerProcess::start(floor.arg(format!("--floor={users}")))?;
         let crowd = Crowd { users, press: None, warm_up: WARM_UP, seconds };
         crowd.measure(server, async |address, _| connect(address, "/").await)
     }
 
     pub fn measure_colyseus(&self, work: Work, rate: u32, seconds: u32) -> Result<Sample> {
-        let mut node = self.cores.pinned(&self.flags.node);
+        let mut node = self.bench.cores.pinned(&self.bench.flags.node);
         node.env("NODE_ENV", "production").arg(format!("{COLYSEUS}/server.js"));
         let server = ServerProcess::start(node.arg(self.trace(work)).arg(rate.to_string()))?;
         let is_duel = matches!(work, Work::Duel(_));
         let crowd = Crowd {
-            users: self.users(work),
+            users: self.bench.users(work),
             press: (!is_duel).then_some(key_message as Press),
             warm_up: if work == Work::Duel(1) { WARM_UP } else { JIT_WARM_UP },
             seconds,

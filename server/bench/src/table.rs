@@ -60,17 +60,6 @@ impl Contender {
     }
 }
 
-impl Bench {
-    pub fn describe(&self, work: Work) -> String {
-        let users = self.users(work);
-        match work {
-            Duel(_) => format!("{users} watching a duel"),
-            Demolition(_) => format!("{users} playing Demolition Man"),
-            Map(times) => format!("{users} playing on {times} × the map"),
-        }
-    }
-}
-
 impl<'a> Results<'a> {
     pub fn new(bench: &'a Bench) -> Self {
         Self { bench, samples: BTreeMap::new(), matches: None }

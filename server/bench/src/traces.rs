@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::json;
 
-use crate::{Bench, Result, Work, machine::output};
+use crate::{Result, Work, machine::output, rivals::Rivals};
 
 const LEVELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../levels");
 /// The same flags give the same duel under `simulate` and under `load`.
@@ -22,25 +22,29 @@ pub fn some_key(rng: &mut impl Rng) -> &'static str {
     ["up", "down", "left", "right", "bomb"][rng.random_range(0..33) / 8]
 }
 
-impl Bench {
+impl Rivals<'_> {
     pub fn trace(&self, work: Work) -> PathBuf {
-        self.scratch.path().join(if matches!(work, Work::Duel(_)) { "duel" } else { "demolition" })
+        self.bench.scratch.path().join(if matches!(work, Work::Duel(_)) {
+            "duel"
+        } else {
+            "demolition"
+        })
     }
 
     pub fn write_traces(&self) -> Result<()> {
         let simulate = |pack: &str, ticks: usize| {
-            let mut command = self.labcade();
+            let mut command = self.bench.labcade();
             command.args(["simulate", &format!("{LEVELS}/{pack}"), &format!("--ticks={ticks}")]);
             command
         };
         // The trace is half a minute longer than the measurement, so that the crowd has time to
         // arrive.
-        let seconds = (self.flags.rounds * self.flags.seconds + 30) as usize;
+        let seconds = (self.bench.flags.rounds * self.bench.flags.seconds + 30) as usize;
         let duel = output(simulate(&format!("arena/{DUEL_PACK}"), seconds * 60).args(DUEL))?;
         fs::write(self.trace(Work::Duel(1)), duel)?;
 
         let (mut rng, mut scenes) = (Pcg32::seed_from_u64(1), String::new());
-        let inputs = self.scratch.path().join("inputs");
+        let inputs = self.bench.scratch.path().join("inputs");
         while let ticks @ 1.. = DEMOLITION_TICKS.saturating_sub(scenes.lines().count()) {
             fs::write(&inputs, presses(&mut rng))?;
             scenes += &output(simulate("demolition/campaign", ticks).arg("--inputs").arg(&inputs))?;
