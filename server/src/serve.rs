@@ -87,7 +87,7 @@ impl Storage {
         if is_node && !open.is_empty() {
             tracing::warn!("{} matches that were open before --nats will not go on", open.len());
         }
-        // A folder that is served alone gets records of its own, so it stops being a copy.
+        // Without --nats the folder's data diverges from the cluster's, so its marker is removed.
         if !is_node && fs::remove_file(data.join(CLUSTER_FILE)).is_ok() {
             tracing::warn!("this data folder was a cluster's copy, and now stands alone");
         }
@@ -233,7 +233,7 @@ impl Drop for Server {
 }
 
 fn engine_config(settings: &Settings) -> EngineConfig {
-    // The dashboard names any node's connections by their numbers, which JavaScript must hold.
+    // The numbers stay below 2^53, so that the dashboard's JavaScript reads them exactly.
     let random_start = || rand::random::<u64>() >> 12;
     EngineConfig {
         max_connections: routes::raise_file_limit(settings.max_connections),

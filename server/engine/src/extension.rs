@@ -1,4 +1,4 @@
-//! The seam through which rooms on other servers reach this engine's clients.
+//! The tick loop's hooks, through which rooms on other servers reach this engine's clients.
 //!
 //! The engine never calls an extension in the middle of its own work. It queues
 //! [`ExtensionEvent`]s, and the tick loop delivers them between steps.

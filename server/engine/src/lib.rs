@@ -1,7 +1,7 @@
 //! The tick loop, with the connections and rooms that it owns.
 //!
 //! One thread runs a [`TickLoop`]. It owns the [`Engine`], and so every room and every WebSocket.
-//! A tick therefore takes no lock and wakes no task: it steps each match, encodes the scene once,
+//! A tick therefore waits for no other thread and wakes no task: it steps each match, encodes the scene once,
 //! and writes the same bytes to sockets that never block.
 //!
 //! Work that may wait happens on other threads. Admission decides joins, and the [`Outbox`] stores

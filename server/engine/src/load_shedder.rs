@@ -7,7 +7,7 @@ use labcade_shared::TICKS_PER_SECOND;
 /// A second counts as overloaded if the loop worked for this much of it.
 const OVERLOADED_PERCENT: u8 = 85;
 /// Halving the batch may double the work, so it is halved only below this.
-const EASY_PERCENT: u8 = 40;
+const SHRINK_BATCH_BELOW_PERCENT: u8 = 40;
 /// Newcomers are let in again below this.
 const ADMITTING_PERCENT: u8 = 70;
 /// The batch can double this many times.
@@ -58,7 +58,7 @@ impl LoadShedder {
             OVERLOADED_PERCENT.. if self.doublings < MAX_DOUBLINGS => self.doublings += 1,
             _ if is_saturated => self.overloaded_seconds = SECONDS_BEFORE_REFUSING,
             OVERLOADED_PERCENT.. => self.overloaded_seconds += 1,
-            ..EASY_PERCENT if self.overloaded_seconds == 0 => {
+            ..SHRINK_BATCH_BELOW_PERCENT if self.overloaded_seconds == 0 => {
                 self.doublings = self.doublings.saturating_sub(1);
             }
             ..ADMITTING_PERCENT => self.overloaded_seconds = 0,

@@ -17,7 +17,7 @@ use tokio::{
 
 use crate::{Authority, EngineHandle, handle::Message};
 
-/// A heat ends hundreds of matches at once, and results that are stored together share a flush.
+/// A contest can end hundreds of matches at once, and results that are stored together share a flush.
 const RESULTS_AT_ONCE: usize = 12;
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
 

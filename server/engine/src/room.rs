@@ -12,7 +12,7 @@ use labcade_shared::{
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 
-use crate::{Broadcast, Connections, RoomInfo, broadcast::Source};
+use crate::{Broadcast, Connections, RoomInfo, broadcast::CurrentScene};
 
 /// A match between bots plays on for this long with no one watching, in case its spectator is
 /// only reconnecting.
@@ -104,8 +104,8 @@ impl RoomKind {
     }
 
     /// Returns what the room's broadcast sends from.
-    pub fn source(&self, now: Clock) -> Source<'_> {
-        Source { encoder: self.encoder(), now }
+    pub fn current_scene(&self, now: Clock) -> CurrentScene<'_> {
+        CurrentScene { encoder: self.encoder(), now }
     }
 
     fn encoder(&self) -> &Encoder {
@@ -158,7 +158,7 @@ impl Room {
 
     /// Brings everyone up to the present scene, so that a message can follow it.
     pub fn flush(&mut self, now: Clock, connections: &mut Connections) {
-        self.broadcast.flush(self.kind.source(now), connections);
+        self.broadcast.flush(self.kind.current_scene(now), connections);
     }
 
     pub(crate) fn local(&self) -> Option<&LocalMatch> {
@@ -241,7 +241,7 @@ impl Room {
             self.result = None;
         }
         let change = if has_played { Change::Played } else { Change::Status };
-        self.broadcast.send(&records, change, lockstep, self.kind.source(now), connections);
+        self.broadcast.send(&records, change, lockstep, self.kind.current_scene(now), connections);
         change
     }
 
@@ -252,7 +252,7 @@ impl Room {
         if now - remote.played_at >= period && self.id.has_turn(now, period) {
             self.broadcast.send_heartbeat(&remote.encoder, connections);
         }
-        self.broadcast.serve_json_players(self.kind.source(now), connections);
+        self.broadcast.serve_json_players(self.kind.current_scene(now), connections);
     }
 }
 

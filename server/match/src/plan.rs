@@ -25,8 +25,8 @@ pub struct Plan {
     pub setup: Setup,
     /// How the room behaves.
     pub terms: RoomOptions,
-    /// Text that the engine keeps in the journal and returns in [`MatchFacts`](crate::MatchFacts),
-    /// and never reads.
+    /// The lab's note of the match's contest and uploads. The engine keeps it in the journal, returns
+    /// it in [`MatchFacts`](crate::MatchFacts), and never reads it.
     pub tag: Option<String>,
 }
 

@@ -123,7 +123,7 @@ impl Conversation {
             (ClientMessage::Pointer { x, y, down, timing }, Some(seat)) => {
                 self.input(seat, Action::Pointer { x, y, down }, timing);
             }
-            (ClientMessage::Step, Some(seat)) => drop(self.running.state.step(seat)),
+            (ClientMessage::Step, Some(seat)) => drop(self.running.state.mark_stepped(seat)),
             (ClientMessage::Leave, Some(seat)) => self.handle_event(Event::Leave { seat }),
             _ => {}
         }

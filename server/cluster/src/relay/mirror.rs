@@ -49,7 +49,7 @@ pub struct Mirror {
     players: HashMap<ConnectionId, ProxiedPlayer>,
     waiting_watches: Vec<WaitingWatch>,
     /// These spectators were sent away when the room closed, and still get its result.
-    witnesses: Vec<ConnectionId>,
+    recipients: Vec<ConnectionId>,
     needed_at: Clock,
 }
 
@@ -81,7 +81,7 @@ impl Mirror {
             decoder: Decoder::default(),
             players: HashMap::new(),
             waiting_watches: Vec::new(),
-            witnesses: Vec::new(),
+            recipients: Vec::new(),
             needed_at: now,
         }
     }
@@ -237,7 +237,7 @@ impl Mirror {
         let player = self.remove_player(id);
         if engine.connections.resume_reading(id).is_some() {
             if player.is_some_and(|player| player.is_seated()) {
-                engine.detach(id, SeatAction::Keep);
+                engine.detach(id, SeatAction::Unchanged);
             }
             engine.set_corked(id, false);
             engine.refuse(id, code, why);
@@ -371,7 +371,7 @@ impl Mirror {
                 room.result = Some(result.clone());
             }
         }
-        let listeners = self.spectators(engine).into_iter().chain(self.witnesses.drain(..));
+        let listeners = self.spectators(engine).into_iter().chain(self.recipients.drain(..));
         engine.connections.send_to(listeners, &ServerMessage::Result(result));
     }
 
@@ -385,8 +385,8 @@ impl Mirror {
             engine.rooms.unlist(id);
         }
         for id in self.spectators(engine) {
-            self.witnesses.push(id);
-            engine.detach(id, SeatAction::Keep);
+            self.recipients.push(id);
+            engine.detach(id, SeatAction::Unchanged);
             engine.refuse(id, ErrorCode::NoSuchRoom, reason);
         }
         let missing = no_such_room(&self.code).message;

@@ -14,6 +14,7 @@ use crate::{
 
 /// The version of everything that a cluster keeps in NATS.
 pub const VERSION: u32 = 1;
+/// Released clusters keep their manifest under this key.
 const KEY: &str = "charter";
 
 /// The first node writes this, and each snapshot writes it again.

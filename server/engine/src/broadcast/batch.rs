@@ -4,8 +4,8 @@ use labcade_match::Clock;
 use labcade_shared::{Tick, codec::Encoder};
 
 use super::{
-    Source,
-    json::{JsonFeed, JsonReader},
+    CurrentScene,
+    json::{JsonFeed, JsonRecipient},
 };
 use crate::{
     ConnectionId, Connections, Protocol,
@@ -31,7 +31,7 @@ enum Format {
     /// The pending bytes are records. The last write reached `written_tick`.
     Binary { written_tick: Tick },
     /// The pending bytes are whole frames, and this reader stands for all the spectators.
-    Json(JsonReader),
+    Json(JsonRecipient),
 }
 
 struct Spectator {
@@ -45,7 +45,7 @@ impl SpectatorBatch {
     pub fn new(id: ConnectionId, protocol: Protocol, now: Clock) -> Self {
         let format = match protocol {
             Protocol::Binary => Format::Binary { written_tick: 0 },
-            Protocol::Json => Format::Json(JsonReader::new(id, 0, now)),
+            Protocol::Json => Format::Json(JsonRecipient::new(id, 0, now)),
         };
         let spectators = vec![Spectator { id, skip: 0 }];
         Self { turn: id.slot() % TURNS, format, pending: Vec::new(), spectators }
@@ -92,13 +92,13 @@ impl SpectatorBatch {
     pub fn add_json_scene(
         &mut self,
         feed: &mut JsonFeed,
-        source: Source<'_>,
+        current: CurrentScene<'_>,
         connections: &mut Connections,
     ) {
         if let Format::Json(reader) = &mut self.format {
-            self.pending.extend_from_slice(feed.take_due(reader, source).unwrap_or_default());
+            self.pending.extend_from_slice(feed.take_due(reader, current).unwrap_or_default());
             if feed.is_lockstep() || self.pending.len() >= FULL_JSON_BATCH_BYTES {
-                self.write(source.encoder, connections);
+                self.write(current.encoder, connections);
             }
         }
     }

@@ -7,7 +7,7 @@ use labcade_shared::{
     scene::{Phase, Scene},
 };
 
-use super::Source;
+use super::CurrentScene;
 use crate::{
     ConnectionId, Connections,
     connection::{WebSocket, text_frame},
@@ -38,7 +38,7 @@ enum Changed {
 }
 
 /// What one JSON client has been sent.
-pub struct JsonReader {
+pub struct JsonRecipient {
     pub connection: ConnectionId,
     /// The fewest ticks that the client wants between scenes.
     every: Tick,
@@ -48,7 +48,7 @@ pub struct JsonReader {
     sent_phase: Phase,
 }
 
-impl JsonReader {
+impl JsonRecipient {
     /// The caller must send the new reader a whole scene at once.
     pub fn new(connection: ConnectionId, every: Tick, now: Clock) -> Self {
         Self {
@@ -86,14 +86,14 @@ impl JsonFeed {
     /// Sends the scene to each reader who is due one and is not behind.
     pub fn serve(
         &mut self,
-        readers: &mut [JsonReader],
-        source: Source<'_>,
+        readers: &mut [JsonRecipient],
+        current: CurrentScene<'_>,
         connections: &mut Connections,
     ) {
         for reader in readers {
             if let Some(connection) = connections.get_mut(reader.connection)
                 && !connection.socket.is_behind()
-                && let Some(frame) = self.take_due(reader, source)
+                && let Some(frame) = self.take_due(reader, current)
             {
                 connection.socket.send_scenes(frame);
             }
@@ -101,8 +101,12 @@ impl JsonFeed {
     }
 
     /// Returns the scene's frame if it has changed or must be repeated, and counts it as sent.
-    pub fn take_due(&mut self, reader: &mut JsonReader, source: Source<'_>) -> Option<&[u8]> {
-        let (scene, now) = (source.encoder.scene(), source.now);
+    pub fn take_due(
+        &mut self,
+        reader: &mut JsonRecipient,
+        current: CurrentScene<'_>,
+    ) -> Option<&[u8]> {
+        let (scene, now) = (current.encoder.scene(), current.now);
         let is_overdue = now - reader.sent_at >= REPEAT_TICKS.max(reader.every.into());
         let may_send = scene.tick.abs_diff(reader.sent_tick) >= reader.every
             || scene.phase != reader.sent_phase;
@@ -128,7 +132,7 @@ impl JsonFeed {
     /// Sends the scene, whatever the reader has had before.
     pub fn send_whole_scene(
         &mut self,
-        reader: &mut JsonReader,
+        reader: &mut JsonRecipient,
         socket: &mut WebSocket,
         scene: &Scene,
     ) {

@@ -16,7 +16,7 @@ use labcade_match::{Change, Clock};
 use labcade_shared::{Tick, codec::Encoder};
 
 use batch::SpectatorBatch;
-use json::{JsonFeed, JsonReader};
+use json::{JsonFeed, JsonRecipient};
 
 use crate::{
     Connection, ConnectionId, Connections, Protocol, Subscriber, connection::binary_frame,
@@ -24,7 +24,7 @@ use crate::{
 
 /// The scene that a broadcast is sending, and the engine's time.
 #[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
+pub(crate) struct CurrentScene<'a> {
     pub encoder: &'a Encoder,
     pub now: Clock,
 }
@@ -33,11 +33,11 @@ pub(crate) struct Source<'a> {
 #[derive(Default)]
 pub struct Broadcast {
     binary_players: Vec<ConnectionId>,
-    json_players: Vec<JsonReader>,
+    json_players: Vec<JsonRecipient>,
     /// These players' sockets are on other servers, which send them their scenes.
     proxied_players: Vec<ConnectionId>,
     /// These JSON spectators asked for fewer scenes. All other spectators are in batches.
-    sparse_spectators: Vec<JsonReader>,
+    throttled_spectators: Vec<JsonRecipient>,
     /// No batch is empty.
     batches: Vec<SpectatorBatch>,
     json: JsonFeed,
@@ -55,7 +55,7 @@ impl Broadcast {
     /// Lists the spectators on this server.
     pub fn spectators(&self) -> impl Iterator<Item = ConnectionId> {
         let batched = self.batches.iter().flat_map(SpectatorBatch::spectators);
-        batched.chain(self.sparse_spectators.iter().map(|reader| reader.connection))
+        batched.chain(self.throttled_spectators.iter().map(|reader| reader.connection))
     }
 
     /// Lists the players and then the spectators.
@@ -66,7 +66,7 @@ impl Broadcast {
     /// Counts the spectators on this server.
     pub fn own_spectator_count(&self) -> usize {
         let batched: usize = self.batches.iter().map(|batch| batch.spectators().len()).sum();
-        batched + self.sparse_spectators.len()
+        batched + self.throttled_spectators.len()
     }
 
     /// Counts the spectators on every server.
@@ -75,14 +75,14 @@ impl Broadcast {
     }
 
     /// Adds a player, and sends them the present scene.
-    pub(crate) fn add_player(&mut self, connection: &mut Connection, source: Source<'_>) {
+    pub(crate) fn add_player(&mut self, connection: &mut Connection, current: CurrentScene<'_>) {
         let id = connection.id;
         match connection.protocol() {
             _ if connection.is_proxy() => return self.proxied_players.push(id),
             Protocol::Binary => self.binary_players.push(id),
-            Protocol::Json => self.json_players.push(JsonReader::new(id, 0, source.now)),
+            Protocol::Json => self.json_players.push(JsonRecipient::new(id, 0, current.now)),
         }
-        self.send_whole_scene(connection, source.encoder);
+        self.send_whole_scene(connection, current.encoder);
     }
 
     /// Adds a spectator, and sends them the present scene. `every` is the fewest ticks that they
@@ -91,11 +91,11 @@ impl Broadcast {
         &mut self,
         connection: &mut Connection,
         every: Tick,
-        Source { encoder, now }: Source<'_>,
+        CurrentScene { encoder, now }: CurrentScene<'_>,
     ) {
         let (id, protocol) = (connection.id, connection.protocol());
         if protocol == Protocol::Json && every > 1 {
-            self.sparse_spectators.push(JsonReader::new(id, every, now));
+            self.throttled_spectators.push(JsonRecipient::new(id, every, now));
         } else if let Some(batch) = self.batches.iter_mut().find(|it| it.suits(id, protocol)) {
             batch.add(id);
         } else {
@@ -108,7 +108,7 @@ impl Broadcast {
         self.binary_players.retain(|&player| player != id);
         self.proxied_players.retain(|&player| player != id);
         self.json_players.retain(|reader| reader.connection != id);
-        self.sparse_spectators.retain(|reader| reader.connection != id);
+        self.throttled_spectators.retain(|reader| reader.connection != id);
         self.batches.iter_mut().for_each(|batch| batch.remove(id));
         self.batches.retain(|batch| batch.spectators().len() > 0);
     }
@@ -120,17 +120,17 @@ impl Broadcast {
         records: &[u8],
         change: Change,
         lockstep: bool,
-        source: Source<'_>,
+        current: CurrentScene<'_>,
         connections: &mut Connections,
     ) {
         if !records.is_empty() {
             self.send_records(records, connections);
         } else if let (Some(subscriber), Change::Played) = (&self.subscriber, change) {
             // Another server's JSON readers need every tick at once, even one with no records.
-            subscriber.publish(&heartbeat(source.encoder));
+            subscriber.publish(&heartbeat(current.encoder));
         }
-        self.json.note(change, source.encoder.scene(), lockstep);
-        self.serve_json_players(source, connections);
+        self.json.note(change, current.encoder.scene(), lockstep);
+        self.serve_json_players(current, connections);
     }
 
     /// Sends a record that keeps clients' clocks true while the tick stands still.
@@ -138,19 +138,23 @@ impl Broadcast {
         self.send_records(&heartbeat(encoder), connections);
     }
 
-    pub(crate) fn serve_json_players(&mut self, source: Source<'_>, connections: &mut Connections) {
-        self.json.serve(&mut self.json_players, source, connections);
-    }
-
-    /// Sends the scene to sparse JSON spectators, and adds it to the batches of the others.
-    pub(crate) fn serve_json_spectators(
+    pub(crate) fn serve_json_players(
         &mut self,
-        source: Source<'_>,
+        current: CurrentScene<'_>,
         connections: &mut Connections,
     ) {
-        self.json.serve(&mut self.sparse_spectators, source, connections);
+        self.json.serve(&mut self.json_players, current, connections);
+    }
+
+    /// Sends the scene to throttled JSON spectators, and adds it to the batches of the others.
+    pub(crate) fn serve_json_spectators(
+        &mut self,
+        current: CurrentScene<'_>,
+        connections: &mut Connections,
+    ) {
+        self.json.serve(&mut self.throttled_spectators, current, connections);
         for batch in &mut self.batches {
-            batch.add_json_scene(&mut self.json, source, connections);
+            batch.add_json_scene(&mut self.json, current, connections);
         }
     }
 
@@ -158,7 +162,7 @@ impl Broadcast {
     pub(crate) fn write_batches(
         &mut self,
         batch_ticks: u32,
-        Source { encoder, now }: Source<'_>,
+        CurrentScene { encoder, now }: CurrentScene<'_>,
         connections: &mut Connections,
     ) {
         for batch in self.batches.iter_mut().filter(|it| it.has_turn(now, batch_ticks.into())) {
@@ -167,11 +171,11 @@ impl Broadcast {
     }
 
     /// Brings everyone up to the present scene, so that a message can follow it.
-    pub(crate) fn flush(&mut self, source: Source<'_>, connections: &mut Connections) {
-        self.batches.iter_mut().for_each(|batch| batch.write(source.encoder, connections));
+    pub(crate) fn flush(&mut self, current: CurrentScene<'_>, connections: &mut Connections) {
+        self.batches.iter_mut().for_each(|batch| batch.write(current.encoder, connections));
         for id in Vec::from_iter(self.everyone()) {
             if let Some(connection) = connections.get_mut(id).filter(|it| it.socket.is_behind()) {
-                self.send_whole_scene(connection, source.encoder);
+                self.send_whole_scene(connection, current.encoder);
             }
         }
     }
@@ -186,7 +190,7 @@ impl Broadcast {
         } else if protocol == Protocol::Binary {
             socket.send_whole_scene(&binary_frame(&encoder.keyframe()));
         } else {
-            let mut readers = self.json_players.iter_mut().chain(&mut self.sparse_spectators);
+            let mut readers = self.json_players.iter_mut().chain(&mut self.throttled_spectators);
             if let Some(reader) = readers.rfind(|reader| reader.connection == id) {
                 self.json.send_whole_scene(reader, socket, encoder.scene());
             }

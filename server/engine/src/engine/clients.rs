@@ -40,9 +40,9 @@ const DEADLINE_CHECK_TICKS: usize = 20;
 #[derive(Clone, Copy)]
 pub enum SeatAction {
     /// The match is not told, because the caller sees to the seat.
-    Keep,
+    Unchanged,
     /// The seat waits for the player to resume.
-    Hold,
+    HoldForResume,
     /// The seat is given up.
     Free,
 }
@@ -143,14 +143,14 @@ impl Engine {
 
     /// Sends an error and closes the socket. A seat is held, as after any disconnection.
     pub fn close_with_error(&mut self, id: ConnectionId, code: ErrorCode, text: impl Into<String>) {
-        self.detach(id, SeatAction::Hold);
+        self.detach(id, SeatAction::HoldForResume);
         self.connections.send_to([id], &ServerMessage::Error { code, message: text.into() });
         self.close(id, CloseCode::Refused);
     }
 
     /// Closes a socket without telling its match.
     pub fn close(&mut self, id: ConnectionId, code: CloseCode) {
-        self.detach(id, SeatAction::Keep);
+        self.detach(id, SeatAction::Unchanged);
         if let Some(connection) = self.connections.get_mut(id) {
             connection.socket.close(code);
             connection.role = Role::Closing { since: self.now };
@@ -161,7 +161,7 @@ impl Engine {
 
     /// Drops a connection whose client is gone. Its seat is held.
     pub fn remove_connection(&mut self, id: ConnectionId) {
-        self.detach(id, SeatAction::Hold);
+        self.detach(id, SeatAction::HoldForResume);
         self.connections.remove(id);
     }
 
@@ -204,7 +204,7 @@ impl Engine {
             && !connection.socket.has_backlog()
             && let Some(room) = connection.room().and_then(|room| self.rooms.get_mut(room))
         {
-            room.broadcast.send_whole_scene(connection, room.kind.source(self.now).encoder);
+            room.broadcast.send_whole_scene(connection, room.kind.current_scene(self.now).encoder);
         }
     }
 }
@@ -332,7 +332,7 @@ impl Engine {
         let Some(local) = local else {
             return self.refuse(id, ErrorCode::BadMessage, "step needs the option clock=lockstep");
         };
-        if local.running.state.step(seat) == StepOutcome::Awaited
+        if local.running.state.mark_stepped(seat) == StepOutcome::Awaited
             && let Some(connection) = self.connections.get_mut(id)
         {
             connection.refund_step();
@@ -495,9 +495,9 @@ impl Engine {
         token: &str,
         event: Event,
     ) {
-        self.detach(id, SeatAction::Keep);
+        self.detach(id, SeatAction::Unchanged);
         if let Some(older) = self.connection_in(room, seat) {
-            self.detach(older, SeatAction::Keep);
+            self.detach(older, SeatAction::Unchanged);
             self.close_with_error(older, ErrorCode::Kicked, SEAT_TAKEN);
         }
         self.handle_event(room, event);
@@ -514,12 +514,12 @@ impl Engine {
 
     /// Seats a player in a remote room, with the welcome that the room's own server made.
     pub fn seat_remote_player(&mut self, id: ConnectionId, room: RoomId, welcome: Welcome) {
-        self.detach(id, SeatAction::Keep);
+        self.detach(id, SeatAction::Unchanged);
         self.attach(id, Role::RemotePlayer { room }, welcome);
     }
 
     pub(super) fn watch(&mut self, id: ConnectionId, room: RoomId, every: Tick) {
-        self.detach(id, SeatAction::Keep);
+        self.detach(id, SeatAction::Unchanged);
         if let Some(welcome) = self.rooms.get(room).map(Room::welcome) {
             self.attach(id, Role::Spectator { room, every }, welcome);
         }
@@ -536,12 +536,12 @@ impl Engine {
         let Some(room) = connection.room().and_then(|room| self.rooms.get_mut(room)) else {
             return;
         };
-        let source = room.kind.source(self.now);
+        let current = room.kind.current_scene(self.now);
         match role {
             Role::Spectator { every, .. } => {
-                room.broadcast.add_spectator(connection, every, source)
+                room.broadcast.add_spectator(connection, every, current)
             }
-            _ => room.broadcast.add_player(connection, source),
+            _ => room.broadcast.add_player(connection, current),
         }
         // A remote player gets the result from the room's own server.
         if let Some(result) = &room.result
@@ -560,7 +560,7 @@ impl Engine {
             room.broadcast.remove(id);
         }
         let event = match (role, seat_action) {
-            (Role::Player { seat, .. }, SeatAction::Hold) => Event::Drop { seat },
+            (Role::Player { seat, .. }, SeatAction::HoldForResume) => Event::Drop { seat },
             (Role::Player { seat, .. }, SeatAction::Free) => Event::Leave { seat },
             (Role::RemotePlayer { .. }, _) => {
                 self.tell_extension(ExtensionEvent::RemotePlayerLeft { connection: id, room });

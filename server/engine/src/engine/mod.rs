@@ -148,9 +148,14 @@ impl Engine {
         for Room { id, broadcast, kind, .. } in self.rooms.iter_mut() {
             // The cost of JSON is in its bytes, so under overload its spectators miss scenes.
             if id.has_turn(self.now, factor.into()) {
-                broadcast.serve_json_spectators(kind.source(self.now), &mut self.connections);
+                broadcast
+                    .serve_json_spectators(kind.current_scene(self.now), &mut self.connections);
             }
-            broadcast.write_batches(batch_ticks, kind.source(self.now), &mut self.connections);
+            broadcast.write_batches(
+                batch_ticks,
+                kind.current_scene(self.now),
+                &mut self.connections,
+            );
         }
         self.check_deadlines();
         if self.now.is_multiple_of(JOURNAL_FLUSH_TICKS) {

@@ -40,7 +40,7 @@ const SAVE_NOT_STORED: &str = "The server cannot store your save just now. It ke
 /// Those who saw a match end. They get its result even if the room has closed by then.
 #[derive(Default)]
 pub(crate) struct PendingResult {
-    witnesses: Vec<ConnectionId>,
+    recipients: Vec<ConnectionId>,
     subscriber: Option<Arc<dyn Subscriber>>,
 }
 
@@ -200,15 +200,15 @@ impl Engine {
         if let Some(Room { broadcast, kind, .. }) = self.rooms.get_mut(id)
             && let RoomKind::Local(LocalMatch { running, .. }) = &*kind
         {
-            let (lockstep, source) = (running.state.is_lockstep(), kind.source(self.now));
-            broadcast.send(&running.records, change, lockstep, source, &mut self.connections);
+            let (lockstep, current) = (running.state.is_lockstep(), kind.current_scene(self.now));
+            broadcast.send(&running.records, change, lockstep, current, &mut self.connections);
         }
     }
 
     /// JSON spectators must see every scene, including one that is made between two ticks.
     fn serve_json_spectators(&mut self, id: RoomId) {
         if let Some(Room { broadcast, kind, .. }) = self.rooms.get_mut(id) {
-            broadcast.serve_json_spectators(kind.source(self.now), &mut self.connections);
+            broadcast.serve_json_spectators(kind.current_scene(self.now), &mut self.connections);
         }
     }
 
@@ -254,7 +254,7 @@ impl Engine {
         seats.retain(|&(room, _)| only_in.is_none_or(|only| room == only));
         for &(room, seat) in &seats {
             if let Some(connection) = self.connection_in(room, seat) {
-                self.detach(connection, SeatAction::Keep);
+                self.detach(connection, SeatAction::Unchanged);
                 self.close_with_error(connection, ErrorCode::Kicked, reason);
             }
             self.handle_event(room, Event::Leave { seat });
@@ -281,8 +281,8 @@ impl Engine {
         let Some(room) = self.rooms.get_mut(id) else { return };
         room.flush(self.now, &mut self.connections);
         let RoomKind::Local(local) = &mut room.kind else { return };
-        let witnesses = room.broadcast.everyone().collect();
-        let pending = PendingResult { witnesses, subscriber: room.broadcast.subscriber.clone() };
+        let recipients = room.broadcast.everyone().collect();
+        let pending = PendingResult { recipients, subscriber: room.broadcast.subscriber.clone() };
         self.pending_results.insert(local.running.id().into(), pending);
         let journal = &mut self.services.journal;
         // Rules that have panicked may do so again. The journal then has no last checkpoint.
@@ -293,14 +293,14 @@ impl Engine {
     /// Sends a stored result to those who saw its match end, and to those who came since.
     pub(super) fn announce_result(&mut self, result: MatchResult) {
         let match_id = result.r#match.as_str();
-        let PendingResult { mut witnesses, mut subscriber } =
+        let PendingResult { mut recipients, mut subscriber } =
             self.pending_results.remove(match_id).unwrap_or_default();
         self.services.journal.add(match_id, Entry::Stored);
         let room = self.rooms.find_by_match(match_id).map(|(room, _)| room.id);
         match room.and_then(|id| self.rooms.get_mut(id)) {
             Some(room) => {
                 room.result = Some(result.clone());
-                witnesses.extend(room.broadcast.everyone());
+                recipients.extend(room.broadcast.everyone());
                 subscriber = subscriber.or_else(|| room.broadcast.subscriber.clone());
             }
             None => self.services.journal.add(match_id, Entry::Closed),
@@ -308,9 +308,9 @@ impl Engine {
         if let Some(subscriber) = subscriber {
             subscriber.result(&result);
         }
-        witnesses.sort_unstable();
-        witnesses.dedup();
-        self.connections.send_to(witnesses, &ServerMessage::Result(result));
+        recipients.sort_unstable();
+        recipients.dedup();
+        self.connections.send_to(recipients, &ServerMessage::Result(result));
     }
 
     fn restart_if_wanted(&mut self, id: RoomId) {
@@ -361,9 +361,9 @@ impl Engine {
         self.close_journal(&last);
         events.into_iter().for_each(|event| self.handle_event(id, event));
         if let Some(room) = self.rooms.get_mut(id) {
-            let source = room.kind.source(self.now);
-            broadcast.send(&room.keyframe(), Change::Status, false, source, &mut self.connections);
-            broadcast.serve_json_spectators(source, &mut self.connections);
+            let current = room.kind.current_scene(self.now);
+            broadcast.send(&room.keyframe(), Change::Status, false, current, &mut self.connections);
+            broadcast.serve_json_spectators(current, &mut self.connections);
             room.broadcast = broadcast;
         }
     }

@@ -157,7 +157,7 @@ impl MatchState {
     }
 
     /// Records that a lockstep seat is ready for the next tick.
-    pub fn step(&mut self, seat: Seat) -> StepOutcome {
+    pub fn mark_stepped(&mut self, seat: Seat) -> StepOutcome {
         let is_waiting = self.is_lockstep() && self.scene().phase == Phase::Playing;
         let seat = self.seats.get_mut(usize::from(seat));
         let is_new = seat.is_some_and(|seat| !std::mem::replace(&mut seat.has_stepped, true));
@@ -234,9 +234,9 @@ impl MatchState {
         self.run.take_saves()
     }
 
-    /// Returns each seat's standing. Before the end, every outcome is `unfinished`.
-    pub fn standings(&self, unfinished: Outcome) -> Vec<Standing> {
-        let results = self.run.results(unfinished);
+    /// Returns each seat's standing. Before the end, every outcome is `outcome_if_running`.
+    pub fn standings(&self, outcome_if_running: Outcome) -> Vec<Standing> {
+        let results = self.run.results(outcome_if_running);
         self.seats.iter().zip(results).map(|(seat, result)| seat.standing(result)).collect()
     }
 
@@ -249,7 +249,7 @@ impl MatchState {
         self.seats.iter().zip(&self.scene().players).map(standing).collect()
     }
 
-    /// Returns a digest of the game's state, by which recovery knows that it has made the same.
+    /// Returns a digest of the game's state, which recovery compares to check its simulation.
     pub fn checksum(&self) -> u32 {
         let scene = self.scene();
         let mut sum = crc32fast::Hasher::new();
@@ -391,9 +391,9 @@ impl MatchState {
         };
         let countdown =
             if phase == Phase::Countdown { self.control.countdown_seconds() } else { 0 };
-        let next_tick_will_tell = self.is_playing_in_real_time() && phase == Phase::Playing;
+        let next_scene_includes_change = self.is_playing_in_real_time() && phase == Phase::Playing;
         let scene = self.run.scene_mut();
-        if next_tick_will_tell {
+        if next_scene_includes_change {
             Change::None
         } else if (scene.phase, scene.countdown) == (phase, countdown) {
             players_change

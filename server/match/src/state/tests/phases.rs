@@ -188,13 +188,16 @@ fn after_a_crash_only_a_contest_goes_on_with_no_one_back() {
 fn in_lockstep_a_tick_waits_for_every_seat_that_is_here() {
     let mut room = pair(RoomOptions { lockstep: true, ..RoomOptions::default() });
     room.pass(seconds(5));
-    assert_eq!([room.step(0), room.step(0)], [StepOutcome::Awaited, StepOutcome::Unneeded]);
+    assert_eq!(
+        [room.mark_stepped(0), room.mark_stepped(0)],
+        [StepOutcome::Awaited, StepOutcome::Unneeded]
+    );
     assert!(!room.all_have_stepped());
-    assert_eq!(room.step(1), StepOutcome::Awaited);
+    assert_eq!(room.mark_stepped(1), StepOutcome::Awaited);
     assert!(room.all_have_stepped());
     room.play();
     assert_eq!((room.state(), room.all_have_stepped()), ((Playing, 1), false));
-    room.step(0);
+    room.mark_stepped(0);
     room.handle(&Event::Drop { seat: 1 });
     assert!(room.all_have_stepped());
     room.handle(&Event::Drop { seat: 0 });

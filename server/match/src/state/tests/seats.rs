@@ -89,7 +89,7 @@ fn an_event_for_a_seat_that_is_free_or_absent_does_nothing() {
         room.handle(&Event::Return { seat, json: true });
         room.handle(&Event::Drop { seat });
         room.tap(seat, "right");
-        room.step(seat);
+        room.mark_stepped(seat);
     }
     assert_eq!((room.scene(), room.holders().count()), (&before, 0));
 }
