@@ -41,6 +41,8 @@ pub fn requests_subject(incarnation: &str) -> String {
 /// A reply is JSON, except that a replay is sent as its bytes. A load comes with the node's name.
 pub fn encode_reply(reply: Reply, node_name: &str) -> serde_json::Result<Vec<u8>> {
     match reply {
+        // Anything but an empty reply could be taken for a replay's bytes.
+        Reply::Unanswered => Ok(Vec::new()),
         Reply::Replay(file) => Ok(file.unwrap_or_default()),
         Reply::Load(load) => serde_json::to_vec(&(node_name, load)),
         reply => serde_json::to_vec(&reply),
@@ -104,9 +106,16 @@ impl PeerClient {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use labcade_engine::{Command, Reply};
+    use serde_json::json;
 
-    use super::PeerRequest;
+    use super::{PeerRequest, decode_reply, encode_reply};
+
+    #[test]
+    fn a_node_that_is_stopping_has_no_replay() {
+        let bytes = encode_reply(Reply::Unanswered, "a").unwrap();
+        assert!(!decode_reply(&Command::ReplaySoFar("m1".into()), bytes).unwrap().found());
+    }
 
     #[test]
     fn requests_keep_the_json_that_released_nodes_send() {
@@ -124,6 +133,6 @@ mod tests {
             {"start": ["KXQT"]}, {"unfinished": "m1"}, {"replay_so_far": "m1"}, {"picture": "ab"},
         ]);
         let requests: Vec<PeerRequest> = serde_json::from_str(&released.to_string()).unwrap();
-        assert_eq!(serde_json::to_value(requests).unwrap(), released as Value);
+        assert_eq!(serde_json::to_value(requests).unwrap(), released);
     }
 }

@@ -93,7 +93,9 @@ impl Mirror {
         request: ClientMessage,
     ) {
         match request {
-            ClientMessage::Watch(watch) if self.room.is_some() => retry_watch(engine, id, watch),
+            ClientMessage::Watch(watch) if engine.rooms.find(&self.code).is_some() => {
+                retry_watch(engine, id, watch)
+            }
             ClientMessage::Watch(watch) => {
                 self.waiting_watches.push(WaitingWatch {
                     connection: id,

@@ -63,7 +63,11 @@ impl TickLoop {
         record_lateness: impl Fn(Duration) + Send + 'static,
     ) -> Self {
         let mut engine = Engine::new(config, services, receiver.wakeups.clone());
-        engine.extension_events = extension.is_some().then(Default::default);
+        if extension.is_some() {
+            engine.extension_events = Some(Default::default());
+            // No room plays until the extension says that it may.
+            engine.stall_all();
+        }
         Self {
             engine,
             receiver,
