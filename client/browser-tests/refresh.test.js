@@ -101,3 +101,11 @@ test("the editor keeps the selection in a file with Windows line ends as a check
   assert.deepEqual(await typing(file), [MAP, 7, 9]);
   assert.ok(await hasFocus(file));
 });
+
+test("the lobby offers its games while the leaderboard does not answer", async () => {
+  const server = await startServer();
+  const page = await openPage(server.url, { viewport });
+  await page.route("**/api/leaderboard", () => {});
+  await Promise.all([page.waitForRequest("**/api/leaderboard"), page.reload()]);
+  await page.locator("[data-game=demolition]").getByText("Play").first().waitFor();
+});

@@ -24,26 +24,37 @@ async function loadLive() {
   return { lab, contests: await api("GET api/contests"), rooms: await api("GET api/rooms") };
 }
 
-async function loadLibrary() {
-  return {
-    games: await apiWithLabCode("GET api/games"),
-    replays: await api("GET api/replays", { query: { limit: 20 } }),
-    boards: await api("GET api/leaderboard"),
-  };
+const loadGames = () => apiWithLabCode("GET api/games");
+
+/**
+ * Polls a list once the games have loaded, and so the lab code is known. Each list loads by itself,
+ * so that a slow leaderboard keeps no one from playing.
+ * @template Data
+ * @param {() => Promise<Data>} load
+ * @param {boolean} hasGames
+ */
+function useList(load, hasGames) {
+  return usePolling(async () => (hasGames ? load() : undefined), LIBRARY_REFRESH_MS, [hasGames]);
 }
+
+const loadReplays = () => api("GET api/replays", { query: { limit: 20 } });
+const loadBoards = () => api("GET api/leaderboard");
 
 function Lobby() {
   const { data: live, error: liveError } = usePolling(loadLive, LIVE_REFRESH_MS);
-  const { data: library, error: libraryError } = usePolling(loadLibrary, LIBRARY_REFRESH_MS);
-  const games = library?.games ?? [];
+  const { data: loadedGames, error: gamesError } = usePolling(loadGames, LIBRARY_REFRESH_MS);
+  const { data: replays, error: replaysError } = useList(loadReplays, Boolean(loadedGames));
+  const { data: boards, error: boardsError } = useList(loadBoards, Boolean(loadedGames));
+  const error = liveError ?? gamesError ?? replaysError ?? boardsError;
+  const games = loadedGames ?? [];
   // Rooms wait for the games, whose titles they show.
-  const rooms = library && live?.rooms;
+  const rooms = loadedGames && live?.rooms;
   return html`
     <${TopBar}><a href="editor">Make a level</a><a href="wall">Wall</a><//>
     <${LobbyContext.Provider} value=${{ games, joinAddress: live?.lab.address }}>
       <main>
         <div id="notices" role="status">
-          <${Notices} lab=${live?.lab} error=${liveError ?? libraryError} />
+          <${Notices} lab=${live?.lab} error=${error} />
         </div>
         <${Contests} contests=${live?.contests ?? []} />
         <div class="welcome">
@@ -56,9 +67,9 @@ function Lobby() {
         </div>
         <div class="columns">
           <${LiveMatches} rooms=${rooms} />
-          <${Replays} replays=${library?.replays} />
+          <${Replays} replays=${replays} />
         </div>
-        <${HighScores} boards=${library?.boards ?? []} />
+        <${HighScores} boards=${boards ?? []} />
       </main>
     <//>`;
 }

@@ -19,9 +19,11 @@ const BOARD_ROWS = 8;
 
 /** The wall runs unattended, so it shows no errors. The client says when the server is away. */
 function Wall() {
-  const { data, error } = usePolling(loadLab, REFRESH_MS);
-  const lab = data?.lab;
-  const hasAnswered = Boolean(data || error);
+  const { data: lab, error } = usePolling(loadLab, REFRESH_MS);
+  const { data: boards } = usePolling(async () => lab && loadBoards(), REFRESH_MS, [
+    lab?.hide_names,
+  ]);
+  const hasAnswered = Boolean(lab || error);
   const launch = { wall: true, code: labCode.get(), hide_names: lab?.hide_names ?? true };
   useLayoutEffect(() => {
     if (lab) sendToClient({ type: "wall", hide_names: lab.hide_names, code: labCode.get() });
@@ -33,19 +35,24 @@ function Wall() {
       <a class="logo" href="./">LABCADE</a>
       <div id="join">${lab && html`<${Invitation} lab=${lab} />`}</div>
       <div id="board">
-        ${data && html`<${HighScores} boards=${data.boards} hideNames=${data.lab.hide_names} />`}
+        ${lab && html`<${HighScores} boards=${boards ?? []} hideNames=${lab.hide_names} />`}
       </div>
     </aside>
     <p id="announcement" role="status" hidden=${!lab?.announcement}>${lab?.announcement}</p>`;
 }
 
-/** @returns {Promise<{lab: LabInfo, boards: Leaderboard[]}>} */
+/** @returns {Promise<LabInfo>} */
 async function loadLab() {
   const lab = await apiWithLabCode("GET api/lab");
   if (lab.code) labCode.set(lab.code);
+  return lab;
+}
+
+/** @returns {Promise<Leaderboard[]>} */
+function loadBoards() {
   // A wall opened from the dashboard holds the token, but must not show unreleased assignments.
   const headers = { Authorization: "", "X-Player": "" };
-  return { lab, boards: await api("GET api/leaderboard", { headers }).catch(() => []) };
+  return api("GET api/leaderboard", { headers });
 }
 
 /** @param {{lab: LabInfo}} props */
