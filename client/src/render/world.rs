@@ -111,6 +111,10 @@ impl<'a> World<'a> {
     /// Returns the tiles in a part of the world, each with its art if the sheet has any.
     pub fn tiles(&self, seen: Rect) -> Vec<(Option<&'a Art>, Rect)> {
         let (grid, stage) = (&self.frame.scene.grid, &self.frame.scene.stage);
+        // An empty grid has cells of one pixel, so the loops below would visit every pixel.
+        if grid.cols() == 0 {
+            return Vec::new();
+        }
         let mut arts = [None; 128];
         for (tile, name) in stage.tiles.iter().filter(|(tile, _)| tile.is_ascii()) {
             arts[*tile as usize] = Some([self.sheet.get(name), self.sheet.find(name, "top", "")]);
