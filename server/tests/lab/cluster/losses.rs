@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use labcade_harness::{JSON, SHORT, Server, command, signal, text, until};
+use labcade_harness::{Folder, JSON, SHORT, Server, ShortTimeouts, command, signal, text, until};
 use serde_json::json;
 
 use super::Nats;
@@ -62,7 +62,8 @@ fn nodes_stop_changing_things_when_nats_returns_with_less_than_they_have() {
 #[test]
 fn a_save_that_nats_cannot_take_is_said_to_be_unsure() {
     let nats = Nats::start();
-    let node = nats.add("a");
+    // The save must time out before the lease does, and only the real lease is long enough.
+    let node = Server::spawn(ShortTimeouts::NONE.apply(nats.node("a")), Folder::new(), &[]);
     let mut ada = node.enter(JSON, &json!({"type": "join", "game": "adventure"}));
     ada.phase("playing");
     signal(&nats.child, "STOP");
