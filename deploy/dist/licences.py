@@ -22,7 +22,7 @@ HEADING = """\
 The licences of what is compiled into Labcade's programs
 ========================================================
 
-Each crate is unchanged, and its sources are on crates.io under the name and version given here.
+Each crate is unchanged, and its sources are published under the name and version given here.
 The browser client's gl.js is part of miniquad, and its audio.js is part of quad-snd.
 The pages' preact.js is the file preact/standalone.module.js of htm, which has Preact inside it.
 """

@@ -22,8 +22,8 @@ use tokio_tungstenite::tungstenite::{
 use super::Socket;
 
 const MAX_MESSAGE_BYTES: usize = 4_096;
-/// The read buffer holds several key edges, and grows for a longer message.
-const READ_BUFFER_BYTES: usize = 512;
+/// The read buffer holds a few key edges, and grows for a longer message. Every spectator has one.
+const READ_BUFFER_BYTES: usize = 256;
 /// A connection may send this much in one turn, so that endless fragments cannot delay a tick.
 const TURN_BYTES: usize = 8 << 10;
 /// Messages other than scenes are never skipped. A reader who leaves more than this of them unread
