@@ -2,28 +2,28 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { playing, shows } from "./games.js";
 import { ADMIN_TOKEN, openPage, screenshot, startServer, until } from "./harness.js";
-import { downloaded, MAP, play, press } from "./lab.js";
+import {
+  answer,
+  downloaded,
+  enrol,
+  MAP,
+  openDashboard,
+  PHONE,
+  play,
+  press,
+  send,
+  upload,
+} from "./lab.js";
 
 const levels = { "demolition/short/map.txt": MAP };
-const laptop = { viewport: { width: 1280, height: 800 } };
 const projector = { viewport: { width: 1280, height: 720 } };
-
-const send = (server, method, route, json) =>
-  server.api(`api/admin/${route}`, { method, body: JSON.stringify(json) });
-const openDashboard = (server) =>
-  openPage(`${server.url}/admin#token=${ADMIN_TOKEN}&tab=contests`, laptop);
-
-function enrol(server, names) {
-  const rows = names.map((name, place) => `${name},${place + 1}`);
-  return server.api("api/admin/roster", { method: "PUT", body: `Name,ID\n${rows.join("\n")}` });
-}
 
 const numbered = (count) => Array.from({ length: count }, (_, place) => `Student ${place + 1}`);
 
 test("an assignment is made, played until its attempts run out, and exported", async () => {
   const server = await startServer({ levels });
   const [ada] = await enrol(server, ["<b>Ada</b>", "Bo"]);
-  const dashboard = await openDashboard(server);
+  const dashboard = await openDashboard(server, "contests");
   await press(dashboard, "New assignment");
   await dashboard.getByLabel("Title").fill("Week <i>1</i>");
   await dashboard.locator("[name=pack]").selectOption("short");
@@ -38,6 +38,7 @@ test("an assignment is made, played until its attempts run out, and exported", a
     await listed.getByText(left).waitFor();
     await screenshot(student, "contest-lobby");
     await listed.getByRole("link", { name: "Play", exact: true }).click();
+    await student.getByRole("button", { name: "Start" }).click();
     await playing(student);
     for (const key of ["ArrowRight", "ArrowRight"]) await student.keyboard.press(key);
     await shows(student, (now) => now.phase === "won");
@@ -86,7 +87,7 @@ test("the wall shows a heat's leaderboard as it changes, without names if so ask
 test("a tournament is made, its bracket is on the wall, and a student is called to play", async () => {
   const server = await startServer();
   const students = await enrol(server, numbered(11));
-  const dashboard = await openDashboard(server);
+  const dashboard = await openDashboard(server, "contests");
   await press(dashboard, "New tournament");
   for (const group of ["has not come", "All bots"]) await dashboard.getByLabel(group).check();
   await dashboard.getByLabel("Seconds to wait").fill("900");
@@ -111,4 +112,136 @@ test("a tournament is made, its bracket is on the wall, and a student is called 
   assert.deepEqual(await wall.locator("h4").allInnerTexts(), ["Round 1", "Quarter-finals"]);
   await screenshot(wall, "contest-wall-bracket-live");
   await screenshot(dashboard, "contest-tournament");
+});
+
+test("an assignment's link asks before it spends an attempt, but not to return to one", async () => {
+  const server = await startServer({ levels });
+  const [ada] = await enrol(server, ["Ada"]);
+  const assignment = { kind: "assignment", title: "Week 1", game: "demolition", pack: "short" };
+  const { id } = await send(server, "POST", "contests", { ...assignment, attempts: 2 });
+  const used = async () => (await server.api(`api/admin/contests/${id}`)).rows[0].attempts;
+  const link = `${server.url}/play?game=demolition&option.contest=${id}`;
+
+  const page = await openPage(link, PHONE);
+  await page.getByText("Sign in with your personal code to play").waitFor();
+  await press(page, "Sign in with my code");
+  await page.getByRole("textbox", { name: "Personal code" }).fill(ada.code);
+  await page.keyboard.press("Enter");
+  await page.getByText("You have 2 attempts left").waitFor();
+  await page.keyboard.press("Enter");
+  await page.reload();
+  await page.getByText("Assignment · no deadline").waitFor();
+  await screenshot(page, "assignment-question");
+  assert.equal(await used(), 0);
+
+  await page.getByRole("button", { name: "Start an attempt" }).dblclick();
+  const room = await playing(page);
+  await page.getByText("Assignment: Week 1 · 1 more attempt").waitFor();
+  await screenshot(page, "assignment-playing");
+  for (const address of [page.url(), link]) {
+    await page.goto(address);
+    assert.equal(await playing(page), room);
+  }
+  for (const key of ["ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+  await until("it is stored", async () => (await server.api("api/admin/results")).length === 1);
+  await page.reload();
+  await page.getByRole("button", { name: "Start my last attempt" }).waitFor();
+  await page.getByText("Your best:").waitFor();
+  assert.equal(await used(), 1);
+});
+
+test("a heat that waits is entered at once, and one that has begun asks first", async () => {
+  const server = await startServer({ levels });
+  const [ada, bo] = await enrol(server, ["Ada", "Bo"]);
+  const heat = {
+    kind: "heat",
+    title: "Sprint",
+    game: "demolition",
+    pack: "short",
+    time_limit: 900,
+  };
+  const { id } = await send(server, "POST", "contests", heat);
+  const link = `${server.url}/play?game=demolition&option.contest=${id}`;
+  await shows(await openPage(`${link}#player=${ada.code}`), (now) => now.phase === "waiting");
+
+  const dashboard = await openDashboard(server, "contests");
+  await press(dashboard, "Start");
+  assert.match(await answer(dashboard, "Start Sprint?", "Start now"), /1 ready, 1 absent/);
+  await dashboard.getByRole("button", { name: "End now" }).waitFor();
+  const late = await openPage(`${link}#player=${bo.code}`);
+  await late.getByText("You get one go").waitFor();
+  assert.equal((await server.api(`api/admin/contests/${id}`)).counts.absent, 1);
+  await press(late, "Start");
+  await playing(late);
+});
+
+test("a deadline in the past asks first, and says how many attempts it ends", async () => {
+  const server = await startServer({ levels });
+  const students = await enrol(server, numbered(3));
+  const assignment = { kind: "assignment", title: "Week 1", game: "demolition", pack: "short" };
+  const { id } = await send(server, "POST", "contests", assignment);
+  for (const { code } of students.slice(1)) {
+    await play(server, { player: code, options: { contest: id } });
+  }
+  const contest = () => server.api(`api/admin/contests/${id}`);
+  const page = await openDashboard(server, "contests");
+  await page.getByLabel("Released to students").click();
+  await answer(page, "Release Week 1?", "Cancel");
+  await press(page, "Edit");
+  await page.getByLabel("Deadline").fill("2001-05-01T17:00");
+  await page.getByLabel("Title").press("Enter");
+  assert.match(await answer(page, "Close Week 1 now?", "Cancel"), /ends 2 running attempts/);
+  const { state, released } = await contest();
+  assert.deepEqual([state, released], ["running", false]);
+  await press(page, "Save");
+  await answer(page, "Close Week 1 now?", "Close it now");
+  await until("both attempts have ended", async () => (await contest()).counts.done === 2);
+
+  await press(page, "New assignment");
+  await page.getByLabel("Deadline").fill("2001-05-01T17:00");
+  await page.getByLabel("Title").press("Enter");
+  await page.getByText("That deadline has passed").waitFor();
+  assert.equal((await server.api("api/admin/contests")).length, 1);
+});
+
+test("fighters of one name show their authors, and a student finds each of their bouts", async () => {
+  const server = await startServer();
+  const [ada, bo] = await enrol(server, ["Ada Lovelace", "Bo"]);
+  const source = "Player(S) {\n* (S)\n| True ? Move(N) : (S)\n}";
+  const entrants = [];
+  for (const [author, name] of [
+    [ada, "my-fighter"],
+    [bo, "my-fighter"],
+    [ada, "spare"],
+  ]) {
+    entrants.push({ fighter: (await upload(server, author, "arena", name, source)).id });
+  }
+  const run = async (format) => {
+    const settings = { kind: "tournament", game: "arena", time_limit: 1, title: format };
+    const { id } = await send(server, "POST", "contests", { ...settings, format, entrants });
+    await send(server, "POST", `contests/${id}/start`);
+    const isOver = async () => (await server.api(`api/admin/contests/${id}`)).state === "ended";
+    await until("it is over", isOver);
+  };
+  await run("round-robin");
+  await run("knockout");
+
+  const wall = await openPage(`${server.url}/wall`, projector);
+  await wall.getByText(/Winner: .+ \((Ada Lovelace|Bo)\)/).waitFor();
+  const names = await wall.locator("section:first-child .side .name").allTextContents();
+  assert.deepEqual(names, ["my-fighterAda Lovelace", "bye", "my-fighterBo", "spareAda Lovelace"]);
+  await screenshot(wall, "contest-wall-authors");
+
+  const page = await openPage(`${server.url}/#player=${ada.code}`, PHONE);
+  const listed = page.locator("[data-contest]", { hasText: "round-robin" });
+  await listed.getByText(/my-fighter's place: \d of 3/).waitFor();
+  await listed.getByText(/spare's place: \d of 3/).waitFor();
+  await screenshot(page, "contest-own-fighters");
+  await press(listed, "Your matches");
+  const replays = page.getByRole("dialog").getByRole("link", { name: "Replay" });
+  await replays.first().waitFor();
+  assert.equal(await replays.count(), 4);
+  await screenshot(page, "contest-own-bouts");
+  await page.getByRole("row", { name: "my-fighter (Bo)" }).last().getByRole("link").click();
+  await shows(page, (now) => Number(now.tick) > 0);
 });

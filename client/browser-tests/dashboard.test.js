@@ -1,16 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ADMIN_TOKEN, openPage, screenshot, startServer, until } from "./harness.js";
-import { chooseFile, downloaded, MAP, play, press } from "./lab.js";
+import { answer, chooseFile, downloaded, goTo, MAP, openDashboard, play, press } from "./lab.js";
 
-const viewport = { width: 1440, height: 900 };
 const levels = { "demolition/short/map.txt": MAP };
-
-function openDashboard(server, tab = "people", options = {}) {
-  return openPage(`${server.url}/admin#token=${ADMIN_TOKEN}&tab=${tab}`, { viewport, ...options });
-}
-
-const goTo = (page, tab) => page.locator(".tabs").getByRole("link", { name: tab }).click();
 
 test("the dashboard asks for its token, keeps it out of the address, and forgets it", async () => {
   const server = await startServer();
@@ -95,6 +88,7 @@ test("the instructor pauses, announces, renames, bars and closes", async () => {
   await page.keyboard.press("Enter");
   await page.locator(".person", { hasText: "Polite" }).click();
   await press(page, "Bar");
+  await answer(page, "Bar Polite?", "Bar");
   await until("they are out", () => rude.latest.error?.code === "kicked");
   await page.locator(".person.barred").waitFor();
 

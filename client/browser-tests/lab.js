@@ -2,10 +2,37 @@
 
 // Node has a WebSocket of its own only from version 22.
 import { ws as WebSocket } from "playwright-core/lib/utilsBundle";
-import { onCleanUp, until } from "./harness.js";
+import { ADMIN_TOKEN, onCleanUp, openPage, until } from "./harness.js";
 
 /** Two steps to the right win it. */
 export const MAP = "WWWWW\nWP GW\nWWWWW\n";
+export const LAPTOP = { viewport: { width: 1280, height: 800 } };
+export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
+
+/** Sends JSON to a route under `/api/admin/`. */
+export function send(server, method, route, json) {
+  return server.api(`api/admin/${route}`, { method, body: JSON.stringify(json) });
+}
+
+/** Imports a roster whose ids count from 1, and gives its students. */
+export function enrol(server, names) {
+  const rows = names.map((name, place) => `${name},${place + 1}`);
+  return server.api("api/admin/roster", { method: "PUT", body: `Name,ID\n${rows.join("\n")}` });
+}
+
+/** Uploads a pack or a fighter as a student, and gives the server's verdict. */
+export async function upload(server, { code }, game, name, body) {
+  const request = { method: "POST", headers: { "X-Player": code }, body };
+  return (await fetch(`${server.url}/api/packs/${game}?name=${name}`, request)).json();
+}
+
+export function openDashboard(server, tab = "people", options = {}) {
+  return openPage(`${server.url}/admin#token=${ADMIN_TOKEN}&tab=${tab}`, { ...LAPTOP, ...options });
+}
+
+export function goTo(dashboard, tab) {
+  return dashboard.locator(".tabs").getByRole("link", { name: tab }).click();
+}
 
 /** Opens a socket to a server or a proxy, and keeps the latest message of each type. */
 export function connect({ url, tls }, hello) {
@@ -61,4 +88,12 @@ export async function chooseFile(page, button, name, content) {
 
 export function press(scope, name) {
   return scope.getByRole("button", { name, exact: true }).click();
+}
+
+/** Waits for a question, presses one of its buttons, and gives the question's text. */
+export async function answer(page, title, button) {
+  const question = page.getByRole("dialog", { name: title });
+  const text = await question.innerText();
+  await press(question, button);
+  return text;
 }

@@ -2,7 +2,7 @@
 
 import { errorMessage } from "../lib/api.js";
 import { askText, confirmed } from "../lib/dialogs.js";
-import { plural } from "../lib/format.js";
+import { isolate, plural } from "../lib/format.js";
 import { Button, Field, FileButton } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { showSlips } from "./slips.js";
@@ -20,12 +20,14 @@ const PREVIEW_ROWS = 5;
 export function ClassesTab({ overview: { classes } }) {
   const current = classes.find((listed) => listed.current);
   const add = async () => {
-    const name = await askText("New class", "Its name");
+    const name = await askClassName("New class", classes);
     if (!name) return;
     const { id } = await change("POST api/admin/classes", { json: { name } });
     await controlClass(id, "teach");
   };
-  const rows = classes.map((listed) => html`<${ClassRow} key=${listed.id} listed=${listed} />`);
+  const rows = classes.map(
+    (listed) => html`<${ClassRow} key=${listed.id} listed=${listed} classes=${classes} />`,
+  );
   return html`
     <div class="halves">
       ${current && html`<${RosterCard} key=${current.id} current=${current} />`}
@@ -45,6 +47,9 @@ function RosterCard({ current: { id, name, students } }) {
     /** @type {ImportResult | null} */ (null),
   );
   const importRoster = async (/** @type {File | string} */ body) => {
+    const consequence = `Students who are in both keep their codes. If this list is another class's, cancel and press “New class” first.`;
+    const title = `Replace the roster of ${isolate(name)}?`;
+    if (students > 0 && !(await confirmed(title, consequence, "Replace"))) return;
     try {
       setResult({ students: await change("PUT api/admin/roster", { body }) });
     } catch (error) {
@@ -60,12 +65,12 @@ function RosterCard({ current: { id, name, students } }) {
   const summary =
     students > 0
       ? html`
-        <p>${name} has ${plural(students, "student")}, each with a personal code.</p>
+        <p><b>${name}</b> has ${plural(students, "student")}, each with a personal code.</p>
         <div class="row">
           <${Button} class="primary" action=${showSlips}>Print slips<//>
           <${Button} action=${() => downloadExport(name, "codes", "api/admin/roster.csv")}>Download codes<//>
         </div>`
-      : html`<p>${name} has no roster yet, so everyone joins as a guest.</p>`;
+      : html`<p><b>${name}</b> has no roster yet, so everyone joins as a guest.</p>`;
   const hint =
     "Drop the file here as your learning platform or spreadsheet saved it (CSV). Students who are already known keep their codes.";
   return html`
@@ -92,31 +97,51 @@ function ImportReport({ result }) {
     return html`<p class="alert bad">Nothing was changed: ${result.failure}</p>`;
   const rows = result.students
     .slice(0, PREVIEW_ROWS)
-    .map(({ name, student_id }) => html`<tr><td>${name}</td><td>${student_id}</td></tr>`);
+    .map(
+      ({ name, student_id }) => html`<tr><td class="names">${name}</td><td>${student_id}</td></tr>`,
+    );
   return html`
     <p class="alert good">Imported ${plural(result.students.length, "student")}, starting with:</p>
     <${Table} headings=${["Name", "Id"]} rows=${rows} />`;
 }
 
-/** @param {{listed: ClassSummary}} props */
-function ClassRow({ listed: { id, name, current, archived, students } }) {
+/**
+ * Asks for a name that none of the other classes has.
+ * @param {string} title
+ * @param {ClassSummary[]} others
+ * @param {string} [initial]
+ * @returns {Promise<string | undefined>}
+ */
+function askClassName(title, others, initial) {
+  const fold = (/** @type {string} */ name) => name.normalize().replace(/\s+/g, " ").toLowerCase();
+  const refuse = (/** @type {string} */ typed) => {
+    const taken = others.find(({ name }) => fold(name) === fold(typed));
+    const which = taken?.archived ? "an archived class" : "a class";
+    return taken && `There is already ${which} named ${isolate(taken.name)}.`;
+  };
+  return askText(title, "Its name", { initial, refuse });
+}
+
+/** @param {{listed: ClassSummary, classes: ClassSummary[]}} props */
+function ClassRow({ listed: { id, name, current, archived, students }, classes }) {
   const exportResults = () =>
     downloadExport(name, "results", "api/admin/results.csv", { query: { class: id } });
   const rename = async () => {
-    const typed = await askText(`Rename ${name}`, "Its name", name);
+    const others = classes.filter((other) => other.id !== id);
+    const typed = await askClassName(`Rename ${isolate(name)}`, others, name);
     if (typed)
       await change("PUT api/admin/classes/{id}", { params: { id }, json: { name: typed } });
   };
   const archive = async () => {
     const consequence =
       "Its students' codes stop working and its packs are no longer on offer. You can still export its results.";
-    if (await confirmed(`Archive ${name}?`, consequence, "Archive"))
+    if (await confirmed(`Archive ${isolate(name)}?`, consequence, "Archive"))
       await controlClass(id, "archive");
   };
   return html`
     <tr>
-      <td>
-        ${name} ${current && html`<${Badge} tone="good">teaching now<//>`}
+      <td class="names">
+        <bdi>${name}</bdi> ${current && html`<${Badge} tone="good">teaching now<//>`}
         ${archived && html`<${Badge}>archived<//>`}
       </td>
       <td>${students}</td>

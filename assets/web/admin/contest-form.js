@@ -1,11 +1,12 @@
 // The dialogs that create and edit a contest.
 
 import { api, errorMessage } from "../lib/api.js";
-import { Dialog, showDialog, useCloseDialog } from "../lib/dialogs.js";
-import { optionLabel } from "../lib/format.js";
-import { Button, Checkbox, Field, Form, Input, Select } from "../lib/forms.js";
+import { confirmed, Dialog, showDialog, useCloseDialog } from "../lib/dialogs.js";
+import { isolate, optionLabel, plural, sentence } from "../lib/format.js";
+import { Checkbox, Field, Form, Input, Select } from "../lib/forms.js";
 import { gameOptionsIn } from "../lib/links.js";
 import { html, useState } from "../lib/preact.js";
+import { namesakeTags, withTag } from "./namesakes.js";
 import { change } from "./state.js";
 
 /** @import { AuthoredPack, ContestSummary, GameEntry, GameOffer, PlayerSummary } from "../lib/answers.js" */
@@ -49,13 +50,31 @@ export function editContest(contest) {
       // The field drops the deadline's seconds, so an unchanged deadline is not sent.
       deadline: values.deadline === deadline ? undefined : fromLocalTime(values.deadline),
     };
-    await change("PUT api/admin/contests/{id}", { params: { id: contest.id }, json });
+    if (isPast(json.deadline) && !(await confirmedClosing(contest.id))) return undefined;
+    return (await change("PUT api/admin/contests/{id}", { params: { id: contest.id }, json })).id;
   };
   return showDialog(html`
-    <${FormDialog} title="Edit ${contest.title}" verb="Save" send=${send}>
-      <${InputField} label="Title" name="title" defaultValue=${contest.title} />
+    <${FormDialog} title="Edit ${isolate(contest.title)}" verb="Save" send=${send}>
+      <${InputField} label="Title" name="title" maxlength="80" defaultValue=${contest.title} />
       ${isAssignment && html`<${AssignmentFields} attempts=${contest.attempts} deadline=${deadline} />`}
     <//>`);
+}
+
+/**
+ * Asks before a deadline in the past closes an assignment.
+ * @param {string} id
+ * @returns {Promise<boolean>}
+ */
+async function confirmedClosing(id) {
+  const contest = await api("GET api/admin/contests/{id}", { params: { id } });
+  if (contest.state === "ended" || !("counts" in contest)) return true;
+  const running = contest.counts.playing + contest.counts.ready;
+  const ending =
+    running > 0
+      ? `That ends ${plural(running, "running attempt")}, with the score so far.`
+      : "No attempt is running.";
+  const consequence = `This deadline has passed, so the assignment closes at once. ${ending}`;
+  return confirmed(`Close ${isolate(contest.title)} now?`, consequence, "Close it now");
 }
 
 /**
@@ -83,22 +102,26 @@ async function createContest(kind, form) {
     fast: values.fast !== "no",
     entrants: form.getAll("entrant").map((entrant) => JSON.parse(String(entrant))),
   };
+  if (isPast(json.deadline)) throw new Error("That deadline has passed, so no one could play.");
   return (await change("POST api/admin/contests", { json })).id;
 }
 
 /**
- * Closes with what `send` returns. If `send` fails, the dialog stays open and shows the cause.
+ * Closes with the id that `send` returns. Without one it stays open, and shows any failure.
  * @param {{title: string, verb: string, send: (form: FormData) => Promise<string | undefined>, children: Children}} props
  */
 function FormDialog({ title, verb, send, children }) {
   const close = useCloseDialog();
   const [failure, setFailure] = useState("");
   const submit = (/** @type {FormData} */ form) =>
-    send(form).then(close, (error) => setFailure(errorMessage(error)));
-  const agree = html`<${Button} class="primary" action=${() => document.forms.namedItem("contest")?.requestSubmit()}>${verb}<//>`;
+    send(form).then(
+      (id) => id && close(id),
+      (error) => setFailure(sentence(errorMessage(error))),
+    );
+  const agree = html`<button class="primary" form="contest-form">${verb}</button>`;
   return html`
     <${Dialog} title=${title} actions=${agree} closeLabel="Cancel">
-      <${Form} name="contest" action=${submit}>
+      <${Form} id="contest-form" action=${submit}>
         <div class="contest-form">${children}</div>
         <p class="error" role="alert">${failure}</p>
       <//>
@@ -119,10 +142,10 @@ function NewContestFields({ kind, people, offers, games, uploads }) {
   // The keys make the fields that depend on the game start afresh when the game changes.
   return html`
     <${InputField} label="Title" name="title" maxlength="80" />
-    <${SelectField} label="Game" name="game" choices=${suitable.map(({ id, title }) => [id, title])}
+    <${SelectField} label="Game" name="game" choices=${suitable.map(({ id, title, offered }) => offerChoice(id, title, offered))}
       value=${gameId} onChoose=${setGameId} />
     <div key="options of ${gameId}" class="contest-form">
-      <${SelectField} label="Pack" name="pack" choices=${packs.map(({ name }) => name)} />
+      <${SelectField} label="Pack" name="pack" choices=${packs.map(({ name, offered }) => offerChoice(name, name, offered))} />
       ${game && html`<${OptionFields} game=${game} isTournament=${isTournament} />`}
     </div>
     ${kind === "assignment" && html`<${AssignmentFields} attempts=${3} deadline="" />`}
@@ -132,6 +155,17 @@ function NewContestFields({ kind, people, offers, games, uploads }) {
     <div key="entrants of ${gameId}" class="contest-form">
       ${isTournament && html`<${EntrantFields} people=${people} fighters=${fighters} bots=${game?.bots ?? []} />`}
     </div>`;
+}
+
+/**
+ * A contest may use what is not on offer, so that no one can practise on it.
+ * @param {string} value
+ * @param {string} text
+ * @param {boolean} offered
+ * @returns {Choice}
+ */
+function offerChoice(value, text, offered) {
+  return [value, offered ? text : `${isolate(text)} (not on offer)`];
 }
 
 /** @param {{attempts: number, deadline: string}} props */
@@ -181,12 +215,13 @@ function OptionFields({ game: { options, seats, bots }, isTournament }) {
 
 /** @param {{people: PlayerSummary[], fighters: AuthoredPack[], bots: string[]}} props */
 function EntrantFields({ people, fighters, bots }) {
+  const tags = namesakeTags(people);
   const playersWho = (/** @type {boolean} */ came) =>
     people
       .filter((person) => person.came === came && !person.barred && person.id !== "instructor")
-      .map(({ id, name }) => [name, { player: id }]);
-  const fighterMembers = fighters.map(({ id, name, author }) => [
-    author ? `${name} by ${author}` : name,
+      .map(({ id, name }) => [withTag(name, tags.get(id)), { player: id }]);
+  const fighterMembers = fighters.map(({ id, name, author, owner }) => [
+    author ? `${isolate(name)} by ${withTag(author, tags.get(owner ?? ""))}` : name,
     { fighter: id },
   ]);
   return html`
@@ -237,6 +272,14 @@ function SelectField({ label, ...props }) {
  */
 function toNumber(text) {
   return text ? Number(text) : undefined;
+}
+
+/**
+ * @param {number | null | undefined} seconds Seconds since 1970.
+ * @returns {boolean}
+ */
+function isPast(seconds) {
+  return typeof seconds === "number" && seconds * 1000 <= Date.now();
 }
 
 /**

@@ -1,11 +1,12 @@
 // A contest's players, or its entrants and bouts, with what the instructor can do for each.
 
-import { describePairing } from "../lib/contests.js";
+import { describeEntrant, describePairing } from "../lib/contests.js";
 import { confirmed } from "../lib/dialogs.js";
 import { formatTicks, joinFacts } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { Bracket } from "../lib/standings.js";
+import { namesakeTags, withTag } from "./namesakes.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
@@ -24,9 +25,13 @@ export function ScoreTable({ contest }) {
   const counts = Object.entries(contest.counts).map(
     ([status, count]) => count > 0 && `${count} ${status}`,
   );
+  const tags = namesakeTags(contest.rows.map((row) => ({ ...row, id: row.player_id })));
   const rows = contest.rows
     .filter(({ name, student_id }) => search.matches(name, student_id))
-    .map((row) => html`<${PlayerRow} key=${row.player_id} contest=${contest} row=${row} />`);
+    .map(
+      (row) =>
+        html`<${PlayerRow} key=${row.player_id} contest=${contest} row=${row} tag=${tags.get(row.player_id)} />`,
+    );
   const empty =
     contest.rows.length > 0
       ? "No one matches."
@@ -37,11 +42,14 @@ export function ScoreTable({ contest }) {
     <${Table} headings=${SCORE_HEADINGS} rows=${rows} empty=${empty} />`;
 }
 
-/** @param {{contest: AdminScoredContest, row: ScoreRow}} props */
-function PlayerRow({ contest: { id, kind, state }, row }) {
+/** @param {{contest: AdminScoredContest, row: ScoreRow, tag?: string}} props */
+function PlayerRow({ contest: { id, kind, state }, row, tag }) {
   const rerun = async () => {
     const consequence = "They enter again from the lobby, and the new match replaces their result.";
-    if (kind === "heat" && !(await confirmed(`A rerun for ${row.name}?`, consequence, "Rerun")))
+    if (
+      kind === "heat" &&
+      !(await confirmed(`A rerun for ${withTag(row.name, tag)}?`, consequence, "Rerun"))
+    )
       return;
     const params = { id, player: row.player_id };
     await change("POST api/admin/contests/{id}/players/{player}/rerun", { params });
@@ -49,13 +57,13 @@ function PlayerRow({ contest: { id, kind, state }, row }) {
   return html`
     <tr>
       <td>${row.rank}</td>
-      <td>${row.name}</td>
-      <td>${row.student_id}</td>
+      <td class="names">${row.name}</td>
+      <td>${row.student_id || tag}</td>
       <td>
         <${Badge} tone=${STATUS_TONES[row.status]}>${row.status}<//>
         ${row.used_json && html`<${Badge} tone="warn">JSON<//>`}
       </td>
-      <td><b>${row.score}</b></td>
+      <td>${row.score !== null && html`<b>${row.score}</b>`}</td>
       <td>${row.outcome && `${row.outcome}, ${formatTicks(row.ticks ?? 0)}`}</td>
       <td>${row.attempts} used, ${row.attempts_left} left</td>
       <td>
@@ -90,18 +98,18 @@ export function TournamentTables({ tournament }) {
 /** @param {{tournament: Tournament, bout: BoutRow}} props */
 function LiveBoutRow({ tournament, bout }) {
   const awardButtons = bout.entrants.map((winner) => {
-    const { name } = tournament.entrants[winner ?? 0];
+    const name = describeEntrant(tournament, winner ?? 0);
     const award = async () => {
       if (!(await confirmed(`Award the match to ${name}?`, "It ends as a walkover.", "Award")))
         return;
       const call = { params: { id: tournament.id, bout: bout.number }, json: { winner } };
       await change("POST api/admin/contests/{id}/bouts/{bout}/award", call);
     };
-    return html`<${Button} key=${winner} class="small" action=${award}>Award to ${name}<//>`;
+    return html`<${Button} key=${winner} class="small award" title=${name} action=${award}>Award to ${name}<//>`;
   });
   return html`
     <tr>
-      <td>${describePairing(tournament, bout)}</td>
+      <td class="names">${describePairing(tournament, bout)}</td>
       <td>
         <${Badge} tone=${bout.scores ? "good" : "warn"}>${bout.scores?.join(" : ") ?? "waiting for players"}<//>
       </td>
@@ -110,8 +118,10 @@ function LiveBoutRow({ tournament, bout }) {
 }
 
 /** @param {{tournament: Tournament, tally: TableRow}} props */
-function TallyRow({ tournament: { id, entrants, state }, tally }) {
-  const { name, author, withdrawn } = entrants[tally.entrant];
+function TallyRow({ tournament, tally }) {
+  const { id, entrants, state } = tournament;
+  const { withdrawn } = entrants[tally.entrant];
+  const name = describeEntrant(tournament, tally.entrant);
   const withdraw = async () => {
     if (!(await confirmed(`Withdraw ${name}?`, "They lose every match that is left.", "Withdraw")))
       return;
@@ -121,7 +131,7 @@ function TallyRow({ tournament: { id, entrants, state }, tally }) {
   return html`
     <tr>
       <td>${tally.rank}</td>
-      <td>${name}${author && html`<span class="muted"> by ${author}</span>`}</td>
+      <td class="names">${name}</td>
       <td>${tally.won}</td>
       <td>${tally.drawn}</td>
       <td>${tally.lost}</td>
@@ -138,7 +148,8 @@ function TallyRow({ tournament: { id, entrants, state }, tally }) {
  * Shows each row's result against each column, as a link to the replay.
  * @param {{tournament: Tournament}} props
  */
-function CrossTable({ tournament: { entrants, bouts } }) {
+function CrossTable({ tournament }) {
+  const { entrants, bouts } = tournament;
   const cells = entrants.map(() => /** @type {Children[]} */ (entrants.map(() => null)));
   for (const bout of bouts.filter(({ state }) => state === "decided")) {
     for (const side of [0, 1]) {
@@ -152,9 +163,9 @@ function CrossTable({ tournament: { entrants, bouts } }) {
   }
   const headings = ["", ...entrants.map((_, place) => String(place + 1))];
   const rows = entrants.map(
-    ({ name }, place) => html`
+    (_, place) => html`
       <tr key=${place}>
-        <td>${place + 1} ${name}</td>
+        <td>${place + 1} ${describeEntrant(tournament, place)}</td>
         ${cells[place].map((cell) => html`<td>${cell}</td>`)}
       </tr>`,
   );

@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 import { describeProgress, entryLink } from "../lib/contests.js";
 import { confirmed } from "../lib/dialogs.js";
-import { formatSeconds, joinFacts, plural } from "../lib/format.js";
+import { formatSeconds, isolate, joinFacts, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { copyLink } from "../lib/links.js";
 import { html } from "../lib/preact.js";
@@ -71,7 +71,7 @@ function ContestDetails({ contest, lab, choose }) {
     game,
     pack,
     ...Object.entries(options).map(([name, value]) => `${name} ${value}`),
-    ...opponents.map((name) => `against ${name}`),
+    ...opponents.map((name) => `against ${isolate(name)}`),
     `seed ${seed}`,
     time_limit && `time limit ${formatSeconds(time_limit)}`,
     contest.kind === "assignment" && plural(contest.attempts, "attempt"),
@@ -79,7 +79,7 @@ function ContestDetails({ contest, lab, choose }) {
   );
   return html`
     <div>
-      <h3>${title} <${Badge} tone=${state === "running" ? "good" : ""}>${describeProgress(contest)}<//></h3>
+      <h3><bdi>${title}</bdi> <${Badge} tone=${state === "running" ? "good" : ""}>${describeProgress(contest)}<//></h3>
       <p class="muted">${facts}</p>
       <${ContestControls} contest=${contest} lab=${lab} choose=${choose} />
     </div>
@@ -96,16 +96,24 @@ function ContestControls({ contest, lab, choose }) {
   const params = { id };
   const control = (/** @type {"start" | "end" | "copy"} */ action) =>
     change("POST api/admin/contests/{id}/{action}", { params: { id, action } });
+  const start = async () => {
+    const { ready, absent } = "counts" in contest ? contest.counts : { ready: 1, absent: 0 };
+    const late = contest.kind === "heat" && contest.late_entry ? "can" : "cannot";
+    const consequence = `${ready} ready, ${absent} absent. Latecomers ${late} enter once it has begun.`;
+    const isEveryoneReady = ready > 0 && absent === 0;
+    if (isEveryoneReady || (await confirmed(`Start ${isolate(title)}?`, consequence, "Start now")))
+      await control("start");
+  };
   const end = async () => {
     const consequence =
       kind === "tournament"
         ? "Matches that are not decided yet never will be."
         : "Matches that are being played end with the score that they have.";
-    if (await confirmed(`End ${title}?`, consequence, "End now")) await control("end");
+    if (await confirmed(`End ${isolate(title)}?`, consequence, "End now")) await control("end");
   };
   const remove = async () => {
     const consequence = "Its standings are lost. Its matches stay among the results.";
-    if (!(await confirmed(`Delete ${title}?`, consequence, "Delete"))) return;
+    if (!(await confirmed(`Delete ${isolate(title)}?`, consequence, "Delete"))) return;
     await change("DELETE api/admin/contests/{id}", { params });
   };
   const exportResults = () =>
@@ -113,9 +121,16 @@ function ContestControls({ contest, lab, choose }) {
   const link = `${lab.address}/${entryLink(contest)}${new URL(lab.link).hash}`;
   const setting = (/** @type {string} */ name) => (/** @type {boolean} */ value) =>
     change("PUT api/admin/contests/{id}", { params, json: { [name]: value } });
+  const release = async (/** @type {boolean} */ released) => {
+    const consequence =
+      "It is still open. Students who have attempts left will see the seed, and each other's scores and replays.";
+    const isEarly = released && state !== "ended";
+    if (!isEarly || (await confirmed(`Release ${isolate(title)}?`, consequence, "Release")))
+      await setting("released")(released);
+  };
   return html`
     <p class="row toolbar">
-      ${state === "waiting" && html`<${Button} class="primary" action=${() => control("start")}>Start<//>`}
+      ${state === "waiting" && html`<${Button} class="primary" action=${start}>Start<//>`}
       ${state === "running" && html`<${Button} class="danger" action=${end}>End now<//>`}
       <${Button} action=${exportResults}>Export<//>
       <${Button} action=${() => copyLink(link)}>Copy link<//>
@@ -125,7 +140,7 @@ function ContestControls({ contest, lab, choose }) {
       <${Toggle} label="On the wall" checked=${on_wall} action=${setting("on_wall")} />
       ${
         kind === "assignment" &&
-        html`<${Toggle} label="Released to students" checked=${contest.released} action=${setting("released")} />`
+        html`<${Toggle} label="Released to students" checked=${contest.released} action=${release} />`
       }
     </p>`;
 }

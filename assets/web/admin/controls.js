@@ -1,7 +1,7 @@
 // The part of the dashboard that is always in view: how to join, live figures, and alerts.
 
 import { askText, toast } from "../lib/dialogs.js";
-import { capitalize, formatAddress } from "../lib/format.js";
+import { capitalize, formatAddress, plural } from "../lib/format.js";
 import { Button, Form, Input } from "../lib/forms.js";
 import { copyLink } from "../lib/links.js";
 import { html, useState } from "../lib/preact.js";
@@ -17,8 +17,9 @@ const BUSY_PERCENT = 70;
 
 /** @param {{overview: Overview}} props */
 export function Controls({ overview }) {
-  const { lab, load } = overview;
-  const pause = () => change(load.all_paused ? "POST api/admin/resume" : "POST api/admin/pause");
+  const { lab, load, rooms } = overview;
+  const mayPause = !load.all_paused || rooms.some(({ frozen }) => !frozen);
+  const mayResume = load.all_paused || rooms.some(({ frozen }) => frozen);
   const exportResults = () => downloadExport(lab.class ?? "", "results", "api/admin/results.csv");
   const setting = (/** @type {string} */ name) => (/** @type {boolean} */ value) =>
     change("PUT api/admin/settings", { json: { [name]: value } });
@@ -27,9 +28,9 @@ export function Controls({ overview }) {
       <div class="strip"><${JoinCard} overview=${overview} /><${Figures} overview=${overview} /></div>
       <div class="row toolbar">
         <div class="row actions">
-          <${Button} class=${load.all_paused ? "primary" : ""} action=${pause}>
-            ${load.all_paused ? "Resume all" : "Pause all"}
-          <//>
+          <${Button} disabled=${!mayPause} action=${() => change("POST api/admin/pause")}>Pause all<//>
+          <${Button} disabled=${!mayResume} class=${mayResume ? "primary" : ""}
+            action=${() => change("POST api/admin/resume")}>Resume all<//>
           <${Button} action=${exportResults}>Export results<//>
         </div>
         <${AnnouncementForm} />
@@ -108,7 +109,12 @@ function AnnouncementForm() {
 
 /** @param {{overview: Overview}} props */
 function Alerts({ overview }) {
-  const { load, lab, nodes, remote_seen } = overview;
+  const { load, lab, nodes, rooms, remote_seen } = overview;
+  const paused = rooms.filter(({ frozen }) => frozen).length;
+  const pausedRooms =
+    load.all_paused && paused === rooms.length
+      ? "Every room is paused."
+      : paused > 0 && `${plural(paused, "room")} ${paused === 1 ? "is" : "are"} paused.`;
   const remedy =
     nodes.length > 0
       ? "Look at NATS, and at the nodes' logs and disks."
@@ -121,7 +127,7 @@ function Alerts({ overview }) {
     <div class="alerts">
       ${faults}
       ${load.refusing && html`<${Alert} tone="bad">The server is at its limit, and is turning newcomers away.<//>`}
-      ${load.all_paused && html`<${Alert} tone="warn"><strong>Every room is paused.</strong><//>`}
+      ${pausedRooms && html`<${Alert} tone="warn"><strong>${pausedRooms}</strong><//>`}
       ${lab.announcement && html`<${Alert}>On show: <strong>${lab.announcement}</strong> ${takeDown}<//>`}
       ${!remote_seen && html`<${Alert} tone="warn"><${ConnectionHelp} overview=${overview} /><//>`}
     </div>`;

@@ -1,7 +1,8 @@
 // Which games and packs are on offer, and the instructor's own uploads.
 
 import { api } from "../lib/api.js";
-import { Dialog, showDialog, toast } from "../lib/dialogs.js";
+import { confirmed, Dialog, showDialog, toast } from "../lib/dialogs.js";
+import { isolate } from "../lib/format.js";
 import { Button, FileButton } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { describeFinding, FindingList, packNameOf, verdictOf } from "../lib/uploads.js";
@@ -36,10 +37,10 @@ function OfferCard({ offer: { id, title, offered, packs, problems }, offerOnly }
     <article class="card offer ${offered ? "" : "withheld"}">
       <${Toggle} label=${title} checked=${offered} action=${setter(undefined)} />
       <div class="packs">${toggles}</div>
-      ${problems.map((problem) => html`<p class="error">${problem.pack}: ${describeFinding(problem)}</p>`)}
+      ${problems.map((problem) => html`<p class="error">${isolate(problem.pack)}: ${describeFinding(problem)}</p>`)}
       <div class="row">
         <${Button} class="small" action=${offerOnly}>Only this game<//>
-        <${FileButton} class="small" action=${(/** @type {File} */ file) => upload(id, file)}>Add a pack…<//>
+        <${FileButton} class="small" action=${(/** @type {File} */ file) => upload(id, packs, file)}>Add a pack…<//>
       </div>
     </article>`;
 }
@@ -55,15 +56,22 @@ function setOffered(game, pack, offered) {
 
 /**
  * @param {string} game
+ * @param {GameOffer["packs"]} packs
  * @param {File} file
  */
-async function upload(game, file) {
-  const call = { params: { game, name: packNameOf(file) }, query: { file: file.name }, body: file };
+async function upload(game, packs, file) {
+  const wanted = packNameOf(file);
+  const isTaken = packs.some(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  const consequence = "Students get this file in its place at once, with a new leaderboard.";
+  if (isTaken && !(await confirmed(`Replace ${isolate(wanted)}?`, consequence, "Replace"))) return;
+  const call = { params: { game, name: wanted }, query: { file: file.name }, body: file };
   const { ok, name, errors, warnings } = await verdictOf(
     change("PUT api/admin/packs/{game}/{name}", call),
   );
   const findings = [...errors, ...warnings];
-  if (findings.length === 0) return toast(`${name} is on offer`);
-  const title = ok ? `${name} is on offer, with warnings` : `${file.name} was refused`;
+  if (findings.length === 0) return toast(`${isolate(name)} is on offer`);
+  const title = ok
+    ? `${isolate(name)} is on offer, with warnings`
+    : `${isolate(file.name)} was refused`;
   showDialog(html`<${Dialog} title=${title}><${FindingList} findings=${findings} /><//>`);
 }

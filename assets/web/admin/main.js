@@ -1,10 +1,11 @@
 // The dashboard: signing in, the tabs, and keeping the overview fresh.
 
 import { api, errorMessage, isUnauthorized } from "../lib/api.js";
+import { sentence } from "../lib/format.js";
 import { Button, Field, Form, Input } from "../lib/forms.js";
 import { usePolling } from "../lib/polling.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
-import { adminToken, useStored } from "../lib/storage.js";
+import { adminToken, forgetStudent, labCode, personalCode, useStored } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
 import { ClassesTab } from "./classes.js";
 import { ContestsTab } from "./contests.js";
@@ -83,6 +84,10 @@ function Dashboard({ onRefused }) {
   useLayoutEffect(() => {
     if (isUnauthorized(error)) onRefused();
   }, [error]);
+  // A wall in this browser follows a change of code this way, and so never needs the token.
+  useLayoutEffect(() => {
+    if (overview?.lab.code) labCode.set(overview.lab.code);
+  }, [overview?.lab.code]);
 
   const signOut = () => {
     adminToken.set("");
@@ -94,7 +99,7 @@ function Dashboard({ onRefused }) {
     <${TopBar} account=${account}><strong>${overview?.lab.class}</strong><//>
     <main id="page">
       <p class="alert bad" role="alert" hidden=${!failure}>
-        ${failure && `${errorMessage(failure)} What you see may be out of date. Trying again…`}
+        ${failure && `${sentence(errorMessage(failure))} What you see may be out of date. Trying again…`}
       </p>
       ${
         overview &&
@@ -132,4 +137,6 @@ function useShownTab() {
   return TABS.find((tab) => tab.id === id) ?? TABS[0];
 }
 
+// A student who is signed in on this tab would come before the token.
+if (personalCode.get()) forgetStudent();
 render(html`<${AdminPage} />`, document.body);

@@ -2,10 +2,10 @@
 
 import { api, download } from "../lib/api.js";
 import { confirmed, Dialog, showDialog, toast, useCloseDialog } from "../lib/dialogs.js";
-import { formatTime } from "../lib/format.js";
+import { formatTime, isolate, withAuthor } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
-import { playLink } from "../lib/uploads.js";
+import { confirmedDeletion, playLink } from "../lib/uploads.js";
 import { change, downloadExport, useTabData } from "./state.js";
 import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
@@ -38,28 +38,34 @@ export function PacksTab({ overview: { lab } }) {
 
 /** @param {{pack: AuthoredPack}} props */
 function PackRow({ pack }) {
-  const { id, author, name, game, fighter, approved, public_name, versions } = pack;
+  const { id, author, student_id, name, game, fighter, approved, public_name, versions } = pack;
   const latest = versions[versions.length - 1];
   const approve = async () => {
     const call = { params: { id }, json: { version: latest.number } };
     const offered = await change("PUT api/admin/uploads/{id}/approval", call);
-    toast(`Everyone can now play ${offered.name}`);
+    toast(`Everyone can now play ${isolate(offered.name)}`);
   };
-  const withdraw = () => change("DELETE api/admin/uploads/{id}/approval", { params: { id } });
+  const withdraw = async () => {
+    const consequence = "The class can no longer play it, until you approve it again.";
+    if (await confirmed(`Withdraw ${withAuthor(name, author)}?`, consequence, "Withdraw"))
+      await change("DELETE api/admin/uploads/{id}/approval", { params: { id } });
+  };
   const showFiles = async () => {
     const { files } = await api("GET api/uploads/{id}", { params: { id } });
     showDialog(html`<${FilesDialog} pack=${pack} files=${files} />`);
   };
   const isLatestApproved = approved === latest.number;
-  const everyone = `everyone${isLatestApproved ? "" : ` (v${approved})`}, as ${public_name}`;
+  const everyone = `everyone${isLatestApproved ? "" : ` (v${approved})`}, as ${isolate(public_name ?? name)}`;
   const seenBy = approved ? everyone : author ? "author and you" : "only you";
   return html`
     <tr>
-      <td>${author ?? html`<${Badge}>you<//>`}</td>
-      <td><b>${name}</b></td>
+      <td class="names">
+        ${author ? html`<bdi>${author}</bdi> <span class="muted">${student_id}</span>` : html`<${Badge}>you<//>`}
+      </td>
+      <td class="names"><b>${name}</b></td>
       <td>${fighter ? `${game} fighter` : game}</td>
       <td>v${latest.number}, ${formatTime(latest.created_at)}</td>
-      <td><${Badge} tone=${approved ? "good" : ""}>${seenBy}<//></td>
+      <td class="names"><${Badge} tone=${approved ? "good" : ""}>${seenBy}<//></td>
       <td>
         ${!isLatestApproved && html`<${Button} class="small primary" action=${approve}>Approve<//>`}
         ${approved !== null && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
@@ -70,12 +76,12 @@ function PackRow({ pack }) {
 }
 
 /** @param {{pack: AuthoredPack, files: PackFile[]}} props */
-function FilesDialog({ pack: { id, name, author }, files }) {
+function FilesDialog({ pack, files }) {
+  const { id, name, author } = pack;
   const close = useCloseDialog();
   const save = () => download(`${name}.zip`, "api/uploads/{id}/zip", { params: { id } });
   const remove = async () => {
-    const consequence = "All its versions go. Its results stay.";
-    if (!(await confirmed(`Delete ${name}?`, consequence, "Delete"))) return;
+    if (!(await confirmedDeletion(pack))) return;
     await change("DELETE api/uploads/{id}", { params: { id } });
     close();
   };
@@ -89,5 +95,5 @@ function FilesDialog({ pack: { id, name, author }, files }) {
         <pre>${text ?? "(not text)"}</pre>
       </details>`,
   );
-  return html`<${Dialog} title="${name}, by ${author ?? "you"}" actions=${actions} wide>${listings}<//>`;
+  return html`<${Dialog} title="${isolate(name)}, by ${isolate(author ?? "you")}" actions=${actions} wide>${listings}<//>`;
 }

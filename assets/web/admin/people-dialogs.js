@@ -2,26 +2,42 @@
 
 import { api } from "../lib/api.js";
 import { askText, confirmed, Dialog, toast, useCloseDialog } from "../lib/dialogs.js";
-import { formatTime, plural } from "../lib/format.js";
+import { formatTime, isolate, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html, useState } from "../lib/preact.js";
+import { withTag } from "./namesakes.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, Table } from "./widgets.js";
 
 /** @import { ConnectionInfo, PlayerSummary } from "../lib/answers.js" */
 
-/** @param {{person: PlayerSummary, connections: ConnectionInfo[]}} props */
-export function PersonDialog({ person, connections }) {
+/** @param {{person: PlayerSummary, tag?: string, connections: ConnectionInfo[]}} props */
+export function PersonDialog({ person, tag, connections }) {
   const { id, name, own_name, student_id, guest, enrolled, barred, matches, seen_at } = person;
   const close = useCloseDialog();
-  const control = (/** @type {string} */ action) => {
+  const who = withTag(name, tag);
+  const control = (/** @type {string} */ action) =>
+    change("POST api/admin/players/{id}/{action}", { params: { id, action } });
+  const remove = async () => {
     close();
-    return change("POST api/admin/players/{id}/{action}", { params: { id, action } });
+    const consequence =
+      "They lose their seat in the match that they are playing, and can play again.";
+    if (await confirmed(`Remove ${who}?`, consequence, "Remove")) await control("remove");
+  };
+  const bar = async () => {
+    close();
+    const consequence =
+      "They lose their seat and any tournament matches, and cannot play until you lift the bar.";
+    if (await confirmed(`Bar ${who}?`, consequence, "Bar")) await control("bar");
+  };
+  const unbar = () => {
+    close();
+    return control("unbar");
   };
   const rename = async () => {
     close();
-    const label = `The name that everyone sees. Leave it empty for “${own_name}”.`;
-    const typed = await askText(`Rename ${name}`, label, name);
+    const label = `The name that everyone sees. Leave it empty for “${isolate(own_name)}”.`;
+    const typed = await askText(`Rename ${who}`, label, { initial: name });
     if (typed === undefined) return;
     await change("PUT api/admin/players/{id}/name", { params: { id }, json: { name: typed } });
   };
@@ -29,17 +45,17 @@ export function PersonDialog({ person, connections }) {
     close();
     const consequence =
       "Their code, results, saves and packs are deleted, with every replay that shows them. This cannot be undone.";
-    if (!(await confirmed(`Erase ${name}?`, consequence, "Erase"))) return;
+    if (!(await confirmed(`Erase ${who}?`, consequence, "Erase"))) return;
     await change("DELETE api/admin/players/{id}", { params: { id } });
-    toast(`${name} is erased`);
+    toast(`${who} is erased`);
   };
   const actions = html`
     <${Button} action=${rename}>Rename<//>
-    ${connections.length > 0 && html`<${Button} action=${() => control("remove")}>Remove<//>`}
-    <${Button} action=${() => control(barred ? "unbar" : "bar")}>${barred ? "Lift the bar" : "Bar"}<//>
+    ${connections.length > 0 && html`<${Button} action=${remove}>Remove<//>`}
+    <${Button} action=${barred ? unbar : bar}>${barred ? "Lift the bar" : "Bar"}<//>
     <${Button} class="danger" action=${erase}>Erase…<//>`;
   return html`
-    <${Dialog} title=${name} actions=${actions}>
+    <${Dialog} title=${who} actions=${actions}>
       <p class="row">
         ${(guest || student_id) && html`<${Badge}>${guest ? "guest" : student_id}<//>`}
         ${!guest && !enrolled && html`<${Badge} tone="warn">not on the latest roster<//>`}

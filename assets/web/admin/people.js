@@ -4,6 +4,7 @@ import { showDialog } from "../lib/dialogs.js";
 import { joinFacts, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
+import { namesakeTags, withTag } from "./namesakes.js";
 import { PersonDialog, SpectatorsDialog } from "./people-dialogs.js";
 import { useTabState } from "./state.js";
 import { MoreToFind, useSearch } from "./widgets.js";
@@ -59,6 +60,7 @@ export function PeopleTab({ overview }) {
       passes(person) &&
       search.matches(person.name, person.own_name, person.student_id, person.room?.room),
   );
+  const tags = namesakeTags([...new Set([...people.filter(FILTERS.All), ...found])]);
   const empty =
     people.length > 0
       ? "No one matches."
@@ -75,7 +77,7 @@ export function PeopleTab({ overview }) {
       </div>
     </div>
     <div class="people">
-      ${found.slice(0, MAX_SHOWN).map((person) => html`<${PersonTile} key=${person.id} person=${person} />`)}
+      ${found.slice(0, MAX_SHOWN).map((person) => html`<${PersonTile} key=${person.id} person=${person} tag=${tags.get(person.id)} />`)}
     </div>
     ${found.length === 0 && html`<p class="empty">${empty}</p>`}
     <${MoreToFind} found=${found.length} shown=${MAX_SHOWN} />`;
@@ -102,14 +104,16 @@ function attendeesOf({ people, connections, rooms }) {
   return attendees.sort((a, b) => byName.compare(a.name, b.name));
 }
 
-/** @param {{person: Attendee}} props */
-function PersonTile({ person }) {
+/** @param {{person: Attendee, tag?: string}} props */
+function PersonTile({ person, tag }) {
   const [className, status] = statusOf(person);
   const open = () =>
-    showDialog(html`<${PersonDialog} person=${person} connections=${person.connections} />`);
+    showDialog(
+      html`<${PersonDialog} person=${person} tag=${tag} connections=${person.connections} />`,
+    );
   return html`
-    <button class="person ${className}" title=${person.name} onClick=${open}>
-      <b>${person.name}</b>
+    <button class="person ${className}" title=${withTag(person.name, tag)} onClick=${open}>
+      <span class="who"><b>${person.name}</b>${tag && html`<small>${tag}</small>`}</span>
       <span>${joinFacts(person.guest && "guest", status)}</span>
       ${
         person.delayMs !== null &&

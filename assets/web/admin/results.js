@@ -1,7 +1,7 @@
 // Leaderboards, and the latest results with their replays.
 
 import { api } from "../lib/api.js";
-import { formatTicks, formatTime, plural } from "../lib/format.js";
+import { formatTicks, formatTime, joinFacts, plural } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { boardKey } from "../lib/standings.js";
 import { useTabData } from "./state.js";
@@ -50,7 +50,7 @@ function BoardCard({ board: { game, pack, options, lineup, players, rows } }) {
   );
   return html`
     <article class="card board">
-      <strong>${game} · ${pack}</strong>
+      <strong>${joinFacts(game, pack)}</strong>
       <p class="muted">${facts.filter(Boolean).join(", ")}</p>
       <ol>${places}</ol>
     </article>`;
@@ -63,9 +63,9 @@ function ResultRow({ result }) {
   return html`
     <tr>
       <td>${formatTime(finished_at)}</td>
-      <td>${player}</td>
+      <td class="names">${player}</td>
       <td>${kind === "student" ? student_id : html`<${Badge}>${kind}<//>`}</td>
-      <td>${game} <span class="muted">${pack}</span></td>
+      <td class="names">${game} <span class="muted">${pack}</span></td>
       <td><b>${score}</b></td>
       <td><${Badge} tone=${outcome === "won" ? "good" : ""}>${outcome}<//></td>
       <td>${formatTicks(ticks)}</td>

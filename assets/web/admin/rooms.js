@@ -1,7 +1,7 @@
 // Every room, with its scores so far.
 
 import { confirmed } from "../lib/dialogs.js";
-import { formatTicks } from "../lib/format.js";
+import { formatTicks, isolate } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { change } from "./state.js";
@@ -37,15 +37,17 @@ function RoomRow({ room: { room, standings, game, pack, frozen, phase, tick, spe
     if (await confirmed(`Close room ${room}?`, consequence, "Close the room"))
       await control("close");
   };
-  const scores = standings.map(
-    ({ name, score }) => html`<span class="standing">${name} <b>${score}</b></span>`,
+  const scores = standings.map(({ name, score, showed_up }) =>
+    showed_up
+      ? html`<span class="standing"><bdi>${name}</bdi> <b>${score}</b></span> `
+      : html`<span class="standing muted">${name ? `waiting for ${isolate(name)}` : "empty seat"}</span> `,
   );
   const tone = frozen ? "warn" : phase === "playing" ? "good" : "";
   return html`
     <tr>
       <td><code>${room}</code></td>
-      <td>${scores}</td>
-      <td>${game} <span class="muted">${pack}</span></td>
+      <td class="names">${scores}</td>
+      <td class="names">${game} <span class="muted">${pack}</span></td>
       <td><${Badge} tone=${tone}>${frozen ? "paused by you" : phase}<//></td>
       <td>${formatTicks(tick)}</td>
       <td>${spectators || ""}</td>

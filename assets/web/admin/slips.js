@@ -10,18 +10,20 @@ import { html, renderOverlay } from "../lib/preact.js";
 /** Shows the slips in place of the dashboard, and opens the browser's print dialog. */
 export async function showSlips() {
   const [slips, lab] = await Promise.all([api("GET api/admin/slips"), api("GET api/lab")]);
-  /** @type {ReturnType<typeof renderOverlay>} */
   const overlay = renderOverlay(html`
     <div class="slips">
       <div class="row">
         <${Button} class="primary" action=${() => print()}>Print<//>
-        <${Button} action=${() => overlay.remove()}>Back to the dashboard<//>
+        <${Button} action=${() => history.back()}>Back to the dashboard<//>
       </div>
       <section>${slips.map((slip) => html`<${SlipCard} slip=${slip} lab=${lab} />`)}</section>
     </div>`);
+  // The slips look like a page of their own, so the browser's Back button must leave them.
+  history.pushState(null, "");
+  addEventListener("popstate", overlay.remove, { once: true });
   const images = [...overlay.element.querySelectorAll("img")];
   await Promise.allSettled(images.map((image) => image.decode()));
-  print();
+  if (overlay.element.isConnected) print();
 }
 
 /** @param {{slip: Slip, lab: LabInfo}} props */

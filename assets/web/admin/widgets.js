@@ -1,7 +1,7 @@
 // The small components that the dashboard's tabs share.
 
 import { Checkbox, Input, usePendingValue } from "../lib/forms.js";
-import { html } from "../lib/preact.js";
+import { html, useLayoutEffect, useRef } from "../lib/preact.js";
 import { useTabState } from "./state.js";
 
 /** @import { Children } from "../lib/preact.js" */
@@ -29,13 +29,20 @@ export function Toggle({ label, checked, action }) {
  * A table, or the sentence `empty` while it has no rows.
  * @param {{headings: string[], rows: Children[], empty?: string, class?: string}} props
  */
-export function Table({ headings, rows, empty, class: className = "" }) {
+export function Table({ headings, rows, empty, class: className = "wraps" }) {
+  const body = useRef(/** @type {HTMLTableSectionElement | null} */ (null));
+  // On a phone, the styles show each cell under its own heading.
+  useLayoutEffect(() => {
+    for (const cell of body.current?.querySelectorAll("td") ?? []) {
+      cell.dataset.heading ??= headings[cell.cellIndex];
+    }
+  });
   if (rows.length === 0) return html`<p class="empty">${empty}</p>`;
   return html`
     <div class="scrolls ${className}">
       <table>
         <thead><tr>${headings.map((heading) => html`<th>${heading}</th>`)}</tr></thead>
-        <tbody>${rows}</tbody>
+        <tbody ref=${body}>${rows}</tbody>
       </table>
     </div>`;
 }

@@ -2,10 +2,10 @@
 
 import { api } from "../lib/api.js";
 import { confirmed, Dialog, showDialog, toast } from "../lib/dialogs.js";
-import { joinFacts } from "../lib/format.js";
+import { isolate, joinFacts } from "../lib/format.js";
 import { Button, Field, FileButton, Select } from "../lib/forms.js";
 import { html, useLayoutEffect, useState } from "../lib/preact.js";
-import { adminToken } from "../lib/storage.js";
+import { isInstructor } from "../lib/storage.js";
 import { FindingList, packNameOf, verdictOf } from "../lib/uploads.js";
 import { draftFromPack, draftFromTemplate, newDraft, storeDraft, withFileInView } from "./draft.js";
 import { PackEditor } from "./pack-editor.js";
@@ -35,7 +35,11 @@ export function Editor({ games, firstGame, firstPacks, firstDraft }) {
   };
   const mayDiscard = async () =>
     !draft.unsaved ||
-    confirmed("Discard your changes?", `${draft.name} has changes that are not saved.`, "Discard");
+    confirmed(
+      "Discard your changes?",
+      `${isolate(draft.name)} has changes that are not saved.`,
+      "Discard",
+    );
 
   /** @type {(id: string, version?: number) => Promise<void>} */
   const openPack = async (id, version) => {
@@ -51,7 +55,7 @@ export function Editor({ games, firstGame, firstPacks, firstDraft }) {
     if (uploaded.verdict.id) toast(`Saved as version ${uploaded.verdict.version}`);
   };
 
-  const privacy = adminToken.get()
+  const privacy = isInstructor()
     ? "You are the instructor: what you save is on offer to all at once."
     : "Only you and your instructor see a pack, until it is approved for all.";
   return html`

@@ -1,9 +1,10 @@
 // The students' editor. It finds out who the author is, and opens their draft or a template.
 
-import { apiWithLabCode, askPersonalCode, ensurePlayer } from "../lib/account.js";
+import { apiWithLabCode, askPersonalCode, checkStudent, ensurePlayer } from "../lib/account.js";
 import { api } from "../lib/api.js";
 import { reportFailure } from "../lib/dialogs.js";
 import { Button, Field, Form, Input } from "../lib/forms.js";
+import { becomeGuest, reloadWithGuest } from "../lib/guests.js";
 import { html, render, useState } from "../lib/preact.js";
 import { adminToken, guestName, personalCode } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
@@ -49,7 +50,7 @@ function SignIn({ lab, onGuest }) {
 async function identifyAuthor(lab) {
   if (adminToken.get() || personalCode.get()) return;
   if (!lab.guests || !guestName.get()) {
-    guestName.set(
+    becomeGuest(
       await new Promise((resolve) => showPage(html`<${SignIn} lab=${lab} onGuest=${resolve} />`)),
     );
   }
@@ -57,6 +58,7 @@ async function identifyAuthor(lab) {
 }
 
 async function start() {
+  await checkStudent();
   await identifyAuthor(await apiWithLabCode("GET api/lab"));
   const [games, packs] = await Promise.all([api("GET api/games"), api("GET api/packs")]);
   const stored = storedDraft();
@@ -69,7 +71,6 @@ async function start() {
   );
 }
 
-// A page that the browser kept whole may belong to someone who has since signed out.
-addEventListener("pageshow", (event) => event.persisted && location.reload());
+reloadWithGuest();
 showPage(null);
 reportFailure(start);

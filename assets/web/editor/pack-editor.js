@@ -2,11 +2,11 @@
 
 import { api, download } from "../lib/api.js";
 import { askText, confirmed, reportFailure, toast } from "../lib/dialogs.js";
-import { formatTime } from "../lib/format.js";
+import { formatTime, isolate } from "../lib/format.js";
 import { Button, Field, Input, Select, usePendingValue } from "../lib/forms.js";
 import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
 import { heldSeat } from "../lib/storage.js";
-import { playLink } from "../lib/uploads.js";
+import { confirmedDeletion, playLink } from "../lib/uploads.js";
 import { Findings, useChecks } from "./checks.js";
 import { storeDraft } from "./draft.js";
 import { TextEditor } from "./text-editor.js";
@@ -117,7 +117,8 @@ function useShortcuts(actions) {
 }
 
 /** @param {{pack: StoredPack, versionId: string | null, openVersion: (number: number) => Promise<void>}} props */
-function VersionControls({ pack: { id, name, versions }, versionId, openVersion }) {
+function VersionControls({ pack, versionId, openVersion }) {
+  const { id, name, versions } = pack;
   const open = versions.find((version) => version.id === versionId) ?? versions.at(-1);
   const [chosen, choose] = usePendingValue(String(open?.number), (number) =>
     openVersion(Number(number)),
@@ -131,7 +132,7 @@ function VersionControls({ pack: { id, name, versions }, versionId, openVersion 
   const saveZip = () =>
     download(`${name}.zip`, "api/uploads/{id}/zip", { params: { id }, query: { version: chosen } });
   const remove = async () => {
-    if (!(await confirmed(`Delete ${name}?`, "All its versions go.", "Delete"))) return;
+    if (!(await confirmedDeletion(pack))) return;
     await api("DELETE api/uploads/{id}", { params: { id } });
     storeDraft(null);
     location.assign("editor");
@@ -147,7 +148,7 @@ function FileTabs({ draft, findings, onShow, onEdit }) {
   const { files, shown } = draft;
   const add = async () => {
     const label = "Its name, with any folder. It starts as a copy of the file in view.";
-    const path = await askText("Add a file", label, shown);
+    const path = await askText("Add a file", label, { initial: shown });
     if (!path) return;
     if (files.some((file) => file.path.toLowerCase() === path.toLowerCase())) {
       throw new Error(`There is already a file named ${path}.`);
@@ -156,7 +157,7 @@ function FileTabs({ draft, findings, onShow, onEdit }) {
   };
   const remove = async () => {
     const consequence = "Versions that are already saved keep it.";
-    if (!(await confirmed(`Remove ${shown}?`, consequence, "Remove"))) return;
+    if (!(await confirmed(`Remove ${isolate(shown)}?`, consequence, "Remove"))) return;
     const rest = files.filter(({ path }) => path !== shown);
     onEdit({ files: rest, shown: rest[0].path });
   };

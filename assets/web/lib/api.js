@@ -1,6 +1,6 @@
 // Calls to the server. Paths are relative, so pages work under a proxy's sub-path.
 
-import { adminToken, labCode, playerSecret } from "./storage.js";
+import { adminToken, isInstructor, labCode, playerSecret } from "./storage.js";
 
 /** @import { Routes } from "./answers.js" */
 
@@ -95,7 +95,7 @@ async function request(method, path, { params = {}, query = {}, json, body, head
   const allHeaders = {
     "X-Lab-Code": labCode.get(),
     "X-Player": playerSecret(),
-    Authorization: adminToken.get() && `Bearer ${adminToken.get()}`,
+    Authorization: isInstructor() ? `Bearer ${adminToken.get()}` : "",
     "Content-Type": json === undefined ? "" : "application/json",
     ...headers,
   };

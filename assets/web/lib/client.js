@@ -85,7 +85,7 @@ export async function startClient(launch, handlers) {
     name: "labcade",
     version: 1,
     register_plugin: (/** @type {{env: object}} */ { env }) =>
-      Object.assign(env, imports(handlers)),
+      Object.assign(env, imports(handlers, Boolean(launch.wall))),
   });
   gl.load("static/labcade.wasm");
   setInterval(keepAlive, STALE_FRAME_MS);
@@ -137,12 +137,17 @@ function openSocket(url, protocol) {
 /**
  * @param {{url: string, method: string, headers: [string, string][]}} request
  * @param {Uint8Array<ArrayBuffer>} body
+ * @param {boolean} isWall
  * @returns {number}
  */
-function startFetch({ url, method, headers }, body) {
+function startFetch({ url, method, headers }, body, isWall) {
   const [id, channel] = newChannel();
   fetch(url, { method, headers, body: method === "GET" ? null : body })
-    .then(async (response) => channel.push(response.status, await response.arrayBuffer()))
+    .then(async (response) => {
+      // A refused client stops asking. The wall's must go on, since its page finds the new code.
+      if (isWall && response.status === 401) channel.push(Kind.closed, "the lab code has changed");
+      else channel.push(response.status, await response.arrayBuffer());
+    })
     .catch(() => channel.push(Kind.closed, "the server cannot be reached"));
   return id;
 }
@@ -150,9 +155,10 @@ function startFetch({ url, method, headers }, body) {
 /**
  * Makes the functions that the wasm module imports.
  * @param {Handlers} handlers
+ * @param {boolean} isWall
  * @returns {Record<string, (...numbers: number[]) => unknown>}
  */
-function imports({ onMessage, onFirstFrame }) {
+function imports({ onMessage, onFirstFrame }, isWall) {
   /** @type {(start: number, length: number) => Uint8Array<ArrayBuffer>} */
   const memory = (start, length) => new Uint8Array(gl.wasm_memory.buffer, start, length);
   /** @type {(start: number, length: number) => string} */
@@ -170,7 +176,11 @@ function imports({ onMessage, onFirstFrame }) {
     page_open: (url, urlLength, protocol, protocolLength) =>
       openSocket(text(url, urlLength), text(protocol, protocolLength)),
     page_fetch: (request, requestLength, body, bodyLength) =>
-      startFetch(JSON.parse(text(request, requestLength)), memory(body, bodyLength).slice()),
+      startFetch(
+        JSON.parse(text(request, requestLength)),
+        memory(body, bodyLength).slice(),
+        isWall,
+      ),
     page_send: (id, start, length) => {
       const socket = channels.get(id)?.socket;
       if (socket?.readyState === WebSocket.OPEN) socket.send(text(start, length));

@@ -1,8 +1,8 @@
 // The words and links for a contest (see docs/contests.md).
 
-import { formatSeconds } from "./format.js";
+import { formatSeconds, isolate, namesakes, withAuthor } from "./format.js";
 
-/** @import { BoutRow, ContestDetails, ContestSummary, PublicScoreRow, ScoreRow } from "./answers.js" */
+/** @import { BoutRow, ContestDetails, ContestSummary, EntrantRow, PublicScoreRow, ScoreRow } from "./answers.js" */
 
 // The kinds of contest with their standings. Students and the instructor get different rows.
 /** @typedef {Extract<ContestDetails, {kind: "tournament", bouts: BoutRow[]}>} Tournament */
@@ -47,13 +47,47 @@ export function boutLink({ room, replay }) {
   return room ? `watch/${room}` : replay && `replay/${replay}`;
 }
 
+/** @type {WeakMap<EntrantRow[], string[]>} */
+const notesOfEntrants = new WeakMap();
+
+/**
+ * Says what goes beside an entrant's name: a fighter's author, and the seed if that is not enough
+ * to tell it from another entrant.
+ * @param {Tournament} tournament
+ * @param {number} place The entrant's index.
+ * @returns {string}
+ */
+export function entrantNote({ entrants }, place) {
+  if (!notesOfEntrants.has(entrants)) {
+    const alike = namesakes(entrants, ({ name, author }) => withAuthor(name, author));
+    const noteOf = (/** @type {EntrantRow} */ entrant, /** @type {number} */ index) =>
+      [isolate(entrant.author ?? ""), alike.has(entrant) && `seed ${index + 1}`]
+        .filter(Boolean)
+        .join(", ");
+    notesOfEntrants.set(entrants, entrants.map(noteOf));
+  }
+  return notesOfEntrants.get(entrants)?.[place] ?? "";
+}
+
+/**
+ * @param {Tournament} tournament
+ * @param {number} place The entrant's index.
+ * @returns {string} A name that no other entrant has.
+ */
+export function describeEntrant(tournament, place) {
+  return withAuthor(tournament.entrants[place].name, entrantNote(tournament, place));
+}
+
 /**
  * @param {Tournament} tournament
  * @param {BoutRow} bout
  * @returns {string} The names of the bout's two entrants.
  */
-export function describePairing({ entrants }, bout) {
-  return bout.entrants.map((place) => entrants[place ?? -1]?.name ?? "?").join(" v ");
+export function describePairing(tournament, { entrants }) {
+  const names = entrants.map((place) =>
+    place === null ? "?" : describeEntrant(tournament, place),
+  );
+  return names.join(" v ");
 }
 
 /**

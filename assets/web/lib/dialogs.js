@@ -2,6 +2,7 @@
 // page's data changes.
 
 import { errorMessage } from "./api.js";
+import { sentence } from "./format.js";
 import {
   createContext,
   html,
@@ -9,6 +10,7 @@ import {
   useContext,
   useLayoutEffect,
   useRef,
+  useState,
 } from "./preact.js";
 
 /** @import { Children } from "./preact.js" */
@@ -102,7 +104,7 @@ export async function reportFailure(action) {
     await action();
   } catch (error) {
     showDialog(html`
-      <${Dialog} title="That did not work"><p role="alert">${errorMessage(error)}</p><//>`);
+      <${Dialog} title="That did not work"><p role="alert">${sentence(errorMessage(error))}</p><//>`);
   }
 }
 
@@ -125,25 +127,31 @@ function ConfirmDialog({ title, consequence, verb }) {
   return html`<${Dialog} title=${title} actions=${agree} closeLabel="Cancel"><p>${consequence}</p><//>`;
 }
 
+/** @typedef {{initial?: string, refuse?: (text: string) => string | undefined}} TextRules */
+
 /**
- * Asks for a line of text.
+ * Asks for a line of text. The dialog stays open while `refuse` gives a reason.
  * @param {string} title
  * @param {string} label
- * @param {string} [initial]
+ * @param {TextRules} [rules]
  * @returns {Promise<string | undefined>} The text, unless the user cancels.
  */
-export function askText(title, label, initial = "") {
-  return showDialog(html`<${TextDialog} title=${title} label=${label} initial=${initial} />`);
+export function askText(title, label, rules) {
+  return showDialog(html`<${TextDialog} title=${title} label=${label} ...${rules} />`);
 }
 
-/** @param {{title: string, label: string, initial: string}} props */
-function TextDialog({ title, label, initial }) {
+/** @param {{title: string, label: string} & TextRules} props */
+function TextDialog({ title, label, initial = "", refuse }) {
   const close = useCloseDialog();
+  const [reason, setReason] = useState("");
   const input = useRef(/** @type {HTMLInputElement | null} */ (null));
   useLayoutEffect(() => input.current?.select(), []);
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    close(input.current?.value.trim());
+    const text = input.current?.value.trim() ?? "";
+    const refusal = refuse?.(text);
+    if (refusal) setReason(refusal);
+    else close(text);
   };
   const agree = html`<button type="button" class="primary" onClick=${submit}>OK</button>`;
   return html`
@@ -153,6 +161,7 @@ function TextDialog({ title, label, initial }) {
           <span>${label}</span>
           <input ref=${input} defaultValue=${initial} autocomplete="off" />
         </label>
+        ${reason && html`<p class="error" role="alert">${reason}</p>`}
       </form>
     <//>`;
 }

@@ -1,6 +1,9 @@
 // Numbers, times and names as the pages write them.
 
 const TICKS_PER_SECOND = 60;
+/** The blocks of the scripts that run from right to left, and the marks that turn text around. */
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\u200f\u202a-\u202e\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 /**
  * @param {number} seconds
@@ -62,10 +65,56 @@ export function capitalize(text) {
 }
 
 /**
+ * @param {string} message One of the server's messages, which have no capital and no full stop.
+ * @returns {string}
+ */
+export function sentence(message) {
+  return capitalize(message).replace(/(?<![.!?…])$/, ".");
+}
+
+/**
+ * Keeps a user's text from changing places with the words and numbers around it, as an Arabic name
+ * would. Text that has an element to itself needs no such help.
+ * @param {string} text
+ * @returns {string}
+ */
+export function isolate(text) {
+  return RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text;
+}
+
+/**
+ * @param {string} name The name of a pack or a fighter.
+ * @param {string | null} [author]
+ * @returns {string} The name with its author's, unless the server has already added that.
+ */
+export function withAuthor(name, author) {
+  if (!author) return isolate(name);
+  const suffix = ` (${author})`;
+  const bare = name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
+  return `${isolate(bare)} (${isolate(author)})`;
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} nameOf
+ * @returns {Set<Item>} The items whose name another item has too.
+ */
+export function namesakes(items, nameOf) {
+  /** @type {Map<string, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const name = nameOf(item).toLowerCase();
+    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
+  }
+  return new Set([...groups.values()].filter((group) => group.length > 1).flat());
+}
+
+/**
  * Joins facts into one line, and leaves out those that are empty, false or missing.
  * @param {unknown[]} facts
  * @returns {string}
  */
 export function joinFacts(...facts) {
-  return facts.filter(Boolean).join(" · ");
+  return facts.filter(Boolean).map(String).map(isolate).join(" · ");
 }

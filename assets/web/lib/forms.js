@@ -7,6 +7,20 @@ import { html, useMemo, useRef, useState } from "./preact.js";
 /** @typedef {{currentTarget: HTMLInputElement}} FieldEvent */
 /** @typedef {string | [value: string, text: string]} Choice A value alone is also its text. */
 
+const CONTROLS = "button, .button, .toggle";
+
+// The second half of a double click would undo the first, or land on whatever took its place.
+addEventListener(
+  "click",
+  (event) => {
+    const control = event.target instanceof Element && event.target.closest(CONTROLS);
+    if (event.detail < 2 || !control) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
+
 /**
  * Wraps an action so that it cannot be started again until it is over.
  * @template Input

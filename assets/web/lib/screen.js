@@ -18,9 +18,12 @@ export function Screen({ launch, onMessage, ...attributes }) {
   const [cover, setCover] = useState(/** @type {Children} */ ("Loading…"));
   const latestHandler = useRef(onMessage);
   latestHandler.current = onMessage;
+  // A page holds one client, which runs on if `launch` is taken away again.
+  const hasStarted = useRef(false);
 
   useLayoutEffect(() => {
-    if (!launch) return;
+    if (!launch || hasStarted.current) return;
+    hasStarted.current = true;
     const reason = whyClientCannotRun();
     if (reason) return setCover(reason);
     const handleMessage = (/** @type {ClientMessage} */ message) => {

@@ -1,6 +1,6 @@
 // Leaderboards, league tables and brackets. They take their size from the surrounding font.
 
-import { boutLink, roundsOf } from "./contests.js";
+import { boutLink, describeEntrant, entrantNote, roundsOf } from "./contests.js";
 import { formatTicks } from "./format.js";
 import { html } from "./preact.js";
 
@@ -26,12 +26,20 @@ function Standing({ rank, you, detail, score, children }) {
     </li>`;
 }
 
+/** @param {{tournament: Tournament, place: number}} props */
+function EntrantName({ tournament, place }) {
+  const note = entrantNote(tournament, place);
+  return html`
+    <bdi title=${describeEntrant(tournament, place)}>${tournament.entrants[place].name}</bdi>
+    ${note && html`<small>${note}</small>`}`;
+}
+
 /** @param {{rows: PublicScoreRow[]}} props */
 export function Ranking({ rows }) {
   const standings = rows.map(({ rank, you, name, status, outcome, ticks, score }) => {
     const time = outcome === "won" && `✓ ${formatTicks(ticks ?? 0)}`;
     const detail = status === "done" ? time : status;
-    return html`<${Standing} rank=${rank} you=${you} detail=${detail} score=${score}>${name}<//>`;
+    return html`<${Standing} rank=${rank} you=${you} detail=${detail} score=${score}><bdi>${name}</bdi><//>`;
   });
   return html`<ol class="standings">${standings}</ol>`;
 }
@@ -42,10 +50,10 @@ export function Ranking({ rows }) {
  */
 export function LeagueTable({ tournament, rows = tournament.table }) {
   const standings = rows.map(({ entrant, rank, won, drawn, lost, points }) => {
-    const { name, author, you } = tournament.entrants[entrant];
+    const { you } = tournament.entrants[entrant];
     return html`
       <${Standing} key=${entrant} rank=${rank} you=${you} detail="${won}W ${drawn}D ${lost}L" score=${points}>
-        ${name}${author && html`<small> ${author}</small>`}
+        <${EntrantName} tournament=${tournament} place=${entrant} />
       <//>`;
   });
   return html`<ol class="standings">${standings}</ol>`;
@@ -78,13 +86,16 @@ export function Bracket({ tournament, rounds = roundsOf(tournament), linked }) {
 
 /** @param {{tournament: Tournament, bout: BoutRow, href?: string | null}} props */
 function BoutBox({ tournament, bout: { entrants, winner, state, how, scores }, href }) {
+  const blank = how === "bye" ? "bye" : "\u00a0";
   const sides = entrants.map((place, side) => {
     const entrant = tournament.entrants[place ?? -1];
     const won = Boolean(entrant) && place === winner;
     const result = won ? "won" : state === "decided" ? "out" : "";
     return html`
       <div class="side corner ${result} ${entrant?.you ? "you" : ""}">
-        <span class="name">${entrant?.name ?? (how === "bye" ? "bye" : "\u00a0")}</span>
+        <span class="name">
+          ${entrant ? html`<${EntrantName} tournament=${tournament} place=${place} />` : blank}
+        </span>
         <b>${(won && how && WIN_NOTES[how]) || scores?.[side]}</b>
       </div>`;
   });

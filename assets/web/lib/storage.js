@@ -39,6 +39,13 @@ export class StoredText {
     }
     for (const listener of this.listeners) listener(value);
   }
+
+  /** @param {(earlier: string) => void} listener Is called when another tab changes the text. */
+  onChangeElsewhere(listener) {
+    addEventListener("storage", ({ key, oldValue }) => {
+      if (key === this.key) listener(oldValue ?? "");
+    });
+  }
 }
 
 /**
@@ -69,6 +76,16 @@ export function playerSecret() {
   return personalCode.get() || guestSecret.get();
 }
 
+/** @returns {boolean} Whether this tab acts as the instructor. A student's code comes first. */
+export function isInstructor() {
+  return Boolean(adminToken.get()) && !personalCode.get();
+}
+
+/** Forgets the student who is signed in on this tab, and their seat. */
+export function forgetStudent() {
+  for (const stored of [personalCode, rosterName, heldSeat]) stored.set("");
+}
+
 /**
  * Stores the secrets that a link carries after `#`, and takes them out of the address bar.
  * @returns {boolean} Whether the link carried any.
@@ -77,6 +94,7 @@ function takeSecretsFromLink() {
   const carried = new URLSearchParams(location.hash.slice(1));
   const secrets = Object.entries({ code: labCode, player: personalCode, token: adminToken });
   const found = secrets.filter(([name]) => carried.has(name));
+  if (carried.has("player") && carried.get("player") !== personalCode.get()) forgetStudent();
   for (const [name, secret] of found) {
     secret.set(carried.get(name) ?? "");
     carried.delete(name);
@@ -90,3 +108,5 @@ takeSecretsFromLink();
 addEventListener("hashchange", () => {
   if (takeSecretsFromLink()) location.reload();
 });
+// A page that the browser kept whole may belong to someone who has since signed out.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -1,8 +1,9 @@
 // The bar at the top of every page but the wall.
 
-import { askPersonalCode, signIn, signOut } from "./account.js";
+import { askPersonalCode, checkStudent, signOut } from "./account.js";
+import { Button } from "./forms.js";
 import { html, useLayoutEffect } from "./preact.js";
-import { guestName, personalCode, rosterName, useStored } from "./storage.js";
+import { guestName, isInstructor, personalCode, rosterName, useStored } from "./storage.js";
 
 /** @import { Children } from "./preact.js" */
 
@@ -24,13 +25,12 @@ function PlayerAccount() {
   const student = useStored(rosterName);
   const guest = useStored(guestName);
   useLayoutEffect(() => {
-    // A code from a link comes without a name. If the code is wrong, joining a match says so.
-    if (code && !student) signIn(code).catch(() => {});
+    checkStudent();
   }, []);
-  const isKnown = Boolean(code || guest);
+  const name = code ? student : isInstructor() ? "Instructor" : guest;
   return html`
-    ${isKnown && html`<strong id="player-name">${code ? student : guest}</strong>`}
-    ${isKnown && !code && html`<span class="badge">guest</span>`}
-    ${!code && html`<button type="button" class="small" onClick=${askPersonalCode}>Sign in</button>`}
-    ${isKnown && html`<button type="button" class="small" onClick=${signOut}>Sign out</button>`}`;
+    ${name && html`<strong id="player-name">${name}</strong>`}
+    ${name && !code && !isInstructor() && html`<span class="badge">guest</span>`}
+    ${!code && html`<${Button} class="small" action=${askPersonalCode}>Sign in<//>`}
+    ${name && html`<${Button} class="small" action=${signOut}>Sign out<//>`}`;
 }

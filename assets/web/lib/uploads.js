@@ -1,6 +1,8 @@
 // Sending packs to the server, for the lobby, the editor and the dashboard.
 
 import { ApiError } from "./api.js";
+import { confirmed } from "./dialogs.js";
+import { isolate } from "./format.js";
 import { html } from "./preact.js";
 
 /** @import { Finding, StoredPack, UploadReport } from "./answers.js" */
@@ -62,4 +64,15 @@ export function playLink(pack, versionId) {
     ? { "option.bot0": `@${versionId}`, "option.bots": "1" }
     : { pack: `@${versionId}` };
   return `play?${new URLSearchParams({ game: pack.game, ...query })}`;
+}
+
+/**
+ * Asks before a pack or a fighter is deleted.
+ * @param {StoredPack} pack
+ * @returns {Promise<boolean>}
+ */
+export function confirmedDeletion({ name, fighter }) {
+  const forfeit = fighter ? " It loses every tournament match that it has left." : "";
+  const consequence = `All its versions go, and its results stay.${forfeit}`;
+  return confirmed(`Delete ${isolate(name)}?`, consequence, "Delete");
 }

@@ -3,13 +3,21 @@
 import { api } from "../lib/api.js";
 import { describeProgress, entryLink } from "../lib/contests.js";
 import { Dialog, showDialog } from "../lib/dialogs.js";
-import { capitalize, joinFacts, plural } from "../lib/format.js";
+import { capitalize, isolate, joinFacts, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
+import { usePolling } from "../lib/polling.js";
 import { html } from "../lib/preact.js";
 import { Bracket, LeagueTable, Ranking } from "../lib/standings.js";
 import { GamePicture } from "./games.js";
+import { describeOwnEntrant, OwnBoutsDialog, ownEntrants } from "./own-bouts.js";
 
 /** @import { ContestDetails, ContestSummary } from "../lib/answers.js" */
+
+/** A tournament's details list every bout, so they are loaded less often than its summary. */
+const RUNNING_REFRESH_MS = 8000;
+const RESTING_REFRESH_MS = 60_000;
+
+const loadDetails = (/** @type {string} */ id) => api("GET api/contests/{id}", { params: { id } });
 
 /**
  * Contests that can be entered come first, and those that are over come last.
@@ -36,20 +44,21 @@ function ContestRow({ contest }) {
   const replay = !isTournament && you?.replay;
   const fighterRoom = isTournament && you?.fighter && you.room;
   const hasStandings = kind !== "assignment" || contest.released;
-  const showStandings = async () => {
-    const details = await api("GET api/contests/{id}", { params: { id } });
-    showDialog(html`<${StandingsDialog} contest=${details} />`);
-  };
+  const showStandings = async () =>
+    showDialog(html`<${StandingsDialog} contest=${await loadDetails(id)} />`);
+  const showOwnBouts = async () =>
+    showDialog(html`<${OwnBoutsDialog} tournament=${await loadDetails(id)} />`);
   return html`
     <li data-contest=${id}>
       <${GamePicture} gameId=${game} />
       <div class="about">
         <strong>${title}</strong>
         <span class="muted"> ${describeProgress(contest)}</span>
-        <div>${isTournament ? describeOwnBout(contest) : describeOwnScore(contest)}</div>
+        <div>${isTournament ? html`<${OwnPlaces} contest=${contest} />` : describeOwnScore(contest)}</div>
       </div>
       ${replay && html`<a class="button small" href="replay/${replay}">Replay</a>`}
       ${fighterRoom && html`<a class="button small" href="watch/${fighterRoom}">Watch</a>`}
+      ${isTournament && you && html`<${Button} class="small" action=${showOwnBouts}>Your matches<//>`}
       ${hasStandings && html`<${Button} class="small" action=${showStandings}>Standings<//>`}
       ${you?.may_enter && html`<a class="button primary" href=${entryLink(contest)}>${verb}</a>`}
     </li>`;
@@ -69,15 +78,22 @@ function describeOwnScore({ kind, state, you: { score, attempts_left, refusal, r
 }
 
 /**
- * @param {ContestSummary & {kind: "tournament"}} contest
- * @returns {string}
+ * Shows a line for the student and for each of their fighters.
+ * @param {{contest: ContestSummary & {kind: "tournament"}}} props
  */
-function describeOwnBout({ you, state }) {
+function OwnPlaces({ contest: { id, you, state } }) {
+  const pauseMs = state === "running" ? RUNNING_REFRESH_MS : RESTING_REFRESH_MS;
+  const load = async () => you && loadDetails(id);
+  const { data } = usePolling(load, pauseMs, [state, you?.entrant]);
   if (!you) return "You are not in this one.";
-  const whose = you.fighter ? `${you.fighter}'s` : "Your";
-  if (you.may_enter) return `Your match against ${you.opponent} is ready. Enter now!`;
-  if (you.bout === null) return `${whose} place${state === "ended" ? "" : " so far"}: ${you.rank}`;
-  return `${whose} next match: against ${you.opponent ?? "the winner of an earlier one"}`;
+  const call = `Your match against ${isolate(you.opponent ?? "")} is ready. Enter now!`;
+  const places =
+    data?.kind === "tournament" &&
+    "bouts" in data &&
+    ownEntrants(data)
+      .filter((place) => !you.may_enter || place !== you.entrant)
+      .map((place) => html`<div key=${place}>${describeOwnEntrant(data, place)}</div>`);
+  return html`${you.may_enter && html`<div>${call}</div>`}${places}`;
 }
 
 /** @param {{contest: ContestDetails}} props */

@@ -1,6 +1,6 @@
 // Open seats, live matches, replays and high scores.
 
-import { formatTicks, joinFacts, plural } from "../lib/format.js";
+import { formatTicks, isolate, joinFacts, plural } from "../lib/format.js";
 import { Field, Input } from "../lib/forms.js";
 import { copyLink, shareableLink } from "../lib/links.js";
 import { createContext, html, useContext, useState } from "../lib/preact.js";
@@ -136,8 +136,8 @@ function MatchRow({ match: { game, pack, players }, detail, link, children }) {
     <li>
       <${GamePicture} gameId=${game} />
       <div class="about">
-        <strong>${players.join(", ")}</strong>
-        <div class="muted">${useGameTitle(game)} · ${pack} · ${detail}</div>
+        <strong>${players.filter(Boolean).map(isolate).join(", ")}</strong>
+        <div class="muted">${joinFacts(useGameTitle(game), pack, detail)}</div>
       </div>
       ${children}
       <button class="small" onClick=${() => copyLink(shareableLink(link, joinAddress))}>Copy link</button>

@@ -2,13 +2,16 @@
 
 import { apiWithLabCode, askPersonalCode } from "../lib/account.js";
 import { api, errorMessage } from "../lib/api.js";
-import { Field, Input } from "../lib/forms.js";
+import { sentence } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
+import { reloadWithGuest } from "../lib/guests.js";
 import { usePolling } from "../lib/polling.js";
-import { html, render, useState } from "../lib/preact.js";
-import { guestName, personalCode } from "../lib/storage.js";
+import { html, render } from "../lib/preact.js";
+import { adminToken, personalCode } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
 import { Contests } from "./contests.js";
 import { GameCard } from "./games.js";
+import { GuestNameField } from "./guest-name.js";
 import { HighScores, LiveMatches, LobbyContext, OpenSeats, Replays } from "./lists.js";
 
 /** @import { LabInfo } from "../lib/answers.js" */
@@ -40,6 +43,8 @@ function useList(load, hasGames) {
 const loadReplays = () => api("GET api/replays", { query: { limit: 20 } });
 const loadBoards = () => api("GET api/leaderboard");
 
+const isSignedIn = () => Boolean(personalCode.get() || adminToken.get());
+
 function Lobby() {
   const { data: live, error: liveError } = usePolling(loadLive, LIVE_REFRESH_MS);
   const { data: loadedGames, error: gamesError } = usePolling(loadGames, LIBRARY_REFRESH_MS);
@@ -59,7 +64,7 @@ function Lobby() {
         <${Contests} contests=${live?.contests ?? []} />
         <div class="welcome">
           <h1>Pick a game</h1>
-          <${GuestNameField} hidden=${live?.lab.guests === false || Boolean(personalCode.get())} />
+          <${GuestNameField} hidden=${live?.lab.guests === false || isSignedIn()} />
         </div>
         <${OpenSeats} rooms=${rooms ?? []} />
         <div id="games" class="games">
@@ -76,26 +81,15 @@ function Lobby() {
 
 /** @param {{lab?: LabInfo, error: unknown}} props */
 function Notices({ lab, error }) {
-  if (error) return html`<p class="notice error">${errorMessage(error)} Trying again…</p>`;
+  if (error)
+    return html`<p class="notice error">${sentence(errorMessage(error))} Trying again…</p>`;
   if (!lab) return null;
-  const signIn = html`<button class="small" onClick=${askPersonalCode}>Sign in</button>`;
-  const mustSignIn = !lab.guests && !personalCode.get();
+  const signIn = html`<${Button} class="small" action=${askPersonalCode}>Sign in<//>`;
+  const mustSignIn = !lab.guests && !isSignedIn();
   return html`
-    ${lab.announcement && html`<p class="notice">${lab.announcement}</p>`}
+    ${lab.announcement && html`<p class="notice" dir="auto">${lab.announcement}</p>`}
     ${mustSignIn && html`<p class="notice">To play, use the code on your slip. ${signIn}</p>`}`;
 }
 
-/** @param {{hidden: boolean}} props */
-function GuestNameField({ hidden }) {
-  const [name, setName] = useState(guestName.get());
-  const edit = (/** @type {string} */ text) => {
-    setName(text);
-    guestName.set(text.trim());
-  };
-  return html`
-    <${Field} id="name-field" label="Your name" hidden=${hidden}>
-      <${Input} id="name" name="name" maxlength="32" placeholder="Guest" value=${name} onEdit=${edit} />
-    <//>`;
-}
-
+reloadWithGuest();
 render(html`<${Lobby} />`, document.body);

@@ -55,7 +55,6 @@ export function listenToKeyboard() {
     if (!isForGame(event) || event.target === textSource.current) return;
     sendToClient({ type: "text", text: event.clipboardData?.getData("text") ?? "" });
   });
-  focusGame();
 }
 
 /** @returns {HTMLElement | null} */
@@ -89,7 +88,8 @@ function releaseAll() {
  * @returns {boolean} False if one of the page's own controls has the focus.
  */
 function isForGame({ target }) {
-  return target === textSource.current || target === canvas() || target === document.body;
+  const isOnPage = target === document.body && canvas() !== null;
+  return target === textSource.current || target === canvas() || isOnPage;
 }
 
 /** @param {KeyboardEvent} event */

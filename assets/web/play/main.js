@@ -1,7 +1,8 @@
 // The page that plays, watches and replays.
 
-import { apiWithLabCode, askPersonalCode, playerName } from "../lib/account.js";
+import { apiWithLabCode, askPersonalCode, checkStudent, playerName } from "../lib/account.js";
 import { BUILD, sendToClient } from "../lib/client.js";
+import { becomeGuest } from "../lib/guests.js";
 import { copyLink, shareableLink } from "../lib/links.js";
 import { html, render, useLayoutEffect, useState } from "../lib/preact.js";
 import { Screen, useCanvasResize } from "../lib/screen.js";
@@ -10,33 +11,38 @@ import {
   guestName,
   guestSecret,
   heldSeat,
+  isInstructor,
   labCode,
   personalCode,
   StoredText,
 } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
+import { ContestBadge, ContestGate } from "./contest.js";
 import { focusGame, listenToKeyboard, TextSource, tap } from "./keyboard.js";
-import { targetOfAddress } from "./target.js";
+import { contestOfAddress, targetOfAddress, targetOfContest } from "./target.js";
 import { CommandField, TouchButtons } from "./touch.js";
 
 /** @import { Welcome } from "../lib/answers.js" */
 /** @import { ClientMessage } from "../lib/client.js" */
 
 const clientSettings = new StoredText("localStorage", "settings");
+const contestId = contestOfAddress();
 
 /** @param {{launch?: Record<string, unknown>, joinAddress?: string}} props */
 function PlayPage({ launch, joinAddress }) {
   const [welcome, setWelcome] = useState(/** @type {Welcome | null} */ (null));
   const [log, setLog] = useState("");
-  useLayoutEffect(listenToKeyboard, []);
+  const [phase, setPhase] = useState(/** @type {unknown} */ (undefined));
+  useLayoutEffect(focusGame, []);
   useCanvasResize(welcome);
 
   const onMessage = (/** @type {ClientMessage} */ message) => {
     switch (message.type) {
       case "welcome":
-        rememberRoom(message.welcome);
+        rememberRoom(message.welcome, launch?.name);
         return message.welcome.build === BUILD ? setWelcome(message.welcome) : location.reload();
       case "state":
+        setPhase(message.state.phase);
         return handleRefusal(message.state);
       case "log":
         return setLog(message.text);
@@ -61,7 +67,8 @@ function PlayPage({ launch, joinAddress }) {
       <span id="room" class="badge" hidden=${!welcome}>
         ${welcome && `${isPlaying ? "Room" : "Watching"} ${welcome.room}`}
       </span>
-      <${BarButton} label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
+      ${contestId && isPlaying && html`<${ContestBadge} id=${contestId} phase=${phase} />`}
+      <${BarButton} id="copy" label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
       <${BarButton} label="Menu" action=${() => tap("Escape")} />
     <//>
     <${Screen} launch=${launch} onMessage=${onMessage} tabindex="0"
@@ -76,26 +83,29 @@ function PlayPage({ launch, joinAddress }) {
 
 /**
  * A button that gives the keyboard back to the game.
- * @param {{label: string, action: () => void}} props
+ * @param {{id?: string, label: string, action: () => void}} props
  */
-function BarButton({ label, action }) {
+function BarButton({ id, label, action }) {
   const click = () => {
     action();
     focusGame();
   };
-  return html`<button class="small" onClick=${click}>${label}</button>`;
+  return html`<button id=${id} class="small" onClick=${click}>${label}</button>`;
 }
 
 /**
  * Stores the seat and changes the address, so that a reload comes back to the same room.
  * @param {Welcome} welcome
+ * @param {unknown} name The name that the player joined under.
  */
-function rememberRoom({ room, game, seat, token, player }) {
+function rememberRoom({ room, game, seat, token, player }, name) {
   const isPlaying = seat !== null;
   if (isPlaying) heldSeat.set(`${room} ${token}`);
-  const isGuest = !personalCode.get() && !adminToken.get();
+  // In another tab, someone else may have become this browser's guest.
+  const isGuest = !personalCode.get() && !adminToken.get() && name === guestName.get();
   if (player?.startsWith("guest-") && isGuest) guestSecret.set(player);
-  history.replaceState(null, "", isPlaying ? `play?room=${room}` : `watch/${room}`);
+  const query = new URLSearchParams({ room, ...(contestId && { "option.contest": contestId }) });
+  history.replaceState(null, "", isPlaying ? `play?${query}` : `watch/${room}`);
   document.title = `Labcade: ${game} ${room}`;
 }
 
@@ -116,18 +126,29 @@ function storeSettings(text) {
   clientSettings.set(JSON.stringify({ ...JSON.parse(text), name: undefined, servers: undefined }));
 }
 
-const target = targetOfAddress();
-if (target) {
-  const name = new URLSearchParams(location.search).get("name");
-  // Another name is another person, who must not inherit the last one's saves and results.
-  if (name && name !== guestName.get() && !personalCode.get()) {
-    guestSecret.set("");
-    guestName.set(name);
-  }
+/**
+ * Works out what to play. If that would spend an attempt at a contest, the player is asked first.
+ * @param {boolean} hasRoster
+ * @returns {Promise<ReturnType<typeof targetOfAddress>>}
+ */
+async function chooseTarget(hasRoster) {
+  if (!contestId || isInstructor()) return targetOfAddress();
+  const contest = await new Promise((onEnter) => {
+    const gate = html`<${ContestGate} id=${contestId} hasRoster=${hasRoster} onEnter=${onEnter} />`;
+    render(gate, document.body);
+  });
+  return targetOfContest(contest);
+}
+
+if (targetOfAddress()) {
+  const name = new URLSearchParams(location.search).get("name")?.trim();
+  if (name && !personalCode.get()) becomeGuest(name);
+  listenToKeyboard();
   render(html`<${PlayPage} />`, document.body);
   const lab = await apiWithLabCode("GET api/lab").catch(() => null);
+  await checkStudent();
   const launch = {
-    target,
+    target: await chooseTarget(lab?.roster ?? false),
     name: playerName(),
     code: labCode.get(),
     player: personalCode.get() || adminToken.get() || guestSecret.get(),

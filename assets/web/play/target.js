@@ -3,6 +3,13 @@
 import { gameOptionsIn } from "../lib/links.js";
 import { heldSeat } from "../lib/storage.js";
 
+/** @returns {string | undefined} The id of the contest that the address names. */
+export function contestOfAddress() {
+  const options = Object.entries(gameOptionsIn(new URLSearchParams(location.search)));
+  // The server takes an option's name in any case.
+  return options.findLast(([name]) => name.trim().toLowerCase() === "contest")?.[1].trim();
+}
+
 /**
  * Turns this page's address into the client's target. Returns null if the address names nothing.
  * @returns {({kind: string} & Record<string, unknown>) | null}
@@ -28,4 +35,17 @@ export function targetOfAddress() {
     options: gameOptionsIn(query),
     shared_keyboard: query.has("share-keyboard"),
   };
+}
+
+/**
+ * The address may name the room of an attempt that is over, so the contest's own room comes first.
+ * @param {import("../lib/answers.js").ContestSummary} contest
+ * @returns {ReturnType<typeof targetOfAddress>}
+ */
+export function targetOfContest({ id, kind, game, you }) {
+  if (kind === "tournament" && !you?.may_enter) return targetOfAddress();
+  const [heldRoom, token] = heldSeat.get().split(" ");
+  if (you?.room === heldRoom) return { kind: "resume", token };
+  const unset = { pack: null, seats: null, seed: null, shared_keyboard: false };
+  return { kind: "play", game, options: { contest: id }, ...unset };
 }

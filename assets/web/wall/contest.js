@@ -1,7 +1,7 @@
 // The contest on the wall. It stands beside its live matches, or in their place while it has none.
 
 import { api } from "../lib/api.js";
-import { describePairing, describeProgress, roundsOf } from "../lib/contests.js";
+import { describeEntrant, describePairing, describeProgress, roundsOf } from "../lib/contests.js";
 import { formatSeconds } from "../lib/format.js";
 import { usePolling } from "../lib/polling.js";
 import { html, useLayoutEffect } from "../lib/preact.js";
@@ -103,10 +103,10 @@ function TournamentStandings({ tournament, columns }) {
  * @returns {string} The winner, or else who must enter now, or else the progress.
  */
 function tournamentCaption(tournament, columns) {
-  const { bouts, table, entrants, decided, bout_count } = tournament;
+  const { bouts, table, decided, bout_count } = tournament;
   const leaders = table.filter(({ rank }) => rank === 1);
   if (decided === bout_count && leaders.length === 1) {
-    return `Winner: ${entrants[leaders[0].entrant].name}`;
+    return `Winner: ${describeEntrant(tournament, leaders[0].entrant)}`;
   }
   const called = bouts.filter((bout) => bout.state === "called");
   const pages = chunks(called, columns);

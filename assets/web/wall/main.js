@@ -1,11 +1,12 @@
 // The projector's page. The client draws the matches, and the page shows how to join beside them.
 
-import { apiWithLabCode } from "../lib/account.js";
-import { api, fetchFile } from "../lib/api.js";
+import { acceptLabCode } from "../lib/account.js";
+import { api, errorMessage, fetchFile, isUnauthorized } from "../lib/api.js";
 import { BUILD, sendToClient } from "../lib/client.js";
-import { formatAddress } from "../lib/format.js";
-import { usePolling } from "../lib/polling.js";
-import { html, render, useLayoutEffect, useRef } from "../lib/preact.js";
+import { formatAddress, isolate, sentence } from "../lib/format.js";
+import { Form, Input } from "../lib/forms.js";
+import { refreshAll, usePolling } from "../lib/polling.js";
+import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { Screen } from "../lib/screen.js";
 import { labCode } from "../lib/storage.js";
 import { WallContest } from "./contest.js";
@@ -17,20 +18,26 @@ const REFRESH_MS = 2000;
 const BOARD_TURN_MS = 12_000;
 const BOARD_ROWS = 8;
 
+/** The lab code that the server last refused. Sending it again would count as guessing. */
+let refusedCode = /** @type {string | undefined} */ (undefined);
+
 /** The wall runs unattended, so it shows no errors. The client says when the server is away. */
 function Wall() {
   const { data: lab, error } = usePolling(loadLab, REFRESH_MS);
   const { data: boards } = usePolling(async () => lab && loadBoards(), REFRESH_MS, [
     lab?.hide_names,
   ]);
-  const hasAnswered = Boolean(lab || error);
+  const isLocked = lab === null;
+  const mayShow = !isLocked && Boolean(lab || error);
   const launch = { wall: true, code: labCode.get(), hide_names: lab?.hide_names ?? true };
   useLayoutEffect(() => {
-    if (lab) sendToClient({ type: "wall", hide_names: lab.hide_names, code: labCode.get() });
+    if (lab === undefined) return;
+    const code = lab ? labCode.get() : "";
+    sendToClient({ type: "wall", hide_names: launch.hide_names, code });
   }, [lab]);
   return html`
-    <${Screen} launch=${hasAnswered && launch} onMessage=${reloadIfOutdated} aria-label="Live matches" />
-    <section id="contest">${hasAnswered && html`<${WallContest} />`}</section>
+    <${Screen} launch=${mayShow && launch} onMessage=${reloadIfOutdated} aria-label="Live matches" />
+    <section id="contest">${mayShow && html`<${WallContest} />`}</section>
     <aside>
       <a class="logo" href="./">LABCADE</a>
       <div id="join">${lab && html`<${Invitation} lab=${lab} />`}</div>
@@ -38,14 +45,53 @@ function Wall() {
         ${lab && html`<${HighScores} boards=${boards ?? []} hideNames=${lab.hide_names} />`}
       </div>
     </aside>
-    <p id="announcement" role="status" hidden=${!lab?.announcement}>${lab?.announcement}</p>`;
+    <p id="announcement" role="status" dir="auto" hidden=${!lab?.announcement}>${lab?.announcement}</p>
+    ${isLocked && html`<${CodeRequest} />`}`;
 }
 
-/** @returns {Promise<LabInfo>} */
+/**
+ * A dashboard in the same browser stores each new lab code, which the wall then finds here.
+ * @returns {Promise<LabInfo | null>} Null while the wall lacks the lab code.
+ */
 async function loadLab() {
-  const lab = await apiWithLabCode("GET api/lab");
-  if (lab.code) labCode.set(lab.code);
-  return lab;
+  const code = labCode.get();
+  if (code === refusedCode) return null;
+  try {
+    const lab = await api("GET api/lab");
+    refusedCode = undefined;
+    if (lab.code) labCode.set(lab.code);
+    return lab;
+  } catch (error) {
+    if (!isUnauthorized(error)) throw error;
+    refusedCode = code;
+    return labCode.get() === code ? null : loadLab();
+  }
+}
+
+/** Covers the wall, so that no one copies a code that has stopped working. */
+function CodeRequest() {
+  const [failure, setFailure] = useState("");
+  const form = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => form.current?.querySelector("input")?.focus(), []);
+  const submit = async (/** @type {FormData} */ fields) => {
+    try {
+      await acceptLabCode(String(fields.get("code")).trim());
+      refusedCode = undefined;
+      await refreshAll();
+    } catch (error) {
+      setFailure(sentence(errorMessage(error)));
+    }
+  };
+  return html`
+    <div id="code-request" class="cover" ref=${form}>
+      <h1>${refusedCode ? "The lab code has changed" : "The wall needs the lab code"}</h1>
+      <p>Type the code that the dashboard shows, or press “Open the wall” there.</p>
+      <${Form} class="row" action=${submit}>
+        <${Input} name="code" aria-label="Lab code" required autocapitalize="characters" />
+        <button class="primary">Go</button>
+      <//>
+      <p class="error" role="alert">${failure}</p>
+    </div>`;
 }
 
 /** @returns {Promise<Leaderboard[]>} */
@@ -88,7 +134,7 @@ function HighScores({ boards, hideNames }) {
       ({ name, score }, place) =>
         html`<tr><td>${hideNames ? `#${place + 1}` : name}</td><td>${score}</td></tr>`,
     );
-  return html`<h2>${board.game}: ${board.pack}</h2><table>${rows}</table>`;
+  return html`<h2>${board.game}: ${isolate(board.pack)}</h2><table>${rows}</table>`;
 }
 
 /** @param {ClientMessage} message */
@@ -101,6 +147,7 @@ function stayAwake() {
   navigator.wakeLock?.request().catch(() => {});
 }
 
+labCode.onChangeElsewhere(refreshAll);
 stayAwake();
 document.addEventListener("visibilitychange", stayAwake);
 addEventListener("dblclick", () => document.documentElement.requestFullscreen());
