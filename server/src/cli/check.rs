@@ -1,21 +1,26 @@
-//! The `check` command, which validates packs and single files.
+//! The `check` command, which validates packs, folders of packs and single files.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use labcade_game_api::game::Game;
+use labcade_game_api::{
+    game::Game,
+    pack::{Finding, Report},
+};
 use labcade_storage::{
-    files::LocalPack,
+    files::{LocalPack, find_packs},
     report::{Verdict, printable},
 };
+use serde::Serialize;
 
-use super::{Failure, findings, parse_game};
+use super::{Failure, findings, parse_game, print_stderr};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
-    /// Packs' folders, or level and automaton files
+    /// Packs' folders, folders of many packs, or level and automaton files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Print one line of JSON for each path
@@ -26,49 +31,112 @@ pub struct CheckArgs {
     game: Option<&'static dyn Game>,
 }
 
+/// The line of `--json` for a folder of many packs.
+#[derive(Serialize)]
+struct FolderVerdict {
+    /// The verdict on all the packs together.
+    #[serde(flatten)]
+    whole: Verdict,
+    packs: Vec<Verdict>,
+}
+
+/// A verdict, with the path on disk of each file that it may name.
+struct Checked {
+    verdict: Verdict,
+    paths: BTreeMap<String, PathBuf>,
+}
+
 impl CheckArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let mut all_ok = true;
         let mut written = Ok(());
         // Every path is checked even if the output closes, so that the exit status covers them all.
+        let mut print = |line: io::Result<String>| {
+            if written.is_ok() {
+                written = line.and_then(|line| writeln!(out, "{line}")).and_then(|()| out.flush());
+            }
+        };
         for path in &self.paths {
-            let verdict = self.check(path);
+            let verdict = match find_packs(path) {
+                Ok(packs) if packs.is_empty() => self.check(path).verdict,
+                Ok(packs) => {
+                    all_ok &= self.check_folder(path, &packs, &mut print);
+                    continue;
+                }
+                Err(finding) => self.unreadable(path, finding),
+            };
             all_ok &= verdict.ok;
-            written = written.and_then(|()| self.print(&verdict, out));
+            print(if self.json { json_line(&verdict) } else { Ok(summary_line(&verdict)) });
         }
         if all_ok { Ok(written?) } else { Err(Failure::AlreadyReported) }
     }
 
-    fn check(&self, path: &Path) -> Verdict {
-        let path_text = path.to_string_lossy();
+    /// Checks each of a folder's packs, and returns true if all pass.
+    fn check_folder(
+        &self,
+        folder: &Path,
+        packs: &[PathBuf],
+        print: &mut impl FnMut(io::Result<String>),
+    ) -> bool {
+        let (mut report, mut verdicts) = (Report::default(), Vec::new());
+        for pack in packs {
+            let Checked { verdict, paths } = self.check(pack);
+            if !self.json {
+                print(Ok(summary_line(&verdict)));
+            }
+            let within_folder = |finding: &Finding| {
+                let path = paths.get(&finding.file).unwrap_or(pack);
+                let file = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into();
+                Finding { file, ..finding.clone() }
+            };
+            report.errors.extend(verdict.report.errors.iter().map(within_folder));
+            report.warnings.extend(verdict.report.warnings.iter().map(within_folder));
+            verdicts.push(verdict);
+        }
+        let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
+        let path = folder.to_string_lossy();
+        if self.json {
+            report.summarise("packs", packs.len());
+            report.summarise("failed", failed);
+            let games: BTreeSet<_> = verdicts.iter().filter_map(|verdict| verdict.game).collect();
+            let game = games.first().copied().filter(|_| games.len() == 1);
+            let whole = Verdict::new(&path, game, report);
+            print(json_line(&FolderVerdict { whole, packs: verdicts }));
+        } else {
+            let passed = packs.len() - failed;
+            print_stderr(&printable(&format!("{path}: {passed} of {} packs are ok", packs.len())));
+        }
+        failed == 0
+    }
+
+    fn check(&self, path: &Path) -> Checked {
         match LocalPack::load(path, self.game) {
-            Ok(mut loaded) => {
-                if let Some(pack) = &loaded.pack {
-                    pack.levels.examine(&mut loaded.report);
+            Ok(LocalPack { game, files, pack, mut report, paths }) => {
+                if let Some(pack) = &pack {
+                    pack.levels.examine(&mut report);
                 }
                 if !self.json {
-                    findings::print_all(path, &loaded.report, &loaded.files, &loaded.paths);
+                    findings::print_all(path, &report, &files, &paths);
                 }
-                Verdict::new(&path_text, Some(loaded.game.info().id), loaded.report)
+                let verdict = Verdict::new(&path.to_string_lossy(), Some(game.info().id), report);
+                Checked { verdict, paths }
             }
             Err(finding) => {
-                if !self.json {
-                    findings::print_one(path, &finding);
-                }
-                Verdict::failed(&path_text, self.game.map(|game| game.info().id), finding)
+                Checked { verdict: self.unreadable(path, finding), paths: BTreeMap::new() }
             }
         }
     }
 
-    fn print(&self, verdict: &Verdict, out: &mut impl Write) -> io::Result<()> {
-        let line = if self.json {
-            serde_json::to_string(verdict)?
-        } else {
-            printable(&summary_line(verdict))
-        };
-        writeln!(out, "{line}")?;
-        out.flush()
+    fn unreadable(&self, path: &Path, finding: Finding) -> Verdict {
+        if !self.json {
+            findings::print_one(path, &finding);
+        }
+        Verdict::failed(&path.to_string_lossy(), self.game.map(|game| game.info().id), finding)
     }
+}
+
+fn json_line(verdict: &impl Serialize) -> io::Result<String> {
+    Ok(serde_json::to_string(verdict)?)
 }
 
 /// Formats a verdict for people, as in `PATH: ok, 1 warning (GAME: cols 15, rows 13)`.
@@ -86,9 +154,9 @@ fn summary_line(verdict: &Verdict) -> String {
     }
     let facts: Vec<_> =
         report.summary.iter().map(|(name, value)| format!("{name} {value}")).collect();
-    match verdict.game {
+    printable(&match verdict.game {
         Some(game) if facts.is_empty() => format!("{line} ({game})"),
         Some(game) => format!("{line} ({game}: {})", facts.join(", ")),
         None => line,
-    }
+    })
 }

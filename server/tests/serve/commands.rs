@@ -1,6 +1,6 @@
 //! Tests the commands `check`, `simulate`, `solve` and `new`.
 
-use labcade_harness::{CORRIDOR, Folder, player_column};
+use labcade_harness::{CORRIDOR, Folder, column, player_column, text};
 use serde_json::json;
 
 fn key(tick: u32, down: bool) -> String {
@@ -26,6 +26,109 @@ fn check_gives_a_line_for_each_path_and_fails_if_any_does() {
     assert_eq!(folder.run("check good.txt").status, 0);
     assert_eq!(folder.run("check good.txt --json --game frogger").lines()[0]["game"], "frogger");
     folder.run("check good.txt --game chess").assert_fails(2, "the games are demolition");
+}
+
+/// Returns the path of each pack that `check` finds in a folder, with `!` after those that fail.
+fn packs_in(folder: &Folder, path: &str) -> Vec<String> {
+    let [line] = &folder.run(&format!("check --json {path}")).lines()[..] else { panic!() };
+    let packs = line["packs"].as_array().into_iter().flatten();
+    packs
+        .map(|it| format!("{}{}", text(&it["path"]), if it["ok"] == true { "" } else { "!" }))
+        .collect()
+}
+
+fn write_config(folder: &Folder, place: &str, map: &str) {
+    let config = json!({"levels": [{"path": "one.txt", "time": 9}], "lives": 1});
+    folder.write(&format!("{place}/config.json"), config.to_string());
+    folder.write(&format!("{place}/one.txt"), map);
+}
+
+#[test]
+fn check_gives_a_verdict_for_each_student_and_names_the_files_at_fault() {
+    let folder = Folder::new();
+    let no_goal = CORRIDOR.replace('G', " ");
+    write_config(&folder, "class/ada", CORRIDOR);
+    write_config(&folder, "class/ada/src/test/resources", &no_goal);
+    write_config(&folder, "class/bo/game/src/main/resources", &no_goal);
+    write_config(&folder, "class/bo/game/src/test/resources/more", CORRIDOR);
+    folder.write("class/cy/essay.pdf", "%PDF");
+    folder.run("new frogger class/di");
+    folder.write("class/README.txt", "Marks are due on Friday.");
+    folder.write("class/docs/brief.pdf", "%PDF");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(folder.path("class"), folder.path("class/again")).unwrap();
+    assert_eq!(
+        packs_in(&folder, "class"),
+        ["class/ada", "class/bo/game!", "class/cy!", "class/di"]
+    );
+
+    let ran = folder.run("check --json class class/di");
+    let [class, di] = &ran.lines()[..] else { panic!("{}", ran.out) };
+    assert_eq!((ran.status, &class["ok"], &class["game"]), (1, &json!(false), &json!(null)));
+    assert_eq!(column(&class["errors"], "file"), ["bo/game/src/main/resources/one.txt", "cy"]);
+    assert_eq!((&class["packs"][3], &class["summary"]), (di, &json!({"packs": 4, "failed": 2})));
+
+    let ran = folder.run("check class");
+    ran.assert_fails(1, "class: 2 of 4 packs are ok");
+    let verdicts: Vec<_> = ran.out.lines().map(|line| line.split(" (").next().unwrap()).collect();
+    assert_eq!(verdicts.len(), 4);
+    assert!(verdicts[0].starts_with("class/ada: ok") && verdicts[2] == "class/cy: 1 error");
+}
+
+#[test]
+fn check_finds_the_packs_in_a_download_and_in_a_levels_folder() {
+    let folder = Folder::new();
+    let fighter = labcade_games::find_game("arena").unwrap().fighter_template().unwrap();
+    let packs = [
+        "zip/Ada/adventure/cave/v1",
+        "zip/Ada/adventure/cave/v2",
+        "zip/Ada/runner/maps/v1",
+        "zip/Bo/demolition/old",
+        "zip/Bo/demolition/test",
+    ];
+    for pack in packs {
+        assert_eq!(
+            folder.run(&format!("new {} {pack}", pack.split('/').nth(2).unwrap())).status,
+            0
+        );
+    }
+    folder.write("zip/Bo/fighters/rex/rex.gal", fighter);
+    assert_eq!(packs_in(&folder, "zip"), [&packs[..], &["zip/Bo/fighters/rex"]].concat());
+    assert_eq!(folder.run("check zip").status, 0);
+
+    folder.write("levels/demolition/single.txt", CORRIDOR);
+    folder.write("levels/demolition/maze/1.txt", CORRIDOR);
+    folder.run("new frogger levels/frogger/pond");
+    folder.write("levels/frogger/torn/1.json", "{");
+    std::fs::create_dir(folder.path("levels/runner")).unwrap();
+    let expected = ["demolition/maze", "demolition/single.txt", "frogger/pond", "frogger/torn!"];
+    assert_eq!(packs_in(&folder, "levels"), expected.map(|pack| format!("levels/{pack}")));
+}
+
+#[test]
+fn a_class_may_be_larger_than_one_pack_may() {
+    let folder = Folder::new();
+    for student in 0..3 {
+        write_config(&folder, &format!("class/{student}"), CORRIDOR);
+        folder.write(&format!("class/{student}/game.jar"), vec![0; 12 << 20]);
+        (0..700).for_each(|file| folder.write(&format!("class/{student}/{file}.java"), ""));
+    }
+    assert_eq!(packs_in(&folder, "class"), ["class/0", "class/1", "class/2"]);
+}
+
+#[test]
+fn one_pack_or_repository_with_subfolders_gets_one_verdict() {
+    let folder = Folder::new();
+    for place in ["pack", "pack/easy", "pack/hard", "repo/src/main/resources", "repo/a", "repo/b"] {
+        write_config(&folder, place, CORRIDOR);
+    }
+    for place in ["maps", "maps/old", "maps/spare", "parts/levels", "parts/test", "deep/er/still"] {
+        folder.write(&format!("{place}/1.txt"), CORRIDOR);
+    }
+    for path in ["pack", "repo", "maps", "parts", "deep"] {
+        let line = folder.run(&format!("check --json {path}")).lines().remove(0);
+        assert_eq!((&line["ok"], line.get("packs")), (&json!(true), None), "{path}");
+    }
 }
 
 #[test]

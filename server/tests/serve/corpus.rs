@@ -63,6 +63,21 @@ fn demolition_files_get_their_verdicts_and_each_valid_config_plays() {
 
 #[test]
 #[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
+fn a_folder_of_repositories_gets_the_verdict_of_each() {
+    let root = PathBuf::from(std::env::var_os("LABCADE_CORPUS").unwrap()).join("demolition");
+    let root = root.canonicalize().unwrap();
+    let check = |path: &PathBuf| {
+        Folder::new().run_with(["check", "--json", path.to_str().unwrap()], b"").lines().remove(0)
+    };
+    let packs = check(&root)["packs"].as_array().unwrap().clone();
+    let entries = root.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let alone: Vec<_> = entries.filter(|path| path.is_dir()).map(|path| check(&path)).collect();
+    assert_eq!(packs.len(), alone.len());
+    assert!(alone.iter().all(|verdict| packs.contains(verdict)));
+}
+
+#[test]
+#[cfg_attr(not(has_corpus), ignore = "LABCADE_CORPUS is not set")]
 fn frogger_boards_get_their_verdicts() {
     checked("frogger")
         .iter()

@@ -1,5 +1,6 @@
 //! Reads packs from disk, within the limits on their size.
 
+mod find_packs;
 mod local_pack;
 
 use std::{
@@ -13,6 +14,7 @@ use labcade_game_api::pack::{
     Finding, MAX_FILE_BYTES, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles,
 };
 
+pub use find_packs::find_packs;
 pub use local_pack::LocalPack;
 
 /// A file in a pack's folder. Comparing two entries shows whether the file has changed.
