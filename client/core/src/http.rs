@@ -27,6 +27,11 @@ impl HttpError {
     pub fn needs_code(&self) -> bool {
         self.status == Some(401)
     }
+
+    /// Returns true if asking again would get the same answer.
+    pub fn is_refusal(&self) -> bool {
+        self.status.is_some_and(|status| status < 500 && status != 429)
+    }
 }
 
 impl fmt::Display for HttpError {

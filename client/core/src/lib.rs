@@ -4,10 +4,6 @@
 //! passes on the input, calls `update` with the time, and draws. Nothing here reads a clock or
 //! blocks: sockets and HTTP are behind [`Transport`], which the module `native` implements outside
 //! the browser.
-//!
-//! It makes one [`Client`], then shows a [`Lobby`] or a [`Viewer`]. On each frame it passes on the
-//! input, calls `update` with the time, and draws. Nothing here reads a clock or blocks: sockets
-//! and HTTP are behind [`Transport`], which the module `native` implements outside the browser.
 
 mod client;
 mod compat;
@@ -46,4 +42,4 @@ pub use settings::{Bindings, Settings};
 pub use target::{Fighter, NewMatch, Target};
 pub use time_text::{clock, duration};
 pub use transport::{Fetch, NoStorage, Request, Response, Socket, SocketEvent, Storage, Transport};
-pub use viewer::{NetStats, NetSwitches, Viewer};
+pub use viewer::{NetStats, NetSwitches, Question, Viewer};

@@ -26,6 +26,12 @@ pub struct Settings {
     pub(crate) bindings: BTreeMap<String, Bindings>,
     /// The secrets for each server, by address, so that no server is sent another's secrets.
     pub(crate) servers: BTreeMap<String, Secrets>,
+    /// The text of the announcement that the user has dismissed, for as long as it stands.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) dismissed_announcement: String,
+    /// The ids of the user's latest contest matches, each with its contest's id.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) contest_matches: Vec<(String, String)>,
     /// The fields that a later release saved. They are written back unchanged.
     #[serde(flatten)]
     unknown: BTreeMap<String, serde_json::Value>,
@@ -49,6 +55,8 @@ impl Default for Settings {
             preferences: BTreeMap::new(),
             bindings: BTreeMap::new(),
             servers: BTreeMap::new(),
+            dismissed_announcement: String::new(),
+            contest_matches: Vec::new(),
             unknown: BTreeMap::new(),
         }
     }

@@ -4,7 +4,7 @@ use labcade_client_core::{Control, Edit, Seconds, Status, prompt_words};
 use labcade_shared::TICKS_PER_SECOND;
 use macroquad::prelude::{Vec2, vec2};
 
-use super::{Action, MatchScreen, Switch};
+use super::{Action, MatchScreen, Switch, question};
 use crate::{
     app::{Context, Exit},
     input::{Button, Input},
@@ -27,6 +27,11 @@ impl MatchScreen {
         }
         if self.panel.is_some() {
             return self.handle_panel(input, cx);
+        }
+        if self.viewer.question().is_some() {
+            let by_key = question::key_action(input, self.is_player());
+            let action = self.buttons.clicked(input, cx).or(by_key);
+            return self.act(action?, cx);
         }
         if let Some(action) = self
             .buttons
@@ -54,12 +59,16 @@ impl MatchScreen {
     fn client_key_action(&self, name: &str) -> Option<Action> {
         let has_ended = matches!(self.viewer.status(), Status::Ended(_));
         let line = self.view.line.as_ref();
+        let is_line_empty = line.is_none_or(|line| line.text().is_empty());
         Some(match name {
             "Escape" | "Enter" if has_ended => Action::Leave,
             "Escape" if self.viewer.frame().is_none() => Action::Leave,
             "Escape" => Action::OpenMenu,
-            "?" if line.is_none_or(|line| line.text().is_empty()) => Action::OpenHelp,
+            "?" if is_line_empty => Action::OpenHelp,
             "m" if line.is_none() => Action::Mute,
+            "Delete" if self.viewer.announcement().is_some() && is_line_empty => {
+                Action::DismissAnnouncement
+            }
             "F1" => Action::OpenHelp,
             "F2" => Action::Mute,
             "F3" => Action::Toggle3d,
@@ -71,7 +80,8 @@ impl MatchScreen {
     fn handle_player_input(&mut self, input: &Input, cx: &Context) -> Option<Action> {
         if self.is_over() && input.just_pressed() == Some("Enter") {
             let (_, since) = self.phase?;
-            return (cx.now - since > RESTART_GUARD).then_some(Action::Restart);
+            let is_meant = cx.now - since > RESTART_GUARD;
+            return (is_meant && self.viewer.may_play_again()).then_some(Action::Restart);
         }
         if self.viewer.controls()?.pointer {
             self.handle_pointer(input, cx);

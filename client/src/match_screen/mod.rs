@@ -1,13 +1,15 @@
 //! Shows a match that is being played, watched or replayed, with its menus and panels.
 
 mod bar;
+mod header;
 mod help;
 mod input;
 mod network;
 mod panel;
+mod question;
 mod status;
 
-use labcade_client_core::{Control, Seconds, Target, Viewer};
+use labcade_client_core::{Control, Seconds, Status, Target, Viewer};
 use labcade_shared::{
     Name,
     message::ErrorCode,
@@ -45,6 +47,8 @@ enum Action {
     Switch(Switch),
     CopyLink,
     Restart,
+    Answer(bool),
+    DismissAnnouncement,
     Rebind(Name),
     ResetKeys,
     Follow(Option<String>),
@@ -75,8 +79,10 @@ impl MatchScreen {
     pub fn new(target: Target, cx: &Context) -> Self {
         let mut view = MatchView::default();
         view.is_3d = cx.client.settings().preferences.contains_key(VIEW_3D_PREFERENCE);
+        let open =
+            if cx.platform.asks_before_attempt() { Viewer::new } else { Viewer::asking_first };
         Self {
-            viewer: Viewer::new(&cx.client, target.clone(), cx.now),
+            viewer: open(&cx.client, target.clone(), cx.now),
             target,
             view,
             panel: None,
@@ -115,7 +121,9 @@ impl MatchScreen {
         self.play_sounds(cx);
         if let Some(frame) = self.viewer.frame() {
             let stage = &frame.scene.stage;
-            let size = vec2(stage.width.into(), f32::from(stage.height) + self.bar_height());
+            let label = self.viewer.contest_label().map_or(0.0, |_| header::LABEL_HEIGHT);
+            let size =
+                vec2(stage.width.into(), f32::from(stage.height) + label + self.bar_height());
             cx.platform.fit_window(size.max(Vec2::splat(ui::SIDE)));
         }
     }
@@ -152,10 +160,13 @@ impl MatchScreen {
 
     pub fn draw(&mut self, painter: &Painter, cx: &Context) {
         self.buttons.clear();
-        self.view.is_covered = self.panel.is_some();
+        let question = self.viewer.question();
+        let has_ended = matches!(self.viewer.status(), Status::Ended(_));
+        self.view.is_covered = self.panel.is_some() || question.is_some() || has_ended;
         self.view.pointer = Some(cx.pointer).filter(|_| self.panel.is_none());
         let all = painter.bounds();
-        let picture = Rect { h: all.h - self.bar_height(), ..all };
+        let top = header::draw(painter, &self.viewer, &mut self.buttons, cx);
+        let picture = Rect { y: top, h: (all.h - top - self.bar_height()).max(1.0), ..all };
         self.view.draw(painter, picture, &self.viewer, cx.now);
         let under = Rect { y: picture.bottom(), h: self.bar_height(), ..all };
         self.bar.draw(painter, under, &self.viewer, &mut self.buttons, cx);
@@ -164,6 +175,10 @@ impl MatchScreen {
         }
         let is_asking_for_code = matches!(self.panel, Some(Panel::Code(_)));
         status::draw(painter, picture, &self.viewer, is_asking_for_code, &mut self.buttons, cx);
+        if let Some(question) = question {
+            self.buttons.clear();
+            question::draw(painter, &question, &mut self.buttons, cx);
+        }
         self.draw_panel(painter, cx);
         self.toast.draw(painter, picture, cx.now);
     }
@@ -200,7 +215,9 @@ impl MatchScreen {
         self.panel = panel;
         let Some(frame) = self.viewer.frame().filter(|_| self.is_player()) else { return };
         let (asked, when) = self.pause;
-        let is_paused = if cx.now - when < PAUSE_ROUND_TRIP {
+        // The instructor's pause hides whether the player's own is on.
+        let is_paused = if cx.now - when < PAUSE_ROUND_TRIP || self.viewer.is_paused_by_instructor()
+        {
             asked
         } else {
             frame.scene.phase == Phase::Paused
@@ -258,11 +275,15 @@ impl MatchScreen {
             },
             Action::Restart => {
                 self.set_panel(None, cx);
-                self.viewer.restart(cx.now);
-                if self.viewer.frame().is_some_and(|frame| frame.scene.players.len() > 1) {
+                self.viewer.play_again(cx.now);
+                let has_others = self.viewer.frame().is_some_and(|it| it.scene.players.len() > 1);
+                if has_others && self.viewer.question().is_none() {
                     self.show_toast("It starts when everyone has asked", cx);
                 }
             }
+            Action::Answer(false) if !self.is_player() => return Some(Exit::Quit),
+            Action::Answer(yes) => self.viewer.answer(yes, cx.now),
+            Action::DismissAnnouncement => self.viewer.dismiss_announcement(),
             Action::Rebind(key) => {
                 if let Some(Panel::Keys { asking, .. }) = &mut self.panel {
                     *asking = Some(key);

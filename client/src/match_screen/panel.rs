@@ -114,6 +114,9 @@ impl MatchScreen {
             Some(Panel::Menu(menu)) => {
                 let is_alone = self.viewer.frame().is_some_and(|it| it.scene.players.len() < 2);
                 let (title, footer) = match (self.pause.0 && is_alone, room) {
+                    _ if self.viewer.is_paused_by_instructor() => {
+                        ("PAUSED".into(), "The instructor has paused the game".into())
+                    }
                     (true, room) => ("PAUSED".into(), room.unwrap_or_default()),
                     (false, Some(room)) => (room, "The match does not wait".into()),
                     (false, None) => ("REPLAY".into(), String::new()),
@@ -192,7 +195,7 @@ impl MatchScreen {
         };
         let rows = [
             (true, Row::new("Carry on", "Esc", Action::Close)),
-            (is_player && self.is_over(), Row::new("Play again", "", Action::Restart)),
+            (self.viewer.may_play_again(), Row::new("Play again", "", Action::Restart)),
             (true, Row::new("Help", "?", Action::OpenHelp)),
             (
                 has_keys && !self.viewer.shares_keyboard(),
@@ -213,6 +216,10 @@ impl MatchScreen {
             ),
             (true, switch("Network panel", "F4", self.shows_network, Action::Network)),
             (self.viewer.link().is_some(), Row::new(link, "", Action::CopyLink)),
+            (
+                self.viewer.announcement().is_some(),
+                Row::new("Hide the announcement", "Delete", Action::DismissAnnouncement),
+            ),
             (true, Row::new("Leave for the lobby", "", Action::Leave)),
         ];
         rows.into_iter().filter_map(|(applies, row)| applies.then_some(row)).collect()

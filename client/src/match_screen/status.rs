@@ -13,6 +13,8 @@ use crate::{
 
 /// How long a toast shows.
 const TOAST_TIME: Seconds = 3.0;
+/// A message's text is made smaller if it would cover more than this share of the window's height.
+const MESSAGE_SHARE: f32 = 0.2;
 
 /// Draws the status and any notice. The dialog that asks for a code shows the refusal itself.
 pub fn draw(
@@ -33,9 +35,12 @@ pub fn draw(
     match &status {
         Status::Ended(_) if is_asking_for_code => {}
         Status::Ended(_) => {
-            let height = wrap(message, columns(384.0, 8.0)).len().min(20) as f32 * LINE_HEIGHT;
-            let title = if has_picture { "DISCONNECTED" } else { "SORRY" };
-            let place = ui::dialog(painter, title, vec2(384.0, height + 40.0), "Enter: lobby");
+            let (painter, width) = ui::dialog_painter(painter);
+            let painter = &painter;
+            let height = ui::paragraph_height(message, width).min(20.0 * LINE_HEIGHT);
+            let fault = if has_picture { "DISCONNECTED" } else { "SORRY" };
+            let title = viewer.walkover().unwrap_or(fault);
+            let place = ui::dialog(painter, title, vec2(width, height + 40.0), "Enter: lobby");
             ui::paragraph(
                 painter,
                 message,
@@ -46,6 +51,7 @@ pub fn draw(
             let button = Rect::new(place.center().x - 80.0, place.bottom() - 24.0, 160.0, 24.0);
             buttons.button(painter, cx, button, "To the lobby", colour::GOLD, Action::Leave);
         }
+        _ if viewer.question().is_some() => {}
         _ if !has_picture => {
             let middle = painter.bounds().center().floor();
             ui::logo(painter, middle - vec2(168.0, 72.0), 48.0);
@@ -84,13 +90,19 @@ impl Toast {
 }
 
 /// Draws a message in a box whose top edge is at `top`, and returns the box's height.
-fn draw_message_box(painter: &Painter, message: &str, top: f32, edge: Color) -> f32 {
-    let lines = wrap(message, columns(SIDE - 48.0, 8.0));
+fn draw_message_box(menus: &Painter, message: &str, top: f32, edge: Color) -> f32 {
+    let room = |painter: &Painter| painter.bounds().w.min(SIDE) - 32.0;
+    let painter = ui::legible(menus, |it| {
+        ui::paragraph_height(message, room(it)) + 16.0 <= it.bounds().h * MESSAGE_SHARE
+    });
+    let (painter, zoom) = (&painter, painter.scale() / menus.scale());
+    let top = (top / zoom).floor();
+    let lines = wrap(message, columns(room(painter), 8.0));
     let width = lines.iter().map(|line| width_of(line, 8.0)).fold(0.0, f32::max) + 24.0;
     let height = lines.len() as f32 * LINE_HEIGHT + 16.0;
     let place = Rect::new((painter.bounds().center().x - width / 2.0).floor(), top, width, height);
     painter.fill_rounded(place, edge);
     painter.fill_rounded(inset(place, 2.0, 2.0), colour::INK);
     ui::paragraph(painter, message, inset(place, 12.0, 8.0), Align::Centre, colour::WHITE);
-    height
+    height * zoom
 }

@@ -30,6 +30,11 @@ pub trait Platform {
         false
     }
 
+    /// Returns whether the platform itself asks before it opens an assignment.
+    fn asks_before_attempt(&self) -> bool {
+        false
+    }
+
     /// Returns the next input that did not come through the canvas, such as a touch control's.
     fn poll_input(&mut self) -> Option<Input> {
         None

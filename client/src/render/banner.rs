@@ -17,9 +17,11 @@ pub fn draw(painter: &Painter, field: Rect, frame: &Frame, viewer: &Viewer, now:
         return painter.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
     }
     let room = viewer.welcome().map(|welcome| welcome.room.as_str());
-    let Some(banner) = banner(scene, room) else { return };
+    let Some(mut banner) = viewer.pause_banner().or_else(|| banner(scene, room)) else { return };
+    banner.lines.extend(viewer.attempts_left().map(Into::into));
     let hint = match viewer.seat() {
-        Some(_) if scene.phase.is_over() => "Enter: play again   Esc: menu",
+        Some(_) if viewer.may_play_again() => "Enter: play again   Esc: menu",
+        Some(_) if scene.phase.is_over() => "Esc: menu",
         Some(_) if scene.phase == Phase::Waiting => "Esc: menu, and a link to share",
         _ => "",
     };
@@ -41,7 +43,9 @@ pub fn draw(painter: &Painter, field: Rect, frame: &Frame, viewer: &Viewer, now:
     let largest = if spare_top.is_some() { 2 } else { usize::from(scene.phase == Phase::Playing) };
     let title_size = fitting(&banner.title, &[32.0, 24.0, 16.0][largest..]);
     let is_short = spare_top.is_none() && banner.lines.len() as f32 * 24.0 < field.h / 2.0;
-    let sizes = banner.lines.iter().map(|line| fitting(line, &[16.0]));
+    // A pause's lines are sentences, which wrap well. A game's may be the rows of a table.
+    let unbroken = banner.lines.iter().filter(|_| scene.phase != Phase::Paused);
+    let sizes = unbroken.map(|line| fitting(line, &[16.0]));
     let size = sizes.fold(if is_short { 16.0 } else { 8.0 }, f32::min);
     let lines = banner.lines.iter().flat_map(|line| wrap(line, columns(room, size)));
     let mut rows = vec![(banner.title.as_str(), title_size, title_size + MARGIN, accent)];
@@ -87,7 +91,6 @@ fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {
             };
             say(&room.map_or("WAITING".into(), |room| format!("ROOM {room}")), vec![wanted])
         }
-        Phase::Paused => say("PAUSED", Vec::new()),
         _ if scene.banner.is_some() => scene.banner.clone(),
         Phase::Won => say("YOU WIN", score()),
         Phase::Lost => say("GAME OVER", score()),
@@ -96,7 +99,7 @@ fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {
             let winner = seat.and_then(|seat| scene.players.get(seat));
             say(&winner.map_or("DRAW".into(), |it| format!("{} WINS", it.name)), Vec::new())
         }
-        Phase::Playing | Phase::Countdown => None,
+        Phase::Playing | Phase::Countdown | Phase::Paused => None,
     }
 }
 

@@ -4,7 +4,10 @@ mod menu;
 
 use labcade_client_core::{Edit, LineEditor};
 use labcade_shared::scene::Align;
-use macroquad::prelude::{Color, Rect, Vec2, vec2};
+use macroquad::{
+    miniquad::window,
+    prelude::{Color, Rect, Vec2, vec2},
+};
 
 pub use menu::{Menu, ROW_HEIGHT, Row};
 
@@ -26,6 +29,28 @@ pub fn painter<'a>(screen: &Painter<'a>) -> Painter<'a> {
     // The scale goes up in halves, so that a window grown to hold a stage and a bar keeps both
     // unscaled.
     screen.scaled(if exact < 1.0 { exact } else { (exact * 2.0).floor() / 2.0 })
+}
+
+/// Returns a painter whose small text can be read at a glance: the largest that `fits`, of up to
+/// twice the menus' size. On a phone, where the menus shrink, its characters stay 8 points wide.
+pub fn legible<'a>(menus: &Painter<'a>, fits: impl Fn(&Painter<'a>) -> bool) -> Painter<'a> {
+    // A unit is a whole number of device pixels, which keeps the font sharp.
+    let least = window::dpi_scale().round().max(1.0) as u16;
+    let most = ((2.0 * menus.scale()) as u16).max(least);
+    let with_unit = |pixels: u16| menus.scaled(f32::from(pixels) / menus.scale());
+    (least..=most).rev().map(with_unit).find(fits).unwrap_or_else(|| with_unit(least))
+}
+
+/// Returns a legible painter for a dialog that holds a few sentences, and the width of its text.
+pub fn dialog_painter<'a>(menus: &Painter<'a>) -> (Painter<'a>, f32) {
+    let painter = legible(menus, |it| it.bounds().w >= 360.0 && it.bounds().h >= 320.0);
+    let width = (painter.bounds().w - 48.0).min(384.0).floor();
+    (painter, width)
+}
+
+/// Returns the height of small text that is wrapped to a width.
+pub fn paragraph_height(text: &str, width: f32) -> f32 {
+    wrap(text, columns(width, 8.0)).len() as f32 * LINE_HEIGHT
 }
 
 /// The clickable areas, as they were last drawn.

@@ -41,7 +41,9 @@ impl App {
         match (&mut self.screen, &mut self.lobby) {
             (Some(MatchScreen { viewer, .. }), lobby) => {
                 viewer.update(now);
-                if let (Status::Ended(why), None, None) = (viewer.status(), viewer.frame(), lobby) {
+                if let (Status::Ended(why), None, None) = (viewer.status(), viewer.frame(), lobby)
+                    && viewer.walkover().is_none()
+                {
                     let needs_code = viewer.refusal() == Some(ErrorCode::BadCode);
                     let advice = if needs_code { " See --code and --player." } else { "" };
                     self.outcome.get_or_insert(Err(why + advice));

@@ -6,7 +6,7 @@ use labcade_client_core::{Client, LineEditor, Seconds, Status, Target, Viewer, p
 use labcade_shared::{message::MAX_NAME_CHARS, scene::Phase};
 use ratatui::{
     Frame,
-    crossterm::event::{KeyCode, KeyEvent},
+    crossterm::event::{KeyCode, KeyEvent, KeyModifiers},
     layout::{Constraint, Layout},
 };
 
@@ -34,7 +34,7 @@ impl MatchScreen {
     pub fn new(client: &Client, target: Target, now: Seconds) -> Self {
         Self {
             client: client.clone(),
-            viewer: Viewer::new(client, target, now),
+            viewer: Viewer::asking_first(client, target, now),
             command: LineEditor::default(),
             search: None,
             help: None,
@@ -48,6 +48,7 @@ impl MatchScreen {
         if let Some(help) = &mut self.help {
             return help.draw(frame, body, footer, &self.viewer, &self.client, sprites);
         }
+        let body = view::draw_header(frame, body, &self.viewer);
         if let Some(match_frame) = self.viewer.frame() {
             let command = self.is_typing().then_some(&self.command);
             view::draw_scene(frame, body, match_frame, command, &mut self.log_scroll, sprites);
@@ -61,10 +62,16 @@ impl MatchScreen {
 
     fn key_hints(&self) -> &'static [(&'static str, &'static str)] {
         match self.viewer.scrubber() {
+            _ if self.viewer.question().is_some() => &[("y", "start"), ("n", "not now")],
+            _ if matches!(self.viewer.status(), Status::Ended(_)) => &[("q", "quit")],
             Some(_) => &[("?", "help"), ("q", "quit")],
-            None if self.is_over() => &[("Enter", "play again"), ("?", "help"), ("q", "quit")],
+            None if self.viewer.may_play_again() => {
+                &[("Enter", "play again"), ("?", "help"), ("q", "quit")]
+            }
             None if self.is_typing() => &[("Tab", "complete"), ("PgUp", "scroll"), ("Esc", "menu")],
-            None if self.is_only_player() => &[("Esc", "pause"), ("?", "help"), ("q", "quit")],
+            None if self.may_pause() && !self.is_over() => {
+                &[("Esc", "pause"), ("?", "help"), ("q", "quit")]
+            }
             None => &[("?", "help"), ("q", "quit")],
         }
     }
@@ -79,10 +86,11 @@ impl MatchScreen {
         self.phase().is_some_and(Phase::is_over)
     }
 
-    /// Returns whether the match has one seat, and so can be paused.
-    fn is_only_player(&self) -> bool {
+    /// Returns whether the user can pause and resume: the match has one seat, and the instructor
+    /// has not paused it.
+    fn may_pause(&self) -> bool {
         let one_seat = self.viewer.frame().is_some_and(|frame| frame.scene.players.len() == 1);
-        one_seat && self.viewer.seat().is_some()
+        one_seat && self.viewer.seat().is_some() && !self.viewer.is_paused_by_instructor()
     }
 
     /// Handles a key. Returns `Break` when the user leaves the match.
@@ -92,6 +100,10 @@ impl MatchScreen {
             KeyCode::Char('q') | KeyCode::Enter | KeyCode::Esc if ended => {
                 return ControlFlow::Break(());
             }
+            KeyCode::Char('x') if key.modifiers == KeyModifiers::CONTROL => {
+                self.viewer.dismiss_announcement();
+            }
+            _ if self.viewer.question().is_some() => return self.answer(key.code, now),
             _ if self.search.is_some() => self.type_name(key, now),
             KeyCode::Char('q') if self.help.is_some() => return ControlFlow::Break(()),
             _ if self.help.is_some() => self.handle_help_key(key.code, now),
@@ -100,15 +112,15 @@ impl MatchScreen {
             KeyCode::PageUp => self.log_scroll += PAGE,
             KeyCode::PageDown => self.log_scroll = self.log_scroll.saturating_sub(PAGE),
             _ if self.viewer.seat().is_none() => return self.spectate(key.code, now),
-            KeyCode::Esc if self.is_only_player() && self.phase() == Some(Phase::Paused) => {
+            KeyCode::Esc if self.may_pause() && self.phase() == Some(Phase::Paused) => {
                 self.viewer.toggle_pause(now);
             }
-            KeyCode::Esc if self.is_only_player() && !self.is_typing() && !self.is_over() => {
+            KeyCode::Esc if self.may_pause() && !self.is_typing() && !self.is_over() => {
                 self.viewer.toggle_pause(now);
             }
             KeyCode::Esc => self.open_help(now),
             _ if self.is_typing() => self.type_command(key, now),
-            KeyCode::Enter | KeyCode::Char('r') if self.is_over() => self.viewer.restart(now),
+            KeyCode::Enter | KeyCode::Char('r') if self.is_over() => self.viewer.play_again(now),
             code => {
                 let playing = self.phase() == Some(Phase::Playing);
                 let bound = self.tap(code, now) && playing;
@@ -116,6 +128,20 @@ impl MatchScreen {
                     return ControlFlow::Break(());
                 }
             }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Enter is no answer, since it put the question and may still be held. In a match, any other
+    /// letter is a no, so that a player who is still typing commands does not come to a `y`.
+    fn answer(&mut self, key: KeyCode, now: Seconds) -> ControlFlow<()> {
+        match key {
+            KeyCode::Char('y' | 'Y') => self.viewer.answer(true, now),
+            KeyCode::Char(_) | KeyCode::Esc if self.viewer.seat().is_some() => {
+                self.viewer.answer(false, now);
+            }
+            KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc => return ControlFlow::Break(()),
+            _ => {}
         }
         ControlFlow::Continue(())
     }
@@ -166,7 +192,7 @@ impl MatchScreen {
     }
 
     fn open_help(&mut self, now: Seconds) {
-        let paused_the_match = self.is_only_player() && self.phase() == Some(Phase::Playing);
+        let paused_the_match = self.may_pause() && self.phase() == Some(Phase::Playing);
         if paused_the_match {
             self.viewer.toggle_pause(now);
         }

@@ -9,12 +9,15 @@ use delayed_socket::DelayedSocket;
 pub(crate) use delayed_socket::Impairment;
 use labcade_shared::{
     codec::Decoder,
-    message::{ClientMessage, ErrorCode, Join, MatchResult, ServerMessage, Watch, Welcome},
+    message::{
+        ClientMessage, ErrorCode, Join, MatchResult, Options, ServerMessage, Watch, Welcome,
+    },
     scene::Scene,
     timeline::Seconds,
 };
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
+use serde::Deserialize;
 pub use status::Status;
 pub(crate) use status::sentence;
 
@@ -32,6 +35,21 @@ const STABLE_CONNECTION: Seconds = 3.0;
 const PING_INTERVAL: Seconds = 1.0;
 /// Pings are more frequent during prediction, which needs to know the jitter too.
 const FAST_PING_INTERVAL: Seconds = 0.25;
+/// A join of a contest that got no answer is repeated only for this long. It may have begun an
+/// attempt, and once that attempt's seat is given up, the same join would begin another.
+const CONTEST_RETRY_TIME: Seconds = 30.0;
+
+/// Returns the id of the contest that a join's options name.
+pub(crate) fn contest_option(options: &Options) -> Option<&str> {
+    let named = options.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case("contest"));
+    named.map(|(_, id)| id.as_str())
+}
+
+/// The field of a notice that [`ServerMessage`] does not have.
+#[derive(Deserialize)]
+struct NoticeKind {
+    announcement: bool,
+}
 
 /// What a session asks for when its socket opens.
 #[derive(Clone, Debug)]
@@ -51,6 +69,8 @@ pub(crate) enum SessionEvent<'a> {
     /// The scenes since the last `Arrived` came off the network at this time.
     Arrived(Seconds),
     Notice(String),
+    /// The instructor's announcement, which is empty if it was withdrawn.
+    Announcement(String),
     Result(MatchResult),
     /// The connection is gone, and the server has released all of this seat's keys.
     Lost,
@@ -74,6 +94,8 @@ pub(crate) struct Session {
     decoder: Decoder,
     welcome: Option<Welcome>,
     failures: u32,
+    /// When a join of a contest was first sent, while it has had no answer.
+    contest_joined_at: Option<Seconds>,
     /// Why the last connection ended.
     disconnect_reason: Option<String>,
     rng: Pcg32,
@@ -92,6 +114,7 @@ impl Session {
             decoder: Decoder::default(),
             welcome: None,
             failures: 0,
+            contest_joined_at: None,
             disconnect_reason: None,
             rng: Pcg32::seed_from_u64(now.to_bits()),
             stats: ConnectionStats::default(),
@@ -212,7 +235,17 @@ impl Session {
         emit: &mut impl FnMut(SessionEvent<'_>),
     ) -> Result<(), String> {
         match event {
+            SocketEvent::Opened if self.may_spend_second_attempt(now) => {
+                let message = "The connection was lost while you were entering. \
+                    Look at your attempts in the lobby, and enter again.";
+                (self.state, self.socket) =
+                    (State::Ended(ErrorCode::Unknown, message.into()), None);
+            }
             SocketEvent::Opened => {
+                if matches!(&self.entry, EntryRequest::Join(it) if contest_option(&it.options).is_some())
+                {
+                    self.contest_joined_at.get_or_insert(now);
+                }
                 // Pinging first means that the round trip is known by the first scene.
                 self.ping(now);
                 self.transmit(&self.request(), now);
@@ -230,7 +263,14 @@ impl Session {
                         emit(SessionEvent::Welcome(self.handle_welcome(*welcome, now)))
                     }
                     ServerMessage::Result(result) => emit(SessionEvent::Result(result)),
-                    ServerMessage::Notice { text } => emit(SessionEvent::Notice(text)),
+                    ServerMessage::Notice { text: words } => {
+                        emit(match serde_json::from_str(&text) {
+                            Ok(NoticeKind { announcement: true }) => {
+                                SessionEvent::Announcement(words)
+                            }
+                            _ => SessionEvent::Notice(words),
+                        })
+                    }
                     ServerMessage::Pong { id, .. } => self.stats.pong(id.as_u64().unwrap_or(0), at),
                     ServerMessage::Error { code, message } => {
                         self.handle_error(code, message, emit)?
@@ -243,6 +283,10 @@ impl Session {
         Ok(())
     }
 
+    fn may_spend_second_attempt(&self, now: Seconds) -> bool {
+        self.contest_joined_at.is_some_and(|since| now - since > CONTEST_RETRY_TIME)
+    }
+
     fn request(&self) -> ClientMessage {
         let Secrets { player, lab_code: code, .. } = self.client.secrets();
         match self.entry.clone() {
@@ -251,6 +295,8 @@ impl Session {
                 ClientMessage::Join(Join { name, code, player, ..join })
             }
             EntryRequest::JoinAsSecondPlayer(room) => {
+                // With no secret the server makes a new guest. Under the user's secret, this name
+                // would replace the user's own on all their results.
                 let name = Some("Player 2".into());
                 ClientMessage::Join(Join { room: Some(room), name, code, ..Join::default() })
             }
@@ -271,6 +317,7 @@ impl Session {
             (None, Some(_)) => {}
         }
         self.state = State::Joined(now);
+        self.contest_joined_at = None;
         self.welcome.insert(welcome)
     }
 
@@ -292,6 +339,9 @@ impl Session {
             _ if self.is_joined() => {
                 emit(SessionEvent::Notice(sentence(&message)));
                 return Ok(());
+            }
+            _ if matches!(self.entry, EntryRequest::JoinAsSecondPlayer(_)) => {
+                sentence(&format!("the second player, who is a guest, cannot join: {message}"))
             }
             _ => sentence(&message),
         };

@@ -7,7 +7,7 @@ use labcade_shared::{
     timeline::{Area, Feed, Frame, Point, Seconds, Timeline},
 };
 
-use super::{NetStats, NetSwitches};
+use super::{NetStats, NetSwitches, announcement::News};
 use crate::{
     Client, Status,
     keyboard::Keyboard,
@@ -58,6 +58,8 @@ pub(super) struct LiveMatch {
     pub shares_keyboard: bool,
     pub timeline: Timeline,
     pub result: Option<MatchResult>,
+    /// What has been heard about the announcement since this was last emptied.
+    pub news: Vec<News>,
     predictor: Predictor,
 }
 
@@ -69,6 +71,7 @@ impl LiveMatch {
             shares_keyboard: false,
             timeline: Timeline::default(),
             result: None,
+            news: Vec::new(),
             predictor: Predictor::default(),
         }
     }
@@ -102,15 +105,19 @@ impl LiveMatch {
                 SessionEvent::Lost => {
                     keyboard.release_all();
                     self.predictor.stop();
+                    self.news.push(News::Lost);
                 }
                 SessionEvent::Notice(text) => notice = Some(text),
                 _ if index > 0 => {}
-                SessionEvent::Welcome(_) if self.timeline.newest().is_some() => {
-                    self.timeline.resync()
-                }
+                SessionEvent::Announcement(text) => self.news.push(News::Text(text)),
                 SessionEvent::Welcome(Welcome { seat, .. }) => {
-                    let feed = if seat.is_some() { Feed::Immediate } else { Feed::Batched };
-                    self.timeline = Timeline::new(feed);
+                    self.news.push(News::Welcomed);
+                    if self.timeline.newest().is_some() {
+                        self.timeline.resync();
+                    } else {
+                        let feed = if seat.is_some() { Feed::Immediate } else { Feed::Batched };
+                        self.timeline = Timeline::new(feed);
+                    }
                 }
                 SessionEvent::Scene(scene) => self.timeline.push(scene),
                 SessionEvent::Arrived(at) => self.timeline.arrived(at),

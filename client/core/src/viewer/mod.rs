@@ -1,22 +1,30 @@
 //! Shows one match, whether it is played, watched or replayed.
 //!
 //! [`Viewer`] is what a front end talks to. It hands the work to a `LiveMatch` for the present, a
-//! `Playback` for a replay or a rewind, a `RoomSwitcher` for going to other matches, and a
-//! `FighterUpload` for a match that needs a fighter first.
+//! `Playback` for a replay or a rewind, a `RoomSwitcher` for going to other matches, a
+//! `FighterUpload` for a match that needs a fighter first, and a `ContestTracker` for a match that
+//! counts for a contest.
 
+mod announcement;
+mod attempts;
+mod contest;
 mod fighter_upload;
 mod hide_names;
 mod live_match;
 mod net_panel;
 mod room_switch;
 
+use announcement::Announcement;
+pub use attempts::Question;
+use contest::ContestTracker;
 use fighter_upload::{FighterUpload, UploadError};
 use labcade_shared::{
     Name, Seat,
     message::{
-        ClientMessage, Controls, ErrorCode, Join, MAX_COMMAND_CHARS, MatchResult, PAUSE_KEY,
-        PERSONAL_CODE, RESTART_KEY, Timing, Welcome,
+        ClientMessage, Controls, ErrorCode, Join, MAX_COMMAND_CHARS, MatchResult, Outcome,
+        PAUSE_KEY, PERSONAL_CODE, RESTART_KEY, Timing, Welcome,
     },
+    scene::{Banner, Phase},
     timeline::{CameraSmoother, Frame, Seconds},
 };
 use live_match::LiveMatch;
@@ -24,13 +32,18 @@ pub use net_panel::{NetStats, NetSwitches};
 use room_switch::{RoomSwitcher, Showing, Switch};
 
 use crate::{
-    Client, Control, NewMatch, Scrubber, Status, Target, http::escape, pictures::PictureDownloads,
-    playback::Playback, session::EntryRequest,
+    Client, Control, NewMatch, Scrubber, Status, Target,
+    http::escape,
+    pictures::PictureDownloads,
+    playback::Playback,
+    session::{EntryRequest, contest_option},
 };
 
 /// A notice stays for this long, and a little longer for each character.
 const NOTICE_TIME: Seconds = 6.0;
 const NOTICE_TIME_PER_CHAR: Seconds = 0.06;
+/// The title of the banner that a server shows during the instructor's pause.
+const PAUSED: &str = "PAUSED";
 
 /// One match on the screen. Pass it input, call [`Viewer::update`], and draw [`Viewer::frame`].
 ///
@@ -50,6 +63,12 @@ pub struct Viewer {
     pictures: PictureDownloads,
     /// The notice's text, and when it disappears.
     notice: Option<(String, Seconds)>,
+    announcement: Announcement,
+    contest: Option<ContestTracker>,
+    /// A target that names a contest, and is not entered until it is known what that costs.
+    held_target: Option<Target>,
+    /// When the open question was put.
+    asked_at: Option<Seconds>,
     switches: NetSwitches,
     hides_names: bool,
 }
@@ -57,7 +76,13 @@ pub struct Viewer {
 impl Viewer {
     /// Starts to connect to the target, or to load it.
     pub fn new(client: &Client, target: Target, now: Seconds) -> Self {
-        let mut viewer = Self {
+        let mut viewer = Self::empty(client, now);
+        viewer.show(target, now);
+        viewer
+    }
+
+    fn empty(client: &Client, now: Seconds) -> Self {
+        Self {
             client: client.clone(),
             now,
             upload: None,
@@ -70,11 +95,13 @@ impl Viewer {
             frame: None,
             pictures: PictureDownloads::default(),
             notice: None,
+            announcement: Announcement::default(),
+            contest: None,
+            held_target: None,
+            asked_at: None,
             switches: NetSwitches::default(),
             hides_names: false,
-        };
-        viewer.show(target, now);
-        viewer
+        }
     }
 
     /// Handles what has arrived, and works out the frame for `now`.
@@ -84,7 +111,10 @@ impl Viewer {
         self.update_upload(now);
         self.update_switcher(now);
         if let Some(text) = self.live.as_mut().and_then(|live| live.poll(self.switches, now)) {
-            self.announce(text);
+            self.show_notice(text);
+        }
+        if let Some(live) = &mut self.live {
+            self.announcement.update(&self.client, std::mem::take(&mut live.news), now);
         }
         self.camera = self.seat().unwrap_or(self.camera);
         // The present is followed during a rewind too, so that returning to it takes no time.
@@ -100,6 +130,7 @@ impl Viewer {
         } else if let Some(frame) = &mut self.frame {
             frame.events.clear();
         }
+        self.update_contest(now);
     }
 
     /// Returns the frame to draw. It stands still while the connection is lost.
@@ -109,6 +140,9 @@ impl Viewer {
 
     /// Returns the state of the connection, or of the replay's loading.
     pub fn status(&self) -> Status {
+        if let Some(status) = self.entry_status() {
+            return status;
+        }
         let status = match (&self.live, &self.playback) {
             (Some(live), _) => live.status(),
             (None, Some(playback)) => match playback.failure() {
@@ -131,7 +165,8 @@ impl Viewer {
     /// Returns the server's error code, if that is why the status is [`Status::Ended`].
     pub fn refusal(&self) -> Option<ErrorCode> {
         let upload_code = self.upload_error.as_ref().and_then(|error| error.code);
-        upload_code.or_else(|| self.live.as_ref()?.session().refusal())
+        let early_code = upload_code.or_else(|| self.entry_refusal());
+        early_code.or_else(|| self.live.as_ref()?.session().refusal())
     }
 
     /// Returns whether the server refused because it wants a personal code, not the lab code.
@@ -161,7 +196,41 @@ impl Viewer {
         self.live.as_ref().is_some_and(|live| live.shares_keyboard)
     }
 
-    /// Returns the latest announcement or minor error, for as long as it takes to read.
+    /// Returns the instructor's announcement, until it is withdrawn or dismissed.
+    pub fn announcement(&self) -> Option<&str> {
+        self.announcement.text(&self.client)
+    }
+
+    /// Hides the announcement, in every room, for as long as it stands.
+    pub fn dismiss_announcement(&mut self) {
+        self.announcement.dismiss(&self.client);
+    }
+
+    /// Returns the banner of a match that is paused: the scene's own, under the title `PAUSED`.
+    pub fn pause_banner(&self) -> Option<Banner> {
+        let scene = &self.frame.as_ref().filter(|it| it.scene.phase == Phase::Paused)?.scene;
+        let own = scene.banner.iter().flat_map(|it| [&it.title].into_iter().chain(&it.lines));
+        let lines = own.filter(|line| *line != PAUSED).cloned().collect();
+        Some(Banner { title: PAUSED.into(), lines })
+    }
+
+    /// Returns whether the instructor has paused the match, so that no player can resume it.
+    pub fn is_paused_by_instructor(&self) -> bool {
+        self.frame.as_ref().is_some_and(|Frame { scene, .. }| {
+            scene.phase == Phase::Paused
+                && scene.banner.as_ref().is_some_and(|it| it.title == PAUSED)
+        })
+    }
+
+    /// Returns a headline if the match was decided without being played. Such a match has no
+    /// replay, and the status then gives the reason, which is no fault.
+    pub fn walkover(&self) -> Option<&'static str> {
+        let result = self.live.as_ref()?.result.as_ref().filter(|it| it.replay.is_empty())?;
+        let own = self.seat().and_then(|seat| result.seats.get(usize::from(seat)));
+        Some(if own.is_some_and(|it| it.outcome == Outcome::Won) { "YOU WIN" } else { "WALKOVER" })
+    }
+
+    /// Returns the latest notice or minor error, for as long as it takes to read.
     pub fn notice(&self) -> Option<&str> {
         self.notice.as_ref().map(|(text, _)| text.as_str())
     }
@@ -258,7 +327,8 @@ impl Viewer {
         }
     }
 
-    /// Asks for a new match after the end, for everyone at this keyboard.
+    /// Asks for a new match after the end, for everyone at this keyboard. It acts at once, even if
+    /// that spends an attempt, so a front end calls [`Viewer::play_again`] instead.
     pub fn restart(&mut self, now: Seconds) {
         if let Some(live) = &mut self.live {
             live.tap_for_all(RESTART_KEY, now);
@@ -289,6 +359,7 @@ impl Viewer {
             // Nothing lies ahead of the present.
             Control::Faster | Control::NextMark | Control::Skip(0..) if self.playback.is_none() => {
             }
+            _ if self.walkover().is_some() => {}
             _ => self.control_playback(control, now),
         }
     }
@@ -325,6 +396,16 @@ impl Viewer {
     fn show(&mut self, target: Target, now: Seconds) {
         (self.live, self.playback, self.frame) = (None, None, None);
         (self.upload_error, self.camera) = (None, 0);
+        self.contest = match &target {
+            Target::Play(new) => {
+                contest_option(&new.options).map(|id| ContestTracker::new(Some(id)))
+            }
+            Target::Join { .. } | Target::Resume { .. } => Some(ContestTracker::new(None)),
+            _ => None,
+        };
+        if matches!(target, Target::Replay { .. } | Target::ReplayFile(_)) {
+            self.announcement = Announcement::default();
+        }
         let client = &self.client;
         let live = |entry| Some(LiveMatch::new(client, entry, now));
         let room_code = |typed: String| typed.trim().to_uppercase();
@@ -388,7 +469,7 @@ impl Viewer {
         };
         match self.switcher.update(&self.client, &showing, now) {
             Some(Switch::Show(target)) => self.show(target, now),
-            Some(Switch::Announce(text)) => self.announce(text),
+            Some(Switch::Announce(text)) => self.show_notice(text),
             None => {}
         }
         if let Some(frame) = &self.frame
@@ -429,14 +510,14 @@ impl Viewer {
             playback.pause_at_end();
         } else if let Some(failure) = playback.failure().map(String::from) {
             self.playback = None;
-            self.announce(failure);
+            self.show_notice(failure);
         } else if playback.has_caught_up() {
             self.playback = None;
         }
         frame
     }
 
-    fn announce(&mut self, text: String) {
+    fn show_notice(&mut self, text: String) {
         let until = self.now + NOTICE_TIME + NOTICE_TIME_PER_CHAR * text.chars().count() as f64;
         self.notice = Some((text, until));
     }

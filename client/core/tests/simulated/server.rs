@@ -1,5 +1,5 @@
 //! A fake server with the real rules and codec, whose inputs wait for their tick. Its matches start
-//! at once and never pause.
+//! at once, and only a test pauses them.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -14,7 +14,7 @@ use labcade_shared::{
     codec::Encoder,
     message::*,
     replay::{Header, Recorder, header_chunk},
-    scene::Ack,
+    scene::{Ack, Banner, Phase},
 };
 
 use crate::network::{Net, TICK};
@@ -58,7 +58,9 @@ pub fn pack_and_setup(join: &Join, source: Option<PackFiles>) -> (Pack, Setup) {
     let (pack, report) = Pack::load(game, source.unwrap());
     let pack = pack.unwrap_or_else(|| panic!("{:?}", report.errors));
     let (seed, seats) = (join.seed.unwrap_or(0), join.seats);
-    let request = play::Request { seed, seats, options: join.options.clone(), fighters: vec![] };
+    let mut options = join.options.clone();
+    options.remove("contest");
+    let request = play::Request { seed, seats, options, fighters: vec![] };
     let setup = Setup::new(&pack, request).unwrap();
     (pack, setup)
 }
@@ -224,6 +226,11 @@ impl Room {
         self.is_new = true;
     }
 
+    pub fn pause(&mut self, banner: Option<Banner>) {
+        let scene = self.run.scene_mut();
+        (scene.phase, scene.banner) = (Phase::Paused, banner);
+    }
+
     /// Returns the replay so far.
     pub fn replay(&self) -> Vec<u8> {
         [self.file.clone(), self.recorder.so_far(&self.encoder).to_chunk()].concat()
@@ -245,7 +252,9 @@ impl Room {
                 inputs.push(input);
             }
         }
-        self.run.step(&inputs);
+        if self.run.scene().phase != Phase::Paused {
+            self.run.step(&inputs);
+        }
         let mut records = Vec::new();
         self.encoder.encode(self.run.scene(), &mut records);
         let segment = if std::mem::take(&mut self.is_new) {

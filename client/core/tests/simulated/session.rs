@@ -178,6 +178,21 @@ fn two_players_on_one_keyboard_have_a_socket_and_keys_each() {
 }
 
 #[test]
+fn the_second_player_never_uses_or_replaces_the_first_ones_secret() {
+    let sim = Simulation::lan();
+    let client = sim.client("Ada");
+    client.set_player("guest-ada");
+    for _ in 0..2 {
+        sim.view(&client, Target::Play(NewMatch { shared_keyboard: true, ..play("arena", &[]) }));
+    }
+    let people: Vec<_> = joins(&sim).into_iter().map(|it| (it.name.unwrap(), it.player)).collect();
+    // The simulated server answers each join with a secret that is named after its connection.
+    let ada = |secret: &str| ("Ada".to_owned(), Some(secret.to_owned()));
+    let second = ("Player 2".to_owned(), None);
+    assert_eq!(people, [ada("guest-ada"), second.clone(), ada("guest-0"), second]);
+}
+
+#[test]
 fn a_fighter_is_sent_under_a_new_secret_and_then_plays_or_its_fault_is_shown() {
     let sim = Simulation::lan();
     let send = |name: &str| {

@@ -78,6 +78,10 @@ impl Platform for Browser {
         true
     }
 
+    fn asks_before_attempt(&self) -> bool {
+        true
+    }
+
     fn poll_input(&mut self) -> Option<Input> {
         loop {
             match page::next_message()? {
@@ -123,6 +127,11 @@ impl Platform for Browser {
             "live": scrubber.as_ref().map(|scrubber| scrubber.live),
             "paused": scrubber.as_ref().map(|scrubber| scrubber.paused),
             "line": line,
+            "contest": viewer.contest_label(),
+            "question": viewer.question().map(|question| question.text),
+            "again": viewer.may_play_again(),
+            "announcement": viewer.announcement(),
+            "notice": viewer.notice(),
         });
         report(&mut self.state, state);
     }

@@ -18,7 +18,7 @@ use ratatui::{
 
 pub use self::{
     help::Help,
-    overlay::{draw_card, draw_footer},
+    overlay::{draw_card, draw_footer, draw_header},
 };
 use crate::widgets::cells;
 

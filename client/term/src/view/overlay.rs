@@ -1,6 +1,6 @@
-//! Draws the card over a match and the footer under it.
+//! Draws the header above a match, the card over it and the footer under it.
 
-use labcade_client_core::{MarkKind, Scrubber, Status, Viewer, duration};
+use labcade_client_core::{MarkKind, Question, Scrubber, Status, Viewer, duration};
 use labcade_shared::{
     Tick,
     scene::{Phase, Scene},
@@ -8,22 +8,43 @@ use labcade_shared::{
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
-    style::Stylize,
+    style::{Style, Stylize},
     text::{Line, Span},
+    widgets::Paragraph,
 };
 
 use crate::{
-    colour::{AQUA, GOLD, INK, RED, STEEL, WHITE},
-    widgets::{card, card_lines, cells, hints},
+    colour::{AQUA, GOLD, INK, NIGHT, RED, STEEL, WHITE},
+    widgets::{card, card_lines, cells, hints, wrap},
 };
 
-/// Draws a card with the connection's problem, or else the phase or the game's banner.
+/// Draws the instructor's announcement and the match's contest at the top of an area, and returns
+/// the rest of the area.
+pub fn draw_header(frame: &mut Frame<'_>, area: Rect, viewer: &Viewer) -> Rect {
+    let announcement = viewer.announcement().map_or(Vec::new(), |text| {
+        wrap(&format!("{text}  (Ctrl-X hides this)"), area.width.saturating_sub(2), Style::new())
+    });
+    let label = viewer.contest_label();
+    let heights = [cells(announcement.len()), label.is_some().into()].map(Constraint::Length);
+    let [top, middle, rest] =
+        Layout::vertical([heights[0], heights[1], Constraint::Fill(1)]).areas(area);
+    frame.render_widget(Paragraph::new(announcement).centered().bold().fg(INK).bg(GOLD), top);
+    frame
+        .render_widget(Line::from(label.unwrap_or_default()).centered().fg(AQUA).bg(NIGHT), middle);
+    rest
+}
+
+/// Draws a card with a question or the connection's problem, or else the phase or the game's banner.
 pub fn draw_card(frame: &mut Frame<'_>, area: Rect, viewer: &Viewer) {
     let status = viewer.status();
-    let mut lines = match (status.message(), viewer.frame()) {
-        (Some(message), _) => card_lines(message, area),
-        (None, Some(match_frame)) => announcement(viewer, &match_frame.scene, area),
-        (None, None) => Vec::new(),
+    let mut lines = match (viewer.question(), status.message(), viewer.frame()) {
+        (Some(question), ..) => question_lines(&question, area),
+        (None, Some(message), _) => {
+            let headline = viewer.walkover().map(|title| title.fg(GOLD).bold().into());
+            headline.into_iter().chain(card_lines(message, area)).collect()
+        }
+        (None, None, Some(match_frame)) => phase_lines(viewer, &match_frame.scene, area),
+        (None, None, None) => Vec::new(),
     };
     if matches!(status, Status::Ended(_)) {
         lines.push("Press Enter".fg(GOLD).into());
@@ -41,9 +62,18 @@ pub fn draw_card(frame: &mut Frame<'_>, area: Rect, viewer: &Viewer) {
     }
 }
 
-fn announcement(viewer: &Viewer, scene: &Scene, area: Rect) -> Vec<Line<'static>> {
+fn question_lines(question: &Question, area: Rect) -> Vec<Line<'static>> {
+    let mut lines = vec!["START AN ATTEMPT?".fg(GOLD).bold().into()];
+    lines.extend(card_lines(&question.title, area).into_iter().map(|line| line.fg(AQUA)));
+    lines.extend(card_lines(&question.text, area));
+    lines.extend([Line::default(), "Press y to start, or n not to".fg(GOLD).into()]);
+    lines
+}
+
+fn phase_lines(viewer: &Viewer, scene: &Scene, area: Rect) -> Vec<Line<'static>> {
     let room = viewer.welcome().map_or("", |welcome| &welcome.room);
-    let (title, lines) = match (scene.phase, &scene.banner) {
+    let pause_banner = viewer.pause_banner();
+    let (title, mut lines) = match (scene.phase, pause_banner.as_ref().or(scene.banner.as_ref())) {
         (Phase::Waiting, _) if scene.players.iter().all(|player| !player.name.is_empty()) => {
             let away = scene.players.iter().filter(|player| !player.present);
             let away = away.map(|player| format!("{} is not here yet", player.name));
@@ -55,14 +85,14 @@ fn announcement(viewer: &Viewer, scene: &Scene, area: Rect) -> Vec<Line<'static>
             ("WAITING FOR PLAYERS".into(), vec![seats, format!("Others join with --room {room}")])
         }
         (Phase::Countdown, _) => (format!("GET READY: {}", scene.countdown), Vec::new()),
-        (Phase::Paused, _) => ("PAUSED".into(), Vec::new()),
         (_, Some(banner)) => {
             (banner.title.to_string(), banner.lines.iter().map(ToString::to_string).collect())
         }
-        (Phase::Playing, None) => return Vec::new(),
+        (Phase::Playing | Phase::Paused, None) => return Vec::new(),
         (Phase::Won, None) => ("YOU WIN".into(), Vec::new()),
         (Phase::Lost | Phase::Ended, None) => ("GAME OVER".into(), Vec::new()),
     };
+    lines.extend(viewer.attempts_left());
     let title = card_lines(&title, area).into_iter().map(|line| line.fg(GOLD).bold());
     title.chain(lines.iter().flat_map(|line| card_lines(line, area))).collect()
 }
