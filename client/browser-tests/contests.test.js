@@ -136,15 +136,22 @@ test("an assignment's link asks before it spends an attempt, but not to return t
 
   await page.getByRole("button", { name: "Start an attempt" }).dblclick();
   const room = await playing(page);
-  await page.getByText("Assignment: Week 1 · 1 more attempt").waitFor();
+  await shows(page, (now) => now.contest?.includes("Attempt 1 of 2"));
   await screenshot(page, "assignment-playing");
   for (const address of [page.url(), link]) {
     await page.goto(address);
     assert.equal(await playing(page), room);
   }
+  // Without the seat's token, as on another machine, the attempt is still the same.
+  await page.goto(server.url);
+  await page.evaluate(() => sessionStorage.removeItem("labcade/seat"));
+  await page.getByRole("link", { name: "Continue" }).click();
+  assert.equal(await playing(page), room);
   for (const key of ["ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
   await until("it is stored", async () => (await server.api("api/admin/results")).length === 1);
   await page.reload();
+  await shows(page, (now) => now.phase === "won");
+  await page.goto(link);
   await page.getByRole("button", { name: "Start my last attempt" }).waitFor();
   await page.getByText("Your best:").waitFor();
   assert.equal(await used(), 1);

@@ -86,4 +86,12 @@ test("the wall shows sixteen matches at once, enlarges one, and says how to join
   await shows(page, (now) => now.tiles === "16" && now.featured !== "null");
   assert.ok(rooms.includes((await state(page)).featured));
   await screenshot(page, "wall");
+
+  await server.api("api/admin/announce", { method: "POST", body: '{"text":"Eyes up"}' });
+  await page.getByText("Eyes up").waitFor();
+  const [matches, news] = await Promise.all(
+    ["#glcanvas", "#announcement"].map((selector) => page.locator(selector).boundingBox()),
+  );
+  assert.ok(matches.y + matches.height <= news.y + 1, "the announcement covers no match");
+  await screenshot(page, "wall-announcement");
 });

@@ -1,9 +1,9 @@
-// What the play page says of a contest: the question before an attempt, and a reminder during it.
+// The question before an attempt at a contest. Once play begins, the client names the contest.
 
 import { askPersonalCode } from "../lib/account.js";
 import { api, errorMessage } from "../lib/api.js";
 import { describeProgress } from "../lib/contests.js";
-import { capitalize, formatSeconds, isolate, joinFacts, plural, sentence } from "../lib/format.js";
+import { formatSeconds, joinFacts, plural, sentence } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { usePolling } from "../lib/polling.js";
 import { html, useLayoutEffect, useRef } from "../lib/preact.js";
@@ -13,17 +13,15 @@ import { TopBar } from "../lib/top-bar.js";
 /** @import { ContestSummary } from "../lib/answers.js" */
 /** @typedef {ContestSummary & {kind: "assignment" | "heat"}} Scored */
 
-const QUESTION_REFRESH_MS = 2000;
-const BADGE_REFRESH_MS = 10_000;
-
-const loadContest = (/** @type {string} */ id) => api("GET api/contests/{id}", { params: { id } });
+const REFRESH_MS = 2000;
 
 /**
  * Asks before an attempt is spent, or says why there is none. It asks nothing if entering is free.
  * @param {{id: string, hasRoster: boolean, onEnter: (contest: ContestSummary) => void}} props
  */
 export function ContestGate({ id, hasRoster, onEnter }) {
-  const { data: contest, error } = usePolling(() => loadContest(id), QUESTION_REFRESH_MS);
+  const load = () => api("GET api/contests/{id}", { params: { id } });
+  const { data: contest, error } = usePolling(load, REFRESH_MS);
   // Only the first answer lets the player in: a room that opens later belongs to another tab.
   const isFree = useRef(/** @type {boolean | undefined} */ (undefined));
   isFree.current ??= contest && isFreeToEnter(contest);
@@ -89,16 +87,4 @@ function Question({ contest, hasRoster, onEnter }) {
         <a class="button" href="./">Back to the lobby</a>
       </div>
     </section>`;
-}
-
-/**
- * Reminds the player that this match counts. It is loaded again whenever the room's phase changes.
- * @param {{id: string, phase: unknown}} props
- */
-export function ContestBadge({ id, phase }) {
-  const { data: contest } = usePolling(() => loadContest(id), BADGE_REFRESH_MS, [phase]);
-  if (!contest) return null;
-  const { kind, title } = contest;
-  const left = kind === "assignment" && plural(contest.you.attempts_left, "more attempt");
-  return html`<span id="contest" class="badge">${joinFacts(`${capitalize(kind)}: ${isolate(title)}`, left)}</span>`;
 }

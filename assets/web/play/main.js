@@ -17,7 +17,7 @@ import {
   StoredText,
 } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
-import { ContestBadge, ContestGate } from "./contest.js";
+import { ContestGate } from "./contest.js";
 import { focusGame, listenToKeyboard, TextSource, tap } from "./keyboard.js";
 import { contestOfAddress, targetOfAddress, targetOfContest } from "./target.js";
 import { CommandField, TouchButtons } from "./touch.js";
@@ -32,7 +32,6 @@ const contestId = contestOfAddress();
 function PlayPage({ launch, joinAddress }) {
   const [welcome, setWelcome] = useState(/** @type {Welcome | null} */ (null));
   const [log, setLog] = useState("");
-  const [phase, setPhase] = useState(/** @type {unknown} */ (undefined));
   useLayoutEffect(focusGame, []);
   useCanvasResize(welcome);
 
@@ -42,7 +41,6 @@ function PlayPage({ launch, joinAddress }) {
         rememberRoom(message.welcome, launch?.name);
         return message.welcome.build === BUILD ? setWelcome(message.welcome) : location.reload();
       case "state":
-        setPhase(message.state.phase);
         return handleRefusal(message.state);
       case "log":
         return setLog(message.text);
@@ -67,8 +65,7 @@ function PlayPage({ launch, joinAddress }) {
       <span id="room" class="badge" hidden=${!welcome}>
         ${welcome && `${isPlaying ? "Room" : "Watching"} ${welcome.room}`}
       </span>
-      ${contestId && isPlaying && html`<${ContestBadge} id=${contestId} phase=${phase} />`}
-      <${BarButton} id="copy" label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
+      <${BarButton} label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
       <${BarButton} label="Menu" action=${() => tap("Escape")} />
     <//>
     <${Screen} launch=${launch} onMessage=${onMessage} tabindex="0"
@@ -83,14 +80,14 @@ function PlayPage({ launch, joinAddress }) {
 
 /**
  * A button that gives the keyboard back to the game.
- * @param {{id?: string, label: string, action: () => void}} props
+ * @param {{label: string, action: () => void}} props
  */
-function BarButton({ id, label, action }) {
+function BarButton({ label, action }) {
   const click = () => {
     action();
     focusGame();
   };
-  return html`<button id=${id} class="small" onClick=${click}>${label}</button>`;
+  return html`<button class="small" onClick=${click}>${label}</button>`;
 }
 
 /**
@@ -132,7 +129,9 @@ function storeSettings(text) {
  * @returns {Promise<ReturnType<typeof targetOfAddress>>}
  */
 async function chooseTarget(hasRoster) {
-  if (!contestId || isInstructor()) return targetOfAddress();
+  const target = targetOfAddress();
+  // Taking a seat back spends nothing, even once its match is over.
+  if (!contestId || isInstructor() || target?.kind === "resume") return target;
   const contest = await new Promise((onEnter) => {
     const gate = html`<${ContestGate} id=${contestId} hasRoster=${hasRoster} onEnter=${onEnter} />`;
     render(gate, document.body);

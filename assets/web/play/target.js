@@ -43,9 +43,11 @@ export function targetOfAddress() {
  * @returns {ReturnType<typeof targetOfAddress>}
  */
 export function targetOfContest({ id, kind, game, you }) {
-  if (kind === "tournament" && !you?.may_enter) return targetOfAddress();
+  if (kind === "tournament") return targetOfAddress();
   const [heldRoom, token] = heldSeat.get().split(" ");
   if (you?.room === heldRoom) return { kind: "resume", token };
+  // A room's code cannot begin another attempt if this one has just ended.
+  if (you?.room) return { kind: "join", room: you.room };
   const unset = { pack: null, seats: null, seed: null, shared_keyboard: false };
   return { kind: "play", game, options: { contest: id }, ...unset };
 }

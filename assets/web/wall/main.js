@@ -7,7 +7,7 @@ import { formatAddress, isolate, sentence } from "../lib/format.js";
 import { Form, Input } from "../lib/forms.js";
 import { refreshAll, usePolling } from "../lib/polling.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
-import { Screen } from "../lib/screen.js";
+import { Screen, useCanvasResize } from "../lib/screen.js";
 import { labCode } from "../lib/storage.js";
 import { WallContest } from "./contest.js";
 
@@ -35,6 +35,7 @@ function Wall() {
     const code = lab ? labCode.get() : "";
     sendToClient({ type: "wall", hide_names: launch.hide_names, code });
   }, [lab]);
+  useCanvasResize(lab?.announcement);
   return html`
     <${Screen} launch=${mayShow && launch} onMessage=${reloadIfOutdated} aria-label="Live matches" />
     <section id="contest">${mayShow && html`<${WallContest} />`}</section>
