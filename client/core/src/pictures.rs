@@ -44,7 +44,7 @@ impl PictureDownloads {
         self.retry_at.retain(|_, at| now < *at);
         self.settled.extend(ready.iter().map(|(hash, _)| hash.clone()));
 
-        for hash in hashes(scene) {
+        for hash in scene.picture_hashes() {
             if self.settled.contains(hash) || self.downloads.contains_key(hash) {
                 continue;
             }
@@ -63,14 +63,4 @@ impl PictureDownloads {
         }
         ready
     }
-}
-
-fn hashes(scene: &Scene) -> impl Iterator<Item = &str> {
-    let stage = &scene.stage;
-    let sprites = (stage.backdrops.iter().map(|(sprite, _)| sprite))
-        .chain(stage.tiles.iter().map(|(_, sprite)| sprite))
-        .chain(stage.widgets.iter().map(|widget| &widget.icon))
-        .chain(scene.entities.iter().map(|entity| &entity.look.sprite));
-    let replacements = scene.replaced_sprites.iter().map(|(_, hash)| hash.trim_start_matches('#'));
-    sprites.filter_map(|sprite| sprite.strip_prefix('#')).chain(replacements)
 }

@@ -56,8 +56,7 @@ pub fn without_provenance(file: &[u8]) -> Result<Vec<u8>, ReplayError> {
     let Some(found) = chunks(file)?.into_iter().find(|chunk| chunk.kind == PROVENANCE) else {
         return Ok(file.to_vec());
     };
-    let start = found.end - found.body.len() - CHUNK_START_BYTES;
-    Ok([&file[..start], &file[found.end..]].concat())
+    Ok([&file[..found.start()], &file[found.end..]].concat())
 }
 
 /// Returns the last chunk of a finished match.
@@ -110,6 +109,13 @@ pub(super) struct Chunk<'a> {
     pub end: usize,
     /// Whether the file holds all of the chunk, rather than ending inside it.
     pub whole: bool,
+}
+
+impl Chunk<'_> {
+    /// Returns the offset of the chunk's first byte.
+    pub fn start(&self) -> usize {
+        self.end - self.body.len() - CHUNK_START_BYTES
+    }
 }
 
 /// Splits a file into its chunks, and checks each checksum.

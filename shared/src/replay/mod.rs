@@ -14,6 +14,7 @@
 mod chunk;
 mod read;
 mod record;
+mod redact;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,7 @@ pub use chunk::{
 };
 pub use read::Replay;
 pub use record::{Recorder, Segment};
+pub use redact::Redaction;
 
 use crate::{
     Seat, TICKS_PER_SECOND, Tick,

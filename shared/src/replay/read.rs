@@ -27,20 +27,20 @@ const WINDOW_TICKS: Tick = 60;
 /// An opened replay. It holds the compressed file, and decodes one segment at a time.
 #[derive(Clone, Debug, Default)]
 pub struct Replay {
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
     header: Header,
     summary: Option<Summary>,
-    index: Vec<IndexedSegment>,
+    pub(super) index: Vec<IndexedSegment>,
     pictures: BTreeMap<String, Range<usize>>,
     files: BTreeMap<String, Range<usize>>,
     provenance: Option<Range<usize>>,
 }
 
 #[derive(Clone, Debug)]
-struct IndexedSegment {
-    entry: IndexEntry,
+pub(super) struct IndexedSegment {
+    pub entry: IndexEntry,
     content: Range<usize>,
-    whole: bool,
+    pub whole: bool,
 }
 
 impl Replay {
@@ -179,7 +179,7 @@ impl Replay {
 
     /// Decodes a segment. It yields at least one scene if the segment is whole, and never a scene
     /// that is out of order or outside the segment's ticks.
-    fn decode(
+    pub(super) fn decode(
         &self,
         segment: &IndexedSegment,
         mut on_scene: impl FnMut(&Scene),

@@ -20,8 +20,8 @@ pub(super) struct IndexEntry {
 /// A keyframe and up to five seconds of deltas. A segment's last tick is the next segment's first.
 #[derive(Clone, Debug)]
 pub struct Segment {
-    entry: IndexEntry,
-    records: Vec<u8>,
+    pub(super) entry: IndexEntry,
+    pub(super) records: Vec<u8>,
 }
 
 impl Segment {

@@ -3,10 +3,6 @@
 //! Both ends of a connection call [`Scene::advance`] once a tick, and only what then differs is
 //! sent. If a game states its velocities, animations and counters accurately, they cost no bytes.
 //! If it does not, it is still shown correctly.
-//!
-//! Both ends of a connection call [`Scene::advance`] once a tick, and only what then differs is
-//! sent. A game that states velocities, animations and counters truly gets them for no bytes;
-//! one that does not is still shown correctly.
 
 mod camera;
 mod entity;
@@ -16,6 +12,7 @@ mod hud;
 mod json;
 mod log;
 mod motion;
+mod names;
 mod stage;
 
 use std::sync::Arc;
@@ -177,6 +174,17 @@ impl Scene {
     pub fn view(&self, seat: Seat) -> Rect {
         let camera = self.views.get(usize::from(seat)).or(self.views.first());
         camera.map_or_else(|| self.grid.bounds(), |camera| camera.rect(self))
+    }
+
+    /// Returns the hashes of the pack's pictures that the scene uses. A hash may come twice.
+    pub fn picture_hashes(&self) -> impl Iterator<Item = &str> {
+        let stage = &self.stage;
+        let sprites = (stage.backdrops.iter().map(|(sprite, _)| sprite))
+            .chain(stage.tiles.iter().map(|(_, sprite)| sprite))
+            .chain(stage.widgets.iter().map(|widget| &widget.icon))
+            .chain(self.entities.iter().map(|entity| &entity.look.sprite));
+        let replacements = self.replaced_sprites.iter().map(|(_, it)| it.trim_start_matches('#'));
+        sprites.filter_map(|sprite| sprite.strip_prefix('#')).chain(replacements)
     }
 
     /// Returns the names of the keys that a seat has down.
