@@ -24,7 +24,9 @@ pub mod engine {
 
 /// See `labcade_lab`.
 pub mod lab {
-    pub use labcade_lab::{Lab, OpenError, Tag, backup};
+    #[allow(deprecated)]
+    pub use labcade_lab::Tag;
+    pub use labcade_lab::{Lab, OpenError, backup};
 
     #[deprecated = "use `Server::start`, which serves these routes"]
     pub fn router(lab: std::sync::Arc<Lab>) -> axum::Router {

@@ -5,19 +5,21 @@ use std::{
 };
 
 use labcade_engine::{
-    Admission, AllRooms, Authority, EngineConfig, EngineHandle, Outbox, Services, TickLoop,
+    Admission, AllRooms, Authority, Command, EngineConfig, EngineHandle, GlobalSetting, Outbox,
+    Services, TickLoop,
 };
 use labcade_lab::{Lab, LabConfig};
 use labcade_storage::{
     CLUSTER_FILE,
     catalog::Catalog,
+    disk::{Reserve, network_file_system},
     journal::{self, JournalFile, JournaledMatch, read_pack},
     recovery::recover,
     replays::{ReplayRecorder, Replays},
     store::{Store, contests::AttemptId},
 };
 use labcade_support::StorageHealth;
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::{
     cluster::{self, Joined, Node},
@@ -29,8 +31,8 @@ use crate::{
 const HTTP_THREADS: usize = 2;
 /// These threads wait on the store and the disk, and load packs.
 const BLOCKING_THREADS: usize = 32;
-/// Whatever is not stored within this time stays in the journal for the next start.
-const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
+/// A server that is stopping waits this long for the store.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Why a server could not start.
 #[derive(Debug, thiserror::Error)]
@@ -72,6 +74,14 @@ impl Storage {
         let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
         let catalog = Arc::new(Catalog::new(settings.levels.clone()));
         let store = Arc::new(Store::open(&data).map_err(StartError::data)?);
+        store.watch_for_damage(&health);
+        if let Some(kind) = network_file_system(&data) {
+            tracing::warn!(
+                "the data folder {} is on {kind}, where a crash or a second machine can damage \
+                 the database; name a folder on this machine's own disk with --data",
+                data.display()
+            );
+        }
         let (journal, journaled) =
             JournalFile::open(&data.join("journal"), health.clone()).map_err(unusable)?;
 
@@ -81,7 +91,8 @@ impl Storage {
         let open: HashSet<_> =
             journaled.iter().filter(|it| !is_done(it)).map(|it| &*it.header.id).collect();
         let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
-        let replays = Replays::new(&data, cap_bytes, catalog.clone(), health.clone());
+        let replays =
+            Replays::new(&data, cap_bytes, store.clone(), catalog.clone(), health.clone());
         replays.open(|id| open.contains(id)).map_err(unusable)?;
 
         if is_node && !open.is_empty() {
@@ -102,6 +113,8 @@ pub struct Server {
     engine: EngineHandle,
     lab: Arc<Lab>,
     outbox: Outbox,
+    health: StorageHealth,
+    reserve: Reserve,
     node: Option<Arc<Node>>,
     tick_thread: Option<JoinHandle<()>>,
     /// Each of these threads ends once the one before it has.
@@ -169,24 +182,53 @@ impl Server {
             runtime: handle.clone(),
         };
         let replays = Box::new(recorder);
-        let services = Services { admission, outbox: outbox.clone(), journal, replays, health };
+        let services = Services {
+            admission,
+            outbox: outbox.clone(),
+            journal,
+            replays,
+            health: health.clone(),
+        };
         let lateness = routes::lateness_histogram();
         let router = routes::router(lab.clone(), lateness.clone(), settings.public_url.as_deref());
         let record_lateness = move |time: Duration| lateness.observe(time.as_secs_f64());
         let mut tick_loop = TickLoop::new(config, services, commands, extension, record_lateness);
         tick_loop.engine.restore(recovered);
+        if node.is_none() && lab.is_all_paused() {
+            tick_loop.engine.pause_all(true);
+        }
         let tick_thread = Some(tick_loop.spawn()?);
 
         drop(context);
         let runtime = Some(runtime);
-        let server =
-            Self { address, engine, lab, outbox, node, tick_thread, recording_threads, runtime };
+        let reserve = Reserve::keep(&settings.data_folder());
+        let server = Self {
+            address,
+            engine,
+            lab,
+            outbox,
+            health,
+            reserve,
+            node,
+            tick_thread,
+            recording_threads,
+            runtime,
+        };
         if let Some(node) = &server.node {
             let failed = |cause| StartError::Data(format!("cannot join the cluster: {cause}"));
             handle.block_on(node.start()).map_err(failed)?;
         }
+        server.bring_rooms_up_to_date(&handle);
         handle.spawn(routes::accept(listener, router));
         Ok(server)
+    }
+
+    /// Stops the server as dropping it does.
+    ///
+    /// # Errors
+    /// If results or running matches could not be written to the disk. The log names each result.
+    pub fn stop(mut self) -> Result<(), String> {
+        self.shut_down()
     }
 
     /// Returns the address that the server listens on.
@@ -208,10 +250,27 @@ impl Server {
     pub fn block_on<T>(&self, future: impl Future<Output = T>) -> Option<T> {
         Some(self.runtime.as_ref()?.block_on(future))
     }
-}
 
-impl Drop for Server {
-    fn drop(&mut self) {
+    /// Gives the recovered rooms whatever the instructor did just before the last server stopped.
+    fn bring_rooms_up_to_date(&self, runtime: &Handle) {
+        let (lab, rooms) = (&self.lab, runtime.block_on(self.engine.run(Command::Rooms)).rooms());
+        for command in lab.players.commands_for_recovered(&rooms).unwrap_or_default() {
+            runtime.block_on(self.engine.run(command));
+        }
+        if lab.is_all_paused() {
+            tracing::warn!("every room is paused; Resume all is on the dashboard");
+            // A cluster that is still running has told this node of the pause.
+            if !runtime.block_on(self.engine.run(Command::Load)).load().all_paused {
+                runtime.block_on(lab.rooms.set(GlobalSetting::PauseAll(true)));
+            }
+        }
+    }
+
+    fn shut_down(&mut self) -> Result<(), String> {
+        if self.runtime.is_none() {
+            return Ok(());
+        }
+        self.reserve.release();
         self.engine.stop();
         if let Some(thread) = self.tick_thread.take() {
             let _ = thread.join();
@@ -228,6 +287,41 @@ impl Drop for Server {
         }
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
+        }
+        self.report_losses()
+    }
+
+    fn report_losses(&self) -> Result<(), String> {
+        let (results, replays) = (self.outbox.unstored_results(), self.lab.replays.waiting_count());
+        results.iter().for_each(|result| tracing::error!("this result was not stored: {result}"));
+        if replays > 0 {
+            tracing::error!("{replays} replays could not be written");
+        }
+        if !self.outbox.has_stored_all_saves() {
+            tracing::error!("some players' saves could not be stored");
+        }
+        let count = results.len();
+        match (count, self.health.is_failing("journals")) {
+            // A node's journal is in NATS, and another node stores its results from there.
+            _ if self.node.is_some() => Ok(()),
+            (0, false) => Ok(()),
+            (0, true) => {
+                Err("the journal could not be written, so running matches may be lost".into())
+            }
+            (_, false) => Err(format!(
+                "the {count} results above were not stored; the next start stores those that the journal has"
+            )),
+            (_, true) => {
+                Err(format!("the {count} results above could not be written, and may be lost"))
+            }
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Err(losses) = self.shut_down() {
+            tracing::error!("{losses}");
         }
     }
 }

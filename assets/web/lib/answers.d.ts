@@ -5,9 +5,9 @@ export type Routes = {
   "GET api/me": Me;
   "POST api/me": Me;
   "GET api/games": Array<GameEntry>;
-  "GET api/rooms": Array<RoomListing>;
+  "GET api/rooms": Array<ListedRoom>;
   "GET api/leaderboard": Array<Leaderboard>;
-  "GET api/replays": Array<ReplayListing>;
+  "GET api/replays": Array<ListedReplay>;
   "GET api/contests": Array<ContestSummary>;
   "GET api/contests/wall": ContestDetails | null;
   "GET api/contests/{id}": ContestDetails;
@@ -26,6 +26,8 @@ export type Routes = {
   "POST api/admin/resume": Done;
   "POST api/admin/rooms/{room}/{action}": Done;
   "DELETE api/admin/connections/{id}": Done;
+  "GET api/admin/players": Array<PlayerSummary>;
+  "GET api/admin/ledger": Array<LedgerRow>;
   "DELETE api/admin/players/{id}": Erased;
   "PUT api/admin/players/{id}/name": Renamed;
   "POST api/admin/players/{id}/{action}": Removed;
@@ -49,6 +51,7 @@ export type Routes = {
   "DELETE api/admin/contests/{id}": Done;
   "POST api/admin/contests/{id}/{action}": ContestDetails;
   "POST api/admin/contests/{id}/players/{player}/rerun": ContestDetails;
+  "DELETE api/admin/contests/{id}/players/{player}/rerun": ContestDetails;
   "POST api/admin/contests/{id}/entrants/{index}/withdraw": ContestDetails;
   "POST api/admin/contests/{id}/bouts/{bout}/award": ContestDetails;
 };
@@ -214,6 +217,7 @@ export type EntrantRow = {
   kind: EntrantKind,
   name: string,
   author: string | null,
+  student_id: string | null,
   you: boolean,
   withdrawn: boolean,
 };
@@ -248,6 +252,8 @@ export type GameEntry = {
   bot_modes: Array<string>,
   controls: Controls,
   problems: Array<PackProblem>,
+  authors: { [key in string]: string },
+  fighter_authors: { [key in string]: string },
 };
 
 export type GameOffer = {
@@ -257,6 +263,10 @@ export type GameOffer = {
   duels: boolean,
   packs: Array<PackOffer>,
   problems: Array<PackProblem>,
+  options: { [key in string]: Array<string> },
+  seats: { [key in string]: [number, number] },
+  bots: Array<string>,
+  bot_modes: Array<string>,
 };
 
 export type Identity = {
@@ -278,8 +288,10 @@ export type LabInfo = {
 export type Leaderboard = {
   game: string,
   pack: string,
+  author: string | null,
   options: { [key in string]: string },
   lineup: string,
+  fighter_authors: Array<string>,
   players: number,
   rows: Array<LeaderboardRow>,
 };
@@ -293,6 +305,26 @@ export type LeaderboardRow = {
   replay: string,
   guest: boolean,
   you: boolean,
+  player_id: string | null,
+};
+
+export type LedgerRow = {
+  at: number,
+  act: string,
+  text: string,
+  contest: string | null,
+  player: string | null,
+};
+
+export type ListedReplay = {
+  author: string | null,
+  fighter_authors: Array<string | null>,
+  id: string,
+  game: string,
+  pack: string,
+  players: Array<string>,
+  ticks: number,
+  started_at: number,
 };
 
 export type ListedResult = {
@@ -315,6 +347,19 @@ export type ListedResult = {
   used_json: boolean,
   player_id: string | null,
   class: string,
+  author: string | null,
+};
+
+export type ListedRoom = {
+  author: string | null,
+  room: string,
+  game: string,
+  pack: string,
+  match: string,
+  phase: Phase,
+  players: Array<string>,
+  free_seats: number,
+  spectators: number,
 };
 
 export type Load = {
@@ -380,6 +425,7 @@ export type OwnScore = {
   replay: string | null,
   may_enter: boolean,
   refusal: string | null,
+  late: boolean,
 };
 
 export type PackFile = {
@@ -442,26 +488,6 @@ export type Renamed = {
   name: string,
 };
 
-export type ReplayListing = {
-  id: string,
-  game: string,
-  pack: string,
-  players: Array<string>,
-  ticks: number,
-  started_at: number,
-};
-
-export type RoomListing = {
-  room: string,
-  game: string,
-  pack: string,
-  match: string,
-  phase: Phase,
-  players: Array<string>,
-  free_seats: number,
-  spectators: number,
-};
-
 export type RoomOverview = {
   tick: number,
   frozen: boolean,
@@ -493,6 +519,9 @@ export type ScoreRow = {
   finished_at: number | null,
   used_json: boolean,
   json_attempts: number,
+  late: boolean,
+  extra_attempt: boolean,
+  interrupted: number,
 };
 
 export type Slip = {

@@ -37,7 +37,7 @@ impl Lease {
         if self.ends.take_if(|ends| clock::now() >= *ends).is_some() {
             self.lapses += 1;
             engine.stall_all();
-            engine.announce(OUTAGE_NOTICE.into());
+            engine.notify_all(OUTAGE_NOTICE.into());
         }
     }
 

@@ -61,6 +61,9 @@ impl GlobalSettings {
             if newest.all_paused != own.all_paused {
                 GlobalSetting::PauseAll(newest.all_paused).apply(&self.engine).await;
             }
+            if newest.announcement != own.announcement {
+                GlobalSetting::Announce(newest.announcement.clone()).apply(&self.engine).await;
+            }
             *lock(&self.state) = newest;
         }
     }

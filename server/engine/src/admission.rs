@@ -5,7 +5,8 @@ use std::{collections::HashMap, net::IpAddr, sync::Arc};
 
 use labcade_game_api::play::{Controller, Save};
 use labcade_match::{
-    BundleCache, JoinRequest, MatchContext, MatchFacts, Plan, Refusal, RunningMatch, SaveKey,
+    BundleCache, Identity, JoinRequest, MatchContext, MatchFacts, Plan, Refusal, RunningMatch,
+    SaveKey,
 };
 use labcade_shared::{
     Tick,
@@ -26,7 +27,7 @@ pub(crate) enum JoinDecision {
     /// The player takes a seat in the room with this code.
     TakeSeat(String, Admitted, Vec<Save>),
     /// The viewer watches the room with this code, with at least this many ticks between JSON scenes.
-    Watch(String, Tick),
+    Watch(String, Tick, Viewer),
     /// The room with this code is not here, so another server may have to answer this request.
     LookElsewhere(String, ClientMessage),
 }
@@ -42,6 +43,18 @@ pub(crate) struct NewRoom {
 pub(crate) struct Rematch {
     pub running: RunningMatch,
     pub saves: HashMap<String, Vec<Save>>,
+    /// The spectators who may not see this match, although they saw the last.
+    pub denied: Vec<ConnectionId>,
+}
+
+/// A room's spectators, each with who they are.
+pub(crate) type Spectators = Vec<(ConnectionId, Viewer)>;
+
+/// A match, and those who are watching it.
+pub(crate) struct Audience {
+    pub room: RoomId,
+    pub facts: MatchFacts,
+    pub spectators: Spectators,
 }
 
 /// Asks the [`Authority`] on the engine's behalf, and starts the matches that it allows.
@@ -74,11 +87,27 @@ impl Admission {
         );
     }
 
-    pub(crate) fn rematch(&self, room: RoomId, last: Arc<MatchContext>, player_ids: Vec<String>) {
+    pub(crate) fn rematch(
+        &self,
+        room: RoomId,
+        last: Arc<MatchContext>,
+        players: Vec<Identity>,
+        spectators: Spectators,
+    ) {
         self.decide(
-            move |this| this.decide_rematch(&last, player_ids).map(Box::new),
+            move |this| this.decide_rematch(&last, players, spectators).map(Box::new),
             move |decision| Message::RematchDecided { room, decision },
         );
+    }
+
+    /// Asks again whether each spectator may see their match.
+    pub(crate) fn check_audiences(&self, audiences: Vec<Audience>) {
+        let denied = move |this: &Self| {
+            let denied =
+                |Audience { room, facts, spectators }| (room, this.denied(spectators, &facts));
+            Ok(audiences.into_iter().map(denied).collect())
+        };
+        self.decide(denied, |denied| Message::SpectatorsDenied(denied.unwrap_or_default()));
     }
 
     /// Starts a match that the lab has planned.
@@ -151,17 +180,26 @@ impl Admission {
             return Ok(JoinDecision::LookElsewhere(code, ClientMessage::Watch(watch)));
         };
         self.check_viewer(&viewer, &room.facts, &code)?;
-        Ok(JoinDecision::Watch(code, every.unwrap_or(0)))
+        Ok(JoinDecision::Watch(code, every.unwrap_or(0), viewer))
     }
 
     /// Repeats the opener's join, which picks up edited levels and, unless it gave one, a new seed.
     fn decide_rematch(
         &self,
         last: &MatchContext,
-        player_ids: Vec<String>,
+        players: Vec<Identity>,
+        spectators: Spectators,
     ) -> Result<Rematch, Refusal> {
         let refusal = |message| Refusal::new(ErrorCode::BadOption, message);
-        let request = last.header.request.clone();
+        self.readmit(&players)?;
+        let request = last.header.request.clone().map(|JoinRequest { opener, join }| {
+            // The rights of an opener who has left do not pass to those who stay.
+            let present = players.iter().find(|it| it.id == opener.id).or(players.first());
+            JoinRequest {
+                opener: present.cloned().unwrap_or(opener),
+                join: Join { name: None, ..join },
+            }
+        });
         let placement = request.as_ref().map(|it| self.authority.place(&it.opener, &it.join));
         let plan = match placement.transpose()? {
             None => last.plan(),
@@ -174,12 +212,47 @@ impl Admission {
             return Err(refusal("the pack now has other seats, so it needs a new room"));
         }
         let running = self.start_match(plan, request)?;
+        let (header, ids) = (&running.context.header, players.into_iter().map(|it| it.id));
+        let ids: Vec<_> = ids.collect();
+        let before_seating = header.facts(&[]);
+        if !ids
+            .iter()
+            .all(|id| self.authority.may_see(&Viewer::Player(id.clone()), &before_seating))
+        {
+            return Err(refusal(
+                "the next match is not open to everyone here, so it needs a new room",
+            ));
+        }
+        let denied = self.denied(spectators, &header.facts(&ids));
         let with_saves = |id: String| {
-            let saves = self.outbox.saves(&running.context.header.save_key(&id));
+            let saves = self.outbox.saves(&header.save_key(&id));
             (id, saves)
         };
-        let saves = player_ids.into_iter().map(with_saves).collect();
-        Ok(Rematch { running, saves })
+        let saves = ids.into_iter().map(with_saves).collect();
+        Ok(Rematch { running, saves, denied })
+    }
+
+    /// Checks that everyone in a room may still play. The whole room hears the refusal.
+    fn readmit(&self, players: &[Identity]) -> Result<(), Refusal> {
+        players.iter().try_for_each(|player| {
+            self.authority.readmit(player).map_err(|refusal| match players {
+                [_] => refusal,
+                _ => {
+                    let message =
+                        format!("{} may no longer play, so this needs a new room", player.name);
+                    Refusal::new(ErrorCode::BadOption, message)
+                }
+            })
+        })
+    }
+
+    fn denied(&self, mut spectators: Spectators, facts: &MatchFacts) -> Vec<ConnectionId> {
+        let is_public = self.authority.may_see(&Viewer::Anyone, facts);
+        spectators.retain(|(_, viewer)| match viewer {
+            Viewer::Anyone => !is_public,
+            viewer => !self.authority.may_see(viewer, facts),
+        });
+        spectators.into_iter().map(|(connection, _)| connection).collect()
     }
 
     fn start_room(&self, plan: Plan, request: Option<JoinRequest>) -> Result<NewRoom, Refusal> {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
-use labcade_match::{MatchFacts, Refusal};
+use labcade_match::{MatchFacts, Refusal, Standing};
 use labcade_shared::message::RoomListing;
 use labcade_support::lock;
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ impl GlobalSetting {
         match self {
             Self::PauseAll(paused) => drop(engine.run(Command::PauseAll(paused)).await),
             Self::Announce(Some(text)) => drop(engine.run(Command::Announce(text)).await),
-            Self::Announce(None) => {}
+            Self::Announce(None) => drop(engine.run(Command::WithdrawAnnouncement).await),
         }
     }
 }
@@ -186,6 +186,15 @@ impl AllRooms {
             self.catch_up().await;
         }
         facts
+    }
+
+    /// Returns how each seat stands in the match with this id, if that has a room.
+    pub async fn standings(&self, id: &str) -> Option<Vec<Standing>> {
+        let mut rooms = self.local.run(Command::RoomOfMatch(id.into())).await.rooms();
+        if let Some(peers) = self.peers().filter(|_| rooms.is_empty()) {
+            rooms = peers.rooms().await;
+        }
+        Some(rooms.into_iter().find(|room| room.facts.id == id)?.standings)
     }
 
     /// Fetches the picture with this hash from a pack that another server has loaded.

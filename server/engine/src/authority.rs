@@ -29,6 +29,14 @@ pub trait Authority: Send + Sync {
     /// If that game or pack is not on offer to this player.
     fn place(&self, player: &Identity, join: &Join) -> Result<Placement, Refusal>;
 
+    /// Checks that a player who has a seat may still begin a match, as for a rematch.
+    ///
+    /// # Errors
+    /// If the player may no longer play.
+    fn readmit(&self, _player: &Identity) -> Result<(), Refusal> {
+        Ok(())
+    }
+
     /// Returns true if this viewer may see a room or replay, and so may also take a free seat.
     /// Lists ask this for every row, so it must be quick.
     fn may_see(&self, viewer: &Viewer, facts: &MatchFacts) -> bool;

@@ -17,8 +17,11 @@ pub enum Command {
     Connections,
     /// Lists every room with its scores. The reply is [`Reply::Rooms`].
     Rooms,
-    /// Lists the rooms whose matches count for a contest. The reply is [`Reply::Rooms`].
+    /// Lists the matches that count for a contest, until their results are stored and their rooms
+    /// have closed. The reply is [`Reply::Rooms`].
     ContestRooms,
+    /// Lists the room of the match with this id, if there is one. The reply is [`Reply::Rooms`].
+    RoomOfMatch(String),
     /// Lists every room without its scores, which is cheaper. The reply is [`Reply::Listings`].
     Listings,
     /// Asks how busy the server is. The reply is [`Reply::Load`].
@@ -35,8 +38,15 @@ pub enum Command {
     Start(Vec<String>),
     /// Pauses or resumes every room, including those that open during the pause.
     PauseAll(bool),
-    /// Sends a notice to every player and spectator.
+    /// Sends a notice to every player and spectator, and to all who come while it stands.
     Announce(String),
+    /// Takes the announcement off everyone's screen.
+    WithdrawAnnouncement,
+    /// Closes a room whose match was awarded without being played out, and tells each player
+    /// whether they won. The reply is [`Reply::Found`].
+    Walkover { room: String, winner: Option<Seat> },
+    /// Sends away the spectators who may no longer see their matches.
+    CheckSpectators,
     /// Changes the name on each seat of the player with this id.
     Rename { player: String, name: String },
     /// Frees each seat of the player with this id, and tells them the reason. The reply is
@@ -82,6 +92,7 @@ impl Command {
             self,
             Self::Event { .. }
                 | Self::Close { .. }
+                | Self::Walkover { .. }
                 | Self::Disconnect { .. }
                 | Self::FindUnfinished(_)
                 | Self::ReplaySoFar(_)

@@ -33,6 +33,10 @@ pub(crate) enum Message {
     },
     /// The outbox has stored this result.
     ResultStored(MatchResult),
+    /// The outbox has been unable to store the result of the match with this id for a while.
+    ResultDelayed(String),
+    /// Admission has found that these spectators may no longer watch these rooms.
+    SpectatorsDenied(Vec<(RoomId, Vec<ConnectionId>)>),
     /// The extension has a message in its own queue.
     WakeExtension,
     /// The server is stopping.

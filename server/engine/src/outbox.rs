@@ -1,6 +1,8 @@
 //! Hands results and saves to the authority, and tries again until it has stored them.
 
 use std::{
+    collections::HashMap,
+    pin::pin,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -20,6 +22,8 @@ use crate::{Authority, EngineHandle, handle::Message};
 /// A contest can end hundreds of matches at once, and results that are stored together share a flush.
 const RESULTS_AT_ONCE: usize = 12;
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
+/// After this long, a result is put in the log, and its players are told that it waits.
+const DELAY_TO_REPORT: Duration = Duration::from_secs(3);
 
 /// The results and saves that are on their way to the store. Clones share them.
 #[derive(Clone)]
@@ -31,6 +35,8 @@ struct Shared {
     health: StorageHealth,
     runtime: Handle,
     result_permits: Semaphore,
+    /// The results that are not stored yet, by the ids of their matches.
+    unstored: Mutex<HashMap<String, Arc<FinishedMatch>>>,
     /// One task stores these, oldest first, so a later save always wins.
     unsaved: Mutex<Vec<(SaveKey, Save)>>,
     /// Each task that is still at work holds a receiver of this channel.
@@ -51,6 +57,7 @@ impl Outbox {
             health,
             runtime,
             result_permits: Semaphore::new(RESULTS_AT_ONCE),
+            unstored: Mutex::default(),
             unsaved: Mutex::default(),
             working: watch::Sender::default(),
         }))
@@ -59,13 +66,29 @@ impl Outbox {
     /// Stores a result, and then has the engine send the `result` message.
     pub fn store_result(&self, finished: FinishedMatch) {
         let (shared, working) = (self.0.clone(), self.0.working.subscribe());
+        let (id, finished) = (finished.facts.id.clone(), Arc::new(finished));
+        lock(&shared.unstored).insert(id.clone(), finished.clone());
         self.0.runtime.spawn(async move {
-            let _permit = shared.result_permits.acquire().await;
-            let (result, finished) = (finished.message(), Arc::new(finished));
-            retry(&shared, "results", move |shared| shared.authority.record(&finished)).await;
-            shared.engine.send(Message::ResultStored(result));
+            let mut storing = pin!(async {
+                let (_permit, finished) = (shared.result_permits.acquire().await, finished.clone());
+                retry(&shared, "results", move |shared| shared.authority.record(&finished)).await;
+            });
+            if tokio::time::timeout(DELAY_TO_REPORT, &mut storing).await.is_err() {
+                tracing::warn!("this result is not stored yet: {finished}");
+                shared.engine.send(Message::ResultDelayed(id.clone()));
+                storing.await;
+            }
+            lock(&shared.unstored).remove(&id);
+            shared.engine.send(Message::ResultStored(finished.message()));
             drop(working);
         });
+    }
+
+    /// Lists the results that are not stored yet, oldest first.
+    pub fn unstored_results(&self) -> Vec<Arc<FinishedMatch>> {
+        let mut results: Vec<_> = lock(&self.0.unstored).values().cloned().collect();
+        results.sort_by_key(|finished| finished.finished_at);
+        results
     }
 
     /// Waits until everything is stored.
@@ -87,7 +110,8 @@ impl Outbox {
         }
     }
 
-    pub(crate) fn has_stored_all_saves(&self) -> bool {
+    /// Returns true unless a save is still on its way to the store.
+    pub fn has_stored_all_saves(&self) -> bool {
         lock(&self.0.unsaved).is_empty()
     }
 

@@ -161,6 +161,13 @@ impl Room {
         self.broadcast.flush(self.kind.current_scene(now), connections);
     }
 
+    /// Brings the names in the result up to date, for those who come later.
+    pub(crate) fn update_result_names(&mut self) {
+        if let (RoomKind::Local(local), Some(result)) = (&self.kind, &mut self.result) {
+            local.running.update_names(result);
+        }
+    }
+
     pub(crate) fn local(&self) -> Option<&LocalMatch> {
         if let RoomKind::Local(local) = &self.kind { Some(local) } else { None }
     }

@@ -18,6 +18,7 @@ use super::{
     guesses::WrongGuesses,
     secrets,
     text::{non_blank, normalize_field, short_name},
+    visibility::student,
 };
 
 /// The player id of whoever plays under the admin token, as when trying a student's pack.
@@ -232,30 +233,41 @@ impl Accounts {
         Ok(SignedIn { admitted: Admitted { identity: Identity { id, name }, secret }, is_guest })
     }
 
+    /// Checks that the player with this id may begin a match. This never blocks.
+    pub(crate) fn check_may_play(&self, id: &str) -> Result<(), Refusal> {
+        let snapshot = self.store.snapshot();
+        let refuse = |message: String| Err(Refusal::new(ErrorCode::BadCode, message));
+        match student(id, &snapshot) {
+            Some(student) if !snapshot.is_active(&student.class) => {
+                refuse(format!("your class has ended, so your {PERSONAL_CODE} no longer works"))
+            }
+            None if !snapshot.settings.guests && id != INSTRUCTOR_ID => {
+                refuse(format!("guests cannot play in this lab; enter your {PERSONAL_CODE}"))
+            }
+            _ if snapshot.players.get(id).is_some_and(|player| player.barred) => {
+                Err(Refusal::new(ErrorCode::Kicked, "the instructor has barred you"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Finds the holder of a personal code or a guest's secret, and checks that they may play.
     fn account(&self, secret: &str, address: IpAddr) -> Result<Account, Refusal> {
         let snapshot = self.store.snapshot();
         let account = if let Some(id) = secrets::guest_id(secret) {
-            if !snapshot.settings.guests {
-                let message = format!("guests cannot play in this lab; enter your {PERSONAL_CODE}");
-                return Err(Refusal::new(ErrorCode::BadCode, message));
-            }
             let assigned_name = snapshot.players.get(&id).and_then(|guest| guest.alias.clone());
             Account { id, secret: secret.into(), assigned_name, is_guest: true }
         } else {
             let secret = secrets::normalize_personal_code(secret);
+            let unknown = format!(
+                "that is not a {PERSONAL_CODE} of this lab, or the instructor has removed it"
+            );
             let student = snapshot.student_with_code(&secret);
-            let student = student.filter(|student| snapshot.is_active(&student.class));
-            let unknown =
-                format!("that is not a {PERSONAL_CODE} of this lab, or its class has ended");
             let student = student.ok_or_else(|| self.refuse_guess(address, &unknown))?;
             let assigned_name = Some(short_name(student.shown_name()));
             Account { id: student.id.clone(), secret, assigned_name, is_guest: false }
         };
-        if snapshot.players.get(&account.id).is_some_and(|player| player.barred) {
-            return Err(Refusal::new(ErrorCode::Kicked, "the instructor has barred you"));
-        }
-        Ok(account)
+        self.check_may_play(&account.id).map(|()| account)
     }
 
     fn is_admin_token(&self, offered: &Option<String>) -> bool {

@@ -29,12 +29,17 @@ impl Authority for Lab {
         Ok(Placement::Open(Box::new(plan)))
     }
 
+    fn readmit(&self, player: &Identity) -> Result<(), Refusal> {
+        self.accounts.check_may_play(&player.id)
+    }
+
     fn may_see(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
         self.visibility.may_see_match(viewer, facts)
     }
 
     fn offer(&self, viewer: &Viewer, games: &mut Vec<GameListing>) {
-        self.offers.adjust_listings(viewer, games);
+        let adjusted = self.offers.adjust_listings(viewer, std::mem::take(games));
+        games.extend(adjusted.into_iter().map(|(game, _)| game));
     }
 
     fn record(&self, finished: &FinishedMatch) -> Result<(), String> {

@@ -2,7 +2,10 @@
 
 use std::{error::Error, fs, io, path::Path};
 
-use labcade_storage::store::{DATABASE_FILE, back_up_database, create_private_folder};
+use labcade_storage::{
+    disk::sync_file,
+    store::{DATABASE_FILE, back_up_database, create_private_folder},
+};
 
 use super::secrets::TOKEN_FILE;
 
@@ -12,7 +15,8 @@ const REPLAYS_FOLDER: &str = "replays";
 /// number of replays copied.
 ///
 /// # Errors
-/// Fails if `data` is not a data folder, `to` is not empty, or copying fails. A failed copy is removed.
+/// Fails if `data` is not a data folder, its database is damaged, `to` is not empty, or copying
+/// fails. A failed copy is removed.
 pub fn backup(data: &Path, to: &Path) -> Result<usize, String> {
     if !data.join(DATABASE_FILE).is_file() {
         return Err(format!(
@@ -54,6 +58,6 @@ fn copy(data: &Path, to: &Path) -> Result<usize, Box<dyn Error>> {
 fn copy_if_present(from: &Path, to: &Path) -> io::Result<bool> {
     match fs::copy(from, to) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        copied => copied.map(|_| true),
+        copied => copied.and_then(|_| sync_file(to)).map(|()| true),
     }
 }

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use labcade_storage::store::{Change, Class, Store, Student, new_id};
 use serde::Serialize;
 
-use super::{EditLock, LabError, roster, spreadsheet::spreadsheet, text::normalize_field};
+use super::{
+    EditLock, LabError, roster,
+    spreadsheet::spreadsheet,
+    text::{normalize_field, same_name},
+};
 
 const MAX_CLASS_NAME_CHARS: usize = 80;
 
@@ -62,17 +66,27 @@ impl Classes {
         Ok(class)
     }
 
-    /// Creates a class.
+    /// Creates a class. A number is added to its name if another class has that name.
     pub fn create(&self, name: &str) -> Result<Class, LabError> {
-        let (id, name) = (new_id(), normalize_class_name(name)?);
-        self.store.commit(Change::Class { id: id.clone(), name: name.clone() })?;
-        Ok(Class { id, name, archived: false })
+        let _guard = self.edit_lock.acquire()?;
+        self.name_class(new_id(), name)
     }
 
-    /// Renames a class.
+    /// Renames a class, adding a number as [`Classes::create`] does.
     pub fn rename(&self, id: &str, name: &str) -> Result<(), LabError> {
-        let id = self.find(Some(id))?.id;
-        Ok(self.store.commit(Change::Class { id, name: normalize_class_name(name)? })?)
+        let _guard = self.edit_lock.acquire()?;
+        self.name_class(self.find(Some(id))?.id, name).map(drop)
+    }
+
+    fn name_class(&self, id: String, wanted: &str) -> Result<Class, LabError> {
+        let (wanted, snapshot) = (normalize_class_name(wanted)?, self.store.snapshot());
+        let is_free = |name: &String| {
+            snapshot.classes.iter().all(|other| other.id == id || !same_name(&other.name, name))
+        };
+        let numbered = (2..).map(|number| format!("{wanted} ({number})"));
+        let name = [wanted.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        self.store.commit(Change::Class { id: id.clone(), name: name.clone() })?;
+        Ok(Class { id, name, archived: false })
     }
 
     /// Makes a class the one that is being taught.
@@ -89,7 +103,7 @@ impl Classes {
         if snapshot.settings.class == class {
             let next = match snapshot.classes.iter().rfind(|it| it.id != class && !it.archived) {
                 Some(other) => other.id.clone(),
-                None => self.create("New class")?.id,
+                None => self.name_class(new_id(), "New class")?.id,
             };
             self.store.commit(Change::setting("class", next))?;
         }

@@ -7,7 +7,39 @@ use labcade_game_api::play::Controller;
 use labcade_match::{Plan, Refusal};
 use labcade_shared::message::Join;
 
-use super::Lab;
+use labcade_storage::store::{MatchTag, StoreSnapshot, contests::AttemptId};
+use serde::{Deserialize, Serialize};
+
+use super::{Lab, visibility::shows_to};
+
+#[deprecated = "use `MatchTag`, which has all of a tag's fields"]
+pub type Tag = FirstTag;
+
+/// The fields that a match's tag had in release 0.1.0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FirstTag {
+    pub edition: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub uploads: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contest: Option<AttemptId>,
+}
+
+impl FirstTag {
+    pub fn parse(text: Option<&str>) -> Self {
+        let MatchTag { edition, uploads, contest, .. } = MatchTag::parse(text);
+        Self { edition, uploads, contest }
+    }
+
+    pub fn text(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    pub fn shows_to(&self, viewer: &Viewer, snapshot: &StoreSnapshot) -> bool {
+        shows_to(&MatchTag::parse(Some(&self.text())), viewer, snapshot)
+    }
+}
 
 impl Lab {
     #[deprecated = "use `lab.accounts.lab_code()`"]

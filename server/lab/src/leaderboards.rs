@@ -9,15 +9,16 @@ use std::{
 
 use labcade_engine::Viewer;
 use labcade_shared::{Tick, message::Options};
-use labcade_storage::store::{ResultRow, Store, StoreError};
+use labcade_storage::store::{MatchTag, ResultRow, Store, StoreError};
 use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LabError, Tag,
+    LabError,
     classes::Classes,
+    names::Names,
     text::{same_name, short_name},
-    visibility::{class_of, hides_names, is_player},
+    visibility::{class_of, hides_names, is_instructor, is_player, shows_to},
 };
 
 const DEFAULT_ROWS: usize = 10;
@@ -48,10 +49,14 @@ pub struct Leaderboard {
     pub game: String,
     /// The pack's name.
     pub pack: String,
+    /// The name of the student who made the pack.
+    pub author: Option<String>,
     /// The matches' options, defaults included.
     pub options: Options,
     /// The number of seats and the bots in them. It is empty for one person alone.
     pub lineup: String,
+    /// The names of the students who wrote the fighters in the lineup.
+    pub fighter_authors: Vec<String>,
     /// How many players have a score, including those beyond `rows`.
     pub players: usize,
     /// The best players, best first.
@@ -78,6 +83,8 @@ pub struct LeaderboardRow {
     pub guest: bool,
     /// Whether the player is the viewer.
     pub you: bool,
+    /// The player's id, which only the instructor is sent.
+    pub player_id: Option<String>,
 }
 
 /// One class's best scores, best first, as of one generation of the store.
@@ -104,7 +111,7 @@ struct BestScore {
 struct Conditions {
     game: String,
     pack: String,
-    tag: Tag,
+    tag: MatchTag,
     options: Arc<Options>,
     lineup: String,
 }
@@ -125,12 +132,13 @@ fn intern<T: Eq + Hash>(value: T, known: &mut HashSet<Arc<T>>) -> Arc<T> {
 impl BestScore {
     fn new(row: ResultRow, interned: &mut Interned) -> Self {
         let ResultRow { game, pack, tag, options, lineup, .. } = row;
-        let (tag, options) = (Tag::parse(tag.as_deref()), intern(options, &mut interned.options));
+        let (tag, options) =
+            (MatchTag::parse(tag.as_deref()), intern(options, &mut interned.options));
         let conditions = Conditions { game, pack, tag, options, lineup };
         Self {
             conditions: intern(conditions, &mut interned.conditions),
             player_id: row.player_id.map(Into::into),
-            name: short_name(&row.player).into(),
+            name: short_name(&row.current_name).into(),
             is_guest: row.kind == "guest",
             score: row.score,
             ticks: row.ticks,
@@ -158,15 +166,24 @@ impl Leaderboards {
         };
         let scores = self.best_scores(&self.classes.find(class)?.id)?;
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for best in scores.iter().filter(|best| best.conditions.tag.shows_to(viewer, &snapshot)) {
+        for best in scores.iter().filter(|best| shows_to(&best.conditions.tag, viewer, &snapshot)) {
             let Conditions { game, pack, tag, options, lineup } = &*best.conditions;
-            groups.entry((game, pack, &tag.edition, options, lineup)).or_default().push(best);
+            // Two students' uploads never share a leaderboard, even if their names and files are equal.
+            let authors = tag.uploads.iter().map(|version| snapshot.credit(version)?.owner);
+            let authors: Vec<_> = authors.collect();
+            groups
+                .entry((game, pack, &tag.edition, options, lineup, authors))
+                .or_default()
+                .push(best);
         }
         let fits = |wanted: &Option<String>, name| wanted.iter().all(|it| same_name(it, name));
         groups.retain(|&(game, pack, ..), _| fits(&query.game, game) && fits(&query.pack, pack));
         let hides_names = hides_names(viewer, &snapshot);
+        let tags = groups.values().filter_map(|bests| Some(&bests.first()?.conditions.tag));
+        let names = Names::load(&self.store, viewer, [], tags.flat_map(|tag| &tag.uploads))?;
         let mut boards = Vec::new();
-        for ((game, pack, _, options, lineup), mut bests) in groups {
+        for ((game, pack, _, options, lineup, _), mut bests) in groups {
+            let Some(tag) = bests.first().map(|&best| &best.conditions.tag) else { continue };
             let mut listed = BTreeSet::new();
             bests.retain(|best| listed.insert(&best.player_id));
             let top = bests.iter().take(query.limit.unwrap_or(DEFAULT_ROWS));
@@ -185,11 +202,22 @@ impl Leaderboards {
                     replay: best.match_id.to_string(),
                     guest: best.is_guest,
                     you,
+                    player_id: best
+                        .player_id
+                        .as_deref()
+                        .filter(|_| is_instructor(viewer))
+                        .map(Into::into),
                 }
             });
             boards.push(Leaderboard {
                 game: game.clone(),
                 pack: pack.clone(),
+                author: names.pack_author(tag),
+                fighter_authors: tag
+                    .fighters
+                    .values()
+                    .filter_map(|it| names.author_of(it))
+                    .collect(),
                 options: Options::clone(options),
                 lineup: lineup.clone(),
                 players: bests.len(),

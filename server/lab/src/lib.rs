@@ -14,14 +14,17 @@ mod edit_lock;
 mod error;
 mod guesses;
 pub mod leaderboards;
+pub mod ledger;
 pub mod links;
+pub mod matches;
+mod names;
 pub mod packs;
 pub mod players;
 pub mod results;
 pub mod roster;
 mod secrets;
 mod spreadsheet;
-mod tag;
+
 pub mod text;
 pub mod visibility;
 
@@ -30,24 +33,27 @@ use std::{io, net::SocketAddr, path::PathBuf, sync::Arc};
 use accounts::Accounts;
 pub use backup::backup;
 use classes::Classes;
+#[allow(deprecated)]
+pub use compat::Tag;
 use contests::{ContestEditor, ContestEntry, Contests};
 use edit_lock::EditLock;
 pub use error::LabError;
 use leaderboards::Leaderboards;
+use ledger::Ledger;
 use links::Links;
+use matches::Matches;
 use packs::{CheckQueue, Offers, Uploads};
 use players::Players;
 use results::Results;
 pub use secrets::{keep_token, kept_token};
 use serde::{Deserialize, Serialize};
-pub use tag::Tag;
 use visibility::Visibility;
 
 use labcade_engine::AllRooms;
 use labcade_storage::{
     catalog::Catalog,
     replays::Replays,
-    store::{Change, Store, StoreError},
+    store::{ALL_PAUSED, Change, Store, StoreError},
 };
 
 /// The server's flags that concern the lab.
@@ -81,7 +87,11 @@ pub struct Lab {
     /// The lab code, the admin token and signing in.
     pub accounts: Arc<Accounts>,
     /// Who may see which room or replay.
-    pub visibility: Visibility,
+    pub visibility: Arc<Visibility>,
+    /// Rooms and replays as each viewer is shown them.
+    pub matches: Matches,
+    /// What staff have done.
+    pub ledger: Ledger,
     /// The addresses at which users find the server.
     pub links: Arc<Links>,
     /// Classes and their rosters.
@@ -160,9 +170,12 @@ impl Lab {
         let classes = Arc::new(Classes::new(&store, &edit_lock));
         let offers = Arc::new(Offers::new(&store, &edit_lock, &catalog));
         let contests = Arc::new(Contests::new(&store, &classes, &offers));
-        let players = Arc::new(Players::new(&store, &edit_lock, &contests, &replays));
+        let players = Arc::new(Players::new(&store, &edit_lock, &contests, &offers, &replays));
+        let visibility = Arc::new(Visibility::new(&store, &contests));
         let lab = Arc::new(Self {
-            visibility: Visibility::new(&store, &contests),
+            matches: Matches::new(&store, &visibility, &replays),
+            ledger: Ledger::new(&store),
+            visibility,
             uploads: Uploads::new(&store, &edit_lock, &catalog),
             check_queue: CheckQueue::default(),
             results: Results::new(&store, &contests, &links, &replays),
@@ -199,6 +212,16 @@ impl Lab {
             roster: students.any(|student| snapshot.is_active(&student.class)),
             announcement: self.rooms.announcement(),
         }
+    }
+
+    /// Returns true if every room was paused when that was last stored. This never blocks.
+    pub fn is_all_paused(&self) -> bool {
+        self.store.snapshot().all_paused
+    }
+
+    /// Stores whether every room is paused, so that the pause outlasts a crash.
+    pub fn store_all_paused(&self, paused: bool) -> Result<(), LabError> {
+        Ok(self.store.commit(Change::setting(ALL_PAUSED, paused))?)
     }
 
     /// Stores the settings that `update` gives.

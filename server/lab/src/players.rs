@@ -2,18 +2,21 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use labcade_engine::{Command, RoomInfo, Viewer};
 use labcade_shared::message::MAX_NAME_CHARS;
 use labcade_storage::{
     replays::Replays,
-    store::{Change, Player, Store, now},
+    store::{Change, Player, Store, contests::REMOVED_NAME, now},
 };
 use serde::Serialize;
 
 use super::{
-    EditLock, LabError, Tag,
+    EditLock, LabError,
     accounts::INSTRUCTOR_ID,
     contests::Contests,
+    packs::Offers,
     text::{normalize_field, same_name, short_name},
+    visibility::name_for,
 };
 
 /// Someone who was seen within this many seconds counts as present at today's lab.
@@ -27,6 +30,7 @@ pub struct Players {
     store: Arc<Store>,
     edit_lock: Arc<EditLock>,
     contests: Arc<Contests>,
+    offers: Arc<Offers>,
     replays: Replays,
 }
 
@@ -61,10 +65,17 @@ impl Players {
         store: &Arc<Store>,
         edit_lock: &Arc<EditLock>,
         contests: &Arc<Contests>,
+        offers: &Arc<Offers>,
         replays: &Replays,
     ) -> Self {
         let (store, edit_lock) = (store.clone(), edit_lock.clone());
-        Self { store, edit_lock, contests: contests.clone(), replays: replays.clone() }
+        Self {
+            store,
+            edit_lock,
+            contests: contests.clone(),
+            offers: offers.clone(),
+            replays: replays.clone(),
+        }
     }
 
     /// Lists the students and latest guests of the class that is being taught, followed by any
@@ -78,6 +89,25 @@ impl Players {
         for id in connected {
             players.extend(self.store.player(id)?);
         }
+        self.summaries(class, players)
+    }
+
+    /// Lists the people who are in a class, or who have results or uploads there. Any `text` must
+    /// be part of a student id, or of a name that the person has or has played under.
+    pub fn search(&self, class: &str, text: &str) -> Result<Vec<PlayerSummary>, LabError> {
+        let text = text.trim().to_lowercase();
+        let mut guests = 0;
+        let mut found = self.store.players_ever_in(class)?;
+        found.retain(|(player, earlier_names)| {
+            let own = [&player.name, &player.student_id].into_iter().chain(&player.alias);
+            let fits = own.chain(earlier_names).any(|it| it.to_lowercase().contains(&text));
+            guests += u32::from(fits && player.code.is_none());
+            fits && (player.code.is_some() || guests <= MAX_LISTED_GUESTS)
+        });
+        self.summaries(class, found.into_iter().map(|(player, _)| player).collect())
+    }
+
+    fn summaries(&self, class: &str, players: Vec<Player>) -> Result<Vec<PlayerSummary>, LabError> {
         let match_counts = self.store.match_counts(class, &players)?;
         let present_since = now().saturating_sub(PRESENT_SECONDS);
         let summary = |player: Player| PlayerSummary {
@@ -99,31 +129,62 @@ impl Players {
     pub fn rename(&self, id: &str, name: &str) -> Result<String, LabError> {
         let alias = normalize_field(name, "the name", MAX_NAME_CHARS)?;
         let player = self.find(id)?;
-        self.store.commit(Change::Rename { player: player.id, alias: alias.clone() })?;
-        Ok(alias.unwrap_or_else(|| short_name(&player.name)))
+        self.store.commit(Change::Rename { player: player.id.clone(), alias: alias.clone() })?;
+        Ok(name_for(&Viewer::Anyone, &Player { alias, ..player }))
     }
 
-    /// Bars a player from signing in, or lifts the bar.
-    pub fn set_barred(&self, id: &str, barred: bool) -> Result<(), LabError> {
-        Ok(self.store.commit(Change::Bar { player: self.find(id)?.id, barred })?)
+    /// Bars a player from signing in, or lifts the bar. Returns the name that games show.
+    pub fn set_barred(&self, id: &str, barred: bool) -> Result<String, LabError> {
+        let player = self.find(id)?;
+        self.store.commit(Change::Bar { player: player.id.clone(), barred })?;
+        Ok(name_for(&Viewer::Anyone, &Player { barred, ..player }))
     }
 
     /// Removes a player with their results, saves and packs, and deletes every replay that shows
     /// them or holds one of their packs. Returns the number of replays deleted.
     pub fn erase(&self, id: &str) -> Result<usize, LabError> {
         let _guard = self.edit_lock.acquire()?;
-        let player = self.find(id)?.id;
-        let snapshot = self.store.snapshot();
-        let packs = snapshot.packs.iter().filter(|pack| pack.owner.as_ref() == Some(&player));
-        let versions: BTreeSet<_> =
-            packs.flat_map(|pack| &pack.versions).map(|version| &version.id).collect();
-        self.store.commit(Change::Erase { player: player.clone() })?;
+        let (player, snapshot) = (self.find(id)?, self.store.snapshot());
+        let fighters =
+            snapshot.packs.iter().filter(|it| it.fighter && it.owner.as_deref() == Some(id));
+        let names =
+            [&player.name].into_iter().chain(&player.alias).chain(fighters.map(|it| &it.name));
+        let names: Vec<_> = names.map(|name| short_name(name)).collect();
+        self.store.commit(Change::Erase { player: player.id })?;
         self.contests.unload_packs();
+        self.offers.unload_deleted();
         self.contests.wake_scheduler();
-        Ok(self.replays.erase(|facts| {
-            let uploads = Tag::parse(facts.tag.as_deref()).uploads;
-            facts.player_ids.contains(&player) || uploads.iter().any(|it| versions.contains(it))
-        }))
+        Ok(self.replays.delete_erased(&Vec::from_iter(names.iter().map(String::as_str)))?)
+    }
+
+    /// Lists the commands that bring recovered rooms up to date. A server that was killed may have
+    /// stored a rename, a bar or an erasure without its journal hearing of it.
+    pub fn commands_for_recovered(&self, rooms: &[RoomInfo]) -> Result<Vec<Command>, LabError> {
+        let snapshot = self.store.snapshot();
+        let seats = || rooms.iter().flat_map(|room| &room.standings);
+        let ids = rooms.iter().flat_map(|room| &room.facts.player_ids);
+        let ids: BTreeSet<_> = ids.map(String::as_str).collect();
+        let stored = self.store.players(ids.iter().copied())?;
+        let mut commands = Vec::new();
+        for id in ids {
+            let rename = |name: &str| Command::Rename { player: id.into(), name: name.into() };
+            let Some(player) = stored.get(id) else {
+                if snapshot.erasures.contains_key(id) {
+                    let erase = Command::ErasePlayer(id.into());
+                    commands.extend([rename(REMOVED_NAME), Command::kick(id, ""), erase]);
+                }
+                continue;
+            };
+            let name = name_for(&Viewer::Anyone, player);
+            let mut own_seats = seats().filter(|seat| seat.player_id.as_deref() == Some(id));
+            if snapshot.players.contains_key(id) && own_seats.any(|seat| seat.name != name) {
+                commands.push(rename(&name));
+            }
+            if player.barred || (player.code.is_some() && !snapshot.is_active(&player.class)) {
+                commands.push(Command::kick(id, ""));
+            }
+        }
+        Ok(commands)
     }
 
     /// Returns the id of the player in a class who has this id, student id or name.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use labcade_match::FinishedMatch;
 use labcade_storage::{
     replays::Replays,
-    store::{Change, ResultRow, Store, StoreError},
+    store::{Change, MatchTag, ResultRow, Store, StoreError},
 };
 use serde::Serialize;
 
 use super::{
-    LabError, Tag,
+    LabError,
     contests::Contests,
     links::Links,
     spreadsheet::{optional_cell, protocol_cell, spreadsheet},
@@ -67,18 +67,10 @@ impl Results {
     pub(crate) fn record(&self, finished: &FinishedMatch) -> Result<(), StoreError> {
         self.replays.sync(&finished.facts.id);
         self.store.commit(Change::Match(finished.clone()))?;
-        let tag = Tag::parse(finished.facts.tag.as_deref());
-        if tag.contest.is_some() {
+        if MatchTag::parse(finished.facts.tag.as_deref()).contest.is_some() {
             self.contests.wake_scheduler();
         }
-        // Erasing a player deletes only finished replays, so a match that was running then is
-        // checked here.
-        let snapshot = self.store.snapshot();
-        let lost_an_upload = tag.uploads.iter().any(|version| snapshot.version(version).is_none());
-        let mut erased = snapshot.erasures.iter().filter(|(_, at)| **at >= finished.started_at);
-        if erased.any(|(player, _)| lost_an_upload || finished.facts.player_ids.contains(player)) {
-            self.replays.erase(|facts| facts.id == finished.facts.id);
-        }
+        self.replays.delete_if_erased(&finished.facts.id);
         Ok(())
     }
 
@@ -86,7 +78,7 @@ impl Results {
     pub fn latest(&self, class: Option<&str>) -> Result<Vec<ListedResult>, LabError> {
         let listed = |result: ResultRow| ListedResult {
             replay: self.replays.exists(&result.r#match).then(|| result.r#match.clone()),
-            result,
+            result: ResultRow { player: result.current_name.clone(), ..result },
         };
         Ok(self.store.latest_results(class, LATEST_RESULTS)?.into_iter().map(listed).collect())
     }
@@ -113,6 +105,7 @@ impl Results {
             "clock",
             "protocol",
             "class",
+            "author",
         ];
         let replay_columns = self.replay_columns();
         let cells = |row: ResultRow| {
@@ -139,6 +132,7 @@ impl Results {
                 if row.lockstep { "lockstep" } else { "realtime" }.into(),
                 optional_cell(row.player_id.map(|_| protocol_cell(row.used_json))),
                 row.class,
+                optional_cell(row.author),
             ]
         };
         spreadsheet(headings, self.store.all_results(class)?.into_iter().map(cells))

@@ -7,7 +7,7 @@ use std::{
 };
 
 use labcade_shared::message::GUEST_PREFIX;
-use labcade_storage::store::private_file;
+use labcade_storage::{disk::sync_name, store::private_file};
 use rand::{TryRngCore, rngs::OsRng, seq::IndexedRandom};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
@@ -87,7 +87,9 @@ pub fn kept_token(data: &Path) -> io::Result<String> {
 pub fn keep_token(data: &Path, token: &str) -> io::Result<()> {
     let mut file = private_file().truncate(true).open(data.join(TOKEN_FILE))?;
     file.write_all(format!("{token}\n").as_bytes())?;
-    file.sync_all()
+    file.sync_all()?;
+    sync_name(&data.join(TOKEN_FILE));
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,18 +1,26 @@
-//! Who may see which room, replay and upload.
+//! Who may see what. Every list, download, socket and wall asks here.
 //!
-//! The routes ask [`Visibility::replay_access`] before they send a replay. Lists of rooms and
-//! replays, and the engine before it lets someone watch, ask [`Visibility::may_see_match`].
+//! | To see | A viewer must |
+//! | --- | --- |
+//! | a match, as a room, a replay or a leaderboard's row | have taken part, or pass [`shows_to`] |
+//! | a replay's seed and inputs | wait until its contest no longer needs them kept secret |
+//! | the pack's files in a replay | be its author, unless the pack ships with Labcade |
+//! | an upload's files | be its author |
+//! | a contest | be in its class |
+//! | a person's name | get it from [`name_for`] or [`author_for`] |
+//!
+//! The instructor sees everything.
 
 use std::sync::Arc;
 
 use labcade_engine::Viewer;
 use labcade_match::MatchFacts;
 use labcade_storage::store::{
-    Player, Store, StoreSnapshot, StoredPack,
-    contests::{AttemptId, Rules},
+    MatchTag, Player, Store, StoreSnapshot, StoredPack,
+    contests::{Contest, REMOVED_NAME, Rules},
 };
 
-use super::{Tag, accounts::INSTRUCTOR_ID, contests::Contests};
+use super::{accounts::INSTRUCTOR_ID, contests::Contests, packs::is_shipped, text::short_name};
 
 /// Decides who may see a match, whether it is running or finished.
 pub struct Visibility {
@@ -20,15 +28,13 @@ pub struct Visibility {
     contests: Arc<Contests>,
 }
 
-/// How much of a replay a viewer may have.
+/// What a viewer gets of a replay, beyond its scenes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReplayAccess {
-    /// The viewer is told that there is no such replay.
-    Denied,
-    /// The viewer may watch the replay, but gets neither its seed nor its inputs.
-    WithoutSeed,
-    /// The viewer may have the whole file.
-    Full,
+pub struct ReplayAccess {
+    /// The viewer gets the seed and the inputs.
+    pub seed: bool,
+    /// The viewer gets the pack's files.
+    pub pack: bool,
 }
 
 impl Visibility {
@@ -36,56 +42,90 @@ impl Visibility {
         Self { store: store.clone(), contests: contests.clone() }
     }
 
-    /// Decides how much of a replay a viewer may download.
-    pub fn replay_access(&self, viewer: &Viewer, facts: Option<&MatchFacts>) -> ReplayAccess {
-        if !self.may_see_replay(viewer, facts) {
-            ReplayAccess::Denied
-        } else if facts.is_some_and(|facts| self.hides_seed(viewer, facts)) {
-            ReplayAccess::WithoutSeed
-        } else {
-            ReplayAccess::Full
-        }
+    /// Decides how much of a replay a viewer may download. Returns `None` if the viewer must be
+    /// told that there is no such replay.
+    pub fn replay_access(
+        &self,
+        viewer: &Viewer,
+        facts: Option<&MatchFacts>,
+    ) -> Option<ReplayAccess> {
+        let Some(facts) = facts.filter(|_| !is_instructor(viewer)) else {
+            return is_instructor(viewer).then_some(ReplayAccess { seed: true, pack: true });
+        };
+        self.may_see_match(viewer, facts).then(|| ReplayAccess {
+            seed: !self.hides_seed(viewer, facts),
+            pack: self.may_have_pack(viewer, facts),
+        })
     }
 
-    /// Returns true if a viewer may watch a replay. Only the instructor may watch one whose facts
-    /// were lost. This never blocks.
+    /// Returns true if a viewer may watch a replay. Only the instructor may watch one that has no
+    /// facts. This never blocks.
     pub fn may_see_replay(&self, viewer: &Viewer, facts: Option<&MatchFacts>) -> bool {
-        facts.map_or(*viewer == Viewer::Instructor, |facts| self.may_see_match(viewer, facts))
+        facts.map_or(is_instructor(viewer), |facts| self.may_see_match(viewer, facts))
     }
 
     /// Returns true if a viewer may see a match. Its own players always may. This never blocks.
     pub fn may_see_match(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
         facts.player_ids.iter().any(|player| is_player(viewer, Some(player)))
-            || Tag::parse(facts.tag.as_deref()).shows_to(viewer, &self.store.snapshot())
+            || shows_to(&MatchTag::parse(facts.tag.as_deref()), viewer, &self.store.snapshot())
     }
 
     /// Returns true if the match belongs to a contest whose seed students must not learn yet.
     pub(crate) fn hides_seed(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
-        let attempt = AttemptId::of(facts.tag.as_deref());
-        !is_instructor(viewer) && attempt.is_some_and(|it| self.contests.is_seed_secret(&it.id))
+        let attempt = MatchTag::parse(facts.tag.as_deref()).contest;
+        !is_instructor(viewer) && attempt.is_some_and(|it| self.contests.has_secrets(&it.id))
+    }
+
+    /// A pack's files may hold its solution, so even a shipped pack's are kept back while any
+    /// contest on it has secrets.
+    fn may_have_pack(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
+        let (tag, snapshot) = (MatchTag::parse(facts.tag.as_deref()), self.store.snapshot());
+        let mut uploads = tag.uploads.iter().filter_map(|version| snapshot.credit(version));
+        let is_on_pack =
+            |contest: &&Contest| MatchTag::parse(contest.tag.as_deref()).edition == tag.edition;
+        uploads.any(|upload| !upload.fighter && is_player(viewer, upload.owner))
+            || (is_shipped(&tag.edition)
+                && !snapshot
+                    .contests
+                    .iter()
+                    .filter(is_on_pack)
+                    .any(|it| self.contests.has_secrets(&it.id)))
     }
 }
 
-impl Tag {
-    /// Returns true if a viewer who took no part in the match may see it.
-    ///
-    /// An assignment's matches are hidden until it is released. Outside contests, a match is hidden
-    /// if it uses another student's upload that the instructor has not approved.
-    pub fn shows_to(&self, viewer: &Viewer, snapshot: &StoreSnapshot) -> bool {
-        if is_instructor(viewer) {
-            return true;
-        }
-        if let Some(attempt) = &self.contest {
-            let rules = snapshot.contest(&attempt.id).map(|contest| &contest.rules);
-            let is_released = matches!(rules, Some(Rules::Assignment { released: true, .. }));
-            return !attempt.graded || is_released;
-        }
-        self.uploads.iter().all(|version| {
-            snapshot.version(version).is_some_and(|(pack, version)| {
-                Some(version.number) <= pack.approved || is_player(viewer, pack.owner.as_deref())
-            })
-        })
+/// Returns true if a viewer who took no part in a match may see it.
+///
+/// A class sees only its own matches. An assignment's are hidden until it is released, and those of
+/// a heat or a tournament are shown for as long as it exists. Any other match is hidden if its pack
+/// was not on offer, or if it uses a version of another student's upload that is not approved.
+pub fn shows_to(tag: &MatchTag, viewer: &Viewer, snapshot: &StoreSnapshot) -> bool {
+    if is_instructor(viewer) {
+        return true;
     }
+    if tag.class.as_ref().is_some_and(|class| class != class_of(viewer, snapshot)) {
+        return false;
+    }
+    let is_open = |version: &String| {
+        snapshot.is_approved(version)
+            || snapshot.version(version).is_some_and(|(pack, _)| may_open_upload(viewer, pack))
+    };
+    match tag.contest.as_ref().map(|attempt| (attempt, snapshot.contest(&attempt.id))) {
+        Some((_, Some(contest))) => {
+            may_see_contest(viewer, contest, snapshot)
+                && !matches!(contest.rules, Rules::Assignment { released: false, .. })
+        }
+        Some((attempt, None)) if attempt.graded => false,
+        _ => !tag.withheld && tag.uploads.iter().all(is_open),
+    }
+}
+
+/// Returns true if a viewer may see a contest and its public standings.
+pub(crate) fn may_see_contest(
+    viewer: &Viewer,
+    contest: &Contest,
+    snapshot: &StoreSnapshot,
+) -> bool {
+    is_instructor(viewer) || contest.class == class_of(viewer, snapshot)
 }
 
 /// Returns true if a viewer may read, play and delete any version of an upload.
@@ -93,15 +133,35 @@ pub(crate) fn may_open_upload(viewer: &Viewer, pack: &StoredPack) -> bool {
     is_instructor(viewer) || is_player(viewer, pack.owner.as_deref())
 }
 
-/// Returns true if other players' names must be left out of what this viewer is shown.
+/// Returns the name under which a viewer sees a person.
+pub fn name_for(viewer: &Viewer, person: &Player) -> String {
+    if is_masked(viewer, person) { REMOVED_NAME.into() } else { short_name(person.shown_name()) }
+}
+
+/// Returns true if a viewer is kept from the names that a person chose, because the person is barred.
+pub(crate) fn is_masked(viewer: &Viewer, person: &Player) -> bool {
+    person.barred && person.alias.is_none() && !is_instructor(viewer)
+}
+
+/// Returns the name of an upload's author, unless it is kept from this viewer. An approved upload
+/// is on offer in every class, but only its own class is told who made it.
+pub fn author_for(viewer: &Viewer, author: &Player, snapshot: &StoreSnapshot) -> Option<String> {
+    let is_known = is_instructor(viewer)
+        || is_player(viewer, Some(&author.id))
+        || (author.class == class_of(viewer, snapshot) && !snapshot.settings.hide_names);
+    (is_known && !is_masked(viewer, author)).then(|| short_name(author.shown_name()))
+}
+
+/// Returns true if other players' names must be left out of the standings that this viewer is shown.
 pub(crate) fn hides_names(viewer: &Viewer, snapshot: &StoreSnapshot) -> bool {
     snapshot.settings.hide_names && !is_instructor(viewer)
 }
 
-/// Returns the id of the class whose contests and leaderboards a viewer sees. That is a student's
-/// own class, and for anyone else the class that is being taught.
+/// Returns the id of the class that a viewer is in. That is a student's own class until it is
+/// archived, and for anyone else the class that is being taught.
 pub(crate) fn class_of<'a>(viewer: &Viewer, snapshot: &'a StoreSnapshot) -> &'a str {
     let student = player_id(viewer).and_then(|id| student(id, snapshot));
+    let student = student.filter(|student| snapshot.is_active(&student.class));
     student.map_or(&snapshot.settings.class, |student| &student.class)
 }
 

@@ -7,7 +7,8 @@ use labcade_shared::{Tick, message::Join};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bundle, FinishedMatch, Identity, MatchFacts, Plan, RoomOptions, SaveKey, Standing, ids,
+    Bundle, Clock, FinishedMatch, Identity, MatchFacts, Plan, RoomOptions, SaveKey, Standing, ids,
+    seconds,
 };
 
 /// Everything that decides a match, apart from its pack's files and its events. Journals hold it.
@@ -62,6 +63,15 @@ impl MatchHeader {
             tag: self.tag.clone(),
             player_ids: opener.chain(seated).cloned().collect(),
         }
+    }
+
+    /// Works out when the match's clock first showed `clock`, in seconds since 1970. The clock
+    /// stands still while no server runs the match, so this needs its value and the date at each
+    /// recovery.
+    pub fn date_of(&self, clock: Clock, recoveries: &[(Clock, u64)]) -> u64 {
+        let earlier = recoveries.iter().rfind(|(then, _)| *then < clock);
+        let (then, date) = earlier.copied().unwrap_or((0, self.started_at));
+        date.saturating_add((clock - then) / seconds(1))
     }
 
     /// Makes the match's result.

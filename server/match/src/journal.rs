@@ -33,6 +33,9 @@ pub enum Entry {
     /// The match got this far, and had this [checksum](MatchState::checksum).
     #[serde(rename = "check")]
     Checkpoint(Moment, u32),
+    /// A server took the match up again at this time, in seconds since 1970. A reader that does not
+    /// know this entry skips it.
+    Recovered(u64),
     /// The match ended with this result.
     Finished(Box<FinishedMatch>),
     /// The result is in the store.
@@ -142,6 +145,9 @@ pub fn simulate(
 ) -> Option<RunningMatch> {
     let mut running = RunningMatch::new(context).ok()?;
     for entry in entries {
+        if let Entry::Recovered(at) = entry {
+            running.note_recovery(*at);
+        }
         let (Entry::Event(moment, _) | Entry::Checkpoint(moment, _)) = entry else { continue };
         let Moment(clock, tick) = *moment;
         let ticks_behind = Clock::from(tick.checked_sub(running.state.scene().tick)?);

@@ -1,5 +1,7 @@
 //! Who played a match and how it ended. Journals and the store hold these types as JSON.
 
+use std::fmt;
+
 use labcade_shared::{
     Tick,
     message::{MatchResult, Options, Outcome, SeatResult},
@@ -68,6 +70,18 @@ impl FinishedMatch {
             replay: id.clone(),
             seats: self.seats.iter().map(seat).collect(),
         }
+    }
+}
+
+/// Writes a line for a log, with all that is needed to enter the result by hand.
+impl fmt::Display for FinishedMatch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let MatchFacts { id, game, pack, .. } = &self.facts;
+        write!(out, "match {id} of {game} {pack:?}")?;
+        for Standing { name, score, outcome, .. } in &self.seats {
+            write!(out, ", {name:?} scored {score} ({})", format!("{outcome:?}").to_lowercase())?;
+        }
+        Ok(())
     }
 }
 

@@ -9,12 +9,12 @@ use std::{
 use labcade_game_api::play::{SetupError, TimedInput};
 use labcade_shared::{
     codec::Encoder,
-    message::Outcome,
+    message::{MatchResult, Outcome},
     replay::{Recorder, Segment},
     scene::Phase,
 };
 
-use crate::{Change, FinishedMatch, MatchContext, MatchFacts, MatchState, Standing};
+use crate::{Change, Clock, FinishedMatch, MatchContext, MatchFacts, MatchState, Standing};
 
 /// A few seconds of a replay, with the inputs that made them.
 pub struct ReplaySegment {
@@ -65,6 +65,10 @@ pub struct RunningMatch {
     recorder: Option<Recorder>,
     inputs: Vec<TimedInput>,
     has_ended: bool,
+    /// The clock and the date at each recovery, oldest first.
+    recoveries: Vec<(Clock, u64)>,
+    /// The id of the player in each seat when the match ended.
+    final_players: Vec<Option<String>>,
 }
 
 impl RunningMatch {
@@ -78,8 +82,18 @@ impl RunningMatch {
         state.set_match_id(&header.id);
         let encoder = Encoder::new(state.scene());
         let recorder = (state.scene().phase == Phase::Playing).then(|| Recorder::new(&encoder));
-        let (records, inputs) = Default::default();
-        Ok(Self { context, state, encoder, records, recorder, inputs, has_ended: false })
+        let (records, inputs, recoveries, final_players) = Default::default();
+        Ok(Self {
+            context,
+            state,
+            encoder,
+            records,
+            recorder,
+            inputs,
+            has_ended: false,
+            recoveries,
+            final_players,
+        })
     }
 
     /// Returns the match's id.
@@ -131,13 +145,22 @@ impl RunningMatch {
         let last =
             ReplaySegment { scenes: self.replay_tail(), inputs: mem::take(&mut self.inputs) };
         (self.recorder, self.has_ended) = (None, true);
+        self.final_players = self.state.seat_players().map(|it| Some(it?.id.clone())).collect();
         last
     }
 
-    /// Ends the match with these standings. `now` is in seconds since 1970.
+    /// Notes that a server has taken the match up again at `now`, in seconds since 1970.
+    pub fn note_recovery(&mut self, now: u64) {
+        self.recoveries.push((self.state.clock(), now));
+    }
+
+    /// Ends the match with these standings. `now` is in seconds since 1970. A match that no one
+    /// came back to is dated when its server stopped.
     pub fn end(&mut self, room: &str, seats: Vec<Standing>, now: u64) -> MatchEnd {
         let (seated, ticks) = (self.state.player_ids(), self.encoder.scene().tick);
-        let finished = self.context.header.finished(room, seated, ticks, seats, now);
+        let header = &self.context.header;
+        let left_at = self.state.unattended_since().map(|it| header.date_of(it, &self.recoveries));
+        let finished = header.finished(room, seated, ticks, seats, left_at.unwrap_or(now).min(now));
         MatchEnd { context: self.context.clone(), last_segment: self.stop_recording(), finished }
     }
 
@@ -147,17 +170,25 @@ impl RunningMatch {
         standings.unwrap_or_else(|_| self.state.interrupted_standings())
     }
 
+    /// Gives a result of this match the names that its players have now. Someone who took a seat
+    /// after the end is not named.
+    pub fn update_names(&self, result: &mut MatchResult) {
+        let players = self.state.seat_players().zip(&self.final_players);
+        for (seat, (player, at_the_end)) in result.seats.iter_mut().zip(players) {
+            if let Some(player) = player.filter(|it| Some(&it.id) == at_the_end.as_ref()) {
+                seat.name.clone_from(&player.name);
+            }
+        }
+    }
+
     /// Returns true once recording has stopped.
     pub fn has_ended(&self) -> bool {
         self.has_ended
     }
 
-    /// Returns true if closing the room should leave a result. A match that the lab opened always
-    /// does, so that the lab hears of it even if no one came.
+    /// Returns true if closing the room should leave a result, because play has begun.
     pub fn deserves_result(&self) -> bool {
-        self.encoder.scene().tick > 0
-            || self.state.is_over()
-            || self.context.header.request.is_none()
+        self.encoder.scene().tick > 0 || self.state.is_over()
     }
 
     /// Returns the facts that decide who may see the match.

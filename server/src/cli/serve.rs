@@ -39,7 +39,9 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
             () = engine_failure(&server) => Err(io::Error::other("the thread that ticks has failed")),
         }
     });
-    outcome.transpose().map(drop).map_err(|error| Failure::Job(error.to_string()))
+    let stopped = server.stop();
+    outcome.transpose().map_err(|error| Failure::Job(error.to_string()))?;
+    stopped.map_err(Failure::Job)
 }
 
 /// Returns once the engine has stopped. The server then exits, so that whatever supervises it can
@@ -55,17 +57,38 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    // Whoever starts a server under `nohup` wants it to outlive its terminal.
+    let mut hangup =
+        (!is_ignored(libc::SIGHUP)).then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            Some(()) = async { hangup.as_mut()?.recv().await } => {}
         }
     })
 }
 
-#[cfg(not(unix))]
+#[cfg(unix)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(windows)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+    use tokio::signal::windows::{ctrl_c, ctrl_close};
+    let (mut interrupt, mut close) = (ctrl_c()?, ctrl_close()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = close.recv() => {}
+        }
+    })
 }
 
 /// Saves memory. By default glibc gives almost every thread a malloc arena of its own, and each

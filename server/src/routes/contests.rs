@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, Query, State};
+use axum::{
+    Extension,
+    extract::{Path, Query, State},
+};
 use labcade_engine::Viewer;
 use labcade_lab::{
     Lab, LabError,
@@ -17,6 +20,7 @@ use super::{
     Answer, Done, LabState, answer,
     extract::{Caller, ClassQuery, Form, after_delay},
     no_such_route, perform,
+    warnings::Warnings,
 };
 
 #[derive(Deserialize)]
@@ -64,8 +68,12 @@ pub async fn details(State(lab): LabState, Path(id): Path<String>) -> Answer<Con
 
 pub async fn create(
     State(lab): LabState,
+    Extension(warnings): Extension<Warnings>,
     Form(request): Form<NewContest>,
 ) -> Answer<ContestDetails> {
+    for field in request.unused_fields() {
+        warnings.add(format!("this kind of contest has no \"{field}\", so that was ignored"));
+    }
     create_with(&lab, move |editor| editor.create(&request)).await
 }
 
@@ -98,6 +106,13 @@ pub async fn grant_attempt(
     Path((id, player)): Path<(String, String)>,
 ) -> Answer<ContestDetails> {
     edit(&lab, id, move |editor, id| editor.grant_attempt(id, &player)).await
+}
+
+pub async fn take_back_attempt(
+    State(lab): LabState,
+    Path((id, player)): Path<(String, String)>,
+) -> Answer<ContestDetails> {
+    edit(&lab, id, move |editor, id| editor.take_back_attempt(id, &player)).await
 }
 
 pub async fn withdraw(

@@ -1,6 +1,9 @@
 //! The instructor's control of the lab's settings and its rooms.
 
+use std::sync::Arc;
+
 use axum::{
+    Extension,
     extract::{Path, State},
     http::StatusCode,
 };
@@ -8,7 +11,10 @@ use labcade_engine::{AllRooms, Command, GlobalSetting};
 use labcade_lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field};
 use serde::Deserialize;
 
-use super::{Answer, ApiError, DONE, Done, LabState, answer, extract::Form, no_such_route};
+use super::{
+    Answer, ApiError, DONE, Done, LabState, answer, blocking, extract::Form, no_such_route,
+    warnings::Warnings,
+};
 
 /// This much text fits in a few lines across a game's window.
 const MAX_ANNOUNCEMENT_CHARS: usize = 500;
@@ -58,14 +64,31 @@ pub async fn withdraw_announcement(State(lab): LabState) -> Answer<Done> {
     Ok(DONE)
 }
 
-pub async fn pause_all(State(lab): LabState) -> Answer<Done> {
-    reachable_rooms(&lab)?.set(GlobalSetting::PauseAll(true)).await;
+// A crash between the two steps of either route leaves the lab paused, with its button to resume.
+pub async fn pause_all(
+    State(lab): LabState,
+    Extension(warnings): Extension<Warnings>,
+) -> Answer<Done> {
+    let rooms = reachable_rooms(&lab)?;
+    store_all_paused(&lab, true, &warnings).await;
+    rooms.set(GlobalSetting::PauseAll(true)).await;
     Ok(DONE)
 }
 
-pub async fn resume_all(State(lab): LabState) -> Answer<Done> {
+pub async fn resume_all(
+    State(lab): LabState,
+    Extension(warnings): Extension<Warnings>,
+) -> Answer<Done> {
     reachable_rooms(&lab)?.set(GlobalSetting::PauseAll(false)).await;
+    store_all_paused(&lab, false, &warnings).await;
     Ok(DONE)
+}
+
+/// The instructor can pause and resume even while nothing can be stored.
+async fn store_all_paused(lab: &Arc<Lab>, paused: bool, warnings: &Warnings) {
+    if let Err(error) = blocking(lab, move |lab| lab.store_all_paused(paused)).await {
+        warnings.add(format!("a restart will undo this, because {}", error.message));
+    }
 }
 
 pub async fn control_room(

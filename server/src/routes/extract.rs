@@ -17,7 +17,7 @@ use labcade_engine::{Credentials, Viewer};
 use labcade_lab::{Lab, LabError, accounts::Identified};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::ApiError;
+use super::{ApiError, warnings::Warnings};
 
 /// No form needs nearly this many bytes.
 const MAX_FORM_BYTES: usize = 64 << 10;
@@ -96,22 +96,34 @@ pub struct NameForm {
     pub name: String,
 }
 
-/// A small JSON body, whatever its content type says. An empty body reads as `{}`.
+/// A small JSON body, whatever its content type says. An empty body reads as `{}`. The
+/// instructor is warned of any field that it should not have.
 pub struct Form<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Form<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        let warnings = request.extensions().get::<Warnings>().cloned().unwrap_or_default();
         let bytes = read_body(request.into_body(), MAX_FORM_BYTES, "64 KiB").await?;
-        Ok(Self(parse_json(if bytes.is_empty() { b"{}" } else { &bytes })?))
+        let warn = |field: &str| {
+            warnings.add(format!("the field \"{field:.40}\" is unknown, and was ignored"))
+        };
+        Ok(Self(parse_json(if bytes.is_empty() { b"{}" } else { &bytes }, warn)?))
     }
 }
 
-/// Parses JSON, which may start with a byte-order mark.
-pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, LabError> {
-    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
-        .map_err(|error| LabError::invalid(format!("the body is not the JSON expected: {error}")))
+/// Parses JSON, which may start with a byte-order mark. `on_unknown` is given each field that `T`
+/// does not have.
+pub fn parse_json<T: DeserializeOwned>(
+    bytes: &[u8],
+    on_unknown: impl Fn(&str),
+) -> Result<T, LabError> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let mut json = serde_json::Deserializer::from_slice(bytes);
+    let parsed = serde_ignored::deserialize(&mut json, |field| on_unknown(&field.to_string()));
+    let whole = parsed.and_then(|value| json.end().map(|()| value));
+    whole.map_err(|error| LabError::invalid(format!("the body is not the JSON expected: {error}")))
 }
 
 /// Returns the most bytes that reading a body may keep in memory.

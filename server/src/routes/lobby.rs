@@ -12,10 +12,12 @@ use labcade_lab::{
     accounts::SignedIn,
     leaderboards::{Leaderboard, LeaderboardQuery},
     links::qr_svg,
+    matches::ListedRoom,
+    packs::Authors,
     text::normalize_field,
 };
 use labcade_match::Refusal;
-use labcade_shared::message::{ErrorCode, GameListing, MAX_NAME_CHARS, RoomListing};
+use labcade_shared::message::{ErrorCode, GameListing, MAX_NAME_CHARS};
 use serde::Serialize;
 
 use super::{
@@ -48,6 +50,9 @@ pub struct GameEntry {
     /// The game, with the packs and fighters that the viewer may play.
     #[serde(flatten)]
     listing: GameListing,
+    /// Who made those packs and fighters.
+    #[serde(flatten)]
+    authors: Authors,
     /// Whether the game can be played in tournaments.
     duels: bool,
     /// Whether players can save their progress.
@@ -58,12 +63,13 @@ pub struct GameEntry {
     level_extensions: &'static [&'static str],
 }
 
-impl From<GameListing> for GameEntry {
-    fn from(listing: GameListing) -> Self {
+impl From<(GameListing, Authors)> for GameEntry {
+    fn from((listing, authors): (GameListing, Authors)) -> Self {
         let capabilities =
             find_game(&listing.id).map(|game| game.capabilities()).unwrap_or_default();
         Self {
             listing,
+            authors,
             duels: capabilities.duel_options.is_some(),
             saves: capabilities.saves,
             fighter_extension: capabilities.fighter_extension,
@@ -114,13 +120,9 @@ pub async fn games(State(lab): LabState, AnyViewer(viewer): AnyViewer) -> Answer
         .await
 }
 
-pub async fn rooms(State(lab): LabState, AnyViewer(viewer): AnyViewer) -> Answer<Vec<RoomListing>> {
-    let rooms = lab.rooms.listings().await.into_iter();
-    answer(&lab, move |lab| {
-        let visible = rooms.filter(|(_, facts)| lab.visibility.may_see_match(&viewer, facts));
-        Ok(visible.map(|(listing, _)| listing).collect())
-    })
-    .await
+pub async fn rooms(State(lab): LabState, AnyViewer(viewer): AnyViewer) -> Answer<Vec<ListedRoom>> {
+    let rooms = lab.rooms.listings().await;
+    answer(&lab, move |lab| lab.matches.rooms(&viewer, rooms)).await
 }
 
 pub async fn leaderboards(

@@ -24,6 +24,7 @@ mod results;
 #[cfg(test)]
 mod typescript;
 mod uploads;
+mod warnings;
 mod websocket;
 mod write_timeout;
 
@@ -32,7 +33,7 @@ use std::sync::Arc;
 use axum::{
     Json, Router,
     extract::{Request, State},
-    http::{HeaderValue, header},
+    http::{HeaderValue, Method, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::{any, delete, get, post, put},
@@ -40,6 +41,7 @@ use axum::{
 pub use embedded::warn_of_missing_parts;
 use error::ApiError;
 use extract::Caller;
+use labcade_engine::Command;
 use labcade_lab::{Lab, LabError};
 pub use listen::{accept, bind, raise_file_limit};
 pub use metrics::lateness_histogram;
@@ -76,7 +78,10 @@ pub fn router(lab: Arc<Lab>, lateness: Histogram, public_url: Option<&str>) -> R
 
 /// Returns the routes under `/api/`. Each checks its own credentials.
 pub fn api_router(lab: Arc<Lab>) -> Router {
-    let require_admin = middleware::from_fn_with_state(lab.clone(), require_admin_token);
+    let admin_routes = admin_routes()
+        .route_layer(middleware::from_fn(warnings::report))
+        .route_layer(middleware::from_fn_with_state(lab.clone(), check_spectators))
+        .route_layer(middleware::from_fn_with_state(lab.clone(), require_admin_token));
     Router::new()
         .route("/api/lab", get(lobby::lab_info))
         .route("/api/qr.svg", get(lobby::qr_code))
@@ -96,7 +101,7 @@ pub fn api_router(lab: Arc<Lab>) -> Router {
         .route("/api/packs/{game}/draft", post(uploads::submit_draft))
         .route("/api/uploads/{id}", get(uploads::open).delete(uploads::remove))
         .route("/api/uploads/{id}/zip", get(uploads::zip))
-        .merge(admin_routes().route_layer(require_admin))
+        .merge(admin_routes)
         .route_layer(middleware::map_response(error::delay_refusal))
         .route_layer(middleware::map_response(forbid_caching))
         .route_layer(middleware::from_fn_with_state(lab.clone(), catch_up))
@@ -117,6 +122,7 @@ fn admin_routes() -> Router<Arc<Lab>> {
         .route("/api/admin/resume", post(control::resume_all))
         .route("/api/admin/rooms/{room}/{action}", post(control::control_room))
         .route("/api/admin/connections/{id}", delete(players::disconnect))
+        .route("/api/admin/players", get(players::search))
         .route("/api/admin/players/{id}", delete(players::erase))
         .route("/api/admin/players/{id}/name", put(players::rename))
         .route("/api/admin/players/{id}/{action}", post(players::control))
@@ -128,6 +134,7 @@ fn admin_routes() -> Router<Arc<Lab>> {
         .route("/api/admin/slips", get(classes::slips))
         .route("/api/admin/results", get(results::latest))
         .route("/api/admin/results.csv", get(results::csv))
+        .route("/api/admin/ledger", get(results::ledger))
         .route("/api/admin/offers", get(library::offers).put(library::update_offer))
         .route("/api/admin/packs", get(library::list))
         .route("/api/admin/packs.zip", get(library::zip))
@@ -140,7 +147,10 @@ fn admin_routes() -> Router<Arc<Lab>> {
         )
         .route("/api/admin/contests/{id}/{action}", post(contests::control))
         .route("/api/admin/contests/{id}/results.csv", get(results::contest_csv))
-        .route("/api/admin/contests/{id}/players/{player}/rerun", post(contests::grant_attempt))
+        .route(
+            "/api/admin/contests/{id}/players/{player}/rerun",
+            post(contests::grant_attempt).delete(contests::take_back_attempt),
+        )
         .route("/api/admin/contests/{id}/entrants/{index}/withdraw", post(contests::withdraw))
         .route("/api/admin/contests/{id}/bouts/{bout}/award", post(contests::award))
         .route("/api/admin/{*rest}", any(async || ApiError::from(no_such_route())))
@@ -158,6 +168,17 @@ async fn require_admin_token(
             ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::from(refusal)).into_response()
         }
     }
+}
+
+/// Any change that the instructor makes may hide a match from someone who is watching it.
+async fn check_spectators(State(lab): LabState, request: Request, next: Next) -> Response {
+    let may_change = request.method() != Method::GET;
+    let response = next.run(request).await;
+    if may_change && response.status().is_success() {
+        // The answer does not wait, since a peer that has just died would hold it up.
+        tokio::spawn(async move { lab.rooms.run(Command::CheckSpectators).await });
+    }
+    response
 }
 
 /// In a cluster, waits until this node has every change that any node confirmed before the request.

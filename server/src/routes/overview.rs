@@ -68,12 +68,20 @@ pub struct RoomOverview {
 }
 
 pub async fn overview(State(lab): LabState) -> Answer<Overview> {
-    let (connections, rooms, (load, nodes)) =
+    let (connections, rooms, (mut load, nodes)) =
         tokio::join!(lab.rooms.run(Command::Connections), lab.rooms.list(), lab.rooms.load());
     let connections = connections.connections();
     answer(&lab, move |lab| {
         let connected = connections.iter().filter_map(|connection| connection.player.as_ref());
-        let people = lab.players.list(connected.map(|player| player.id.as_str()).collect())?;
+        // The dashboard must still show, and say what is wrong, when the database cannot be read.
+        let people = lab.players.list(connected.map(|player| player.id.as_str()).collect());
+        let people = people.unwrap_or_else(|error| {
+            let error = error.to_string();
+            if !load.faults.iter().any(|fault| error.ends_with(fault)) {
+                load.faults.push(error);
+            }
+            Vec::new()
+        });
         let rooms =
             rooms.into_iter().map(|RoomInfo { listing, tick, frozen, standings, .. }| {
                 RoomOverview { listing, tick, frozen, standings }

@@ -2,14 +2,15 @@
 
 use axum::{
     Json,
-    extract::{Path, State},
+    extract::{Path, Query, State},
 };
 use labcade_engine::Command;
-use labcade_lab::LabError;
-use serde::Serialize;
+use labcade_lab::{LabError, players::PlayerSummary};
+use labcade_storage::store::contests::REMOVED_NAME;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, DONE, Done, LabState, blocking,
+    Answer, ApiError, DONE, Done, LabState, answer, blocking,
     extract::{Form, NameForm},
     no_such_route,
 };
@@ -40,6 +41,22 @@ pub struct Erased {
     replays: usize,
 }
 
+#[derive(Deserialize)]
+pub struct SearchQuery {
+    class: Option<String>,
+    /// Part of a name or of a student id.
+    #[serde(default)]
+    q: String,
+}
+
+pub async fn search(
+    State(lab): LabState,
+    Query(query): Query<SearchQuery>,
+) -> Answer<Vec<PlayerSummary>> {
+    let class = lab.classes.find(query.class.as_deref())?.id;
+    answer(&lab, move |lab| lab.players.search(&class, &query.q)).await
+}
+
 pub async fn disconnect(State(lab): LabState, Path(id): Path<u64>) -> Answer<Done> {
     if lab.rooms.run(Command::Disconnect { connection: id, reason: REMOVED.into() }).await.found() {
         return Ok(DONE);
@@ -63,7 +80,11 @@ pub async fn control(
     Path((id, action)): Path<(String, String)>,
 ) -> Answer<Removed> {
     let player = id.clone();
-    let set_barred = |barred| blocking(&lab, move |lab| lab.players.set_barred(&player, barred));
+    let set_barred = async |barred| {
+        let name = blocking(&lab, move |lab| lab.players.set_barred(&player, barred)).await?;
+        lab.rooms.run(Command::Rename { player: id.clone(), name }).await;
+        Ok::<_, ApiError>(())
+    };
     let removed = match action.as_str() {
         "remove" => lab.rooms.run(Command::kick(&id, REMOVED)).await.count(),
         "bar" => {
@@ -82,6 +103,7 @@ pub async fn control(
 pub async fn erase(State(lab): LabState, Path(id): Path<String>) -> Answer<Erased> {
     let player = id.clone();
     let replays = blocking(&lab, move |lab| lab.players.erase(&player)).await?;
+    lab.rooms.run(Command::Rename { player: id.clone(), name: REMOVED_NAME.into() }).await;
     lab.rooms.run(Command::kick(&id, REMOVED)).await;
     lab.rooms.local().run(Command::ErasePlayer(id)).await;
     Ok(Json(Erased { replays }))

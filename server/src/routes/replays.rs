@@ -13,8 +13,10 @@ use axum::{
 use bytes::Bytes;
 use image::ImageFormat;
 use labcade_engine::{Command, Viewer};
-use labcade_lab::{Lab, LabError, visibility::ReplayAccess};
-use labcade_shared::{message::ReplayListing, replay::without_provenance};
+use labcade_lab::{
+    Lab, LabError,
+    matches::{Cast, ListedReplay, no_such_replay},
+};
 use serde::Deserialize;
 
 use super::{
@@ -39,15 +41,9 @@ pub async fn list(
     State(lab): LabState,
     AnyViewer(viewer): AnyViewer,
     Query(query): Query<ListQuery>,
-) -> Answer<Vec<ReplayListing>> {
-    answer(&lab, move |lab| {
-        let replays = lab.replays.newest_first().into_iter();
-        let visible =
-            replays.filter(|it| lab.visibility.may_see_replay(&viewer, it.facts.as_ref()));
-        let rows = visible.take(query.limit.unwrap_or(DEFAULT_LIST_ROWS));
-        Ok(rows.map(|replay| replay.listing.clone()).collect())
-    })
-    .await
+) -> Answer<Vec<ListedReplay>> {
+    answer(&lab, move |lab| lab.matches.replays(&viewer, query.limit.unwrap_or(DEFAULT_LIST_ROWS)))
+        .await
 }
 
 /// Sends a finished replay, or a running match's replay so far.
@@ -68,40 +64,32 @@ pub async fn download(
 async fn read_replay(lab: &Arc<Lab>, viewer: &Viewer, id: &str) -> Result<Vec<u8>, ApiError> {
     for _ in 0..MAX_TRIES {
         let running = if lab.replays.exists(id) { None } else { lab.rooms.unfinished(id).await };
-        let finished = lab.replays.meta(id);
-        let facts = match &finished {
-            Some(replay) => replay.facts.clone(),
-            None => Some(running.ok_or_else(no_such_replay)?),
-        };
         let viewer = viewer.clone();
-        let check = move |lab: &Lab| Ok(lab.visibility.replay_access(&viewer, facts.as_ref()));
-        let access = blocking(lab, check).await?;
-        if access == ReplayAccess::Denied {
-            break;
+        if let Some(replay) = lab.replays.meta(id) {
+            return blocking(lab, move |lab| lab.matches.finished_replay(&viewer, &replay)).await;
         }
-        if finished.is_some() {
-            let id = id.to_owned();
-            return blocking(lab, move |lab| read_file(lab, &id, access)).await;
-        }
-        // A running match's replay never holds the seed or the inputs.
-        if let Some(bytes) = lab.rooms.run(Command::ReplaySoFar(id.into())).await.replay() {
-            return Ok(bytes);
+        let facts = running.filter(|facts| lab.visibility.may_see_match(&viewer, facts));
+        let facts = facts.ok_or_else(no_such_replay)?;
+        if let Some(standings) = lab.rooms.standings(id).await
+            && let Some(file) = lab.rooms.run(Command::ReplaySoFar(id.into())).await.replay()
+        {
+            return blocking(lab, move |lab| {
+                let seats = standings.into_iter().map(|seat| (seat.player_id, seat.name));
+                let (seat_players, names): (Vec<_>, Vec<_>) = seats.unzip();
+                let cast =
+                    Cast { facts: &facts, seat_players: &seat_players, recorded_names: &names };
+                lab.matches.copy_for(
+                    &viewer,
+                    &cast,
+                    lab.matches.access(&viewer, Some(&facts))?,
+                    file,
+                )
+            })
+            .await;
         }
         tokio::time::sleep(RETRY_PAUSE).await;
     }
     Err(no_such_replay().into())
-}
-
-fn read_file(lab: &Lab, id: &str, access: ReplayAccess) -> Result<Vec<u8>, LabError> {
-    let file = std::fs::read(lab.replays.path(id)).map_err(|_| no_such_replay())?;
-    if access == ReplayAccess::Full {
-        return Ok(file);
-    }
-    without_provenance(&file).map_err(|_| no_such_replay())
-}
-
-fn no_such_replay() -> LabError {
-    LabError::not_found("not-found", "replay")
 }
 
 /// Sends the picture that has this hash, from any pack that a node has loaded.

@@ -4,7 +4,7 @@ use axum::{
     extract::{Path, Query, State},
     response::Response,
 };
-use labcade_lab::{Lab, LabError, results::ListedResult};
+use labcade_lab::{Lab, LabError, ledger::LedgerRow, results::ListedResult};
 
 use super::{
     Answer, ApiError, LabState, answer, blocking,
@@ -43,4 +43,12 @@ pub async fn contest_csv(
 ) -> Result<Response, ApiError> {
     let csv = blocking(&lab, move |lab| lab.results.contest_csv(&id)).await?;
     Ok(attachment("contest.csv", CSV, csv))
+}
+
+pub async fn ledger(
+    State(lab): LabState,
+    Query(query): Query<ClassQuery>,
+) -> Answer<Vec<LedgerRow>> {
+    let class = lab.classes.find(query.class.as_deref())?.id;
+    answer(&lab, move |lab| lab.ledger.list(&class)).await
 }

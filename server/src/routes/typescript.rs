@@ -39,6 +39,8 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("POST api/admin/resume", control::resume_all);
     out.route("POST api/admin/rooms/{room}/{action}", control::control_room);
     out.route("DELETE api/admin/connections/{id}", players::disconnect);
+    out.route("GET api/admin/players", players::search);
+    out.route("GET api/admin/ledger", results::ledger);
     out.route("DELETE api/admin/players/{id}", players::erase);
     out.route("PUT api/admin/players/{id}/name", players::rename);
     out.route("POST api/admin/players/{id}/{action}", players::control);
@@ -62,6 +64,7 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("DELETE api/admin/contests/{id}", contests::remove);
     out.route("POST api/admin/contests/{id}/{action}", contests::control);
     out.route("POST api/admin/contests/{id}/players/{player}/rerun", contests::grant_attempt);
+    out.route("DELETE api/admin/contests/{id}/players/{player}/rerun", contests::take_back_attempt);
     out.route("POST api/admin/contests/{id}/entrants/{index}/withdraw", contests::withdraw);
     out.route("POST api/admin/contests/{id}/bouts/{bout}/award", contests::award);
 }

@@ -96,7 +96,7 @@ pub async fn submit_draft(
     let target = query.target(&viewer, &game)?;
     let place = lab.check_queue.reserve(expected_bytes(&body, MAX_UPLOAD_BYTES))?;
     let bytes = read_body(body, MAX_UPLOAD_BYTES, "32 MiB").await?;
-    let check = move || lab.uploads.submit_draft(&viewer, &target, &parse_json(&bytes)?);
+    let check = move || lab.uploads.submit_draft(&viewer, &target, &parse_json(&bytes, |_| {})?);
     Ok(report_response(place.run(check).await?))
 }
 

@@ -58,7 +58,7 @@ mod tests {
     };
 
     use super::play;
-    use crate::{catalog::Catalog, replays::Replays};
+    use crate::{catalog::Catalog, replays::Replays, store::Store};
 
     fn plan(options: &[(&str, &str)]) -> Plan {
         let (name, pack) = Catalog::new(None).pack("demolition", None).unwrap();
@@ -71,7 +71,8 @@ mod tests {
     fn a_match_between_bots_is_played_out_the_same_each_time_and_leaves_a_replay() {
         let data = tempfile::tempdir().unwrap();
         let catalog = Arc::new(Catalog::new(None));
-        let replays = Replays::new(data.path(), u64::MAX, catalog, Default::default());
+        let store = Arc::new(Store::open(data.path()).unwrap());
+        let replays = Replays::new(data.path(), u64::MAX, store, catalog, Default::default());
         replays.open(|_| false).unwrap();
         let bots = plan(&[("mode", "versus"), ("bot0", "hunter"), ("bot1", "rookie")]);
         let [first, second] =

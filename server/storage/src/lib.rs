@@ -9,6 +9,7 @@
 
 pub mod catalog;
 mod compat;
+pub mod disk;
 pub mod files;
 pub mod headless;
 pub mod journal;

@@ -139,10 +139,21 @@ fn interrupted_result(journaled: &JournaledMatch) -> FinishedMatch {
             (seat.showed_up, seat.used_json) = (json.is_some(), json == Some(true));
         }
     }
-    let last_tick = entries.iter().rev().find_map(|entry| match entry {
-        Entry::Event(Moment(_, tick), _) | Entry::Checkpoint(Moment(_, tick), _) => Some(*tick),
-        _ => None,
-    });
+    let (mut last, mut recoveries) = (Moment(0, 0), Vec::new());
+    for entry in entries {
+        match entry {
+            Entry::Event(moment, _) | Entry::Checkpoint(moment, _) => last = *moment,
+            Entry::Recovered(at) => recoveries.push((last.0, *at)),
+            _ => {}
+        }
+    }
+    let Moment(clock, ticks) = last;
     let seated: Vec<_> = seats.iter().filter_map(|seat| seat.player_id.clone()).collect();
-    header.finished(room, &seated, last_tick.unwrap_or(0), seats, unix_time())
+    header.finished(
+        room,
+        &seated,
+        ticks,
+        seats,
+        header.date_of(clock, &recoveries).min(unix_time()),
+    )
 }

@@ -33,6 +33,19 @@ impl StorageHealth {
         }
     }
 
+    /// Records a fault that lasts until the server is started again. It is logged once.
+    pub fn report(&self, kind: &'static str, message: &str) {
+        lock(&self.0).entry(kind).or_insert_with(|| {
+            tracing::error!("{message}");
+            message.into()
+        });
+    }
+
+    /// Returns true if the last attempt to save data of this kind failed.
+    pub fn is_failing(&self, kind: &str) -> bool {
+        lock(&self.0).contains_key(kind)
+    }
+
     /// Returns a sentence for each kind of data that is not being saved.
     pub fn list(&self) -> Vec<String> {
         lock(&self.0).values().cloned().collect()

@@ -81,8 +81,8 @@ fn erasing_a_student_takes_their_code_results_packs_and_replays() {
     assert_eq!(running.message("error")["code"], "kicked");
     assert_eq!(lab.join(json!({"player": ada})).answer_code(), "bad-code");
     assert_eq!(column(&lab.admin("GET packs", "").json(), "name"), ["short"]);
-    until("only one replay and its metadata file are left", || {
-        (fs::read_dir(lab.data().join("replays")).unwrap().count() == 2).then_some(())
+    until("only one replay is left", || {
+        (fs::read_dir(lab.data().join("replays")).unwrap().count() == 1).then_some(())
     });
     until("no file has their name", || {
         let folders =

@@ -63,7 +63,9 @@ fn a_pack_never_reads_outside_its_folder() {
 fn a_packs_pictures_are_served_and_kept_in_its_replays() {
     let server = Server::start(&[]);
     let picture = include_bytes!("../../../assets/web/pictures/demolition.png");
-    server.folder.write("levels/demolition/corridor/cover.png", picture);
+    let unused = include_bytes!("../../../assets/web/pictures/frogger.png");
+    server.folder.write("levels/demolition/corridor/sprites/wall.png", picture);
+    server.folder.write("levels/demolition/corridor/solution.png", unused);
     let mut ada = server.play("corridor", &json!({}));
     let hash = content_hash(picture);
     assert_eq!(server.fetch(&format!("/api/assets/{hash}"), &[]).ok().body, picture);
@@ -75,4 +77,8 @@ fn a_packs_pictures_are_served_and_kept_in_its_replays() {
     let file = server.fetch(&format!("/api/replays/{}", id.as_str().unwrap()), &[]).body;
     let replay = labcade_shared::replay::Replay::open(file).unwrap();
     assert_eq!(replay.picture(&hash).as_deref(), Some(&picture[..]));
+    // A picture that no scene shows is one of the pack's files, which only the instructor gets.
+    assert_eq!(replay.picture(&content_hash(unused)), None);
+    let whole = labcade_shared::replay::Replay::open(server.replay_file(&id)).unwrap();
+    assert_eq!(whole.picture(&content_hash(unused)).as_deref(), Some(&unused[..]));
 }

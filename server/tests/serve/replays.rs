@@ -44,7 +44,7 @@ fn a_replay_is_what_spectators_got_and_what_its_inputs_simulate_after_the_level_
     // A JSON reader that is held up for long enough misses scenes, as it may.
     assert!(json.iter().all(|scene| *scene == printed[scene["tick"].as_u64().unwrap() as usize]));
 
-    let replay = Replay::open(download(&server, &id)).unwrap();
+    let replay = Replay::open(server.replay_file(&id)).unwrap();
     replay.files().for_each(|(name, bytes)| server.folder.write(&format!("kept/{name}"), bytes));
     let made: Value = replay.provenance().unwrap();
     assert_eq!(made["inputs"].as_array().unwrap().len(), 2 * (1 + 291 + 3));
@@ -146,7 +146,7 @@ fn past_the_disk_cap_the_oldest_go() {
     let ids = [(); 3].map(|()| server.win_corridor("corridor"));
     let kept = ids.map(|id| Replay::open(download(&server, &id)).is_ok());
     assert_eq!(kept, [false, true, true]);
-    assert_eq!(fs::read_dir(server.folder.path("data/replays")).unwrap().count(), 4);
+    assert_eq!(fs::read_dir(server.folder.path("data/replays")).unwrap().count(), 2);
 }
 
 #[test]

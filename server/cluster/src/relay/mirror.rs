@@ -333,7 +333,10 @@ impl Mirror {
 
     fn describe(&mut self, engine: &mut Engine, description: RoomDescription) {
         match self.room.and_then(|room| engine.rooms.get_mut(room)) {
-            Some(room) => room.set_description(description),
+            Some(room) => {
+                room.set_description(description);
+                engine.check_spectators(self.room);
+            }
             None => self.room = Some(engine.open_remote_room(self.code.clone(), description)),
         }
     }

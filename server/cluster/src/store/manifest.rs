@@ -4,7 +4,7 @@
 use std::{fs, io, path::Path};
 
 use async_nats::jetstream::kv::UpdateErrorKind;
-use labcade_storage::CLUSTER_FILE;
+use labcade_storage::{CLUSTER_FILE, disk::replace_file};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -86,9 +86,6 @@ impl AppliedOffset {
     }
 
     pub fn write(&self, data: &Path) -> io::Result<()> {
-        let path = data.join(CLUSTER_FILE);
-        let draft = path.with_extension("new");
-        fs::write(&draft, serde_json::to_vec(self)?)?;
-        fs::rename(draft, path)
+        replace_file(&data.join(CLUSTER_FILE), &serde_json::to_vec(self)?)
     }
 }

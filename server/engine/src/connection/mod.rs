@@ -20,7 +20,7 @@ pub use socket::{Socket, UpgradedSocket};
 pub use websocket::{CloseCode, Protocol};
 pub(crate) use websocket::{Received, WebSocket, binary_frame, text_frame};
 
-use crate::{RoomId, clock, tick_loop::Wakeups};
+use crate::{RoomId, Viewer, clock, tick_loop::Wakeups};
 
 /// A lockstep step that the match was waiting for does not count towards the rate limit, and nor do
 /// this many inputs with it. A bot that runs flat out may then press keys as fast as it steps.
@@ -70,6 +70,8 @@ pub struct Connection {
     pub(crate) socket: WebSocket,
     pub(crate) role: Role,
     pub(crate) limiter: RateLimiter,
+    /// Who a spectator is, unless they are anyone. It is boxed because most spectators are.
+    pub(crate) viewer: Option<Box<Viewer>>,
     /// What the client sends stays unread for now, as while its join is being decided.
     pub(crate) is_reading_paused: bool,
     /// The connection is already waiting for a turn to be read.
@@ -107,6 +109,10 @@ impl Connection {
 
     pub(crate) fn is_player(&self) -> bool {
         matches!(self.role, Role::Player { .. } | Role::RemotePlayer { .. })
+    }
+
+    pub(crate) fn is_spectator(&self) -> bool {
+        matches!(self.role, Role::Spectator { .. })
     }
 
     pub(crate) fn is_closing(&self) -> bool {
@@ -214,6 +220,7 @@ impl Connections {
             socket: WebSocket::new(socket, self.wakeups.waker_for(id), early_bytes, protocol),
             role: Role::Idle { since: now },
             limiter: RateLimiter::new(clock::now()),
+            viewer: None,
             is_reading_paused: false,
             is_queued: false,
             backlogged_since: None,

@@ -23,8 +23,8 @@ use tokio_tungstenite::tungstenite::Message;
 use super::Engine;
 use crate::{
     Admitted, CloseCode, Connection, ConnectionId, ExtensionEvent, Protocol, Room, RoomId, Socket,
-    UpgradedSocket,
-    admission::JoinDecision,
+    UpgradedSocket, Viewer,
+    admission::{Audience, JoinDecision, Spectators},
     clock::{self, ticks},
     connection::{MESSAGE_BURST, MESSAGES_PER_SECOND, Role},
     no_such_key, parse_message,
@@ -392,15 +392,17 @@ impl Engine {
                 if has_people {
                     return self.take_seat(id, &code, admitted, saves);
                 }
+                self.set_viewer(id, Viewer::Player(admitted.identity.id));
                 self.watch(id, room, 0);
                 Ok(())
             }
             JoinDecision::TakeSeat(code, admitted, saves) => {
                 self.take_seat(id, &code, admitted, saves)
             }
-            JoinDecision::Watch(code, every) => {
-                let room = self.rooms.find(&code).ok_or_else(|| no_such_room(&code))?;
-                self.watch(id, room.id, every);
+            JoinDecision::Watch(code, every, viewer) => {
+                let room = self.rooms.find(&code).ok_or_else(|| no_such_room(&code))?.id;
+                self.set_viewer(id, viewer);
+                self.watch(id, room, every);
                 Ok(())
             }
             // The room may have come to this server while admission was deciding.
@@ -525,11 +527,48 @@ impl Engine {
         }
     }
 
-    /// Puts a connection in a room, and sends it the welcome, the scene and any result.
+    fn set_viewer(&mut self, id: ConnectionId, viewer: Viewer) {
+        if let Some(connection) = self.connections.get_mut(id) {
+            connection.viewer = (viewer != Viewer::Anyone).then(|| Box::new(viewer));
+        }
+    }
+
+    pub(super) fn spectators_of(&self, room: RoomId) -> Spectators {
+        let ids = self.rooms.get(room).into_iter().flat_map(|room| room.broadcast.spectators());
+        let viewer = |it: &Connection| it.viewer.as_deref().cloned().unwrap_or(Viewer::Anyone);
+        ids.filter_map(|id| Some((id, viewer(self.connections.get(id)?)))).collect()
+    }
+
+    /// Has admission check that the spectators of these rooms may still see them.
+    pub fn check_spectators(&self, rooms: impl IntoIterator<Item = RoomId>) {
+        let audience = |room| {
+            let spectators = Some(self.spectators_of(room)).filter(|it| !it.is_empty())?;
+            Some(Audience { room, facts: self.rooms.get(room)?.facts(), spectators })
+        };
+        let audiences: Vec<_> = rooms.into_iter().filter_map(audience).collect();
+        if !audiences.is_empty() {
+            self.services.admission.check_audiences(audiences);
+        }
+    }
+
+    /// Takes spectators out of a room that they may no longer see. Their sockets stay open.
+    pub(super) fn send_away(&mut self, room: RoomId, spectators: Vec<ConnectionId>) {
+        for id in spectators {
+            let role = self.connections.get(id).map(|connection| connection.role);
+            if matches!(role, Some(Role::Spectator { room: watched, .. }) if watched == room) {
+                self.detach(id, SeatAction::Unchanged);
+                self.refuse(id, ErrorCode::NoSuchRoom, "this room is no longer open to you");
+            }
+        }
+    }
+
+    /// Puts a connection in a room, and sends it the welcome, the scene, and any result and
+    /// announcement.
     fn attach(&mut self, id: ConnectionId, role: Role, welcome: Welcome) {
         let Some(connection) = self.connections.get_mut(id) else { return };
         connection.role = role;
-        if !std::mem::take(&mut connection.skips_welcome) {
+        let is_new = !std::mem::take(&mut connection.skips_welcome);
+        if is_new {
             let welcome = Welcome { build: self.config.build.clone(), ..welcome };
             connection.send(&ServerMessage::Welcome(Box::new(welcome)));
         }
@@ -548,6 +587,12 @@ impl Engine {
             && !matches!(role, Role::RemotePlayer { .. })
         {
             connection.send(&ServerMessage::Result(result.clone()));
+        }
+        if let Some(announcement) = &self.announcement
+            && is_new
+            && !connection.is_proxy()
+        {
+            connection.send_json(announcement);
         }
     }
 

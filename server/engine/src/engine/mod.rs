@@ -11,8 +11,11 @@ use std::{
     sync::Arc,
 };
 
-use labcade_match::{Clock, Event, ReplaySink, RunningMatch, journal::Journal};
-use labcade_shared::message::{ErrorCode, ServerMessage};
+use labcade_match::{Clock, Event, FinishedMatch, ReplaySink, journal::Journal};
+use labcade_shared::{
+    message::{ErrorCode, RoomListing, ServerMessage},
+    scene::Phase,
+};
 use labcade_support::StorageHealth;
 use tokio::sync::oneshot;
 
@@ -21,8 +24,8 @@ pub use clients::{NO_SEAT, SeatAction, no_such_room};
 use rooms::{PendingKick, PendingResult, PendingSave};
 
 use crate::{
-    Admission, CloseCode, Command, Connection, ConnectionInfo, Connections, ExtensionEvent, Load,
-    Outbox, Protocol, Reply, Room, Rooms,
+    Admission, CloseCode, Command, Connection, ConnectionId, ConnectionInfo, Connections,
+    ExtensionEvent, Load, Outbox, Protocol, Reply, Room, RoomInfo, Rooms,
     connection::Role,
     handle::{FoundRoom, Message},
     load_shedder::LoadShedder,
@@ -85,6 +88,8 @@ pub struct Engine {
     pending_saves: Vec<PendingSave>,
     pending_kicks: Vec<PendingKick>,
     all_paused: bool,
+    /// The instructor's announcement, as the message that clients get.
+    announcement: Option<String>,
     stalls_new_rooms: bool,
     remote_seen: bool,
 }
@@ -106,6 +111,7 @@ impl Engine {
             pending_saves: Vec::new(),
             pending_kicks: Vec::new(),
             all_paused: false,
+            announcement: None,
             stalls_new_rooms: false,
             remote_seen: false,
         }
@@ -126,12 +132,30 @@ impl Engine {
         self.services.journal.flush();
     }
 
-    /// Sends a notice to everyone in a room. The others have not shown the lab code yet, and a
-    /// proxy's client hears it from its own server.
-    pub fn announce(&mut self, text: String) {
+    /// Sends a passing notice to everyone in a room.
+    pub fn notify_all(&mut self, text: String) {
+        self.connections.send_to(self.listeners(), &ServerMessage::Notice { text });
+    }
+
+    /// Sends everyone the instructor's announcement. An empty text withdraws it.
+    fn announce(&mut self, text: &str) {
+        let message = serde_json::json!({"type": "notice", "text": text, "announcement": true});
+        let message = message.to_string();
+        if !text.is_empty() || self.announcement.is_some() {
+            for id in self.listeners() {
+                if let Some(connection) = self.connections.get_mut(id) {
+                    connection.send_json(&message);
+                }
+            }
+        }
+        self.announcement = (!text.is_empty()).then_some(message);
+    }
+
+    /// Lists who hears a notice. Those in no room have not shown the lab code yet, and a proxy's
+    /// client hears it from its own server.
+    fn listeners(&self) -> Vec<ConnectionId> {
         let listeners = self.connections.open().filter(|it| it.room().is_some() && !it.is_proxy());
-        let listeners = Vec::from_iter(listeners.map(|connection| connection.id));
-        self.connections.send_to(listeners, &ServerMessage::Notice { text });
+        listeners.map(|connection| connection.id).collect()
     }
 
     /// Plays one tick of every room. All players are served before any spectator.
@@ -184,6 +208,10 @@ impl Engine {
                 let _ = reply.send(opened.map(|(_, code)| code));
             }
             Message::ResultStored(result) => self.announce_result(result),
+            Message::ResultDelayed(match_id) => self.report_delayed_result(&match_id),
+            Message::SpectatorsDenied(denied) => {
+                denied.into_iter().for_each(|(room, ids)| self.send_away(room, ids));
+            }
             Message::Stop => self.is_stopping = true,
             // The tick loop gives this one to the extension.
             Message::WakeExtension => {}
@@ -222,11 +250,13 @@ impl Engine {
         }
     }
 
-    pub(crate) fn pause_all(&mut self, frozen: bool) {
+    /// Pauses or resumes every room, including those that open during the pause.
+    pub fn pause_all(&mut self, frozen: bool) {
         self.all_paused = frozen;
         for id in self.local_room_ids() {
             self.handle_event(id, Event::Freeze { frozen });
         }
+        self.services.journal.flush();
     }
 
     fn run_command(&mut self, command: Command, reply: oneshot::Sender<Reply>) {
@@ -236,11 +266,10 @@ impl Engine {
             Command::Rooms => {
                 answer = Reply::Rooms(self.rooms.iter().filter_map(Room::info).collect())
             }
-            Command::ContestRooms => {
-                let is_contest =
-                    |it: &RunningMatch| (self.config.is_contest)(it.context.header.tag.as_deref());
-                let rooms = self.rooms.local().filter(|(_, running)| is_contest(running));
-                answer = Reply::Rooms(rooms.filter_map(|(room, _)| room.info()).collect());
+            Command::ContestRooms => answer = Reply::Rooms(self.contest_rooms()),
+            Command::RoomOfMatch(id) => {
+                let room = self.rooms.find_by_match(&id).and_then(|(room, _)| room.info());
+                answer = Reply::Rooms(room.into_iter().collect());
             }
             Command::Listings => {
                 let listing = |room: &Room| Some((room.listing()?, room.facts()));
@@ -270,7 +299,18 @@ impl Engine {
                 }
             }
             Command::PauseAll(paused) => self.pause_all(paused),
-            Command::Announce(text) => self.announce(text),
+            Command::Announce(text) => self.announce(&text),
+            Command::WithdrawAnnouncement => self.announce(""),
+            Command::Walkover { room, winner } => {
+                let room = self.rooms.find_local(&room);
+                answer = Reply::Found(room.is_some());
+                if let Some(room) = room {
+                    self.close_for_walkover(room, winner);
+                }
+            }
+            Command::CheckSpectators => {
+                self.check_spectators(self.rooms.iter().map(|room| room.id));
+            }
             Command::Rename { player, name } => self.rename(&player, &name),
             Command::Kick { player, reason } => {
                 answer = Reply::Count(self.kick(&player, &reason, None));
@@ -299,6 +339,24 @@ impl Engine {
             },
         }
         let _ = reply.send(answer);
+    }
+
+    /// A match whose result waits for the store is listed even after its room has closed, so that
+    /// its attempt cannot be played a second time.
+    fn contest_rooms(&self) -> Vec<RoomInfo> {
+        let is_contest = |tag: &Option<String>| (self.config.is_contest)(tag.as_deref());
+        let open = self.rooms.local().filter(|(_, it)| is_contest(&it.context.header.tag));
+        let mut rooms: Vec<_> = open.filter_map(|(room, _)| room.info()).collect();
+        for finished in self.services.outbox.unstored_results() {
+            let FinishedMatch { facts, room, ticks, seats, .. } = &*finished;
+            if is_contest(&facts.tag) && rooms.iter().all(|it| it.facts.id != facts.id) {
+                let listing =
+                    RoomListing { room: room.clone(), phase: Phase::Ended, ..Default::default() };
+                let (facts, standings) = (facts.clone(), seats.clone());
+                rooms.push(RoomInfo { listing, facts, tick: *ticks, frozen: false, standings });
+            }
+        }
+        rooms
     }
 
     /// A player in a remote room is left out, because that room's own server lists them.

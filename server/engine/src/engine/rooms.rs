@@ -14,7 +14,7 @@ use labcade_match::{
 use labcade_shared::{
     Seat,
     codec::HEARTBEAT_TICKS,
-    message::{ErrorCode, MatchResult, Outcome, ServerMessage},
+    message::{ErrorCode, MatchResult, Outcome, SeatResult, ServerMessage},
     scene::Scene,
     text::{normalize_name, truncate_name},
 };
@@ -36,6 +36,8 @@ const SAVE_TIMEOUT: Clock = seconds(2);
 const RESULT_TIMEOUT: Clock = seconds(5);
 const SAVE_NOT_STORED: &str = "The server cannot store your save just now. It keeps trying, but \
      save again later to be sure.";
+const RESULT_DELAYED: &str = "The server cannot store your result just now. It keeps trying. If \
+                              this lasts, tell your instructor.";
 
 /// Those who saw a match end. They get its result even if the room has closed by then.
 #[derive(Default)]
@@ -97,8 +99,14 @@ impl Engine {
             let id = self.insert_room(code, running);
             if let Some(room) = self.rooms.get_mut(id) {
                 room.result = finished.filter(|_| is_stored).map(|it| it.message());
+                room.update_result_names();
             }
             self.handle_event(id, Event::Recover);
+            if let Some(local) = self.rooms.get_mut(id).and_then(Room::local_mut) {
+                let now = unix_time();
+                local.running.note_recovery(now);
+                self.services.journal.add(local.running.id(), Entry::Recovered(now));
+            }
         }
     }
 
@@ -240,11 +248,19 @@ impl Engine {
         }
     }
 
-    /// Changes the name on each of a player's seats.
+    /// Changes the name on each seat that a player has or had, and in the results of those seats.
     pub fn rename(&mut self, player_id: &str, name: &str) {
         let name = truncate_name(&normalize_name(name)).to_string();
-        for (room, seat) in self.seats_of(player_id) {
+        let seats = self.rooms.local().flat_map(|(room, running)| {
+            let seats = running.state.seat_players().zip(0..);
+            let own = seats.filter(|(player, _)| player.is_some_and(|it| it.id == player_id));
+            own.map(|(_, seat)| (room.id, seat))
+        });
+        for (room, seat) in seats.collect::<Vec<_>>() {
             self.handle_event(room, Event::Rename { seat, name: name.clone() });
+            if let Some(room) = self.rooms.get_mut(room) {
+                room.update_result_names();
+            }
         }
     }
 
@@ -291,7 +307,11 @@ impl Engine {
     }
 
     /// Sends a stored result to those who saw its match end, and to those who came since.
-    pub(super) fn announce_result(&mut self, result: MatchResult) {
+    pub(super) fn announce_result(&mut self, mut result: MatchResult) {
+        // A player may have been renamed while the result was on its way.
+        if let Some((_, running)) = self.rooms.find_by_match(&result.r#match) {
+            running.update_names(&mut result);
+        }
         let match_id = result.r#match.as_str();
         let PendingResult { mut recipients, mut subscriber } =
             self.pending_results.remove(match_id).unwrap_or_default();
@@ -313,14 +333,24 @@ impl Engine {
         self.connections.send_to(recipients, &ServerMessage::Result(result));
     }
 
+    /// Tells the players of a match why its result has not come.
+    pub(super) fn report_delayed_result(&mut self, match_id: &str) {
+        let pending = self.pending_results.get(match_id);
+        let mut players = pending.map(|it| it.recipients.clone()).unwrap_or_default();
+        players.retain(|&id| self.connections.get(id).is_some_and(|it| !it.is_spectator()));
+        self.connections.send_to(players, &ServerMessage::Notice { text: RESULT_DELAYED.into() });
+    }
+
     fn restart_if_wanted(&mut self, id: RoomId) {
         if let Some(local) = self.rooms.get_mut(id).and_then(Room::local_mut)
             && !local.is_restarting
             && local.running.state.wants_restart()
         {
             local.is_restarting = true;
-            let players = local.running.state.holders().map(|(_, it)| it.identity.id.clone());
-            self.services.admission.rematch(id, local.running.context.clone(), players.collect());
+            let players =
+                local.running.state.holders().map(|(_, it)| it.identity.clone()).collect();
+            let last = local.running.context.clone();
+            self.services.admission.rematch(id, last, players, self.spectators_of(id));
         }
     }
 
@@ -341,7 +371,8 @@ impl Engine {
         }
     }
 
-    fn begin_rematch(&mut self, id: RoomId, Rematch { running, saves }: Rematch) {
+    fn begin_rematch(&mut self, id: RoomId, Rematch { running, saves, denied }: Rematch) {
+        self.send_away(id, denied);
         let Some(last) = self.rooms.running(id).map(|running| &running.state) else { return };
         let mut events = Vec::from_iter(last.is_frozen().then_some(Event::Freeze { frozen: true }));
         events.extend(last.is_stalled().then_some(Event::Stall { stalled: true }));
@@ -383,6 +414,33 @@ impl Engine {
             self.end_match(id, running.standings(Outcome::Abandoned));
         }
         self.remove_room(id, ErrorCode::Kicked, reason);
+    }
+
+    /// Closes a room whose match was awarded to a seat, or to no one. A match that never began
+    /// leaves no result in the store, so its players get one that names no replay.
+    pub(super) fn close_for_walkover(&mut self, id: RoomId, winner: Option<Seat>) {
+        let Some(running) = self.rooms.running(id) else { return };
+        let match_id = running.id().to_owned();
+        let standings = running.standings(Outcome::Abandoned);
+        let outcome = |seat| if winner == Some(seat) { Outcome::Won } else { Outcome::Lost };
+        let seats = standings.into_iter().zip(0..).map(|(it, seat)| SeatResult {
+            name: it.name,
+            score: it.score,
+            outcome: outcome(seat),
+        });
+        let result =
+            MatchResult { r#match: match_id, replay: String::new(), seats: seats.collect() };
+        let everyone = self.rooms.get(id).into_iter().flat_map(|room| room.broadcast.everyone());
+        let everyone = Vec::from_iter(everyone);
+        if !running.deserves_result() {
+            self.connections.send_to(everyone, &ServerMessage::Result(result));
+        }
+        if let Some(connection) = winner.and_then(|seat| self.connection_in(id, seat)) {
+            self.detach(connection, SeatAction::Unchanged);
+            let reason = "you have won by a walkover; the lobby has your next match";
+            self.close_with_error(connection, ErrorCode::Kicked, reason);
+        }
+        self.close_room(id, "this match was decided by a walkover");
     }
 
     /// Closes a room whose game's rules have failed or panicked.

@@ -115,6 +115,8 @@ pub struct OwnScore {
     pub may_enter: bool,
     /// Why the viewer cannot enter.
     pub refusal: Option<String>,
+    /// Whether the viewer's next attempt would be marked as late.
+    pub late: bool,
 }
 
 /// How the viewer, or the viewer's fighter, stands in a tournament.
@@ -241,6 +243,12 @@ pub struct ScoreRow {
     pub used_json: bool,
     /// How many of the player's attempts were played over the JSON protocol.
     pub json_attempts: usize,
+    /// Whether the attempt that counts began after the contest had closed.
+    pub late: bool,
+    /// Whether the player has an unused extra attempt or rerun, which can be taken back.
+    pub extra_attempt: bool,
+    /// How many of the player's attempts the server lost. They do not count.
+    pub interrupted: u32,
 }
 
 /// One player's row in an assignment or a heat, as students and the wall see it.
@@ -277,6 +285,8 @@ pub struct EntrantRow {
     pub name: String,
     /// The name of a fighter's author, unless names are hidden.
     pub author: Option<String>,
+    /// The school's id for the person, or for a fighter's author. Only the instructor is sent it.
+    pub student_id: Option<String>,
     /// Whether the entrant is the viewer, or the viewer's fighter.
     pub you: bool,
     /// Whether the entrant has withdrawn, or can no longer play.

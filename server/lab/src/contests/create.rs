@@ -12,7 +12,7 @@ use labcade_games::{GAMES, find_game};
 use labcade_match::Plan;
 use labcade_shared::message::{Join, Options};
 use labcade_storage::store::{
-    Change,
+    Change, MatchTag,
     contests::{Contest, Entrant, Format, Rules, Tournament},
     new_id, now,
 };
@@ -128,6 +128,23 @@ impl NewContest {
         Ok(Join { game: Some(game), pack, seed, seats, options, ..Join::default() })
     }
 
+    /// Lists the fields that were given, but that this kind of contest has no use for.
+    pub fn unused_fields(&self) -> impl Iterator<Item = &'static str> {
+        let fields = [
+            ("attempts", Kind::Assignment, self.attempts.is_some()),
+            ("deadline", Kind::Assignment, self.deadline.is_some()),
+            ("late_entry", Kind::Heat, self.late_entry.is_some()),
+            ("format", Kind::Tournament, self.format.is_some()),
+            ("entrants", Kind::Tournament, !self.entrants.is_empty()),
+            ("fast", Kind::Tournament, self.fast.is_some()),
+            ("wait", Kind::Tournament, self.wait.is_some()),
+        ];
+        fields
+            .into_iter()
+            .filter(|&(_, kind, is_given)| is_given && kind != self.kind)
+            .map(|it| it.0)
+    }
+
     fn time_limit(&self, plan: &Plan) -> Result<Option<u32>, LabError> {
         Ok(match self.time_limit {
             Some(seconds) => Some(check_range("the time limit in seconds", seconds, SECONDS)?),
@@ -141,7 +158,8 @@ impl ContestEditor {
     /// Creates a contest with its own copy of the pack, and returns its id.
     pub fn create(&self, request: &NewContest) -> Result<String, LabError> {
         let class = self.contests.classes.find_active(request.class.as_deref())?.id;
-        let plan = self.contests.planner.offers.plan(&Viewer::Instructor, &request.as_join()?)?;
+        let mut plan =
+            self.contests.planner.offers.plan(&Viewer::Instructor, &request.as_join()?)?;
         if plan.terms.lockstep {
             return Err(LabError::invalid("a contest is played in real time, not in lockstep"));
         }
@@ -170,6 +188,15 @@ impl ContestEditor {
         let info = plan.pack.game.info();
         let title = normalize_title(&request.title)?;
         let time_limit = request.time_limit(&plan)?;
+        let (snapshot, tag) = (self.store.snapshot(), MatchTag::parse(plan.tag.as_deref()));
+        // A fighter's label may name its author, which is looked up for each match instead.
+        for (&seat, version) in &tag.fighters {
+            if let (Some(Controller::Fighter { name, .. }), Some(credit)) =
+                (plan.setup.seats.get_mut(usize::from(seat)), snapshot.credit(version))
+            {
+                *name = credit.name.into();
+            }
+        }
         let contest = Contest {
             id: String::new(),
             class,

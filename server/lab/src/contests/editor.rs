@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use labcade_storage::store::{
-    Change, Store,
+    Change, Record, Store,
     contests::{Contest, Rules, Tournament},
 };
 use serde::{Deserialize, Deserializer};
 
 use super::{
     ContestState, Contests,
+    allowance::Allowance,
     create::{ATTEMPTS, Timestamp, check_range, normalize_title},
     no_such_contest,
     scoreboard::Scoreboard,
@@ -56,7 +57,11 @@ impl ContestEditor {
 
     /// Changes a contest's title or place on the wall, or an assignment's settings.
     pub fn update(&self, id: &str, update: &ContestUpdate) -> Result<(), LabError> {
-        self.modify(id, |_, contest| {
+        self.modify(id, |state, contest| {
+            // More attempts for everyone must not renew an extra attempt that has been used.
+            if state.is_assignment() {
+                contest.excused.retain(|player| !Allowance::new(state, player).has_spent_pass());
+            }
             if let Some(title) = normalize_title(&update.title)? {
                 contest.title = title;
             }
@@ -115,30 +120,26 @@ impl ContestEditor {
 
     /// Gives a player one more attempt at an assignment, or a rerun of a heat, even after its end.
     pub fn grant_attempt(&self, id: &str, player: &str) -> Result<(), LabError> {
-        self.modify(id, |state, contest| {
-            let is_listed = Scoreboard::new(state).rows().iter().any(|row| row.player_id == player);
-            let player = if is_listed {
-                player.into()
-            } else {
-                self.players.resolve(&contest.class, player)?
-            };
-            if matches!(contest.rules, Rules::Tournament(_)) {
-                return Err(LabError::invalid("a tournament has no reruns"));
+        self.modify_allowance(id, player, |allowance, contest| {
+            allowance.grant(contest);
+            Ok(())
+        })
+    }
+
+    /// Takes back an extra attempt or a rerun that the player has not begun.
+    pub fn take_back_attempt(&self, id: &str, player: &str) -> Result<(), LabError> {
+        self.modify_allowance(id, player, |allowance, contest| {
+            if !allowance.has_unused_grant() {
+                return Err(LabError::conflict("this player has no unused extra attempt"));
             }
-            if contest.started_at.is_none() {
-                return Err(LabError::conflict("this heat has not started"));
-            }
-            if state.is_heat() || state.is_closed() {
-                contest.excused.insert(player.clone());
-            }
-            *contest.grants.entry(player).or_default() += 1;
+            allowance.take_back(contest);
             Ok(())
         })
     }
 
     /// Withdraws an entrant from a tournament, so that the entrant loses every remaining bout.
     pub fn withdraw_entrant(&self, id: &str, entrant: usize) -> Result<(), LabError> {
-        self.modify_tournament(id, |_, rules| {
+        self.modify_tournament(id, Record::from, |_, rules| {
             if entrant >= rules.entrants.len() {
                 return Err(LabError::not_found("no-such-entrant", "entrant"));
             }
@@ -149,7 +150,7 @@ impl ContestEditor {
 
     /// Awards an undecided bout to one of its entrants.
     pub fn award_bout(&self, id: &str, number: usize, winner: usize) -> Result<(), LabError> {
-        self.modify_tournament(id, |tournament, rules| {
+        self.modify_tournament(id, Record::from, |tournament, rules| {
             let bout = tournament.bouts.get(number);
             let bout = bout.ok_or_else(|| LabError::not_found("no-such-bout", "bout"))?;
             let pair = bout.pair().filter(|_| bout.decision.is_none()).ok_or_else(|| {
@@ -164,10 +165,44 @@ impl ContestEditor {
 
     /// Stores the walkovers of entrants who are out, so that a later withdrawal cannot change them.
     pub(super) fn record_walkovers(&self, id: &str) -> Result<(), LabError> {
-        self.modify_tournament(id, |tournament, rules| {
-            rules.walkovers.extend(tournament.pending_walkovers());
+        self.modify_tournament(id, Record::automatic, |tournament, rules| {
+            for (number, winner) in tournament.pending_walkovers() {
+                rules.walkovers.insert(number, winner);
+                let pair = tournament.bouts.get(number).and_then(|bout| bout.pair());
+                rules
+                    .withdrawn
+                    .extend(pair.into_iter().flatten().filter(|&it| tournament.is_out(it)));
+            }
             Ok(())
         })
+    }
+
+    /// Gives an undecided bout to the side that came, or to neither.
+    pub(super) fn record_no_show(
+        &self,
+        id: &str,
+        number: usize,
+        side: Option<usize>,
+    ) -> Result<(), LabError> {
+        self.modify_tournament(id, Record::automatic, |tournament, rules| {
+            if tournament.bouts.get(number).is_some_and(|bout| bout.decision.is_none()) {
+                rules.walkovers.insert(number, side);
+            }
+            Ok(())
+        })
+    }
+
+    /// Ends a tournament whose bouts are all decided.
+    pub(super) fn finish(&self, id: &str) -> Result<(), LabError> {
+        self.modify_as(id, Record::automatic, |state, contest| {
+            contest.ended_at.get_or_insert(state.now);
+            Ok(())
+        })
+    }
+
+    /// Stores a running heat unchanged, as a sign that the server is running.
+    pub(super) fn heartbeat(&self, id: &str) -> Result<(), LabError> {
+        self.modify_as(id, Record::automatic, |_, _| Ok(()))
     }
 
     fn set_on_wall(&self, id: &str, on_wall: bool) -> Result<(), LabError> {
@@ -179,34 +214,74 @@ impl ContestEditor {
         Ok(())
     }
 
-    /// Lets `change` edit a copy of a contest, and stores the copy if `change` succeeds.
+    /// Makes a change that the instructor asked for.
     fn modify(
         &self,
         id: &str,
         change: impl FnOnce(&ContestState<'_>, &mut Contest) -> Result<(), LabError>,
     ) -> Result<(), LabError> {
+        self.modify_as(id, Record::from, change)
+    }
+
+    /// Lets `change` edit a copy of a contest, and stores the copy if `change` succeeds. `record`
+    /// decides whether the ledger shows the change.
+    fn modify_as(
+        &self,
+        id: &str,
+        record: fn(Change) -> Record,
+        change: impl FnOnce(&ContestState<'_>, &mut Contest) -> Result<(), LabError>,
+    ) -> Result<(), LabError> {
         let _guard = self.edit_lock.acquire()?;
         self.contests.with_state(id, |state| {
             let mut contest = state.contest.clone();
+            contest.started_at = contest.started_at.map(|at| at + state.lost_seconds());
             change(state, &mut contest)?;
-            Ok(self.store.commit(Change::Contest(Box::new(contest)))?)
+            let record = Record { at: state.now, ..record(Change::Contest(Box::new(contest))) };
+            Ok(self.store.commit(record)?)
         })?;
         self.contests.wake_scheduler();
         Ok(())
+    }
+
+    /// Modifies one player's attempts. `player` is an id, a student id or a name.
+    fn modify_allowance(
+        &self,
+        id: &str,
+        player: &str,
+        change: impl FnOnce(&Allowance<'_>, &mut Contest) -> Result<(), LabError>,
+    ) -> Result<(), LabError> {
+        self.modify(id, |state, contest| {
+            let is_listed = Scoreboard::new(state).rows().iter().any(|row| row.player_id == player);
+            let player = if is_listed {
+                player.into()
+            } else {
+                self.players.resolve(&contest.class, player)?
+            };
+            if matches!(contest.rules, Rules::Tournament(_)) {
+                return Err(LabError::invalid("a tournament has no reruns"));
+            }
+            if contest.started_at.is_none() {
+                return Err(LabError::conflict("this heat has not started"));
+            }
+            change(&Allowance::new(state, &player), contest)
+        })
     }
 
     /// Modifies a contest that must be a tournament, and must not be over.
     fn modify_tournament(
         &self,
         id: &str,
+        record: fn(Change) -> Record,
         change: impl FnOnce(&TournamentState<'_>, &mut Tournament) -> Result<(), LabError>,
     ) -> Result<(), LabError> {
-        self.modify(id, |state, contest| match (TournamentState::of(state), &mut contest.rules) {
-            (Some(tournament), Rules::Tournament(rules)) => {
-                check_open(state)?;
-                change(&tournament, rules)
+        self.modify_as(id, record, |state, contest| {
+            match (TournamentState::of(state), &mut contest.rules) {
+                (Some(tournament), Rules::Tournament(rules)) => {
+                    check_open(state)?;
+                    change(&tournament, rules)
+                }
+                _ => Err(LabError::invalid("this contest is not a tournament")),
             }
-            _ => Err(LabError::invalid("this contest is not a tournament")),
         })
     }
 }

@@ -8,7 +8,9 @@ use labcade_shared::message::{ErrorCode, Join};
 use labcade_storage::store::contests::Entrant;
 use tokio::runtime::Handle;
 
-use super::{Contests, LiveRoom, scoreboard::Scoreboard, tournament::TournamentState};
+use super::{
+    Contests, LiveRoom, allowance::Allowance, scoreboard::Scoreboard, tournament::TournamentState,
+};
 
 /// A join is tried this many times while a room is opening or a result is being stored.
 const MAX_TRIES: u32 = 20;
@@ -71,9 +73,9 @@ impl ContestEntry {
         if let Some(room) = scoreboard.current_room(&player.id) {
             return Ok(Some(Placement::Enter(room.code.clone())));
         }
-        let attempt =
-            state.attempt_id(&player.id, scoreboard.next_turn(&player.id).map_err(refuse)?);
-        let plan = self.contests.planner.plan_attempt(contest, &attempt, player)?;
+        let next = Allowance::new(&state, &player.id).next().map_err(refuse)?;
+        let attempt = state.attempt_id(&player.id, next.turn);
+        let plan = self.contests.planner.plan_attempt(contest, &attempt, next.late, player)?;
         Ok(self.contests.claims.try_claim(&attempt).then(|| Placement::Open(Box::new(plan))))
     }
 }

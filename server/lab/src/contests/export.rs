@@ -1,5 +1,6 @@
 //! A contest's standings as a spreadsheet.
 
+use labcade_engine::Viewer;
 use serde::Serialize;
 
 use super::{
@@ -45,9 +46,21 @@ fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<V
         "json_attempts",
         "on_roster",
         "contest",
+        "late",
+        "interrupted",
     ];
     let scoreboard = Scoreboard::new(state);
     let mut rows = scoreboard.rows();
+    // A guest can take another name at any time, which must not change a finished contest.
+    for row in &mut rows {
+        let player = state.results.players.get(&row.player_id);
+        let note = row.replay.as_ref().and_then(|id| state.notes.get(id));
+        if player.is_some_and(|it| it.code.is_none() && it.alias.is_none())
+            && let Some(name) = note.and_then(|note| note.played_as.as_ref())
+        {
+            row.name.clone_from(name);
+        }
+    }
     scoreboard.sort_by_roster(&mut rows);
     let cells = |row: ScoreRow| {
         let time = row.finished_at.and_then(|at| jiff::Timestamp::from_second(at as i64).ok());
@@ -68,6 +81,8 @@ fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<V
             row.json_attempts.to_string(),
             if row.enrolled { "yes" } else { "no" }.into(),
             state.contest.title.clone(),
+            optional_cell(row.outcome.map(|_| if row.late { "yes" } else { "no" })),
+            row.interrupted.to_string(),
         ]
     };
     spreadsheet(headings, rows.into_iter().map(cells))
@@ -92,7 +107,7 @@ fn table_csv(tournament: &TournamentState<'_>) -> Result<Vec<u8>, LabError> {
         let person = tournament.person(entrant);
         Some([
             row.rank.to_string(),
-            tournament.name_of(entrant),
+            tournament.name_of(entrant, &Viewer::Instructor),
             enum_cell(EntrantKind::of(entrant)),
             optional_cell(person.map(|person| person.shown_name())),
             optional_cell(person.map(|person| &person.student_id)),

@@ -8,6 +8,7 @@
 //! - `ContestEntry` finds the room for a student who enters.
 //! - The scheduler opens, starts and closes rooms to match the contests' states.
 
+mod allowance;
 pub mod answers;
 mod bracket;
 mod claims;
@@ -44,7 +45,7 @@ use labcade_engine::Viewer;
 use labcade_match::MatchFacts;
 use labcade_storage::store::{
     Store, StoreError, StoreSnapshot,
-    contests::{AttemptId, Contest, ContestResults, Rules},
+    contests::{AttemptId, AttemptNotes, Contest, ContestResults, Rules},
     now,
 };
 use labcade_support::lock;
@@ -54,11 +55,13 @@ use super::{
     classes::Classes,
     packs::Offers,
     results::ReplayColumns,
-    visibility::{class_of, is_instructor},
+    visibility::{class_of, is_instructor, may_see_contest},
 };
 
 /// The lobby lists a heat or a tournament that has ended for this long after it began.
 const LISTED_SECONDS: u64 = 12 * 60 * 60;
+
+type StoredResults = (Arc<ContestResults>, Arc<AttemptNotes>);
 
 /// Reads how each contest stands. Everything that it keeps in memory can be rebuilt.
 pub struct Contests {
@@ -69,7 +72,7 @@ pub struct Contests {
     /// The contests' rooms, as the scheduler last saw them.
     live_rooms: Mutex<Arc<Vec<LiveRoom>>>,
     /// Each contest's results, with the generation of the store at which they were read.
-    cached_results: Mutex<HashMap<String, (u64, Arc<ContestResults>)>>,
+    cached_results: Mutex<HashMap<String, (u64, StoredResults)>>,
     scheduler_wakeup: Arc<Notify>,
 }
 
@@ -113,7 +116,7 @@ impl Contests {
     /// Returns a contest with its standings. A student sees only their own class's contests.
     pub fn details(&self, viewer: &Viewer, id: &str) -> Result<ContestDetails, LabError> {
         self.with_state(id, |state| {
-            if !is_instructor(viewer) && state.contest.class != class_of(viewer, state.snapshot) {
+            if !may_see_contest(viewer, state.contest, state.snapshot) {
                 return Err(no_such_contest());
             }
             Ok(ContestView::new(state, viewer).details())
@@ -131,8 +134,8 @@ impl Contests {
         self.with_state(id, |state| export::csv(state, replays))
     }
 
-    /// Returns true while someone could gain by practising on a contest's seed or copying inputs.
-    pub(crate) fn is_seed_secret(&self, id: &str) -> bool {
+    /// Returns true while someone could gain from a contest's seed, its inputs or its pack's files.
+    pub(crate) fn has_secrets(&self, id: &str) -> bool {
         let is_secret = self.with_state(id, |state| {
             Ok(match state.contest.rules {
                 Rules::Assignment { released, .. } => !released,
@@ -182,8 +185,8 @@ impl Contests {
         rooms: &'a [LiveRoom],
     ) -> Result<ContestState<'a>, StoreError> {
         let rooms = rooms.iter().filter(|room| room.attempt.id == contest.id).collect();
-        let results = self.results(snapshot, contest)?;
-        Ok(ContestState { contest, snapshot, results, rooms, now: now() })
+        let (results, notes) = self.results(snapshot, contest)?;
+        Ok(ContestState { contest, snapshot, results, notes, rooms, now: now() })
     }
 
     /// Every lobby asks for the contests, so the database is read only after a change.
@@ -191,7 +194,7 @@ impl Contests {
         &self,
         snapshot: &StoreSnapshot,
         contest: &Contest,
-    ) -> Result<Arc<ContestResults>, StoreError> {
+    ) -> Result<StoredResults, StoreError> {
         let generation = self.store.generation();
         if let Some((read_at, results)) = lock(&self.cached_results).get(&contest.id)
             && *read_at == generation
@@ -205,6 +208,7 @@ impl Contests {
         let people: Vec<_> =
             entrants.iter().filter_map(|it| tournament::owner(snapshot, it)).collect();
         let results = Arc::new(self.store.contest_results(contest, &people)?);
+        let results = (results, Arc::new(self.store.attempt_notes(contest)?));
         lock(&self.cached_results).insert(contest.id.clone(), (generation, results.clone()));
         Ok(results)
     }

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use labcade_engine::Viewer;
 use labcade_game_api::{
     pack::Pack,
     play::{Controller, Setup},
@@ -13,7 +14,7 @@ use labcade_games::find_game;
 use labcade_match::{Identity, Plan, Refusal, RoomOptions};
 use labcade_shared::{Seat, TICKS_PER_SECOND, message::ErrorCode};
 use labcade_storage::store::{
-    Store,
+    LateEntry, MatchTag, Store,
     contests::{AttemptId, Contest, Entrant, Rules},
 };
 use labcade_support::lock;
@@ -23,7 +24,7 @@ use super::{
     scoreboard::player_seat,
     tournament::TournamentState,
 };
-use crate::{Tag, packs::Offers};
+use crate::{names::Names, packs::Offers};
 
 /// The most contests whose packs are kept loaded.
 const MAX_LOADED_PACKS: usize = 16;
@@ -47,14 +48,23 @@ impl MatchPlanner {
         &self,
         contest: &Contest,
         attempt: &AttemptId,
+        late: Option<LateEntry>,
         player: &Identity,
     ) -> Result<Plan, Refusal> {
         let terms = match contest.rules {
             Rules::Heat { .. } => competitive(vec![(player_seat(contest) as Seat, player.clone())]),
             _ => RoomOptions::default(),
         };
-        let mut plan =
-            self.plan(contest, attempt.clone(), contest.setup.clone(), terms, Vec::new())?;
+        let tag = MatchTag { late, ..tag_of(contest, attempt.clone()) };
+        let mut setup = contest.setup.clone();
+        let viewer = Viewer::Player(player.id.clone());
+        let names = self.names(&viewer, tag.fighters.values());
+        for (&seat, version) in &tag.fighters {
+            if let Some(Controller::Fighter { name, .. }) = setup.seats.get_mut(usize::from(seat)) {
+                *name = names.fighter_label(name, version);
+            }
+        }
+        let mut plan = self.plan(contest, &tag, setup, terms)?;
         // Saves are kept under the pack's name. A name for each attempt keeps a player from
         // restoring a save that was made in practice or in an earlier attempt.
         if plan.pack.game.capabilities().saves {
@@ -70,28 +80,30 @@ impl MatchPlanner {
         bout: &Bout,
     ) -> Result<Plan, Refusal> {
         let (contest, attempt) = (tournament.state.contest, tournament.next_attempt(bout));
-        let (mut seats, mut reserved, mut fighters) = (Vec::new(), Vec::new(), Vec::new());
+        let mut tag = tag_of(contest, attempt.clone());
+        let (mut seats, mut reserved) = (Vec::new(), Vec::new());
         for seat in 0..2 {
             let index = bout.sides[seat_of_side(seat, attempt.turn)].entrant();
             let entrant = index.and_then(|index| tournament.rules.entrants.get(index));
             let entrant =
                 entrant.ok_or_else(|| Refusal::new(ErrorCode::BadOption, "a side is empty"))?;
-            let name = tournament.name_of(entrant);
             seats.push(match entrant {
                 Entrant::Player(id) => {
+                    let name = tournament.name_of(entrant, &Viewer::Anyone);
                     reserved.push((seat as Seat, Identity { id: id.clone(), name }));
                     Controller::Person
                 }
                 Entrant::Bot(name) => Controller::Bot(name.clone()),
                 Entrant::Fighter(version) => {
-                    fighters.push(version.clone());
-                    self.offers.fighter(&name, version)?
+                    tag.uploads.push(version.clone());
+                    tag.fighters.insert(seat as Seat, version.clone());
+                    self.offers.fighter(&tournament.label_of(entrant), version)?
                 }
             });
         }
         let Setup { seed, options, .. } = contest.setup.clone();
         let seed = seed.wrapping_add(bout.number as u64 * SEEDS_PER_BOUT + u64::from(attempt.turn));
-        self.plan(contest, attempt, Setup { seed, options, seats }, competitive(reserved), fighters)
+        self.plan(contest, &tag, Setup { seed, options, seats }, competitive(reserved))
     }
 
     /// Loads a contest's own copy of its pack.
@@ -120,18 +132,23 @@ impl MatchPlanner {
         lock(&self.packs).clear();
     }
 
-    /// Plans a match with the contest's pack and time limit. `fighters` are the ids of the uploaded
-    /// versions that take seats.
+    fn names<'a>(
+        &self,
+        viewer: &'a Viewer,
+        versions: impl Iterator<Item = &'a String>,
+    ) -> Names<'a> {
+        let names = Names::load(&self.store, viewer, [], versions);
+        names.unwrap_or_else(|_| Names::without_guests(viewer, self.store.snapshot()))
+    }
+
+    /// Plans a match with the contest's pack and time limit.
     fn plan(
         &self,
         contest: &Contest,
-        attempt: AttemptId,
+        tag: &MatchTag,
         setup: Setup,
         terms: RoomOptions,
-        fighters: Vec<String>,
     ) -> Result<Plan, Refusal> {
-        let mut tag = Tag { contest: Some(attempt), ..Tag::parse(contest.tag.as_deref()) };
-        tag.uploads.extend(fighters);
         let time_limit = contest.time_limit.map(|seconds| seconds * TICKS_PER_SECOND);
         Ok(Plan {
             pack_name: contest.pack.clone(),
@@ -141,6 +158,11 @@ impl MatchPlanner {
             tag: Some(tag.text()),
         })
     }
+}
+
+fn tag_of(contest: &Contest, attempt: AttemptId) -> MatchTag {
+    let class = Some(contest.class.clone());
+    MatchTag { contest: Some(attempt), class, ..MatchTag::parse(contest.tag.as_deref()) }
 }
 
 /// Returns the options of a room that the scheduler starts, and that no one can pause or restart.

@@ -12,7 +12,7 @@ use std::{
 
 use labcade_engine::{AllRooms, Command};
 use labcade_match::Plan;
-use labcade_shared::scene::Phase;
+use labcade_shared::{Seat, scene::Phase};
 use labcade_storage::{
     headless,
     store::contests::{AttemptId, Contest, Rules},
@@ -24,7 +24,10 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{ContestState, LiveRoom, scoreboard::Scoreboard, tournament::TournamentState};
+use super::{
+    ContestState, LiveRoom, allowance::Allowance, answers::DecidedBy, bracket::seat_of_side,
+    state::last_heartbeat, tournament::TournamentState,
+};
 use crate::{Lab, LabError};
 
 /// The time between passes while a contest has a match. Live scores are this fresh.
@@ -34,6 +37,8 @@ const ACTIVE_INTERVAL: Duration = Duration::from_millis(250);
 const CLUSTER_INTERVAL: Duration = Duration::from_secs(1);
 /// The least time between passes, so that a class that enters at once causes only a few.
 const MIN_INTERVAL: Duration = Duration::from_millis(5);
+/// No more than this of the time between two passes counts as waiting, so a stall costs no one a bout.
+const MAX_WAIT_PER_PASS: Duration = Duration::from_secs(1);
 /// The most bouts that are simulated at once, however many cores there are.
 const MAX_SIMULATED_BOUTS: usize = 8;
 
@@ -44,6 +49,8 @@ struct Actions {
     call_time: Vec<String>,
     /// Each room comes with the reason that the people in it are told.
     close: Vec<(String, &'static str)>,
+    /// Each room comes with the seat that has won.
+    walkovers: Vec<(String, Option<Seat>)>,
     open: Vec<Plan>,
     /// Whether another pass is due soon, even if nothing wakes the scheduler.
     is_active: bool,
@@ -51,8 +58,9 @@ struct Actions {
 
 #[derive(Default)]
 struct Scheduler {
-    /// When each bout's room began to wait for a person. A restart begins the wait afresh.
-    waiting_since: HashMap<String, Instant>,
+    /// How long each bout's room has waited for a person. A restart begins the wait afresh.
+    waited: HashMap<String, Duration>,
+    last_pass: Option<Instant>,
     /// The bouts that are being simulated. Each one's thread holds the plan until it has finished.
     simulations: HashMap<AttemptId, Weak<Plan>>,
     actions: Actions,
@@ -66,6 +74,7 @@ pub fn start_scheduler(lab: &Arc<Lab>) {
         let Some(contests) = contests.upgrade() else { return };
         if may_have_erased {
             contests.unload_packs();
+            contests.planner.offers.unload_deleted();
         }
         if !contests.store.snapshot().contests.is_empty() {
             contests.wake_scheduler();
@@ -87,7 +96,7 @@ async fn run(lab: Weak<Lab>, wakeup: Arc<Notify>) {
         }
         let Some(live_rooms) = live_rooms else {
             // Part of the cluster is out of reach, so players cannot come and the waits restart.
-            scheduler.waiting_since.clear();
+            scheduler.waited.clear();
             sleep(ACTIVE_INTERVAL).await;
             continue;
         };
@@ -122,6 +131,9 @@ impl Actions {
         for (room, reason) in self.close {
             rooms.run(Command::close(&room, reason)).await;
         }
+        for (room, winner) in self.walkovers {
+            rooms.run(Command::Walkover { room, winner }).await;
+        }
         for plan in self.open {
             if let Err(refusal) = rooms.local().open(plan).await {
                 tracing::warn!("cannot open a tournament's room yet: {refusal}");
@@ -138,7 +150,10 @@ impl Scheduler {
         self.simulations.retain(|_, plan| plan.strong_count() > 0);
         let waiting = rooms.iter().filter(|room| is_waiting(room)).map(|room| &room.code);
         let waiting: HashSet<_> = waiting.collect();
-        self.waiting_since.retain(|code, _| waiting.contains(code));
+        self.waited.retain(|code, _| waiting.contains(code));
+        let passed =
+            self.last_pass.replace(Instant::now()).map_or(Duration::ZERO, |it| it.elapsed());
+        self.waited.values_mut().for_each(|waited| *waited += passed.min(MAX_WAIT_PER_PASS));
         contests
             .claims
             .renew(rooms.iter().map(|room| &room.attempt).chain(self.simulations.keys()));
@@ -153,7 +168,10 @@ impl Scheduler {
         }
         for contest in &snapshot.contests {
             let has_rooms = rooms.iter().any(|room| room.attempt.id == contest.id);
-            if !has_rooms && !is_running_tournament(contest) {
+            if !has_rooms
+                && !is_running_tournament(contest)
+                && last_heartbeat(contest, &snapshot).is_none()
+            {
                 continue;
             }
             self.actions.is_active = true;
@@ -166,49 +184,66 @@ impl Scheduler {
 
     fn update_contest(&mut self, lab: &Arc<Lab>, state: &ContestState<'_>) -> Result<(), LabError> {
         if let Some(tournament) = TournamentState::of(state) {
-            self.update_bout_rooms(&tournament);
+            self.update_bout_rooms(lab, &tournament)?;
             return self.advance_tournament(lab, &tournament);
         }
-        let scoreboard = Scoreboard::new(state);
+
         let heat_has_started = state.is_heat() && state.contest.started_at.is_some();
         for room in state.running_rooms() {
-            if !scoreboard.may_continue(room) {
+            if !Allowance::new(state, &room.attempt.slot).may_continue(room) {
                 self.actions.call_time.push(room.code.clone());
             } else if heat_has_started && room.phase == Phase::Waiting {
                 self.actions.start.push(room.code.clone());
             }
         }
+        // On a full disk this fails, and the heat stays open for as long as its results must wait.
+        if last_heartbeat(state.contest, state.snapshot).is_some_and(|then| then < state.now) {
+            let _ = lab.contest_editor.heartbeat(&state.contest.id);
+        }
         Ok(())
     }
 
     /// Starts the bouts whose players have come, and closes the rooms that are not needed.
-    fn update_bout_rooms(&mut self, tournament: &TournamentState<'_>) {
+    fn update_bout_rooms(
+        &mut self,
+        lab: &Lab,
+        tournament: &TournamentState<'_>,
+    ) -> Result<(), LabError> {
         let state = tournament.state;
-        let needed =
-            tournament.bouts.iter().filter_map(|bout| Some(&tournament.room_of(bout)?.code));
-        let needed: HashSet<_> = needed.collect();
-        for room in state.running_rooms() {
-            if is_running_tournament(state.contest) && needed.contains(&room.code) {
-                self.wait_for_players(room, tournament.rules.wait);
-            } else if !state.is_stored(&room.attempt) {
-                // A room whose result is stored has just ended, and the list of rooms is behind.
+        // A room whose result is stored has just ended, and the list of rooms is behind.
+        for room in state.running_rooms().filter(|room| !state.is_stored(&room.attempt)) {
+            let bout =
+                room.attempt.slot.parse().ok().and_then(|it: usize| tournament.bouts.get(it));
+            let is_needed =
+                bout.and_then(|it| tournament.room_of(it)).is_some_and(|it| it.code == room.code);
+            let decision = bout.and_then(|bout| bout.decision.as_ref());
+            if let Some(bout) = bout.filter(|_| is_needed && is_running_tournament(state.contest)) {
+                if self.has_waited_in_vain(room, tournament.rules.wait) {
+                    let seat = room.standings.iter().position(|seat| seat.showed_up);
+                    let side = seat.map(|seat| seat_of_side(seat, room.attempt.turn));
+                    lab.contest_editor.record_no_show(&state.contest.id, bout.number, side)?;
+                }
+            } else if let Some(decision) = decision.filter(|it| it.how == DecidedBy::Walkover) {
+                let seat =
+                    decision.winner.map(|side| seat_of_side(side, room.attempt.turn) as Seat);
+                self.actions.walkovers.push((room.code.clone(), seat));
+            } else {
                 self.close(room, "this match is not needed any more; the lobby has your next");
             }
         }
+        Ok(())
     }
 
-    /// Starts a bout once its players have come. After `wait_seconds` it closes the room instead,
-    /// which gives the bout to whoever came.
-    fn wait_for_players(&mut self, room: &LiveRoom, wait_seconds: u32) {
+    /// Starts a bout once its players have come. Returns true if they have not after `wait_seconds`.
+    fn has_waited_in_vain(&mut self, room: &LiveRoom, wait_seconds: u32) -> bool {
         if !is_waiting(room) {
-            return;
+            return false;
         }
-        let since = self.waiting_since.entry(room.code.clone()).or_insert_with(Instant::now);
         if room.standings.iter().all(|seat| seat.showed_up) {
             self.actions.start.push(room.code.clone());
-        } else if since.elapsed().as_secs() >= wait_seconds.into() {
-            self.close(room, "the wait is over: whoever came wins by a walkover");
+            return false;
         }
+        self.waited.entry(room.code.clone()).or_default().as_secs() >= wait_seconds.into()
     }
 
     /// Ends a tournament that is decided, records walkovers, or begins the bouts that can be played.
@@ -222,7 +257,7 @@ impl Scheduler {
             return Ok(());
         }
         if tournament.bouts.iter().all(|bout| bout.decision.is_some()) {
-            return lab.contest_editor.end(&contest.id);
+            return lab.contest_editor.finish(&contest.id);
         }
         if !tournament.pending_walkovers().is_empty() {
             return lab.contest_editor.record_walkovers(&contest.id);

@@ -4,10 +4,11 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use labcade_game_api::play::Controller;
 use labcade_shared::{Tick, message::Outcome, scene::Phase};
-use labcade_storage::store::contests::{Contest, Rules};
+use labcade_storage::store::contests::Contest;
 
 use super::{
     ContestState, LiveRoom,
+    allowance::{Allowance, was_interrupted},
     answers::{PlayerStatus, ScoreRow},
     bracket::rank,
 };
@@ -38,6 +39,7 @@ impl<'a> Scoreboard<'a> {
     pub fn check_eligible(&self, player: &str) -> Result<(), &'static str> {
         let ContestState { contest, snapshot, results, .. } = self.state;
         // A guest can always come back as someone new, and so would never run out of attempts.
+
         let needs_personal_code =
             self.state.is_assignment() && results.players.values().any(|it| it.position.is_some());
         match student(player, snapshot) {
@@ -45,49 +47,26 @@ impl<'a> Scoreboard<'a> {
             Some(student) if student.class != contest.class => {
                 Err("this contest is for another class")
             }
-            None if needs_personal_code && player != INSTRUCTOR_ID => {
+            None if player == INSTRUCTOR_ID => Ok(()),
+            None if contest.class != snapshot.settings.class
+                && self.current_room(player).is_none() =>
+            {
+                Err("this contest is for another class")
+            }
+            None if needs_personal_code => {
                 Err("sign in with your personal code to play this assignment")
             }
             _ => Ok(()),
         }
     }
 
-    /// Returns the number of the attempt that a player may begin now, or says why there is none.
-    pub fn next_turn(&self, player: &str) -> Result<u32, String> {
-        let contest = self.state.contest;
-        let is_excused = contest.excused.contains(player);
-        let is_late = self.state.is_closed() && !is_excused;
-        let has_no_attempts = self.attempts_left(player) == 0;
-        match contest.rules {
-            Rules::Assignment { .. } if is_late => Err("this assignment has closed".into()),
-            Rules::Assignment { .. } if has_no_attempts && player != INSTRUCTOR_ID => {
-                Err(format!("no attempts are left: you have used {}", self.attempts_begun(player)))
-            }
-            Rules::Assignment { .. } => Ok(self.attempts_begun(player)),
-            _ if has_no_attempts => Err("you have played this heat".into()),
-            _ if is_late => Err("this heat is over".into()),
-            Rules::Heat { late_entry: false } if contest.started_at.is_some() && !is_excused => {
-                Err("this heat has started, and takes no late entries".into())
-            }
-            _ => Ok(self.extra_attempts(player)),
-        }
-    }
-
-    /// Returns true if a room's match may go on. In a heat, a rerun ends the player's earlier match.
-    pub fn may_continue(&self, room: &LiveRoom) -> bool {
-        let (contest, player) = (self.state.contest, &room.attempt.slot);
-        let is_excused = contest.excused.contains(player);
-        match contest.rules {
-            Rules::Heat { .. } if room.attempt.turn < self.extra_attempts(player) => false,
-            Rules::Heat { .. } => is_excused || contest.ended_at.is_none(),
-            _ => is_excused || !self.state.is_closed(),
-        }
-    }
-
     /// Finds the room of the attempt that a player is in the middle of.
     pub fn current_room(&self, player: &str) -> Option<&'a LiveRoom> {
-        self.rooms_of(player).find(|room| {
-            room.is_running() && self.may_continue(room) && !self.state.is_stored(&room.attempt)
+        let allowance = Allowance::new(self.state, player);
+        self.state.rooms_of(player).find(|room| {
+            room.is_running()
+                && allowance.may_continue(room)
+                && !self.state.is_stored(&room.attempt)
         })
     }
 
@@ -95,13 +74,14 @@ impl<'a> Scoreboard<'a> {
     /// heat counts the last attempt, and shows the score so far while that is being played.
     pub fn row(&self, player: &str) -> ScoreRow {
         let (seat, finished) = (player_seat(self.state.contest), self.state.results.of(player));
-        let scored =
-            || finished.iter().filter_map(|result| Some((result, *result.seats.get(seat)?)));
+        let counting = || finished.iter().filter(|result| !was_interrupted(result));
+        let scored = || counting().filter_map(|result| Some((result, *result.seats.get(seat)?)));
+        let allowance = Allowance::new(self.state, player);
         let is_heat = self.state.is_heat();
         let is_unstored =
             |room: &&LiveRoom| finished.last().is_none_or(|it| it.turn < room.attempt.turn);
         let latest_room =
-            self.rooms_of(player).filter(is_unstored).max_by_key(|it| it.attempt.turn);
+            self.state.rooms_of(player).filter(is_unstored).max_by_key(|it| it.attempt.turn);
         let live_room = latest_room.filter(|room| is_heat && room.phase != Phase::Waiting);
         let counted = match live_room {
             Some(_) => None,
@@ -122,20 +102,23 @@ impl<'a> Scoreboard<'a> {
             status: match latest_room.map(|room| room.phase) {
                 Some(Phase::Waiting) => PlayerStatus::Ready,
                 Some(_) => PlayerStatus::Playing,
-                None if finished.is_empty() => PlayerStatus::Absent,
+                None if result.is_none() => PlayerStatus::Absent,
                 None => PlayerStatus::Done,
             },
             rank: None,
             score: live_score.or(seat_score.map(|seat| seat.score)),
             outcome: seat_score.map(|seat| seat.outcome),
             ticks: result.map(|result| result.ticks),
-            attempts: finished.len() as u32 + u32::from(latest_room.is_some()),
-            attempts_left: self.attempts_left(player),
+            attempts: allowance.used(),
+            attempts_left: allowance.left(),
             room: self.current_room(player).map(|room| room.code.clone()),
             replay: result.map(|result| result.id.clone()),
             finished_at: result.map(|result| result.finished_at),
             used_json: seat_score.is_some_and(|seat| seat.used_json),
             json_attempts: scored().filter(|(_, seat)| seat.used_json).count(),
+            late: result.and_then(|it| self.state.notes.get(&it.id)).is_some_and(|note| note.late),
+            extra_attempt: allowance.has_unused_grant(),
+            interrupted: allowance.interrupted(),
         }
     }
 
@@ -147,8 +130,7 @@ impl<'a> Scoreboard<'a> {
         let in_rooms = rooms.iter().map(|room| &room.attempt.slot);
         let in_rooms = in_rooms.filter(|id| !snapshot.erasures.contains_key(*id));
         let ids: BTreeSet<_> = results.players.keys().chain(in_rooms).collect();
-        let listed =
-            ids.into_iter().filter(|id| !self.state.is_assignment() || *id != INSTRUCTOR_ID);
+        let listed = ids.into_iter().filter(|id| *id != INSTRUCTOR_ID);
         let mut rows: Vec<_> = listed.map(|id| self.row(id)).collect();
         self.sort_by_roster(&mut rows);
         let key = |row: &ScoreRow| best_first(row.score, row.outcome, row.ticks);
@@ -166,28 +148,5 @@ impl<'a> Scoreboard<'a> {
                 self.state.results.players.get(&row.player_id).and_then(|it| it.position);
             (position.unwrap_or(u32::MAX), row.name.clone())
         });
-    }
-
-    fn rooms_of(&self, player: &str) -> impl Iterator<Item = &'a LiveRoom> {
-        self.state.rooms.iter().copied().filter(move |room| room.attempt.slot == player)
-    }
-
-    /// Returns how many extra attempts or reruns the instructor has granted a player.
-    fn extra_attempts(&self, player: &str) -> u32 {
-        self.state.contest.grants.get(player).copied().unwrap_or(0)
-    }
-
-    fn attempts_begun(&self, player: &str) -> u32 {
-        let stored = self.state.results.of(player).iter().map(|result| result.turn);
-        let turns = stored.chain(self.rooms_of(player).map(|room| room.attempt.turn));
-        turns.max().map_or(0, |last| last + 1)
-    }
-
-    fn attempts_left(&self, player: &str) -> u32 {
-        let (begun, extra) = (self.attempts_begun(player), self.extra_attempts(player));
-        match self.state.contest.rules {
-            Rules::Assignment { attempts, .. } => (attempts + extra).saturating_sub(begun),
-            _ => u32::from(begun <= extra),
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use labcade_engine::Viewer;
 use labcade_storage::store::{
     Player, StoreSnapshot,
     contests::{AttemptId, Entrant, REMOVED_NAME, Rules, Tournament},
@@ -12,7 +13,11 @@ use super::{
     answers::{DecidedBy, TableRow},
     bracket::{self, Bout, Decision, Side},
 };
-use crate::text::short_name;
+use crate::{
+    names::short_label,
+    text::{same_name, short_name},
+    visibility::{hides_names, is_masked, name_for},
+};
 
 /// A tournament with its bouts worked out. An entrant is named by its index in the seeding.
 pub struct TournamentState<'a> {
@@ -27,7 +32,7 @@ pub fn owner<'a>(snapshot: &'a StoreSnapshot, entrant: &'a Entrant) -> Option<&'
     match entrant {
         Entrant::Player(id) => Some(id),
         Entrant::Bot(_) => None,
-        Entrant::Fighter(version) => snapshot.version(version)?.0.owner.as_deref(),
+        Entrant::Fighter(version) => snapshot.credit(version)?.owner,
     }
 }
 
@@ -103,25 +108,42 @@ impl<'a> TournamentState<'a> {
         self.undecided_pairs().filter_map(walkover).collect()
     }
 
-    /// Returns true if an entrant has withdrawn, or can no longer play.
+    /// Returns true if an entrant has withdrawn, or can no longer play. Once the tournament is over,
+    /// barring a person or deleting a fighter no longer changes this.
     pub fn is_out(&self, index: usize) -> bool {
         let is_gone = self.rules.entrants.get(index).is_none_or(|entrant| match entrant {
             Entrant::Player(id) => self.state.results.players.get(id).is_none_or(|it| it.barred),
             Entrant::Bot(_) => false,
             Entrant::Fighter(version) => self.state.snapshot.version(version).is_none(),
         });
-        is_gone || self.rules.withdrawn.contains(&index)
+        (is_gone && !self.state.is_closed()) || self.rules.withdrawn.contains(&index)
     }
 
-    pub fn name_of(&self, entrant: &Entrant) -> String {
+    pub fn name_of(&self, entrant: &Entrant, viewer: &Viewer) -> String {
+        let person = self.person(entrant);
         let name = match entrant {
-            Entrant::Player(_) => self.person(entrant).map(|it| short_name(it.shown_name())),
+            Entrant::Player(_) => person.map(|person| name_for(viewer, person)),
             Entrant::Bot(name) => Some(format!("{name} bot")),
+            Entrant::Fighter(_) if person.is_some_and(|author| is_masked(viewer, author)) => None,
             Entrant::Fighter(version) => {
-                self.state.snapshot.version(version).map(|(pack, _)| short_name(&pack.name))
+                self.state.snapshot.credit(version).map(|it| short_name(it.name))
             }
         };
         name.unwrap_or_else(|| REMOVED_NAME.into())
+    }
+
+    /// Returns the name that a fighter plays under. It includes the author's if another entrant has
+    /// the same name.
+    pub fn label_of(&self, fighter: &Entrant) -> String {
+        let (viewer, snapshot) = (&Viewer::Anyone, self.state.snapshot);
+        let name = self.name_of(fighter, viewer);
+        let mut others = self.rules.entrants.iter().filter(|other| *other != fighter);
+        let has_namesake = others.any(|other| same_name(&self.name_of(other, viewer), &name));
+        let author = self.person(fighter).filter(|it| !is_masked(viewer, it));
+        match author.filter(|_| has_namesake && !hides_names(viewer, snapshot)) {
+            Some(author) => short_label(&name, author.shown_name()),
+            None => name,
+        }
     }
 
     /// Finds the person who is this entrant, or who wrote it.

@@ -3,10 +3,14 @@
 use labcade_engine::Viewer;
 use labcade_game_api::play::Controller;
 use labcade_shared::{TICKS_PER_SECOND, scene::Phase};
-use labcade_storage::store::contests::{Contest, Entrant, Rules};
+use labcade_storage::store::{
+    LateEntry, MatchTag,
+    contests::{Contest, Entrant, REMOVED_NAME, Rules},
+};
 
 use super::{
     ContestState,
+    allowance::Allowance,
     answers::{
         BoutRow, BoutStatus, ContestDetails, ContestStatus, ContestSummary, DecidedBy, EntrantKind,
         EntrantRow, KindSummary, OwnEntrant, OwnScore, PlayerStatus, PublicScoreRow, ScoreRow,
@@ -18,7 +22,7 @@ use super::{
 };
 use crate::{
     text::short_name,
-    visibility::{hides_names, is_instructor, is_player, player_id},
+    visibility::{hides_names, is_instructor, is_masked, is_player, name_for, player_id},
 };
 
 /// A contest as one viewer may see it.
@@ -35,11 +39,16 @@ impl<'a> ContestView<'a> {
     pub fn summary(&self) -> ContestSummary {
         let Contest { id, title, game, pack, setup, time_limit, created_at, .. } =
             self.state.contest;
-        let opponents = setup.seats.iter().filter_map(|seat| match seat {
-            Controller::Person => None,
-            Controller::Bot(name) => Some(format!("{name} bot")),
-            Controller::Fighter { name, .. } => Some(name.clone()),
-        });
+        let fighters = MatchTag::parse(self.state.contest.tag.as_deref()).fighters;
+        let opponents =
+            setup.seats.iter().zip(0..).filter_map(|(controller, seat)| match controller {
+                Controller::Person => None,
+                Controller::Bot(name) => Some(format!("{name} bot")),
+                Controller::Fighter { name, .. } => {
+                    let is_masked = fighters.get(&seat).is_some_and(|it| self.masks_author_of(it));
+                    Some(if is_masked { REMOVED_NAME } else { name }.into())
+                }
+            });
         ContestSummary {
             id: id.clone(),
             title: title.clone(),
@@ -62,6 +71,12 @@ impl<'a> ContestView<'a> {
             None => self.scores(),
         };
         ContestDetails { summary: self.summary(), standings }
+    }
+
+    fn masks_author_of(&self, version: &str) -> bool {
+        let author = self.state.snapshot.credit(version).and_then(|it| it.owner);
+        let author = author.and_then(|id| self.state.snapshot.players.get(id));
+        author.is_some_and(|author| is_masked(self.viewer, author))
     }
 
     fn kind_summary(&self) -> KindSummary {
@@ -109,10 +124,11 @@ impl<'a> ContestView<'a> {
         let ScoreRow { status, score, attempts, attempts_left, room, replay, .. } =
             scoreboard.row(player);
         let eligible = scoreboard.check_eligible(player).map_err(String::from);
-        let refusal = eligible.and_then(|()| scoreboard.next_turn(player)).err();
-        let refusal = refusal.filter(|_| room.is_none());
+        let next = eligible.and_then(|()| Allowance::new(self.state, player).next());
+        let late = next.as_ref().is_ok_and(|next| next.late == Some(LateEntry::Granted));
+        let refusal = next.err().filter(|_| room.is_none());
         let may_enter = refusal.is_none();
-        OwnScore { status, score, attempts, attempts_left, room, replay, may_enter, refusal }
+        OwnScore { status, score, attempts, attempts_left, room, replay, may_enter, refusal, late }
     }
 
     /// Describes the viewer as an entrant or, failing that, the viewer's first fighter.
@@ -126,7 +142,7 @@ impl<'a> ContestView<'a> {
         let room = next.and_then(|bout| tournament.room_of(bout));
         Some(OwnEntrant {
             entrant: index,
-            fighter: in_person.is_none().then(|| tournament.name_of(&entrants[index])),
+            fighter: in_person.is_none().then(|| tournament.name_of(&entrants[index], self.viewer)),
             rank: tournament.table().iter().find(|row| row.entrant == index).map(|row| row.rank),
             bout: next.map(|bout| bout.number),
             opponent: opponent.map(|index| self.entrant_row(tournament, index).name),
@@ -156,7 +172,11 @@ impl<'a> ContestView<'a> {
             } = row;
             let you = is_player(self.viewer, Some(&player_id));
             let is_hidden = hides_names(self.viewer, self.state.snapshot) && !you;
-            let name = if is_hidden { format!("Player {position}") } else { short_name(&name) };
+            let name = match self.state.results.players.get(&player_id) {
+                _ if is_hidden => format!("Player {position}"),
+                Some(player) => name_for(self.viewer, player),
+                None => short_name(&name),
+            };
             PublicScoreRow { name, you, rank, status, score, outcome, ticks, room, replay }
         });
         Standings::PublicScores { counts, rows: public_rows.collect() }
@@ -178,12 +198,14 @@ impl<'a> ContestView<'a> {
         let name = match kind {
             EntrantKind::Player if is_hidden => format!("Player {}", index + 1),
             EntrantKind::Fighter if is_hidden => format!("Fighter {}", index + 1),
-            _ => tournament.name_of(entrant),
+            _ => tournament.name_of(entrant, self.viewer),
         };
         let author =
             tournament.person(entrant).filter(|_| kind == EntrantKind::Fighter && !is_hidden);
-        let author = author.map(|author| short_name(author.shown_name()));
-        EntrantRow { kind, name, author, you, withdrawn: tournament.is_out(index) }
+        let author = author.map(|author| name_for(self.viewer, author));
+        let person = tournament.person(entrant).filter(|_| is_instructor(self.viewer));
+        let student_id = person.map(|it| it.student_id.clone()).filter(|it| !it.is_empty());
+        EntrantRow { kind, name, author, student_id, you, withdrawn: tournament.is_out(index) }
     }
 
     /// Returns true if the viewer is this entrant, or wrote it.

@@ -1,11 +1,12 @@
 //! Keeps uploaded packs loaded, so that a class's joins share one copy.
 
 use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
+    collections::{HashMap, HashSet},
+    sync::{Arc, LazyLock, Weak},
 };
 
 use labcade_game_api::pack::{Pack, PackFiles, content_hash};
+use labcade_games::{GAMES, pack::shipped};
 
 /// Past this many bytes, the packs that no room is playing are dropped.
 const MAX_LOADED_BYTES: usize = 64 << 20;
@@ -37,14 +38,18 @@ impl LoadedPacks {
         let bytes = size_in_memory(&pack.source);
         if self.upload_bytes + bytes > MAX_LOADED_BYTES {
             // A pack that is being played stays, or each later room would load its own copy.
-            self.uploads.retain(|_, loaded| Arc::strong_count(&loaded.pack.source) > 1);
-            self.upload_bytes =
-                self.uploads.values().map(|it| size_in_memory(&it.pack.source)).sum();
+            self.retain(|_, pack| Arc::strong_count(&pack.source) > 1);
         }
         self.upload_bytes += bytes;
         let loaded = PackEdition { edition: edition(&pack.source), pack };
         self.uploads.insert(version.into(), loaded.clone());
         loaded
+    }
+
+    /// Keeps the uploads for whose version's id and pack `keeps` returns true.
+    pub fn retain(&mut self, keeps: impl Fn(&str, &Pack) -> bool) {
+        self.uploads.retain(|version, loaded| keeps(version, &loaded.pack));
+        self.upload_bytes = self.uploads.values().map(|it| size_in_memory(&it.pack.source)).sum();
     }
 
     /// Adds its edition to a pack from the catalog.
@@ -59,6 +64,15 @@ impl LoadedPacks {
         editions.push((Arc::downgrade(&pack.source), edition.clone()));
         PackEdition { pack, edition }
     }
+}
+
+/// Returns true if this is the edition of a pack that ships with Labcade, and so is public.
+pub(crate) fn is_shipped(wanted: &str) -> bool {
+    static EDITIONS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let packs = GAMES.iter().flat_map(|game| shipped(game.info().id));
+        packs.map(|(_, files)| edition(&files)).collect()
+    });
+    EDITIONS.contains(wanted)
 }
 
 fn size_in_memory(files: &PackFiles) -> usize {

@@ -11,7 +11,8 @@ mod uploads;
 
 pub use archive::ZipBuilder;
 pub use check::{CheckedUpload, check_upload};
-pub use offers::{GameOffer, OfferUpdate, Offers, PackOffer};
+pub(crate) use loaded::is_shipped;
+pub use offers::{Authors, GameOffer, OfferUpdate, Offers, PackOffer};
 pub use queue::{CheckQueue, QueuePlace};
 pub use uploads::{
     AuthoredPack, Draft, PackFile, PackWithFiles, UploadReport, UploadTarget, Uploads, Versions,

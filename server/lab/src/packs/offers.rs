@@ -1,6 +1,9 @@
 //! Which games, packs and fighters each viewer may play, and the match that a join asks for.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Mutex},
+};
 
 use labcade_engine::Viewer;
 use labcade_game_api::{
@@ -16,16 +19,17 @@ use labcade_shared::{
 };
 use labcade_storage::{
     catalog::Catalog,
-    store::{Change, Store, StoreSnapshot, StoredPack, Version},
+    store::{Change, MatchTag, Store, StoreSnapshot, StoredPack, Version},
 };
 use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::loaded::{LoadedPacks, PackEdition};
 use crate::{
-    EditLock, LabError, Tag,
+    EditLock, LabError,
+    names::Names,
     text::{non_blank, same_name},
-    visibility::{is_instructor, is_player, may_open_upload},
+    visibility::{class_of, is_instructor, is_player, may_open_upload},
 };
 
 /// Combines the catalog, the uploads and the instructor's choices into what is on offer.
@@ -52,6 +56,14 @@ pub struct GameOffer {
     pub packs: Vec<PackOffer>,
     /// Why each broken pack failed to load.
     pub problems: Vec<PackProblem>,
+    /// Each option's usual values, the default first.
+    pub options: BTreeMap<String, Vec<String>>,
+    /// The fewest and most seats for each mode.
+    pub seats: BTreeMap<String, (Seat, Seat)>,
+    /// The built-in players.
+    pub bots: Vec<String>,
+    /// The modes in which bots can play.
+    pub bot_modes: Vec<String>,
 }
 
 /// A pack in the dashboard's list of what is on offer.
@@ -73,6 +85,16 @@ pub struct OfferUpdate {
     offered: bool,
 }
 
+/// The students who made a game's packs and fighters, by the names under which those are listed.
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Authors {
+    /// The authors of packs.
+    pub authors: BTreeMap<String, String>,
+    /// The authors of fighters.
+    pub fighter_authors: BTreeMap<String, String>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum UploadKind {
     Pack,
@@ -87,7 +109,10 @@ impl UploadKind {
 
 /// An upload that a viewer may play, under the name that the viewer knows it by.
 struct OfferedUpload<'a> {
+    /// The name in results and saves.
     name: &'a str,
+    /// The name in the viewer's list, which no other upload there has.
+    label: String,
     pack: &'a StoredPack,
     version: &'a Version,
 }
@@ -102,37 +127,58 @@ impl Offers {
         Self { store, edit_lock, catalog: catalog.clone(), loaded: Mutex::default() }
     }
 
-    /// Lists the games that a viewer may play, each with its packs and fighters.
-    pub fn listings(&self, viewer: &Viewer) -> Vec<GameListing> {
-        let mut games = self.catalog.listings();
-        self.adjust_listings(viewer, &mut games);
-        games
+    /// Lists the games that a viewer may play, each with its packs and fighters and their authors.
+    pub fn listings(&self, viewer: &Viewer) -> Vec<(GameListing, Authors)> {
+        self.adjust_listings(viewer, self.catalog.listings())
     }
 
     /// Removes what is withheld from the catalog's listings, and adds the viewer's uploads.
-    pub(crate) fn adjust_listings(&self, viewer: &Viewer, games: &mut Vec<GameListing>) {
-        let snapshot = self.store.snapshot();
-        games.retain_mut(|game| {
-            let add_uploads = |names: &mut Vec<String>, kind| {
-                for offered in offered_uploads(&snapshot, viewer, &game.id, kind) {
-                    push_new_name(names, offered.name);
+    pub(crate) fn adjust_listings(
+        &self,
+        viewer: &Viewer,
+        games: Vec<GameListing>,
+    ) -> Vec<(GameListing, Authors)> {
+        let names = self.names_of_authors(viewer);
+        let with_uploads = |mut game: GameListing| {
+            let (id, snapshot, mut authors) =
+                (game.id.clone(), &*names.snapshot, Authors::default());
+            let add_uploads = |listed: &mut Vec<String>, authors: &mut BTreeMap<_, _>, kind| {
+                for offered in offered_uploads(&names, viewer, &id, kind) {
+                    let is_own = is_player(viewer, offered.pack.owner.as_deref());
+                    if is_own || !is_pack_withheld(snapshot, &id, offered.name) {
+                        push_new_name(listed, &offered.label);
+                        authors.extend(
+                            names.author_of(&offered.version.id).map(|it| (offered.label, it)),
+                        );
+                    }
                 }
             };
-            game.packs.retain(|pack| !is_pack_withheld(&snapshot, &game.id, pack));
-            add_uploads(&mut game.packs, UploadKind::Pack);
-            game.fighters =
-                find_game(&game.id).and_then(Game::fighter_template).map(|_| Vec::new());
+            game.packs.retain(|pack| !is_pack_withheld(snapshot, &id, pack));
+            add_uploads(&mut game.packs, &mut authors.authors, UploadKind::Pack);
+            game.fighters = find_game(&id).and_then(Game::fighter_template).map(|_| Vec::new());
             if let Some(fighters) = &mut game.fighters {
-                add_uploads(fighters, UploadKind::Fighter);
+                add_uploads(fighters, &mut authors.fighter_authors, UploadKind::Fighter);
             }
-            !game.packs.is_empty() && !snapshot.settings.withheld.contains(&game.id)
-        });
+            (!game.packs.is_empty() && !snapshot.settings.withheld.contains(&id))
+                .then_some((game, authors))
+        };
+        games.into_iter().filter_map(with_uploads).collect()
     }
 
     /// Lists every game with every pack that could be on offer to all, and says which are.
     pub fn list_all(&self) -> Vec<GameOffer> {
         let snapshot = self.store.snapshot();
-        let offer = |GameListing { id, title, mut packs, problems, .. }| {
+        let offer = |GameListing {
+                         id,
+                         title,
+                         mut packs,
+                         problems,
+                         options,
+                         seats,
+                         bots,
+                         bot_modes,
+                         ..
+                     }| {
             let uploads = active_uploads(&snapshot, &id, UploadKind::Pack);
             for name in uploads.filter_map(|pack| pack.public_name.as_ref()) {
                 push_new_name(&mut packs, name);
@@ -144,7 +190,18 @@ impl Offers {
             let packs = packs.into_iter().map(pack_offer).collect();
             let duels =
                 find_game(&id).is_some_and(|game| game.capabilities().duel_options.is_some());
-            GameOffer { offered: !is_withheld(&snapshot, &id), duels, id, title, packs, problems }
+            GameOffer {
+                offered: !is_withheld(&snapshot, &id),
+                duels,
+                id,
+                title,
+                packs,
+                problems,
+                options,
+                seats,
+                bots,
+                bot_modes,
+            }
         };
         self.catalog.listings().into_iter().map(offer).collect()
     }
@@ -167,7 +224,8 @@ impl Offers {
     /// # Errors
     /// The refusal's code is `no-such-game`, `no-such-pack` or `bad-option`.
     pub fn plan(&self, viewer: &Viewer, join: &Join) -> Result<Plan, Refusal> {
-        let snapshot = self.store.snapshot();
+        let names = self.names_of_authors(viewer);
+        let snapshot = &*names.snapshot;
         let id = join.game.as_deref().unwrap_or_default().trim().to_lowercase();
         let game = find_game(&id).ok_or_else(|| {
             let games = labcade_storage::report::game_ids();
@@ -181,30 +239,53 @@ impl Offers {
         let name =
             non_blank(&join.pack).map(String::from).or_else(|| self.default_pack(viewer, game));
         let name = name.ok_or_else(|| withheld(ErrorCode::NoSuchGame, game.info().title))?;
-        let upload = find_upload(&snapshot, viewer, &id, &name, UploadKind::Pack);
+        let upload = find_upload(&names, viewer, &id, &name, UploadKind::Pack);
         let (name, PackEdition { pack, edition }) = if let Some(upload) = &upload {
             (upload.name.to_owned(), self.load_upload(game, &upload.version.id)?)
         } else {
             let (name, pack) = self.catalog.pack(&id, Some(&name))?;
-            if is_pack_withheld(&snapshot, &id, &name) && !is_instructor(viewer) {
+            if is_pack_withheld(snapshot, &id, &name) && !is_instructor(viewer) {
                 return Err(withheld(ErrorCode::NoSuchPack, &format!("the pack {name}")));
             }
             (name, lock(&self.loaded).with_edition(pack))
         };
+        let is_off_offer = is_withheld(snapshot, &id) || is_pack_withheld(snapshot, &id, &name);
+        let class = Some(class_of(viewer, snapshot).into());
+        let mut tag = MatchTag { edition, class, withheld: is_off_offer, ..MatchTag::default() };
         let (mut used, mut fighters) = (Vec::from_iter(upload), Vec::new());
         for (option, value) in &join.options {
             if let Some(seat) = bot_seat(option)
-                && let Some(upload) =
-                    find_upload(&snapshot, viewer, &id, value, UploadKind::Fighter)
+                && let Some(upload) = find_upload(&names, viewer, &id, value, UploadKind::Fighter)
             {
-                fighters.push((seat, self.fighter(upload.name, &upload.version.id)?));
+                let version = &upload.version.id;
+                let label = names.fighter_label(upload.name, version);
+                fighters.push((seat, self.fighter(&label, version)?));
+                tag.fighters.insert(seat, version.clone());
                 used.push(upload);
             }
         }
         let by_students = used.iter().filter(|upload| upload.pack.owner.is_some());
-        let uploads = by_students.map(|upload| upload.version.id.clone()).collect();
-        let tag = Some(Tag { edition, uploads, contest: None }.text());
-        Ok(Plan { tag, ..Plan::new(&name, pack, join, fighters)? })
+        tag.uploads = by_students.map(|upload| upload.version.id.clone()).collect();
+        Ok(Plan { tag: Some(tag.text()), ..Plan::new(&name, pack, join, fighters)? })
+    }
+
+    /// Drops the loaded packs that have been deleted, so that their pictures are served no more.
+    pub(crate) fn unload_deleted(&self) {
+        let snapshot = self.store.snapshot();
+        lock(&self.loaded).retain(|version, _| snapshot.version(version).is_some());
+    }
+
+    /// Play must go on while the store fails, so guests' uploads then go without their authors.
+    fn names_of_authors<'a>(&self, viewer: &'a Viewer) -> Names<'a> {
+        let snapshot = self.store.snapshot();
+        let may_be_listed = |pack: &&StoredPack| {
+            (pack.approved.is_some() || may_open_upload(viewer, pack))
+                && snapshot.is_active(&pack.class)
+        };
+        let authors =
+            snapshot.packs.iter().filter(may_be_listed).filter_map(|it| it.owner.as_ref());
+        let names = Names::load(&self.store, viewer, authors, []);
+        names.unwrap_or_else(|_| Names::without_guests(viewer, snapshot.clone()))
     }
 
     /// Reads a version of an uploaded fighter, ready for a seat.
@@ -225,8 +306,9 @@ impl Offers {
         if !is_pack_withheld(&self.store.snapshot(), info.id, info.default_pack) {
             return Some(info.default_pack.into());
         }
-        let listing = self.listings(viewer).into_iter().find(|listing| listing.id == info.id)?;
-        listing.packs.into_iter().next()
+        let listing = self.listings(viewer).into_iter().find(|(it, _)| it.id == info.id);
+        let on_offer = listing.and_then(|(listing, _)| listing.packs.into_iter().next());
+        on_offer.or_else(|| is_instructor(viewer).then(|| info.default_pack.into()))
     }
 
     fn version_files(&self, version: &str) -> Result<PackFiles, Refusal> {
@@ -271,47 +353,70 @@ fn active_uploads<'a>(
     })
 }
 
-/// Lists the uploads that a viewer may play. The latest versions of the viewer's own come first,
-/// then the instructor's, then the approved versions of other students'.
+/// Lists the uploads that a viewer may play, unless they are withheld. The latest versions of the
+/// viewer's own come first, then the instructor's, then the approved versions of other students'.
+/// One whose name is already in the list is labelled with its author.
 fn offered_uploads<'a>(
-    snapshot: &'a StoreSnapshot,
+    names: &'a Names<'_>,
     viewer: &Viewer,
     game: &str,
     kind: UploadKind,
 ) -> Vec<OfferedUpload<'a>> {
     let (mut own, mut approved) = (Vec::new(), Vec::new());
-    for pack in active_uploads(snapshot, game, kind).rev() {
-        if is_player(viewer, pack.owner.as_deref())
-            && let Some(version) = pack.version(None)
-        {
-            own.push(OfferedUpload { name: &pack.name, pack, version });
+    for pack in active_uploads(&names.snapshot, game, kind).rev() {
+        if is_player(viewer, pack.owner.as_deref()) {
+            own.extend(pack.version(None).map(|version| (&pack.name, pack, version)));
         }
-        if let (Some(name), Some(version)) = (&pack.public_name, pack.version(pack.approved))
-            && !is_pack_withheld(snapshot, game, name)
-        {
-            approved.push(OfferedUpload { name, pack, version });
+        if let (Some(name), Some(version)) = (&pack.public_name, pack.version(pack.approved)) {
+            approved.push((name, pack, version));
         }
     }
-    approved.sort_by_key(|upload| upload.pack.owner.is_some());
-    own.into_iter().chain(approved).collect()
+    approved.sort_by_key(|(_, pack, _)| pack.owner.is_some());
+    let mut owners_by_label = HashMap::new();
+    let labelled = |(name, pack, version): (&'a String, &'a StoredPack, &'a Version)| {
+        if owners_by_label.get(&name.to_lowercase()) == Some(&&pack.owner) {
+            return None;
+        }
+        let author = || match pack.owner {
+            Some(_) => names.author_of(&version.id).unwrap_or_else(|| "approved".into()),
+            None => "instructor".into(),
+        };
+        let others = (1..).map(|number| match number {
+            1 => format!("{name} ({})", author()),
+            _ => format!("{name} ({} {number})", author()),
+        });
+        let mut labels = [name.clone()].into_iter().chain(others);
+        let label = labels.find(|it| !owners_by_label.contains_key(&it.to_lowercase()))?;
+        owners_by_label.insert(label.to_lowercase(), &pack.owner);
+        Some(OfferedUpload { name, label, pack, version })
+    };
+    own.into_iter().chain(approved).filter_map(labelled).collect()
 }
 
-/// Finds the upload that a viewer means by a name. The author and the instructor may also name any
-/// version as `@VERSION`.
+/// Finds the upload that a viewer means by a label, or by `@ID` with the id of a pack or a version.
+/// Only the author and the instructor can name a version that is not on offer.
 fn find_upload<'a>(
-    snapshot: &'a StoreSnapshot,
+    names: &'a Names<'_>,
     viewer: &Viewer,
     game: &str,
-    name: &str,
+    wanted: &str,
     kind: UploadKind,
 ) -> Option<OfferedUpload<'a>> {
-    let Some(version_id) = name.trim().strip_prefix('@') else {
-        let mut offered = offered_uploads(snapshot, viewer, game, kind).into_iter();
-        return offered.find(|upload| same_name(upload.name, name));
-    };
-    let (pack, version) = snapshot.version(version_id)?;
-    let fits = may_open_upload(viewer, pack) && pack.game == game && UploadKind::of(pack) == kind;
-    fits.then_some(OfferedUpload { name: &pack.name, pack, version })
+    let (snapshot, id) = (&*names.snapshot, wanted.trim().strip_prefix('@'));
+    let latest = |id| snapshot.pack(id).and_then(|pack| Some((pack, pack.version(None)?)));
+    if let Some((pack, version)) = id.and_then(|id| snapshot.version(id).or_else(|| latest(id)))
+        && may_open_upload(viewer, pack)
+    {
+        let upload = OfferedUpload { name: &pack.name, label: wanted.into(), pack, version };
+        return (pack.game == game && UploadKind::of(pack) == kind).then_some(upload);
+    }
+    offered_uploads(names, viewer, game, kind).into_iter().find(|it| {
+        let is_meant = id.map_or_else(
+            || same_name(&it.label, wanted),
+            |id| it.pack.id == id || it.version.id == id,
+        );
+        is_meant && (may_open_upload(viewer, it.pack) || !is_pack_withheld(snapshot, game, it.name))
+    })
 }
 
 /// Returns a pack's entry in the list of what is withheld.

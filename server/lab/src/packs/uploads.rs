@@ -297,6 +297,7 @@ impl Uploads {
 
     /// Deletes a viewer's upload with all its versions.
     pub fn remove(&self, viewer: &Viewer, id: &str) -> Result<(), LabError> {
+        let _guard = self.edit_lock.acquire()?;
         let snapshot = self.store.snapshot();
         if check_access(viewer, snapshot.pack(id))?.approved.is_some() && !is_instructor(viewer) {
             let message = "this pack is on offer to all, so only the instructor can delete it";
@@ -377,6 +378,12 @@ impl Uploads {
         let _guard = self.edit_lock.acquire()?;
         let snapshot = self.store.snapshot();
         let (game, fighter) = (target.game.info().id, checked.fighter);
+        // The author may have been erased while the upload waited to be checked.
+        if let Some(owner) = target.owner.as_ref().filter(|it| snapshot.erasures.contains_key(*it))
+            && self.store.player(owner)?.is_none()
+        {
+            return Err(Refusal::new(ErrorCode::BadCode, "sign in again to upload").into());
+        }
         let author = target.owner.as_ref().and_then(|owner| student(owner, &snapshot));
         let class = author.map_or(&snapshot.settings.class, |student| &student.class);
         let existing = snapshot.packs.iter().find(|pack| {

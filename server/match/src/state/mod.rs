@@ -13,14 +13,14 @@ use labcade_game_api::{
 use labcade_shared::{
     Name, Seat, TICKS_PER_SECOND,
     message::{Outcome, PAUSE_KEY, RESTART_KEY, SeatResult, Timing},
-    scene::{Ack, Phase, Player, Scene},
+    scene::{Ack, Banner, Phase, Player, Scene},
 };
 
 pub use input_queue::MAX_WAITING_INPUTS;
 use phase::{Attendance, PhaseControl};
 use seat::SeatState;
 
-use crate::{Change, Event, Holder, RoomOptions, Standing};
+use crate::{Change, Event, Holder, Identity, RoomOptions, Standing};
 
 /// Time in ticks. Unlike a scene's tick, a clock keeps counting while a match waits or is paused.
 pub type Clock = u64;
@@ -32,6 +32,7 @@ pub const fn seconds(count: Clock) -> Clock {
 
 /// How long a seat waits for its holder, since Wi-Fi drops are routine in a lab.
 pub const SEAT_HOLD: Clock = seconds(120);
+const INSTRUCTORS_PAUSE: &str = "The instructor has paused the game.";
 
 /// What a lockstep player's `step` meant to the match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,10 @@ pub struct MatchState {
     clock: Clock,
     player_ids: Vec<String>,
     applied_inputs: Vec<Input>,
+    /// The game's own banner, while the one for the instructor's pause stands in its place.
+    covered_banner: Option<Banner>,
+    /// The clock when the server stopped, if no player has come back since.
+    unattended_since: Option<Clock>,
 }
 
 impl MatchState {
@@ -67,6 +72,8 @@ impl MatchState {
             clock: 0,
             player_ids: options.reserved.iter().map(|(_, player)| player.id.clone()).collect(),
             applied_inputs: Vec::new(),
+            covered_banner: None,
+            unattended_since: None,
             options,
         };
         state.update_status();
@@ -82,6 +89,9 @@ impl MatchState {
     pub fn handle(&mut self, event: &Event) -> Change {
         let was_over = self.is_over();
         let hold_deadline = self.clock + SEAT_HOLD;
+        if matches!(event, Event::Take { .. } | Event::Return { .. }) {
+            self.unattended_since = None;
+        }
         match event {
             Event::Input { seat, action, timing } => {
                 return self.handle_input(*seat, action, *timing);
@@ -95,7 +105,7 @@ impl MatchState {
             Event::Return { seat, json } => self.change_seat(*seat, |seat| seat.reconnect(*json)),
             Event::Drop { seat } => self.change_seat(*seat, |seat| seat.hold_until(hold_deadline)),
             Event::Leave { seat } => self.change_seat(*seat, SeatState::free),
-            Event::Rename { seat, name } => self.change_seat(*seat, |seat| seat.rename(name)),
+            Event::Rename { seat, name } => return self.rename(*seat, name),
             Event::Freeze { frozen } => self.control.frozen = *frozen,
             Event::Start => self.control.started = true,
             Event::CallTime => self.run.call_time(),
@@ -105,6 +115,9 @@ impl MatchState {
             }
             Event::Recover => {
                 self.seats.iter_mut().for_each(|seat| seat.hold_until(hold_deadline));
+                if self.has_people() {
+                    self.unattended_since.get_or_insert(self.clock);
+                }
                 self.control.wait_for_reconnection(self.clock);
             }
         }
@@ -181,6 +194,11 @@ impl MatchState {
     /// Returns the ticks since the match was opened, played or not.
     pub fn clock(&self) -> Clock {
         self.clock
+    }
+
+    /// Returns the clock when the server stopped, if no player has come back since.
+    pub fn unattended_since(&self) -> Option<Clock> {
+        self.unattended_since
     }
 
     /// Returns true if the last tick changed only the scene's counters and players.
@@ -299,6 +317,11 @@ impl MatchState {
         Some(&self.seats.get(usize::from(seat))?.last_holder.as_ref()?.identity.id)
     }
 
+    /// Lists for each seat the player who gets its result, even if that player has left.
+    pub fn seat_players(&self) -> impl Iterator<Item = Option<&Identity>> {
+        self.seats.iter().map(SeatState::player)
+    }
+
     /// Returns the ids of everyone who has or had a seat, or has one reserved.
     pub fn player_ids(&self) -> &[String] {
         &self.player_ids
@@ -371,6 +394,19 @@ impl MatchState {
         Change::None
     }
 
+    fn rename(&mut self, seat: Seat, name: &str) -> Change {
+        let player = self.seats.get(usize::from(seat)).and_then(SeatState::player);
+        let old_name = Name::from(player.map_or("", |it| &it.name));
+        self.change_seat(seat, |seat| seat.rename(name));
+        if !self.is_over() {
+            return self.update_status();
+        }
+        // The game never draws its last scene again, and that may name the winner.
+        self.run.scene_mut().replace_names(&[(old_name, name.into())]);
+        self.update_players();
+        Change::Status
+    }
+
     /// Changes a person's seat, and clears its acknowledgement, which a new connection cannot use.
     fn change_seat(&mut self, seat: Seat, change: impl FnOnce(&mut SeatState)) {
         if let Some(seat) = self.seats.get_mut(usize::from(seat)).filter(|seat| !seat.is_bot) {
@@ -391,16 +427,33 @@ impl MatchState {
         };
         let countdown =
             if phase == Phase::Countdown { self.control.countdown_seconds() } else { 0 };
+        let banner_change = self.update_banner(phase);
         let next_scene_includes_change = self.is_playing_in_real_time() && phase == Phase::Playing;
         let scene = self.run.scene_mut();
         if next_scene_includes_change {
             Change::None
         } else if (scene.phase, scene.countdown) == (phase, countdown) {
-            players_change
+            if banner_change == Change::None { players_change } else { banner_change }
         } else {
             (scene.phase, scene.countdown) = (phase, countdown);
             Change::Status
         }
+    }
+
+    /// Tells everyone in the room, for as long as it lasts, that the pause is the instructor's.
+    fn update_banner(&mut self, phase: Phase) -> Change {
+        let is_wanted = phase == Phase::Paused && self.control.frozen;
+        let banner = &mut self.run.scene_mut().banner;
+        let is_shown = banner.as_ref().is_some_and(|it| it.lines == [INSTRUCTORS_PAUSE]);
+        match (is_wanted, is_shown) {
+            (true, false) => {
+                let lines = vec![INSTRUCTORS_PAUSE.into()];
+                self.covered_banner = banner.replace(Banner { title: "PAUSED".into(), lines });
+            }
+            (false, true) => *banner = self.covered_banner.take(),
+            _ => return Change::None,
+        }
+        Change::Status
     }
 
     /// Copies each person's name and presence into the scene.

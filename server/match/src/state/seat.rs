@@ -95,10 +95,14 @@ impl SeatState {
         matches!(self.presence, Presence::HeldUntil(deadline) if deadline <= now)
     }
 
+    /// Returns the player who gets the seat's result.
+    pub fn player(&self) -> Option<&Identity> {
+        self.last_holder.as_ref().map(|holder| &holder.identity).or(self.reserved_for.as_ref())
+    }
+
     pub fn rename(&mut self, name: &str) {
-        if let Some(holder) = &mut self.last_holder {
-            holder.identity.name = name.into();
-        }
+        let holder = self.last_holder.iter_mut().map(|holder| &mut holder.identity);
+        holder.chain(&mut self.reserved_for).for_each(|player| player.name = name.into());
     }
 
     /// Returns the name to show, which is empty while anyone could take the seat.
@@ -108,8 +112,7 @@ impl SeatState {
     }
 
     pub fn standing(&self, result: SeatResult) -> Standing {
-        let player = self.last_holder.as_ref().map(|holder| &holder.identity);
-        let player = player.or(self.reserved_for.as_ref());
+        let player = self.player();
         Standing {
             player_id: player.map(|player| player.id.clone()),
             name: player.map_or(result.name, |player| player.name.clone()),

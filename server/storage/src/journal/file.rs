@@ -18,6 +18,8 @@ use super::{
     packs::{keep_pack, remove_unused_packs},
 };
 
+use crate::disk::sync_name;
+
 /// The file is rewritten when closed matches take this much of it, and more than the open ones do.
 /// Each byte is then copied about once.
 const SLACK_BYTES: u64 = 4 << 20;
@@ -35,6 +37,8 @@ pub struct JournalFile {
     unwritten: Vec<u8>,
     open: HashMap<String, OpenMatch>,
     open_bytes: u64,
+    /// The open matches whose packs are still to be written, by the hashes of those packs.
+    unkept_packs: HashMap<String, Arc<MatchContext>>,
     /// A closed match's lines may name a player who was erased.
     must_rewrite: bool,
     compaction_failed_at: Option<Instant>,
@@ -64,6 +68,7 @@ impl JournalFile {
             unwritten: Vec::new(),
             open: HashMap::new(),
             open_bytes: 0,
+            unkept_packs: HashMap::new(),
             must_rewrite: false,
             compaction_failed_at: None,
             health,
@@ -85,9 +90,29 @@ impl JournalFile {
         &self.folder
     }
 
-    pub(super) fn keep_pack(&self, context: &MatchContext) {
-        let kept = keep_pack(&self.folder, &context.header.pack_hash, &context.pack.source);
-        self.health.note("the packs of running matches", kept);
+    /// Has a match's pack written before the next lines are.
+    pub(super) fn keep_pack(&mut self, context: Arc<MatchContext>) {
+        self.unkept_packs.insert(context.header.pack_hash.clone(), context);
+    }
+
+    /// Returns true if something waits for a full disk to have room.
+    pub(super) fn is_behind(&self) -> bool {
+        !self.unwritten.is_empty() || !self.unkept_packs.is_empty()
+    }
+
+    fn write_packs(&mut self) {
+        if self.unkept_packs.is_empty() {
+            return;
+        }
+        let mut outcome = Ok(());
+        self.unkept_packs.retain(|hash, context| {
+            let is_needed = self.open.values().any(|open| open.pack_hash == *hash);
+            if is_needed && outcome.is_ok() {
+                outcome = keep_pack(&self.folder, hash, &context.pack.source);
+            }
+            is_needed && outcome.is_err()
+        });
+        self.health.note("the packs of running matches", outcome);
     }
 
     pub(super) fn add(&mut self, id: &str, entry: &Entry) {
@@ -125,6 +150,7 @@ impl JournalFile {
 
     /// Writes what has been added, and returns the file to sync.
     pub(super) fn write(&mut self) -> Option<Arc<File>> {
+        self.write_packs();
         let written = self.try_write();
         self.health.note("journals", written);
         self.file.clone()
@@ -136,7 +162,8 @@ impl JournalFile {
         }
         let mut file = self.file.as_deref().ok_or(io::ErrorKind::NotFound)?;
         if let Err(error) = file.write_all(&self.unwritten) {
-            // The next try writes over whatever part of it got there.
+            // The part that got there is taken back, since the store may need its room more.
+            let _ = file.set_len(self.length);
             file.seek(SeekFrom::Start(self.length))?;
             return Err(error);
         }
@@ -192,7 +219,7 @@ impl JournalFile {
         let mut file = copied?;
         let length = file.stream_position()?;
         fs::rename(&draft, self.path())?;
-        let _ = File::open(&self.folder).and_then(|folder| folder.sync_all());
+        sync_name(&self.path());
         (self.file, self.length) = (Some(Arc::new(file)), length);
         let used = self.open.values().map(|open| open.pack_hash.as_str());
         remove_unused_packs(&self.folder, &used.collect());

@@ -17,7 +17,10 @@ mod packs;
 use std::{
     fs::File,
     io,
-    sync::{Arc, mpsc},
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread::JoinHandle,
     time::{Duration, Instant},
 };
@@ -37,6 +40,8 @@ use crate::replays::ReplayRecorder;
 
 /// A killed process loses nothing that it has written. A power cut loses what was not synced.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
+/// What met a full disk is tried again this often, even if no match adds to it.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// A write that waits to be synced, with the matches that ended in it.
 type Written = (Option<Arc<File>>, Vec<MatchEnd>);
@@ -60,11 +65,20 @@ pub fn start(
 }
 
 fn write(mut file: JournalFile, batches: &mpsc::Receiver<Batch>, written: &mpsc::Sender<Written>) {
-    for batch in batches {
-        batch.opened.iter().for_each(|context| file.keep_pack(context));
+    loop {
+        let batch = match batches.recv_timeout(RETRY_PAUSE) {
+            Ok(batch) => batch,
+            Err(RecvTimeoutError::Timeout) if file.is_behind() => Batch::default(),
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => break,
+        };
+        batch.opened.into_iter().for_each(|context| file.keep_pack(context));
         batch.entries.iter().for_each(|(id, entry)| file.add(id, entry));
         batch.erased_players.iter().for_each(|player_id| file.erase_player(player_id));
         let _ = written.send((file.write(), batch.ended));
+    }
+    if file.is_behind() {
+        let _ = written.send((file.write(), Vec::new()));
     }
 }
 

@@ -11,7 +11,7 @@ use labcade_game_api::pack::{MAX_PACK_BYTES, PackFiles};
 use labcade_match::MatchHeader;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use crate::files::take_within;
+use crate::{disk::sync_name, files::take_within};
 
 fn path(folder: &Path, hash: &str) -> PathBuf {
     folder.join(format!("{hash}.zip"))
@@ -24,8 +24,12 @@ pub fn keep_pack(folder: &Path, hash: &str, files: &PackFiles) -> io::Result<()>
         return Ok(());
     }
     let draft = path.with_extension("draft");
-    zip_pack(files, BufWriter::new(File::create(&draft)?))?.into_inner()?.sync_data()?;
-    fs::rename(draft, path)
+    let write =
+        || zip_pack(files, BufWriter::new(File::create(&draft)?))?.into_inner()?.sync_data();
+    write().inspect_err(|_| drop(fs::remove_file(&draft)))?;
+    fs::rename(draft, &path)?;
+    sync_name(&path);
+    Ok(())
 }
 
 /// Writes a pack's files to `out` as an uncompressed zip.

@@ -9,6 +9,7 @@ use std::{
         mpsc,
     },
     thread::JoinHandle,
+    time::{Duration, Instant},
 };
 
 use labcade_match::{FinishedMatch, MatchContext, MatchEnd, ReplaySegment, ReplaySink};
@@ -19,6 +20,8 @@ use super::{ReplayWriter, Replays};
 
 /// This is twenty seconds of the most rooms' segments. Past it, the disk is not keeping up.
 const MAX_QUEUED_JOBS: usize = 16_000;
+/// Finished replays that met a full disk are tried again this often.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// A handle on the recorder's thread, which ends when every clone has been dropped.
 #[derive(Clone)]
@@ -50,10 +53,22 @@ impl ReplayRecorder {
         let recorder = Self { jobs, queued: queued.clone() };
         let thread = spawn("replays", move || {
             let mut writers = Writers { replays, by_match: HashMap::new() };
-            for job in queue {
-                queued.fetch_sub(1, Ordering::Relaxed);
-                writers.run(job, &store_result);
+            let mut retried_at = Instant::now();
+            loop {
+                match queue.recv_timeout(RETRY_PAUSE) {
+                    Ok(job) => {
+                        queued.fetch_sub(1, Ordering::Relaxed);
+                        writers.run(job, &store_result);
+                    }
+                    Err(mpsc::RecvTimeoutError::Timeout) => {}
+                    Err(mpsc::RecvTimeoutError::Disconnected) => break,
+                }
+                if retried_at.elapsed() >= RETRY_PAUSE {
+                    writers.replays.write_waiting();
+                    retried_at = Instant::now();
+                }
             }
+            writers.replays.write_waiting();
         });
         Ok((recorder, thread?))
     }

@@ -1,12 +1,6 @@
-//! Writes one match's replay. No file stays open, so a thousand matches need no descriptors.
+//! Writes one match's replay.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io::{self, Write},
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, fs, sync::Arc};
 
 use labcade_game_api::play::{Controller, Setup};
 use labcade_match::{FinishedMatch, MatchContext, ReplaySegment};
@@ -17,7 +11,7 @@ use labcade_shared::{
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Replays;
+use super::{GrowingFile, Replays};
 
 /// A reader accepts 32 MiB of provenance. Past this size, a replay keeps its scenes and no inputs.
 const MAX_INPUT_BYTES: u64 = 24 << 20;
@@ -38,34 +32,20 @@ struct Provenance<'a> {
 pub struct ReplayWriter {
     context: Arc<MatchContext>,
     replays: Replays,
-    path: PathBuf,
+    file: GrowingFile,
     /// Inputs wait in a file of their own, since a running match is served without them.
-    inputs_path: PathBuf,
+    inputs: GrowingFile,
     /// The inputs that are not in that file yet. After a crash, the journal has them.
     buffered_inputs: String,
-    bytes: u64,
-    input_bytes: u64,
-    /// A write has failed. The replay ends there, so that it has no gap.
-    stopped: bool,
 }
 
 impl ReplayWriter {
     /// Makes a writer. Its first segment replaces any file that the match already has.
     pub fn new(replays: &Replays, context: Arc<MatchContext>) -> Self {
         let path = replays.path(&context.header.id);
-        let inputs_path = path.with_extension("inputs");
-        let replays = replays.clone();
-        let buffered_inputs = String::new();
-        Self {
-            context,
-            replays,
-            path,
-            inputs_path,
-            buffered_inputs,
-            bytes: 0,
-            input_bytes: 0,
-            stopped: false,
-        }
+        let inputs = replays.growing_file(path.with_extension("inputs"));
+        let file = replays.growing_file(path);
+        Self { context, replays: replays.clone(), file, inputs, buffered_inputs: String::new() }
     }
 
     pub fn append(&mut self, segment: &ReplaySegment) {
@@ -75,19 +55,22 @@ impl ReplayWriter {
             return;
         }
         let inputs = std::mem::take(&mut self.buffered_inputs);
-        if !self.stopped && self.input_bytes <= MAX_INPUT_BYTES {
-            let appended = append(&self.inputs_path, self.input_bytes, &[inputs.as_bytes()]);
-            self.input_bytes = appended.unwrap_or(u64::MAX);
+        if self.file.is_cut() || self.inputs.length() > MAX_INPUT_BYTES {
+            self.inputs.cut();
+        }
+        if !self.inputs.is_cut() {
+            // What fails here fails for the replay too, and is reported there.
+            let _ = self.inputs.append(inputs.as_bytes());
         }
     }
 
     /// Returns the file so far with `tail` added. It has no seed and no inputs.
     pub fn read_so_far(&self, tail: &Segment) -> Vec<u8> {
-        let written = (self.bytes > 0).then(|| fs::read(&self.path).ok()).flatten();
-        written.map_or_else(|| self.file_start(tail), |written| [written, tail.to_chunk()].concat())
+        let so_far = self.file.read().ok().filter(|bytes| !bytes.is_empty());
+        so_far.map_or_else(|| self.file_start(tail), |so_far| [so_far, tail.to_chunk()].concat())
     }
 
-    /// Writes the end, and puts the replay in the list.
+    /// Writes the end, and puts the replay in the list as soon as all of it is on the disk.
     pub fn finish(mut self, last_segment: &ReplaySegment, finished: &FinishedMatch) {
         let context = self.context.clone();
         let provenance = Provenance {
@@ -103,15 +86,15 @@ impl ReplayWriter {
             &summary_chunk(&summary),
         ];
         self.write(&last_segment.scenes, &end.concat());
-        if self.input_bytes > 0 {
-            let _ = fs::remove_file(&self.inputs_path);
+        if self.inputs.length() > 0 {
+            let _ = fs::remove_file(&self.inputs.path);
         }
-        self.replays.add(finished);
+        self.replays.add_when_written(self.file, finished);
     }
 
     /// Ends the replay where it is.
     pub fn stop(&mut self, cause: &str) {
-        self.stopped = true;
+        self.file.cut();
         self.replays.health().note::<()>("replays", Err(cause));
     }
 
@@ -130,26 +113,22 @@ impl ReplayWriter {
     }
 
     fn write(&mut self, segment: &Segment, after: &[u8]) {
-        if !self.replays.has_room_for(self.bytes, &self.context.header) {
+        if !self.replays.has_room_for(self.file.length(), &self.context.header) {
             self.stop("one match has filled all the room that --replay-disk gives");
         }
-        if self.stopped {
+        if self.file.is_cut() {
             return;
         }
-        let scenes = if self.bytes == 0 { self.file_start(segment) } else { segment.to_chunk() };
-        let appended = append(&self.path, self.bytes, &[&scenes, after]);
-        match self.replays.health().note("replays", appended) {
-            Some(bytes) => self.bytes = bytes,
-            None => self.stopped = true,
-        }
+        let scenes =
+            if self.file.length() == 0 { self.file_start(segment) } else { segment.to_chunk() };
+        self.replays.health().note("replays", self.file.append(&[&scenes, after].concat()));
     }
 
     fn all_inputs(&self, last_segment: &ReplaySegment) -> Option<Box<RawValue>> {
-        let earlier = match self.input_bytes {
-            0 => String::new(),
-            1..=MAX_INPUT_BYTES => fs::read_to_string(&self.inputs_path).ok()?,
-            _ => return None,
-        };
+        if self.inputs.is_cut() || self.inputs.length() > MAX_INPUT_BYTES {
+            return None;
+        }
+        let earlier = String::from_utf8(self.inputs.read().ok()?).ok()?;
         let list = earlier + &self.buffered_inputs + &input_list(last_segment);
         RawValue::from_string(format!("[{}]", list.trim_end_matches(','))).ok()
     }
@@ -174,14 +153,4 @@ fn without_fighters(setup: &Setup) -> Setup {
         }
     }
     setup
-}
-
-/// Appends all of `parts` or none to a file of this length, and returns its new length. A length of
-/// 0 starts the file afresh.
-fn append(path: &Path, length: u64, parts: &[&[u8]]) -> io::Result<u64> {
-    let mut file =
-        if length == 0 { File::create(path)? } else { File::options().append(true).open(path)? };
-    let bytes = parts.concat();
-    file.write_all(&bytes).inspect_err(|_| drop(file.set_len(length)))?;
-    Ok(length + bytes.len() as u64)
 }

@@ -1,10 +1,13 @@
 //! The one function that changes the database.
 
-use labcade_match::{FinishedMatch, MatchFacts, Standing};
 use rusqlite::{Connection, OptionalExtension, Params, Result, params};
 use sha2::{Digest, Sha256};
 
-use super::{Change, DEFAULT_CLASS, Record, Student, Upload, contests};
+use super::{
+    Change, DEFAULT_CLASS, Record, Student, Upload, contests,
+    erase::{erase, is_erased, was_erased_since},
+    ledger, matches,
+};
 
 /// What remains to be done once a transaction has been committed.
 #[derive(Default)]
@@ -22,13 +25,18 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
     }
     effects.snapshot_changed |=
         !matches!(record.change, Change::Match(_) | Change::Save { .. } | Change::Seen { .. });
-    effects.results_changed |= !matches!(record.change, Change::Save { .. } | Change::Seen { .. });
+    effects.results_changed |=
+        !matches!(record.change, Change::Save { .. } | Change::Seen { .. } | Change::Contest(_));
     effects.erased |= matches!(record.change, Change::Erase { .. });
+    if !record.is_automatic() {
+        ledger::record(db, &record.change, at)?;
+    }
     match &record.change {
-        Change::Match(finished) => {
-            record_match(db, finished)?;
-            contests::record_attempt(db, finished)?;
-        }
+        Change::Match(finished) => matches::record(db, finished)?,
+        // These may have been on their way when their player was erased.
+        Change::Save { player, .. } | Change::Upload(Upload { owner: Some(player), .. })
+            if is_erased(db, player)? => {}
+        Change::Seen { player, .. } if was_erased_since(db, player, at)? => {}
         Change::Save { player, game, pack, save } => {
             let sql = "INSERT OR REPLACE INTO saves VALUES (?1, ?2, ?3, ?4, ?5)";
             run(db, sql, [player, game, pack, &save.name, &save.data])?;
@@ -47,7 +55,9 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
             run(db, "UPDATE classes SET archived = ?2 WHERE id = ?1", params![class, archived])?;
         }
         Change::Roster { class, students } => enrol(db, class, students)?,
-        Change::Seen { player, name } => record_visit(db, player, name, at)?,
+        Change::Seen { player, name } => {
+            effects.results_changed |= record_visit(db, player, name, at)?
+        }
         Change::Rename { player, alias } => {
             run(db, "UPDATE players SET alias = ?2 WHERE id = ?1", params![player, alias])?;
         }
@@ -60,14 +70,22 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
             let (number, name) = offer.clone().unzip();
             let sql = "UPDATE packs SET approved = ?2, public_name = ?3 WHERE id = ?1";
             run(db, sql, params![pack, number, name])?;
+            // Earlier versions stay approved, until the whole pack is withdrawn.
+            let sql = "UPDATE versions SET approved = coalesce(number = ?2 OR (approved AND number < ?2), 0)
+                       WHERE pack = ?1";
+            run(db, sql, params![pack, number])?;
         }
         Change::AddContest { contest, files } => contests::add(db, contest, files)?,
-        Change::Contest(contest) => contests::replace(db, contest)?,
+        Change::Contest(contest) => contests::replace(db, contest, at)?,
         Change::RemoveContest { id } => {
             run(db, "DELETE FROM contests WHERE id = ?1", [id])?;
             remove_unused_contents(db)?;
         }
         Change::RemovePack { pack } => {
+            let sql =
+                "INSERT OR IGNORE INTO removed_versions SELECT versions.id, owner, name, fighter
+                       FROM versions JOIN packs ON packs.id = pack WHERE pack = ?1";
+            run(db, sql, [pack])?;
             run(db, "DELETE FROM packs WHERE id = ?1", [pack])?;
             remove_unused_contents(db)?;
         }
@@ -80,63 +98,30 @@ pub(super) fn run(db: &Connection, sql: &str, params: impl Params) -> Result<usi
     db.prepare_cached(sql)?.execute(params)
 }
 
-fn query_text(db: &Connection, sql: &str, params: impl Params) -> Result<Option<String>> {
+pub(super) fn query_text(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+) -> Result<Option<String>> {
     db.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()
 }
 
-fn current_class(db: &Connection) -> Result<String> {
+pub(super) fn current_class(db: &Connection) -> Result<String> {
     let class = query_text(db, "SELECT value ->> '$' FROM settings WHERE name = 'class'", [])?;
     Ok(class.unwrap_or_else(|| DEFAULT_CLASS.into()))
 }
 
-/// A guest belongs to the class that was current when they were last seen.
-fn record_visit(db: &Connection, player: &str, name: &str, at: u64) -> Result<()> {
+/// A guest belongs to the class that was current when they were last seen. Returns true if the
+/// guest has taken another name.
+fn record_visit(db: &Connection, player: &str, name: &str, at: u64) -> Result<bool> {
+    let own_name = || query_text(db, "SELECT name FROM players WHERE id = ?1", [player]);
+    let name_before = own_name()?;
     let sql = "INSERT INTO players (id, class, name) VALUES (?1, ?2, ?3)
                ON CONFLICT (id) DO UPDATE SET class = ?2, name = iif(alias IS ?3, name, ?3)
                WHERE code IS NULL";
     run(db, sql, [player, &current_class(db)?, name])?;
-    run(db, "UPDATE players SET seen_at = ?2 WHERE id = ?1", params![player, at]).map(drop)
-}
-
-fn record_match(db: &Connection, finished: &FinishedMatch) -> Result<()> {
-    let FinishedMatch { lockstep, ticks, started_at: start, finished_at: end, seats, .. } =
-        finished;
-    let MatchFacts { id, game, pack, tag, .. } = &finished.facts;
-    let options = serde_json::json!(finished.options).to_string();
-    let (seed, lineup) = (finished.seed.to_string(), lineup(seats));
-    let sql = "INSERT INTO matches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)";
-    run(db, sql, params![id, game, pack, tag, options, lineup, lockstep, seed, ticks, start, end])?;
-    // A bot's result goes to the class of the person before it.
-    let mut class = current_class(db)?;
-    for (number, seat) in seats.iter().enumerate() {
-        let Standing { player_id, name, score, outcome, showed_up, used_json } = seat;
-        if let Some(player) = player_id {
-            let sql = "SELECT player FROM erasures WHERE player = ?1 AND at >= ?2";
-            if query_text(db, sql, params![player, start])?.is_some() {
-                continue;
-            }
-            if *showed_up {
-                record_visit(db, player, name, *end)?;
-            }
-            class = query_text(db, "SELECT class FROM players WHERE id = ?1", [player])?
-                .unwrap_or(class);
-        }
-        let outcome = serde_json::json!(outcome);
-        let outcome = outcome.as_str();
-        run(
-            db,
-            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-            params![id, number, class, player_id, name, score, outcome, showed_up, used_json],
-        )?;
-    }
-    Ok(())
-}
-
-/// Describes a match's seats and bots, so that leaderboards compare like with like.
-fn lineup(seats: &[Standing]) -> String {
-    let count = (seats.len() > 1).then(|| format!("{} seats", seats.len()));
-    let bots = seats.iter().filter(|seat| seat.player_id.is_none()).map(|seat| seat.name.clone());
-    count.into_iter().chain(bots).collect::<Vec<_>>().join(", ")
+    run(db, "UPDATE players SET seen_at = ?2 WHERE id = ?1", params![player, at])?;
+    Ok(name_before.is_some() && name_before != own_name()?)
 }
 
 fn enrol(db: &Connection, class: &str, students: &[Student]) -> Result<()> {
@@ -150,24 +135,7 @@ fn enrol(db: &Connection, class: &str, students: &[Student]) -> Result<()> {
     Ok(())
 }
 
-fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
-    contests::erase_uploads(db, player, at)?;
-    for sql in [
-        "DELETE FROM matches WHERE id IN (SELECT match FROM results WHERE player = ?1)
-         AND NOT EXISTS (SELECT 1 FROM results WHERE match = id AND player != ?1)",
-        "DELETE FROM results WHERE player = ?1",
-        "DELETE FROM plays WHERE slot = ?1",
-        "DELETE FROM saves WHERE player = ?1",
-        "DELETE FROM packs WHERE owner = ?1",
-        "DELETE FROM players WHERE id = ?1",
-    ] {
-        run(db, sql, [player])?;
-    }
-    run(db, "INSERT OR REPLACE INTO erasures VALUES (?1, ?2)", params![player, at])?;
-    remove_unused_contents(db)
-}
-
-fn remove_unused_contents(db: &Connection) -> Result<()> {
+pub(super) fn remove_unused_contents(db: &Connection) -> Result<()> {
     let sql = "DELETE FROM contents
                WHERE hash NOT IN (SELECT hash FROM files UNION SELECT hash FROM contest_files)";
     run(db, sql, []).map(drop)
@@ -185,7 +153,7 @@ fn add_version(db: &Connection, upload: &Upload, at: u64) -> Result<()> {
         new_bytes += bytes.len() * run(db, sql, [&hash, bytes])?;
         hashes.push(hash);
     }
-    let sql = "INSERT INTO versions SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?3, ?4, ?5
+    let sql = "INSERT INTO versions SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?3, ?4, ?5, 0
                FROM versions WHERE pack = ?2";
     run(db, sql, params![version, pack, entry, new_bytes, at])?;
     for ((path, _), hash) in files.iter().zip(hashes) {

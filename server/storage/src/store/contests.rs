@@ -9,7 +9,7 @@ use rusqlite::{Connection, Result, params};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Player, apply::run, from_json, rows};
+use super::{LateEntry, MatchTag, Player, apply::run, from_json, rows};
 #[allow(deprecated)]
 pub use crate::compat::{GONE, Ledger, Mark, Play, Ticket};
 
@@ -42,13 +42,13 @@ pub struct Contest {
     pub rules: Rules,
     /// When the contest was created.
     pub created_at: u64,
-    /// When the contest was started.
+    /// When the contest was started. For a heat, this moves later by any time that the server loses.
     pub started_at: Option<u64>,
     /// When the instructor ended the contest, or its last bout was decided.
     pub ended_at: Option<u64>,
     /// Each player's extra attempts or reruns.
     pub grants: BTreeMap<String, u32>,
-    /// The players who may play although the contest has closed.
+    /// The players whose last extra attempt may be played although the contest has closed.
     pub excused: BTreeSet<String>,
 }
 
@@ -175,6 +175,25 @@ impl ContestResults {
     }
 }
 
+/// What else is known about a contest's finished attempts, each by its match's id.
+pub type AttemptNotes = BTreeMap<String, AttemptNote>;
+
+/// What else is known about a finished attempt.
+#[derive(Debug)]
+pub struct AttemptNote {
+    /// Whether the instructor let the attempt begin after the contest had closed.
+    pub late: bool,
+    /// When the attempt was stored. After a crash, that is later than its end.
+    pub stored_at: u64,
+    /// The name that the attempt was played under, unless the contest is a tournament.
+    pub played_as: Option<String>,
+}
+
+pub(super) fn find(db: &Connection, id: &str) -> Result<Option<Contest>> {
+    let sql = "SELECT contest FROM contests WHERE id = ?1";
+    Ok(rows(db, sql, [id], |row| from_json(&row.get::<_, String>(0)?))?.pop())
+}
+
 pub(super) fn load(db: &Connection) -> Result<Vec<Contest>> {
     rows(db, "SELECT contest FROM contests ORDER BY rowid", [], |row| {
         from_json(&row.get::<_, String>(0)?)
@@ -183,7 +202,7 @@ pub(super) fn load(db: &Connection) -> Result<Vec<Contest>> {
 
 pub(super) fn add(db: &Connection, contest: &Contest, files: &[(String, Vec<u8>)]) -> Result<()> {
     let text = serde_json::json!(contest).to_string();
-    run(db, "INSERT INTO contests VALUES (?1, ?2)", [&contest.id, &text])?;
+    run(db, "INSERT INTO contests (id, contest) VALUES (?1, ?2)", [&contest.id, &text])?;
     for (path, bytes) in files {
         let hash = Sha256::digest(bytes).to_vec();
         run(db, "INSERT OR IGNORE INTO contents VALUES (?1, ?2)", [&hash, bytes])?;
@@ -192,19 +211,19 @@ pub(super) fn add(db: &Connection, contest: &Contest, files: &[(String, Vec<u8>)
     Ok(())
 }
 
-pub(super) fn replace(db: &Connection, contest: &Contest) -> Result<()> {
+pub(super) fn replace(db: &Connection, contest: &Contest, at: u64) -> Result<()> {
     let text = serde_json::json!(contest).to_string();
-    run(db, "UPDATE contests SET contest = ?2 WHERE id = ?1", [&contest.id, &text]).map(drop)
+    let sql = "UPDATE contests SET contest = ?2, saved_at = ?3 WHERE id = ?1";
+    run(db, sql, params![contest.id, text, at]).map(drop)
 }
 
-/// Ends each contest that is played on or against a player's upload, and deletes the
-/// contest's copies of that upload.
-pub(super) fn erase_uploads(db: &Connection, player: &str, at: u64) -> Result<()> {
-    let sql = "SELECT packs.fighter FROM versions JOIN packs ON packs.id = versions.pack
-               WHERE owner = ?1 AND versions.id IN (SELECT value FROM json_each(?2, '$.uploads'))";
+/// Ends each contest that is played on or against one of these versions, and deletes the contest's
+/// copies of it. Each version's id comes with whether it is a fighter.
+pub(super) fn erase_uploads(db: &Connection, uploads: &[(String, bool)], at: u64) -> Result<()> {
     for mut contest in load(db)? {
-        let are_fighters =
-            rows(db, sql, params![player, contest.tag], |row| row.get::<_, bool>(0))?;
+        let used = MatchTag::parse(contest.tag.as_deref()).uploads;
+        let erased = uploads.iter().filter(|(version, _)| used.contains(version));
+        let are_fighters: Vec<_> = erased.map(|&(_, is_fighter)| is_fighter).collect();
         if are_fighters.is_empty() {
             continue;
         }
@@ -218,16 +237,20 @@ pub(super) fn erase_uploads(db: &Connection, player: &str, at: u64) -> Result<()
         }
         contest.ended_at.get_or_insert(at);
         contest.excused.clear();
-        replace(db, &contest)?;
+        replace(db, &contest, at)?;
         run(db, "DELETE FROM contest_files WHERE contest = ?1", [&contest.id])?;
     }
     Ok(())
 }
 
 /// Records a match as an attempt at its contest, if it has one and its player has not been erased.
-pub(super) fn record_attempt(db: &Connection, finished: &FinishedMatch) -> Result<()> {
+pub(super) fn record_attempt(
+    db: &Connection,
+    finished: &FinishedMatch,
+    tag: &MatchTag,
+) -> Result<()> {
     let FinishedMatch { facts, lockstep, ticks, started_at, finished_at, seats, .. } = finished;
-    let attempt = AttemptId::of(facts.tag.as_deref()).filter(|_| !lockstep);
+    let attempt = tag.contest.as_ref().filter(|_| !lockstep);
     let Some(AttemptId { id, slot, turn, .. }) = attempt else { return Ok(()) };
     let scores = seats.iter().map(|seat| SeatScore {
         score: seat.score,
@@ -236,8 +259,9 @@ pub(super) fn record_attempt(db: &Connection, finished: &FinishedMatch) -> Resul
         used_json: seat.used_json,
     });
     let scores = serde_json::json!(scores.collect::<Vec<_>>()).to_string();
-    let sql = "INSERT OR IGNORE INTO plays SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM contests
+    let sql = "INSERT OR IGNORE INTO plays SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?9 FROM contests
                WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM erasures WHERE player = ?2 AND at >= ?8)";
-    run(db, sql, params![id, slot, turn, facts.id, ticks, finished_at, scores, started_at])
+    let late = tag.late == Some(LateEntry::Granted);
+    run(db, sql, params![id, slot, turn, facts.id, ticks, finished_at, scores, started_at, late])
         .map(drop)
 }

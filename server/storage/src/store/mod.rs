@@ -1,4 +1,5 @@
-//! The SQLite database in the data folder, which holds everything except journals and replays.
+//! The SQLite database in the data folder, which holds everything except the journal and the
+//! replays' files.
 //!
 //! Every change is a [`Record`] with a unique id, applied by one function on the store's own
 //! thread. Applying a record twice changes nothing.
@@ -6,11 +7,17 @@
 mod apply;
 mod backup;
 pub mod contests;
+mod damage;
+mod erase;
+pub mod ledger;
+mod matches;
 mod queries;
 mod record;
+mod replays;
 mod results;
 mod schema;
 mod snapshot;
+mod tag;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -30,16 +37,23 @@ use std::{
 #[allow(deprecated)]
 pub use crate::compat::Directory;
 pub use backup::back_up_database;
+use damage::{BackgroundCheck, DamageReporter};
+use labcade_support::StorageHealth;
 pub use queries::{from_json, rows};
 pub use record::{Change, Record, Student, Upload, new_id, now};
+pub(crate) use replays::ReplayFacts;
 pub use results::ResultRow;
 use rusqlite::{Connection, MAIN_DB};
-pub use snapshot::{Class, Player, Settings, StoreSnapshot, StoredPack, Version};
+pub use snapshot::{
+    ALL_PAUSED, Class, Credit, Player, Settings, StoreSnapshot, StoredPack, Version,
+};
+pub use tag::{LateEntry, MatchTag};
 use tokio::sync::watch;
 use writer::{Job, Writer};
 
 /// The database's name in the data folder.
 pub const DATABASE_FILE: &str = "labcade.sqlite";
+const LOCK_FILE: &str = "lock";
 /// The id of the class that every store starts with.
 pub const DEFAULT_CLASS: &str = "default";
 /// The queue is long enough for every connection to join at once.
@@ -55,7 +69,7 @@ pub enum OpenError {
     InUse(PathBuf),
     #[error("cannot use the data folder {path}: {cause}")]
     Folder { path: PathBuf, cause: io::Error },
-    #[error("cannot open the database {path}: {cause}")]
+    #[error("{}", damage::describe(path, cause))]
     Database { path: PathBuf, cause: rusqlite::Error },
     #[error(
         "the database {path} is of version {version}, and this server knows only up to {known}; upgrade the server"
@@ -133,39 +147,60 @@ pub struct Store {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
     log: OnceLock<Box<dyn Log>>,
+    check: OnceLock<Option<BackgroundCheck>>,
 }
 
 struct Shared {
     snapshot: watch::Sender<Arc<StoreSnapshot>>,
     generation: AtomicU64,
+    damage: DamageReporter,
 }
 
 impl Store {
     /// Locks a data folder, making it if need be, and brings its database up to date.
     ///
     /// # Errors
-    /// Fails if another server is using the folder, or the folder cannot be read and written.
+    /// Fails if another server is using the folder, the folder cannot be read and written, or the
+    /// database is missing or damaged.
     pub fn open(data: &Path) -> Result<Self, OpenError> {
         let folder_error = |cause| OpenError::Folder { path: data.into(), cause };
         create_private_folder(data).map_err(folder_error)?;
-        let lock = File::create(data.join("lock")).map_err(folder_error)?;
+        let has_held_a_lab = damage::has_held_a_lab(data);
+        let lock = File::create(data.join(LOCK_FILE)).map_err(folder_error)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => OpenError::InUse(data.into()),
             TryLockError::Error(cause) => folder_error(cause),
         })?;
         let path = data.join(DATABASE_FILE);
+        let database_error = |cause| OpenError::Database { path: path.clone(), cause };
+        damage::check_header(&path, has_held_a_lab).map_err(database_error)?;
         // The database holds personal codes. SQLite gives its log files the same permissions.
         private_file().append(true).open(&path).map_err(folder_error)?;
-        let db = schema::open(&path)?;
-        let snapshot =
-            StoreSnapshot::load(&db).map_err(|cause| OpenError::Database { path, cause })?;
+        let db = schema::open(&path, has_held_a_lab)?;
+        let snapshot = StoreSnapshot::load(&db).map_err(database_error)?;
         let snapshot = watch::Sender::new(Arc::new(snapshot));
-        let shared = Arc::new(Shared { snapshot, generation: AtomicU64::new(0) });
+        let damage = DamageReporter { path, health: OnceLock::new() };
+        let shared = Arc::new(Shared { snapshot, generation: AtomicU64::new(0), damage });
         let (jobs, queue) = mpsc::sync_channel(MAX_WAITING_JOBS);
-        let writer = Writer { db, shared: shared.clone(), _lock: lock };
+        let writer = Writer::new(db, shared.clone(), lock);
         let thread = std::thread::Builder::new().name("store".into());
         let thread = thread.spawn(move || writer.run(&queue)).map_err(folder_error)?;
-        Ok(Self { jobs, shared, thread: Some(thread), log: OnceLock::new() })
+        Ok(Self {
+            jobs,
+            shared,
+            thread: Some(thread),
+            log: OnceLock::new(),
+            check: OnceLock::new(),
+        })
+    }
+
+    /// Checks the whole database in the background. Any damage that this or a later query finds is
+    /// reported to `health`.
+    pub fn watch_for_damage(&self, health: &StorageHealth) {
+        let shared = self.shared.clone();
+        shared.damage.health.get_or_init(|| health.clone());
+        let report = move |error| drop(shared.damage.convert(error));
+        self.check.get_or_init(|| BackgroundCheck::start(&self.shared.damage.path, report));
     }
 
     /// Returns the settings, classes, students, uploads and contests, with every change that has
@@ -217,7 +252,7 @@ impl Store {
 
     /// Replaces the database with a file that [`Store::copy_to`] wrote, after migrating that file.
     pub fn replace_with(&self, path: &Path) -> Result<(), StoreError> {
-        schema::open(path).map_err(|error| StoreError::Failed(error.to_string()))?;
+        schema::open(path, true).map_err(|error| StoreError::Failed(error.to_string()))?;
         let (reply, answer) = mpsc::channel();
         let _ = self.jobs.send(Job::Replace(path.into(), reply));
         answer.recv().unwrap_or(Err(StoreError::Closed))
@@ -238,12 +273,14 @@ impl Store {
     ) -> Result<T, StoreError> {
         let (reply, answer) = mpsc::channel();
         let _ = self.jobs.send(Job::Read(Box::new(move |db| drop(reply.send(query(db))))));
-        Ok(answer.recv().map_err(|_| StoreError::Closed)??)
+        answer.recv().map_err(|_| StoreError::Closed)?.map_err(|it| self.shared.damage.convert(it))
     }
 }
 
 impl Drop for Store {
     fn drop(&mut self) {
+        // Only the last connection to close can fold the write-ahead log into the database.
+        self.check.take();
         let _ = self.jobs.send(Job::Stop);
         let _ = self.thread.take().map(JoinHandle::join);
     }

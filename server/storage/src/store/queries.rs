@@ -1,6 +1,6 @@
 //! The queries that read the database.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use labcade_game_api::{pack::PackFiles, play::Save};
 
@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     DEFAULT_CLASS, Player, ResultRow, Store, StoreError,
-    contests::{AttemptResult, Contest, ContestResults},
+    contests::{AttemptNote, AttemptNotes, AttemptResult, Contest, ContestResults},
 };
 
 /// Runs a query, and converts every row with `each`.
@@ -56,6 +56,39 @@ impl Store {
     pub fn player(&self, id: &str) -> Result<Option<Player>, StoreError> {
         let (sql, id) = (format!("{} WHERE id = ?1", Player::SELECT), id.to_owned());
         self.read(move |db| Ok(rows(db, &sql, [id], Player::from_row)?.pop()))
+    }
+
+    /// Finds several players at once, by their ids.
+    pub fn players<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a str>,
+    ) -> Result<HashMap<String, Player>, StoreError> {
+        let ids: Vec<_> = ids.into_iter().collect();
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let ids = serde_json::json!(ids).to_string();
+        let sql = format!("{} WHERE id IN (SELECT value FROM json_each(?1))", Player::SELECT);
+        let players = self.read(move |db| rows(db, &sql, [ids], Player::from_row))?;
+        Ok(players.into_iter().map(|player| (player.id.clone(), player)).collect())
+    }
+
+    /// Returns everyone who is in a class or has a result or an upload there, each with the names
+    /// that they have played under. The students come first, and then the guests who were seen last.
+    pub fn players_ever_in(&self, class: &str) -> Result<Vec<(Player, Vec<String>)>, StoreError> {
+        let sql = format!(
+            "SELECT *, (SELECT json_group_array(DISTINCT name) FROM results WHERE player = found.id)
+             FROM ({} WHERE class = ?1 OR id IN (SELECT player FROM results WHERE class = ?1
+                                                 UNION SELECT owner FROM packs WHERE class = ?1)) AS found
+             ORDER BY code IS NULL, position NULLS LAST, seen_at DESC",
+            Player::SELECT
+        );
+        let class = class.to_owned();
+        self.read(move |db| {
+            rows(db, &sql, [class], |row| {
+                Ok((Player::from_row(row)?, from_json(&row.get::<_, String>(9)?)?))
+            })
+        })
     }
 
     /// Returns a class's students in the roster's order, then its guests.
@@ -133,6 +166,22 @@ impl Store {
             results.players = players.into_iter().map(|it| (it.id.clone(), it)).collect();
             Ok(results)
         })
+    }
+
+    /// Returns what [`Store::contest_results`] leaves out about a contest's attempts.
+    pub fn attempt_notes(&self, contest: &Contest) -> Result<AttemptNotes, StoreError> {
+        let sql = "SELECT match, late,
+                       coalesce((SELECT at FROM records WHERE id = 'match:' || match), finished_at),
+                       (SELECT name FROM results WHERE results.match = plays.match AND player = slot)
+                   FROM plays WHERE contest = ?1";
+        let id = contest.id.clone();
+        let notes = self.read(|db| {
+            rows(db, sql, [id], |row| {
+                let (id, late, stored_at, played_as) = row.try_into()?;
+                Ok((id, AttemptNote { late, stored_at, played_as }))
+            })
+        })?;
+        Ok(notes.into_iter().collect())
     }
 
     /// Counts the results that each of these players has in a class. A player with none is left out.

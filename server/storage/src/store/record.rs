@@ -17,6 +17,20 @@ pub struct Record {
     pub change: Change,
 }
 
+/// The id of a record that no person asked for starts with this.
+const AUTOMATIC: &str = "auto:";
+
+impl Record {
+    /// Makes the record of a change that the server makes by itself. The ledger leaves it out.
+    pub fn automatic(change: Change) -> Self {
+        Self { id: format!("{AUTOMATIC}{}", new_id()), at: now(), change }
+    }
+
+    pub(super) fn is_automatic(&self) -> bool {
+        self.id.starts_with(AUTOMATIC)
+    }
+}
+
 impl From<Change> for Record {
     fn from(change: Change) -> Self {
         let id = match &change {

@@ -49,6 +49,11 @@ pub struct ResultRow {
     pub tag: Option<String>,
     /// The name of the class that the result belongs to.
     pub class: String,
+    /// The name of the student who wrote the seat's fighter.
+    pub author: Option<String>,
+    /// The name that the player has now. It differs from `player` if a guest has taken another.
+    #[serde(skip)]
+    pub current_name: String,
 }
 
 impl ResultRow {
@@ -59,7 +64,9 @@ impl ResultRow {
                coalesce(student_id, ''), score, outcome, ticks, seed, finished_at, options, lineup,
                CASE WHEN player IS NULL THEN 'bot' WHEN player = 'instructor' THEN player
                     WHEN code IS NULL THEN 'guest' ELSE 'student' END,
-               lockstep, used_json, player, tag, classes.name
+               lockstep, used_json, player, tag, classes.name,
+            (SELECT coalesce(alias, name) FROM players WHERE id = author),
+            coalesce(alias, players.name, results.name)
         FROM results JOIN matches ON matches.id = match JOIN classes ON classes.id = results.class
         LEFT JOIN players ON players.id = player
         WHERE (?1 IS NULL OR results.class = ?1)";
@@ -85,6 +92,8 @@ impl ResultRow {
             player_id: row.get(16)?,
             tag: row.get(17)?,
             class: row.get(18)?,
+            author: row.get(19)?,
+            current_name: row.get(20)?,
         })
     }
 }

@@ -4,22 +4,31 @@ use std::path::Path;
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::OpenError;
+use super::{OpenError, damage::damage};
+use crate::disk::write_error;
 
 /// Migration N takes a database from version N - 1 to N. A released migration never changes.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001.sql"),
+    include_str!("migrations/002.sql"),
+    include_str!("migrations/003.sql"),
+];
 
-pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
-    // The normal mode lets a backup read the database, but needs a shared-memory file. On a full
-    // disk that file cannot be made, so the exclusive mode keeps the lab running.
-    open_in_mode(path, "NORMAL").or_else(|error| match &error {
+/// With `must_have_tables`, a database that has none is taken to be damaged rather than new.
+pub(super) fn open(path: &Path, must_have_tables: bool) -> Result<Connection, OpenError> {
+    // The normal mode lets a backup read the database, but needs a shared-memory file. Where that
+    // cannot be made, as on a full disk, the exclusive mode keeps the lab running.
+    open_in_mode(path, "NORMAL", must_have_tables).or_else(|error| match error {
         OpenError::Database { cause, .. }
             if cause.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) =>
         {
-            let db = open_in_mode(path, "EXCLUSIVE").map_err(|_| error)?;
+            let cause = with_system_cause(path, cause);
+            let Ok(db) = open_in_mode(path, "EXCLUSIVE", must_have_tables) else {
+                return Err(OpenError::Database { path: path.into(), cause });
+            };
             tracing::warn!(
-                "the disk seems full; until a restart, the database cannot be backed up"
+                "until a restart, the database {} cannot be backed up: {cause}",
+                path.display()
             );
             Ok(db)
         }
@@ -27,7 +36,21 @@ pub(super) fn open(path: &Path) -> Result<Connection, OpenError> {
     })
 }
 
-fn open_in_mode(path: &Path, locking_mode: &str) -> Result<Connection, OpenError> {
+/// SQLite says only "disk I/O error", so this asks the system what is wrong with the folder.
+fn with_system_cause(path: &Path, error: rusqlite::Error) -> rusqlite::Error {
+    let rusqlite::Error::SqliteFailure(code, _) = error else { return error };
+    let cause = match path.parent().and_then(write_error) {
+        Some(cause) => format!("its folder cannot be written: {cause}"),
+        None => format!("its file system failed, although the folder has room ({code})"),
+    };
+    rusqlite::Error::SqliteFailure(code, Some(cause))
+}
+
+fn open_in_mode(
+    path: &Path,
+    locking_mode: &str,
+    must_have_tables: bool,
+) -> Result<Connection, OpenError> {
     let open_error = |cause| OpenError::Database { path: path.into(), cause };
     let mut db = Connection::open(path).map_err(open_error)?;
     db.pragma_update(None, "locking_mode", locking_mode).map_err(open_error)?;
@@ -36,14 +59,18 @@ fn open_in_mode(path: &Path, locking_mode: &str) -> Result<Connection, OpenError
     if version > MIGRATIONS.len() {
         return Err(OpenError::TooNew { path: path.into(), version, known: MIGRATIONS.len() });
     }
+    if version == 0 && must_have_tables {
+        return Err(open_error(damage("it has no tables, in a folder that has held a lab")));
+    }
     migrate(&mut db, version).map_err(open_error)?;
     Ok(db)
 }
 
 fn migrate(db: &mut Connection, from: usize) -> rusqlite::Result<()> {
-    // Each commit is synced, since a result is announced as soon as it is committed.
+    // Each commit is synced, since a result is announced as soon as it is committed. On macOS only
+    // `fullfsync` gets past the drive's cache.
     db.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
          PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
     )?;
     db.set_prepared_statement_cache_capacity(64);

@@ -1,14 +1,14 @@
 //! The small part of the store that is kept in memory, so that joining never waits for a disk.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rusqlite::{Connection, Result, Row};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    DEFAULT_CLASS,
-    contests::{self, Contest},
+    DEFAULT_CLASS, MatchTag,
+    contests::{self, Contest, Entrant, Rules},
     queries::{from_json, rows},
 };
 
@@ -27,11 +27,40 @@ pub struct StoreSnapshot {
     pub contests: Vec<Contest>,
     /// When each erased player was erased.
     pub erasures: BTreeMap<String, u64>,
+    /// Whether the instructor has paused every room.
+    pub all_paused: bool,
+    /// When each contest was last changed, by its id.
+    pub contests_saved_at: HashMap<String, u64>,
+    /// The ids of the students' versions that were approved, and have not been withdrawn since.
+    approved_versions: HashSet<String>,
+    /// The deleted versions that a contest uses, by id.
+    removed_versions: HashMap<String, RemovedVersion>,
     /// Players' ids by a hash of their code, so that a look-up's time tells nothing of a code.
     codes: HashMap<[u8; 32], String>,
     /// For each version's id, the index of its pack in `packs` and its own index in that pack.
     versions: HashMap<String, (usize, usize)>,
 }
+
+#[derive(Debug)]
+struct RemovedVersion {
+    owner: Option<String>,
+    name: String,
+    fighter: bool,
+}
+
+/// The name and the author of a pack or fighter.
+#[derive(Clone, Copy, Debug)]
+pub struct Credit<'a> {
+    /// The name that the author gave it.
+    pub name: &'a str,
+    /// The author's id, or `None` for the instructor.
+    pub owner: Option<&'a str>,
+    /// Whether it is a fighter rather than a pack of levels.
+    pub fighter: bool,
+}
+
+/// The name of the setting that holds [`StoreSnapshot::all_paused`].
+pub const ALL_PAUSED: &str = "all_paused";
 
 /// What the instructor has chosen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,9 +138,17 @@ impl Player {
     }
 
     pub(super) fn from_row(row: &Row<'_>) -> Result<Self> {
-        let (id, class, name, alias, student_id, code, position, barred, seen_at) =
-            row.try_into()?;
-        Ok(Self { id, class, name, alias, student_id, code, position, barred, seen_at })
+        Ok(Self {
+            id: row.get(0)?,
+            class: row.get(1)?,
+            name: row.get(2)?,
+            alias: row.get(3)?,
+            student_id: row.get(4)?,
+            code: row.get(5)?,
+            position: row.get(6)?,
+            barred: row.get(7)?,
+            seen_at: row.get(8)?,
+        })
     }
 }
 
@@ -193,9 +230,26 @@ impl StoreSnapshot {
         Some((pack, pack.versions.get(version)?))
     }
 
+    /// Returns true if the instructor has approved this version, and has not withdrawn it.
+    pub fn is_approved(&self, version: &str) -> bool {
+        self.approved_versions.contains(version)
+    }
+
+    /// Finds a version's name and author. A deleted version is found only if a contest uses it.
+    pub fn credit(&self, version: &str) -> Option<Credit<'_>> {
+        let (name, owner, fighter) = match self.version(version) {
+            Some((pack, _)) => (&pack.name, &pack.owner, pack.fighter),
+            None => {
+                self.removed_versions.get(version).map(|it| (&it.name, &it.owner, it.fighter))?
+            }
+        };
+        Some(Credit { name, owner: owner.as_deref(), fighter })
+    }
+
     pub(super) fn load(db: &Connection) -> Result<Self> {
         let sql = "SELECT json_group_object(name, json(value)) FROM settings";
         let settings: String = db.query_row(sql, [], |row| row.get(0))?;
+        let all_paused = from_json::<serde_json::Value>(&settings)?[ALL_PAUSED] == true;
         let settings = from_json(&settings)?;
         let classes =
             rows(db, "SELECT id, name, archived FROM classes ORDER BY rowid", [], |row| {
@@ -218,12 +272,53 @@ impl StoreSnapshot {
         let erasures = rows(db, "SELECT player, at FROM erasures", [], |row| row.try_into())?;
         let erasures = erasures.into_iter().collect();
         let contests = contests::load(db)?;
-        Ok(Self { settings, classes, players, packs, contests, erasures, codes, versions })
+        let sql = "SELECT id, saved_at FROM contests WHERE saved_at NOT NULL";
+        let contests_saved_at = rows(db, sql, [], |row| row.try_into())?.into_iter().collect();
+        let sql = "SELECT id FROM versions WHERE approved";
+        let approved_versions = rows(db, sql, [], |row| row.get(0))?.into_iter().collect();
+        let removed_versions = load_removed_versions(db, &contests)?;
+        Ok(Self {
+            settings,
+            classes,
+            players,
+            packs,
+            contests,
+            erasures,
+            all_paused,
+            contests_saved_at,
+            approved_versions,
+            removed_versions,
+            codes,
+            versions,
+        })
     }
 }
 
 fn hash(code: &str) -> [u8; 32] {
     Sha256::digest(code).into()
+}
+
+fn load_removed_versions(
+    db: &Connection,
+    contests: &[Contest],
+) -> Result<HashMap<String, RemovedVersion>> {
+    let mut used = Vec::new();
+    for contest in contests {
+        used.extend(MatchTag::parse(contest.tag.as_deref()).uploads);
+        if let Rules::Tournament(tournament) = &contest.rules {
+            used.extend(tournament.entrants.iter().filter_map(|entrant| match entrant {
+                Entrant::Fighter(version) => Some(version.clone()),
+                Entrant::Player(_) | Entrant::Bot(_) => None,
+            }));
+        }
+    }
+    let sql = "SELECT id, owner, name, fighter FROM removed_versions
+               WHERE id IN (SELECT value FROM json_each(?1))";
+    let removed = rows(db, sql, [serde_json::json!(used).to_string()], |row| {
+        let (id, owner, name, fighter) = row.try_into()?;
+        Ok((id, RemovedVersion { owner, name, fighter }))
+    })?;
+    Ok(removed.into_iter().collect())
 }
 
 fn load_packs(db: &Connection) -> Result<Vec<StoredPack>> {

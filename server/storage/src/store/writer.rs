@@ -6,8 +6,9 @@ use std::{
     sync::{
         Arc,
         atomic::Ordering,
-        mpsc::{Receiver, Sender},
+        mpsc::{Receiver, RecvTimeoutError, Sender},
     },
+    time::{Duration, Instant},
 };
 
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
@@ -19,6 +20,11 @@ use super::{
 
 /// The most jobs that share one transaction, and so one sync of the disk.
 const MAX_BATCH: usize = 1_000;
+/// The write-ahead log is folded into the database once the store has been idle for this long, so
+/// that a copy of the one file is seldom far behind.
+const CHECKPOINT_PAUSE: Duration = Duration::from_secs(1);
+/// This is rusqlite's own default.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 type WriteResult = Result<(), StoreError>;
 
@@ -32,16 +38,37 @@ pub(super) enum Job {
 }
 
 pub(super) struct Writer {
-    pub db: Connection,
-    pub shared: Arc<Shared>,
+    db: Connection,
+    shared: Arc<Shared>,
+    /// The write-ahead log holds changes that the database's own file lacks.
+    needs_checkpoint: bool,
+    /// The log may still hold pages as they were before an erasure.
+    holds_erased_pages: bool,
+    checkpoint_tried_at: Instant,
     /// The data folder's lock. It is declared last, so it is released after the database is closed.
-    pub _lock: File,
+    _lock: File,
 }
 
 impl Writer {
+    pub fn new(db: Connection, shared: Arc<Shared>, lock: File) -> Self {
+        // The last server may have been killed just after an erasure.
+        let (needs_checkpoint, holds_erased_pages) = (true, true);
+        let checkpoint_tried_at = Instant::now();
+        let mut writer = Self {
+            db,
+            shared,
+            needs_checkpoint,
+            holds_erased_pages,
+            checkpoint_tried_at,
+            _lock: lock,
+        };
+        writer.checkpoint();
+        writer
+    }
+
     pub fn run(mut self, jobs: &Receiver<Job>) {
         let mut stopping = false;
-        while !stopping && let Ok(first) = jobs.recv() {
+        while !stopping && let Some(first) = self.next_job(jobs) {
             let (mut records, mut replies, mut reads) = (Vec::new(), Vec::new(), Vec::new());
             for job in [first].into_iter().chain(jobs.try_iter().take(MAX_BATCH)) {
                 match job {
@@ -67,6 +94,38 @@ impl Writer {
         }
     }
 
+    /// Waits for a job, and meanwhile makes any checkpoint that is due.
+    fn next_job(&mut self, jobs: &Receiver<Job>) -> Option<Job> {
+        while self.needs_checkpoint {
+            let waited = self.checkpoint_tried_at.elapsed();
+            if waited >= CHECKPOINT_PAUSE {
+                self.checkpoint();
+                continue;
+            }
+            match jobs.recv_timeout(CHECKPOINT_PAUSE - waited) {
+                Err(RecvTimeoutError::Timeout) => {}
+                received => return received.ok(),
+            }
+        }
+        jobs.recv().ok()
+    }
+
+    /// Folds the write-ahead log into the database. A long read by another connection, such as a
+    /// backup's, can prevent that, and it is then tried again rather than waited for.
+    fn checkpoint(&mut self) {
+        let mode = if self.holds_erased_pages { "TRUNCATE" } else { "PASSIVE" };
+        let _ = self.db.busy_timeout(Duration::ZERO);
+        let is_whole = self.db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| {
+            let (is_busy, pages, folded): (bool, i64, i64) = row.try_into()?;
+            Ok(!is_busy && pages == folded)
+        });
+        let _ = self.db.busy_timeout(BUSY_TIMEOUT);
+        if is_whole == Ok(true) {
+            (self.needs_checkpoint, self.holds_erased_pages) = (false, false);
+        }
+        self.checkpoint_tried_at = Instant::now();
+    }
+
     fn write(&mut self, records: &[Record]) -> Vec<WriteResult> {
         let mut effects = Effects::default();
         match self.apply_in_transaction(records, &mut effects) {
@@ -77,7 +136,7 @@ impl Writer {
             Err(error) => {
                 // A checkpoint lets the write-ahead log reuse its space, which helps on a full disk.
                 let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
-                vec![Err(error.into()); records.len()]
+                vec![Err(self.shared.damage.convert(error)); records.len()]
             }
         }
     }
@@ -113,17 +172,20 @@ impl Writer {
     }
 
     /// Makes a committed transaction visible to the rest of the server.
-    fn publish(&self, effects: &Effects) {
-        // The write-ahead log still holds the pages as they were before an erasure.
-        if effects.erased
-            && let Err(error) = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
-        {
-            tracing::error!("cannot empty the database's log: {error}");
+    fn publish(&mut self, effects: &Effects) {
+        // A busy store puts its checkpoint off, but not while erased pages wait.
+        if !self.holds_erased_pages {
+            self.checkpoint_tried_at = Instant::now();
+        }
+        self.needs_checkpoint = true;
+        if effects.erased {
+            self.holds_erased_pages = true;
+            self.checkpoint();
         }
         if effects.snapshot_changed {
             match StoreSnapshot::load(&self.db) {
                 Ok(snapshot) => drop(self.shared.snapshot.send_replace(Arc::new(snapshot))),
-                Err(error) => tracing::error!("cannot read the database: {error}"),
+                Err(error) => tracing::error!("{}", self.shared.damage.convert(error)),
             }
         }
         self.shared.generation.fetch_add(effects.results_changed.into(), Ordering::Release);

@@ -1,0 +1,229 @@
+//! Rooms and replays as one viewer is shown them.
+
+use std::{collections::HashMap, sync::Arc};
+
+use labcade_engine::Viewer;
+use labcade_match::MatchFacts;
+use labcade_shared::{
+    Name, Seat,
+    message::{ReplayListing, RoomListing},
+    replay::{Redaction, Replay},
+};
+use labcade_storage::{
+    replays::{ReplayMeta, Replays},
+    store::{MatchTag, Store, contests::REMOVED_NAME},
+};
+use serde::Serialize;
+
+use super::{
+    LabError,
+    names::{Names, short_label},
+    text::short_name,
+    visibility::{ReplayAccess, Visibility, is_instructor},
+};
+
+/// Lists rooms and replays, and makes the copies of replays that viewers get.
+pub struct Matches {
+    store: Arc<Store>,
+    visibility: Arc<Visibility>,
+    replays: Replays,
+}
+
+/// A row of `/api/rooms`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ListedRoom {
+    /// The room.
+    #[serde(flatten)]
+    pub listing: RoomListing,
+    /// The name of the student who made the pack.
+    pub author: Option<String>,
+}
+
+/// A row of `/api/replays`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ListedReplay {
+    /// The replay, with the names that its players have now.
+    #[serde(flatten)]
+    pub listing: ReplayListing,
+    /// The name of the student who made the pack.
+    pub author: Option<String>,
+    /// For each seat, the name of the student who wrote its fighter.
+    pub fighter_authors: Vec<Option<String>>,
+}
+
+/// Who played a match.
+pub struct Cast<'a> {
+    /// The match's facts.
+    pub facts: &'a MatchFacts,
+    /// The id of the last player in each seat.
+    pub seat_players: &'a [Option<String>],
+    /// Each seat's last name, as it was recorded.
+    pub recorded_names: &'a [String],
+}
+
+impl<'a> Cast<'a> {
+    /// Returns `None` for a replay that has no facts.
+    pub fn of(replay: &'a ReplayMeta) -> Option<Self> {
+        let (facts, recorded_names) = (replay.facts.as_ref()?, &replay.listing.players);
+        Some(Self { facts, seat_players: &replay.seat_players, recorded_names })
+    }
+
+    /// Returns the name to show in place of one that was recorded in a seat, if they differ.
+    fn rename(
+        &self,
+        names: &Names<'_>,
+        tag: &MatchTag,
+        seat: usize,
+        recorded: &str,
+    ) -> Option<Name> {
+        let name = match (self.seat_players.get(seat), fighter_in(tag, seat)) {
+            (Some(Some(player)), _) => self.name_of_person(names, player, seat, recorded)?,
+            (_, Some(version)) => name_of_fighter(names, version, recorded),
+            _ => return None,
+        };
+        (name != recorded).then(|| name.into())
+    }
+
+    fn name_of_person(
+        &self,
+        names: &Names<'_>,
+        player: &str,
+        seat: usize,
+        recorded: &str,
+    ) -> Option<String> {
+        let everyone = &self.facts.player_ids;
+        let has_changed_hands =
+            everyone.iter().any(|id| !self.seat_players.contains(&Some(id.clone())));
+        if !has_changed_hands || self.recorded_names.get(seat).is_some_and(|it| it == recorded) {
+            return names.of(player);
+        }
+        // It is not known who had the seat then, so the name stays only if one of them still has it.
+        let is_current = everyone.iter().any(|id| names.of(id).is_some_and(|it| it == recorded));
+        (!is_current).then(|| format!("Player {}", seat + 1))
+    }
+}
+
+fn fighter_in(tag: &MatchTag, seat: usize) -> Option<&String> {
+    tag.fighters.get(&Seat::try_from(seat).ok()?)
+}
+
+/// A fighter that played under a label gets its author's present name in it.
+fn name_of_fighter(names: &Names<'_>, version: &str, recorded: &str) -> String {
+    if names.masks(version) {
+        return REMOVED_NAME.into();
+    }
+    let own_name = names.snapshot.credit(version).map(|it| it.name);
+    let unlabelled = recorded.strip_suffix(')').and_then(|it| it.rsplit_once(" (")).map(|it| it.0);
+    match (own_name, unlabelled) {
+        (Some(name), Some(_)) if short_name(name) != recorded => {
+            names.author_of(version).map_or_else(|| short_name(name), |it| short_label(name, &it))
+        }
+        (None, Some(name)) => name.into(),
+        _ => recorded.into(),
+    }
+}
+
+impl Matches {
+    pub(crate) fn new(store: &Arc<Store>, visibility: &Arc<Visibility>, replays: &Replays) -> Self {
+        Self { store: store.clone(), visibility: visibility.clone(), replays: replays.clone() }
+    }
+
+    /// Keeps the rooms that a viewer may see.
+    pub fn rooms(
+        &self,
+        viewer: &Viewer,
+        mut rooms: Vec<(RoomListing, MatchFacts)>,
+    ) -> Result<Vec<ListedRoom>, LabError> {
+        rooms.retain(|(_, facts)| self.visibility.may_see_match(viewer, facts));
+        let tags: Vec<_> = rooms.iter().map(|(_, it)| MatchTag::parse(it.tag.as_deref())).collect();
+        let names = Names::load(&self.store, viewer, [], tags.iter().flat_map(|it| &it.uploads))?;
+        let listed = |((listing, _), tag)| ListedRoom { listing, author: names.pack_author(tag) };
+        Ok(rooms.into_iter().zip(&tags).map(listed).collect())
+    }
+
+    /// Lists the newest finished replays that a viewer may watch.
+    pub fn replays(&self, viewer: &Viewer, limit: usize) -> Result<Vec<ListedReplay>, LabError> {
+        let may_see =
+            |it: &Arc<ReplayMeta>| self.visibility.may_see_replay(viewer, it.facts.as_ref());
+        let replays: Vec<_> =
+            self.replays.newest_first().into_iter().filter(may_see).take(limit).collect();
+        let tag_of = |it: &Arc<ReplayMeta>| {
+            MatchTag::parse(it.facts.as_ref().and_then(|it| it.tag.as_deref()))
+        };
+        let tags: Vec<_> = replays.iter().map(tag_of).collect();
+        let people = replays.iter().flat_map(|it| it.seat_players.iter().flatten());
+        let names =
+            Names::load(&self.store, viewer, people, tags.iter().flat_map(|it| &it.uploads))?;
+        let listed = |(replay, tag): (&Arc<ReplayMeta>, &MatchTag)| {
+            let mut listing = replay.listing.clone();
+            for (seat, name) in listing.players.iter_mut().enumerate() {
+                if let Some(now) =
+                    Cast::of(replay).and_then(|it| it.rename(&names, tag, seat, name))
+                {
+                    *name = now.into();
+                }
+            }
+            let author = |seat| names.author_of(fighter_in(tag, seat)?);
+            let fighter_authors = (0..listing.players.len()).map(author).collect();
+            ListedReplay { listing, author: names.pack_author(tag), fighter_authors }
+        };
+        Ok(replays.iter().zip(&tags).map(listed).collect())
+    }
+
+    /// Returns a viewer's copy of a finished replay.
+    pub fn finished_replay(
+        &self,
+        viewer: &Viewer,
+        replay: &ReplayMeta,
+    ) -> Result<Vec<u8>, LabError> {
+        let access = self.access(viewer, replay.facts.as_ref())?;
+        let file =
+            std::fs::read(self.replays.path(&replay.listing.id)).map_err(|_| no_such_replay())?;
+        match Cast::of(replay) {
+            Some(cast) => self.copy_for(viewer, &cast, access, file),
+            None => Ok(file),
+        }
+    }
+
+    /// Decides what a viewer gets of a replay. One that they may not see is reported as missing.
+    pub fn access(
+        &self,
+        viewer: &Viewer,
+        facts: Option<&MatchFacts>,
+    ) -> Result<ReplayAccess, LabError> {
+        self.visibility.replay_access(viewer, facts).ok_or_else(no_such_replay)
+    }
+
+    /// Takes out of a replay's file what a viewer may not have, and brings its names up to date.
+    pub fn copy_for(
+        &self,
+        viewer: &Viewer,
+        cast: &Cast<'_>,
+        access: ReplayAccess,
+        file: Vec<u8>,
+    ) -> Result<Vec<u8>, LabError> {
+        let tag = MatchTag::parse(cast.facts.tag.as_deref());
+        let people = cast.facts.player_ids.iter().chain(cast.seat_players.iter().flatten());
+        let names = Names::load(&self.store, viewer, people, &tag.uploads)?;
+        // Every scene that is encoded again asks for its names.
+        let known = std::cell::RefCell::new(HashMap::new());
+        let rename = |seat, recorded: &str| {
+            let mut known = known.borrow_mut();
+            let name = known.entry((seat, Name::from(recorded)));
+            name.or_insert_with(|| cast.rename(&names, &tag, seat, recorded)).clone()
+        };
+        let redaction =
+            Redaction { keeps_pack: access.pack, keeps_provenance: access.seed, rename: &rename };
+        let original = is_instructor(viewer).then(|| file.clone());
+        let copy = Replay::open(file).and_then(|replay| replay.redacted(&redaction));
+        // A damaged file cannot be redacted, so only the instructor gets it.
+        copy.or_else(|error| original.ok_or_else(|| LabError::internal(error)))
+    }
+}
+
+/// Makes the error for a replay that does not exist, or that the viewer may not see.
+pub fn no_such_replay() -> LabError {
+    LabError::not_found("not-found", "replay")
+}
