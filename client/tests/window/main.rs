@@ -7,7 +7,7 @@ mod desktop;
 use std::process::Command;
 
 use desktop::{CLIENT, Desktop, Watcher, start_server};
-use labcade_harness::until;
+use labcade_harness::{text, until};
 use labcade_shared::{
     TICKS_PER_SECOND,
     scene::{Phase, Scene},
@@ -107,6 +107,38 @@ fn the_lobby_starts_a_match_under_a_typed_name() {
     desktop.xdotool("key Up ctrl+u B o mousemove 160 420 click 1");
     let scene = Watcher::new(&server).until("a scene", |_| true);
     assert_eq!((&*scene.game, &*scene.players[0].name), ("demolition", "Bo"));
+}
+
+#[test]
+fn an_assignment_begins_on_a_yes_and_an_announcement_stays_until_it_is_hidden() {
+    const GOLD: [u8; 3] = [0xff, 0xc2, 0x33];
+    let (server, mut desktop) = (start_server(), Desktop::new());
+    let [ada] = server.enrol(["Ada"]);
+    let assignment = r#"{"kind":"assignment","game":"demolition","pack":"yard"}"#;
+    let id = server.admin("POST contests", assignment).ok().json()["id"].take();
+    let flags = format!("--game demolition --option contest={} --player {ada}", text(&id));
+    let begun =
+        || server.get_as(&ada, &format!("/api/contests/{}", text(&id)))["you"]["attempts"].take();
+    let wait_for_question = |desktop: &Desktop| {
+        const BUTTON: [u8; 3] = [0x3d, 0x3b, 0x54];
+        until("the question", || (desktop.screenshot().pixel(410, 280) == BUTTON).then_some(()));
+    };
+
+    desktop.open(&server, &flags);
+    wait_for_question(&desktop);
+    desktop.xdotool("key --delay 100 --repeat 10 Return key Escape");
+    desktop.output();
+    assert_eq!(begun(), 0);
+
+    desktop.open(&server, &flags);
+    until("the attempt begins", || {
+        desktop.xdotool("key y");
+        (begun() == 1).then_some(())
+    });
+    server.admin("POST announce", r#"{"text":"Stop at four"}"#).ok();
+    until("the announcement", || (desktop.screenshot().pixel(2, 2) == GOLD).then_some(()));
+    desktop.xdotool("key Delete");
+    until("it is hidden", || (desktop.screenshot().pixel(2, 2) != GOLD).then_some(()));
 }
 
 #[test]

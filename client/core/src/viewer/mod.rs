@@ -222,10 +222,15 @@ impl Viewer {
         })
     }
 
-    /// Returns a headline if the match was decided without being played. Such a match has no
-    /// replay, and the status then gives the reason, which is no fault.
+    /// Returns a headline if the match was decided by a walkover. The status then gives the reason,
+    /// which is no fault.
     pub fn walkover(&self) -> Option<&'static str> {
-        let result = self.live.as_ref()?.result.as_ref().filter(|it| it.replay.is_empty())?;
+        let unplayed = self.live.as_ref()?.result.as_ref().filter(|it| it.replay.is_empty());
+        let Some(result) = unplayed else {
+            // A match that had begun is stored as abandoned, so only the server's last words tell.
+            let is_named = || self.status().message().is_some_and(|it| it.contains("walkover"));
+            return (self.refusal() == Some(ErrorCode::Kicked) && is_named()).then_some("WALKOVER");
+        };
         let own = self.seat().and_then(|seat| result.seats.get(usize::from(seat)));
         Some(if own.is_some_and(|it| it.outcome == Outcome::Won) { "YOU WIN" } else { "WALKOVER" })
     }

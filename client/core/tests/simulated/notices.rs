@@ -119,3 +119,14 @@ fn a_refused_restart_shows_its_cause_and_keeps_the_seat() {
         assert_eq!((viewer.notice(), viewer.status()), (Some("Guests cannot play."), Status::Live));
     }
 }
+
+#[test]
+fn a_walkover_in_the_middle_of_a_match_is_told_from_being_thrown_out() {
+    for (message, headline) in [("you win by a walkover", Some("WALKOVER")), ("barred", None)] {
+        let sim = Simulation::lan();
+        let mut viewer = sim.view(&sim.client("Ada"), demolition());
+        sim.broadcast(&json!({"type": "error", "code": "kicked", "message": message}).to_string());
+        sim.run(1.0, &mut [&mut viewer]);
+        assert_eq!(viewer.walkover(), headline);
+    }
+}

@@ -5,7 +5,7 @@ use std::{
     process::Command,
     sync::mpsc::{self, Receiver},
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use labcade_harness::{Server, TIMEOUT};
@@ -13,6 +13,7 @@ use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
 const TERM: &str = env!("CARGO_BIN_EXE_labcade-term");
+const KEY_REPEAT: Duration = Duration::from_millis(100);
 
 pub struct Term {
     master: Box<dyn MasterPty + Send>,
@@ -53,6 +54,21 @@ impl Term {
 
     pub fn press(&mut self, keys: &str) {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+
+    /// Presses keys again and again, until the screen shows some text.
+    #[track_caller]
+    pub fn press_until(&mut self, keys: &str, text: &str) {
+        let deadline = Instant::now() + TIMEOUT;
+        while self.place(text).is_none() {
+            assert!(Instant::now() < deadline, "waited for {text} on:\n{}", self.text());
+            self.press(keys);
+            let next_press = Instant::now() + KEY_REPEAT;
+            let time_left = || next_press.checked_duration_since(Instant::now());
+            while let Some(bytes) = time_left().and_then(|it| self.output.recv_timeout(it).ok()) {
+                self.screen.process(&bytes);
+            }
+        }
     }
 
     /// Resizes the terminal. The screen that the test reads keeps its size, so a smaller picture is
