@@ -6,6 +6,7 @@ import {
   answer,
   downloaded,
   enrol,
+  goTo,
   MAP,
   openDashboard,
   PHONE,
@@ -243,6 +244,7 @@ test("fighters of one name show their authors, and a student finds each of their
   const listed = page.locator("[data-contest]", { hasText: "round-robin" });
   await listed.getByText(/my-fighter's place: \d of 3/).waitFor();
   await listed.getByText(/spare's place: \d of 3/).waitFor();
+  await page.locator("#replays li", { hasText: "my-fighter (Bo)" }).first().waitFor();
   await screenshot(page, "contest-own-fighters");
   await press(listed, "Your matches");
   const replays = page.getByRole("dialog").getByRole("link", { name: "Replay" });
@@ -251,4 +253,85 @@ test("fighters of one name show their authors, and a student finds each of their
   await screenshot(page, "contest-own-bouts");
   await page.getByRole("row", { name: "my-fighter (Bo)" }).last().getByRole("link").click();
   await shows(page, (now) => Number(now.tick) > 0);
+});
+
+test("an extra attempt after the deadline is one, can be taken back, and is marked late", async () => {
+  const server = await startServer({ levels });
+  const [ada] = await enrol(server, ["Ada", "Bo"]);
+  const assignment = { kind: "assignment", title: "Week 1", game: "demolition", pack: "short" };
+  const { id } = await send(server, "POST", "contests", assignment);
+  await send(server, "POST", `contests/${id}/end`);
+  const dashboard = await openDashboard(server, "contests");
+  const row = dashboard.getByRole("row", { name: "Ada" });
+  const link = `play?game=demolition&option.contest=${id}#player=${ada.code}`;
+  const page = await openPage(`${server.url}/${link}`, PHONE);
+  await page.getByText("This assignment has closed").waitFor();
+
+  await row.getByRole("button", { name: "Extra attempt" }).dblclick();
+  await page.getByText("You have 1 attempt left").waitFor();
+  await press(row, "Take back");
+  await page.getByText("This assignment has closed").waitFor();
+  await press(row, "Extra attempt");
+  await page.getByText("will be marked late").waitFor();
+  await screenshot(page, "assignment-late");
+  await press(page, "Start my last attempt");
+  await playing(page);
+  for (const key of ["ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+  await row.getByText("late", { exact: true }).waitFor();
+  await press(dashboard.getByRole("row", { name: "Bo" }), "Extra attempt");
+  await dashboard.getByText("has an unused extra attempt").waitFor();
+  await screenshot(dashboard, "contest-late");
+
+  await goTo(dashboard, "Results");
+  const acts = dashboard.locator(".ledger li");
+  await acts.first().getByText("Bo").waitFor();
+  assert.equal(await acts.filter({ hasText: "Ada" }).count(), 3);
+  await screenshot(dashboard, "dashboard-ledger");
+});
+
+test("an assignment is set on a game and a pack that are not on offer, and played", async () => {
+  const server = await startServer({ levels });
+  const [ada] = await enrol(server, ["Ada"]);
+  for (const withheld of [{ pack: "short" }, {}]) {
+    await send(server, "PUT", "offers", { game: "demolition", offered: false, ...withheld });
+  }
+  await send(server, "PUT", "offers", { game: "arena", offered: false });
+  const dashboard = await openDashboard(server, "contests");
+  await press(dashboard, "New assignment");
+  const [game, pack] = ["game", "pack"].map((name) => dashboard.locator(`[name=${name}]`));
+  await game.selectOption("arena");
+  await dashboard.getByLabel("Against").selectOption("hard");
+  await game.selectOption({ label: "Demolition Man (not on offer)" });
+  await pack.selectOption({ label: "short (not on offer)" });
+  await press(dashboard, "Create");
+
+  const page = await openPage(`${server.url}/#player=${ada.code}`);
+  await page.locator("[data-game=frogger]").waitFor();
+  assert.equal(await page.locator("[data-game=demolition]").count(), 0);
+  await page.getByRole("link", { name: "Play", exact: true }).click();
+  await press(page, "Start an attempt");
+  await playing(page);
+  for (const key of ["ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+  await dashboard.getByRole("cell", { name: "won" }).waitFor();
+});
+
+test("a heat is made and renamed from the keyboard, and shows what the server lost", async () => {
+  const server = await startServer();
+  await enrol(server, ["Ada"]);
+  const page = await openDashboard(server, "contests");
+  await press(page, "New heat");
+  await page.getByLabel("Late entry").selectOption("no");
+  await page.getByLabel("Title").press("Enter");
+  await press(page, "Edit");
+  await page.getByLabel("Title").fill("Sprint");
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "Sprint" }).waitFor();
+  const [{ id, late_entry }] = await server.api("api/admin/contests");
+  assert.equal(late_entry, false);
+
+  // The server's own tests lose an attempt for real. Here the answer is altered on its way.
+  const json = await server.api(`api/admin/contests/${id}`);
+  json.rows[0].interrupted = 1;
+  await page.route(`**/api/admin/contests/${id}`, (route) => route.fulfill({ json }));
+  await page.getByText("1 lost by the server, not counted").waitFor();
 });

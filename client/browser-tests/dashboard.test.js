@@ -30,11 +30,17 @@ test("the dashboard says why no one may be coming, and what is not being saved",
   const prepare = (page) =>
     page.route("**/api/admin/overview", async (route) => {
       const json = { ...(await server.api("api/admin/overview")), loopback_only: false };
-      json.load.faults = ["results are not being saved: the server's disk is full"];
+      json.load.faults = [
+        "results are not being saved: the server's disk is full",
+        "the database data/lab.db is damaged: page 7 is unused. Go on from a backup",
+      ];
       await route.fulfill({ json });
     });
   const page = await openDashboard(server, "people", { prepare });
   await page.getByText("Results are not being saved").waitFor();
+  const [full, damaged] = await page.locator(".faults .alert").allInnerTexts();
+  assert.match(full, /Free some disk space/);
+  assert.match(damaged, /^The database data\/lab.db is damaged.\s+Page 7.*from a backup.$/);
   assert.match(await page.locator(".alert.warn").innerText(), /Firewall.*isolation.*VPN/s);
   await screenshot(page, "dashboard-trouble");
   await page.unrouteAll({ behavior: "ignoreErrors" });

@@ -159,7 +159,8 @@ test("two people of one name can be told apart, and two classes cannot share one
   await press(page, "Start");
   const awards = page.getByRole("button", { name: "Award to Alex Kim" });
   await awards.first().waitFor();
-  assert.equal(new Set(await awards.allInnerTexts()).size, 2);
+  const labels = (await awards.allInnerTexts()).sort();
+  assert.deepEqual(labels, ["Award to Alex Kim (1)", "Award to Alex Kim (2)"]);
 
   await goTo(page, "Roster");
   const name = async (text) => {
@@ -266,4 +267,59 @@ test("long names leave every button in view and every heading whole, on a phone 
     await page.locator(".contest-list button", { hasText: "Assignment" }).click();
     await check("assignment", "Extra attempt");
   }
+});
+
+test("a student of an archived class is found and erased without restoring it", async () => {
+  const server = await startServer({ levels });
+  const [ada] = await enrol(server, ["Ada", "Bo"]);
+  await (await play(server, { player: ada.code, pack: "short" })).win();
+  const [first] = await server.api("api/admin/classes");
+  const next = await send(server, "POST", "classes", { name: "Next term" });
+  await send(server, "POST", `classes/${next.id}/teach`);
+  await send(server, "POST", `classes/${first.id}/archive`);
+  await enrol(server, ["Cy"]);
+
+  const page = await openDashboard(server, "class");
+  await press(page.getByRole("row", { name: "archived" }), "People");
+  const tile = page.locator(".person", { hasText: "Ada" });
+  await tile.getByText("1 result").waitFor();
+  await screenshot(page, "dashboard-archived");
+  await tile.click();
+  await press(page, "Erase…");
+  await answer(page, "Erase Ada?", "Erase");
+  await tile.waitFor({ state: "detached" });
+  assert.deepEqual(await page.locator(".person b").allInnerTexts(), ["Bo"]);
+  assert.doesNotMatch(await server.api("api/admin/results.csv?class=all"), /Ada/);
+  await press(page, "Back to the class being taught");
+  await page.locator(".person", { hasText: "Cy" }).waitFor();
+});
+
+test("any name on a leaderboard leads to its person", async () => {
+  const server = await startServer({ levels });
+  const first = await play(server, { name: "Rude", pack: "short" });
+  await first.win();
+  await play(server, { name: "Meek", player: first.latest.welcome.player });
+  const [{ rows }] = await server.api("api/leaderboard");
+  const page = await openDashboard(server);
+  await page.getByRole("searchbox").fill(rows[0].name);
+  await page.locator(".person.playing", { hasText: "Meek" }).waitFor();
+});
+
+test("an instructor who is teaching the wrong class is told so, and changes it", async () => {
+  const server = await startServer();
+  const [ada] = await enrol(server, ["Ada", "Bo", "Cy"]);
+  const next = await send(server, "POST", "classes", { name: "Thursday" });
+  await send(server, "POST", `classes/${next.id}/teach`);
+  await enrol(server, ["Dee", "Eve"]);
+  await (await openPage(server.url)).getByText("Have a slip?").waitFor();
+  await play(server, { player: ada.code });
+
+  const page = await openDashboard(server);
+  const warning = page.getByText("1 student of another class is here");
+  await warning.waitFor();
+  await page.getByText("0/2").waitFor();
+  await screenshot(page, "dashboard-wrong-class");
+  await page.getByLabel("Teaching").selectOption({ label: "My class" });
+  await page.getByText("1/3").waitFor();
+  assert.equal(await warning.count(), 0);
 });

@@ -26,8 +26,17 @@ export async function upload(server, { code }, game, name, body) {
   return (await fetch(`${server.url}/api/packs/${game}?name=${name}`, request)).json();
 }
 
-export function openDashboard(server, tab = "people", options = {}) {
-  return openPage(`${server.url}/admin#token=${ADMIN_TOKEN}&tab=${tab}`, { ...LAPTOP, ...options });
+/** Opens the dashboard. The test fails if the server warns of a field in one of its requests. */
+export async function openDashboard(server, tab = "people", options = {}) {
+  const url = `${server.url}/admin#token=${ADMIN_TOKEN}&tab=${tab}`;
+  const page = await openPage(url, { ...LAPTOP, ...options });
+  page.on("response", async (response) => {
+    if (response.request().method() === "GET") return;
+    const { warnings = [] } = await response.json().catch(() => ({}));
+    // An upload's warnings are findings in its files, which are objects.
+    page.faults.push(...warnings.filter((warning) => typeof warning === "string"));
+  });
+  return page;
 }
 
 export function goTo(dashboard, tab) {

@@ -3,8 +3,9 @@
 import { errorMessage } from "../lib/api.js";
 import { askText, confirmed } from "../lib/dialogs.js";
 import { isolate, plural } from "../lib/format.js";
-import { Button, Field, FileButton } from "../lib/forms.js";
+import { Button, Field, FileButton, Select, usePendingValue } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
+import { usePeopleClass } from "./people.js";
 import { showSlips } from "./slips.js";
 import { change, downloadExport, useTabState } from "./state.js";
 import { Badge, Table } from "./widgets.js";
@@ -37,6 +38,21 @@ export function ClassesTab({ overview: { classes } }) {
         <p><${Button} action=${add}>New class…<//></p>
       </article>
     </div>`;
+}
+
+/**
+ * Names the class being taught, and offers the others.
+ * @param {{classes: ClassSummary[]}} props
+ */
+export function ClassMenu({ classes }) {
+  const active = classes.filter(({ archived, current }) => current || !archived);
+  const taught = classes.find(({ current }) => current);
+  const [shown, teach] = usePendingValue(taught?.id ?? "", (id) => controlClass(id, "teach"));
+  if (active.length < 2) return html`<strong>${taught?.name}</strong>`;
+  return html`
+    <${Field} class="class-menu" label="Teaching">
+      <${Select} class="small" choices=${active.map(({ id, name }) => [id, name])} value=${shown} onChoose=${teach} />
+    <//>`;
 }
 
 /** @param {{current: ClassSummary}} props */
@@ -124,6 +140,11 @@ function askClassName(title, others, initial) {
 
 /** @param {{listed: ClassSummary, classes: ClassSummary[]}} props */
 function ClassRow({ listed: { id, name, current, archived, students }, classes }) {
+  const [, setPeopleClass] = usePeopleClass();
+  const showPeople = () => {
+    setPeopleClass(current ? "" : id);
+    location.hash = "tab=people";
+  };
   const exportResults = () =>
     downloadExport(name, "results", "api/admin/results.csv", { query: { class: id } });
   const rename = async () => {
@@ -147,6 +168,7 @@ function ClassRow({ listed: { id, name, current, archived, students }, classes }
       <td>${students}</td>
       <td>
         ${!current && !archived && html`<${Button} class="small" action=${() => controlClass(id, "teach")}>Teach<//>`}
+        <${Button} class="small" action=${showPeople}>People<//>
         <${Button} class="small" action=${exportResults}>Export<//>
         <${Button} class="small" action=${rename}>Rename<//>
         <${Button} class="small" action=${archived ? () => controlClass(id, "restore") : archive}>

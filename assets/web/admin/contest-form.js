@@ -9,7 +9,7 @@ import { html, useState } from "../lib/preact.js";
 import { namesakeTags, withTag } from "./namesakes.js";
 import { change } from "./state.js";
 
-/** @import { AuthoredPack, ContestSummary, GameEntry, GameOffer, PlayerSummary } from "../lib/answers.js" */
+/** @import { AuthoredPack, ContestSummary, GameOffer, PlayerSummary } from "../lib/answers.js" */
 /** @import { Choice } from "../lib/forms.js" */
 /** @import { Children } from "../lib/preact.js" */
 /** @typedef {Record<string, string | undefined>} Values */
@@ -23,14 +23,13 @@ const MS_PER_MINUTE = 60_000;
  * @returns {Promise<string | undefined>} The contest's id, unless the instructor cancels.
  */
 export async function askForContest(kind, people) {
-  const [offers, games, uploads] = await Promise.all([
+  const [offers, uploads] = await Promise.all([
     api("GET api/admin/offers"),
-    api("GET api/games"),
     api("GET api/admin/packs"),
   ]);
   return showDialog(html`
     <${FormDialog} title="New ${kind}" verb="Create" send=${(/** @type {FormData} */ form) => createContest(kind, form)}>
-      <${NewContestFields} kind=${kind} people=${people} offers=${offers} games=${games} uploads=${uploads} />
+      <${NewContestFields} kind=${kind} people=${people} offers=${offers} uploads=${uploads} />
     <//>`);
 }
 
@@ -86,6 +85,7 @@ async function createContest(kind, form) {
   const filled = /** @type {[string, string][]} */ ([...form]).filter(([, value]) => value);
   /** @type {Values} */
   const values = Object.fromEntries(filled);
+  const entrants = form.getAll("entrant").map((entrant) => JSON.parse(String(entrant)));
   const json = {
     kind,
     title: values.title ?? "",
@@ -97,10 +97,11 @@ async function createContest(kind, form) {
     time_limit: toNumber(values.time_limit),
     attempts: toNumber(values.attempts),
     wait: toNumber(values.wait),
-    deadline: fromLocalTime(values.deadline),
-    late_entry: values.late_entry !== "no",
-    fast: values.fast !== "no",
-    entrants: form.getAll("entrant").map((entrant) => JSON.parse(String(entrant))),
+    // The server warns of a field that this kind of contest lacks, so none is sent.
+    deadline: fromLocalTime(values.deadline) ?? undefined,
+    late_entry: values.late_entry && values.late_entry === "yes",
+    fast: values.fast && values.fast === "yes",
+    entrants: kind === "tournament" ? entrants : undefined,
   };
   if (isPast(json.deadline)) throw new Error("That deadline has passed, so no one could play.");
   return (await change("POST api/admin/contests", { json })).id;
@@ -129,15 +130,16 @@ function FormDialog({ title, verb, send, children }) {
 }
 
 /**
- * `offers` has every game and pack, and `games` has only the games that are on offer.
- * @param {{kind: ContestSummary["kind"], people: PlayerSummary[], offers: GameOffer[], games: GameEntry[], uploads: AuthoredPack[]}} props
+ * @param {{kind: ContestSummary["kind"], people: PlayerSummary[], offers: GameOffer[], uploads: AuthoredPack[]}} props
  */
-function NewContestFields({ kind, people, offers, games, uploads }) {
+function NewContestFields({ kind, people, offers, uploads }) {
   const isTournament = kind === "tournament";
   const suitable = offers.filter(({ duels }) => !isTournament || duels);
-  const [gameId, setGameId] = useState(suitable[0]?.id);
-  const game = games.find(({ id }) => id === gameId);
-  const packs = offers.find(({ id }) => id === gameId)?.packs ?? [];
+  const [gameId, setGameId] = useState(
+    (suitable.find(({ offered }) => offered) ?? suitable[0])?.id,
+  );
+  const game = offers.find(({ id }) => id === gameId);
+  const packs = game?.packs ?? [];
   const fighters = uploads.filter((upload) => upload.fighter && upload.game === gameId);
   // The keys make the fields that depend on the game start afresh when the game changes.
   return html`
@@ -192,7 +194,7 @@ function TournamentFields() {
 
 /**
  * An option that is left alone is not sent, so that the pack's own default holds.
- * @param {{game: GameEntry, isTournament: boolean}} props
+ * @param {{game: GameOffer, isTournament: boolean}} props
  */
 function OptionFields({ game: { options, seats, bots }, isTournament }) {
   const fields = Object.entries(options).map(([option, usual]) => {

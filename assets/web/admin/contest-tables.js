@@ -2,7 +2,7 @@
 
 import { describeEntrant, describePairing } from "../lib/contests.js";
 import { confirmed } from "../lib/dialogs.js";
-import { formatTicks, joinFacts } from "../lib/format.js";
+import { capitalize, formatTicks, joinFacts } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { Bracket } from "../lib/standings.js";
@@ -44,16 +44,17 @@ export function ScoreTable({ contest }) {
 
 /** @param {{contest: AdminScoredContest, row: ScoreRow, tag?: string}} props */
 function PlayerRow({ contest: { id, kind, state }, row, tag }) {
-  const rerun = async () => {
+  const params = { id, player: row.player_id };
+  const grant = async () => {
     const consequence = "They enter again from the lobby, and the new match replaces their result.";
-    if (
-      kind === "heat" &&
-      !(await confirmed(`A rerun for ${withTag(row.name, tag)}?`, consequence, "Rerun"))
-    )
-      return;
-    const params = { id, player: row.player_id };
+    const question = `A rerun for ${withTag(row.name, tag)}?`;
+    if (kind === "heat" && !(await confirmed(question, consequence, "Rerun"))) return;
     await change("POST api/admin/contests/{id}/players/{player}/rerun", { params });
   };
+  const takeBack = () =>
+    change("DELETE api/admin/contests/{id}/players/{player}/rerun", { params });
+  const extra = kind === "heat" ? "rerun" : "extra attempt";
+  const [verb, action] = row.extra_attempt ? ["Take back", takeBack] : [capitalize(extra), grant];
   return html`
     <tr>
       <td>${row.rank}</td>
@@ -61,18 +62,20 @@ function PlayerRow({ contest: { id, kind, state }, row, tag }) {
       <td>${row.student_id || tag}</td>
       <td>
         <${Badge} tone=${STATUS_TONES[row.status]}>${row.status}<//>
+        ${row.late && html`<${Badge} tone="warn">late<//>`}
         ${row.used_json && html`<${Badge} tone="warn">JSON<//>`}
       </td>
       <td>${row.score !== null && html`<b>${row.score}</b>`}</td>
       <td>${row.outcome && `${row.outcome}, ${formatTicks(row.ticks ?? 0)}`}</td>
-      <td>${row.attempts} used, ${row.attempts_left} left</td>
+      <td>
+        ${row.attempts} used, ${row.attempts_left} left
+        ${row.extra_attempt && html`<div class="muted">has an unused ${extra}</div>`}
+        ${row.interrupted > 0 && html`<div class="muted">${row.interrupted} lost by the server, not counted</div>`}
+      </td>
       <td>
         ${row.room && html`<${AdminLink} href="watch/${row.room}">Watch<//>`}
         ${row.replay && html`<${AdminLink} href="replay/${row.replay}">Replay<//>`}
-        ${
-          state !== "waiting" &&
-          html`<${Button} class="small" action=${rerun}>${kind === "heat" ? "Rerun" : "Extra attempt"}<//>`
-        }
+        ${state !== "waiting" && html`<${Button} class="small" action=${action}>${verb}<//>`}
       </td>
     </tr>`;
 }

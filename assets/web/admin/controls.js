@@ -1,7 +1,7 @@
 // The part of the dashboard that is always in view: how to join, live figures, and alerts.
 
 import { askText, toast } from "../lib/dialogs.js";
-import { capitalize, formatAddress, plural } from "../lib/format.js";
+import { formatAddress, plural, sentence } from "../lib/format.js";
 import { Button, Form, Input } from "../lib/forms.js";
 import { copyLink } from "../lib/links.js";
 import { html, useState } from "../lib/preact.js";
@@ -24,6 +24,7 @@ export function Controls({ overview }) {
   const setting = (/** @type {string} */ name) => (/** @type {boolean} */ value) =>
     change("PUT api/admin/settings", { json: { [name]: value } });
   return html`
+    <${Faults} overview=${overview} />
     <div class="controls">
       <div class="strip"><${JoinCard} overview=${overview} /><${Figures} overview=${overview} /></div>
       <div class="row toolbar">
@@ -69,15 +70,27 @@ function JoinCard({ overview: { lab, code_can_change } }) {
     </div>`;
 }
 
+/**
+ * @param {Overview} overview
+ * @returns {number} How many of the people who are here are on another class's roster.
+ */
+function countVisitors({ people, classes }) {
+  const enrolled = people.filter((person) => person.enrolled).length;
+  return enrolled - (classes.find(({ current }) => current)?.students ?? enrolled);
+}
+
 /** @param {{overview: Overview}} props */
-function Figures({ overview: { people, connections, rooms, load, nodes } }) {
+function Figures({ overview }) {
+  const { people, connections, rooms, load, nodes } = overview;
   const roster = people.filter((person) => person.enrolled);
-  const came = (roster.length > 0 ? roster : people).filter((person) => person.came).length;
+  const visitors = countVisitors(overview);
+  const size = roster.length - visitors;
+  const came = (size > 0 ? roster : people).filter((person) => person.came).length;
   const seated = connections.filter((connection) => connection.seat !== null);
   const delays = seated.flatMap(({ round_trip_ms }) => round_trip_ms ?? []).sort((a, b) => a - b);
   return html`
     <dl class="card figures">
-      <${Figure} label="have come" value=${roster.length > 0 ? `${came}/${roster.length}` : came} />
+      <${Figure} label="have come" value=${size > 0 ? `${came - visitors}/${size}` : came} />
       <${Figure} label="playing" value=${seated.length} />
       <${Figure} label="watching" value=${load.spectators} />
       <${Figure} label="rooms" value=${rooms.length} />
@@ -107,27 +120,44 @@ function AnnouncementForm() {
     <//>`;
 }
 
+/**
+ * Says what puts the lab's data at risk, above everything else.
+ * @param {{overview: Overview}} props
+ */
+function Faults({ overview: { load, nodes } }) {
+  const remedy =
+    nodes.length > 0
+      ? "Look at NATS, and at the nodes' logs and disks."
+      : "Play goes on. Free some disk space, and keep the server running.";
+  const alerts = load.faults.map((fault) => {
+    const [headline, ...rest] = fault.split(": ");
+    // Any other fault says for itself what to do.
+    const isAboutSaving = headline.endsWith("not being saved");
+    return html`
+      <div key=${headline} class="alert bad" role="alert">
+        <strong>${sentence(headline)}</strong>
+        <p>${rest.length > 0 && sentence(rest.join(": "))} ${isAboutSaving && remedy}</p>
+      </div>`;
+  });
+  return html`<div class="alerts faults">${alerts}</div>`;
+}
+
 /** @param {{overview: Overview}} props */
 function Alerts({ overview }) {
-  const { load, lab, nodes, rooms, remote_seen } = overview;
+  const { load, lab, rooms, remote_seen } = overview;
   const paused = rooms.filter(({ frozen }) => frozen).length;
   const pausedRooms =
     load.all_paused && paused === rooms.length
       ? "Every room is paused."
       : paused > 0 && `${plural(paused, "room")} ${paused === 1 ? "is" : "are"} paused.`;
-  const remedy =
-    nodes.length > 0
-      ? "Look at NATS, and at the nodes' logs and disks."
-      : "Play goes on. Free some disk space, and keep the server running.";
-  const faults = load.faults.map(
-    (fault) => html`<${Alert} tone="bad"><strong>${capitalize(fault)}.</strong> ${remedy}<//>`,
-  );
+  const visitors = countVisitors(overview);
+  const wrongClass = `${plural(visitors, "student")} of another class ${visitors === 1 ? "is" : "are"} here. If theirs is the class in the room, choose it under “Teaching”.`;
   const takeDown = html`<${Button} class="small" action=${() => change("DELETE api/admin/announce")}>Take down<//>`;
   return html`
     <div class="alerts">
-      ${faults}
       ${load.refusing && html`<${Alert} tone="bad">The server is at its limit, and is turning newcomers away.<//>`}
       ${pausedRooms && html`<${Alert} tone="warn"><strong>${pausedRooms}</strong><//>`}
+      ${visitors > 0 && html`<${Alert} tone="warn">${wrongClass}<//>`}
       ${lab.announcement && html`<${Alert}>On show: <strong>${lab.announcement}</strong> ${takeDown}<//>`}
       ${!remote_seen && html`<${Alert} tone="warn"><${ConnectionHelp} overview=${overview} /><//>`}
     </div>`;

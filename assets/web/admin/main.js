@@ -7,7 +7,7 @@ import { usePolling } from "../lib/polling.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { adminToken, forgetStudent, labCode, personalCode, useStored } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
-import { ClassesTab } from "./classes.js";
+import { ClassesTab, ClassMenu } from "./classes.js";
 import { ContestsTab } from "./contests.js";
 import { Controls } from "./controls.js";
 import { GamesTab } from "./games.js";
@@ -96,7 +96,7 @@ function Dashboard({ onRefused }) {
   const account = html`<strong>Instructor</strong><${Button} class="small" action=${signOut}>Sign out<//>`;
   const failure = error ?? tabError;
   return html`
-    <${TopBar} account=${account}><strong>${overview?.lab.class}</strong><//>
+    <${TopBar} account=${account}>${overview && html`<${ClassMenu} classes=${overview.classes} />`}<//>
     <main id="page">
       <p class="alert bad" role="alert" hidden=${!failure}>
         ${failure && `${sentence(errorMessage(failure))} What you see may be out of date. Trying again…`}

@@ -11,8 +11,8 @@ import { AdminLink, Badge, Table } from "./widgets.js";
 
 /** @import { ConnectionInfo, PlayerSummary } from "../lib/answers.js" */
 
-/** @param {{person: PlayerSummary, tag?: string, connections: ConnectionInfo[]}} props */
-export function PersonDialog({ person, tag, connections }) {
+/** @param {{person: PlayerSummary, tag?: string, classId?: string, connections: ConnectionInfo[]}} props */
+export function PersonDialog({ person, tag, classId, connections }) {
   const { id, name, own_name, student_id, guest, enrolled, barred, matches, seen_at } = person;
   const close = useCloseDialog();
   const who = withTag(name, tag);
@@ -64,18 +64,18 @@ export function PersonDialog({ person, tag, connections }) {
         <${Badge}>${seen_at ? `last seen ${formatTime(seen_at)}` : "never seen"}<//>
       </p>
       <${ConnectionTable} connections=${connections} />
-      <p>${enrolled && html`<${PersonalCode} playerId=${id} />`}</p>
+      <p>${enrolled && html`<${PersonalCode} playerId=${id} classId=${classId} />`}</p>
     <//>`;
 }
 
 /**
  * The code is shown only on request, because the dashboard may be on a projector.
- * @param {{playerId: string}} props
+ * @param {{playerId: string, classId?: string}} props
  */
-function PersonalCode({ playerId }) {
+function PersonalCode({ playerId, classId }) {
   const [code, setCode] = useState("");
   const load = async () => {
-    const roster = await api("GET api/admin/roster");
+    const roster = await api("GET api/admin/roster", { query: { class: classId } });
     setCode(roster.find(({ id }) => id === playerId)?.code ?? "not in this class");
   };
   return code

@@ -29,7 +29,8 @@ export function RoomsTab({ overview: { rooms } }) {
 }
 
 /** @param {{room: RoomOverview}} props */
-function RoomRow({ room: { room, standings, game, pack, frozen, phase, tick, spectators } }) {
+function RoomRow({ room: listed }) {
+  const { room, standings, game, pack, frozen, phase, tick, spectators } = listed;
   const control = (/** @type {string} */ action) =>
     change("POST api/admin/rooms/{room}/{action}", { params: { room, action } });
   const close = async () => {

@@ -35,10 +35,11 @@ export async function change(route, call) {
  * @template Data
  * @param {() => Promise<Data>} load
  * @param {unknown[]} [inputs] The values that `load` uses.
+ * @param {number} [pauseMs]
  * @returns {Data | undefined}
  */
-export function useTabData(load, inputs) {
-  const { data, error } = usePolling(load, REFRESH_MS, inputs);
+export function useTabData(load, inputs, pauseMs = REFRESH_MS) {
+  const { data, error } = usePolling(load, pauseMs, inputs);
   const setTabError = useContext(TabErrorContext);
   useLayoutEffect(() => {
     setTabError(error);

@@ -51,8 +51,8 @@ export function boutLink({ room, replay }) {
 const notesOfEntrants = new WeakMap();
 
 /**
- * Says what goes beside an entrant's name: a fighter's author, and the seed if that is not enough
- * to tell it from another entrant.
+ * Says what goes beside an entrant's name: a fighter's author and, if that is not enough to tell it
+ * from another entrant, the student's id. Only the instructor is sent ids; others get the seed.
  * @param {Tournament} tournament
  * @param {number} place The entrant's index.
  * @returns {string}
@@ -60,10 +60,10 @@ const notesOfEntrants = new WeakMap();
 export function entrantNote({ entrants }, place) {
   if (!notesOfEntrants.has(entrants)) {
     const alike = namesakes(entrants, ({ name, author }) => withAuthor(name, author));
-    const noteOf = (/** @type {EntrantRow} */ entrant, /** @type {number} */ index) =>
-      [isolate(entrant.author ?? ""), alike.has(entrant) && `seed ${index + 1}`]
-        .filter(Boolean)
-        .join(", ");
+    const noteOf = (/** @type {EntrantRow} */ entrant, /** @type {number} */ index) => {
+      const tag = alike.has(entrant) && (entrant.student_id || `seed ${index + 1}`);
+      return [entrant.author, tag].flatMap((part) => (part ? isolate(part) : [])).join(", ");
+    };
     notesOfEntrants.set(entrants, entrants.map(noteOf));
   }
   return notesOfEntrants.get(entrants)?.[place] ?? "";

@@ -4,6 +4,10 @@ const TICKS_PER_SECOND = 60;
 /** The blocks of the scripts that run from right to left, and the marks that turn text around. */
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\u200f\u202a-\u202e\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const RIGHT_TO_LEFT_WORDS = new RegExp(
+  `${RIGHT_TO_LEFT.source}(?: ?${RIGHT_TO_LEFT.source})*`,
+  "gu",
+);
 
 /**
  * @param {number} seconds
@@ -65,11 +69,13 @@ export function capitalize(text) {
 }
 
 /**
- * @param {string} message One of the server's messages, which have no capital and no full stop.
+ * @param {string} message One of the server's messages, which may quote a name, and may lack a
+ *   capital and a full stop.
  * @returns {string}
  */
 export function sentence(message) {
-  return capitalize(message).replace(/(?<![.!?…])$/, ".");
+  const whole = capitalize(message).replace(/(?<![.!?…])$/, ".");
+  return whole.replace(RIGHT_TO_LEFT_WORDS, isolate);
 }
 
 /**

@@ -1,7 +1,7 @@
 // Leaderboards, league tables and brackets. They take their size from the surrounding font.
 
 import { boutLink, describeEntrant, entrantNote, roundsOf } from "./contests.js";
-import { formatTicks } from "./format.js";
+import { formatTicks, withAuthor } from "./format.js";
 import { html } from "./preact.js";
 
 /** @import { BoutRow, PublicScoreRow, TableRow } from "./answers.js" */
@@ -109,6 +109,14 @@ function BoutBox({ tournament, bout: { entrants, winner, state, how, scores }, h
  * @param {import("./answers.js").Leaderboard} board
  * @returns {string} A key that tells the board from all others.
  */
-export function boardKey({ game, pack, options, lineup }) {
-  return JSON.stringify([game, pack, options, lineup]);
+export function boardKey({ game, pack, author, options, lineup, fighter_authors }) {
+  return JSON.stringify([game, pack, author, options, lineup, fighter_authors]);
+}
+
+/**
+ * @param {import("./answers.js").Leaderboard} board
+ * @returns {string} The board's seats and bots, with the authors of any fighters.
+ */
+export function describeLineup({ lineup, fighter_authors }) {
+  return withAuthor(lineup, fighter_authors.join(", "));
 }

@@ -108,5 +108,13 @@ takeSecretsFromLink();
 addEventListener("hashchange", () => {
   if (takeSecretsFromLink()) location.reload();
 });
+
 // A page that the browser kept whole may belong to someone who has since signed out.
-addEventListener("pageshow", (event) => event.persisted && location.reload());
+const currentUser = () => JSON.stringify([playerSecret(), guestName.get(), adminToken.get()]);
+let userWhenHidden = "";
+addEventListener("pagehide", () => {
+  userWhenHidden = currentUser();
+});
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && currentUser() !== userWhenHidden) location.reload();
+});

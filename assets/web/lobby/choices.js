@@ -1,6 +1,6 @@
 // What a player can choose for a new match, and the link that starts it.
 
-import { optionLabel } from "../lib/format.js";
+import { optionLabel, withAuthor } from "../lib/format.js";
 
 /** @import { GameEntry } from "../lib/answers.js" */
 /** @typedef {{name: string, label: string, choices: [value: string, text: string][]}} Menu */
@@ -28,10 +28,14 @@ export function menusOf(game, chosen) {
     values[name] = choice?.[0] ?? "";
     if (choices.length > 1 || name === "pack") menus.push({ name, label, choices });
   };
-  /** @type {(texts: string[], suffix?: string) => Menu["choices"]} */
-  const named = (texts, suffix = "") => texts.map((text) => [text, text + suffix]);
+  /** @type {(names: string[], authors?: Record<string, string>) => Menu["choices"]} */
+  const named = (names, authors = {}) =>
+    names.map((name) => [
+      name,
+      withAuthor(name, Object.hasOwn(authors, name) ? authors[name] : null),
+    ]);
 
-  add("pack", "Pack", named(game.packs));
+  add("pack", "Pack", named(game.packs, game.authors));
   for (const [name, usual] of Object.entries(game.options)) {
     add(`option.${name}`, optionLabel(name), named(usual));
   }
@@ -41,14 +45,21 @@ export function menusOf(game, chosen) {
   add("seats", "Players", named(seats));
 
   const computers = game.bot_modes.includes(mode) ? [...game.bots, ...(game.fighters ?? [])] : [];
-  const opponents = named(computers, " (computer)");
+  /** @type {Menu["choices"]} */
+  const opponents = named(computers, game.fighter_authors).map(([name, text]) => [
+    name,
+    game.bots.includes(name) ? `${text} (computer)` : text,
+  ]);
   opponents.push([PERSON, "people who join"]);
   if (game.controls.shared_keyboard.length > 0 && values.seats === "2") {
     opponents.push([THIS_KEYBOARD, "a friend on this keyboard"]);
   }
   add("against", "Against", opponents);
   const mayWatch = game.fighters && computers.includes(values.against);
-  add("as", "Player 1", [[PERSON, "me"], ...named(mayWatch ? computers : [])]);
+  add("as", "Player 1", [
+    [PERSON, "me"],
+    ...named(mayWatch ? computers : [], game.fighter_authors),
+  ]);
   return { menus, values };
 }
 

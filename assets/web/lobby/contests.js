@@ -68,10 +68,16 @@ function ContestRow({ contest }) {
  * @param {ContestSummary & {kind: "assignment" | "heat"}} contest
  * @returns {string}
  */
-function describeOwnScore({ kind, state, you: { score, attempts_left, refusal, room } }) {
+function describeOwnScore({ kind, state, you: { score, attempts_left, refusal, room, late } }) {
   const scored = score !== null && `${kind === "heat" ? "Your score" : "Your best"}: ${score}`;
   if (refusal) return joinFacts(scored, capitalize(refusal));
-  if (kind === "assignment") return joinFacts(scored, `${plural(attempts_left, "attempt")} left`);
+  if (kind === "assignment") {
+    return joinFacts(
+      scored,
+      `${plural(attempts_left, "attempt")} left`,
+      late && "Will be marked late",
+    );
+  }
   if (room) return joinFacts(scored, "Your seat is waiting");
   const next = state === "waiting" ? "Enter now, and wait for the countdown" : "You can still play";
   return joinFacts(scored, next);

@@ -1,13 +1,13 @@
 // Open seats, live matches, replays and high scores.
 
-import { formatTicks, isolate, joinFacts, plural } from "../lib/format.js";
+import { formatTicks, joinFacts, plural, withAuthor } from "../lib/format.js";
 import { Field, Input } from "../lib/forms.js";
 import { copyLink, shareableLink } from "../lib/links.js";
 import { createContext, html, useContext, useState } from "../lib/preact.js";
-import { boardKey } from "../lib/standings.js";
+import { boardKey, describeLineup } from "../lib/standings.js";
 import { GamePicture } from "./games.js";
 
-/** @import { GameEntry, Leaderboard, ReplayListing, RoomListing } from "../lib/answers.js" */
+/** @import { GameEntry, Leaderboard, ListedReplay, ListedRoom } from "../lib/answers.js" */
 /** @import { Children } from "../lib/preact.js" */
 
 const MAX_ROOMS = 100;
@@ -19,7 +19,7 @@ export const LobbyContext = createContext(
   /** @type {{games: GameEntry[], joinAddress?: string}} */ ({ games: [] }),
 );
 
-/** @param {{rooms: RoomListing[]}} props */
+/** @param {{rooms: ListedRoom[]}} props */
 export function OpenSeats({ rooms }) {
   const open = rooms.filter((room) => room.free_seats > 0);
   const rows = open.slice(0, MAX_ROOMS).map((room) => {
@@ -37,11 +37,11 @@ export function OpenSeats({ rooms }) {
     </section>`;
 }
 
-/** @param {{rooms?: RoomListing[]}} props */
+/** @param {{rooms?: ListedRoom[]}} props */
 export function LiveMatches({ rooms }) {
   const [search, setSearch] = useState("");
   const wanted = search.trim().toLowerCase();
-  const wantedPlayer = (/** @type {RoomListing} */ room) =>
+  const wantedPlayer = (/** @type {ListedRoom} */ room) =>
     wanted && room.players.find((name) => name.toLowerCase().includes(wanted));
   const found = rooms?.filter((room) => !wanted || wantedPlayer(room));
   const rows = found?.slice(0, MAX_ROOMS).map((room) => {
@@ -65,7 +65,7 @@ export function LiveMatches({ rooms }) {
     </section>`;
 }
 
-/** @param {{replays?: ReplayListing[]}} props */
+/** @param {{replays?: ListedReplay[]}} props */
 export function Replays({ replays }) {
   const rows = replays?.map((replay) => {
     const link = `replay/${replay.id}`;
@@ -110,7 +110,7 @@ function BoardCard({ board }) {
   return html`
     <div class="card">
       <h3>${useGameTitle(board.game)}</h3>
-      <p class="muted">${joinFacts(board.pack, ...Object.values(board.options))}</p>
+      <p class="muted">${joinFacts(withAuthor(board.pack, board.author), ...Object.values(board.options), describeLineup(board))}</p>
       <table>${rows}</table>
     </div>`;
 }
@@ -128,16 +128,19 @@ function MatchList({ id, rows, empty }) {
 
 /**
  * The children are the row's actions, and `link` is what its last button copies.
- * @param {{match: RoomListing | ReplayListing, detail: string, link: string, children: Children}} props
+ * @param {{match: ListedRoom | ListedReplay, detail: string, link: string, children: Children}} props
  */
-function MatchRow({ match: { game, pack, players }, detail, link, children }) {
+function MatchRow({ match, detail, link, children }) {
+  const { game, pack, author, players } = match;
+  const authors = "fighter_authors" in match ? match.fighter_authors : [];
+  const names = players.map((name, seat) => withAuthor(name, authors[seat]));
   const { joinAddress } = useContext(LobbyContext);
   return html`
     <li>
       <${GamePicture} gameId=${game} />
       <div class="about">
-        <strong>${players.filter(Boolean).map(isolate).join(", ")}</strong>
-        <div class="muted">${joinFacts(useGameTitle(game), pack, detail)}</div>
+        <strong>${names.filter(Boolean).join(", ")}</strong>
+        <div class="muted">${joinFacts(useGameTitle(game), withAuthor(pack, author), detail)}</div>
       </div>
       ${children}
       <button class="small" onClick=${() => copyLink(shareableLink(link, joinAddress))}>Copy link</button>

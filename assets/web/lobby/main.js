@@ -85,10 +85,12 @@ function Notices({ lab, error }) {
     return html`<p class="notice error">${sentence(errorMessage(error))} Trying again…</p>`;
   if (!lab) return null;
   const signIn = html`<${Button} class="small" action=${askPersonalCode}>Sign in<//>`;
-  const mustSignIn = !lab.guests && !isSignedIn();
+  const invitation = lab.guests
+    ? lab.roster && "Have a slip? Use its code, so that your results count as yours."
+    : "To play, use the code on your slip.";
   return html`
     ${lab.announcement && html`<p class="notice" dir="auto">${lab.announcement}</p>`}
-    ${mustSignIn && html`<p class="notice">To play, use the code on your slip. ${signIn}</p>`}`;
+    ${invitation && !isSignedIn() && html`<p class="notice">${invitation} ${signIn}</p>`}`;
 }
 
 reloadWithGuest();

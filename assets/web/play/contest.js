@@ -81,6 +81,7 @@ function Question({ contest, hasRoster, onEnter }) {
       <p class="stake">${you.refusal ? sentence(you.refusal) : stake}</p>
       ${you.score !== null && html`<p>${kind === "heat" ? "Your score" : "Your best"}: <b>${you.score}</b></p>`}
       ${you.may_enter && html`<p>${rule}</p>`}
+      ${you.may_enter && you.late && html`<p class="error">The ${kind} has closed, so this will be marked late.</p>`}
       <div class="row">
         ${you.may_enter && html`<${Button} class="primary" action=${onEnter}>${you.room ? "Continue" : verb}<//>`}
         ${maySignIn && html`<${Button} class=${you.may_enter ? "" : "primary"} action=${askPersonalCode}>Sign in with my code<//>`}

@@ -3,7 +3,7 @@
 import { acceptLabCode } from "../lib/account.js";
 import { api, errorMessage, fetchFile, isUnauthorized } from "../lib/api.js";
 import { BUILD, sendToClient } from "../lib/client.js";
-import { formatAddress, isolate, sentence } from "../lib/format.js";
+import { formatAddress, sentence, withAuthor } from "../lib/format.js";
 import { Form, Input } from "../lib/forms.js";
 import { refreshAll, usePolling } from "../lib/polling.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
@@ -135,7 +135,7 @@ function HighScores({ boards, hideNames }) {
       ({ name, score }, place) =>
         html`<tr><td>${hideNames ? `#${place + 1}` : name}</td><td>${score}</td></tr>`,
     );
-  return html`<h2>${board.game}: ${isolate(board.pack)}</h2><table>${rows}</table>`;
+  return html`<h2>${board.game}: ${withAuthor(board.pack, hideNames ? null : board.author)}</h2><table>${rows}</table>`;
 }
 
 /** @param {ClientMessage} message */
