@@ -14,7 +14,7 @@ use crate::{
 /// The height of the contest's strip.
 pub const LABEL_HEIGHT: f32 = 16.0;
 /// An announcement's text is made smaller if it would take more than this share of the height.
-const ANNOUNCEMENT_SHARE: f32 = 0.25;
+const ANNOUNCEMENT_SHARE: f32 = 0.3;
 const MARGIN: f32 = 6.0;
 /// The width of the column that dismisses an announcement.
 const CLOSE_WIDTH: f32 = 32.0;

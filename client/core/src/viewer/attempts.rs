@@ -82,7 +82,7 @@ impl Viewer {
         let cost = match standing {
             Some(you) if you.attempts_in_all() == 1 => "your only attempt".into(),
             Some(you) if you.attempts_left == 1 => "your last attempt".into(),
-            Some(you) => format!("one of your {} attempts left", you.attempts_left),
+            Some(you) => format!("one of your {} remaining attempts", you.attempts_left),
             None => "one of your attempts".into(),
         };
         let title = self.contest().map(|contest| contest.title.clone()).unwrap_or_default();

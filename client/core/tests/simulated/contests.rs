@@ -85,7 +85,7 @@ fn another_attempt_needs_a_yes_that_comes_after_the_question_could_be_read() {
     viewer.answer(true, sim.now());
     sim.run(1.0, &mut [&mut viewer]);
     viewer.play_again(sim.now());
-    assert!(viewer.question().unwrap().text.contains("one of your 2 attempts left"));
+    assert!(viewer.question().unwrap().text.contains("one of your 2 remaining attempts"));
     viewer.answer(false, sim.now());
     viewer.answer(true, sim.now());
     assert_eq!((viewer.question(), restarts(&sim)), (None, 0));

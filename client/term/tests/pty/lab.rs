@@ -29,7 +29,7 @@ fn an_assignment_asks_before_each_attempt_and_offers_none_after_the_last() {
     let begun = || server.get_as(&ada, &format!("/api/contests/{id}"))["you"]["attempts"].clone();
 
     let mut term = enter(&server, &id, &ada);
-    term.find("one of your 2 attempts left");
+    term.find("one of your 2 remaining attempts");
     term.press("\r\r\rn");
     assert_eq!((term.finish(), begun()), (0, json!(0)));
 
