@@ -76,7 +76,7 @@ function JoinCard({ overview: { lab, code_can_change } }) {
  */
 function countVisitors({ people, classes }) {
   const enrolled = people.filter((person) => person.enrolled).length;
-  return enrolled - (classes.find(({ current }) => current)?.students ?? enrolled);
+  return Math.max(0, enrolled - (classes.find(({ current }) => current)?.students ?? enrolled));
 }
 
 /** @param {{overview: Overview}} props */
@@ -131,12 +131,12 @@ function Faults({ overview: { load, nodes } }) {
       : "Play goes on. Free some disk space, and keep the server running.";
   const alerts = load.faults.map((fault) => {
     const [headline, ...rest] = fault.split(": ");
-    // Any other fault says for itself what to do.
-    const isAboutSaving = headline.endsWith("not being saved");
+    // A fault of several sentences says for itself what to do.
+    const hasOwnRemedy = fault.includes(". ");
     return html`
       <div key=${headline} class="alert bad" role="alert">
         <strong>${sentence(headline)}</strong>
-        <p>${rest.length > 0 && sentence(rest.join(": "))} ${isAboutSaving && remedy}</p>
+        <p>${rest.length > 0 && sentence(rest.join(": "))} ${!hasOwnRemedy && remedy}</p>
       </div>`;
   });
   return html`<div class="alerts faults">${alerts}</div>`;
