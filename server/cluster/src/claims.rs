@@ -15,23 +15,25 @@ use crate::{
     nats::{Nats, remove_key},
 };
 
-const EDIT_LOCK_KEY: &str = "editing";
+/// This key's lock is the sole right to work out a change from what is stored.
+pub const EDIT_LOCK_KEY: &str = "editing";
 const RETRY_PAUSE: Duration = Duration::from_millis(10);
 /// This is longer than a dead node's claim lasts.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(8);
 
-/// The sole right to work out a change from what is stored. Dropping it releases the claim.
-pub struct EditLock {
+/// A claim that was waited for. Dropping it releases the claim.
+pub struct ClusterLock {
     nats: Arc<Nats>,
+    key: String,
     revision: u64,
 }
 
-impl EditLock {
-    pub async fn acquire(membership: &Membership) -> Result<Self> {
+impl ClusterLock {
+    pub async fn acquire(membership: &Membership, key: &str) -> Result<Self> {
         let began = Instant::now();
         while began.elapsed() < LOCK_TIMEOUT {
-            if let Some(revision) = try_claim(membership, EDIT_LOCK_KEY).await? {
-                return Ok(Self { nats: membership.nats.clone(), revision });
+            if let Some(revision) = try_claim(membership, key).await? {
+                return Ok(Self { nats: membership.nats.clone(), key: key.into(), revision });
             }
             sleep(RETRY_PAUSE).await;
         }
@@ -39,10 +41,10 @@ impl EditLock {
     }
 }
 
-impl Drop for EditLock {
+impl Drop for ClusterLock {
     fn drop(&mut self) {
-        let (nats, revision) = (self.nats.clone(), self.revision);
-        let release = async move { remove_key(&nats.claims, EDIT_LOCK_KEY, revision).await };
+        let (nats, key, revision) = (self.nats.clone(), self.key.clone(), self.revision);
+        let release = async move { remove_key(&nats.claims, &key, revision).await };
         self.nats.runtime.spawn(release);
     }
 }

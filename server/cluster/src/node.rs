@@ -28,6 +28,7 @@ use tokio::{
 
 use crate::{
     Result, Servers,
+    claims::ClusterLock,
     extension::{self, ClusterExtension, TickMessage, TickSender},
     fragments,
     heartbeat::Heartbeat,
@@ -327,6 +328,16 @@ impl Peers for Node {
 
     fn catch_up(&self) -> BoxFuture<'_, ()> {
         self.store.catch_up_if_quick().boxed()
+    }
+
+    fn lock_quick_joins<'a>(&'a self, key: &'a str) -> BoxFuture<'a, Option<Box<dyn Send>>> {
+        Box::pin(async move {
+            if !self.membership.nats.is_reachable() {
+                return None;
+            }
+            let lock = ClusterLock::acquire(&self.membership, &format!("quick-{key}")).await;
+            Some(Box::new(lock.ok()?) as Box<dyn Send>)
+        })
     }
 
     fn reserve_room_code(&self) -> Result<String, Refusal> {

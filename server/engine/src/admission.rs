@@ -16,13 +16,13 @@ use labcade_support::unix_time;
 use tokio::{runtime::Handle, sync::oneshot, task::spawn_blocking, time::sleep};
 
 use crate::{
-    Admitted, AllRooms, Authority, ConnectionId, Credentials, Outbox, Placement, RoomId, Viewer,
-    handle::Message, no_such_room,
+    Admitted, AllRooms, Authority, Command, ConnectionId, Credentials, Outbox, Placement, Reply,
+    RoomId, Viewer, handle::Message, no_such_room,
 };
 
 /// What a join or watch is allowed to do.
 pub(crate) enum JoinDecision {
-    /// The player opens a room for this match.
+    /// The player opens a room for this match, unless their join is quick and a room here waits.
     Open(Box<NewRoom>, Admitted, Vec<Save>),
     /// The player takes a seat in the room with this code.
     TakeSeat(String, Admitted, Vec<Save>),
@@ -37,6 +37,8 @@ pub(crate) struct NewRoom {
     pub running: RunningMatch,
     /// The code that the peers have reserved. Without peers, the engine picks one.
     pub code: Option<String>,
+    /// Other servers' quick joins wait until this room is open, and so they find it.
+    _quick_lock: Option<Box<dyn Send>>,
 }
 
 /// A room's next match, with each player's saves by their id.
@@ -113,7 +115,7 @@ impl Admission {
     /// Starts a match that the lab has planned.
     pub(crate) fn open(&self, plan: Plan, reply: oneshot::Sender<Result<String, Refusal>>) {
         self.decide(
-            move |this| this.start_room(plan, None).map(Box::new),
+            move |this| this.new_room(this.start_match(plan, None)?, None).map(Box::new),
             move |room| Message::RoomPrepared { room, reply },
         );
     }
@@ -148,21 +150,20 @@ impl Admission {
         };
         match placement {
             Placement::Open(plan) => {
-                let join = Join { code: None, player: None, ..join };
-                let request = JoinRequest { opener: player.clone(), join };
-                let room = self.start_room(*plan, Some(request))?;
+                let repeatable = Join { code: None, player: None, ..join.clone() };
+                let request = JoinRequest { opener: player.clone(), join: repeatable };
+                let running = self.start_match(*plan, Some(request))?;
+                let (lock, elsewhere) = self.find_quick_room_elsewhere(&running, player);
+                if let Some(code) = elsewhere {
+                    return Ok(join_elsewhere(code, join, admitted));
+                }
+                let room = self.new_room(running, lock)?;
                 let saves = self.outbox.saves(&room.running.context.header.save_key(&player.id));
                 Ok(JoinDecision::Open(Box::new(room), admitted, saves))
             }
             Placement::Enter(code) => {
                 let room = self.rooms.local().find_room(&code).filter(|room| room.is_local);
-                let Some(room) = room else {
-                    // The room's own server admits the player again, and must see the same guest.
-                    let player =
-                        join.player.filter(|it| !it.trim().is_empty()).or(Some(admitted.secret));
-                    let join = Join { room: Some(code.clone()), player, ..join };
-                    return Ok(JoinDecision::LookElsewhere(code, ClientMessage::Join(join)));
-                };
+                let Some(room) = room else { return Ok(join_elsewhere(code, join, admitted)) };
                 self.check_viewer(&Viewer::Player(player.id.clone()), &room.facts, &code)?;
                 let MatchFacts { game, pack, .. } = room.facts;
                 let saves =
@@ -170,6 +171,25 @@ impl Admission {
                 Ok(JoinDecision::TakeSeat(code, admitted, saves))
             }
         }
+    }
+
+    /// For a quick join, takes the peers' lock, and returns it with the code of the oldest waiting
+    /// room if a peer has that.
+    fn find_quick_room_elsewhere(
+        &self,
+        running: &RunningMatch,
+        player: &Identity,
+    ) -> (Option<Box<dyn Send>>, Option<String>) {
+        let Some((peers, key)) = self.rooms.peers().zip(running.quick_key()) else {
+            return (None, None);
+        };
+        let lock = self.runtime.block_on(peers.lock_quick_joins(key));
+        let find = Command::FindQuickRoom { key: key.into(), player: player.id.clone() };
+        let Reply::QuickRoom(Some(room)) = self.runtime.block_on(self.rooms.run(find)) else {
+            return (lock, None);
+        };
+        let is_here = self.rooms.local().find_room(&room.code).is_some_and(|it| it.is_local);
+        (lock, (!is_here).then_some(room.code))
     }
 
     fn decide_watch(&self, watch: Watch, address: IpAddr) -> Result<JoinDecision, Refusal> {
@@ -255,10 +275,13 @@ impl Admission {
         spectators.into_iter().map(|(connection, _)| connection).collect()
     }
 
-    fn start_room(&self, plan: Plan, request: Option<JoinRequest>) -> Result<NewRoom, Refusal> {
-        let running = self.start_match(plan, request)?;
+    fn new_room(
+        &self,
+        running: RunningMatch,
+        quick_lock: Option<Box<dyn Send>>,
+    ) -> Result<NewRoom, Refusal> {
         let code = self.rooms.peers().map(|peers| peers.reserve_room_code()).transpose()?;
-        Ok(NewRoom { running, code })
+        Ok(NewRoom { running, code, _quick_lock: quick_lock })
     }
 
     fn start_match(
@@ -275,4 +298,11 @@ impl Admission {
     fn check_viewer(&self, viewer: &Viewer, facts: &MatchFacts, code: &str) -> Result<(), Refusal> {
         if self.authority.may_see(viewer, facts) { Ok(()) } else { Err(no_such_room(code)) }
     }
+}
+
+/// The room's own server admits the player again, and must see the same guest.
+fn join_elsewhere(code: String, join: Join, admitted: Admitted) -> JoinDecision {
+    let player = join.player.filter(|it| !it.trim().is_empty()).or(Some(admitted.secret));
+    let join = Join { room: Some(code.clone()), player, ..join };
+    JoinDecision::LookElsewhere(code, ClientMessage::Join(join))
 }

@@ -63,6 +63,10 @@ pub trait Peers: Send + Sync {
     /// Waits briefly for this server's store to have every change that a peer has confirmed.
     fn catch_up(&self) -> BoxFuture<'_, ()>;
 
+    /// Waits until no other server is placing a quick join with this key. The others then wait
+    /// until the returned guard is dropped. There is none if the peers cannot be reached.
+    fn lock_quick_joins<'a>(&'a self, key: &'a str) -> BoxFuture<'a, Option<Box<dyn Send>>>;
+
     /// Reserves a code that no room of any server has. This call blocks.
     ///
     /// # Errors

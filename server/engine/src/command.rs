@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use labcade_match::{Event, Identity, MatchFacts, Standing};
+use labcade_match::{Clock, Event, Identity, MatchFacts, Standing};
 use labcade_shared::{Seat, Tick, message::RoomListing};
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +62,9 @@ pub enum Command {
     FindUnfinished(String),
     /// Reads the replay of the running match with this id. The reply is [`Reply::Replay`].
     ReplaySoFar(String),
+    /// Finds the oldest room that waits for this player's quick join, which has this key. The
+    /// reply is [`Reply::QuickRoom`].
+    FindQuickRoom { key: String, player: String },
 }
 
 impl Command {
@@ -126,6 +129,8 @@ pub enum Reply {
     Match(Option<MatchFacts>),
     /// The replay's file, if the match was found.
     Replay(Option<Vec<u8>>),
+    /// The room, if one is waiting.
+    QuickRoom(Option<QuickRoom>),
 }
 
 impl Reply {
@@ -177,10 +182,20 @@ impl Reply {
                 own.extend(theirs);
                 Self::Connections(own)
             }
+            (Self::QuickRoom(own), Self::QuickRoom(theirs)) => Self::QuickRoom(own.max(theirs)),
             (own, theirs) if theirs.found() && !own.found() => theirs,
             (own, _) => own,
         }
     }
+}
+
+/// A room that waits for a quick join. The oldest is the greatest.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct QuickRoom {
+    /// The ticks since its match was opened.
+    pub age: Clock,
+    /// The room's code.
+    pub code: String,
 }
 
 /// One WebSocket.

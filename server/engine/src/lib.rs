@@ -34,7 +34,7 @@ pub use admission::Admission;
 pub use all_rooms::{AllRooms, GlobalSetting, Peers};
 pub use authority::{Admitted, Authority, Credentials, Placement, Viewer};
 pub use broadcast::Broadcast;
-pub use command::{Command, ConnectionInfo, Load, Reply, RoomInfo};
+pub use command::{Command, ConnectionInfo, Load, QuickRoom, Reply, RoomInfo};
 pub use connection::{
     CloseCode, Connection, ConnectionId, Connections, Protocol, Socket, UpgradedSocket,
 };

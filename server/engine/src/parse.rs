@@ -1,6 +1,7 @@
 //! Reads clients' messages, including the loose JSON that scripts write.
 
-use labcade_shared::Name;
+use labcade_match::JoinFlags;
+use labcade_shared::{Name, message::ClientMessage};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -30,6 +31,17 @@ pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         let error = error.to_string();
         format!("{:.200}", error.split(" at line ").next().unwrap_or_default())
     })
+}
+
+/// Parses a client's message. The flags of a join that names no room are kept in its options.
+pub(crate) fn parse_client_message(text: &str) -> Result<ClientMessage, String> {
+    let mut message = parse_message(text)?;
+    if let ClientMessage::Join(join) = &mut message {
+        let flags: JoinFlags = parse_message(text)?;
+        let names_room = join.room.as_ref().is_some_and(|room| !room.trim().is_empty());
+        if names_room { JoinFlags::default() } else { flags }.write_to(join);
+    }
+    Ok(message)
 }
 
 /// Makes the message for a key that a pack does not have.

@@ -12,7 +12,7 @@ use labcade_shared::{
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 
-use crate::{Broadcast, Connections, RoomInfo, broadcast::CurrentScene};
+use crate::{Broadcast, Connections, QuickRoom, RoomInfo, broadcast::CurrentScene};
 
 /// A match between bots plays on for this long with no one watching, in case its spectator is
 /// only reconnecting.
@@ -313,6 +313,13 @@ impl Rooms {
 
     pub(crate) fn find_by_match(&self, match_id: &str) -> Option<(&Room, &RunningMatch)> {
         self.local().find(|(_, running)| running.id() == match_id)
+    }
+
+    /// Finds the oldest local room that waits for a quick join with this key.
+    pub(crate) fn quick_room(&self, key: &str, player_id: &str) -> Option<QuickRoom> {
+        let suits = |it: &RunningMatch| it.quick_key() == Some(key) && it.state.awaits(player_id);
+        let rooms = self.local().filter(|(_, running)| suits(running));
+        rooms.map(|(room, it)| QuickRoom { age: it.state.clock(), code: room.code.clone() }).max()
     }
 
     /// Adds a room. A local room takes its code from a remote one, and never the other way round.

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use labcade_game_api::{pack::Pack, play::Setup};
+use labcade_game_api::{
+    pack::{Pack, content_hash},
+    play::Setup,
+};
 use labcade_shared::{Tick, message::Join};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bundle, Clock, FinishedMatch, Identity, MatchFacts, Plan, RoomOptions, SaveKey, Standing, ids,
-    seconds,
+    Bundle, Clock, FinishedMatch, Identity, JoinFlags, MatchFacts, Plan, RoomOptions, SaveKey,
+    Standing, ids, seconds,
 };
 
 /// Everything that decides a match, apart from its pack's files and its events. Journals hold it.
@@ -48,6 +51,20 @@ pub struct JoinRequest {
 }
 
 impl MatchHeader {
+    /// Returns the flags of the join that opened the room.
+    pub fn flags(&self) -> JoinFlags {
+        self.request.as_ref().map(|request| JoinFlags::of(&request.join)).unwrap_or_default()
+    }
+
+    /// Returns a hash that is the same for quick joins whose players may meet. It covers the tag,
+    /// so whoever could open such a room may also see it.
+    pub(crate) fn quick_key(&self) -> Option<String> {
+        let Self { game, pack, pack_hash, setup, room_options, tag, .. } = self;
+        let terms = (game, pack, pack_hash, &setup.options, &setup.seats, room_options, tag);
+        let json = self.flags().quick.then(|| serde_json::to_vec(&terms).ok())??;
+        Some(content_hash(&json).into())
+    }
+
     /// Names a player's saves in this match's pack.
     pub fn save_key(&self, player_id: &str) -> SaveKey {
         SaveKey { player_id: player_id.into(), game: self.game.clone(), pack: self.pack.clone() }

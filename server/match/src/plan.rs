@@ -12,7 +12,7 @@ use labcade_shared::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Identity;
+use crate::{Identity, JoinFlags, Speed};
 
 /// A match to be played.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub struct Plan {
 
 impl Plan {
     /// Plans the match that a join asks for, in an ordinary room. A seat in `fighters` overrides
-    /// the option `botN` for that seat, and the option `clock` goes to the room.
+    /// the option `botN` for that seat, and the options `clock` and `speed` go to the room.
     ///
     /// # Errors
     /// Returns `bad-option`, with the cause.
@@ -43,15 +43,22 @@ impl Plan {
         fighters: Vec<(Seat, Controller)>,
     ) -> Result<Self, Refusal> {
         let refuse = |message| Refusal::new(ErrorCode::BadOption, message);
-        let mut options = join.options.clone();
+        let mut join = join.clone();
+        JoinFlags::default().write_to(&mut join);
+        let mut options = join.options;
         let lockstep = take_lockstep_option(&mut options).map_err(refuse)?;
+        let speed = Speed::take_option(&pack, &mut options).map_err(refuse)?.unwrap_or(Speed::FULL);
+        if lockstep && speed != Speed::FULL {
+            return Err(refuse("in lockstep the steps set the speed, and not an option".into()));
+        }
         for (seat, _) in &fighters {
             options.retain(|name, _| !name.trim().eq_ignore_ascii_case(&format!("bot{seat}")));
         }
         // A seed of 32 bits survives JavaScript and spreadsheets.
         let seed = join.seed.unwrap_or_else(|| rand::random::<u32>().into());
-        let setup = Setup::new(&pack, Request { seed, options, seats: join.seats, fighters })
+        let mut setup = Setup::new(&pack, Request { seed, options, seats: join.seats, fighters })
             .map_err(|error| refuse(error.0))?;
+        speed.write_to(&mut setup).map_err(refuse)?;
         let terms = RoomOptions { lockstep, ..RoomOptions::default() };
         Ok(Self { pack_name: pack_name.into(), pack, setup, terms, tag: None })
     }

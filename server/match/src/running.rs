@@ -65,6 +65,7 @@ pub struct RunningMatch {
     recorder: Option<Recorder>,
     inputs: Vec<TimedInput>,
     has_ended: bool,
+    quick_key: Option<String>,
     /// The clock and the date at each recovery, oldest first.
     recoveries: Vec<(Clock, u64)>,
     /// The id of the player in each seat when the match ended.
@@ -80,6 +81,10 @@ impl RunningMatch {
         let header = &context.header;
         let mut state = MatchState::new(&context.pack, &header.setup, header.room_options.clone())?;
         state.set_match_id(&header.id);
+        if header.flags().holds {
+            state.enable_holds();
+        }
+        let quick_key = header.quick_key().filter(|_| state.free_seats() > 1);
         let encoder = Encoder::new(state.scene());
         let recorder = (state.scene().phase == Phase::Playing).then(|| Recorder::new(&encoder));
         let (records, inputs, recoveries, final_players) = Default::default();
@@ -91,6 +96,7 @@ impl RunningMatch {
             recorder,
             inputs,
             has_ended: false,
+            quick_key,
             recoveries,
             final_players,
         })
@@ -99,6 +105,12 @@ impl RunningMatch {
     /// Returns the match's id.
     pub fn id(&self) -> &str {
         &self.context.header.id
+    }
+
+    /// Returns what a quick join must match to be seated here. Only a room of several people that
+    /// a quick join opened has a key.
+    pub fn quick_key(&self) -> Option<&str> {
+        self.quick_key.as_deref()
     }
 
     /// Encodes a change of the state into [`RunningMatch::records`]. Returns a segment of the

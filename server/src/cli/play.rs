@@ -11,7 +11,7 @@ use labcade_game_api::{
     pack::{Finding, Pack, Report},
     play::{Controller, Request, Run, Setup, TimedInput},
 };
-use labcade_match::take_lockstep_option;
+use labcade_match::{Speed, take_lockstep_option};
 use labcade_shared::{Seat, Tick, message::Options};
 use labcade_storage::files::{LocalPack, read_single};
 
@@ -116,8 +116,9 @@ impl MatchArgs {
             fighters.iter().map(|(seat, path)| Ok((*seat, load_fighter(pack.game, path)?)));
         let fighters = fighters.collect::<Result<_, Failure>>()?;
         let mut options: Options = self.options.iter().cloned().collect();
-        // The option `clock` belongs to a room, so it is checked and then has no effect.
+        // The options `clock` and `speed` belong to a room, so they are only checked.
         take_lockstep_option(&mut options).map_err(Failure::Usage)?;
+        Speed::take_option(&pack, &mut options).map_err(Failure::Usage)?;
         let request = Request { seed: self.seed, options, seats: self.seats, fighters };
         let setup = Setup::new(&pack, request).map_err(|error| Failure::Usage(error.0))?;
         Ok((pack, setup))

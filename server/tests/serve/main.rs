@@ -12,4 +12,5 @@ mod load;
 mod play;
 mod recovery;
 mod replays;
+mod rooms;
 mod shared_start;

@@ -7,10 +7,10 @@ use labcade_engine::{
     CloseCode, ConnectionId, Engine, NO_SEAT, RoomDescription, RoomId, SeatAction, clock::ticks,
     no_such_room,
 };
-use labcade_match::{Clock, seconds};
+use labcade_match::{Clock, JoinFlags, seconds};
 use labcade_shared::{
     codec::Decoder,
-    message::{ClientMessage, ErrorCode, MatchResult, ServerMessage, Watch, Welcome},
+    message::{ClientMessage, ErrorCode, Join, MatchResult, ServerMessage, Watch, Welcome},
     scene::{Phase, Scene},
 };
 use labcade_support::timeout;
@@ -238,11 +238,20 @@ impl Mirror {
     fn refuse_player(&mut self, engine: &mut Engine, id: ConnectionId, code: ErrorCode, why: &str) {
         let player = self.remove_player(id);
         if engine.connections.resume_reading(id).is_some() {
-            if player.is_some_and(|player| player.is_seated()) {
+            if player.as_ref().is_some_and(ProxiedPlayer::is_seated) {
                 engine.detach(id, SeatAction::Unchanged);
             }
             engine.set_corked(id, false);
-            engine.refuse(id, code, why);
+            let has_missed_room = matches!(code, ErrorCode::RoomFull | ErrorCode::NoSuchRoom);
+            match player.map(|player| player.request) {
+                // The room filled or closed on the way there, so the quick join looks again.
+                Some(ClientMessage::Join(join))
+                    if has_missed_room && JoinFlags::of(&join).quick =>
+                {
+                    engine.handle_message(id, ClientMessage::Join(Join { room: None, ..join }));
+                }
+                _ => engine.refuse(id, code, why),
+            }
         }
     }
 

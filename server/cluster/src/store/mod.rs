@@ -31,7 +31,7 @@ use replays::SharedReplays;
 
 use crate::{
     NodeConfig, Result,
-    claims::{EditLock, try_claim},
+    claims::{ClusterLock, EDIT_LOCK_KEY, try_claim},
     membership::Membership,
     nats::{Nats, RECORD_SUBJECT, REQUEST_TIMEOUT},
     single_flight::{self, SingleFlight},
@@ -239,7 +239,7 @@ impl Log for ClusterLog {
     fn lock_edits(&self) -> Result<Box<dyn Send>, StoreError> {
         let shared = self.0.clone();
         self.0.nats.block_on(async move {
-            let lock = EditLock::acquire(&shared.membership).await?;
+            let lock = ClusterLock::acquire(&shared.membership, EDIT_LOCK_KEY).await?;
             shared.catch_up().await?;
             Ok(Box::new(lock) as Box<dyn Send>)
         })

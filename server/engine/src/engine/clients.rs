@@ -22,12 +22,13 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::Engine;
 use crate::{
-    Admitted, CloseCode, Connection, ConnectionId, ExtensionEvent, Protocol, Room, RoomId, Socket,
-    UpgradedSocket, Viewer,
+    Admitted, CloseCode, Connection, ConnectionId, ExtensionEvent, Protocol, QuickRoom, Room,
+    RoomId, Socket, UpgradedSocket, Viewer,
     admission::{Audience, JoinDecision, Spectators},
     clock::{self, ticks},
     connection::{MESSAGE_BURST, MESSAGES_PER_SECOND, Role},
-    no_such_key, parse_message,
+    no_such_key,
+    parse::parse_client_message,
 };
 
 /// The message for a resume whose token belongs to no seat.
@@ -227,7 +228,7 @@ impl Engine {
             return self.close_with_error(id, ErrorCode::TooFast, message);
         }
         match frame {
-            Message::Text(text) => match parse_message(&text) {
+            Message::Text(text) => match parse_client_message(&text) {
                 Ok(message) => self.handle_message(id, message),
                 Err(cause) => self.refuse(id, ErrorCode::BadMessage, cause),
             },
@@ -384,6 +385,12 @@ impl Engine {
     fn enter(&mut self, id: ConnectionId, decision: JoinDecision) -> Result<(), Refusal> {
         match decision {
             JoinDecision::Open(new, admitted, saves) => {
+                // Only the tick loop can decide this, or two joins at once would open two rooms.
+                let key = new.running.quick_key();
+                let waiting = key.and_then(|key| self.rooms.quick_room(key, &admitted.identity.id));
+                if let Some(QuickRoom { code, .. }) = waiting {
+                    return self.take_seat(id, &code, admitted, saves);
+                }
                 let has_people = new.running.state.has_people();
                 if has_people && new.running.state.seat_for(&admitted.identity.id).is_none() {
                     return Err(Refusal::new(ErrorCode::RoomFull, "every seat is reserved"));

@@ -328,6 +328,9 @@ impl Engine {
                 let found = self.rooms.find_by_match(&id).filter(|(room, _)| room.result.is_none());
                 answer = Reply::Match(found.map(|(_, running)| running.facts()));
             }
+            Command::FindQuickRoom { key, player } => {
+                answer = Reply::QuickRoom(self.rooms.quick_room(&key, &player));
+            }
             Command::ReplaySoFar(id) => match self.rooms.find_by_match(&id) {
                 Some((_, running)) if !running.has_ended() => {
                     // Reading the file may block, so the replays' thread answers.

@@ -9,7 +9,7 @@ use labcade_game_api::{
     play::{Controller, Run, Setup},
 };
 use labcade_games::{GAMES, find_game};
-use labcade_match::Plan;
+use labcade_match::{Plan, Speed};
 use labcade_shared::message::{Join, Options};
 use labcade_storage::store::{
     Change, MatchTag,
@@ -166,6 +166,9 @@ impl ContestEditor {
         Run::start(&plan.pack, &plan.setup).map_err(|error| LabError::invalid(error.0))?;
         let people = plan.setup.seats.iter().filter(|seat| **seat == Controller::Person).count();
         let (noun, rules) = match request.kind {
+            Kind::Tournament if Speed::of(&plan.pack, &plan.setup) != Speed::FULL => {
+                return Err(LabError::invalid("a tournament is played at full speed"));
+            }
             Kind::Tournament => {
                 ("tournament", Rules::Tournament(self.tournament_rules(request, &class, &plan)?))
             }

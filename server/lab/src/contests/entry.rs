@@ -3,9 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use labcade_engine::{AllRooms, Placement};
-use labcade_match::{Identity, Refusal, take_lockstep_option};
+use labcade_match::{Identity, Refusal, Speed, take_lockstep_option};
 use labcade_shared::message::{ErrorCode, Join};
-use labcade_storage::store::contests::Entrant;
+use labcade_storage::store::contests::{Contest, Entrant};
 use tokio::runtime::Handle;
 
 use super::{
@@ -33,7 +33,8 @@ impl ContestEntry {
     }
 
     /// Decides where a join leads, or returns `None` if it names no contest. The match uses the
-    /// contest's game, pack, seed and options, and ignores those in the join.
+    /// contest's game, pack, seed and options, and ignores those in the join, except that it refuses
+    /// a speed or a clock that it would not give.
     pub fn place(&self, player: &Identity, join: &Join) -> Result<Option<Placement>, Refusal> {
         let mut options = join.options.iter();
         let named = options.find(|(name, _)| name.trim().eq_ignore_ascii_case("contest"));
@@ -42,7 +43,7 @@ impl ContestEntry {
             return Err(refuse("a contest is played in real time, not in lockstep"));
         }
         for _ in 0..MAX_TRIES {
-            let placement = self.try_place(player, id)?;
+            let placement = self.try_place(player, id, join)?;
             self.contests.wake_scheduler();
             if placement.is_some() {
                 return Ok(placement);
@@ -53,7 +54,12 @@ impl ContestEntry {
     }
 
     /// Returns `None` if the player's room is not ready, and the caller should try again shortly.
-    fn try_place(&self, player: &Identity, id: &str) -> Result<Option<Placement>, Refusal> {
+    fn try_place(
+        &self,
+        player: &Identity,
+        id: &str,
+        join: &Join,
+    ) -> Result<Option<Placement>, Refusal> {
         // The rooms are read before the store. A match that has already left the rooms is then
         // either in the store or still claimed, so no attempt is missed.
         let Some(rooms) = self.runtime.block_on(self.rooms.contest_rooms()) else {
@@ -63,6 +69,7 @@ impl ContestEntry {
         let snapshot = self.contests.store.snapshot();
         let contest = snapshot.contest(id);
         let contest = contest.ok_or_else(|| refuse(format!("there is no contest \"{id:.32}\"")))?;
+        self.check_speed(contest, join)?;
         let state = self.contests.state(&snapshot, contest, &rooms);
         let state = state.map_err(|error| refuse(error.to_string()))?;
         if let Some(tournament) = TournamentState::of(&state) {
@@ -77,6 +84,18 @@ impl ContestEntry {
         let attempt = state.attempt_id(&player.id, next.turn);
         let plan = self.contests.planner.plan_attempt(contest, &attempt, next.late, player)?;
         Ok(self.contests.claims.try_claim(&attempt).then(|| Placement::Open(Box::new(plan))))
+    }
+
+    fn check_speed(&self, contest: &Contest, join: &Join) -> Result<(), Refusal> {
+        let pack = self.contests.planner.pack(contest)?;
+        let set = Speed::of(&pack, &contest.setup);
+        match Speed::take_option(&pack, &mut join.options.clone()).map_err(refuse)? {
+            Some(asked) if asked != set => Err(refuse(format!(
+                "everyone plays this contest at the speed of {} per cent",
+                set.percent()
+            ))),
+            _ => Ok(()),
+        }
     }
 }
 

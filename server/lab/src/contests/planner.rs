@@ -11,8 +11,8 @@ use labcade_game_api::{
     play::{Controller, Setup},
 };
 use labcade_games::find_game;
-use labcade_match::{Identity, Plan, Refusal, RoomOptions};
-use labcade_shared::{Seat, TICKS_PER_SECOND, message::ErrorCode};
+use labcade_match::{Identity, Plan, Refusal, RoomOptions, Speed};
+use labcade_shared::{Seat, message::ErrorCode};
 use labcade_storage::store::{
     LateEntry, MatchTag, Store,
     contests::{AttemptId, Contest, Entrant, Rules},
@@ -149,10 +149,12 @@ impl MatchPlanner {
         setup: Setup,
         terms: RoomOptions,
     ) -> Result<Plan, Refusal> {
-        let time_limit = contest.time_limit.map(|seconds| seconds * TICKS_PER_SECOND);
+        let pack = self.pack(contest)?;
+        let ticks_per_second = Speed::of(&pack, &setup).ticks_per_second();
+        let time_limit = contest.time_limit.map(|seconds| seconds * ticks_per_second);
         Ok(Plan {
             pack_name: contest.pack.clone(),
-            pack: self.pack(contest)?,
+            pack,
             setup,
             terms: RoomOptions { time_limit, ..terms },
             tag: Some(tag.text()),

@@ -2,7 +2,8 @@
 
 use labcade_engine::Viewer;
 use labcade_game_api::play::Controller;
-use labcade_shared::{TICKS_PER_SECOND, scene::Phase};
+use labcade_match::Speed;
+use labcade_shared::scene::Phase;
 use labcade_storage::store::{
     LateEntry, MatchTag,
     contests::{Contest, Entrant, REMOVED_NAME, Rules},
@@ -109,9 +110,10 @@ impl<'a> ContestView<'a> {
     /// clock, since matches stand still through a crash or a pause.
     fn seconds_left(&self) -> Option<u64> {
         let limit = self.state.contest.time_limit?;
+        let speed = Speed::named_in(&self.state.contest.setup);
         Some(match (self.state.status(), self.state.running_rooms().map(|room| room.tick).max()) {
             (ContestStatus::Ended, _) => 0,
-            (_, Some(tick)) => limit.saturating_sub(tick / TICKS_PER_SECOND).into(),
+            (_, Some(tick)) => limit.saturating_sub(tick / speed.ticks_per_second()).into(),
             (ContestStatus::Waiting, None) => limit.into(),
             _ => self.state.closes_at()?.saturating_sub(self.state.now).min(limit.into()),
         })

@@ -1,5 +1,6 @@
 //! The state machine of one match and its seats.
 
+mod hold;
 mod input_queue;
 mod phase;
 mod seat;
@@ -13,14 +14,15 @@ use labcade_game_api::{
 use labcade_shared::{
     Name, Seat, TICKS_PER_SECOND,
     message::{Outcome, PAUSE_KEY, RESTART_KEY, SeatResult, Timing},
-    scene::{Ack, Banner, Phase, Player, Scene},
+    scene::{Ack, Banner, Phase, Player, Scene, Value, Values},
 };
 
+use hold::Hold;
 pub use input_queue::MAX_WAITING_INPUTS;
 use phase::{Attendance, PhaseControl};
 use seat::SeatState;
 
-use crate::{Change, Event, Holder, Identity, RoomOptions, Standing};
+use crate::{Change, Event, Holder, Identity, RoomOptions, Speed, Standing};
 
 /// Time in ticks. Unlike a scene's tick, a clock keeps counting while a match waits or is paused.
 pub type Clock = u64;
@@ -51,6 +53,11 @@ pub struct MatchState {
     seats: Vec<SeatState>,
     control: PhaseControl,
     clock: Clock,
+    speed: Speed,
+    /// How far a slowed match has come towards its next tick, in per cent.
+    progress: u8,
+    /// The seat of the lone player, if they have asked for holds.
+    holds_for: Option<Seat>,
     player_ids: Vec<String>,
     applied_inputs: Vec<Input>,
     /// The game's own banner, while the one for the instructor's pause stands in its place.
@@ -70,6 +77,9 @@ impl MatchState {
             seats: SeatState::all(setup, &options)?,
             control: PhaseControl::new(setup.seats.len() > 1 || options.shared_start),
             clock: 0,
+            speed: Speed::of(pack, setup),
+            progress: 0,
+            holds_for: None,
             player_ids: options.reserved.iter().map(|(_, player)| player.id.clone()).collect(),
             applied_inputs: Vec::new(),
             covered_banner: None,
@@ -83,6 +93,15 @@ impl MatchState {
     /// Puts the match's id in its scenes.
     pub fn set_match_id(&mut self, id: &str) {
         self.run.scene_mut().match_id = id.into();
+    }
+
+    /// Makes a match that has not begun wait for its player's first press, and rest at deaths and
+    /// levels. This does nothing unless that player could pause it, in real time.
+    pub fn enable_holds(&mut self) {
+        if self.may_pause() && !self.is_lockstep() {
+            self.holds_for = self.find_seat(|seat| !seat.is_bot);
+            self.control.hold = Some(Hold::Start);
+        }
     }
 
     /// Takes in one event. An event that does not suit its seat's state does nothing.
@@ -133,10 +152,15 @@ impl MatchState {
             seat.free();
             has_freed_seat = true;
         }
-        if self.is_playing_in_real_time() {
+        if self.is_playing_in_real_time() && self.control.hold.is_none() {
             if has_freed_seat {
                 self.update_players();
             }
+            self.progress += self.speed.percent();
+            let Some(rest) = self.progress.checked_sub(Speed::FULL.percent()) else {
+                return Change::None;
+            };
+            self.progress = rest;
             return self.play();
         }
         if self.scene().phase == Phase::Countdown {
@@ -165,6 +189,12 @@ impl MatchState {
         }
         if self.options.time_limit.is_some_and(|limit| tick >= limit) {
             self.run.call_time();
+        }
+        self.show_speed();
+        // The pause shows from the next call of `tick`, so a replay has this tick as it was played.
+        // A match against bots has breaks of its own.
+        if self.holds_for.is_some() && self.seats.len() == 1 && !self.is_over() {
+            self.control.hold = Hold::after(&self.scene().events, self.clock);
         }
         Change::Played
     }
@@ -342,6 +372,15 @@ impl MatchState {
         self.people().next().is_some()
     }
 
+    /// Returns true if a quick join should bring this player here. No one is sent to wait for
+    /// people who have gone, although a player may come back to their own seat.
+    pub fn awaits(&self, player_id: &str) -> bool {
+        let seat = self.seat_for(player_id).filter(|_| self.scene().phase == Phase::Waiting);
+        seat.is_some_and(|seat| {
+            self.holder(seat).is_some() || self.people().any(SeatState::is_connected)
+        })
+    }
+
     /// Returns true if no one holds a seat, and no reserved seat keeps the match waiting.
     pub fn is_empty(&self) -> bool {
         !self.people().any(SeatState::is_held)
@@ -371,6 +410,7 @@ impl MatchState {
     fn handle_input(&mut self, seat: Seat, action: &Action, timing: Timing) -> Change {
         let (phase, next_tick) = (self.scene().phase, self.scene().tick + 1);
         let is_unknown = matches!(action, Action::Key { key, .. } if !self.has_key(key));
+        let ends_hold = self.shown_hold(phase).is_some_and(|hold| hold.is_ended_by(action));
         let may_pause = self.may_pause();
         let seat = self.seats.get_mut(usize::from(seat)).filter(|seat| seat.is_connected());
         let Some(seat) = seat else { return Change::None };
@@ -382,9 +422,18 @@ impl MatchState {
             if is_room_key(key) {
                 seat.inputs.acknowledge(timing);
                 seat.wants_restart |= *down && key == RESTART_KEY && phase.is_over();
-                self.control.paused ^= *down && key == PAUSE_KEY && may_pause;
+                if ends_hold {
+                    self.control.release_hold();
+                } else {
+                    self.control.paused ^= *down && key == PAUSE_KEY && may_pause;
+                }
                 return self.update_status();
             }
+        }
+        if ends_hold {
+            seat.inputs.push(action.clone(), Timing { tick: None, ..timing }, next_tick);
+            self.control.release_hold();
+            return self.update_status();
         }
         if phase == Phase::Playing {
             seat.inputs.push(action.clone(), timing, next_tick);
@@ -417,7 +466,7 @@ impl MatchState {
         }
     }
 
-    /// Brings the scene's phase, countdown and players up to date.
+    /// Brings the scene's phase, countdown, players and the room's HUD values up to date.
     fn update_status(&mut self) -> Change {
         let players_change = self.update_players();
         let phase = if self.is_over() {
@@ -427,13 +476,13 @@ impl MatchState {
         };
         let countdown =
             if phase == Phase::Countdown { self.control.countdown_seconds() } else { 0 };
-        let banner_change = self.update_banner(phase);
+        let changes = [players_change, self.update_banner(phase), self.update_hud(phase)];
         let next_scene_includes_change = self.is_playing_in_real_time() && phase == Phase::Playing;
         let scene = self.run.scene_mut();
         if next_scene_includes_change {
             Change::None
         } else if (scene.phase, scene.countdown) == (phase, countdown) {
-            if banner_change == Change::None { players_change } else { banner_change }
+            if changes.contains(&Change::Status) { Change::Status } else { Change::None }
         } else {
             (scene.phase, scene.countdown) = (phase, countdown);
             Change::Status
@@ -454,6 +503,39 @@ impl MatchState {
             _ => return Change::None,
         }
         Change::Status
+    }
+
+    /// Shows the hold, the speed and who has asked for a rematch. Each value is absent unless it
+    /// applies, so an ordinary match has only its game's HUD.
+    fn update_hud(&mut self, phase: Phase) -> Change {
+        self.show_speed();
+        let hold = self.shown_hold(phase).map(|hold| hold.name().into());
+        let shows_rematch =
+            phase.is_over() && !self.options.no_restart && self.people().count() > 1;
+        let hud = &mut self.run.scene_mut().hud;
+        let mut has_changed = self.holds_for.is_some() && show(&mut hud.shared, "hold", hold);
+        if shows_rematch {
+            if self.seats.iter().any(|seat| seat.wants_restart) {
+                hud.seats.resize_with(self.seats.len(), Values::default);
+            }
+            for (seat, values) in self.seats.iter().zip(&mut hud.seats) {
+                has_changed |= show(values, "rematch", seat.wants_restart.then(|| true.into()));
+            }
+        }
+        if has_changed { Change::Status } else { Change::None }
+    }
+
+    /// A game may replace its whole HUD when it draws, so this follows every tick.
+    fn show_speed(&mut self) {
+        if self.speed != Speed::FULL {
+            self.run.scene_mut().hud.shared.set("speed_percent", self.speed.percent());
+        }
+    }
+
+    /// Returns the hold, if it alone keeps a connected player's match in this phase.
+    fn shown_hold(&self, phase: Phase) -> Option<Hold> {
+        let is_present = self.holds_for.is_some_and(|seat| self.is_connected(seat));
+        self.control.lone_hold().filter(|_| phase == Phase::Paused && is_present)
     }
 
     /// Copies each person's name and presence into the scene.
@@ -496,6 +578,18 @@ impl MatchState {
     fn find_seat(&self, suits: impl Fn(&SeatState) -> bool) -> Option<Seat> {
         (0..).zip(&self.seats).find(|(_, seat)| suits(seat)).map(|(number, _)| number)
     }
+}
+
+/// Sets or removes a HUD value. Returns true if that changed it.
+fn show(values: &mut Values, name: &'static str, value: Option<Value>) -> bool {
+    if values.get(name) == value.as_ref() {
+        return false;
+    }
+    match value {
+        Some(value) => _ = values.set(name, value),
+        None => values.0.retain(|(known, _)| known != name),
+    }
+    true
 }
 
 /// Returns true for the keys that the room handles, which the game never sees.

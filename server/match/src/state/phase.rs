@@ -2,7 +2,7 @@
 
 use labcade_shared::scene::Phase;
 
-use super::{Clock, seconds};
+use super::{Clock, hold::Hold, seconds};
 
 pub const COUNTDOWN: Clock = seconds(3);
 /// After a crash, a match waits this long for all its players before it goes on without some.
@@ -18,6 +18,8 @@ pub struct PhaseControl {
     pub stalled: bool,
     /// A lone player has paused the match.
     pub paused: bool,
+    /// The match waits for its lone player's first press, or rests.
+    pub hold: Option<Hold>,
     /// The signal for a shared start has come.
     pub started: bool,
     /// Once play has begun, the match never again waits for its room to fill.
@@ -59,16 +61,27 @@ impl PhaseControl {
         (self.countdown_length, self.countdown_left) = (COUNTDOWN, COUNTDOWN);
     }
 
+    /// Returns the hold, unless something else has paused the match too.
+    pub fn lone_hold(&self) -> Option<Hold> {
+        self.hold.filter(|_| !self.is_paused())
+    }
+
+    /// Ends the hold because its player has acted. They are ready, so no countdown follows.
+    pub fn release_hold(&mut self) {
+        (self.hold, self.countdown_left) = (None, 0);
+    }
+
     /// Works out the phase of a match that is not over.
     pub fn next_phase(&mut self, now: Clock, seats: &Attendance) -> Phase {
         self.reconnect_deadline
             .take_if(|deadline| seats.all_connected || (now >= *deadline && seats.can_go_on));
-        let is_paused =
-            self.frozen || self.stalled || self.paused || self.reconnect_deadline.is_some();
+        self.hold.take_if(|hold| hold.has_run_out(now));
         if !self.has_begun && !seats.can_begin {
             self.countdown_left = self.countdown_length;
             Phase::Waiting
-        } else if is_paused || seats.lone_player_is_away {
+        } else if self.is_paused() || self.hold.is_some() || seats.lone_player_is_away {
+            // A player who drops out before their first press is away, and not still to come.
+            self.has_begun |= self.hold.is_some();
             Phase::Paused
         } else if self.countdown_left > 0 {
             Phase::Countdown
@@ -76,5 +89,9 @@ impl PhaseControl {
             self.has_begun = true;
             Phase::Playing
         }
+    }
+
+    fn is_paused(&self) -> bool {
+        self.frozen || self.stalled || self.paused || self.reconnect_deadline.is_some()
     }
 }

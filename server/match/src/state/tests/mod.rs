@@ -1,5 +1,6 @@
 //! These tests feed events and ticks to small matches by hand.
 
+mod holds;
 mod inputs;
 mod phases;
 mod seats;

@@ -1,7 +1,10 @@
-use labcade_shared::{message::Outcome, scene::Phase::*};
+use labcade_shared::{
+    message::{Join, Outcome},
+    scene::Phase::*,
+};
 
 use super::*;
-use crate::{StepOutcome, seconds, state::phase::RECONNECT_WAIT};
+use crate::{Plan, StepOutcome, seconds, state::phase::RECONNECT_WAIT};
 
 #[test]
 fn a_room_for_one_starts_at_once() {
@@ -202,4 +205,18 @@ fn in_lockstep_a_tick_waits_for_every_seat_that_is_here() {
     assert!(room.all_have_stepped());
     room.handle(&Event::Drop { seat: 0 });
     assert!(!room.all_have_stepped());
+}
+
+#[test]
+fn a_slowed_match_plays_its_share_of_the_ticks() {
+    let files = PackFiles::single("m.txt", CORRIDOR);
+    let pack = Pack::load(find_game("demolition").unwrap(), files).0.unwrap();
+    for (speed, ticks) in [("25", 30), ("50%", 60), ("75", 90), ("100", 120)] {
+        let join = Join { options: [("speed".into(), speed.into())].into(), ..Join::default() };
+        let plan = Plan::new("m", pack.clone(), &join, Vec::new()).unwrap();
+        let mut room = MatchState::new(&pack, &plan.setup, plan.terms).unwrap();
+        room.join("Ada");
+        room.pass(seconds(2));
+        assert_eq!(room.state(), (Playing, ticks));
+    }
 }
