@@ -7,6 +7,9 @@ use super::{Painter, Region, centred, contain, fit_scale};
 
 /// More repeats than this along one side would be too small to see.
 const MAX_REPEATS: usize = 256;
+/// In a box of fewer device pixels than this each way, a sprite's borders and repeats cannot be told
+/// from the whole sprite stretched, which takes one quad.
+const MIN_SLICED_PIXELS: f32 = 24.0;
 
 /// A built-in sprite or a pack's picture.
 #[derive(Clone)]
@@ -72,8 +75,15 @@ impl Art {
 
     /// Draws a frame stretched to cover a box exactly.
     pub fn stretch(&self, painter: &Painter, place: Rect, frame: usize, tint: Color) {
-        let region = &self.frames[frame % self.frames.len()];
+        let region = self.region(frame);
         painter.blit(region, region.texels, place, tint);
+    }
+
+    fn region(&self, frame: usize) -> &Region {
+        match &self.frames[..] {
+            [only] => only,
+            frames => &frames[frame % frames.len()],
+        }
     }
 
     /// Draws the art as an icon, keeping its shape and as large as fits.
@@ -97,7 +107,11 @@ impl Art {
     }
 
     fn repeat(&self, painter: &Painter, place: Rect, frame: usize, tint: Color, borders: [u16; 4]) {
-        let region = &self.frames[frame % self.frames.len()];
+        if place.size() == self.size() || place.w.max(place.h) * painter.scale() < MIN_SLICED_PIXELS
+        {
+            return self.stretch(painter, place, frame, tint);
+        }
+        let region = self.region(frame);
         let [left, top, right, bottom] = borders.map(f32::from);
         let scale = f32::from(self.style.scale);
         let seen = painter.bounds().offset(-place.point());
@@ -157,7 +171,7 @@ impl SliceAxis {
                 ..piece(self.first.min(self.texels - 1.0), first, end - first)
             });
         } else {
-            let skipped = ((seen_from - first) / period).floor().max(0.0);
+            let skipped = ((seen_from - first) / period) as u32 as f32;
             let starts = (0..MAX_REPEATS).map(|count| first + (skipped + count as f32) * period);
             let starts = starts.take_while(|&at| at < end.min(seen_to));
             starts.for_each(|at| give(piece(self.first, at, period.min(end - at))));

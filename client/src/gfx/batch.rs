@@ -1,5 +1,7 @@
 //! Gathers quads, and draws them with a shader that keeps pixel art crisp at any scale.
 
+use std::rc::Rc;
+
 use macroquad::{
     miniquad::{BlendFactor, BlendState, BlendValue, Equation, window},
     prelude::*,
@@ -44,11 +46,17 @@ void main() {
     gl_FragColor = tint * texture2D(Texture, sharp * sizes.xy);
 }";
 
-/// A rectangle of a texture whose colours are multiplied by their alpha.
+/// A texture whose colours are multiplied by their alpha.
+struct Sheet {
+    texture: Texture2D,
+    /// The share of the texture's width and height that one texel takes.
+    texel_size: Vec2,
+}
+
+/// A rectangle of a texture.
 #[derive(Clone)]
 pub struct Region {
-    texture: Texture2D,
-    texture_size: Vec2,
+    sheet: Rc<Sheet>,
     pub texels: Rect,
 }
 
@@ -59,7 +67,8 @@ impl Region {
         let texture = Texture2D::from_rgba8(width as u16, height as u16, rgba);
         texture.set_filter(FilterMode::Linear);
         let size = vec2(width as f32, height as f32);
-        Self { texture, texture_size: size, texels: Rect::new(0.0, 0.0, size.x, size.y) }
+        let sheet = Rc::new(Sheet { texture, texel_size: size.recip() });
+        Self { sheet, texels: Rect::new(0.0, 0.0, size.x, size.y) }
     }
 
     /// Returns another rectangle of the same texture.
@@ -70,6 +79,10 @@ impl Region {
 
 pub struct Batch {
     mesh: Mesh,
+    /// The sheet that the mesh's quads are from.
+    sheet: Option<Rc<Sheet>>,
+    /// The indices of a full mesh, which are the same for any quads.
+    all_indices: Vec<u16>,
     material: Material,
     points_per_pixel: f32,
 }
@@ -85,39 +98,49 @@ impl Batch {
         );
         Self {
             mesh: Mesh { vertices: Vec::new(), indices: Vec::new(), texture: None },
+            sheet: None,
+            all_indices: (0..MAX_QUADS as u16)
+                .flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner))
+                .collect(),
             material: material.expect("the shader is plain GLSL 1.00"),
             points_per_pixel: 1.0,
         }
     }
 
     /// Adds a quad. Its corners are in device pixels, clockwise from the top left.
+    #[inline]
     pub fn push(&mut self, region: &Region, texels: Rect, corners: [Vec2; 4], tint: Color) {
-        let is_full = self.mesh.vertices.len() >= 4 * MAX_QUADS;
-        if is_full || self.mesh.texture.as_ref() != Some(&region.texture) {
-            self.flush();
-            self.mesh.texture = Some(region.texture.clone());
-            self.points_per_pixel = window::dpi_scale().recip();
+        let is_same = self.sheet.as_ref().is_some_and(|sheet| Rc::ptr_eq(sheet, &region.sheet));
+        if !is_same || self.mesh.vertices.len() >= 4 * MAX_QUADS {
+            self.start(region);
         }
         let zoom = ((corners[2] - corners[0]).abs() / texels.size()).max(Vec2::ONE);
-        let normal = Vec4::from((region.texture_size.recip(), zoom));
-        let (first, color) = (self.mesh.vertices.len() as u16, tint.into());
+        let (normal, color) = (Vec4::from((region.sheet.texel_size, zoom)), tint.into());
         let uvs = super::painter::corners(texels);
         let vertex = |corner: usize| {
             let position = (corners[corner] * self.points_per_pixel).extend(0.0);
             Vertex { position, uv: uvs[corner], color, normal }
         };
         self.mesh.vertices.extend([vertex(0), vertex(1), vertex(2), vertex(3)]);
-        self.mesh.indices.extend([first, first + 1, first + 2, first, first + 2, first + 3]);
+    }
+
+    #[cold]
+    fn start(&mut self, region: &Region) {
+        self.flush();
+        self.sheet = Some(region.sheet.clone());
+        self.points_per_pixel = window::dpi_scale().recip();
     }
 
     pub fn flush(&mut self) {
-        if !self.mesh.vertices.is_empty() {
+        if let Some(sheet) = self.sheet.take() {
+            let indices = &self.all_indices[..self.mesh.vertices.len() / 4 * 6];
+            indices.clone_into(&mut self.mesh.indices);
+            self.mesh.texture = Some(sheet.texture.clone());
             gl_use_material(&self.material);
             draw_mesh(&self.mesh);
             gl_use_default_material();
         }
         self.mesh.vertices.clear();
-        self.mesh.indices.clear();
         self.mesh.texture = None;
     }
 }

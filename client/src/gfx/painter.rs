@@ -64,7 +64,8 @@ impl<'a> Painter<'a> {
 
     /// Returns a painter that draws on a level plane of the 3-D view, in world pixels.
     pub fn at_height(&self, camera: &'a PerspectiveCamera, height: f32) -> Self {
-        Self { camera: Some((camera, height)), bounds: camera.ground(), ..*self }
+        let (bounds, scale) = (camera.ground(), camera.scale());
+        Self { camera: Some((camera, height)), bounds, scale, ..*self }
     }
 
     /// Converts a point from the painter's units to device pixels.
@@ -85,16 +86,37 @@ impl<'a> Painter<'a> {
         (pixel - self.origin) / self.scale
     }
 
-    pub(super) fn blit(&self, region: &Region, texels: Rect, place: Rect, tint: Color) {
-        let Some(seen) = self.bounds.intersect(place).filter(|it| it.w > 0.0 && it.h > 0.0) else {
+    pub(super) fn blit(&self, region: &Region, mut texels: Rect, mut place: Rect, tint: Color) {
+        let bounds = self.bounds;
+        let is_inside = (place.x >= bounds.x)
+            & (place.y >= bounds.y)
+            & (place.right() <= bounds.right())
+            & (place.bottom() <= bounds.bottom());
+        if !is_inside {
+            let Some(seen) = bounds.intersect(place) else { return };
+            let density = texels.size() / place.size();
+            let corner = texels.point() + (seen.point() - place.point()) * density;
+            (texels, place) = (rect_at(corner, seen.size() * density), seen);
+        }
+        if !(place.w > 0.0 && place.h > 0.0) {
             return;
+        }
+        let [top_left, top_right, bottom_right, bottom_left] = corners(place);
+        let corners = match self.camera {
+            Some((camera, height)) => {
+                let project = |point| camera.project(point, height);
+                [project(top_left), project(top_right), project(bottom_right), project(bottom_left)]
+            }
+            None => {
+                // Whole device pixels keep text sharp and leave no cracks between tiles.
+                let from = snap(self.origin + top_left * self.scale);
+                let to = snap(self.origin + bottom_right * self.scale);
+                if from.x == to.x || from.y == to.y {
+                    return;
+                }
+                [from, vec2(to.x, from.y), to, vec2(from.x, to.y)]
+            }
         };
-        let density = texels.size() / place.size();
-        let corner = texels.point() + (seen.point() - place.point()) * density;
-        let corners = corners(seen).map(|point| self.local_to_screen(point));
-        // Whole device pixels keep text sharp and leave no cracks between tiles.
-        let corners = if self.camera.is_some() { corners } else { corners.map(snap) };
-        let texels = rect_at(corner, seen.size() * density);
         self.gfx.batch.borrow_mut().push(region, texels, corners, tint);
     }
 
@@ -136,7 +158,8 @@ impl<'a> Painter<'a> {
 
 /// Rounds to a whole pixel so that a half, give or take a float's error, always goes the same way.
 fn snap(pixel: Vec2) -> Vec2 {
-    (pixel + 0.51).floor()
+    // A cast rounds down on the screen's side of 0, and `floor` is a library call on older CPUs.
+    (pixel + 0.51).as_ivec2().as_vec2()
 }
 
 fn rect_at(corner: Vec2, size: Vec2) -> Rect {

@@ -13,6 +13,9 @@ const DISTANCE: f32 = 1.9;
 pub struct PerspectiveCamera {
     ground: Rect,
     turn: Vec2,
+    /// The sine and cosine of [`LEAN`].
+    lean: (f32, f32),
+    distance: f32,
     origin: Vec2,
     zoom: f32,
 }
@@ -21,7 +24,9 @@ impl PerspectiveCamera {
     /// Creates a camera that fits `ground` into a rectangle of device pixels. The ground is turned
     /// by `turn` radians, and everything between the two `heights` fits too.
     pub fn new(ground: Rect, heights: [f32; 2], turn: f32, screen: Rect) -> Self {
-        let raw = Self { ground, turn: Vec2::from_angle(turn), origin: Vec2::ZERO, zoom: 1.0 };
+        let (turn, lean) = (Vec2::from_angle(turn), LEAN.sin_cos());
+        let distance = DISTANCE * ground.size().max_element().max(1.0);
+        let raw = Self { ground, turn, lean, distance, origin: Vec2::ZERO, zoom: 1.0 };
         let points = heights.map(|height| corners(ground).map(|at| raw.project(at, height)));
         let extreme = |pick: fn(Vec2, Vec2) -> Vec2| {
             points.into_iter().flatten().reduce(pick).unwrap_or_default()
@@ -37,13 +42,18 @@ impl PerspectiveCamera {
         self.ground
     }
 
+    /// Returns the device pixels in a world pixel at the board's middle.
+    pub fn scale(&self) -> f32 {
+        self.zoom
+    }
+
     /// Returns where a point of the world, at a height above the ground, is in device pixels.
+    #[inline]
     pub fn project(&self, point: Vec2, height: f32) -> Vec2 {
         let flat = self.turn.rotate(point - self.ground.center());
-        let (sin, cos) = LEAN.sin_cos();
-        let distance = DISTANCE * self.ground.size().max_element().max(1.0);
+        let ((sin, cos), distance) = (self.lean, self.distance);
         let depth = (distance - flat.y * sin - height * cos).max(distance / 8.0);
-        self.origin + vec2(flat.x, flat.y * cos - height * sin) * distance / depth * self.zoom
+        self.origin + vec2(flat.x, flat.y * cos - height * sin) * (distance / depth * self.zoom)
     }
 }
 

@@ -3,13 +3,13 @@
 use labcade_client_core::Frame;
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    scene::{EntityId, Phase},
+    scene::{Entity, EntityId, Phase},
 };
 use macroquad::prelude::{Rect, Vec2, vec2};
 
 use super::{
     area,
-    world::{PlacedEntity, copies, placed_entities},
+    world::{PlacedEntity, copies, placed_where},
 };
 use crate::gfx::{Painter, colour, width_of, wrap};
 
@@ -30,7 +30,7 @@ pub fn draw(frame: &Frame, own: Option<Seat>, world: &Painter, stage: &Painter) 
     if scene.players.len() < 2 || own.is_some() && !is_starting {
         return;
     }
-    for placed in in_view(frame, world).filter(|placed| placed.entity.kind == "player") {
+    for placed in in_view(frame, world, |entity| entity.kind == "player") {
         let Some(seat) = placed.entity.seat else { continue };
         let name = scene.players.get(usize::from(seat)).map_or("", |player| &player.name);
         let name: String =
@@ -44,7 +44,7 @@ pub fn draw(frame: &Frame, own: Option<Seat>, world: &Painter, stage: &Painter) 
 /// lines. The rest show their first line, if there is room.
 pub fn inspect(frame: &Frame, hovered: Option<EntityId>, world: &Painter, stage: &Painter) {
     let mut entities: Vec<PlacedEntity> =
-        in_view(frame, world).filter(|it| !it.entity.debug.is_empty()).collect();
+        in_view(frame, world, |entity| !entity.debug.is_empty()).collect();
     entities.sort_by_key(|it| (Some(it.entity.id) != hovered, it.entity.kind != "player"));
     if entities.is_empty() {
         let foot = vec2(stage.bounds().center().x, stage.bounds().bottom() - 8.0);
@@ -77,9 +77,15 @@ pub fn inspect(frame: &Frame, hovered: Option<EntityId>, world: &Painter, stage:
     }
 }
 
-fn in_view<'a>(frame: &'a Frame, world: &Painter) -> impl Iterator<Item = PlacedEntity<'a>> {
+fn in_view<'a>(
+    frame: &'a Frame,
+    world: &Painter,
+    is_wanted: fn(&Entity) -> bool,
+) -> impl Iterator<Item = PlacedEntity<'a>> {
     let seen = world.bounds();
-    placed_entities(frame, seen).into_iter().filter(move |placed| placed.place.overlaps(&seen))
+    placed_where(frame, seen, is_wanted)
+        .into_iter()
+        .filter(move |placed| placed.place.overlaps(&seen))
 }
 
 /// Returns the middle of an entity's top edge, in stage pixels.

@@ -136,11 +136,10 @@ impl MatchView {
     pub fn entity_at<'a>(&self, frame: &'a Frame, pixel: Vec2) -> Option<&'a Entity> {
         let point = self.world_at(pixel)?;
         let dragged = self.dragged.map(|(id, _)| id);
-        let entities = world::placed_entities(frame, Rect::new(point.x, point.y, 0.0, 0.0));
-        let under = entities.iter().filter(|it| it.place.contains(point)).map(|it| it.entity);
-        under
-            .filter(|it| it.draggable || !it.name.is_empty() || !it.debug.is_empty())
-            .rfind(|it| Some(it.id) != dragged)
+        let entities = world::placed_where(frame, Rect::new(point.x, point.y, 0.0, 0.0), |it| {
+            (it.draggable || !it.name.is_empty() || !it.debug.is_empty()) && Some(it.id) != dragged
+        });
+        entities.iter().rfind(|it| it.place.contains(point)).map(|it| it.entity)
     }
 }
 

@@ -14,8 +14,8 @@ const SLICE_PIXELS: f32 = 1.5;
 const MAX_SLICES: f32 = 64.0;
 /// Slices thicken so that all entities together have about this many, which bounds a frame's work.
 const MAX_STACKED: f32 = 2_500.0;
-/// With more entities than this, shadows are too small to see.
-const MAX_SHADOWS: usize = 500;
+/// With more entities than this, a shadow and the slice on the ground are too small to see.
+const CROWD: usize = 500;
 const STRIPS: usize = 64;
 /// How thick the board is, and how much room is kept above it, in cells.
 const BOARD_CELLS: f32 = 0.4;
@@ -42,37 +42,38 @@ pub fn draw(world: &World<'_>, painter: &Painter) {
     );
     draw_sky(painter);
 
-    let tiles = world.tiles(ground);
-    let tile_top =
-        |art: Option<&crate::gfx::Art>| art.map_or(0.0, |art| f32::from(art.style.height));
-    let tile_tops: Vec<(Rect, f32)> =
-        tiles.iter().map(|&(art, place)| (place, tile_top(art))).collect();
-    let spans = spans(world, &entities, &tile_tops);
-    let tops = spans.iter().map(|span| span.1).chain(tile_tops.iter().map(|tile| tile.1));
+    let mut tiles = Vec::new();
+    world.for_each_tile(ground, |art, place| {
+        tiles.push((art, place, art.map_or(0.0, |(art, _)| f32::from(art.style.height))));
+    });
+    let spans = spans(world, &entities, tiles.iter().map(|&(_, place, top)| (place, top)));
+    let tops = spans.iter().map(|span| span.1).chain(tiles.iter().map(|tile| tile.2));
     let highest = tops.fold(0.0, f32::max);
     let step = (SLICE_PIXELS * ground.w / screen.w).max((highest - floor) / MAX_SLICES).max(0.5);
     let stacked: f32 = spans.iter().map(|(base, top)| top - base).sum();
     let step = step.max(stacked / MAX_STACKED);
-    let slice = |height: f32| (height / step).round() as i32;
+    let lowest = (floor / step).round() as i32;
+    let slice = |height: f32| (height / step + 0.5) as i32;
 
-    let tile_levels: Vec<_> = tile_tops.iter().map(|tile| slice(tile.1)).collect();
+    let tile_levels: Vec<_> = tiles.iter().map(|tile| slice(tile.2)).collect();
     let levels: Vec<_> = spans.iter().map(|&(base, top)| (slice(base), slice(top))).collect();
-    for level in slice(floor)..=slice(highest) {
+    let is_crowded = entities.len() > CROWD;
+    for level in lowest..=slice(highest) {
         let painter = painter.at_height(&camera, level as f32 * step);
-        for (&(art, place), &top) in tiles.iter().zip(&tile_levels) {
+        for (&(art, place, _), &top) in tiles.iter().zip(&tile_levels) {
             // Under the ground, only the board's rim can be seen.
-            let on_rim = place.bottom() >= ground.bottom();
-            if level <= top && (level >= 0 || on_rim) {
-                world.draw_tile(&painter, art, place, light(level, slice(floor), top));
+            if level <= top && (level >= 0 || place.bottom() >= ground.bottom()) {
+                world.draw_tile(&painter, art, place, light(level, lowest, top));
             }
         }
         for (placed, &(base, top)) in entities.iter().zip(&levels) {
-            if level == base && top > base && entities.len() <= MAX_SHADOWS {
+            let is_foot = level == base && top > base;
+            if is_foot && !is_crowded {
                 let shadow =
                     PlacedEntity { place: placed.place.offset([cell / 10.0; 2].into()), ..*placed };
                 world.draw_entity(&painter, &shadow, Color::new(0.0, 0.0, 0.0, 0.3));
             }
-            if (base..=top).contains(&level) {
+            if (base..=top).contains(&level) && !(is_foot && is_crowded) {
                 world.draw_entity(&painter, placed, light(level, base, top));
             }
         }
@@ -85,11 +86,11 @@ pub fn draw(world: &World<'_>, painter: &Painter) {
 fn spans<'a>(
     world: &World<'a>,
     entities: &[PlacedEntity<'a>],
-    tile_tops: &[(Rect, f32)],
+    tile_tops: impl Iterator<Item = (Rect, f32)>,
 ) -> Vec<(f32, f32)> {
     let ground = area(world.frame.view);
     let mut supports = Supports::new(ground);
-    tile_tops.iter().for_each(|&(place, top)| supports.add(place, top));
+    tile_tops.for_each(|(place, top)| supports.add(place, top));
     let mut spans: Vec<(f32, f32)> = Vec::with_capacity(entities.len());
     let mut layers =
         entities.chunk_by(|a, b| a.entity.look.layer == b.entity.look.layer).peekable();

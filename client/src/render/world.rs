@@ -22,6 +22,11 @@ const BLINK_TICKS: u32 = 10;
 /// A crowd has few kinds of entity, and searching a cache this small is quicker than a lookup by
 /// name.
 const ART_CACHE_SIZE: usize = 16;
+/// The bits of [`drawing_order`] that hold the index.
+const INDEX_MASK: u64 = (1 << 24) - 1;
+
+/// A sprite and the frame of it to show.
+pub type ArtFrame<'a> = (&'a Art, usize);
 
 /// All that is needed to draw one frame's world.
 pub struct World<'a> {
@@ -35,6 +40,7 @@ pub struct World<'a> {
 
 /// An entity at the place where it is drawn. An entity near the seam of a wrapping world is placed
 /// twice.
+#[derive(Clone, Copy)]
 pub struct PlacedEntity<'a> {
     pub entity: &'a Entity,
     pub place: Rect,
@@ -43,27 +49,42 @@ pub struct PlacedEntity<'a> {
 /// Returns the entities that this frame's seat can see in or near a part of the world, in drawing
 /// order.
 pub fn placed_entities(frame: &Frame, seen: Rect) -> Vec<PlacedEntity<'_>> {
+    placed_where(frame, seen, |_| true)
+}
+
+/// Does what [`placed_entities`] does, for only some of the entities.
+pub fn placed_where(
+    frame: &Frame,
+    seen: Rect,
+    is_wanted: impl Fn(&Entity) -> bool,
+) -> Vec<PlacedEntity<'_>> {
     let near = inset(seen, -OVERHANG, -OVERHANG);
-    let mut entities = Vec::new();
-    for (entity, at) in frame.entities() {
+    let (mut entities, mut order) = (Vec::new(), Vec::new());
+    for (entity, at) in frame.entities().filter(|(entity, _)| is_wanted(entity)) {
         if entity.look.audience != Audience::Owner || entity.seat == Some(frame.seat) {
             let place = Rect::new(at.x, at.y, entity.w as f32, entity.h as f32);
-            entities.extend(
-                copies(&frame.scene, place, near).map(|place| PlacedEntity { entity, place }),
-            );
+            for place in copies(&frame.scene, place, near) {
+                order.push(drawing_order(entity.look.layer, place.bottom(), entities.len()));
+                entities.push(PlacedEntity { entity, place });
+            }
         }
     }
-    entities.sort_by(|a, b| {
-        let by_layer = a.entity.look.layer.cmp(&b.entity.look.layer);
-        by_layer.then(a.place.bottom().total_cmp(&b.place.bottom()))
-    });
-    entities
+    order.sort_unstable();
+    order.into_iter().map(|key| entities[(key & INDEX_MASK) as usize]).collect()
+}
+
+/// Packs a layer, a bottom edge and an index into one number, since numbers sort several times as
+/// fast as entities do.
+fn drawing_order(layer: i8, bottom: f32, index: usize) -> u64 {
+    let layer = u64::from(layer.abs_diff(i8::MIN));
+    let eighths = u64::from(((bottom * 8.0) as i32).abs_diff(i32::MIN));
+    layer << 56 | eighths << 24 | index as u64 & INDEX_MASK
 }
 
 /// Returns each place at which a box shows within `seen`.
 pub fn copies(scene: &Scene, place: Rect, seen: Rect) -> impl Iterator<Item = Rect> {
-    let world_width = scene.grid.bounds().w as f32;
-    let (first, count) = if scene.stage.wraps && world_width > 0.0 {
+    let world_width = if scene.stage.wraps { scene.grid.bounds().w as f32 } else { 0.0 };
+    let (first, count) = if world_width > 0.0 {
         (((seen.x - place.right()) / world_width).ceil(), MAX_COPIES)
     } else {
         (0.0, 1)
@@ -97,9 +118,9 @@ impl<'a> World<'a> {
 
     /// Draws the part of the world that is in a painter's bounds.
     pub fn draw(&self, painter: &Painter) {
-        for (art, place) in self.tiles(painter.bounds()) {
+        self.for_each_tile(painter.bounds(), |art, place| {
             self.draw_tile(painter, art, place, colour::UNTINTED);
-        }
+        });
         for placed in placed_entities(self.frame, painter.bounds()) {
             let is_dragged = self.dragged.is_some_and(|(id, _)| id == placed.entity.id);
             let opacity = if is_dragged { GHOST_OPACITY } else { 1.0 };
@@ -108,39 +129,40 @@ impl<'a> World<'a> {
         self.draw_effects(painter);
     }
 
-    /// Returns the tiles in a part of the world, each with its art if the sheet has any.
-    pub fn tiles(&self, seen: Rect) -> Vec<(Option<&'a Art>, Rect)> {
+    /// Visits the tiles in a part of the world, each with its art and frame if the sheet has any.
+    pub fn for_each_tile(&self, seen: Rect, mut visit: impl FnMut(Option<ArtFrame<'a>>, Rect)) {
         let (grid, stage) = (&self.frame.scene.grid, &self.frame.scene.stage);
         // An empty grid has cells of one pixel, so the loops below would visit every pixel.
         if grid.cols() == 0 {
-            return Vec::new();
+            return;
         }
         let mut arts = [None; 128];
         for (tile, name) in stage.tiles.iter().filter(|(tile, _)| tile.is_ascii()) {
-            arts[*tile as usize] = Some([self.sheet.get(name), self.sheet.find(name, "top", "")]);
+            let art =
+                |edge| self.sheet.find(name, edge, "").map(|it| (it, it.frame_at(self.frame.time)));
+            arts[*tile as usize] = Some([art(""), art("top")]);
         }
         let cell = grid.cell().max(1) as f32;
         let span = |from: f32, to: f32| {
             ((from / cell).floor() as i32..(to / cell).ceil() as i32).take(MAX_TILES)
         };
-        let mut tiles = Vec::new();
+        let columns = span(seen.x, seen.right());
         for row in span(seen.y.max(0.0), seen.bottom()) {
-            for shown in span(seen.x, seen.right()) {
+            for shown in columns.clone() {
                 let col = if stage.wraps { shown.rem_euclid(grid.cols().max(1)) } else { shown };
                 let Some(tile) = grid.get(col, row) else { continue };
-                if let Some(&Some(arts)) = arts.get(usize::from(tile)) {
+                if let Some(Some(arts)) = arts.get(usize::from(tile)) {
                     let is_top = grid.get(col, row - 1) != Some(tile);
                     let place = Rect::new(shown as f32 * cell, row as f32 * cell, cell, cell);
-                    tiles.push((arts[usize::from(is_top)], place));
+                    visit(arts[usize::from(is_top)], place);
                 }
             }
         }
-        tiles
     }
 
-    pub fn draw_tile(&self, painter: &Painter, art: Option<&Art>, place: Rect, tint: Color) {
+    pub fn draw_tile(&self, painter: &Painter, art: Option<ArtFrame>, place: Rect, tint: Color) {
         match art {
-            Some(art) => art.stretch(painter, place, art.frame_at(self.frame.time), tint),
+            Some((art, frame)) => art.stretch(painter, place, frame, tint),
             None => draw_placeholder(painter, place, "", tint),
         }
     }

@@ -205,7 +205,29 @@ impl Decoder {
     /// Fails if a record cannot be decoded. After that, the decoder needs a keyframe.
     pub fn decode(
         &mut self,
+        bytes: &[u8],
+        on_scene: impl FnMut(&Scene),
+    ) -> Result<(), DecodeError> {
+        self.apply(bytes, true, on_scene)
+    }
+
+    /// Does what [`Decoder::decode`] does, but calls `on_scene` only once for each record. The
+    /// ticks that this leaves out follow from [`Scene::advance`].
+    ///
+    /// # Errors
+    /// Fails as [`Decoder::decode`] does.
+    pub fn decode_records(
+        &mut self,
+        bytes: &[u8],
+        on_scene: impl FnMut(&Scene),
+    ) -> Result<(), DecodeError> {
+        self.apply(bytes, false, on_scene)
+    }
+
+    fn apply(
+        &mut self,
         mut bytes: &[u8],
+        reports_quiet_ticks: bool,
         mut on_scene: impl FnMut(&Scene),
     ) -> Result<(), DecodeError> {
         while !bytes.is_empty() {
@@ -219,7 +241,7 @@ impl Decoder {
                 }
                 DELTA.. => {
                     let scene = previous.ok_or(DecodeError::NoKeyframe)?;
-                    Some(self.delta(scene, kind, body, &mut on_scene)?)
+                    Some(self.delta(scene, kind, body, reports_quiet_ticks, &mut on_scene)?)
                 }
                 _ => previous,
             };
@@ -242,12 +264,14 @@ impl Decoder {
         mut scene: Scene,
         kind: u8,
         body: &[u8],
+        reports_quiet_ticks: bool,
         on_scene: &mut impl FnMut(&Scene),
     ) -> Result<Scene, DecodeError> {
         let ticks = Tick::from(kind).wrapping_sub(scene.tick) % TICK_WINDOW;
         for step in 1..=ticks {
             scene.advance();
-            if step < ticks || body.is_empty() {
+            let is_reported = if step < ticks { reports_quiet_ticks } else { body.is_empty() };
+            if is_reported {
                 on_scene(&scene);
             }
         }

@@ -27,6 +27,12 @@ pub trait Model: Sync {
     /// applying `edges` first. `world` has already advanced, and its own copy of `me` is stale. The
     /// values may come from an untrusted file, and must not cause a panic or a long loop.
     fn predict(&self, me: &mut Entity, camera: &mut Camera, world: &Scene, edges: &[KeyEdge]);
+
+    /// Returns whether [`Model::predict`] looks at this entity. The rest may be left out of its
+    /// `world`, which makes predicting in a crowd cheap.
+    fn reads(&self, _entity: &Entity) -> bool {
+        true
+    }
 }
 
 /// Every model that clients can predict with.

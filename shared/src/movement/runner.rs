@@ -292,4 +292,8 @@ impl Model for RunnerModel {
         runner.write(me);
         *camera = runner.camera();
     }
+
+    fn reads(&self, entity: &Entity) -> bool {
+        entity.solid || entity.kind == DOUBLE_JUMP
+    }
 }

@@ -31,7 +31,12 @@ pub struct Span {
 impl Span {
     /// Brings a position into the range.
     pub fn wrap(self, at: i32) -> i32 {
-        let inside = (i64::from(at) - i64::from(self.start)).rem_euclid(self.length.max(1).into());
+        let offset = i64::from(at) - i64::from(self.start);
+        // Most positions are already inside, and a division costs more than all else in a tick.
+        if (0..self.length.into()).contains(&offset) {
+            return at;
+        }
+        let inside = offset.rem_euclid(self.length.max(1).into());
         self.start.wrapping_add(inside as i32)
     }
 

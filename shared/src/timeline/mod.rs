@@ -4,10 +4,6 @@
 //! nothing on quiet ticks, so the timeline extrapolates with [`Scene::advance`] until the next
 //! scene comes. A [`Tween`] moves entities between ticks, and a [`CameraSmoother`] eases the
 //! camera. Replays use only those two.
-//!
-//! A [`Timeline`] draws a little behind the server, by as much as arrivals jitter. Quiet ticks
-//! send nothing, so it runs on by [`Scene::advance`] until it hears otherwise. A [`Tween`] moves
-//! entities between ticks, and a [`CameraSmoother`] eases the camera; replays use those two alone.
 
 mod camera_smoother;
 mod clock;
@@ -16,13 +12,13 @@ mod frame;
 mod tests;
 mod tween;
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 pub use camera_smoother::CameraSmoother;
 use clock::ServerClock;
 pub use clock::Slew;
 pub use frame::{Area, Frame, Point};
-pub use tween::{Tween, is_cut, pan};
+pub use tween::{Tween, advance_entity, is_cut, pan};
 
 #[allow(deprecated)]
 pub use crate::compat::Lens;
@@ -70,14 +66,14 @@ pub struct Timeline {
     feed: Feed,
     clock: ServerClock,
     /// The last scene that was pushed, once it has left `waiting`.
-    taken: Option<Scene>,
+    taken: Option<Arc<Scene>>,
     /// The events that any version of the newest tick has had.
     newest_tick_events: Vec<Event>,
     /// The newest tick and the time when it first arrived, while playing.
     last_arrival: Option<(Tick, f64)>,
     lockstep_until: Option<f64>,
     /// The scenes that are not yet due. Each holds only the events that no earlier scene had.
-    waiting: VecDeque<Scene>,
+    waiting: VecDeque<Arc<Scene>>,
     overflowed: bool,
     /// The tick of the last scene that was taken from `waiting`.
     known_tick: Tick,
@@ -94,7 +90,7 @@ impl Timeline {
     }
 
     /// Adds the next scene from the decoder. If its tick repeats or goes back, it replaces what was
-    /// known.
+    /// known. Ticks on which everything simply continued may be left out.
     pub fn push(&mut self, scene: &Scene) {
         let last = self.newest();
         let last = last.filter(|last| last.match_id == scene.match_id && last.tick <= scene.tick);
@@ -112,9 +108,9 @@ impl Timeline {
                 self.waiting.pop_front();
                 self.overflowed = true;
             }
-            self.waiting.push_back(scene);
+            self.waiting.push_back(scene.into());
         } else {
-            self.restart(scene);
+            self.restart(scene.into());
         }
     }
 
@@ -145,7 +141,7 @@ impl Timeline {
     /// Returns the last scene that was pushed, without the events that an earlier version of its
     /// tick had.
     pub fn newest(&self) -> Option<&Scene> {
-        self.waiting.back().or(self.taken.as_ref())
+        self.waiting.back().or(self.taken.as_ref()).map(Arc::as_ref)
     }
 
     /// Returns the local time in ticks, minus the tick that would arrive then with the network at
@@ -171,7 +167,8 @@ impl Timeline {
         if let Some(lag) = lag {
             self.extrapolate(lag);
         }
-        let frame = self.tween.frame(self.time, seat)?;
+        let mut frame = self.tween.frame(self.time, seat)?;
+        frame.scene.events.clear();
         Some(Frame { events: self.take_events(), ..frame })
     }
 
@@ -185,16 +182,16 @@ impl Timeline {
     }
 
     /// Starts again from a scene whose tick is unrelated to the clock so far.
-    fn restart(&mut self, mut scene: Scene) {
+    fn restart(&mut self, scene: Arc<Scene>) {
         for skipped in self.waiting.drain(..) {
-            self.events.extend(skipped.events);
+            self.events.extend_from_slice(&skipped.events);
         }
         self.taken = Some(scene.clone());
-        self.events.append(&mut scene.events);
+        self.events.extend_from_slice(&scene.events);
         self.events.truncate(MAX_EVENTS);
         self.resync();
         self.known_tick = scene.tick;
-        self.tween.jump(scene, self.time);
+        self.tween.jump_shared(scene, self.time);
     }
 
     /// Shows each waiting scene whose time has come, or all of them if there is no lag.
@@ -202,29 +199,44 @@ impl Timeline {
         let now = self.time;
         let due = |scene: &Scene| lag.map_or(now, |lag| f64::from(scene.tick) + lag);
         let mut overtaken = None;
-        while let Some(mut scene) = self.waiting.pop_front_if(|scene| due(scene) <= now) {
+        while let Some(scene) = self.waiting.pop_front_if(|scene| due(scene) <= now) {
             if self.waiting.is_empty() {
                 self.taken = Some(scene.clone());
             }
-            self.events.append(&mut scene.events);
+            self.events.extend_from_slice(&scene.events);
             self.known_tick = scene.tick;
             if self.tween.scene().is_some_and(|shown| scene.tick <= shown.tick) {
                 overtaken = Some(scene);
             } else {
-                overtaken = None;
+                if let Some(earlier) = overtaken.take() {
+                    self.catch_up(earlier, lag);
+                }
                 let since = due(&scene);
-                self.tween.show(scene, since);
+                self.fill_gap_before(scene.tick, since);
+                self.tween.show_shared(scene, since);
             }
         }
-        // The picture has been extrapolated past this scene, so the scene is advanced to match
-        // rather than the picture going back.
-        if let Some(mut scene) = overtaken {
-            let shown = self.tween.scene().map_or(0, |shown| shown.tick);
-            let until = shown.min(scene.tick.saturating_add(MAX_EXTRAPOLATED_TICKS));
-            while lag.is_some() && scene.phase == Phase::Playing && scene.tick < until {
-                scene.advance();
-            }
-            self.tween.show(scene, now);
+        if let Some(scene) = overtaken {
+            self.catch_up(scene, lag);
+        }
+    }
+
+    /// Shows a scene that the picture has been extrapolated past. The scene is advanced to match,
+    /// rather than the picture going back.
+    fn catch_up(&mut self, mut scene: Arc<Scene>, lag: Option<f64>) {
+        let shown = self.tween.scene().map_or(0, |shown| shown.tick);
+        let until = shown.min(scene.tick.saturating_add(MAX_EXTRAPOLATED_TICKS));
+        while lag.is_some() && scene.phase == Phase::Playing && scene.tick < until {
+            Arc::make_mut(&mut scene).advance();
+        }
+        self.tween.show_shared(scene, self.time);
+    }
+
+    /// Plays the quiet ticks before one that is due at `since`, so that it comes without a jump.
+    fn fill_gap_before(&mut self, tick: Tick, since: f64) {
+        let gap = self.tween.scene().map_or(0, |shown| tick.saturating_sub(shown.tick));
+        if gap <= MAX_EXTRAPOLATED_TICKS {
+            (1..gap).rev().for_each(|before| self.tween.advance(since - f64::from(before)));
         }
     }
 
@@ -235,9 +247,7 @@ impl Timeline {
             if shown.phase != Phase::Playing || since > self.time || !trusted {
                 break;
             }
-            let mut next = shown.clone();
-            next.advance();
-            self.tween.show(next, since);
+            self.tween.advance(since);
         }
     }
 

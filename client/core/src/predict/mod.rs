@@ -13,7 +13,7 @@ use labcade_shared::{
     scene::{Entity, Phase, Scene},
     timeline::{Frame, Point, Seconds, Slew, Tween, in_ticks, is_cut, pan},
 };
-use simulate::{UnackedEdge, model_of, simulate};
+use simulate::{UnackedEdge, essentials, model_of, simulate, with_bystanders};
 
 /// An edge aims to arrive this many ticks early, to allow for late timers.
 const MARGIN: f64 = 0.5;
@@ -48,6 +48,7 @@ pub(crate) struct Predictor {
 /// The state of one unbroken stretch of prediction.
 #[derive(Debug)]
 struct Prediction {
+    /// The part of the newest scene that steered bodies depend on.
     base: Scene,
     unacked: Vec<UnackedEdge>,
     /// The local time in ticks, minus the predicted tick.
@@ -99,12 +100,13 @@ impl Predictor {
         self.prediction.take_if(|prediction| {
             prediction.base.match_id != newest.match_id || prediction.base.tick > newest.tick
         });
-        let prediction = self.prediction.get_or_insert_with(|| Prediction::new(newest, seats, now));
+        let base = essentials(newest);
+        let prediction = self.prediction.get_or_insert_with(|| Prediction::new(&base, seats, now));
         let goal = latency.least - in_ticks(latency.round_trip) - MARGIN;
         prediction.offset = prediction.slew.towards(goal, in_ticks(now));
         prediction.fade(now);
-        if prediction.base != *newest {
-            for size in prediction.rebase(newest, now) {
+        if prediction.base != base {
+            for size in prediction.rebase(&base, now) {
                 self.corrections = self.corrections.saturating_add(1);
                 self.last_correction = size;
             }
@@ -113,7 +115,7 @@ impl Predictor {
         // new numbers must start above them.
         let acks = seats.iter().filter_map(|&seat| newest.players.get(usize::from(seat))?.ack);
         self.last_seq = acks.map(|ack| ack.seq).fold(self.last_seq, u32::max);
-        prediction.draw(frame, now);
+        prediction.draw(frame, newest, now);
     }
 }
 
@@ -179,7 +181,7 @@ impl Prediction {
         sizes
     }
 
-    fn draw(&self, frame: &mut Frame, now: Seconds) {
+    fn draw(&self, frame: &mut Frame, newest: &Scene, now: Seconds) {
         let (tick, fraction) = self.tick_at(now);
         let furthest = self.base.tick.saturating_add(MAX_PREDICTED_TICKS);
         let [before, after] = simulate(&self.base, &self.unacked, tick.min(furthest));
@@ -199,7 +201,8 @@ impl Prediction {
         ahead.view.shift(self.camera_error, 1.0);
 
         if ahead.scene.stage.world_follows_prediction {
-            *frame = Frame { events: std::mem::take(&mut frame.events), ..ahead };
+            let events = std::mem::take(&mut frame.events);
+            *frame = Frame { events, ..with_bystanders(ahead, newest, fraction) };
         } else if !is_cut(&frame.scene, &ahead.scene) {
             // A platform must be drawn on the same tick as the body that stands on it, or the body
             // would seem to float.

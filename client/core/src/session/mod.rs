@@ -252,7 +252,8 @@ impl Session {
             }
             SocketEvent::Binary(bytes) => {
                 self.stats.record_received(bytes.len(), at);
-                let decoded = self.decoder.decode(&bytes, |scene| emit(SessionEvent::Scene(scene)));
+                let decoded =
+                    self.decoder.decode_records(&bytes, |scene| emit(SessionEvent::Scene(scene)));
                 decoded.map_err(|error| error.to_string())?;
                 emit(SessionEvent::Arrived(at));
             }

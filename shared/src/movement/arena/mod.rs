@@ -40,6 +40,10 @@ impl Model for PlayerModel {
         avatar.draw(me, terrain, world.tick);
         me.body = Some(avatar.body());
     }
+
+    fn reads(&self, entity: &Entity) -> bool {
+        entity.solid
+    }
 }
 
 /// Returns what the shipped `Player` automaton would decide. The arena's prediction test checks
