@@ -10,22 +10,34 @@ use labcade_harness::{Server, command, text, until};
 use serde_json::json;
 use tungstenite::client::IntoClientRequest;
 
-/// Lists each method of each route in the routers' source that starts with `prefix`, with `1` for
-/// each parameter.
-fn routes(prefix: &str) -> Vec<String> {
+/// Lists each method of each route in the routers' source, such as `GET /api/replays/{id}`.
+pub fn route_patterns() -> Vec<String> {
     let mut found = Vec::new();
-    for route in include_str!("../../src/routes/mod.rs").split(".route(").skip(1) {
+    let sources =
+        [include_str!("../../src/routes/mod.rs"), include_str!("../../src/routes/pages.rs")];
+    for route in sources.iter().flat_map(|source| source.split(".route(").skip(1)) {
         let (path, handlers) = route.trim_start()[1..].split_once('"').unwrap();
-        let parts: Vec<_> =
-            path.split('/').map(|part| if part.starts_with('{') { "1" } else { part }).collect();
         let handlers = handlers.split("\n}").next().unwrap();
-        for method in ["get", "post", "put", "delete"] {
-            if path.starts_with(prefix) && handlers.contains(&format!("{method}(")) {
-                found.push(format!("{} {}", method.to_uppercase(), parts.join("/")));
-            }
+        let methods = ["get", "post", "put", "delete", "patch"].into_iter();
+        let methods: Vec<_> = methods.filter(|it| handlers.contains(&format!("{it}("))).collect();
+        for method in if methods.is_empty() { vec!["get"] } else { methods } {
+            found.push(format!("{} {path}", method.to_uppercase()));
         }
     }
     found
+}
+
+/// Lists the routes whose paths start with `prefix`, with `1` for each parameter.
+fn routes(prefix: &str) -> Vec<String> {
+    let with_ones = |route: String| {
+        let parts = route.split('/').map(|part| if part.starts_with('{') { "1" } else { part });
+        parts.collect::<Vec<_>>().join("/")
+    };
+    route_patterns()
+        .into_iter()
+        .filter(|it| it.contains(&format!(" {prefix}")))
+        .map(with_ones)
+        .collect()
 }
 
 #[test]

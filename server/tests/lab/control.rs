@@ -75,3 +75,49 @@ fn only_what_is_on_offer_is_listed_and_played() {
     lab.admin("PUT offers", r#"{"game": "frogger", "offered": true}"#).ok();
     assert_eq!(lab.join(json!({"game": "frogger", "pack": null})).answer_code(), "welcome");
 }
+
+#[test]
+fn a_paused_player_is_told_that_the_instructor_did_it() {
+    let lab = Server::start_lab();
+    let mut player = lab.join(json!({}));
+    player.message("welcome");
+    player.tap("pause");
+    let is_told = |scene: &serde_json::Value| scene.to_string().contains("instructor has paused");
+    assert!(!is_told(&player.phase("paused")));
+    lab.admin("POST pause", "").ok();
+    player.scene(is_told);
+    lab.admin("POST resume", "").ok();
+    assert_eq!(player.scene(|scene| !is_told(scene))["phase"], "paused");
+}
+
+#[test]
+fn a_pause_of_every_room_outlasts_a_crash_with_its_button() {
+    let mut lab = Server::start_lab();
+    let welcome = lab.join(json!({})).message("welcome");
+    lab.admin("POST pause", "").ok();
+    lab.restart();
+    assert_eq!(lab.overview()["load"]["all_paused"], true);
+    let mut players = [lab.resume(&welcome), lab.join(json!({}))];
+    players.iter_mut().for_each(|player| drop(player.phase("paused")));
+    lab.admin("POST resume", "").ok();
+    players.iter_mut().for_each(|player| drop(player.phase("playing")));
+    lab.restart();
+    assert_eq!(lab.overview()["load"]["all_paused"], false);
+}
+
+#[test]
+fn an_announcement_reaches_whoever_comes_until_it_is_withdrawn() {
+    let lab = Server::start_lab();
+    lab.admin("POST announce", r#"{"text": "Five minutes"}"#).ok();
+    let mut player = lab.join(json!({}));
+    let mut spectator = lab.watch(labcade_harness::BINARY, &player.message("welcome"));
+    let notice = |text| json!({"type": "notice", "text": text, "announcement": true});
+    assert_eq!(
+        [player.message("notice"), spectator.message("notice")],
+        [(); 2].map(|()| notice("Five minutes"))
+    );
+    lab.admin("DELETE announce", "").ok();
+    assert_eq!(player.message("notice"), notice(""));
+    let later = lab.join(json!({})).read_through(|it| it["tick"].as_u64() > Some(0));
+    assert!(later.iter().all(|message| message["type"] != "notice"));
+}

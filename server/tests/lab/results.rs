@@ -84,12 +84,7 @@ fn erasing_a_student_takes_their_code_results_packs_and_replays() {
     until("only one replay is left", || {
         (fs::read_dir(lab.data().join("replays")).unwrap().count() == 1).then_some(())
     });
-    until("no file has their name", || {
-        let folders =
-            ["", "journal", "replays"].map(|folder| fs::read_dir(lab.data().join(folder)).unwrap());
-        let mut files = folders.into_iter().flatten().flat_map(|entry| fs::read(entry?.path()));
-        files.all(|bytes| !String::from_utf8_lossy(&bytes).contains("Ada Erased")).then_some(())
-    });
+    until("no file has their name", || (!lab.has_stored("Ada Erased")).then_some(()));
     let left: Vec<_> =
         lab.export("").iter().map(|row| format!("{} {}", row["player"], row["replay"])).collect();
     assert_eq!(left, ["Bo ".into(), format!("Bo {kept}")]);

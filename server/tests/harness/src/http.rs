@@ -1,7 +1,8 @@
 //! Sends HTTP requests with an ordinary client.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use labcade_shared::replay::Replay;
 use serde_json::Value;
 
 use crate::TIMEOUT;
@@ -34,6 +35,34 @@ impl Response {
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap()
+    }
+
+    /// Opens the body as a replay.
+    #[track_caller]
+    pub fn replay(&self) -> Replay {
+        Replay::open(self.body.clone()).unwrap()
+    }
+
+    /// Returns all that a reader could get from the body. For a replay, that is its header, its
+    /// files, its provenance, its summary, and every name and banner in its scenes.
+    pub fn readable(&self) -> String {
+        let Ok(replay) = Replay::open(self.body.clone()) else { return self.text() };
+        let mut parts = BTreeSet::from([
+            format!("{:?} {:?}", replay.header(), replay.summary()),
+            format!("{:?}", replay.provenance::<Value>()),
+        ]);
+        parts.extend(
+            replay
+                .files()
+                .map(|(name, bytes)| format!("{name} {}", String::from_utf8_lossy(&bytes))),
+        );
+        replay
+            .for_each_tick(|scene| {
+                parts.extend(scene.players.iter().map(|player| player.name.to_string()));
+                parts.insert(format!("{:?}", scene.banner));
+            })
+            .unwrap();
+        Vec::from_iter(parts).join("\n")
     }
 
     /// Parses the body as CSV with a row of headings.

@@ -207,6 +207,52 @@ impl Server {
         std::array::from_fn(|place| text(&roster[place]["code"]).into())
     }
 
+    /// Creates a class, teaches it, and returns its id.
+    pub fn teach_new_class(&self, name: &str) -> String {
+        let class = self.admin("POST classes", json!({"name": name}).to_string()).ok().json();
+        let id = text(&class["id"]).to_owned();
+        self.admin(&format!("POST classes/{id}/teach"), "").ok();
+        id
+    }
+
+    /// Signs a new guest in, and returns their secret.
+    pub fn guest(&self, name: &str) -> String {
+        let me = self.as_player("", "POST /api/me", json!({"name": name}).to_string()).ok().json();
+        text(&me["player"]).into()
+    }
+
+    /// Sends a request about the person with this name. `request` has `ID` in place of their id.
+    #[track_caller]
+    pub fn manage(&self, name: &str, request: &str, body: &str) -> Response {
+        self.admin(&request.replace("ID", text(&self.person(name)["id"])), body).ok()
+    }
+
+    /// Uploads a player's pack or fighter, and returns its id.
+    #[track_caller]
+    pub fn upload(&self, player: &str, game: &str, name: &str, body: impl AsRef<[u8]>) -> String {
+        let route = format!("POST /api/packs/{game}?name={name}");
+        text(&self.as_player(player, &route, body).ok().json()["id"]).into()
+    }
+
+    /// Approves the latest version of an upload.
+    #[track_caller]
+    pub fn approve(&self, id: &str) {
+        self.admin(&format!("PUT uploads/{id}/approval"), "").ok();
+    }
+
+    /// Asks for a replay as the player with this secret.
+    pub fn replay_as(&self, player: &str, id: &str) -> Response {
+        self.as_player(player, &format!("GET /api/replays/{id}"), "")
+    }
+
+    /// Returns true if any file in the data folder has this text.
+    pub fn has_stored(&self, wanted: &str) -> bool {
+        let folders =
+            ["", "journal", "replays"].map(|it| fs::read_dir(self.data().join(it)).unwrap());
+        let mut files = folders.into_iter().flatten().flat_map(|entry| fs::read(entry?.path()));
+        files.any(|body| Response { status: 200, body }.readable().contains(wanted))
+    }
+
     /// Gets the rows of `results.csv`. `query` is empty or starts with `?`.
     pub fn export(&self, query: &str) -> Vec<CsvRow> {
         self.admin(&format!("GET results.csv{query}"), "").ok().csv()

@@ -2,13 +2,17 @@
 
 mod assignments;
 mod heats;
+mod marks;
 mod tournaments;
 
 use labcade_harness::{CsvRow, Server, Socket, text, until};
 use serde_json::{Value, json};
 
+/// A fighter that never moves.
+pub const STATUE: &str = "Player(Secret){*(Secret) True ? Wait :(Secret)}";
+
 /// A contest as its instructor and its students reach it.
-pub struct Contest(String);
+pub struct Contest(pub String);
 
 impl Contest {
     /// Creates a contest on Demolition Man's pack `short`, unless `proposal` names a game.
@@ -19,11 +23,28 @@ impl Contest {
         Self(text(&lab.admin("POST contests", proposal.to_string()).ok().json()["id"]).into())
     }
 
+    /// Plays a round robin of these fighters, with bouts of one second, to its end.
+    pub fn of_fighters(lab: &Server, ids: &[&str]) -> Self {
+        let entrants = Vec::from_iter(ids.iter().map(|id| json!({"fighter": id})));
+        let proposal = json!({
+            "kind": "tournament", "game": "arena", "format": "round-robin", "time_limit": 1,
+            "entrants": entrants,
+        });
+        let contest = Self::create(lab, proposal);
+        contest.post(lab, "start");
+        contest.ended(lab);
+        contest
+    }
+
+    pub fn details(&self, lab: &Server) -> Value {
+        lab.admin(&format!("GET contests/{}", self.0), "").ok().json()
+    }
+
     pub fn post(&self, lab: &Server, action: &str) -> Value {
         lab.admin(&format!("POST contests/{}/{action}", self.0), "").ok().json()
     }
 
-    fn amend(&self, lab: &Server, change: Value) {
+    pub fn amend(&self, lab: &Server, change: Value) {
         lab.admin(&format!("PUT contests/{}", self.0), change.to_string()).ok();
     }
 
@@ -36,7 +57,7 @@ impl Contest {
         self.once(lab, "the contest ends", |it| it["state"] == "ended")
     }
 
-    fn seen_by(&self, lab: &Server, player: &str) -> Value {
+    pub fn seen_by(&self, lab: &Server, player: &str) -> Value {
         lab.get_as(player, &format!("/api/contests/{}", self.0))
     }
 
@@ -56,7 +77,7 @@ impl Contest {
         assert!(answer["message"].as_str().is_some_and(|it| it.contains(cause)), "{answer}");
     }
 
-    fn export(&self, lab: &Server) -> Vec<CsvRow> {
+    pub fn export(&self, lab: &Server) -> Vec<CsvRow> {
         lab.admin(&format!("GET contests/{}/results.csv", self.0), "").ok().csv()
     }
 

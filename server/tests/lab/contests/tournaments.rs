@@ -6,11 +6,10 @@ use labcade_harness::{Server, column, text, until};
 use labcade_shared::replay::Replay;
 use serde_json::{Value, json};
 
-use super::{Contest, enrol_many, wait_for_play};
+use super::{Contest, STATUE, enrol_many, wait_for_play};
 
 const EASY: &str = include_str!("../../../../levels/arena/easy.gal");
 const HARD: &str = include_str!("../../../../levels/arena/hard.gal");
-const STATUE: &str = "Player(Secret){*(Secret) True ? Wait :(Secret)}";
 
 /// Has a student send in each program, and returns them as entrants.
 fn fighters(lab: &Server, sources: &[String]) -> Value {
