@@ -2,8 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use labcade_engine::Viewer;
-use labcade_match::MatchFacts;
+use labcade_engine::{Command, RoomInfo, Viewer};
+use labcade_match::{Event, MatchFacts};
 use labcade_shared::{
     Name, Seat,
     message::{ReplayListing, RoomListing},
@@ -141,6 +141,46 @@ impl Matches {
         let names = Names::load(&self.store, viewer, [], tags.iter().flat_map(|it| &it.uploads))?;
         let listed = |((listing, _), tag)| ListedRoom { listing, author: names.pack_author(tag) };
         Ok(rooms.into_iter().zip(&tags).map(listed).collect())
+    }
+
+    /// Lists the commands that give the fighters in these rooms the labels that they now have, and
+    /// close the rooms that play an erased person's upload.
+    pub fn commands_after_change(
+        &self,
+        rooms: &[RoomInfo],
+        erased_versions: &[String],
+    ) -> Result<Vec<Command>, LabError> {
+        let tags: Vec<_> =
+            rooms.iter().map(|it| MatchTag::parse(it.facts.tag.as_deref())).collect();
+        let names = Names::load(
+            &self.store,
+            &Viewer::Anyone,
+            [],
+            tags.iter().flat_map(|it| it.fighters.values()),
+        )?;
+        let mut commands = Vec::new();
+        for (RoomInfo { listing, standings, .. }, tag) in rooms.iter().zip(&tags) {
+            if tag.uploads.iter().any(|version| erased_versions.contains(version)) {
+                commands.push(Command::close(
+                    &listing.room,
+                    "the instructor has removed what this room plays",
+                ));
+                continue;
+            }
+            for (&seat, version) in &tag.fighters {
+                let Some(shown) = standings.get(usize::from(seat)).map(|it| &it.name) else {
+                    continue;
+                };
+                let name = name_of_fighter(&names, version, shown);
+                if name != *shown {
+                    commands.push(Command::Event {
+                        room: listing.room.clone(),
+                        event: Event::Rename { seat, name },
+                    });
+                }
+            }
+        }
+        Ok(commands)
     }
 
     /// Lists the newest finished replays that a viewer may watch.

@@ -157,6 +157,11 @@ impl Players {
         Ok(self.replays.delete_erased(&Vec::from_iter(names.iter().map(String::as_str)))?)
     }
 
+    /// Lists the ids of every version that a player has uploaded, even if it was deleted.
+    pub fn versions_by(&self, id: &str) -> Result<Vec<String>, LabError> {
+        Ok(self.store.versions_by(id)?)
+    }
+
     /// Lists the commands that bring recovered rooms up to date. A server that was killed may have
     /// stored a rename, a bar or an erasure without its journal hearing of it.
     pub fn commands_for_recovered(&self, rooms: &[RoomInfo]) -> Result<Vec<Command>, LabError> {

@@ -51,8 +51,8 @@ pub async fn on_wall(
     State(lab): LabState,
     Caller(credentials): Caller,
 ) -> Answer<Option<ContestDetails>> {
-    lab.accounts.check_lab_code(&credentials)?;
-    answer(&lab, |lab| Ok(lab.contests.on_wall())).await
+    let viewer = after_delay(lab.accounts.identify_as_student(&credentials)?).await;
+    answer(&lab, move |lab| Ok(lab.contests.on_wall(&viewer))).await
 }
 
 pub async fn list(

@@ -1,11 +1,13 @@
 //! The instructor's control of players and their connections.
 
+use std::sync::Arc;
+
 use axum::{
     Json,
     extract::{Path, Query, State},
 };
 use labcade_engine::Command;
-use labcade_lab::{LabError, players::PlayerSummary};
+use labcade_lab::{Lab, LabError, players::PlayerSummary};
 use labcade_storage::store::contests::REMOVED_NAME;
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +74,7 @@ pub async fn rename(
     let player = id.clone();
     let name = blocking(&lab, move |lab| lab.players.rename(&player, &form.name)).await?;
     lab.rooms.run(Command::Rename { player: id, name: name.clone() }).await;
+    update_rooms_of_uploads(&lab, Vec::new()).await?;
     Ok(Json(Renamed { name }))
 }
 
@@ -83,7 +86,7 @@ pub async fn control(
     let set_barred = async |barred| {
         let name = blocking(&lab, move |lab| lab.players.set_barred(&player, barred)).await?;
         lab.rooms.run(Command::Rename { player: id.clone(), name }).await;
-        Ok::<_, ApiError>(())
+        update_rooms_of_uploads(&lab, Vec::new()).await
     };
     let removed = match action.as_str() {
         "remove" => lab.rooms.run(Command::kick(&id, REMOVED)).await.count(),
@@ -102,9 +105,28 @@ pub async fn control(
 
 pub async fn erase(State(lab): LabState, Path(id): Path<String>) -> Answer<Erased> {
     let player = id.clone();
-    let replays = blocking(&lab, move |lab| lab.players.erase(&player)).await?;
+    let erase =
+        move |lab: &Lab| Ok((lab.players.versions_by(&player)?, lab.players.erase(&player)?));
+    let (versions, replays) = blocking(&lab, erase).await?;
     lab.rooms.run(Command::Rename { player: id.clone(), name: REMOVED_NAME.into() }).await;
     lab.rooms.run(Command::kick(&id, REMOVED)).await;
-    lab.rooms.local().run(Command::ErasePlayer(id)).await;
+    // The journal finds a match by any id in it, so it drops the matches on these versions too.
+    for id in versions.iter().cloned().chain([id]) {
+        lab.rooms.local().run(Command::ErasePlayer(id)).await;
+    }
+    update_rooms_of_uploads(&lab, versions).await?;
     Ok(Json(Erased { replays }))
+}
+
+/// A fighter's label may hold its author's name, and an erased person's uploads must stop playing.
+async fn update_rooms_of_uploads(
+    lab: &Arc<Lab>,
+    erased_versions: Vec<String>,
+) -> Result<(), ApiError> {
+    let rooms = lab.rooms.list().await;
+    let commands = move |lab: &Lab| lab.matches.commands_after_change(&rooms, &erased_versions);
+    for command in blocking(lab, commands).await? {
+        lab.rooms.run(command).await;
+    }
+    Ok(())
 }

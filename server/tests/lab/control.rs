@@ -95,6 +95,7 @@ fn a_pause_of_every_room_outlasts_a_crash_with_its_button() {
     let mut lab = Server::start_lab();
     let welcome = lab.join(json!({})).message("welcome");
     lab.admin("POST pause", "").ok();
+    labcade_harness::eventually(|| lab.has_stored("token_hash"));
     lab.restart();
     assert_eq!(lab.overview()["load"]["all_paused"], true);
     let mut players = [lab.resume(&welcome), lab.join(json!({}))];

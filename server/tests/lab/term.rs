@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::contests::{Contest, STATUE};
 
-const ACTS_IN_A_TERM: usize = 70;
+const ACTS_IN_A_TERM: usize = 55;
 
 struct Person {
     id: String,
@@ -75,12 +75,12 @@ const ACTS: &[(&str, usize, Act)] = &[
     ("import", 3, Term::import),
     ("sign in", 2, Term::sign_in),
     ("play", 8, Term::play),
-    ("upload", 5, Term::upload),
+    ("upload", 6, Term::upload),
     ("approve", 3, Term::toggle_approval),
     ("rename", 2, Term::rename),
     ("delete", 2, Term::delete),
     ("assignment", 2, Term::assignment),
-    ("tournament", 2, Term::tournament),
+    ("tournament", 5, Term::tournament),
     ("teach", 1, Term::teach),
     ("archive", 1, Term::toggle_archive),
     ("erase", 1, Term::erase),
@@ -250,7 +250,10 @@ impl Term {
 
     fn tournament(&mut self) -> Option<()> {
         let is_entrant = |it: &&Upload| {
-            it.is_fighter && !it.is_deleted && self.people[it.owner].class == Some(self.taught)
+            it.is_fighter
+                && !it.is_deleted
+                && self.class_of(Some(it.owner)) == self.taught
+                && it.class == self.taught
         };
         let by_owner: BTreeMap<_, _> =
             self.uploads.iter().filter(is_entrant).map(|it| (it.owner, &*it.id)).collect();

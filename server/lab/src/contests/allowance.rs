@@ -1,13 +1,13 @@
 //! Which attempt at an assignment or a heat a player may begin.
 //!
 //! Attempts are numbered by *turns* from 0, and no turn is played twice. Each extra attempt, and
-//! each attempt that the server lost, adds a turn. An attempt that is granted after an assignment
-//! has closed takes the last turn, so the unused ones before it cannot be played.
+//! each attempt that the server lost, adds a turn. An attempt that is granted in a heat, or after an
+//! assignment has closed, is a *pass*: it can be played once, whatever the time.
 
 use labcade_shared::message::Outcome;
 use labcade_storage::store::{
     LateEntry,
-    contests::{AttemptResult, Contest, Rules},
+    contests::{AttemptId, AttemptResult, Contest, Rules},
 };
 
 use super::{ContestState, LiveRoom};
@@ -16,6 +16,8 @@ use crate::accounts::INSTRUCTOR_ID;
 /// For this long after the server has lost an attempt, it can be played again even if the contest
 /// has closed.
 const RETRY_SECONDS: u64 = 10 * 60;
+/// Beside a player's id, [`Contest::excused`] holds `ID#TURN`, with the first turn of their pass.
+const TURN_MARK: char = '#';
 
 /// One player's attempts at one contest.
 pub struct Allowance<'a> {
@@ -43,7 +45,7 @@ impl<'a> Allowance<'a> {
     /// Returns the attempt that the player may begin now, or says why there is none.
     pub fn next(&self) -> Result<NextAttempt, String> {
         let (contest, is_closed) = (self.state.contest, self.state.is_closed());
-        let is_excepted = self.is_excused() || self.may_retry();
+        let is_excepted = self.has_pass() || self.may_retry();
         match contest.rules {
             Rules::Assignment { .. } if is_closed && self.left() == 0 => {
                 Err("this assignment has closed".into())
@@ -57,14 +59,18 @@ impl<'a> Allowance<'a> {
                 Err("this heat has started, and takes no late entries".into())
             }
             _ => {
-                let is_granted = self.has_pass() && (is_closed || self.state.is_heat());
-                let takes_last = is_granted || self.state.is_heat();
-                let turn = if takes_last { self.last_turn() } else { self.first_unused_turn() };
+                let turn =
+                    if self.state.is_heat() { self.last_turn() } else { self.first_unused_turn() };
                 let cause =
-                    if is_granted { LateEntry::Granted } else { LateEntry::AfterInterruption };
+                    if self.has_pass() { LateEntry::Granted } else { LateEntry::AfterInterruption };
                 Ok(NextAttempt { turn, late: is_closed.then_some(cause) })
             }
         }
+    }
+
+    /// Returns the id of the attempt that the player may begin now.
+    pub fn next_id(&self) -> Option<AttemptId> {
+        Some(self.state.attempt_id(self.player, self.next().ok()?.turn))
     }
 
     /// Returns true if a room's match may go on. In a heat, a rerun ends the player's earlier match.
@@ -109,38 +115,54 @@ impl<'a> Allowance<'a> {
         self.granted() > 0 && if self.grants_a_pass() { self.has_pass() } else { self.left() > 0 }
     }
 
-    /// Gives the player one more attempt. Once an assignment has closed, and in a heat, a player
-    /// has at most one at a time.
+    /// Gives the player one more attempt. A player has at most one pass at a time.
     pub fn grant(&self, contest: &mut Contest) {
-        let mut granted = self.granted() + 1;
         if self.grants_a_pass() {
             if self.has_pass() {
                 return;
             }
-            granted += self.first_unused_turn().saturating_sub(self.last_turn() + 1);
-            contest.excused.insert(self.player.into());
+            self.remove_pass(contest);
+            let first_turn = format!("{}{TURN_MARK}{}", self.player, self.first_unused_turn());
+            contest.excused.extend([self.player.into(), first_turn]);
         }
-        contest.grants.insert(self.player.into(), granted);
+        contest.grants.insert(self.player.into(), self.granted() + 1);
     }
 
     /// Takes back an extra attempt. The caller must know that the player has an unused one.
     pub fn take_back(&self, contest: &mut Contest) {
         contest.grants.insert(self.player.into(), self.granted().saturating_sub(1));
-        contest.excused.remove(self.player);
+        self.remove_pass(contest);
     }
 
-    /// Returns true if the player was excused, and has neither an attempt left nor one under way.
-    pub fn has_spent_pass(&self) -> bool {
-        !self.has_pass() && !self.rooms().any(LiveRoom::is_running)
+    /// Removes a pass that the player has played to its end.
+    pub fn remove_spent_pass(&self, contest: &mut Contest) {
+        if self.is_excused() && !self.has_pass() && !self.rooms().any(LiveRoom::is_running) {
+            self.remove_pass(contest);
+        }
+    }
+
+    fn remove_pass(&self, contest: &mut Contest) {
+        contest.excused.retain(|entry| entry.split(TURN_MARK).next() != Some(self.player));
     }
 
     fn grants_a_pass(&self) -> bool {
         self.state.is_heat() || self.state.is_closed()
     }
 
-    /// Returns true if the instructor lets the player take the last turn whatever the time.
+    /// Returns true if the player has a pass that they have not begun, or that the server lost.
     fn has_pass(&self) -> bool {
-        self.is_excused() && self.first_unused_turn() <= self.last_turn()
+        let counted = self.finished.iter().filter(|it| !was_interrupted(it)).map(|it| it.turn);
+        let unstored = self.rooms().filter(|room| !self.state.is_stored(&room.attempt));
+        let latest = counted.chain(unstored.map(|room| room.attempt.turn)).max();
+        self.is_excused() && latest < Some(self.first_turn_of_pass())
+    }
+
+    /// An older server noted no turn, and its pass was for the last one.
+    fn first_turn_of_pass(&self) -> u32 {
+        let turn =
+            |entry: &String| entry.strip_prefix(self.player)?.strip_prefix(TURN_MARK)?.parse().ok();
+        let noted = self.state.contest.excused.iter().find_map(turn);
+        noted.unwrap_or_else(|| self.last_turn() - self.interrupted())
     }
 
     fn may_retry(&self) -> bool {

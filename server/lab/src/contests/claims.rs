@@ -38,6 +38,11 @@ impl Claims {
         last_seen.retain(|_, seen| seen.elapsed() < CLAIM_LIFETIME);
     }
 
+    /// Returns true if this node is opening a room for the attempt, or has just seen one.
+    pub fn is_claimed(&self, attempt: &AttemptId) -> bool {
+        lock(&self.last_seen).get(attempt).is_some_and(|seen| seen.elapsed() < CLAIM_LIFETIME)
+    }
+
     pub fn is_empty(&self) -> bool {
         lock(&self.last_seen).is_empty()
     }

@@ -60,7 +60,9 @@ impl ContestEditor {
         self.modify(id, |state, contest| {
             // More attempts for everyone must not renew an extra attempt that has been used.
             if state.is_assignment() {
-                contest.excused.retain(|player| !Allowance::new(state, player).has_spent_pass());
+                for player in &state.contest.excused {
+                    Allowance::new(state, player).remove_spent_pass(contest);
+                }
             }
             if let Some(title) = normalize_title(&update.title)? {
                 contest.title = title;
@@ -129,7 +131,9 @@ impl ContestEditor {
     /// Takes back an extra attempt or a rerun that the player has not begun.
     pub fn take_back_attempt(&self, id: &str, player: &str) -> Result<(), LabError> {
         self.modify_allowance(id, player, |allowance, contest| {
-            if !allowance.has_unused_grant() {
+            let is_opening =
+                allowance.next_id().is_some_and(|it| self.contests.claims.is_claimed(&it));
+            if is_opening || !allowance.has_unused_grant() {
                 return Err(LabError::conflict("this player has no unused extra attempt"));
             }
             allowance.take_back(contest);

@@ -29,6 +29,17 @@ fn enum_cell(value: impl Serialize) -> String {
     optional_cell(serde_json::json!(value).as_str())
 }
 
+/// Returns a guest's name in the first of these matches that they played. A guest can take another
+/// name at any time, which must not change a finished contest.
+fn name_played_under<'a>(
+    state: &ContestState<'_>,
+    player: &str,
+    mut matches: impl Iterator<Item = &'a String>,
+) -> Option<String> {
+    state.results.players.get(player).filter(|it| it.code.is_none() && it.alias.is_none())?;
+    matches.find_map(|id| state.notes.get(id)?.played_as.get(player).cloned())
+}
+
 fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
     let headings = [
         "player",
@@ -51,14 +62,9 @@ fn scores_csv(state: &ContestState<'_>, replays: &ReplayColumns<'_>) -> Result<V
     ];
     let scoreboard = Scoreboard::new(state);
     let mut rows = scoreboard.rows();
-    // A guest can take another name at any time, which must not change a finished contest.
     for row in &mut rows {
-        let player = state.results.players.get(&row.player_id);
-        let note = row.replay.as_ref().and_then(|id| state.notes.get(id));
-        if player.is_some_and(|it| it.code.is_none() && it.alias.is_none())
-            && let Some(name) = note.and_then(|note| note.played_as.as_ref())
-        {
-            row.name.clone_from(name);
+        if let Some(name) = name_played_under(state, &row.player_id, row.replay.iter()) {
+            row.name = name;
         }
     }
     scoreboard.sort_by_roster(&mut rows);
@@ -105,11 +111,14 @@ fn table_csv(tournament: &TournamentState<'_>) -> Result<Vec<u8>, LabError> {
     let rows = tournament.table().into_iter().filter_map(|row| {
         let entrant = tournament.rules.entrants.get(row.entrant)?;
         let person = tournament.person(entrant);
+        let (state, kind) = (tournament.state, EntrantKind::of(entrant));
+        let played_as = person.and_then(|it| name_played_under(state, &it.id, state.notes.keys()));
+        let in_person = played_as.clone().filter(|_| kind == EntrantKind::Player);
         Some([
             row.rank.to_string(),
-            tournament.name_of(entrant, &Viewer::Instructor),
-            enum_cell(EntrantKind::of(entrant)),
-            optional_cell(person.map(|person| person.shown_name())),
+            in_person.unwrap_or_else(|| tournament.name_of(entrant, &Viewer::Instructor)),
+            enum_cell(kind),
+            optional_cell(played_as.as_deref().or(person.map(|person| person.shown_name()))),
             optional_cell(person.map(|person| &person.student_id)),
             row.won.to_string(),
             row.drawn.to_string(),

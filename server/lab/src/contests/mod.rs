@@ -123,10 +123,12 @@ impl Contests {
         })
     }
 
-    /// Returns the contest that the wall shows, if there is one.
-    pub fn on_wall(&self) -> Option<ContestDetails> {
-        let id = self.store.snapshot().settings.wall_contest.clone()?;
-        self.details(&Viewer::Anyone, &id).ok()
+    /// Returns the contest that the wall shows, if there is one and it is for the viewer's class.
+    pub fn on_wall(&self, viewer: &Viewer) -> Option<ContestDetails> {
+        let snapshot = self.store.snapshot();
+        let contest = snapshot.contest(snapshot.settings.wall_contest.as_ref()?)?;
+        let shown = self.details(&Viewer::Anyone, &contest.id).ok();
+        shown.filter(|_| may_see_contest(viewer, contest, &snapshot))
     }
 
     /// Returns a contest's standings as CSV.

@@ -49,6 +49,7 @@ pub struct Contest {
     /// Each player's extra attempts or reruns.
     pub grants: BTreeMap<String, u32>,
     /// The players whose last extra attempt may be played although the contest has closed.
+    /// An entry `ID#TURN` gives the first turn that counts as that attempt.
     pub excused: BTreeSet<String>,
 }
 
@@ -185,8 +186,8 @@ pub struct AttemptNote {
     pub late: bool,
     /// When the attempt was stored. After a crash, that is later than its end.
     pub stored_at: u64,
-    /// The name that the attempt was played under, unless the contest is a tournament.
-    pub played_as: Option<String>,
+    /// The name that each person played under, by their id.
+    pub played_as: BTreeMap<String, String>,
 }
 
 pub(super) fn find(db: &Connection, id: &str) -> Result<Option<Contest>> {

@@ -3,16 +3,30 @@
 use rusqlite::{Connection, Result, params};
 
 use super::{
+    Store, StoreError,
     apply::{remove_unused_contents, run},
     contests::{self, REMOVED_NAME},
     rows,
 };
 
-pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
+impl Store {
+    /// Lists the ids of every version that a player has uploaded, even if it was deleted.
+    pub fn versions_by(&self, player: &str) -> std::result::Result<Vec<String>, StoreError> {
+        let player = player.to_owned();
+        Ok(self.read(move |db| uploads_of(db, &player))?.into_iter().map(|(id, _)| id).collect())
+    }
+}
+
+/// Lists the id of each of a player's versions, with whether it is a fighter.
+fn uploads_of(db: &Connection, player: &str) -> Result<Vec<(String, bool)>> {
     let sql =
         "SELECT versions.id, fighter FROM versions JOIN packs ON packs.id = pack WHERE owner = ?1
-               UNION ALL SELECT id, fighter FROM removed_versions WHERE owner = ?1";
-    let uploads: Vec<(String, bool)> = rows(db, sql, [player], |row| row.try_into())?;
+        UNION ALL SELECT id, fighter FROM removed_versions WHERE owner = ?1";
+    rows(db, sql, [player], |row| row.try_into())
+}
+
+pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
+    let uploads = uploads_of(db, player)?;
     contests::erase_uploads(db, &uploads, at)?;
     remove_names_of_uploads(db, player, &uploads)?;
     condemn_replays(db, player, &uploads)?;

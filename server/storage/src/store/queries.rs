@@ -172,13 +172,14 @@ impl Store {
     pub fn attempt_notes(&self, contest: &Contest) -> Result<AttemptNotes, StoreError> {
         let sql = "SELECT match, late,
                        coalesce((SELECT at FROM records WHERE id = 'match:' || match), finished_at),
-                       (SELECT name FROM results WHERE results.match = plays.match AND player = slot)
+                       (SELECT json_group_object(player, name) FROM results
+                    WHERE results.match = plays.match AND player NOT NULL)
                    FROM plays WHERE contest = ?1";
         let id = contest.id.clone();
         let notes = self.read(|db| {
             rows(db, sql, [id], |row| {
-                let (id, late, stored_at, played_as) = row.try_into()?;
-                Ok((id, AttemptNote { late, stored_at, played_as }))
+                let (id, late, stored_at, names): (_, _, _, String) = row.try_into()?;
+                Ok((id, AttemptNote { late, stored_at, played_as: from_json(&names)? }))
             })
         })?;
         Ok(notes.into_iter().collect())

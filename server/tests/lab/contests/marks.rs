@@ -127,6 +127,26 @@ fn an_attempt_that_the_server_lost_does_not_count() {
 }
 
 #[test]
+fn a_late_attempt_that_the_server_lost_is_played_once_more_and_no_more() {
+    let mut lab = Server::start_lab();
+    let [ada] = lab.enrol(["Ada"]);
+    let contest = Contest::create(&lab, json!({"kind": "assignment"}));
+    contest.amend(&lab, json!({"deadline": 1}));
+    contest.post(&lab, "players/Ada/rerun");
+    let _socket = contest.enter(&lab, &ada);
+    eventually(|| {
+        fs::read_to_string(lab.data().join("journal/rooms.log")).unwrap().contains("check")
+    });
+    lose_running_matches(&mut lab);
+    contest.once(&lab, "it is stored", |it| it["rows"][0]["interrupted"] == 1);
+    lab.win(contest.join(&ada));
+    contest.refuses(&lab, &ada, "has closed");
+    assert_eq!(contest.cells(&lab, &["attempts", "late"]), ["1|yes"]);
+    contest.amend(&lab, json!({"deadline": null}));
+    assert_eq!(contest.seen_by(&lab, &ada)["you"]["attempts_left"], 3);
+}
+
+#[test]
 fn a_finished_tournament_is_not_changed_by_deleting_a_fighter() {
     let mut lab = Server::start_lab();
     let codes = lab.enrol(["Ada", "Bo"]);
@@ -153,6 +173,22 @@ fn a_guests_new_name_does_not_change_a_finished_contests_export() {
     lab.as_player(&guest, "POST /api/me", r#"{"name": "Bo"}"#).ok();
     lab.person("Bo");
     assert_eq!(contest.cells(&lab, &["player"]), ["Ada"]);
+}
+
+#[test]
+fn a_guests_new_name_does_not_change_a_finished_tournaments_export() {
+    let lab = Server::start_lab();
+    let guest = lab.guest("Ada");
+    let entrants = json!([{"player": "Ada"}, {"bot": "easy"}]);
+    let proposal = json!({"kind": "tournament", "game": "arena", "format": "round-robin", "time_limit": 1, "entrants": entrants});
+    let contest = Contest::create(&lab, proposal);
+    contest.post(&lab, "start");
+    contest.enter(&lab, &guest).message("result");
+    contest.ended(&lab);
+    let before = contest.export(&lab);
+    lab.as_player(&guest, "POST /api/me", r#"{"name": "Bo"}"#).ok();
+    lab.person("Bo");
+    assert!(before.iter().any(|row| row["entrant"] == "Ada") && contest.export(&lab) == before);
 }
 
 #[test]
@@ -211,7 +247,7 @@ fn a_guests_result_stays_in_the_class_where_the_match_began() {
     lab.teach_new_class("Autumn");
     win(&mut socket);
     assert_eq!([lab.export("?class=default").len(), lab.export("").len()], [1, 0]);
-    assert_eq!(lab.overview()["people"], json!([]));
+    assert_eq!(lab.admin("GET players", "").ok().json(), json!([]));
     contest.refuses(&lab, "", "another class");
 }
 

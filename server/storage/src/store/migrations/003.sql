@@ -23,19 +23,28 @@ UPDATE plays SET late = 1 WHERE (SELECT started_at FROM matches WHERE id = match
     FROM contests AS stored WHERE stored.id = plays.contest
 );
 
--- The id of the student who wrote the seat's fighter. Where two fighters of one name met, the
--- tag lists them in the order of their seats.
-ALTER TABLE results ADD COLUMN author TEXT;
-UPDATE results SET author = (
-    SELECT iif(results.seat = 0, owner_of_first, owner_of_last) FROM (
-        SELECT first_value(owner) OVER (ORDER BY key) AS owner_of_first,
-            first_value(owner) OVER (ORDER BY key DESC) AS owner_of_last
+-- The uploaded fighter in each seat. Where two fighters of one name met, the tag lists them in the
+-- order of their seats.
+CREATE TEMP TABLE fighter_seats AS
+SELECT match, seat, (
+    SELECT iif(results.seat = 0, first_version, last_version) FROM (
+        SELECT first_value(versions.id) OVER (ORDER BY key) AS first_version,
+            first_value(versions.id) OVER (ORDER BY key DESC) AS last_version
         FROM matches, json_each(iif(json_valid(tag), tag, NULL), '$.uploads') AS used
             JOIN versions ON versions.id = used.value JOIN packs ON packs.id = versions.pack
         WHERE matches.id = results.match AND fighter
             AND results.name IN (trim(substr(packs.name, 1, 32)), packs.name, public_name)
     )
-) WHERE player IS NULL;
+) AS version
+FROM results WHERE player IS NULL;
+DELETE FROM fighter_seats WHERE version IS NULL;
+CREATE INDEX fighter_seats_by_match ON fighter_seats (match);
+
+-- The id of the student who wrote the seat's fighter.
+ALTER TABLE results ADD COLUMN author TEXT;
+UPDATE results SET author = owner
+FROM fighter_seats AS taken JOIN versions ON versions.id = version JOIN packs ON packs.id = pack
+WHERE (taken.match, taken.seat) = (results.match, results.seat);
 CREATE INDEX results_by_author ON results (author) WHERE author NOT NULL;
 
 -- The facts of each replay. A row may outlive its file.
@@ -58,6 +67,11 @@ SELECT id, game, pack,
     json_group_array(name ORDER BY seat), json_group_array(player ORDER BY seat),
     ticks, started_at
 FROM matches JOIN results ON match = id GROUP BY id ORDER BY matches.rowid;
+UPDATE replays SET tag = json_set(tag, '$.fighters', (
+    SELECT json_group_object(CAST(seat AS TEXT), version) FROM fighter_seats WHERE match = replays.id
+))
+WHERE id IN (SELECT match FROM fighter_seats);
+DROP TABLE fighter_seats;
 
 -- The replays that Erase has condemned, so that a crash cannot leave one of their files behind.
 CREATE TABLE erased_replays (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
