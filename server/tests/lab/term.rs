@@ -80,7 +80,7 @@ const ACTS: &[(&str, usize, Act)] = &[
     ("rename", 2, Term::rename),
     ("delete", 2, Term::delete),
     ("assignment", 2, Term::assignment),
-    ("tournament", 5, Term::tournament),
+    ("tournament", 3, Term::tournament),
     ("teach", 1, Term::teach),
     ("archive", 1, Term::toggle_archive),
     ("erase", 1, Term::erase),
@@ -187,6 +187,10 @@ impl Term {
 
     fn upload(&mut self) -> Option<()> {
         let (owner, is_fighter) = (self.pick_player()?, self.random.random());
+        self.upload_by(owner, is_fighter)
+    }
+
+    fn upload_by(&mut self, owner: usize, is_fighter: bool) -> Option<()> {
         let name = format!("Upload{}x", self.uploads.len());
         let (game, file) = if is_fighter { ("arena", STATUE) } else { ("demolition", SHORT) };
         let id = self.lab.upload(&self.people[owner].secret, game, &name, file);
@@ -249,6 +253,12 @@ impl Term {
     }
 
     fn tournament(&mut self) -> Option<()> {
+        // Two of the class having a fighter by chance would be too rare.
+        let is_taught =
+            |term: &Self, it| term.may_play(it) && term.class_of(Some(it)) == term.taught;
+        let newcomer = self.pick(self.people.len(), is_taught)?;
+        self.upload_by(newcomer, true);
+
         let is_entrant = |it: &&Upload| {
             it.is_fighter
                 && !it.is_deleted
