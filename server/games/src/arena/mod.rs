@@ -1,6 +1,7 @@
 //! The arena: a platform shooter for two, in which GAL automata drive everything that moves.
 
 mod duel;
+mod fighters;
 mod files;
 mod gal;
 mod map;

@@ -7,9 +7,12 @@ use std::{
 
 use labcade_shared::Seat;
 
-use super::gal::{self, Automaton, GalKey, Verb};
+use super::{
+    fighters::{self, Lease},
+    gal::{self, Automaton, GalKey, Verb},
+};
 use crate::{
-    pack::{Finding, MAX_FILE_BYTES, Report, closest_name, normalize_text},
+    pack::{Finding, Report, closest_name},
     play::{Controller, SetupError},
 };
 
@@ -130,6 +133,7 @@ pub struct AutomataByRole {
     pub keys: [[Option<GalKey>; 10]; 2],
     /// Whether each seat runs a user's fighter. The inspector hides a fighter's conditions.
     pub private: [bool; 2],
+    leases: Vec<Lease>,
 }
 
 impl Default for AutomataByRole {
@@ -141,6 +145,7 @@ impl Default for AutomataByRole {
             automata: [automata.clone(), automata],
             keys: [keys.clone(), keys],
             private: [false; 2],
+            leases: Vec::new(),
         }
     }
 }
@@ -178,18 +183,10 @@ impl AutomataByRole {
                     (name, source.as_str())
                 }
             };
-            if text.len() > MAX_FILE_BYTES {
-                return Err(SetupError(format!("{name}: the fighter is over the limit of 1 MiB")));
-            }
-            let refused = |fault: Finding| SetupError(fault.to_string());
-            let text = normalize_text(text.strip_prefix('\u{feff}').unwrap_or(text));
-            let automata = read(name, &text).map_err(refused)?;
-            by_role.assign(
-                Role::Player,
-                Some(seat),
-                find(name, None, &automata, "Player").map_err(refused)?,
-            );
-            if let Some(gun) = named(&automata, "Gun") {
+            let (fighter, lease) = fighters::parse(name, text)?;
+            by_role.leases.push(lease);
+            by_role.assign(Role::Player, Some(seat), &fighter.player);
+            if let Some(gun) = &fighter.gun {
                 by_role.assign(Role::Gun, Some(seat), gun);
             }
         }
