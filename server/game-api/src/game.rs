@@ -215,6 +215,12 @@ pub trait Match: Send {
         false
     }
 
+    /// Returns true if a step without input would change nothing but the tick, however many such
+    /// steps follow. A run may then leave those steps out.
+    fn waits_for_input(&self) -> bool {
+        false
+    }
+
     /// Returns a seat's current score.
     fn score(&self, seat: Seat) -> i64;
 

@@ -82,7 +82,7 @@ pub fn assert_art_is_complete(pack: &Pack, scenes: &[Scene]) {
     }
     for scene in scenes {
         scene.entities.iter().for_each(|it| assert_shown(it.sprite(), &it.state, it.facing.name()));
-        for event in &scene.events {
+        for event in scene.events.iter().filter(|event| !event.is_note()) {
             assert!(sounds.iter().any(|sound| sound.name == event.kind), "{}", event.kind);
         }
     }

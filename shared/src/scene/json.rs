@@ -55,7 +55,7 @@ impl<'a> SceneJson<'a> {
             grid: scene.grid.lines().collect(),
             entities: scene.entities.iter().map(|it| EntityJson::new(it, scene.tick)).collect(),
             hud: HudJson(&scene.hud),
-            events: scene.events.iter().map(EventJson::new).collect(),
+            events: scene.events.iter().filter(|it| !it.is_note()).map(EventJson::new).collect(),
             views: seats().map(|(_, seat)| scene.view(seat)).collect(),
             log: scene.log.lines().collect(),
             banner: scene.banner.as_ref(),

@@ -13,6 +13,7 @@ mod json;
 mod log;
 mod motion;
 mod names;
+mod notes;
 mod stage;
 
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub use grid::Grid;
 pub use hud::{Counter, Hud, Value, Values};
 pub use log::Log;
 pub use motion::{Axis, Rect, SUBPIXELS, Span};
+pub use notes::{Death, Tally};
 pub use stage::{Align, Rgb, Stage, Whose, Widget, WidgetStyle};
 
 use crate::{Name, Seat, Tick};

@@ -52,12 +52,8 @@ impl Run {
         if keys.len() > MAX_KEYS {
             return Err(SetupError(format!("the pack is over the limit of {MAX_KEYS} keys")));
         }
-        let players = setup.seats.iter().zip(1..).map(|(controller, number)| Player {
-            name: match controller {
-                Controller::Person => format!("Player {number}").into(),
-                Controller::Bot(name) => format!("{name} bot").into(),
-                Controller::Fighter { name, .. } => name.into(),
-            },
+        let players = (0..setup.seats.len()).map(|seat| Player {
+            name: seat_name(&setup.seats, seat),
             present: true,
             ..Player::default()
         });
@@ -87,7 +83,12 @@ impl Run {
         }
         self.accept(inputs);
         self.events.clear();
-        let stepped = self.rules.try_step(self.scene.tick + 1, &self.accepted, &mut self.events);
+        let is_idle = self.accepted.is_empty() && self.rules.waits_for_input();
+        let stepped = if is_idle {
+            Ok(())
+        } else {
+            self.rules.try_step(self.scene.tick + 1, &self.accepted, &mut self.events)
+        };
         if let Err(error) = stepped {
             self.failure = Some(error);
             self.at_rest = false;
@@ -97,7 +98,7 @@ impl Run {
         for (player, keys) in self.scene.players.iter_mut().zip(&self.seats) {
             player.keys = keys.held | keys.pressed;
         }
-        self.at_rest = self.rules.is_at_rest();
+        self.at_rest = is_idle || self.rules.is_at_rest();
         if self.at_rest {
             self.scene.advance_at_rest();
         } else {
@@ -130,6 +131,14 @@ impl Run {
     /// Returns true if the last tick changed only the time and the players' keys.
     pub fn is_at_rest(&self) -> bool {
         self.at_rest
+    }
+
+    /// Returns true if a step without input would change nothing in the scene but the tick. That
+    /// is not so while the scene still shows the last tick's events or taps.
+    pub fn waits_for_input(&self) -> bool {
+        self.rules.waits_for_input()
+            && self.scene.events.is_empty()
+            && self.seats.iter().all(|keys| keys.pressed & !keys.held == 0)
     }
 
     /// Ends the match early, with the result that the current standings give.
@@ -208,5 +217,17 @@ impl Run {
         self.rules.draw(&mut self.scene);
         self.scene.entities.sort_unstable_by_key(|entity| entity.id);
         self.scene.entities.truncate(MAX_ENTITIES);
+    }
+}
+
+/// Returns the name that a seat starts with. A second bot of one kind is numbered.
+fn seat_name(seats: &[Controller], seat: usize) -> Name {
+    match &seats[seat] {
+        Controller::Person => format!("Player {}", seat + 1).into(),
+        bot @ Controller::Bot(name) => match seats[..seat].iter().filter(|it| *it == bot).count() {
+            0 => format!("{name} bot").into(),
+            earlier => format!("{name} bot {}", earlier + 1).into(),
+        },
+        Controller::Fighter { name, .. } => name.into(),
     }
 }

@@ -6,7 +6,10 @@ use labcade_shared::{
 };
 use rand::Rng as _;
 
-use super::map::{BROKEN, Cell, DIRECTIONS, EMPTY, EnemyKind, Map, SOLID};
+use super::{
+    cause::Cause,
+    map::{BROKEN, Cell, DIRECTIONS, EMPTY, EnemyKind, Map, SOLID},
+};
 use crate::play::{Action, Input, Rng};
 
 /// The ticks between one step of the enemies and the next.
@@ -68,6 +71,7 @@ pub struct Bomb {
 #[derive(Clone, Debug)]
 pub struct Flame {
     pub id: EntityId,
+    pub owner: Seat,
     pub cell: Cell,
     /// The direction that the flame spread in, or `None` at the bomb's own cell.
     pub direction: Option<Facing>,
@@ -163,13 +167,13 @@ impl Board {
     }
 
     /// Returns the cause of death for a player who is on this cell, if it is deadly.
-    pub fn death_cause(&self, cell: Cell) -> Option<&'static str> {
-        if self.flames.iter().any(|flame| flame.cell == cell) {
-            Some("fire")
-        } else if self.enemies.iter().any(|enemy| enemy.cell == cell) {
-            Some("enemy")
+    pub fn death_cause(&self, cell: Cell) -> Option<Cause> {
+        if let Some(flame) = self.flames.iter().find(|flame| flame.cell == cell) {
+            Some(Cause::Fire(flame.owner))
+        } else if let Some(enemy) = self.enemies.iter().find(|enemy| enemy.cell == cell) {
+            Some(Cause::Enemy(enemy.kind))
         } else {
-            (self.tile(cell) == SOLID).then_some("crushed")
+            (self.tile(cell) == SOLID).then_some(Cause::Crushed)
         }
     }
 
@@ -211,7 +215,13 @@ impl Board {
             events.push(event_at("explosion", bomb.cell));
             for (cell, direction) in blast(&walls_before, bomb.cell) {
                 let id = self.new_id();
-                self.flames.push(Flame { id, cell, direction, exploded_at: self.age });
+                self.flames.push(Flame {
+                    id,
+                    owner: bomb.owner,
+                    cell,
+                    direction,
+                    exploded_at: self.age,
+                });
                 if self.tile(cell) == BROKEN {
                     self.grid.set(cell.col, cell.row, EMPTY);
                     events.push(event_at("crumble", cell));

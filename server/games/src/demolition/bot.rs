@@ -167,8 +167,6 @@ impl Bot {
         if own().count() >= self.skill.bombs || own().any(|bomb| bomb.cell == here) {
             return false;
         }
-        let steps_to =
-            |opponent: &Cell| (opponent.col - here.col).abs() + (opponent.row - here.row).abs();
         let will_break = |wall: Cell| {
             own().any(|bomb| blast(&board.grid, bomb.cell).iter().any(|(cell, _)| *cell == wall))
         };
@@ -176,7 +174,7 @@ impl Bot {
             .map(|direction| here.towards(direction))
             .into_iter()
             .min_by_key(|it| distances.cost(*it));
-        opponents.iter().any(|opponent| steps_to(opponent) <= self.skill.range)
+        opponents.iter().any(|opponent| opponent.steps_to(here) <= self.skill.range)
             || next.is_some_and(|next| board.tile(next) == BROKEN && !will_break(next))
     }
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    scene::{Banner, Counter, Event, Phase, Scene, Value},
+    scene::{Banner, Counter, Event, Phase, Scene, Tally, Value},
 };
 
 use super::{
     board::{Board, Press, event_at},
+    cause::Cause,
     draw,
     load::{DemolitionPack, Level},
     map::{Cell, GOAL},
@@ -21,6 +22,8 @@ use crate::{
 const POINTS_PER_SECOND: i64 = 10;
 const POINTS_PER_ENEMY: i64 = 100;
 const POINTS_PER_LIFE: i64 = 500;
+/// The cells of two whole blasts.
+const MAX_FLAMES_SHOWN: usize = 18;
 
 #[derive(Clone)]
 pub struct Campaign {
@@ -78,28 +81,52 @@ impl Campaign {
     /// Takes a life and returns true, if this cell is deadly.
     fn lose_life_if_deadly(&mut self, seat: Seat, cell: Cell, events: &mut Vec<Event>) -> bool {
         let Some(cause) = self.board.death_cause(cell) else { return false };
-        events.push(event_at(Event::DEATH, cell).to(seat).coded(cause));
+        cause.report(seat, cell.centre(), events);
         self.lives -= 1;
         if self.lives == 0 {
             self.phase = Phase::Lost;
             events.push(Event::new("lose"));
         } else {
+            self.show_cause(cause, cell, events);
             self.start_level();
         }
         true
     }
 
+    /// Has clients draw what took a life, since the level is reset before any scene shows it.
+    fn show_cause(&self, cause: Cause, cell: Cell, events: &mut Vec<Event>) {
+        let note = |sprite, cell| event_at(Event::NOTE, cell).coded(sprite);
+        if let Cause::Enemy(kind) = cause {
+            return events.push(note(kind.name(), cell));
+        }
+        let mut cells: Vec<_> = self.board.flames.iter().map(|flame| flame.cell).collect();
+        cells.sort_by_key(|it| (it.steps_to(cell), *it));
+        cells.dedup();
+        events.extend(cells.into_iter().take(MAX_FLAMES_SHOWN).map(|cell| note("fire", cell)));
+    }
+
     fn complete(&mut self, seat: Seat, events: &mut Vec<Event>) {
         let removed = self.level().map.enemies.len() - self.board.enemies.len();
-        self.score += POINTS_PER_SECOND * self.seconds_left() + POINTS_PER_ENEMY * removed as i64;
+        let (seconds, is_last) = (self.seconds_left(), self.index + 1 == self.levels.len());
+        let mut rows = vec![
+            (format!("Time left: {seconds} s").into(), POINTS_PER_SECOND * seconds),
+            (format!("Enemies: {removed}").into(), POINTS_PER_ENEMY * removed as i64),
+        ];
+        let lives = self.lives;
+        rows.extend(
+            is_last.then(|| (format!("Lives: {lives}").into(), POINTS_PER_LIFE * i64::from(lives))),
+        );
+        self.score += rows.iter().map(|(_, points)| points).sum::<i64>();
         events.push(Event::new(Event::LEVEL).to(seat));
-        if self.index + 1 < self.levels.len() {
-            self.index += 1;
-            self.start_level();
-        } else {
-            self.score += POINTS_PER_LIFE * i64::from(self.lives);
+        events.extend(
+            Tally { title: format!("LEVEL {} CLEAR", self.index + 1).into(), rows }.notes(),
+        );
+        if is_last {
             self.phase = Phase::Won;
             events.push(Event::new("win"));
+        } else {
+            self.index += 1;
+            self.start_level();
         }
     }
 

@@ -13,7 +13,7 @@ use labcade_shared::{
 use super::{
     INFO,
     board::{Board, FIRE_TICKS, FUSE_TICKS},
-    map::{CELL_PIXELS, Cell, EnemyKind},
+    map::{CELL_PIXELS, Cell},
 };
 
 const VIEW_PIXELS: u16 = 480;
@@ -38,6 +38,7 @@ const PLAYER_COLOURS: [Rgb; 4] =
 pub fn campaign_stage() -> &'static Arc<Stage> {
     static STAGE: LazyLock<Arc<Stage>> = LazyLock::new(|| {
         stage(vec![
+            Widget::goal_note("Bomb a way to the goal before time runs out."),
             text("lives", Rect::new(16, 20, 112, 24)).marked("icon.lives", "Lives"),
             text("time", Rect::new(144, 20, 144, 24)).marked("icon.clock", "Time"),
             Widget {
@@ -59,6 +60,7 @@ pub fn versus_stage(seats: Seat) -> Arc<Stage> {
     let clock = text("time", Rect::new(192, 12, 96, 24)).marked("icon.clock", "Time");
     let round = text("round", Rect::new(192, 44, 96, 8)).marked("", "ROUND");
     let mut widgets: Vec<_> = [clock, round].map(|it| Widget { align: Align::Centre, ..it }).into();
+    widgets.push(Widget::goal_note("Be the last one standing. Three rounds win."));
     for (seat, (sprite, colour)) in (0..seats).zip(PLAYER_SPRITES.into_iter().zip(PLAYER_COLOURS)) {
         let x = if seat % 2 == 0 { 6 } else { 298 };
         let y = if seats <= 2 { 19 } else { 4 + 30 * i32::from(seat / 2) };
@@ -119,9 +121,8 @@ pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
         Entity { seat: Some(player.seat), ..walker(id, "player", player.cell, player.facing, look) }
     }));
     scene.entities.extend(board.enemies.iter().map(|enemy| {
-        let kind = if enemy.kind == EnemyKind::Red { "red" } else { "yellow" };
         let look = Look { layer: 1, glide: ENEMY_GLIDE_TICKS, ..Look::default() };
-        walker(enemy.id, kind, enemy.cell, enemy.facing, look)
+        walker(enemy.id, enemy.kind.name(), enemy.cell, enemy.facing, look)
     }));
     let spread_over = |ticks: Tick, frames: u8, age: Tick| {
         Animation::once(started + age, frames, (ticks / Tick::from(frames)) as u16)
@@ -129,6 +130,7 @@ pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
     scene.entities.extend(board.bombs.iter().map(|bomb| Entity {
         seat: Some(bomb.owner),
         animation: spread_over(FUSE_TICKS, BOMB_FRAMES, bomb.lit_at),
+        look: bomb_look(board.players.iter().any(|player| player.cell == bomb.cell)),
         ..on_cell(bomb.id, "bomb", bomb.cell)
     }));
     scene.entities.extend(board.flames.iter().map(|flame| Entity {
@@ -140,6 +142,11 @@ pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
         animation: spread_over(FIRE_TICKS, FIRE_FRAMES, flame.exploded_at),
         ..on_cell(flame.id, "fire", flame.cell)
     }));
+}
+
+/// A bomb is drawn in front of whoever stands on it, or it could not be seen.
+pub fn bomb_look(is_stood_on: bool) -> Look {
+    Look { layer: if is_stood_on { 2 } else { 0 }, ..Look::default() }
 }
 
 pub fn on_cell(id: EntityId, kind: &'static str, cell: Cell) -> Entity {

@@ -34,6 +34,11 @@ impl Cell {
         Self { row: self.row + down, col: self.col + across }
     }
 
+    /// Returns the steps to another cell, if nothing is in the way.
+    pub fn steps_to(self, other: Self) -> i32 {
+        (self.col - other.col).abs() + (self.row - other.row).abs()
+    }
+
     /// Returns the cell's middle in world pixels.
     pub fn centre(self) -> (i32, i32) {
         let side = i32::from(CELL_PIXELS);
@@ -48,6 +53,12 @@ pub enum EnemyKind {
     Red,
     /// Yellow enemies turn clockwise.
     Yellow,
+}
+
+impl EnemyKind {
+    pub fn name(self) -> &'static str {
+        if self == Self::Red { "red" } else { "yellow" }
+    }
 }
 
 /// What a map is for, which decides how its starts are written.

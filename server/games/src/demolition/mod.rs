@@ -3,6 +3,7 @@
 mod board;
 mod bot;
 mod campaign;
+mod cause;
 mod draw;
 mod forecast;
 mod load;

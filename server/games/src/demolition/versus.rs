@@ -9,7 +9,7 @@ use labcade_shared::{
 
 use super::{
     INFO,
-    board::{Board, Press, event_at},
+    board::{Board, Press},
     bot::{Bot, Skill},
     draw, load,
     map::{Cell, Map, SOLID},
@@ -113,7 +113,7 @@ impl Versus {
         for index in (0..self.board.players.len()).rev() {
             if let Some(cause) = self.board.death_cause(self.board.players[index].cell) {
                 let player = self.board.players.remove(index);
-                events.push(event_at(Event::DEATH, player.cell).to(player.seat).coded(cause));
+                cause.report(player.seat, player.cell.centre(), events);
             }
         }
     }

@@ -39,6 +39,18 @@ pub fn cause_code(cause: Cause) -> &'static str {
     }
 }
 
+/// Returns the words for a death: a few for its victim, and a line for a feed.
+pub fn cause_words(cause: Cause) -> (&'static str, &'static str) {
+    match cause {
+        Cause::RunOver => ("Run over", "{victim} was run over"),
+        Cause::Drowned => ("Drowned", "{victim} drowned"),
+        Cause::Eaten => ("Eaten", "{victim} was eaten"),
+        Cause::SweptAway => ("Carried off the board", "{victim} was swept away"),
+        Cause::Crashed => ("Missed a free home", "{victim} missed a free home"),
+        Cause::Overstayed => ("Too long on the boulevard", "{victim} lingered on the boulevard"),
+    }
+}
+
 pub fn draw_match(game: &FroggerMatch, scene: &mut Scene) {
     if !Arc::ptr_eq(&scene.stage, &game.scenery.stage) {
         scene.stage = game.scenery.stage.clone();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use labcade_shared::{
     Seat, Tick,
-    scene::{Event, Phase, SUBPIXELS, Scene},
+    scene::{Death, Event, Phase, SUBPIXELS, Scene, Tally},
 };
 
 use super::{
@@ -204,6 +204,8 @@ impl FroggerMatch {
             player.death = Some((cause, tick));
             player.lives -= 1;
             events.push(event(Event::DEATH).coded(draw::cause_code(cause)));
+            let (words, line) = draw::cause_words(cause);
+            events.extend(Death::notes(seat, None, words, line));
             if self.players.iter().all(|player| player.lives == 0) {
                 self.end(Phase::Lost, events);
             }
@@ -240,6 +242,12 @@ impl FroggerMatch {
             }
         }
         events.push(Event::new(Event::LEVEL));
+        let label = if self.settings.seats > 1 { "Most homes" } else { "Every home filled" };
+        let time = format!("Time: {} s", self.time / TURN).into();
+        let rows = vec![(label.into(), POINTS_PER_BOARD), (time, bonus)];
+        events.extend(
+            Tally { title: format!("BOARD {} CLEAR", self.index + 1).into(), rows }.notes(),
+        );
         if self.index + 1 == self.boards.len() {
             return self.end(Phase::Won, events);
         }
@@ -279,6 +287,10 @@ impl Match for FroggerMatch {
 
     fn draw(&self, scene: &mut Scene) {
         draw::draw_match(self, scene);
+    }
+
+    fn waits_for_input(&self) -> bool {
+        self.settings.by_turns
     }
 
     fn score(&self, seat: Seat) -> i64 {

@@ -45,6 +45,9 @@ impl Scenery {
     pub fn new(board: &Board, settings: MatchSettings) -> Self {
         let grid = grid(board);
         let width = (FIELD_HEIGHT * grid.cols() / grid.rows().max(1)).clamp(WIDTHS.0, WIDTHS.1);
+        let mut widgets =
+            if settings.seats > 1 { race_hud(width, settings) } else { solo_hud(width, settings) };
+        widgets.extend(notes(settings));
         let stage = Stage {
             width: width as u16,
             height: (BAND_HEIGHT + FIELD_HEIGHT) as u16,
@@ -52,16 +55,26 @@ impl Scenery {
             field: Rect::new(0, BAND_HEIGHT, width, FIELD_HEIGHT),
             tiles: TILES.map(|(tile, sprite)| (tile, sprite.into())).into(),
             has_depth: true,
-            widgets: if settings.seats > 1 {
-                race_hud(width, settings)
-            } else {
-                solo_hud(width, settings)
-            },
+            widgets,
             keys: INFO.keys.iter().map(|&key| key.into()).collect(),
             ..Stage::default()
         };
         Self { stage: Arc::new(stage), grid }
     }
+}
+
+fn notes(settings: MatchSettings) -> [Widget; 3] {
+    let goal = match settings {
+        MatchSettings { by_turns: true, .. } => "Fill every home. The world moves when you do.",
+        MatchSettings { seats: 1, .. } => "Cross the road and the river, and fill every home.",
+        _ => "Race for the homes. The highest score wins.",
+    };
+    let wait = if settings.by_turns { "wait" } else { "" };
+    [
+        Widget::goal_note(goal),
+        Widget::key_note("jump", "leap", ""),
+        Widget::key_note("wait", wait, ""),
+    ]
 }
 
 fn grid(board: &Board) -> Grid {

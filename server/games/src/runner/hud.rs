@@ -21,7 +21,7 @@ const TICKS_PER_TENTH: Tick = TICKS_PER_SECOND / 10;
 const INK: Rgb = [0x14, 0x12, 0x1f];
 const GOLD: Rgb = [0xff, 0xc2, 0x33];
 
-pub fn stage(level: &Level, seats: Seat) -> Stage {
+pub fn stage(level: &Level, seats: Seat, is_endless: bool) -> Stage {
     use WidgetStyle::{Bar, Panel, Pips, Plain, PlayerName, Tenths};
     let widget = |style, value, x, y, w, h| Widget::new(style, value, Rect::new(x, y, w, h));
     let aligned = |align, widget| Widget { align, ..widget };
@@ -45,6 +45,12 @@ pub fn stage(level: &Level, seats: Seat) -> Stage {
         panel("notice", 140, 76, 360, 28),
         aligned(Align::Centre, widget(Plain, "notice", 140, 82, 360, 16)),
     ];
+    widgets.push(Widget::goal_note(match (is_endless, seats) {
+        (true, _) => "Jump over pits, spikes and beasts for as long as you can.",
+        (false, 1) => "Jump over pits, spikes and beasts, and reach the flag.",
+        (false, _) => "Jump over pits, spikes and beasts, and reach the flag first.",
+    }));
+    widgets.push(Widget::key_note("fast", "run faster", ""));
     if seats > 1 {
         widgets.push(panel("", 504, 44, 132, 10 * i32::from(seats) + 6));
         for (seat, (_, colour)) in (0..seats).zip(RACER_SPRITES) {

@@ -60,6 +60,16 @@ impl Death {
             Self::Hazard(kind) => kind.name(),
         }
     }
+
+    /// Returns a few words for the victim, and a line for a feed.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Pit => ("Fell into a pit", "{victim} fell into a pit"),
+            Self::Wall => ("Left behind at a wall", "{victim} was left behind"),
+            Self::Hazard(Kind::Spikes) => ("Spiked", "{victim} hit the spikes"),
+            Self::Hazard(_) => ("Caught by a beast", "A beast caught {victim}"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -71,10 +71,11 @@ pub struct Race {
 impl Race {
     pub fn new(mut course: Course, difficulty: Difficulty, seats: Seat) -> Option<Self> {
         let level = course.level(0, difficulty)?;
+        let is_endless = matches!(course, Course::Endless(_));
         let mut race = Self {
             course,
             difficulty,
-            stage: Arc::new(hud::stage(&level, seats)),
+            stage: Arc::new(hud::stage(&level, seats, is_endless)),
             racers: (0..seats).map(|seat| Racer::new(seat, level.start(difficulty))).collect(),
             level,
             level_index: 0,
@@ -128,7 +129,7 @@ impl Race {
             racer.start_next_level(start);
         }
         self.level_index += 1;
-        self.stage = Arc::new(hud::stage(&level, self.racers.len() as Seat));
+        self.stage = Arc::new(hud::stage(&level, self.racers.len() as Seat, self.is_endless()));
         self.level = level;
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
     movement::runner::{HEIGHT, Jump, PLACE, POWER_TICKS, RunnerState, WIDTH},
-    scene::{Event, SUBPIXELS},
+    scene::{self, Event, SUBPIXELS},
 };
 
 use super::{
@@ -123,6 +123,8 @@ impl Racer {
         self.pick_up(level, tick, events);
         if let Some(death) = level.death(&self.mover, tick < self.invincible_until) {
             events.push(self.event(Event::DEATH).coded(death.code()));
+            let (cause, line) = death.words();
+            events.extend(scene::Death::notes(self.seat, None, cause, line));
             self.last_death = Some((death, tick + NOTICE_TICKS));
             self.lives -= 1;
             if self.lives == 0 {

@@ -258,6 +258,11 @@ impl Match for AdventureMatch {
         }
     }
 
+    fn waits_for_input(&self) -> bool {
+        // A world that starts on its end page still reports that on its first tick.
+        !self.is_won()
+    }
+
     fn score(&self, _seat: Seat) -> i64 {
         self.state.visited().len() as i64 * POINTS_PER_PAGE
             + i64::from(self.is_won()) * POINTS_FOR_WINNING

@@ -94,6 +94,7 @@ fn stage(world: &World, state: &State) -> Stage {
     let panel = |place, colour| widget(WidgetStyle::Panel { opacity: 255 }, "", place, colour);
     let text_top = CAPTION.y + 8;
     let mut widgets = vec![
+        Widget::goal_note("Click things, or type commands, to find the story's end."),
         panel(CAPTION, NIGHT),
         widget(WidgetStyle::Plain, "page", Rect::new(8, text_top, 384, 8), GOLD),
         widget(WidgetStyle::Log, "", LOG, PAPER),

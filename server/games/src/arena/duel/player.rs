@@ -3,7 +3,7 @@
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
     movement::arena::{Avatar, CELL, Hull, Intent, Keys, PLAYER_SIZE, PhysicsBody, Vector},
-    scene::{Event, Facing, SUBPIXELS},
+    scene::{Death, Event, Facing, SUBPIXELS},
 };
 use rand::Rng as _;
 
@@ -155,6 +155,15 @@ impl World {
         (mass.velocity, mass.carry) = ((0, 0), (0, 0));
         let hull = mass.hull;
         self.events.push(event_at(Event::DEATH, hull).to(seat).coded(cause));
+        let rival = Some(1 - seat);
+        let (by, words, line) = match cause {
+            "bullet" => (rival, "Shot", "{killer} shot {victim}"),
+            "missile" => (rival, "Hit by a missile", "{killer} hit {victim} with a missile"),
+            "raptor" => (rival, "Caught by a raptor", "{killer} set a raptor on {victim}"),
+            "trap" => (None, "Spiked", "{victim} hit the spikes"),
+            _ => (None, "Your automaton ended", "The automaton of {victim} ended"),
+        };
+        self.events.extend(Death::notes(seat, by, words, line));
     }
 
     fn use_ability(&mut self, seat: Seat, which: usize, args: BoundArguments) -> bool {

@@ -51,6 +51,12 @@ pub fn stage(theme: Theme, characters: [Character; 2]) -> Stage {
         centred(WidgetStyle::Clock, "time", Rect::new(432, 8, 96, 16), WHITE),
         centred(WidgetStyle::Plain, "sudden_death", Rect::new(320, HUD_HEIGHT + 12, 320, 24), RED)
             .marked("", "SUDDEN DEATH"),
+        Widget::goal_note("Score the most kills before the clock runs out."),
+        Widget::key_note("up", "aim up", ""),
+        Widget::key_note("down", "aim down", ""),
+        Widget::key_note("shoot", "shoot", "bullets"),
+        Widget::key_note("reload", "reload", "magazines"),
+        Widget::key_note("dash", "dash", "dash_charge"),
     ];
     widgets.extend(SEATS.into_iter().zip(characters).flat_map(seat_widgets));
     Stage {
@@ -91,7 +97,13 @@ fn seat_widgets((seat, character): (Seat, Character)) -> Vec<Widget> {
             .marked(&format!("icon.{name}"), name)
     };
     let [pop, wizz] = character.abilities().map(|ability| ability.name());
+    let note = |key, action, meter| Widget {
+        whose: Whose::Seat(seat),
+        ..Widget::key_note(key, action, meter)
+    };
     vec![
+        note("pop", pop, "pop_charge"),
+        note("wizz", wizz, "wizz_charge"),
         widget(PlayerName, "", [12, 8, 256, 16], outer, own),
         widget(Plain, "deaths", [272, 8, 64, 16], inner, SILVER).marked("icon.skull", "deaths"),
         widget(Percent, "health", [340, 8, 72, 16], inner, WHITE),

@@ -108,7 +108,7 @@ fn spikes_kill_and_the_dead_return_protected_with_full_supplies() {
     let mut duel = TestDuel::on(&floor("  S ^      S"));
     duel.tap(0, "shoot").hold(0, "right").until(|duel| duel.hud(0, "deaths") == 1);
     assert_eq!((duel.hud(0, "health"), duel.hud(1, "kills")), (0, 1));
-    assert_eq!(duel.scene().events.last().unwrap().code, "trap");
+    assert_eq!(duel.scene().events.iter().rfind(|it| !it.is_note()).unwrap().code, "trap");
     assert_eq!(duel.release(0, "right").until(|duel| duel.hud(0, "health") == 100), 60);
     assert_eq!((duel.hud(0, "bullets"), duel.hud(0, "magazines")), (12, 3));
     assert_eq!(duel.until(|duel| !duel.player(0).look.blinking), 90);

@@ -26,7 +26,8 @@ fn all_that_a_race_shows_has_a_sprite_and_all_that_happens_a_sound() {
         shown.extend(scene.entities.iter().map(|entity| entity.sprite().clone()));
         shown.extend(scene.stage.backdrops.iter().map(|(name, _)| name.clone()));
         shown.extend(scene.stage.widgets.iter().map(|widget| widget.icon.clone()));
-        heard.extend(scene.events.iter().map(|event| event.kind.clone()));
+        heard
+            .extend(scene.events.iter().filter(|it| !it.is_note()).map(|event| event.kind.clone()));
     }
     assert_eq!(run.results(Outcome::Draw)[0].outcome, Outcome::Won);
     shown.retain(|name| !name.is_empty() && !sprites.iter().any(|it| it.name == **name));

@@ -1,5 +1,7 @@
 //! Tests what each game says that it can do.
 
+mod notes;
+
 use crate::{
     GAMES, find_game,
     pack::{PackFiles, is_fighter_file, is_level_file},
