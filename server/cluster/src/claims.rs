@@ -5,8 +5,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use async_nats::jetstream::kv::UpdateErrorKind;
-use bytes::Bytes;
 use tokio::time::sleep;
 
 use crate::{
@@ -51,9 +49,6 @@ impl Drop for ClusterLock {
 
 /// Claims a key for this node, and returns the claim's revision. Returns `None` if it is taken.
 pub async fn try_claim(membership: &Membership, key: &str) -> Result<Option<u64>> {
-    let owner = Bytes::from(membership.incarnation.clone());
-    match membership.nats.claims.update(key, owner, 0).await {
-        Err(error) if error.kind() == UpdateErrorKind::WrongLastRevision => Ok(None),
-        revision => Ok(Some(revision?)),
-    }
+    let Membership { nats, incarnation, .. } = membership;
+    nats.update_key(&nats.claims, key, 0, incarnation.clone().into()).await
 }

@@ -1,15 +1,19 @@
 //! Lets the engine play only while this node's lease holds. The tick loop reads the clock itself,
 //! so even a process that was frozen plays no tick of a room that may have moved.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use labcade_engine::{ConnectionId, Engine, clock};
+use labcade_support::timeout;
 use tokio::sync::mpsc;
 
 use crate::rooms::JournalWork;
 
 const OUTAGE_NOTICE: &str = "The servers have lost touch with each other. Matches are paused, and \
      will go on by themselves.";
+/// A node cannot tell whether NATS is away or it alone is cut off. After this long it sends its
+/// clients back to the balancer, well before other nodes would free their seats.
+const RECONNECT_AFTER: Duration = Duration::from_secs(20);
 
 /// What the tick loop does once a room's journal has taken an append. That proves that the room
 /// was still this node's.
@@ -25,19 +29,25 @@ pub struct Lease {
     /// This is `None` before the first heartbeat, and while the lease has lapsed.
     ends: Option<Instant>,
     lapses: u64,
+    /// When the clients are next told to reconnect, while the lease has lapsed.
+    reconnect_at: Option<Instant>,
 }
 
 impl Lease {
     pub fn new(journal: mpsc::UnboundedSender<JournalWork>) -> Self {
-        Self { journal, ends: None, lapses: 0 }
+        Self { journal, ends: None, lapses: 0, reconnect_at: None }
     }
 
-    /// Stalls every room if the lease has just run out.
+    /// Stalls every room if the lease has just run out, and sends clients away if that lasts.
     pub fn check(&mut self, engine: &mut Engine) {
         if self.ends.take_if(|ends| clock::now() >= *ends).is_some() {
             self.lapses += 1;
             engine.stall_all();
             engine.notify_all(OUTAGE_NOTICE.into());
+            self.reconnect_at = Some(clock::now() + timeout(RECONNECT_AFTER));
+        } else if self.reconnect_at.is_some_and(|at| clock::now() >= at) {
+            engine.ask_all_to_reconnect();
+            self.reconnect_at = Some(clock::now() + timeout(RECONNECT_AFTER));
         }
     }
 
@@ -46,7 +56,7 @@ impl Lease {
         if clock::now() >= ends {
             return;
         }
-        self.ends = Some(ends);
+        (self.ends, self.reconnect_at) = (Some(ends), None);
         engine.stop_stalling_new_rooms();
         let stalled = engine.rooms.local().filter(|(_, running)| running.state.is_stalled());
         for code in Vec::from_iter(stalled.map(|(room, _)| room.code.clone())) {

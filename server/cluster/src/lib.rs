@@ -25,6 +25,7 @@ mod objects;
 mod pictures;
 mod relay;
 mod requests;
+mod retry;
 mod room_list;
 mod rooms;
 mod servers;

@@ -11,14 +11,15 @@ use async_nats::{
     connection::State,
     jetstream::{
         self, Context, ErrorCode, kv,
-        message::StreamMessage,
+        message::{PublishMessage, StreamMessage},
         stream::{self, LastRawMessageError, LastRawMessageErrorKind, Stream},
     },
 };
+use bytes::Bytes;
 use futures_util::TryStreamExt;
 use labcade_storage::store::StoreError;
 use labcade_support::lock;
-use tokio::runtime::Handle;
+use tokio::{runtime::Handle, time::sleep};
 
 use crate::{NATS_UNREACHABLE, Result, Servers, objects::Objects};
 
@@ -31,6 +32,7 @@ const CLAIM_LIFE: Duration = Duration::from_secs(5);
 /// A dead node's key is removed after this long. Nodes do not rely on that to judge each other.
 const PRESENCE_LIFE: Duration = Duration::from_secs(20);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
+const CONTENDED_PAUSE: Duration = Duration::from_millis(5);
 /// Three unanswered pings drop a connection whose cable was pulled.
 const PING_EVERY: Duration = Duration::from_secs(3);
 
@@ -56,8 +58,8 @@ pub struct Nats {
 }
 
 impl Nats {
-    /// Connects, and creates any stream or bucket that is missing, with this many replicas.
-    pub async fn connect(servers: &Servers, name: &str, replicas: usize) -> Result<Self> {
+    /// Connects to any one of the servers.
+    pub async fn connect(servers: &Servers, name: &str) -> Result<Client> {
         let options = servers.credentials().name(name).ping_interval(PING_EVERY);
         let options =
             options.connection_timeout(REQUEST_TIMEOUT).request_timeout(Some(REQUEST_TIMEOUT));
@@ -67,6 +69,11 @@ impl Nats {
         if !client.server_info().jetstream {
             return Err("it runs without JetStream; start it with --jetstream".into());
         }
+        Ok(client)
+    }
+
+    /// Creates any stream or bucket that is missing, with this many replicas.
+    pub async fn open(client: Client, replicas: usize) -> Result<Self> {
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(REQUEST_TIMEOUT);
         let stream = |name: &str, subject: String| {
@@ -131,6 +138,47 @@ impl Nats {
         names_under(&self.nodes.stream, &self.nodes.prefix).await
     }
 
+    /// Publishes a message if its subject's last one has the sequence `expected`, which is 0 for
+    /// none. Returns the new sequence, or `None` if another message came first.
+    pub async fn compare_and_publish(
+        &self,
+        subject: String,
+        expected: u64,
+        message: PublishMessage,
+    ) -> Result<Option<u64>> {
+        let (message, began) = (message.expected_last_subject_sequence(expected), Instant::now());
+        loop {
+            let ack = self.jetstream.send_publish(subject.clone(), message.clone()).await?;
+            let error = match ack.await {
+                Ok(ack) => return Ok(Some(ack.sequence)),
+                Err(error) => error,
+            };
+            let cause = error.source().and_then(|it| it.downcast_ref::<jetstream::Error>());
+            match cause.map(jetstream::Error::error_code) {
+                Some(ErrorCode::STREAM_WRONG_LAST_SEQUENCE) => return Ok(None),
+                // From 2.11 on, replicas answer this while they agree on another such message.
+                // That one may be this node's own, or may yet fail, so nothing is decided.
+                Some(ErrorCode::STREAM_WRONG_LAST_SEQUENCE_CONSTANT)
+                    if began.elapsed() < REQUEST_TIMEOUT => {}
+                _ => return Err(error.into()),
+            }
+            sleep(CONTENDED_PAUSE).await;
+        }
+    }
+
+    /// Replaces this revision of a key, which is 0 for a new key. Returns the new revision, or
+    /// `None` if the key has another.
+    pub async fn update_key(
+        &self,
+        bucket: &kv::Store,
+        key: &str,
+        revision: u64,
+        value: Bytes,
+    ) -> Result<Option<u64>> {
+        let message = PublishMessage::build().payload(value);
+        self.compare_and_publish(format!("{}{key}", bucket.prefix), revision, message).await
+    }
+
     /// Blocks this thread on work that needs NATS. It fails at once if NATS is unreachable.
     pub fn block_on<T: Send + 'static>(
         &self,
@@ -149,6 +197,18 @@ impl Nats {
 /// Reads a subject's last message. The stream's leader answers, so the message is never stale.
 pub async fn last_message(stream: &Stream, subject: &str) -> Result<Option<StreamMessage>> {
     match stream.get_last_raw_message_by_subject(subject).await {
+        Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+        message => Ok(Some(message?)),
+    }
+}
+
+/// Reads a subject's first message after this sequence, from the stream's leader.
+pub async fn next_message(
+    stream: &Stream,
+    subject: &str,
+    after: u64,
+) -> Result<Option<StreamMessage>> {
+    match stream.get_first_raw_message_by_subject(subject, after + 1).await {
         Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
         message => Ok(Some(message?)),
     }

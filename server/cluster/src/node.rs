@@ -3,7 +3,7 @@
 use std::{
     path::PathBuf,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use async_nats::{Message, Subscriber};
@@ -36,8 +36,9 @@ use crate::{
     membership::{Membership, heartbeat_interval},
     nats::{Nats, read_key, remove_key},
     pictures::PictureCache,
-    relay::{Publisher, Relay, RelayHost, calls_subject},
+    relay::{MOVE_TIMEOUT, Publisher, Relay, RelayHost, calls_subject},
     requests::{PeerClient, PeerRequest, encode_reply, parse, requests_subject},
+    retry::{CONNECT_WAIT, LEADER_WAIT, retry},
     room_list::{RoomList, RoomLister},
     rooms::{JournalWork, OwnedRooms, Takeover},
     settings::GlobalSettings,
@@ -45,8 +46,6 @@ use crate::{
     store::SharedStore,
 };
 
-/// Nodes and NATS are often started together, so a node keeps trying to connect for this long.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A node that stops gets this long to release its rooms, and the others as long to take them.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -183,12 +182,12 @@ impl Node {
         let calls = nats.client.subscribe(calls_subject(incarnation)).await?;
         self.spawn(self.clone().serve_requests(requests));
         self.spawn(pass_on_relay_calls(calls, self.tick.clone()));
-        self.membership.refresh().await?;
+        retry(LEADER_WAIT, async || self.membership.refresh().await).await?;
         self.settings.catch_up(&self.membership).await;
-        self.heartbeat.beat().await?;
+        retry(LEADER_WAIT, async || self.heartbeat.beat().await).await?;
         self.spawn(self.heartbeat.clone().run());
         self.peers.ask_all(&PeerRequest::MembersChanged).await;
-        self.takeover.check().await?;
+        retry(LEADER_WAIT, async || self.takeover.check().await).await?;
         self.spawn(self.takeover.clone().run());
         Ok(())
     }
@@ -301,6 +300,16 @@ impl Peers for Node {
         })
     }
 
+    fn wait_for_moving_rooms(&self) -> BoxFuture<'_, ()> {
+        let settled = async {
+            while self.membership.nats.is_reachable()
+                && self.contest_room_lists.request().await.is_ok_and(|list| !list.is_complete)
+            {
+            }
+        };
+        timeout(labcade_support::timeout(MOVE_TIMEOUT), settled).map(drop).boxed()
+    }
+
     fn loads(&self) -> BoxFuture<'_, Vec<(String, Load)>> {
         Box::pin(async {
             let answers = self.peers.ask_all(&PeerRequest::Command(Command::Load)).await;
@@ -348,15 +357,9 @@ impl Peers for Node {
 }
 
 async fn connect(config: &NodeConfig) -> Result<Nats> {
-    let began = Instant::now();
-    loop {
-        match Nats::connect(&config.servers, &config.name, config.replicas).await {
-            Err(_) if began.elapsed() < labcade_support::timeout(CONNECT_TIMEOUT) => {
-                sleep(heartbeat_interval()).await;
-            }
-            outcome => return outcome,
-        }
-    }
+    let NodeConfig { servers, name, replicas, .. } = config;
+    let client = retry(CONNECT_WAIT, async || Nats::connect(servers, name).await).await?;
+    retry(LEADER_WAIT, async || Nats::open(client.clone(), *replicas).await).await
 }
 
 async fn pass_on_relay_calls(mut calls: Subscriber, tick: TickSender) {

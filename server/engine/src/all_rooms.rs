@@ -48,6 +48,9 @@ pub trait Peers: Send + Sync {
     /// Lists every server's contest rooms. Returns `None` if some of them may be missing.
     fn contest_rooms(&self) -> BoxFuture<'_, Option<Vec<RoomInfo>>>;
 
+    /// Waits, for a limited time, until no room is on its way from one server to another.
+    fn wait_for_moving_rooms(&self) -> BoxFuture<'_, ()>;
+
     /// Returns each peer's name and load.
     fn loads(&self) -> BoxFuture<'_, Vec<(String, Load)>>;
 
@@ -185,7 +188,12 @@ impl AllRooms {
     /// Finds a match whose result is not stored yet. If there is no such match and it left a
     /// replay, this server has that replay by the time the call returns.
     pub async fn unfinished(&self, id: &str) -> Option<MatchFacts> {
-        let facts = self.run(Command::FindUnfinished(id.into())).await.facts();
+        let find = async || self.run(Command::FindUnfinished(id.into())).await.facts();
+        let mut facts = find().await;
+        if let Some(peers) = self.peers().filter(|_| facts.is_none()) {
+            peers.wait_for_moving_rooms().await;
+            facts = find().await;
+        }
         if facts.is_none() {
             self.catch_up().await;
         }

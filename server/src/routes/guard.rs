@@ -65,7 +65,10 @@ impl HostNames {
 
 /// Refuses a request whose `Host` or `Origin` is not this server's.
 pub async fn check(State(names): State<Arc<HostNames>>, request: Request, next: Next) -> Response {
-    match names.refusal(request.headers()) {
+    // A balancer's check may name no host. A browser always names one.
+    let is_check = request.uri().path() == "/healthz"
+        && [header::HOST, header::ORIGIN].iter().all(|it| !request.headers().contains_key(it));
+    match names.refusal(request.headers()).filter(|_| !is_check) {
         Some(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
         None => next.run(request).await,
     }

@@ -68,7 +68,7 @@ pub fn router(lab: Arc<Lab>, lateness: Histogram, public_url: Option<&str>) -> R
     let host_names = Arc::new(guard::HostNames::new(public_url));
     Router::new()
         .route("/ws", get(websocket::upgrade))
-        .route("/healthz", get(metrics::health))
+        .route("/healthz", get(metrics::health).options(metrics::health))
         .route("/metrics", get(|lab| metrics::metrics(lab, lateness)))
         .with_state(lab.clone())
         .merge(pages::router())

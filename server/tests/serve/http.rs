@@ -1,5 +1,7 @@
 //! Tests the HTTP routes.
 
+use std::io::read_to_string;
+
 use labcade_harness::{Folder, JSON, Server};
 use labcade_server::Settings;
 use serde_json::json;
@@ -21,6 +23,20 @@ fn health_metrics_and_games_are_served() {
     let games = server.get("/api/games");
     assert_eq!(games[0]["packs"], json!(["campaign", "corridor"]));
     assert_eq!(games[0]["options"]["mode"][0], "solo");
+}
+
+#[test]
+fn only_the_health_check_may_name_no_host() {
+    let server = Server::start(&[]);
+    for (request, status) in [
+        ("GET /healthz HTTP/1.0", "200"),
+        ("OPTIONS /healthz HTTP/1.0", "200"),
+        ("GET /healthz HTTP/1.0\r\nHost: other.example", "403"),
+        ("GET /api/rooms HTTP/1.0", "403"),
+    ] {
+        let answer = read_to_string(server.raw_stream(format!("{request}\r\n\r\n"))).unwrap();
+        assert_eq!(answer.split(' ').nth(1), Some(status), "{request}");
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ use crate::nats::Nats;
 /// A mirror outlasts its last client by this long.
 const LINGER: Clock = seconds(3);
 /// A request waits this long for its room, which is longer than a takeover takes.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(12);
+pub const MOVE_TIMEOUT: Duration = Duration::from_secs(12);
 const CLOSED: &str = "the room has closed";
 const MOVING: &str = "This match is moving to another server. It will go on by itself.";
 const UNREACHABLE: &str = "that room's server cannot be reached just now; try again soon";
@@ -162,7 +162,7 @@ impl Mirror {
     }
 
     pub fn refuse_long_waits(&mut self, engine: &mut Engine) {
-        let (now, limit) = (engine.now(), ticks(timeout(REQUEST_TIMEOUT)));
+        let (now, limit) = (engine.now(), ticks(timeout(MOVE_TIMEOUT)));
         let is_long = |since: Clock| now - since > limit;
         for id in self.players_where(|player| player.waiting_since.is_some_and(is_long)) {
             self.refuse_player(engine, id, ErrorCode::ServerFull, UNREACHABLE);
@@ -386,7 +386,7 @@ impl Mirror {
             }
         }
         let listeners = self.spectators(engine).into_iter().chain(self.recipients.drain(..));
-        engine.connections.send_to(listeners, &ServerMessage::Result(result));
+        engine.connections.send_result(listeners, result);
     }
 
     /// Sends away the spectators and all who wait. The owner sends away the seated players.
@@ -435,6 +435,7 @@ impl Mirror {
                 {
                     self.refuse_player(engine, id, code, &message);
                 }
+                Ok(ServerMessage::Result(result)) => engine.connections.send_result([id], result),
                 _ => connection.send_json(&text),
             },
         }

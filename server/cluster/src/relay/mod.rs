@@ -24,6 +24,7 @@ use labcade_match::Clock;
 use labcade_shared::message::ClientMessage;
 
 pub use host::RelayHost;
+pub use mirror::MOVE_TIMEOUT;
 use mirror::Mirror;
 pub use publisher::Publisher;
 pub use subscription::StreamUpdate;

@@ -18,7 +18,7 @@ use super::{
     CLUSTER_LOST, LONG_RECORD_PREFIX, LogEntry, SharedStore,
     manifest::{AppliedOffset, ClusterManifest, VERSION},
 };
-use crate::{NATS_UNREACHABLE, NodeConfig, Result, single_flight::Requests};
+use crate::{NATS_UNREACHABLE, NodeConfig, Result, retry::Permanent, single_flight::Requests};
 
 /// The follower checks for new records this often, even if no one asks.
 const POLL_EVERY: Duration = Duration::from_secs(1);
@@ -55,7 +55,7 @@ impl Follower {
         let (manifest, _) = follower.manifest().await?;
         if follower.offset.cluster != manifest.cluster {
             if !follower.store.is_blank()? {
-                return Err(FOREIGN_FOLDER.into());
+                return Err(Permanent(FOREIGN_FOLDER.into()).into());
             }
             follower.save_offset(AppliedOffset::new(&manifest.cluster, None))?;
         }
@@ -63,6 +63,7 @@ impl Follower {
         follower.shared.position.store(follower.offset.position.unwrap_or(0), Ordering::Relaxed);
         follower.catch_up().await?;
         follower.shared.replays.reconcile().await?;
+        follower.shared.replays.delete_erased()?;
         Ok(follower)
     }
 
@@ -192,6 +193,7 @@ impl Follower {
 
     /// Replaces the records so far with a copy of the database, which names no erased player.
     async fn take_snapshot(&mut self) -> Result<()> {
+        self.shared.replays.delete_erased()?;
         let nats = &self.shared.nats;
         let (older, revision) = self.manifest().await?;
         let as_of = self.offset.position.unwrap_or(0).max(older.as_of);
@@ -228,7 +230,7 @@ impl Follower {
     async fn restore_snapshot(&mut self) -> Result<()> {
         let (manifest, _) = self.manifest().await?;
         if manifest.cluster != self.offset.cluster {
-            return Err(FOREIGN_FOLDER.into());
+            return Err(Permanent(FOREIGN_FOLDER.into()).into());
         }
         let bytes = self.shared.nats.store.get(&manifest.snapshot).await?;
         let path = self.scratch_file(&bytes.ok_or("the snapshot is missing")?)?;

@@ -3,13 +3,13 @@
 
 use std::{fs, io, path::Path};
 
-use async_nats::jetstream::kv::UpdateErrorKind;
 use labcade_storage::{CLUSTER_FILE, disk::replace_file};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
     nats::{Nats, is_missing_stream, read_key},
+    retry::Permanent,
 };
 
 /// The version of everything that a cluster keeps in NATS.
@@ -44,10 +44,10 @@ impl ClusterManifest {
         let Some(key) = key else { return Ok(None) };
         let Versioned { version } = serde_json::from_slice(&key.payload)?;
         if version > VERSION {
-            return Err(format!(
+            return Err(Permanent(format!(
                 "the cluster is of version {version}, and this server knows only up to {VERSION}; \
                  upgrade the server"
-            )
+            ))
             .into());
         }
         Ok(Some((serde_json::from_slice(&key.payload)?, key.sequence)))
@@ -56,10 +56,8 @@ impl ClusterManifest {
     /// Replaces this revision, which is 0 for a new cluster. Returns false if another node has
     /// written a later one.
     pub async fn write(&self, nats: &Nats, revision: u64) -> Result<bool> {
-        match nats.lab.update(KEY, serde_json::to_vec(self)?.into(), revision).await {
-            Err(error) if error.kind() == UpdateErrorKind::WrongLastRevision => Ok(false),
-            written => Ok(written.map(|_| true)?),
-        }
+        let value = serde_json::to_vec(self)?.into();
+        Ok(nats.update_key(&nats.lab, KEY, revision, value).await?.is_some())
     }
 }
 

@@ -34,6 +34,7 @@ use crate::{
     claims::{ClusterLock, EDIT_LOCK_KEY, try_claim},
     membership::Membership,
     nats::{Nats, RECORD_SUBJECT, REQUEST_TIMEOUT},
+    retry::{LEADER_WAIT, retry},
     single_flight::{self, SingleFlight},
 };
 
@@ -97,14 +98,15 @@ impl SharedStore {
             stop: Notify::new(),
             follower_thread: Mutex::default(),
         });
-        let follower = runtime.block_on(Follower::join(shared.clone(), config))?;
-        config.store.share_through(Box::new(ClusterLog(shared.clone())));
         let weak = Arc::downgrade(&shared);
         config.replays.on_delete(move |id| {
             if let Some(shared) = weak.upgrade() {
                 shared.delete_replay_everywhere(id);
             }
         });
+        let join = async || Follower::join(shared.clone(), config).await;
+        let follower = runtime.block_on(retry(LEADER_WAIT, join))?;
+        config.store.share_through(Box::new(ClusterLog(shared.clone())));
         runtime.spawn(shared.clone().catch_up_on_notice());
         let thread = spawn("records", move || runtime.block_on(follower.run(requests)))?;
         *lock(&shared.follower_thread) = Some(thread);

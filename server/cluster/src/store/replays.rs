@@ -78,8 +78,18 @@ impl SharedReplays {
             gone.remove(id);
             self.import(id, object?)?;
         }
-        gone.iter().for_each(|id| self.discard(id));
+        for id in gone {
+            // A list that is long enough to come in pages can miss a name.
+            if !self.nats.replays.contains(&id).await? {
+                self.discard(&id);
+            }
+        }
         Ok(())
+    }
+
+    /// Deletes erased players' replays everywhere, in case the node that erased them died first.
+    pub fn delete_erased(&self) -> Result<()> {
+        Ok(self.replays.delete_erased(&[]).map(drop)?)
     }
 
     async fn download(&self, id: &str) -> Result<Option<Vec<u8>>> {

@@ -12,7 +12,10 @@ use std::{
 };
 
 use labcade_match::Clock;
-use labcade_shared::{Seat, Tick, message::ServerMessage};
+use labcade_shared::{
+    Seat, Tick,
+    message::{MatchResult, ServerMessage},
+};
 use slab::Slab;
 
 pub(crate) use rate_limiter::{MESSAGE_BURST, MESSAGES_PER_SECOND, RateLimiter};
@@ -78,6 +81,8 @@ pub struct Connection {
     pub(crate) is_queued: bool,
     /// Since when the connection's lockstep steps have waited for its backlog to drain.
     pub(crate) backlogged_since: Option<Clock>,
+    /// The match whose result the client has had since its welcome.
+    pub(crate) has_result_of: Option<Box<str>>,
     pinged_at: Option<Clock>,
     ping_in_flight: Option<Instant>,
 }
@@ -186,6 +191,24 @@ impl Connections {
         }
     }
 
+    /// Sends a result to those of these connections that do not have it. A server that takes over a
+    /// room cannot know who had it from the last one.
+    pub fn send_result(
+        &mut self,
+        ids: impl IntoIterator<Item = ConnectionId>,
+        result: MatchResult,
+    ) {
+        let match_id = Box::<str>::from(result.r#match.as_str());
+        let frame = message_frame(&ServerMessage::Result(result));
+        for id in ids {
+            if let Some(connection) = self.get_mut(id)
+                && connection.has_result_of.replace(match_id.clone()).as_ref() != Some(&match_id)
+            {
+                connection.socket.send_message(&frame);
+            }
+        }
+    }
+
     /// Reads a connection again after a pause. Returns it, unless it has been closed meanwhile.
     pub fn resume_reading(&mut self, id: ConnectionId) -> Option<&mut Connection> {
         self.get_open(id)?.is_reading_paused = false;
@@ -224,6 +247,7 @@ impl Connections {
             is_reading_paused: false,
             is_queued: false,
             backlogged_since: None,
+            has_result_of: None,
             pinged_at: None,
             ping_in_flight: None,
         });

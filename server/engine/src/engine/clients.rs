@@ -576,6 +576,7 @@ impl Engine {
         connection.role = role;
         let is_new = !std::mem::take(&mut connection.skips_welcome);
         if is_new {
+            connection.has_result_of = None;
             let welcome = Welcome { build: self.config.build.clone(), ..welcome };
             connection.send(&ServerMessage::Welcome(Box::new(welcome)));
         }
@@ -593,11 +594,10 @@ impl Engine {
         if let Some(result) = &room.result
             && !matches!(role, Role::RemotePlayer { .. })
         {
-            connection.send(&ServerMessage::Result(result.clone()));
+            self.connections.send_result([id], result.clone());
         }
-        if let Some(announcement) = &self.announcement
-            && is_new
-            && !connection.is_proxy()
+        if let Some(announcement) = self.announcement.as_ref().filter(|_| is_new)
+            && let Some(connection) = self.connections.get_mut(id).filter(|it| !it.is_proxy())
         {
             connection.send_json(announcement);
         }

@@ -330,7 +330,7 @@ impl Engine {
         }
         recipients.sort_unstable();
         recipients.dedup();
-        self.connections.send_to(recipients, &ServerMessage::Result(result));
+        self.connections.send_result(recipients, result);
     }
 
     /// Tells the players of a match why its result has not come.
@@ -529,6 +529,14 @@ impl Engine {
     /// Lets new rooms play at once. Those that are stalled stay so.
     pub fn stop_stalling_new_rooms(&mut self) {
         self.stalls_new_rooms = false;
+    }
+
+    /// Tells everyone in a room to connect again, which may bring them to another server.
+    pub fn ask_all_to_reconnect(&mut self) {
+        for id in self.listeners() {
+            self.detach(id, SeatAction::HoldForResume);
+            self.close(id, CloseCode::GoingAway);
+        }
     }
 
     /// Drops a local room that another server has taken over, and stores nothing more of it. Its

@@ -63,6 +63,40 @@ fn a_match_outlives_its_node_and_only_that_nodes_clients_reconnect() {
 }
 
 #[test]
+fn a_finished_room_that_moves_tells_no_one_its_result_again() {
+    let nats = Nats::start();
+    let [mut a, b, c] = nats.three();
+    let [(mut ada, welcome), (bo, _)] = pair(&a, &b, json!({}));
+    let mut stayers = [bo, b.watch(JSON, &welcome), c.watch(JSON, &welcome)];
+    ada.phase("playing");
+    ada.tap_times("right", 2);
+    let results = stayers.each_mut().map(|socket| socket.message("result"));
+    a.terminate();
+    let mut ada = c.resume(&welcome);
+    assert_eq!(ada.message("result"), results[0]);
+    // Bo has his seat again once he is present.
+    ada.tap("restart");
+    for socket in &mut stayers {
+        let messages = socket.read_through(|it| {
+            it["hud"]["seats"][0]["rematch"] == true && it["players"][1]["present"] == true
+        });
+        assert!(messages.iter().all(|it| it["type"] != "result"));
+    }
+}
+
+#[test]
+fn a_room_can_be_rewound_while_it_moves() {
+    let nats = Nats::start();
+    let [mut a, b, c] = nats.three();
+    let [(mut ada, _), (_bo, _)] = pair(&a, &b, json!({}));
+    let scene = go_halfway(&mut ada);
+    a.kill();
+    let replay = Replay::open(c.replay_file(&scene["match"])).unwrap();
+    assert!(replay.ticks() > 0);
+    assert_eq!(c.admin("GET /api/replays/m0", "").status, 404);
+}
+
+#[test]
 fn a_frozen_owner_plays_no_tick_of_a_room_that_has_moved() {
     let nats = Nats::start();
     let [a, b, c] = &nats.three();
@@ -119,7 +153,7 @@ fn a_match_that_ends_as_nats_goes_has_its_result_when_it_returns() {
     let [(mut ada, _), (mut bo, _)] = pair(a, b, json!({"clock": "lockstep"}));
     bo.phase("playing");
     bo.send(json!({"type": "leave"}));
-    ada.wait_for(|scene| scene["players"][1]["name"] == "");
+    ada.scene(|scene| scene["phase"] == "playing" && scene["players"][1]["name"] == "");
     ada.tap_times("right", 2);
     signal(&nats.child, "STOP");
     (0..60).for_each(|_| ada.send(json!({"type": "step"})));

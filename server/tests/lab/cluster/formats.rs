@@ -13,6 +13,7 @@ use labcade_harness::{JSON, SHORT, column, player_cell, text};
 use labcade_shared::replay::Replay;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
 
 use super::{Nats, PASSWORD, USER};
 
@@ -41,7 +42,27 @@ impl Nats {
         self.messages().iter().any(|it| String::from_utf8_lossy(&it.payload).contains(words))
     }
 
-    fn with_jetstream<T>(&self, work: impl AsyncFnOnce(jetstream::Context) -> T) -> T {
+    /// Reads a replay's object with the client's own object store, as released nodes do.
+    pub fn replay_object(&self, id: &str) -> Vec<u8> {
+        self.with_jetstream(async |jetstream| {
+            let objects = jetstream.get_object_store("labcade-replays").await.unwrap();
+            let mut bytes = Vec::new();
+            objects.get(id).await.unwrap().read_to_end(&mut bytes).await.unwrap();
+            bytes
+        })
+    }
+
+    /// Stores replays' objects by their ids, as released nodes do.
+    pub fn put_replay_objects(&self, replays: impl IntoIterator<Item = (String, Vec<u8>)>) {
+        self.with_jetstream(async |jetstream| {
+            let objects = jetstream.get_object_store("labcade-replays").await.unwrap();
+            for (id, bytes) in replays {
+                objects.put(id.as_str(), &mut bytes.as_slice()).await.unwrap();
+            }
+        });
+    }
+
+    pub fn with_jetstream<T>(&self, work: impl AsyncFnOnce(jetstream::Context) -> T) -> T {
         tokio::runtime::Runtime::new().unwrap().block_on(async {
             let options = ConnectOptions::with_user_and_password(USER.into(), PASSWORD.into());
             work(jetstream::new(options.connect(&self.address).await.unwrap())).await

@@ -1,14 +1,17 @@
-//! Runs nodes on a real `nats-server`.
+//! Runs nodes on a real `nats-server`, or on the one that `LABCADE_NATS_SERVER` names.
 
 mod contests;
+mod cut_off;
 mod failures;
 mod formats;
 mod losses;
 mod missed;
 mod relay;
+mod replicas;
 mod store;
 
 use std::{
+    env,
     fs::{self, File},
     path::Path,
     process::{Child, Command},
@@ -35,15 +38,20 @@ struct Nats {
 
 impl Nats {
     fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    fn start_with(flags: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
-        let (child, [address, monitor]) = Self::launch(folder.path(), "-1");
+        let (child, [address, monitor]) = Self::launch(folder.path(), "-1", flags);
         Self { folder, child, address, monitor }
     }
 
-    fn launch(folder: &Path, port: &str) -> (Child, [String; 2]) {
-        let path = format!("{}:/usr/sbin", std::env::var("PATH").unwrap());
-        let mut command = Command::new("nats-server");
-        command.env("PATH", path).args([
+    fn launch(folder: &Path, port: &str, flags: &[&str]) -> (Child, [String; 2]) {
+        let path = format!("{}:/usr/sbin", env::var("PATH").unwrap());
+        let mut command =
+            Command::new(env::var_os("LABCADE_NATS_SERVER").unwrap_or("nats-server".into()));
+        command.env("PATH", path).args(flags).args([
             "--addr",
             "127.0.0.1",
             "--port",
@@ -58,7 +66,10 @@ impl Nats {
         let child = command.stderr(File::create(folder.join("log")).unwrap()).spawn();
         let child = child.expect("nats-server is not installed; make test installs it");
         let ports: Value = until("NATS is ready", || {
-            let file = folder.join(format!("nats-server_{}.ports", child.id()));
+            // The file's name starts with the program's.
+            let end = format!("_{}.ports", child.id());
+            let mut paths = fs::read_dir(folder).unwrap().flatten().map(|entry| entry.path());
+            let file = paths.find(|path| path.to_string_lossy().ends_with(&end))?;
             serde_json::from_slice(&fs::read(file).ok()?).ok()
         });
         let address = |kind| text(&ports[kind][0]).rsplit('/').next().unwrap().to_owned();
@@ -71,14 +82,11 @@ impl Nats {
 
     fn start_again(&mut self) {
         let port = self.address.rsplit(':').next().unwrap();
-        (self.child, [self.address, self.monitor]) = Self::launch(self.folder.path(), port);
+        (self.child, [self.address, self.monitor]) = Self::launch(self.folder.path(), port, &[]);
     }
 
     fn node(&self, name: &str) -> Command {
-        let mut command = TIMEOUTS.apply(command());
-        let url = format!("nats://{USER}:{}@{}", PASSWORD.replace('@', "%40"), self.address);
-        command.args(["--lab", "--nats", &url, "--node", name]);
-        command
+        node_of(&[&self.address], name)
     }
 
     /// Starts a node with an empty data folder.
@@ -101,10 +109,15 @@ impl Nats {
 
     /// Counts the subscriptions to subjects that start with `prefix`.
     fn listeners(&self, prefix: &str) -> usize {
-        let request = ureq::get(format!("http://{}/subsz?subs=1", self.monitor));
+        self.monitored("subsz?subs=1").matches(&format!("\"{prefix}")).count()
+    }
+
+    /// Gets one of the server's monitoring pages.
+    fn monitored(&self, page: &str) -> String {
+        let request = ureq::get(format!("http://{}/{page}", self.monitor));
         let body =
             request.config().proxy(None).build().call().unwrap().into_body().read_to_string();
-        body.unwrap().matches(&format!("\"{prefix}")).count()
+        body.unwrap()
     }
 }
 
@@ -112,6 +125,15 @@ impl Drop for Nats {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+/// Prepares the command of a node that uses the NATS servers at these addresses.
+fn node_of(addresses: &[&str], name: &str) -> Command {
+    let mut command = TIMEOUTS.apply(command());
+    let url = |address| format!("nats://{USER}:{}@{address}", PASSWORD.replace('@', "%40"));
+    let urls = Vec::from_iter(addresses.iter().map(url)).join(",");
+    command.args(["--lab", "--nats", &urls, "--node", name]);
+    command
 }
 
 /// Gets a node's `results.csv`, without the node's own address in its links.

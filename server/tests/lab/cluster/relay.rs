@@ -56,6 +56,25 @@ fn a_match_is_played_on_two_nodes_and_watched_on_a_third() {
 }
 
 #[test]
+fn quick_joins_on_different_nodes_meet() {
+    let nats = Nats::start();
+    let nodes = nats.three();
+    let join = json!({
+        "type": "join", "game": "demolition", "pack": "pair", "quick": true,
+        "options": {"mode": "coop"},
+    });
+    let mut sockets = thread::scope(|scope| {
+        let enter = |n: usize| {
+            let (node, join) = (&nodes[n], &join);
+            scope.spawn(move || node.enter(JSON, join))
+        };
+        [0, 1, 2, 0, 1, 2].map(enter).map(|it| it.join().unwrap())
+    });
+    sockets.iter_mut().for_each(|socket| drop(socket.phase("playing")));
+    assert_eq!(nodes.iter().map(|node| node.metric("rooms")).sum::<u64>(), 3);
+}
+
+#[test]
 fn a_node_takes_a_stream_once_however_many_watch() {
     let nats = Nats::start();
     let [a, b, _] = &nats.three();

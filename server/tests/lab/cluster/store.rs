@@ -107,6 +107,54 @@ fn an_erased_student_is_gone_from_nats_and_from_a_node_that_was_away() {
 }
 
 #[test]
+fn an_erased_replay_goes_even_if_its_upload_or_its_deletion_broke_off() {
+    let nats = Nats::start();
+    let a = nats.add("a");
+    a.admin("PUT packs/demolition/short", SHORT).ok();
+    let [zenobia] = a.enrol(["Zenobia"]);
+    let id = a.win(json!({"player": zenobia}));
+    a.close_every_room();
+    let object = nats.replay_object(&id);
+    let chunk = nats.messages().into_iter().find(|it| it.subject.contains("replays.C.")).unwrap();
+    nats.with_jetstream(async |jetstream| {
+        let of_another_upload = chunk.subject + "0";
+        jetstream.publish(of_another_upload, chunk.payload.into()).await.unwrap().await.unwrap();
+    });
+    a.admin(&format!("DELETE players/{}", text(&a.person("Zenobia")["id"])), "").ok();
+    until("NATS forgets", || (!nats.holds("Zenobia")).then_some(()));
+
+    // This is what a node leaves if it dies between erasing a student and deleting their replay.
+    nats.put_replay_objects([(id.clone(), object)]);
+    let b = nats.add("b");
+    until("NATS forgets again", || (!nats.holds("Zenobia")).then_some(()));
+    assert_eq!(b.admin(&format!("GET /api/replays/{id}"), "").status, 404);
+    assert_eq!(fs::read_dir(b.data().join("replays")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_new_node_fetches_1200_replays_in_their_order_and_leaves_no_consumer() {
+    let nats = Nats::start();
+    let a = nats.add("a");
+    a.admin("PUT packs/demolition/short", SHORT).ok();
+    let real = a.win(json!({}));
+    let object = nats.replay_object(&real);
+    let (card, file) = object.split_at(object.iter().position(|&byte| byte == b'\n').unwrap());
+    let mut ids = Vec::from_iter((1..1_200).map(|number| format!("m{number}")));
+    nats.put_replay_objects(ids.iter().map(|id| {
+        let card = str::from_utf8(card).unwrap().replace(&real, id);
+        (id.clone(), [card.as_bytes(), file].concat())
+    }));
+    let consumers = || nats.monitored("jsz").parse::<Value>().unwrap()["consumers"].as_u64();
+    let before = consumers().unwrap();
+    let b = nats.add("b");
+    assert!(consumers().unwrap() <= before);
+    ids.reverse();
+    ids.push(real);
+    let listed = b.admin("GET /api/replays?limit=2000", "").ok().json();
+    assert_eq!(Vec::from_iter(column(&listed, "id").into_iter().map(text)), ids);
+}
+
+#[test]
 fn a_lab_that_stood_alone_founds_a_cluster_and_no_other_is_swallowed_by_it() {
     let (nats, mut alone, mut other) = (Nats::start(), Server::start_lab(), Server::start_lab());
     let [ada] = alone.enrol(["Ada"]);

@@ -96,6 +96,22 @@ fn a_level_rests_unless_it_is_the_last() {
 }
 
 #[test]
+fn a_match_against_a_bot_waits_for_the_first_press_and_plays_on_through_deaths() {
+    let mut room = room(&[("mode", "versus"), ("bots", "1")], RoomOptions::default());
+    room.enable_holds();
+    room.join("Ada");
+    room.pass(COUNTDOWN + 1);
+    assert_eq!(room.hold(), Some("start".into()));
+    room.tap(0, "bomb");
+    let mut deaths = 0;
+    for _ in 0..seconds(5) {
+        assert_eq!(room.tick(), Change::Played);
+        deaths += room.scene().events.iter().filter(|event| event.kind == "death").count();
+    }
+    assert!(deaths > 0);
+}
+
+#[test]
 fn heats_lockstep_and_shared_rooms_never_hold() {
     let options = RoomOptions::default;
     for options in
