@@ -6,7 +6,7 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     process::{self, Child, Command, Stdio},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use crate::Result;
@@ -33,6 +33,7 @@ pub struct CpuSnapshot {
 pub struct Usage {
     /// The share of one core that all threads used, in user space and in the kernel.
     pub cpu_percent: f64,
+    pub cpu_time: Duration,
     /// The resident memory beyond what the server had before anyone came.
     pub grown_kib: f64,
 }
@@ -99,11 +100,12 @@ impl ServerProcess {
         }
         Ok(Usage {
             cpu_percent: 100.0 * nanos as f64 / (end.at - start.at).as_nanos() as f64,
+            cpu_time: Duration::from_nanos(nanos),
             grown_kib: self.resident_kib()? - self.idle_kib,
         })
     }
 
-    fn resident_kib(&self) -> Result<f64> {
+    pub fn resident_kib(&self) -> Result<f64> {
         let size = proc_field(&format!("{}/status", self.child.id()), "RssAnon")?;
         Ok(size.trim_end_matches(" kB").parse()?)
     }

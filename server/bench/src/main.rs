@@ -8,6 +8,7 @@ mod labcade;
 mod machine;
 mod rivals;
 mod table;
+mod term;
 mod traces;
 
 use std::{
@@ -38,12 +39,12 @@ struct Flags {
     #[arg(long, env = "NODE", default_value = "node")]
     node: PathBuf,
     /// How many times each trial is run
-    #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     rounds: u32,
     /// How long each trial is measured; under 5 leaves out the writing of replays
-    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=120))]
+    #[arg(long, default_value_t = 10, value_parser = value_parser!(u32).range(1..=120))]
     seconds: u32,
-    /// Runs only the work whose name has these words, such as "200 playing" or "replay"; repeatable
+    /// Runs only the work whose name has these words, such as "200 playing" or "term"; repeatable
     #[arg(long, value_name = "WORDS")]
     only: Vec<String>,
     /// Measures a cluster instead, which needs nats-server
@@ -174,13 +175,16 @@ impl Bench {
         schedule.extend(ONCE.map(|trial| (trial, (rounds * seconds).min(120))));
         let mut names = Vec::from_iter(schedule.iter().map(|((work, _), _)| self.describe(*work)));
         names.push(LOCKSTEP_WORK.into());
+        names.extend(term::TRIALS.map(|(name, _)| name.into()));
         let is_unknown = |words: &&String| !names.iter().any(|name| name.contains(*words));
         if let Some(words) = self.flags.only.iter().find(is_unknown) {
             let names = Vec::from_iter(BTreeSet::from_iter(names)).join("; ");
             return Err(format!("no work has {words:?} in its name. There are: {names}").into());
         }
         schedule.retain(|((work, _), _)| self.is_chosen(&self.describe(*work)));
-        self.rivals().write_traces()?;
+        if !schedule.is_empty() {
+            self.rivals().write_traces()?;
+        }
 
         let programs = self.programs();
         let mut results = Vec::from_iter(programs.iter().map(|_| Results::new(self)));
@@ -224,7 +228,12 @@ impl Bench {
                     Some([self.play_lockstep(program, 15)?, self.play_lockstep(program, 150)?]);
             }
         }
-        print!("{}", results[0].markdown(results.get(1))?);
+        if !schedule.is_empty() || self.is_chosen(LOCKSTEP_WORK) {
+            print!("{}", results[0].markdown(results.get(1))?);
+        }
+        if term::TRIALS.iter().any(|(name, _)| self.is_chosen(name)) {
+            print!("{}", term::run(self)?);
+        }
         if failures == 0 { Ok(()) } else { Err(format!("{failures} trials failed").into()) }
     }
 }

@@ -190,7 +190,7 @@ impl<'a> Results<'a> {
         });
         let rows = [
             row(crowd, "delay of 99 % of ticks", "ms", AtMost(100.0), delay),
-            row(crowd, "CPU ÷ the floor's", "×", AtMost(0.25), ratio(crowd, Labcade, Floor)),
+            row(crowd, "CPU ÷ the floor's", "×", AtMost(0.2), ratio(crowd, Labcade, Floor)),
             saving(crowd, 60, 6.0),
             saving(crowd, 20, 2.5),
             row(crowd, "CPU a frame, unbatched, ÷ the floor's", "×", AtMost(1.5), unbatched),
@@ -255,9 +255,7 @@ impl<'a> Results<'a> {
     }
 
     fn median(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> f64 {
-        let all = self.sorted(trial, figure);
-        let Some(last) = all.len().checked_sub(1) else { return f64::NAN };
-        f64::midpoint(all[last / 2], all[all.len() / 2])
+        median(self.sorted(trial, figure))
     }
 
     fn sorted(&self, trial: Trial, figure: impl Fn(&Sample) -> f64) -> Vec<f64> {
@@ -265,6 +263,13 @@ impl<'a> Results<'a> {
         all.sort_by(f64::total_cmp);
         all
     }
+}
+
+/// Returns NaN if there are no figures.
+pub fn median(mut all: Vec<f64>) -> f64 {
+    all.sort_by(f64::total_cmp);
+    let Some(last) = all.len().checked_sub(1) else { return f64::NAN };
+    f64::midpoint(all[last / 2], all[all.len() / 2])
 }
 
 /// Formats our figure divided by the baseline's. The target tells which way is worse.
