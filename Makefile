@@ -96,6 +96,8 @@ test-large: test-programs optimised
 # ARGS name some of the tests: make survive ARGS=soak.
 survive: test-programs optimised
 	LABCADE_SEEDS=100 cargo test --locked --workspace --lib -- --nocapture $(or $(ARGS),simulation)
+	LABCADE_SEEDS=30 LABCADE_SERVER_PROGRAM=$(CURDIR)/target/optimised/labcade-server \
+		cargo test --locked --workspace --test lab -- --nocapture $(if $(filter-out term,$(ARGS)),--exact none,term::)
 	LABCADE_FULL=1 LABCADE_TEST_REAL_TIME=1 \
 		LABCADE_SERVER_PROGRAM=$(CURDIR)/target/optimised/labcade-server \
 		cargo test --locked --workspace --test survive -- --nocapture --test-threads 1 $(ARGS)

@@ -29,8 +29,9 @@ use crate::{
 
 /// These threads only move HTTP's bytes.
 const HTTP_THREADS: usize = 2;
-/// These threads wait on the store and the disk, and load packs.
-const BLOCKING_THREADS: usize = 32;
+/// These threads wait on the store and the disk, and load packs. A class that waits for one large
+/// pack takes a thread each, and must leave some for everyone else.
+const BLOCKING_THREADS: usize = 256;
 /// A server that is stopping waits this long for the store.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -89,11 +90,11 @@ impl Storage {
         let is_node = settings.nats.is_some();
         let is_done = |it: &&JournaledMatch| it.is_stored() || (is_node && it.result().is_some());
         let open: HashSet<_> =
-            journaled.iter().filter(|it| !is_done(it)).map(|it| &*it.header.id).collect();
+            journaled.iter().filter(|it| !is_done(it)).map(|it| it.header.id.clone()).collect();
         let cap_bytes = settings.replay_disk.saturating_mul(1 << 20);
         let replays =
             Replays::new(&data, cap_bytes, store.clone(), catalog.clone(), health.clone());
-        replays.open(|id| open.contains(id)).map_err(unusable)?;
+        replays.open(open.clone()).map_err(unusable)?;
 
         if is_node && !open.is_empty() {
             tracing::warn!("{} matches that were open before --nats will not go on", open.len());
@@ -271,6 +272,7 @@ impl Server {
             return Ok(());
         }
         self.reserve.release();
+        self.lab.replays.stop();
         self.engine.stop();
         if let Some(thread) = self.tick_thread.take() {
             let _ = thread.join();

@@ -144,7 +144,7 @@ function Faults({ overview: { load, nodes } }) {
 
 /** @param {{overview: Overview}} props */
 function Alerts({ overview }) {
-  const { load, lab, rooms, remote_seen } = overview;
+  const { load, lab, limits, rooms, remote_seen } = overview;
   const paused = rooms.filter(({ frozen }) => frozen).length;
   const pausedRooms =
     load.all_paused && paused === rooms.length
@@ -156,11 +156,20 @@ function Alerts({ overview }) {
   return html`
     <div class="alerts">
       ${load.refusing && html`<${Alert} tone="bad">The server is at its limit, and is turning newcomers away.<//>`}
+      ${limits.length > 0 && html`<${Alert} tone="warn"><${Limits} limits=${limits} /><//>`}
       ${pausedRooms && html`<${Alert} tone="warn"><strong>${pausedRooms}</strong><//>`}
       ${visitors > 0 && html`<${Alert} tone="warn">${wrongClass}<//>`}
       ${lab.announcement && html`<${Alert}>On show: <strong>${lab.announcement}</strong> ${takeDown}<//>`}
       ${!remote_seen && html`<${Alert} tone="warn"><${ConnectionHelp} overview=${overview} /><//>`}
     </div>`;
+}
+
+/** @param {{limits: Overview["limits"]}} props */
+function Limits({ limits }) {
+  const items = limits.map(
+    ({ who, what, count }) => html`<li><bdi>${who}</bdi>: ${what} (${count.toLocaleString()})</li>`,
+  );
+  return html`<strong>Whoever uses most is giving way to the rest of the class.</strong><ul>${items}</ul>`;
 }
 
 /** @param {{tone?: Tone, children: Children}} props */

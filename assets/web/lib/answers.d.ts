@@ -7,6 +7,7 @@ export type Routes = {
   "GET api/games": Array<GameEntry>;
   "GET api/rooms": Array<ListedRoom>;
   "GET api/leaderboard": Array<Leaderboard>;
+  "GET api/standing": OwnStanding | null;
   "GET api/replays": Array<ListedReplay>;
   "GET api/contests": Array<ContestSummary>;
   "GET api/contests/wall": ContestDetails | null;
@@ -316,6 +317,13 @@ export type LedgerRow = {
   player: string | null,
 };
 
+export type Limit = {
+  who: string,
+  what: string,
+  count: number,
+  at: number,
+};
+
 export type ListedReplay = {
   author: string | null,
   fighter_authors: Array<string | null>,
@@ -398,6 +406,7 @@ export type Overview = {
   code_can_change: boolean,
   remote_seen: boolean,
   load: Load,
+  limits: Array<Limit>,
   nodes: Array<NodeLoad>,
   classes: Array<ClassSummary>,
   people: Array<PlayerSummary>,
@@ -426,6 +435,13 @@ export type OwnScore = {
   may_enter: boolean,
   refusal: string | null,
   late: boolean,
+};
+
+export type OwnStanding = {
+  best: number,
+  rank: number,
+  players: number,
+  next: ScoreToBeat | null,
 };
 
 export type PackFile = {
@@ -522,6 +538,11 @@ export type ScoreRow = {
   late: boolean,
   extra_attempt: boolean,
   interrupted: number,
+};
+
+export type ScoreToBeat = {
+  name: string,
+  score: number,
 };
 
 export type Slip = {

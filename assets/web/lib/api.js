@@ -1,8 +1,16 @@
 // Calls to the server. Paths are relative, so pages work under a proxy's sub-path.
 
 import { adminToken, isInstructor, labCode, playerSecret } from "./storage.js";
+import { forgetAnswers, pushedAnswer, subscribe } from "./updates.js";
 
 /** @import { Routes } from "./answers.js" */
+
+let requests = 0;
+
+/** @returns {number} How many requests the page has made. */
+export function requestCount() {
+  return requests;
+}
 
 /** A call that failed. The status is 0 if the server could not be reached. */
 export class ApiError extends Error {
@@ -28,7 +36,8 @@ export class ApiError extends Error {
  */
 
 /**
- * Calls a route with the secrets that this tab holds, and returns its JSON answer.
+ * Calls a route with the secrets that this tab holds, and returns its JSON answer. An answer that
+ * the server is pushing needs no request.
  * @template {keyof Routes} Route
  * @param {Route} route A method and a path, such as `GET api/contests/{id}`.
  * @param {Call} [call]
@@ -37,7 +46,13 @@ export class ApiError extends Error {
  */
 export async function api(route, call) {
   const [method, path] = route.split(" ");
-  return (await request(method, path, call)).json();
+  if (method !== "GET") return (await request(method, path, call).finally(forgetAnswers)).json();
+  const { target, headers } = describe(path, call);
+  const pushed = pushedAnswer(target, headers);
+  if (pushed !== undefined) return JSON.parse(pushed);
+  const answer = await (await request(method, path, call)).json();
+  subscribe(target, headers);
+  return answer;
 }
 
 /**
@@ -80,18 +95,14 @@ export function isUnauthorized(error) {
 }
 
 /**
- * @param {string} method
  * @param {string} path
  * @param {Call} [call]
- * @returns {Promise<Response>}
- * @throws {ApiError}
+ * @returns {{target: string, headers: Record<string, string>}} The target is a path and its query.
  */
-async function request(method, path, { params = {}, query = {}, json, body, headers } = {}) {
+function describe(path, { params = {}, query = {}, json, headers } = {}) {
   const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(params[name]));
-  const url = new URL(filled, document.baseURI);
-  for (const [name, value] of Object.entries(query)) {
-    if (value !== undefined) url.searchParams.set(name, String(value));
-  }
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   const allHeaders = {
     "X-Lab-Code": labCode.get(),
     "X-Player": playerSecret(),
@@ -99,12 +110,28 @@ async function request(method, path, { params = {}, query = {}, json, body, head
     "Content-Type": json === undefined ? "" : "application/json",
     ...headers,
   };
-  const response = await fetch(url, {
+  // A mistyped code may hold characters that a header cannot.
+  const sent = Object.entries(allHeaders).flatMap(([name, value]) =>
+    value ? [[name, value.replace(/[^ -~]/g, "?")]] : [],
+  );
+  const separator = filled.includes("?") ? "&" : "?";
+  const target = given.length > 0 ? `${filled}${separator}${search}` : filled;
+  return { target, headers: Object.fromEntries(sent) };
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {Call} [call]
+ * @returns {Promise<Response>}
+ * @throws {ApiError}
+ */
+async function request(method, path, call = {}) {
+  const [{ target, headers }, { json, body }] = [describe(path, call), call];
+  requests += 1;
+  const response = await fetch(new URL(target, document.baseURI), {
     method,
-    // A mistyped code may hold characters that a header cannot.
-    headers: Object.entries(allHeaders).flatMap(([name, value]) =>
-      value ? [/** @type {[string, string]} */ ([name, value.replace(/[^ -~]/g, "?")])] : [],
-    ),
+    headers,
     body: json === undefined ? body : JSON.stringify(json),
   }).catch(() => {
     throw new ApiError(0, "The server cannot be reached.");

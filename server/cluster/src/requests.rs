@@ -55,6 +55,7 @@ fn decode_reply(command: &Command, bytes: Vec<u8>) -> Option<Reply> {
         Command::Connections => Reply::Connections(parse(&bytes)?),
         Command::FindUnfinished(_) => Reply::Match(parse(&bytes)?),
         Command::FindQuickRoom { .. } => Reply::QuickRoom(parse(&bytes)?),
+        Command::Limits => Reply::Limits(parse(&bytes)?),
         Command::Kick { .. } => Reply::Count(parse(&bytes)?),
         _ => parse(&bytes).map_or(Reply::Done, Reply::Found),
     })

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 
 use labcade_match::{Clock, Event, Identity, MatchFacts, Standing};
 use labcade_shared::{Seat, Tick, message::RoomListing};
+use labcade_support::Limit;
 use serde::{Deserialize, Serialize};
 
 /// Something to do or to find out. Servers send these to each other as JSON, so the names are part
@@ -26,6 +27,8 @@ pub enum Command {
     Listings,
     /// Asks how busy the server is. The reply is [`Reply::Load`].
     Load,
+    /// Lists who has lately been limited to a fair share. The reply is [`Reply::Limits`].
+    Limits,
     /// Asks whether the engine still runs. The reply is [`Reply::Found`].
     CheckRunning,
     /// Gives an event to the match in a room. The reply is [`Reply::Found`].
@@ -125,6 +128,8 @@ pub enum Reply {
     Listings(Vec<(RoomListing, MatchFacts)>),
     /// How busy the server is.
     Load(Load),
+    /// The latest limits.
+    Limits(Vec<Limit>),
     /// The match, if it was found.
     Match(Option<MatchFacts>),
     /// The replay's file, if the match was found.
@@ -164,6 +169,11 @@ impl Reply {
         if let Self::Load(load) = self { load } else { Load::default() }
     }
 
+    /// Returns the value of a [`Reply::Limits`].
+    pub fn limits(self) -> Vec<Limit> {
+        if let Self::Limits(limits) = self { limits } else { Vec::new() }
+    }
+
     /// Returns the value of a [`Reply::Match`].
     pub fn facts(self) -> Option<MatchFacts> {
         if let Self::Match(facts) = self { facts } else { None }
@@ -182,6 +192,7 @@ impl Reply {
                 own.extend(theirs);
                 Self::Connections(own)
             }
+            (Self::Limits(own), Self::Limits(theirs)) => Self::Limits([own, theirs].concat()),
             (Self::QuickRoom(own), Self::QuickRoom(theirs)) => Self::QuickRoom(own.max(theirs)),
             (own, theirs) if theirs.found() && !own.found() => theirs,
             (own, _) => own,

@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use labcade_match::{MatchFacts, Plan, Refusal};
 use labcade_shared::message::{ErrorCode, MatchResult};
-use tokio::sync::oneshot;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::{
     Command, ConnectionId, Reply, RoomId, UpgradedSocket,
@@ -12,10 +12,13 @@ use crate::{
     tick_loop::Wakeups,
 };
 
+/// Any more commands wait with their senders, who may give up meanwhile.
+const MAX_QUEUED_COMMANDS: usize = 1_024;
+
 /// Everything that another thread can send to the tick loop.
 pub(crate) enum Message {
     /// The lab, a route or another server has a command.
-    Command(Command, oneshot::Sender<Reply>),
+    Command(Command, oneshot::Sender<Reply>, OwnedSemaphorePermit),
     /// A WebSocket's handshake is done.
     Connect(UpgradedSocket),
     /// Admission asks about the room with this code.
@@ -54,6 +57,7 @@ pub(crate) struct FoundRoom {
 #[derive(Clone)]
 pub struct EngineHandle {
     messages: mpsc::Sender<Message>,
+    command_places: Arc<Semaphore>,
     wakeups: Arc<Wakeups>,
 }
 
@@ -66,7 +70,8 @@ pub struct CommandReceiver {
 /// Makes a handle and its receiver. The lab needs the handle before the engine can be built.
 pub fn channel() -> (EngineHandle, CommandReceiver) {
     let ((sender, messages), wakeups) = (mpsc::channel(), Arc::<Wakeups>::default());
-    let handle = EngineHandle { messages: sender, wakeups: wakeups.clone() };
+    let command_places = Arc::new(Semaphore::new(MAX_QUEUED_COMMANDS));
+    let handle = EngineHandle { messages: sender, command_places, wakeups: wakeups.clone() };
     (handle, CommandReceiver { messages, wakeups })
 }
 
@@ -74,7 +79,9 @@ impl EngineHandle {
     /// Runs a command on this server's rooms.
     pub async fn run(&self, command: Command) -> Reply {
         let (reply, answer) = oneshot::channel();
-        self.send(Message::Command(command, reply));
+        if let Ok(place) = self.command_places.clone().acquire_owned().await {
+            self.send(Message::Command(command, reply, place));
+        }
         answer.await.unwrap_or(Reply::Unanswered)
     }
 

@@ -26,6 +26,7 @@ mod load_shedder;
 mod outbox;
 mod parse;
 mod room;
+mod shares;
 #[cfg(test)]
 mod tests;
 mod tick_loop;

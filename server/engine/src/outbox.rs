@@ -21,6 +21,8 @@ use crate::{Authority, EngineHandle, handle::Message};
 
 /// A contest can end hundreds of matches at once, and results that are stored together share a flush.
 const RESULTS_AT_ONCE: usize = 12;
+/// A class that saves at once shares a flush or two.
+const SAVES_AT_ONCE: usize = 64;
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
 /// After this long, a result is put in the log, and its players are told that it waits.
 const DELAY_TO_REPORT: Duration = Duration::from_secs(3);
@@ -37,8 +39,10 @@ struct Shared {
     result_permits: Semaphore,
     /// The results that are not stored yet, by the ids of their matches.
     unstored: Mutex<HashMap<String, Arc<FinishedMatch>>>,
-    /// One task stores these, oldest first, so a later save always wins.
-    unsaved: Mutex<Vec<(SaveKey, Save)>>,
+    save_permits: Semaphore,
+    /// Each player's saves. One task for each player stores them, oldest first, so a later save
+    /// always wins, and no one waits for anyone else's.
+    unsaved: Mutex<HashMap<String, Vec<(SaveKey, Save)>>>,
     /// Each task that is still at work holds a receiver of this channel.
     working: watch::Sender<()>,
 }
@@ -58,6 +62,7 @@ impl Outbox {
             runtime,
             result_permits: Semaphore::new(RESULTS_AT_ONCE),
             unstored: Mutex::default(),
+            save_permits: Semaphore::new(SAVES_AT_ONCE),
             unsaved: Mutex::default(),
             working: watch::Sender::default(),
         }))
@@ -97,7 +102,8 @@ impl Outbox {
     }
 
     pub(crate) fn store_save(&self, key: SaveKey, save: Save) {
-        let mut unsaved = lock(&self.0.unsaved);
+        let (mut unsaved, player) = (lock(&self.0.unsaved), key.player_id.clone());
+        let unsaved = unsaved.entry(player.clone()).or_default();
         let is_idle = unsaved.is_empty();
         // The first in the queue may already be on its way to the store, so it is never replaced.
         let replaced = unsaved.iter().rposition(|(its, old)| *its == key && old.name == save.name);
@@ -106,7 +112,7 @@ impl Outbox {
         }
         unsaved.push((key, save));
         if is_idle {
-            self.0.runtime.spawn(store_saves(self.0.clone(), self.0.working.subscribe()));
+            self.0.runtime.spawn(store_saves(self.0.clone(), player, self.0.working.subscribe()));
         }
     }
 
@@ -115,9 +121,13 @@ impl Outbox {
         lock(&self.0.unsaved).is_empty()
     }
 
+    pub(crate) fn has_stored_saves_of(&self, player_id: &str) -> bool {
+        !lock(&self.0.unsaved).contains_key(player_id)
+    }
+
     /// Returns a player's saves, including those that are not stored yet. This call blocks.
     pub(crate) fn saves(&self, key: &SaveKey) -> Vec<Save> {
-        let unsaved = lock(&self.0.unsaved).clone();
+        let unsaved = lock(&self.0.unsaved).get(&key.player_id).cloned().unwrap_or_default();
         let mut saves = self.0.authority.saves(key);
         for (_, save) in unsaved.into_iter().filter(|(its, _)| its == key) {
             saves.retain(|old| old.name != save.name);
@@ -127,17 +137,19 @@ impl Outbox {
     }
 }
 
-async fn store_saves(shared: Arc<Shared>, _working: watch::Receiver<()>) {
+async fn store_saves(shared: Arc<Shared>, player: String, _working: watch::Receiver<()>) {
     loop {
-        retry(&shared, "saves", |shared| {
-            let first = lock(&shared.unsaved).first().cloned();
+        let (permit, id) = (shared.save_permits.acquire().await, player.clone());
+        retry(&shared, "saves", move |shared| {
+            let first = lock(&shared.unsaved).get(&id).and_then(|queue| queue.first().cloned());
             first.map_or(Ok(()), |(key, save)| shared.authority.keep_save(&key, &save))
         })
         .await;
+        drop(permit);
         let mut unsaved = lock(&shared.unsaved);
-        unsaved.remove(0);
-        if unsaved.is_empty() {
-            return;
+        match unsaved.get_mut(&player).filter(|queue| queue.len() > 1) {
+            Some(queue) => drop(queue.remove(0)),
+            None => return drop(unsaved.remove(&player)),
         }
     }
 }

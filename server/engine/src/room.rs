@@ -12,14 +12,21 @@ use labcade_shared::{
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 
-use crate::{Broadcast, Connections, QuickRoom, RoomInfo, broadcast::CurrentScene};
+use crate::{
+    Broadcast, Connections, QuickRoom, RoomInfo,
+    broadcast::CurrentScene,
+    shares::{RoomUse, User},
+};
 
 /// A match between bots plays on for this long with no one watching, in case its spectator is
 /// only reconnecting.
 const UNWATCHED_TIME: Clock = seconds(20);
+/// A room that everyone left within this time of its opening was never really played in.
+const BRIEF_VISIT: Clock = seconds(2);
 
 /// Names a room. A later room in the same slot has another id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(test, derive(Default))]
 pub struct RoomId {
     slot: u32,
     serial: u32,
@@ -72,6 +79,32 @@ pub(crate) struct LocalMatch {
     pub watched_at: Clock,
     /// The tick of the journal's last checkpoint.
     pub checkpoint_tick: Tick,
+    /// When the match last did anything but wait.
+    pub active_at: Clock,
+    pub rest: Option<Rest>,
+    pub usage: Usage,
+}
+
+/// A room at rest is not ticked. It is visited when something is due, and catches up then.
+#[derive(Clone, Copy)]
+pub(crate) struct Rest {
+    /// The match has had every tick up to this one.
+    pub ticked_at: Clock,
+    pub heartbeat_due: Clock,
+    pub checkpoint_due: Clock,
+    /// More ticks follow at once, so no one needs this one's scene.
+    pub is_catching_up: bool,
+}
+
+/// What decides whether a room gives way to others. It outlasts a rematch.
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    /// A room that counts for a contest, or that the lab opened, has none, and never gives way.
+    pub opener: Option<User>,
+    pub opened_at: Clock,
+    /// When someone last left the room.
+    pub left_at: Clock,
+    pub has_had_input: bool,
 }
 
 /// A match that another server plays. Its scenes are encoded afresh here, so that clients get one
@@ -83,8 +116,25 @@ pub(crate) struct RemoteMatch {
 }
 
 impl LocalMatch {
-    pub fn new(running: RunningMatch, now: Clock) -> Self {
-        Self { running, is_restarting: false, watched_at: now, checkpoint_tick: 0 }
+    pub fn new(running: RunningMatch, now: Clock, is_contest: bool) -> Self {
+        let request = running.context.header.request.as_ref().filter(|_| !is_contest);
+        // A match that was recovered has been played for as long as its ticks say.
+        let played = Clock::from(running.state.scene().tick);
+        let usage = Usage {
+            opener: request.map(|request| User::of(&request.opener)),
+            opened_at: now,
+            left_at: now + played,
+            has_had_input: played > BRIEF_VISIT,
+        };
+        Self {
+            running,
+            is_restarting: false,
+            watched_at: now,
+            checkpoint_tick: 0,
+            active_at: now,
+            rest: None,
+            usage,
+        }
     }
 
     /// Returns true if the room should close because everyone has left. A match that the lab
@@ -183,6 +233,29 @@ impl Room {
         }
     }
 
+    /// Describes how a room is used, unless it never gives way to others.
+    pub(crate) fn usage(&self) -> Option<RoomUse> {
+        let LocalMatch { running, usage, rest, .. } = self.local()?;
+        let is_attended =
+            self.broadcast.players().next().is_some() || self.broadcast.spectator_count() > 0;
+        let is_unplayed = match is_attended {
+            true => !usage.has_had_input,
+            false => {
+                usage.left_at - usage.opened_at < BRIEF_VISIT
+                    || (!usage.has_had_input && running.state.has_people())
+            }
+        };
+        let takes_time = rest.is_none() && running.state.is_playing_in_real_time();
+        Some(RoomUse {
+            room: self.id,
+            opener: usage.opener?,
+            opened_at: usage.opened_at,
+            is_attended,
+            is_unplayed,
+            takes_time,
+        })
+    }
+
     /// Makes the welcome for a spectator.
     pub(crate) fn welcome(&self) -> Welcome {
         match &self.kind {
@@ -267,6 +340,9 @@ impl Room {
 #[derive(Default)]
 pub struct Rooms {
     slab: Slab<Room>,
+    /// For each slot, the tick on which its room is next visited. A tick reads only this list, so a
+    /// room at rest is never even fetched from memory.
+    due: Vec<Clock>,
     by_code: HashMap<String, RoomId>,
     last_serial: u32,
     local_count: usize,
@@ -332,12 +408,15 @@ impl Rooms {
         }
         self.local_count += usize::from(is_local);
         self.slab.insert(Room { id, code, broadcast: Broadcast::default(), result: None, kind });
+        self.due.resize(self.due.len().max(id.slot as usize + 1), Clock::MAX);
+        self.set_due(id, 0);
         id
     }
 
     pub(crate) fn remove(&mut self, id: RoomId) -> Option<Room> {
         self.local_count -= usize::from(self.get(id)?.local().is_some());
         self.unlist(id);
+        self.set_due(id, Clock::MAX);
         self.slab.try_remove(id.slot as usize)
     }
 
@@ -349,10 +428,18 @@ impl Rooms {
         self.slab.iter_mut().map(|(_, room)| room)
     }
 
-    /// Returns the first room after `previous`, for a loop that may add and remove rooms.
-    pub(crate) fn next_id(&self, previous: Option<RoomId>) -> Option<RoomId> {
+    /// Returns the first room after `previous` that is due, for a loop that may add and remove rooms.
+    pub(crate) fn next_due(&self, previous: Option<RoomId>, now: Clock) -> Option<RoomId> {
         let first = previous.map_or(0, |id| id.slot as usize + 1);
-        (first..self.slab.capacity()).find_map(|slot| Some(self.slab.get(slot)?.id))
+        let slot = first + self.due.get(first..)?.iter().position(|&due| due <= now)?;
+        Some(self.slab.get(slot)?.id)
+    }
+
+    /// The room must be open.
+    pub(crate) fn set_due(&mut self, id: RoomId, due: Clock) {
+        if let Some(slot) = self.due.get_mut(id.slot as usize) {
+            *slot = due;
+        }
     }
 
     pub(crate) fn local_count(&self) -> usize {

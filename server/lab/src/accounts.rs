@@ -226,7 +226,12 @@ impl Accounts {
             non_blank(&credentials.player).map_or_else(secrets::new_guest_secret, String::from);
         let Account { id, secret, assigned_name, is_guest } =
             self.account(&secret, credentials.address)?;
-        let earlier_name = || Some(self.store.player(&id).ok()??.name);
+        // Only a guest whom no confirmed change knows has to wait behind the store's writes.
+        let earlier_name = || {
+            non_blank(&credentials.player)?;
+            let known = self.store.players([id.as_str()]).ok()?.remove(&id);
+            Some(known.or_else(|| self.store.player(&id).ok()?)?.name)
+        };
         let name = assigned_name.or(name.map(String::from)).or_else(earlier_name);
         let name = name.unwrap_or_else(|| "Guest".into());
         self.store.note(Change::Seen { player: id.clone(), name: name.clone() });

@@ -47,7 +47,7 @@ impl Authority for Lab {
     }
 
     fn saves(&self, key: &SaveKey) -> Vec<Save> {
-        self.store.saves(&key.player_id, &key.game, &key.pack).unwrap_or_else(|error| {
+        self.store.confirmed_saves(&key.player_id, &key.game, &key.pack).unwrap_or_else(|error| {
             tracing::error!("cannot read a player's saves: {error}");
             Vec::new()
         })

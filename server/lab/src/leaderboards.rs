@@ -2,14 +2,16 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashSet},
-    hash::Hash,
+    collections::{BTreeMap, HashMap},
     sync::{Arc, Mutex},
 };
 
 use labcade_engine::Viewer;
 use labcade_shared::{Tick, message::Options};
-use labcade_storage::store::{MatchTag, ResultRow, Store, StoreError};
+use labcade_storage::store::{
+    Store, StoreError, StoreSnapshot,
+    boards::{BestScore, Board, Ranking},
+};
 use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
@@ -18,16 +20,18 @@ use super::{
     classes::Classes,
     names::Names,
     text::{same_name, short_name},
-    visibility::{class_of, hides_names, is_instructor, is_player, shows_to},
+    visibility::{class_of, hides_names, is_instructor, is_player, player_id, shows_to},
 };
 
 const DEFAULT_ROWS: usize = 10;
+/// Past this many, the cached rankings are dropped. Viewers who see different boards have their own.
+const MAX_CACHED_RANKINGS: usize = 4_096;
 
 /// Builds leaderboards from the stored results.
 pub struct Leaderboards {
     store: Arc<Store>,
     classes: Arc<Classes>,
-    cache: Mutex<Option<CachedScores>>,
+    cache: Mutex<Cache>,
 }
 
 /// Which leaderboards to return.
@@ -87,65 +91,40 @@ pub struct LeaderboardRow {
     pub player_id: Option<String>,
 }
 
-/// One class's best scores, best first, as of one generation of the store.
-struct CachedScores {
-    generation: u64,
-    class: String,
-    scores: Arc<Vec<BestScore>>,
+/// Where a player stands on one leaderboard.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct OwnStanding {
+    /// The player's best score.
+    pub best: i64,
+    /// The player's rank, from 1.
+    pub rank: usize,
+    /// How many players have a score.
+    pub players: usize,
+    /// The lowest score that is higher than the player's.
+    pub next: Option<ScoreToBeat>,
 }
 
-/// A compact copy of a result. Every guest who has ever scored has one in memory.
-struct BestScore {
-    conditions: Arc<Conditions>,
-    player_id: Option<Box<str>>,
-    name: Box<str>,
-    is_guest: bool,
-    score: i64,
-    ticks: Tick,
-    outcome: Box<str>,
-    match_id: Box<str>,
+/// Another player's best score.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ScoreToBeat {
+    /// The player's name, or a placeholder if names are hidden.
+    pub name: String,
+    /// The score.
+    pub score: i64,
 }
 
-/// What a match was played under.
-#[derive(PartialEq, Eq, Hash)]
-struct Conditions {
-    game: String,
-    pack: String,
-    tag: MatchTag,
-    options: Arc<Options>,
-    lineup: String,
-}
-
-/// The values that scores have in common, so that each is in memory once.
+/// Every lobby asks for the leaderboards, so only the boards that have changed are read again.
 #[derive(Default)]
-struct Interned {
-    conditions: HashSet<Arc<Conditions>>,
-    options: HashSet<Arc<Options>>,
-}
-
-fn intern<T: Eq + Hash>(value: T, known: &mut HashSet<Arc<T>>) -> Arc<T> {
-    let value = known.get(&value).cloned().unwrap_or_else(|| Arc::new(value));
-    known.insert(value.clone());
-    value
-}
-
-impl BestScore {
-    fn new(row: ResultRow, interned: &mut Interned) -> Self {
-        let ResultRow { game, pack, tag, options, lineup, .. } = row;
-        let (tag, options) =
-            (MatchTag::parse(tag.as_deref()), intern(options, &mut interned.options));
-        let conditions = Conditions { game, pack, tag, options, lineup };
-        Self {
-            conditions: intern(conditions, &mut interned.conditions),
-            player_id: row.player_id.map(Into::into),
-            name: short_name(&row.current_name).into(),
-            is_guest: row.kind == "guest",
-            score: row.score,
-            ticks: row.ticks,
-            outcome: row.outcome.into(),
-            match_id: row.r#match.into(),
-        }
-    }
+struct Cache {
+    /// The store's counts of erasures and of results, when the boards were last read.
+    read_at: Option<(u64, u64)>,
+    revision: i64,
+    /// Each class's boards, by their ids.
+    boards: HashMap<String, Arc<BTreeMap<i64, Arc<Board>>>>,
+    /// The top of each leaderboard by its boards' ids, with their highest revision at the time.
+    rankings: HashMap<Vec<i64>, (i64, Arc<Ranking>)>,
 }
 
 impl Leaderboards {
@@ -164,52 +143,36 @@ impl Leaderboards {
             Viewer::Instructor => query.class.as_deref(),
             _ => Some(class_of(viewer, &snapshot)),
         };
-        let scores = self.best_scores(&self.classes.find(class)?.id)?;
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for best in scores.iter().filter(|best| shows_to(&best.conditions.tag, viewer, &snapshot)) {
-            let Conditions { game, pack, tag, options, lineup } = &*best.conditions;
-            // Two students' uploads never share a leaderboard, even if their names and files are equal.
-            let authors = tag.uploads.iter().map(|version| snapshot.credit(version)?.owner);
-            let authors: Vec<_> = authors.collect();
-            groups
-                .entry((game, pack, &tag.edition, options, lineup, authors))
-                .or_default()
-                .push(best);
-        }
+        let boards = self.boards(&self.classes.find(class)?.id)?;
         let fits = |wanted: &Option<String>, name| wanted.iter().all(|it| same_name(it, name));
-        groups.retain(|&(game, pack, ..), _| fits(&query.game, game) && fits(&query.pack, pack));
-        let hides_names = hides_names(viewer, &snapshot);
-        let tags = groups.values().filter_map(|bests| Some(&bests.first()?.conditions.tag));
-        let names = Names::load(&self.store, viewer, [], tags.flat_map(|tag| &tag.uploads))?;
-        let mut boards = Vec::new();
-        for ((game, pack, _, options, lineup, _), mut bests) in groups {
-            let Some(tag) = bests.first().map(|&best| &best.conditions.tag) else { continue };
-            let mut listed = BTreeSet::new();
-            bests.retain(|best| listed.insert(&best.player_id));
-            let top = bests.iter().take(query.limit.unwrap_or(DEFAULT_ROWS));
-            let rows = top.zip(1..).map(|(best, position)| {
-                let you = is_player(viewer, best.player_id.as_deref());
-                LeaderboardRow {
-                    rank: 1 + bests.partition_point(|better| better.score > best.score),
-                    name: if hides_names && !you {
-                        format!("Player {position}")
-                    } else {
-                        best.name.to_string()
-                    },
+        let wanted =
+            boards.values().filter(|it| fits(&query.game, &it.game) && fits(&query.pack, &it.pack));
+        let groups = group(wanted, viewer, &snapshot);
+
+        let versions = groups.iter().flatten().flat_map(|board| &board.tag.uploads);
+        let names = Names::load(&self.store, viewer, [], versions)?;
+        let limit = query.limit.unwrap_or(DEFAULT_ROWS);
+        let mut leaderboards = Vec::new();
+        for group in groups {
+            let ranking = self.ranking(&group, limit)?;
+            let Some(Board { game, pack, tag, options, lineup, .. }) =
+                group.first().filter(|_| ranking.players > 0)
+            else {
+                continue;
+            };
+            let rows =
+                ranking.top.iter().take(limit).zip(1..).map(|(best, position)| LeaderboardRow {
+                    rank: 1 + ranking.top.partition_point(|better| better.score > best.score),
+                    name: shown_name(best, position, viewer, &snapshot),
                     score: best.score,
                     ticks: best.ticks,
-                    outcome: best.outcome.to_string(),
-                    replay: best.match_id.to_string(),
+                    outcome: best.outcome.clone(),
+                    replay: best.match_id.clone(),
                     guest: best.is_guest,
-                    you,
-                    player_id: best
-                        .player_id
-                        .as_deref()
-                        .filter(|_| is_instructor(viewer))
-                        .map(Into::into),
-                }
-            });
-            boards.push(Leaderboard {
+                    you: is_player(viewer, Some(&best.player_id)),
+                    player_id: is_instructor(viewer).then(|| best.player_id.clone()),
+                });
+            leaderboards.push(Leaderboard {
                 game: game.clone(),
                 pack: pack.clone(),
                 author: names.pack_author(tag),
@@ -218,32 +181,109 @@ impl Leaderboards {
                     .values()
                     .filter_map(|it| names.author_of(it))
                     .collect(),
-                options: Options::clone(options),
+                options: options.clone(),
                 lineup: lineup.clone(),
-                players: bests.len(),
+                players: ranking.players,
                 rows: rows.collect(),
             });
         }
-        boards.sort_by_key(|board| Reverse(board.players));
-        Ok(boards)
+        leaderboards.sort_by_key(|board| Reverse(board.players));
+        Ok(leaderboards)
     }
 
-    /// Every lobby asks for the leaderboards, so the database is read only after a change.
-    fn best_scores(&self, class: &str) -> Result<Arc<Vec<BestScore>>, StoreError> {
-        let mut cache = lock(&self.cache);
-        let generation = self.store.generation();
-        if let Some(cached) = &*cache
-            && cached.generation == generation
-            && cached.class == class
-        {
-            return Ok(cached.scores.clone());
+    /// Returns where a viewer stands on the leaderboard that one of their matches is on. There is
+    /// none for a match that no leaderboard shows them.
+    pub fn standing(
+        &self,
+        viewer: &Viewer,
+        match_id: &str,
+    ) -> Result<Option<OwnStanding>, LabError> {
+        let Some(player) = player_id(viewer) else { return Ok(None) };
+        let (snapshot, board) = (self.store.snapshot(), self.store.board_of(match_id, player)?);
+        let boards = self.boards(class_of(viewer, &snapshot))?;
+        let mut groups = group(boards.values(), viewer, &snapshot).into_iter();
+        let Some(group) = groups.find(|group| group.iter().any(|it| Some(it.id) == board)) else {
+            return Ok(None);
+        };
+        let players = self.ranking(&group, DEFAULT_ROWS)?.players;
+        let place = self.store.place(&Vec::from_iter(group.iter().map(|it| it.id)), player)?;
+        Ok(place.map(|place| OwnStanding {
+            best: place.best,
+            rank: place.players_above + 1,
+            players,
+            next: place.next.map(|next| ScoreToBeat {
+                name: shown_name(&next, place.players_above, viewer, &snapshot),
+                score: next.score,
+            }),
+        }))
+    }
+
+    fn boards(&self, class: &str) -> Result<Arc<BTreeMap<i64, Arc<Board>>>, StoreError> {
+        let (mut cache, generations) = (lock(&self.cache), self.store.generations());
+        if cache.read_at.is_some_and(|(erasures, _)| erasures != generations.erasures) {
+            *cache = Cache::default();
         }
-        // The stale scores are freed first, so that two copies are never in memory.
-        *cache = None;
-        let mut interned = Interned::default();
-        let compact = move |row| BestScore::new(row, &mut interned);
-        let scores = Arc::new(self.store.best_results(class, compact)?);
-        *cache = Some(CachedScores { generation, class: class.into(), scores: scores.clone() });
-        Ok(scores)
+        let now = Some((generations.erasures, generations.results));
+        if cache.read_at != now {
+            for board in self.store.boards_after(cache.revision)? {
+                cache.revision = board.revision;
+                let boards = cache.boards.entry(board.class.clone()).or_default();
+                Arc::make_mut(boards).insert(board.id, Arc::new(board));
+            }
+            cache.read_at = now;
+        }
+        Ok(cache.boards.get(class).cloned().unwrap_or_default())
+    }
+
+    /// Returns at least the best `count` players of some boards.
+    fn ranking(&self, boards: &[&Board], count: usize) -> Result<Arc<Ranking>, StoreError> {
+        let ids = Vec::from_iter(boards.iter().map(|board| board.id));
+        if count > DEFAULT_ROWS {
+            return self.store.ranking(&ids, count).map(Arc::new);
+        }
+        let revision = boards.iter().map(|board| board.revision).max().unwrap_or(0);
+        let rankings = &mut lock(&self.cache).rankings;
+        if let Some((_, ranking)) = rankings.get(&ids).filter(|(then, _)| *then == revision) {
+            return Ok(ranking.clone());
+        }
+        if rankings.len() >= MAX_CACHED_RANKINGS {
+            rankings.clear();
+        }
+        let ranking = Arc::new(self.store.ranking(&ids, DEFAULT_ROWS)?);
+        rankings.insert(ids, (revision, ranking.clone()));
+        Ok(ranking)
+    }
+}
+
+/// Gathers the boards that a viewer may see into leaderboards.
+fn group<'a>(
+    boards: impl Iterator<Item = &'a Arc<Board>>,
+    viewer: &Viewer,
+    snapshot: &StoreSnapshot,
+) -> Vec<Vec<&'a Board>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for board in boards.filter(|board| shows_to(&board.tag, viewer, snapshot)) {
+        let Board { game, pack, tag, options, lineup, .. } = &**board;
+        // Two students' uploads never share a leaderboard, even if their names and files are equal.
+        let authors =
+            Vec::from_iter(tag.uploads.iter().map(|version| snapshot.credit(version)?.owner));
+        groups
+            .entry((game, pack, &tag.edition, options, lineup, authors))
+            .or_default()
+            .push(&**board);
+    }
+    groups.into_values().collect()
+}
+
+fn shown_name(
+    best: &BestScore,
+    position: usize,
+    viewer: &Viewer,
+    snapshot: &StoreSnapshot,
+) -> String {
+    if hides_names(viewer, snapshot) && !is_player(viewer, Some(&best.player_id)) {
+        format!("Player {position}")
+    } else {
+        short_name(&best.name)
     }
 }

@@ -16,6 +16,7 @@ mod guesses;
 pub mod leaderboards;
 pub mod ledger;
 pub mod links;
+pub mod lists;
 pub mod matches;
 mod names;
 pub mod packs;
@@ -41,6 +42,7 @@ pub use error::LabError;
 use leaderboards::Leaderboards;
 use ledger::Ledger;
 use links::Links;
+use lists::Lists;
 use matches::Matches;
 use packs::{CheckQueue, Offers, Uploads};
 use players::Players;
@@ -53,7 +55,7 @@ use labcade_engine::AllRooms;
 use labcade_storage::{
     catalog::Catalog,
     replays::Replays,
-    store::{ALL_PAUSED, Change, Store, StoreError},
+    store::{ALL_PAUSED, Change, Generations, Store, StoreError},
 };
 
 /// The server's flags that concern the lab.
@@ -88,7 +90,9 @@ pub struct Lab {
     pub accounts: Arc<Accounts>,
     /// Who may see which room or replay.
     pub visibility: Arc<Visibility>,
-    /// Rooms and replays as each viewer is shown them.
+    /// The rooms and replays that each viewer is shown.
+    pub lists: Lists,
+    /// The names in matches, and each viewer's copy of a replay.
     pub matches: Matches,
     /// What staff have done.
     pub ledger: Ledger,
@@ -174,6 +178,7 @@ impl Lab {
         let visibility = Arc::new(Visibility::new(&store, &contests));
         let lab = Arc::new(Self {
             matches: Matches::new(&store, &visibility, &replays),
+            lists: Lists::new(&store, &visibility, &replays),
             ledger: Ledger::new(&store),
             visibility,
             uploads: Uploads::new(&store, &edit_lock, &catalog),
@@ -212,6 +217,16 @@ impl Lab {
             roster: students.any(|student| snapshot.is_active(&student.class)),
             announcement: self.rooms.announcement(),
         }
+    }
+
+    /// Returns the counters of what has changed in the store. This never blocks.
+    pub fn generations(&self) -> Generations {
+        self.store.generations()
+    }
+
+    /// Waits until every visit that has been noted is stored.
+    pub fn flush(&self) {
+        self.store.flush();
     }
 
     /// Returns true if every room was paused when that was last stored. This never blocks.

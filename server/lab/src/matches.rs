@@ -1,4 +1,4 @@
-//! Rooms and replays as one viewer is shown them.
+//! The names in a match, and the copy of its replay, that one viewer gets.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -6,14 +6,12 @@ use labcade_engine::{Command, RoomInfo, Viewer};
 use labcade_match::{Event, MatchFacts};
 use labcade_shared::{
     Name, Seat,
-    message::{ReplayListing, RoomListing},
     replay::{Redaction, Replay},
 };
 use labcade_storage::{
     replays::{ReplayMeta, Replays},
     store::{MatchTag, Store, contests::REMOVED_NAME},
 };
-use serde::Serialize;
 
 use super::{
     LabError,
@@ -22,35 +20,11 @@ use super::{
     visibility::{ReplayAccess, Visibility, is_instructor},
 };
 
-/// Lists rooms and replays, and makes the copies of replays that viewers get.
+/// Makes the copies of replays that viewers get.
 pub struct Matches {
     store: Arc<Store>,
     visibility: Arc<Visibility>,
     replays: Replays,
-}
-
-/// A row of `/api/rooms`.
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct ListedRoom {
-    /// The room.
-    #[serde(flatten)]
-    pub listing: RoomListing,
-    /// The name of the student who made the pack.
-    pub author: Option<String>,
-}
-
-/// A row of `/api/replays`.
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct ListedReplay {
-    /// The replay, with the names that its players have now.
-    #[serde(flatten)]
-    pub listing: ReplayListing,
-    /// The name of the student who made the pack.
-    pub author: Option<String>,
-    /// For each seat, the name of the student who wrote its fighter.
-    pub fighter_authors: Vec<Option<String>>,
 }
 
 /// Who played a match.
@@ -71,7 +45,7 @@ impl<'a> Cast<'a> {
     }
 
     /// Returns the name to show in place of one that was recorded in a seat, if they differ.
-    fn rename(
+    pub(crate) fn rename(
         &self,
         names: &Names<'_>,
         tag: &MatchTag,
@@ -105,7 +79,7 @@ impl<'a> Cast<'a> {
     }
 }
 
-fn fighter_in(tag: &MatchTag, seat: usize) -> Option<&String> {
+pub(crate) fn fighter_in(tag: &MatchTag, seat: usize) -> Option<&String> {
     tag.fighters.get(&Seat::try_from(seat).ok()?)
 }
 
@@ -128,19 +102,6 @@ fn name_of_fighter(names: &Names<'_>, version: &str, recorded: &str) -> String {
 impl Matches {
     pub(crate) fn new(store: &Arc<Store>, visibility: &Arc<Visibility>, replays: &Replays) -> Self {
         Self { store: store.clone(), visibility: visibility.clone(), replays: replays.clone() }
-    }
-
-    /// Keeps the rooms that a viewer may see.
-    pub fn rooms(
-        &self,
-        viewer: &Viewer,
-        mut rooms: Vec<(RoomListing, MatchFacts)>,
-    ) -> Result<Vec<ListedRoom>, LabError> {
-        rooms.retain(|(_, facts)| self.visibility.may_see_match(viewer, facts));
-        let tags: Vec<_> = rooms.iter().map(|(_, it)| MatchTag::parse(it.tag.as_deref())).collect();
-        let names = Names::load(&self.store, viewer, [], tags.iter().flat_map(|it| &it.uploads))?;
-        let listed = |((listing, _), tag)| ListedRoom { listing, author: names.pack_author(tag) };
-        Ok(rooms.into_iter().zip(&tags).map(listed).collect())
     }
 
     /// Lists the commands that give the fighters in these rooms the labels that they now have, and
@@ -183,35 +144,6 @@ impl Matches {
         Ok(commands)
     }
 
-    /// Lists the newest finished replays that a viewer may watch.
-    pub fn replays(&self, viewer: &Viewer, limit: usize) -> Result<Vec<ListedReplay>, LabError> {
-        let may_see =
-            |it: &Arc<ReplayMeta>| self.visibility.may_see_replay(viewer, it.facts.as_ref());
-        let replays: Vec<_> =
-            self.replays.newest_first().into_iter().filter(may_see).take(limit).collect();
-        let tag_of = |it: &Arc<ReplayMeta>| {
-            MatchTag::parse(it.facts.as_ref().and_then(|it| it.tag.as_deref()))
-        };
-        let tags: Vec<_> = replays.iter().map(tag_of).collect();
-        let people = replays.iter().flat_map(|it| it.seat_players.iter().flatten());
-        let names =
-            Names::load(&self.store, viewer, people, tags.iter().flat_map(|it| &it.uploads))?;
-        let listed = |(replay, tag): (&Arc<ReplayMeta>, &MatchTag)| {
-            let mut listing = replay.listing.clone();
-            for (seat, name) in listing.players.iter_mut().enumerate() {
-                if let Some(now) =
-                    Cast::of(replay).and_then(|it| it.rename(&names, tag, seat, name))
-                {
-                    *name = now.into();
-                }
-            }
-            let author = |seat| names.author_of(fighter_in(tag, seat)?);
-            let fighter_authors = (0..listing.players.len()).map(author).collect();
-            ListedReplay { listing, author: names.pack_author(tag), fighter_authors }
-        };
-        Ok(replays.iter().zip(&tags).map(listed).collect())
-    }
-
     /// Returns a viewer's copy of a finished replay.
     pub fn finished_replay(
         &self,
@@ -219,8 +151,7 @@ impl Matches {
         replay: &ReplayMeta,
     ) -> Result<Vec<u8>, LabError> {
         let access = self.access(viewer, replay.facts.as_ref())?;
-        let file =
-            std::fs::read(self.replays.path(&replay.listing.id)).map_err(|_| no_such_replay())?;
+        let file = self.replays.read(&replay.listing.id).map_err(|_| no_such_replay())?;
         match Cast::of(replay) {
             Some(cast) => self.copy_for(viewer, &cast, access, file),
             None => Ok(file),

@@ -15,7 +15,7 @@ use super::{
     accounts::INSTRUCTOR_ID,
     contests::Contests,
     packs::Offers,
-    text::{normalize_field, same_name, short_name},
+    text::{normalize_field, same_name, search_key, short_name},
     visibility::name_for,
 };
 
@@ -95,12 +95,12 @@ impl Players {
     /// Lists the people who are in a class, or who have results or uploads there. Any `text` must
     /// be part of a student id, or of a name that the person has or has played under.
     pub fn search(&self, class: &str, text: &str) -> Result<Vec<PlayerSummary>, LabError> {
-        let text = text.trim().to_lowercase();
+        let text = search_key(text.trim());
         let mut guests = 0;
         let mut found = self.store.players_ever_in(class)?;
         found.retain(|(player, earlier_names)| {
             let own = [&player.name, &player.student_id].into_iter().chain(&player.alias);
-            let fits = own.chain(earlier_names).any(|it| it.to_lowercase().contains(&text));
+            let fits = own.chain(earlier_names).any(|it| search_key(it).contains(&text));
             guests += u32::from(fits && player.code.is_none());
             fits && (player.code.is_some() || guests <= MAX_LISTED_GUESTS)
         });

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use labcade_match::FinishedMatch;
 use labcade_storage::{
     replays::Replays,
-    store::{Change, MatchTag, ResultRow, Store, StoreError},
+    store::{Change, ExportPosition, MatchTag, ResultRow, Store, StoreError},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     LabError,
     contests::Contests,
     links::Links,
-    spreadsheet::{optional_cell, protocol_cell, spreadsheet},
+    spreadsheet::{add_rows, optional_cell, protocol_cell, spreadsheet},
 };
 
-/// The dashboard shows this many results. The export has all of them.
-const LATEST_RESULTS: usize = 200;
+const DEFAULT_PAGE_ROWS: u32 = 200;
+const MAX_PAGE_ROWS: u32 = 1_000;
 
 /// Stores and exports results. Where a method's class is optional, `None` means every class.
 pub struct Results {
@@ -36,6 +36,28 @@ pub struct ListedResult {
     pub result: ResultRow,
     /// The id of the match's replay, if the replay still exists.
     pub replay: Option<String>,
+}
+
+/// Which page of results to return.
+#[derive(Deserialize)]
+pub struct ResultsPage {
+    limit: Option<u32>,
+    /// The last row of the page before, as `MATCH:SEAT`, or as `MATCH` for all its seats.
+    before: Option<String>,
+}
+
+/// An export of results that is written a part at a time, so that it is never whole in memory.
+pub struct Export {
+    class: Option<String>,
+    /// This is `None` until the headings have been written.
+    position: Option<ExportPosition>,
+}
+
+impl Export {
+    /// Begins an export of one class's results, or of every class's.
+    pub fn new(class: Option<String>) -> Self {
+        Self { class, position: None }
+    }
 }
 
 /// Fills the columns `replay` and `replay_url` of an export.
@@ -74,17 +96,33 @@ impl Results {
         Ok(())
     }
 
-    /// Returns the latest results, newest first.
-    pub fn latest(&self, class: Option<&str>) -> Result<Vec<ListedResult>, LabError> {
+    /// Returns a page of results, newest first.
+    pub fn latest(
+        &self,
+        class: Option<&str>,
+        page: &ResultsPage,
+    ) -> Result<Vec<ListedResult>, LabError> {
+        let before = page.before.as_deref().map(|it| match it.split_once(':') {
+            Some((id, seat)) => Ok((id, seat.parse()?)),
+            None => Ok((it, u8::MAX)),
+        });
+        let before = before.transpose().map_err(|_: std::num::ParseIntError| {
+            LabError::invalid("before is MATCH or MATCH:SEAT")
+        })?;
+        let count = page.limit.unwrap_or(DEFAULT_PAGE_ROWS).min(MAX_PAGE_ROWS);
+        let results = self.store.latest_results(class, before, count)?;
+        let results = results.ok_or_else(|| LabError::not_found("not-found", "match"))?;
+
         let listed = |result: ResultRow| ListedResult {
             replay: self.replays.exists(&result.r#match).then(|| result.r#match.clone()),
             result: ResultRow { player: result.current_name.clone(), ..result },
         };
-        Ok(self.store.latest_results(class, LATEST_RESULTS)?.into_iter().map(listed).collect())
+        Ok(results.into_iter().map(listed).collect())
     }
 
-    /// Returns CSV with a row for each seat of each match, oldest first.
-    pub fn csv(&self, class: Option<&str>) -> Result<Vec<u8>, LabError> {
+    /// Returns the next part of CSV with a row for each seat of each match, oldest first. After
+    /// the last part, it returns an empty one.
+    pub fn next_csv(&self, export: &mut Export) -> Result<Vec<u8>, LabError> {
         let headings = [
             "match",
             "game",
@@ -135,7 +173,10 @@ impl Results {
                 optional_cell(row.author),
             ]
         };
-        spreadsheet(headings, self.store.all_results(class)?.into_iter().map(cells))
+        let is_first = export.position.is_none();
+        let (class, position) = (export.class.as_deref(), export.position.get_or_insert_default());
+        let rows = self.store.next_results(class, position, MAX_PAGE_ROWS)?.into_iter().map(cells);
+        if is_first { spreadsheet(headings, rows) } else { add_rows(Vec::new(), rows) }
     }
 
     /// Returns one contest's standings as CSV.

@@ -9,9 +9,15 @@ pub(crate) fn spreadsheet<const N: usize>(
     headings: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> Result<Vec<u8>, LabError> {
-    let mut builder = csv::WriterBuilder::new();
-    let mut writer = builder.terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{feff}"));
-    writer.write_record(headings).map_err(LabError::internal)?;
+    add_rows(Vec::from("\u{feff}"), [headings.map(String::from)].into_iter().chain(rows))
+}
+
+/// Adds rows to part of a [`spreadsheet`].
+pub(crate) fn add_rows<const N: usize>(
+    part: Vec<u8>,
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<Vec<u8>, LabError> {
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(part);
     for row in rows {
         let cells = row.iter().map(|cell| escape_formula(cell).into_owned());
         writer.write_record(cells).map_err(LabError::internal)?;

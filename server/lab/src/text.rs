@@ -2,6 +2,8 @@
 
 use labcade_shared::message::MAX_NAME_CHARS;
 
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
 use super::LabError;
 
 /// Puts text on one line, with single spaces and no character that a terminal would act on.
@@ -37,6 +39,11 @@ pub fn short_name(name: &str) -> String {
 /// Returns true if two names differ only in letter case and surrounding spaces.
 pub fn same_name(one: &str, other: &str) -> bool {
     one.trim().to_lowercase() == other.trim().to_lowercase()
+}
+
+/// Returns text without its accents and letter case, so that a search for `zoe` finds Zoë.
+pub fn search_key(text: &str) -> String {
+    text.nfkd().filter(|&letter| !is_combining_mark(letter)).flat_map(char::to_lowercase).collect()
 }
 
 /// Trims optional text, and treats blank text as absent.

@@ -66,8 +66,12 @@ impl Visibility {
 
     /// Returns true if a viewer may see a match. Its own players always may. This never blocks.
     pub fn may_see_match(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
-        facts.player_ids.iter().any(|player| is_player(viewer, Some(player)))
-            || shows_to(&MatchTag::parse(facts.tag.as_deref()), viewer, &self.store.snapshot())
+        may_see_tagged(
+            viewer,
+            facts,
+            &MatchTag::parse(facts.tag.as_deref()),
+            &self.store.snapshot(),
+        )
     }
 
     /// Returns true if the match belongs to a contest whose seed students must not learn yet.
@@ -91,6 +95,17 @@ impl Visibility {
                     .filter(is_on_pack)
                     .any(|it| self.contests.has_secrets(&it.id)))
     }
+}
+
+/// Does what [`Visibility::may_see_match`] does, for a list that has already parsed the tag.
+pub(crate) fn may_see_tagged(
+    viewer: &Viewer,
+    facts: &MatchFacts,
+    tag: &MatchTag,
+    snapshot: &StoreSnapshot,
+) -> bool {
+    facts.player_ids.iter().any(|player| is_player(viewer, Some(player)))
+        || shows_to(tag, viewer, snapshot)
 }
 
 /// Returns true if a viewer who took no part in a match may see it.

@@ -18,8 +18,23 @@ pub struct Bundle {
     pub hash: Name,
     /// The hash of each picture, by its file's name.
     pub picture_hashes: BTreeMap<String, Name>,
-    picture_chunks: OnceLock<Vec<u8>>,
-    file_chunks: OnceLock<Vec<u8>>,
+    picture_chunks: OnceLock<PackChunks>,
+    file_chunks: OnceLock<PackChunks>,
+}
+
+/// Some of a pack's files, as chunks of a replay.
+pub struct PackChunks {
+    /// The chunks.
+    pub bytes: Vec<u8>,
+    /// The hash of the chunks.
+    pub hash: Name,
+}
+
+impl FromIterator<Vec<u8>> for PackChunks {
+    fn from_iter<Chunks: IntoIterator<Item = Vec<u8>>>(chunks: Chunks) -> Self {
+        let bytes = Vec::from_iter(chunks).concat();
+        Self { hash: content_hash(&bytes), bytes }
+    }
 }
 
 impl Bundle {
@@ -33,27 +48,30 @@ impl Bundle {
     }
 
     /// Returns a replay chunk for each distinct picture. `files` must be this bundle's pack's.
-    pub fn picture_chunks(&self, files: &PackFiles) -> &[u8] {
+    pub fn picture_chunks(&self, files: &PackFiles) -> &PackChunks {
         self.picture_chunks.get_or_init(|| {
             let names: BTreeMap<_, _> = self.picture_hashes.iter().map(|(k, v)| (v, k)).collect();
             let chunk =
                 |(hash, name): (&Name, &String)| Some(picture_chunk(hash, files.bytes(name)?));
-            names.into_iter().filter_map(chunk).flatten().collect()
+            names.into_iter().filter_map(chunk).collect()
         })
     }
 
     /// Returns a replay chunk for each file that is not a picture.
-    pub fn file_chunks(&self, files: &PackFiles) -> &[u8] {
+    pub fn file_chunks(&self, files: &PackFiles) -> &PackChunks {
         self.file_chunks.get_or_init(|| {
             let others = files.files().filter(|(name, _)| !is_picture(name));
-            others.flat_map(|(name, bytes)| file_chunk(name, bytes)).collect()
+            others.map(|(name, bytes)| file_chunk(name, bytes)).collect()
         })
     }
 }
 
 /// The bundles of the packs that are still loaded.
 #[derive(Default)]
-pub struct BundleCache(Mutex<Vec<(Weak<PackFiles>, Arc<Bundle>)>>);
+pub struct BundleCache(Mutex<Vec<(Weak<PackFiles>, BundleCell)>>);
+
+/// Hashing a large pack takes a while, so only those who want that pack wait for it.
+type BundleCell = Arc<OnceLock<Arc<Bundle>>>;
 
 impl BundleCache {
     /// Returns a pack's bundle, making it if this is the pack's first match.
@@ -61,18 +79,22 @@ impl BundleCache {
         let mut bundles = lock(&self.0);
         bundles.retain(|(files, _)| files.strong_count() > 0);
         let files = Arc::downgrade(&pack.source);
-        if let Some((_, bundle)) = bundles.iter().find(|(known, _)| known.ptr_eq(&files)) {
-            return bundle.clone();
-        }
-        let bundle = Arc::new(Bundle::new(&pack.source));
-        bundles.push((files, bundle.clone()));
-        bundle
+        let known =
+            bundles.iter().find(|(known, _)| known.ptr_eq(&files)).map(|(_, cell)| cell.clone());
+        let cell = known.unwrap_or_else(|| {
+            let cell = BundleCell::default();
+            bundles.push((files, cell.clone()));
+            cell
+        });
+        drop(bundles);
+        cell.get_or_init(|| Arc::new(Bundle::new(&pack.source))).clone()
     }
 
     /// Finds the picture with this hash in any pack that has a bundle.
     pub fn picture(&self, hash: &str) -> Option<Arc<[u8]>> {
         lock(&self.0).iter().find_map(|(files, bundle)| {
-            let (name, _) = bundle.picture_hashes.iter().find(|(_, known)| *known == hash)?;
+            let (name, _) =
+                bundle.get()?.picture_hashes.iter().find(|(_, known)| *known == hash)?;
             files.upgrade()?.bytes(name).cloned()
         })
     }

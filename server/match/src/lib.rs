@@ -19,7 +19,7 @@ mod running;
 mod speed;
 mod state;
 
-pub use bundle::{Bundle, BundleCache};
+pub use bundle::{Bundle, BundleCache, PackChunks};
 pub use event::{Change, Event, Holder};
 pub use header::{JoinRequest, MatchContext, MatchHeader};
 pub use join_flags::JoinFlags;

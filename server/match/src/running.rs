@@ -182,13 +182,19 @@ impl RunningMatch {
         standings.unwrap_or_else(|_| self.state.interrupted_standings())
     }
 
-    /// Gives a result of this match the names that its players have now. Someone who took a seat
-    /// after the end is not named.
+    /// Gives a result of this match the names that its seats have now. A seat that someone else
+    /// took after the end names no one.
     pub fn update_names(&self, result: &mut MatchResult) {
         let players = self.state.seat_players().zip(&self.final_players);
-        for (seat, (player, at_the_end)) in result.seats.iter_mut().zip(players) {
-            if let Some(player) = player.filter(|it| Some(&it.id) == at_the_end.as_ref()) {
-                seat.name.clone_from(&player.name);
+        let seats = result.seats.iter_mut().zip(&self.state.scene().players).zip(1..);
+        for (((seat, shown), number), (player, at_the_end)) in seats.zip(players) {
+            match player {
+                Some(player) if Some(&player.id) == at_the_end.as_ref() => {
+                    seat.name.clone_from(&player.name)
+                }
+                Some(_) if at_the_end.is_some() => seat.name = format!("Player {number}"),
+                None if !shown.name.is_empty() => seat.name = shown.name.to_string(),
+                _ => {}
             }
         }
     }

@@ -28,10 +28,10 @@ const MAX_BLOCKS: usize = (64 << 20) / BLOCK_BYTES;
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
 /// Returns an answer that a browser saves under `name`, which must not hold users' text.
-pub fn attachment(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+pub fn attachment(name: &str, media_type: &str, body: impl Into<Body>) -> Response {
     let disposition = format!("attachment; filename=\"{name}\"");
     let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)];
-    (headers, bytes).into_response()
+    (headers, body.into()).into_response()
 }
 
 /// Bounds the memory of one kind of download. An answer holds its memory until its client has read it.

@@ -1,7 +1,9 @@
 //! What the lobby and the wall ask: the lab, the player, the games, the rooms and the leaderboards.
 
+use std::sync::Arc;
+
 use axum::{
-    Json,
+    Extension, Json,
     extract::{Query, State},
     http::header,
     response::{IntoResponse, Response},
@@ -10,15 +12,15 @@ use labcade_games::find_game;
 use labcade_lab::{
     LabError, LabInfo,
     accounts::SignedIn,
-    leaderboards::{Leaderboard, LeaderboardQuery},
+    leaderboards::{Leaderboard, LeaderboardQuery, OwnStanding},
     links::qr_svg,
-    matches::ListedRoom,
+    lists::{ListedRoom, OpenRooms},
     packs::Authors,
     text::normalize_field,
 };
 use labcade_match::Refusal;
 use labcade_shared::message::{ErrorCode, GameListing, MAX_NAME_CHARS};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Answer, ApiError, LabState, answer,
@@ -78,6 +80,18 @@ impl From<(GameListing, Authors)> for GameEntry {
     }
 }
 
+#[derive(Deserialize)]
+pub struct RoomsQuery {
+    #[serde(default)]
+    fair: bool,
+}
+
+#[derive(Deserialize)]
+pub struct StandingQuery {
+    #[serde(default)]
+    r#match: String,
+}
+
 pub async fn lab_info(State(lab): LabState, Caller(credentials): Caller) -> Answer<LabInfo> {
     lab.links.record_visitor(credentials.address);
     lab.accounts.check_lab_code(&credentials)?;
@@ -112,7 +126,13 @@ pub async fn sign_in(
 ) -> Answer<Me> {
     lab.accounts.check_lab_code(&credentials)?;
     let name = normalize_field(&form.name, "the name", MAX_NAME_CHARS)?;
-    answer(&lab, move |lab| Ok(lab.accounts.sign_in(&credentials, name.as_deref())?.into())).await
+    answer(&lab, move |lab| {
+        let signed_in = lab.accounts.sign_in(&credentials, name.as_deref())?;
+        // A join that follows may leave the name out.
+        lab.flush();
+        Ok(signed_in.into())
+    })
+    .await
 }
 
 pub async fn games(State(lab): LabState, AnyViewer(viewer): AnyViewer) -> Answer<Vec<GameEntry>> {
@@ -120,9 +140,18 @@ pub async fn games(State(lab): LabState, AnyViewer(viewer): AnyViewer) -> Answer
         .await
 }
 
-pub async fn rooms(State(lab): LabState, AnyViewer(viewer): AnyViewer) -> Answer<Vec<ListedRoom>> {
-    let rooms = lab.rooms.listings().await;
-    answer(&lab, move |lab| lab.matches.rooms(&viewer, rooms)).await
+/// Subscribers share one recent list of the open rooms, which comes with their requests.
+pub async fn rooms(
+    State(lab): LabState,
+    AnyViewer(viewer): AnyViewer,
+    Query(query): Query<RoomsQuery>,
+    shared: Option<Extension<Arc<OpenRooms>>>,
+) -> Answer<Vec<ListedRoom>> {
+    let rooms = match shared {
+        Some(Extension(rooms)) => rooms,
+        None => Arc::new(OpenRooms::new(lab.rooms.listings().await)),
+    };
+    answer(&lab, move |lab| lab.lists.rooms(&viewer, &rooms, query.fair)).await
 }
 
 pub async fn leaderboards(
@@ -132,4 +161,14 @@ pub async fn leaderboards(
 ) -> Answer<Vec<Leaderboard>> {
     let viewer = after_delay(lab.accounts.identify(&credentials)?).await;
     answer(&lab, move |lab| lab.leaderboards.list(&viewer, &query)).await
+}
+
+/// Answers with the caller's place on the leaderboard of one of their matches, or with null.
+pub async fn standing(
+    State(lab): LabState,
+    Caller(credentials): Caller,
+    Query(query): Query<StandingQuery>,
+) -> Answer<Option<OwnStanding>> {
+    let viewer = after_delay(lab.accounts.identify_as_student(&credentials)?).await;
+    answer(&lab, move |lab| lab.leaderboards.standing(&viewer, &query.r#match)).await
 }

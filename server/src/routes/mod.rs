@@ -23,6 +23,7 @@ mod replays;
 mod results;
 #[cfg(test)]
 mod typescript;
+mod updates;
 mod uploads;
 mod warnings;
 mod websocket;
@@ -31,7 +32,7 @@ mod write_timeout;
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::{Request, State},
     http::{HeaderValue, Method, header},
     middleware::{self, Next},
@@ -66,13 +67,15 @@ const DONE: Json<Done> = Json(Done { ok: true });
 /// Returns every route, behind the checks of `Host` and `Origin`.
 pub fn router(lab: Arc<Lab>, lateness: Histogram, public_url: Option<&str>) -> Router {
     let host_names = Arc::new(guard::HostNames::new(public_url));
+    let api = api_router(lab.clone());
+    let updates = updates::Publisher::new(lab.clone(), api.clone());
     Router::new()
-        .route("/ws", get(websocket::upgrade))
+        .route("/ws", get(websocket::upgrade).layer(Extension(updates)))
         .route("/healthz", get(metrics::health).options(metrics::health))
         .route("/metrics", get(|lab| metrics::metrics(lab, lateness)))
-        .with_state(lab.clone())
+        .with_state(lab)
         .merge(pages::router())
-        .merge(api_router(lab))
+        .merge(api)
         .layer(middleware::from_fn_with_state(host_names, guard::check))
 }
 
@@ -89,6 +92,7 @@ pub fn api_router(lab: Arc<Lab>) -> Router {
         .route("/api/games", get(lobby::games))
         .route("/api/rooms", get(lobby::rooms))
         .route("/api/leaderboard", get(lobby::leaderboards))
+        .route("/api/standing", get(lobby::standing))
         .route("/api/replays", get(replays::list))
         .route("/api/replays/{id}", get(replays::download))
         .route("/api/assets/{hash}", get(replays::picture))

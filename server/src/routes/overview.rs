@@ -6,6 +6,7 @@ use labcade_lab::{LabInfo, classes::ClassSummary, players::PlayerSummary};
 use labcade_match::Standing;
 use labcade_shared::{Tick, message::RoomListing};
 use labcade_storage::store::now;
+use labcade_support::Limit;
 use serde::Serialize;
 
 use super::{Answer, LabState, answer};
@@ -28,6 +29,8 @@ pub struct Overview {
     remote_seen: bool,
     /// The load of the server, or of the whole cluster.
     load: Load,
+    /// Who has lately had to give way to others.
+    limits: Vec<Limit>,
     /// Each node's load. The list is empty outside a cluster.
     nodes: Vec<NodeLoad>,
     /// Every class, oldest first.
@@ -68,8 +71,12 @@ pub struct RoomOverview {
 }
 
 pub async fn overview(State(lab): LabState) -> Answer<Overview> {
-    let (connections, rooms, (mut load, nodes)) =
-        tokio::join!(lab.rooms.run(Command::Connections), lab.rooms.list(), lab.rooms.load());
+    let (connections, limits, rooms, (mut load, nodes)) = tokio::join!(
+        lab.rooms.run(Command::Connections),
+        lab.rooms.run(Command::Limits),
+        lab.rooms.list(),
+        lab.rooms.load()
+    );
     let connections = connections.connections();
     answer(&lab, move |lab| {
         let connected = connections.iter().filter_map(|connection| connection.player.as_ref());
@@ -94,6 +101,7 @@ pub async fn overview(State(lab): LabState) -> Answer<Overview> {
             code_can_change: lab.accounts.can_change_lab_code(),
             remote_seen: load.remote_seen || lab.links.is_known_reachable(),
             load,
+            limits: [limits.limits(), lab.replays.limits().list()].concat(),
             nodes: nodes.into_iter().map(|(name, load)| NodeLoad { name, load }).collect(),
             classes: lab.classes.list(),
             people,

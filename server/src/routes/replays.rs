@@ -15,9 +15,9 @@ use image::ImageFormat;
 use labcade_engine::{Command, Viewer};
 use labcade_lab::{
     Lab, LabError,
-    matches::{Cast, ListedReplay, no_such_replay},
+    lists::{ListedReplay, ReplayQuery},
+    matches::{Cast, no_such_replay},
 };
-use serde::Deserialize;
 
 use super::{
     Answer, ApiError, LabState, answer, blocking,
@@ -25,25 +25,18 @@ use super::{
     extract::AnyViewer,
 };
 
-const DEFAULT_LIST_ROWS: usize = 1_000;
 /// For a moment after a match ends, its replay is neither in its room nor on the disk. A download
 /// is tried this many times while it waits for the file.
 const MAX_TRIES: u32 = 200;
 const RETRY_PAUSE: Duration = Duration::from_millis(25);
 
-#[derive(Deserialize)]
-pub struct ListQuery {
-    limit: Option<usize>,
-}
-
 /// Lists the finished replays that the viewer may watch, newest first.
 pub async fn list(
     State(lab): LabState,
     AnyViewer(viewer): AnyViewer,
-    Query(query): Query<ListQuery>,
+    Query(query): Query<ReplayQuery>,
 ) -> Answer<Vec<ListedReplay>> {
-    answer(&lab, move |lab| lab.matches.replays(&viewer, query.limit.unwrap_or(DEFAULT_LIST_ROWS)))
-        .await
+    answer(&lab, move |lab| lab.lists.replays(&viewer, &query)).await
 }
 
 /// Sends a finished replay, or a running match's replay so far.
@@ -65,8 +58,13 @@ async fn read_replay(lab: &Arc<Lab>, viewer: &Viewer, id: &str) -> Result<Vec<u8
     for _ in 0..MAX_TRIES {
         let running = if lab.replays.exists(id) { None } else { lab.rooms.unfinished(id).await };
         let viewer = viewer.clone();
-        if let Some(replay) = lab.replays.meta(id) {
-            return blocking(lab, move |lab| lab.matches.finished_replay(&viewer, &replay)).await;
+        if lab.replays.exists(id) {
+            let id = id.to_owned();
+            return blocking(lab, move |lab| {
+                lab.matches
+                    .finished_replay(&viewer, &*lab.replays.meta(&id).ok_or_else(no_such_replay)?)
+            })
+            .await;
         }
         let facts = running.filter(|facts| lab.visibility.may_see_match(&viewer, facts));
         let facts = facts.ok_or_else(no_such_replay)?;

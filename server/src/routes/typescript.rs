@@ -19,6 +19,7 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("GET api/games", lobby::games);
     out.route("GET api/rooms", lobby::rooms);
     out.route("GET api/leaderboard", lobby::leaderboards);
+    out.route("GET api/standing", lobby::standing);
     out.route("GET api/replays", replays::list);
     out.route("GET api/contests", contests::public_list);
     out.route("GET api/contests/wall", contests::on_wall);

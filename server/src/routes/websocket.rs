@@ -1,8 +1,9 @@
-//! The WebSocket handshake, after which the socket belongs to the engine.
+//! The WebSocket handshake, after which the socket belongs to the engine or to the [`Publisher`].
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
+    Extension,
     body::Body,
     extract::{ConnectInfo, Request, State},
     http::{HeaderMap, HeaderValue, StatusCode, header},
@@ -14,12 +15,16 @@ use labcade_engine::{Protocol, UpgradedSocket};
 use labcade_shared::message::{BINARY_PROTOCOL, JSON_PROTOCOL};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
-use super::LabState;
-use super::write_timeout::WriteTimeout;
+use super::{
+    LabState,
+    updates::{Publisher, UPDATES_PROTOCOL},
+    write_timeout::WriteTimeout,
+};
 
 pub async fn upgrade(
     State(lab): LabState,
     ConnectInfo(address): ConnectInfo<SocketAddr>,
+    Extension(publisher): Extension<Arc<Publisher>>,
     mut request: Request,
 ) -> Response {
     let mut response = match create_response_with_body(&request, Body::empty) {
@@ -33,7 +38,12 @@ pub async fn upgrade(
     if let Some(name) = name.and_then(|name| HeaderValue::from_str(name).ok()) {
         response.headers_mut().insert(header::SEC_WEBSOCKET_PROTOCOL, name);
     }
+    let wants_updates = name == Some(UPDATES_PROTOCOL);
     let upgraded = hyper::upgrade::on(&mut request);
+    if wants_updates {
+        tokio::spawn(publisher.serve(upgraded, address));
+        return response;
+    }
     tokio::spawn(async move {
         if let Some((socket, early_bytes)) = into_std_socket(upgraded).await {
             lab.rooms.local().connect(UpgradedSocket { socket, address, early_bytes, protocol });

@@ -49,7 +49,7 @@ pub fn play(
 
 #[cfg(test)]
 mod tests {
-    use std::{fs, sync::Arc};
+    use std::sync::Arc;
 
     use labcade_match::Plan;
     use labcade_shared::{
@@ -73,13 +73,13 @@ mod tests {
         let catalog = Arc::new(Catalog::new(None));
         let store = Arc::new(Store::open(data.path()).unwrap());
         let replays = Replays::new(data.path(), u64::MAX, store, catalog, Default::default());
-        replays.open(|_| false).unwrap();
+        replays.open(Default::default()).unwrap();
         let bots = plan(&[("mode", "versus"), ("bot0", "hunter"), ("bot1", "rookie")]);
         let [first, second] =
             [(); 2].map(|()| play(&bots, &replays, |it| it.tick >= 1_000).unwrap());
         assert_eq!((first.ticks, &first.seats), (1_000, &second.seats));
         assert_ne!(first.seats[0].outcome, Outcome::Abandoned);
-        let replay = Replay::open(fs::read(replays.path(&first.facts.id)).unwrap()).unwrap();
+        let replay = Replay::open(replays.read(&first.facts.id).unwrap()).unwrap();
         let mut ticks = Vec::new();
         replay.for_each_tick(|scene| ticks.push(scene.tick)).unwrap();
         assert!(ticks.into_iter().eq(0..=1_000));

@@ -15,5 +15,6 @@ mod packs;
 mod privacy;
 mod results;
 mod term;
+mod updates;
 mod viewers;
 mod whole_lab;

@@ -66,6 +66,47 @@ fn a_leaderboard_has_each_players_best_on_equal_terms() {
 }
 
 #[test]
+fn a_player_is_told_their_best_their_rank_and_the_next_score_to_beat() {
+    let lab = Server::start_lab();
+    let players = lab.enrol(["Ada", "Bo", "Cy"]);
+    // The clock costs ten points a second.
+    let win_after = |player: &str, ticks: u64| {
+        let mut socket = lab.join(json!({"player": player}));
+        socket.wait_for(|scene| scene["tick"].as_u64() >= Some(ticks));
+        socket.tap_times("right", 2);
+        socket.message("result")
+    };
+    let results = std::thread::scope(|scope| {
+        let win_after = &win_after;
+        [0, 1, 2]
+            .map(|it| (&players[it], 150 * it as u64))
+            .map(|(player, ticks)| scope.spawn(move || win_after(player, ticks)))
+            .map(|it| it.join().unwrap())
+    });
+    let score = |index: usize| &results[index]["seats"][0]["score"];
+    let standing = |player: usize, result: usize| {
+        lab.get_as(
+            &players[player],
+            &format!("/api/standing?match={}", text(&results[result]["match"])),
+        )
+    };
+    assert_eq!(standing(0, 0), json!({"best": score(0), "rank": 1, "players": 3, "next": null}));
+    let next = json!({"name": "Bo", "score": score(1)});
+    assert_eq!(standing(2, 2), json!({"best": score(2), "rank": 3, "players": 3, "next": next}));
+    assert_eq!(standing(0, 2), json!(null));
+
+    lab.admin("PUT settings", r#"{"hide_names": true}"#).ok();
+    assert_eq!(standing(2, 2)["next"]["name"], "Player 2");
+    lab.manage("Ada", "POST players/ID/bar", "");
+    assert_eq!((&standing(2, 2)["rank"], &standing(2, 2)["players"]), (&json!(2), &json!(2)));
+
+    let page = |query: &str| lab.admin(&format!("GET results?{query}"), "");
+    let second = page(&format!("limit=1&before={}:0", text(&results[2]["match"])));
+    assert_eq!(column(&second.ok().json(), "player"), ["Bo"]);
+    assert_eq!([page("before=none").status, page("before=a:b").status], [404, 422]);
+}
+
+#[test]
 fn erasing_a_student_takes_their_code_results_packs_and_replays() {
     let lab = Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada Erased", "Bo"]);

@@ -25,6 +25,8 @@ enum Viewer {
 }
 use Viewer::*;
 
+type Viewers = &'static [Viewer];
+
 const VIEWERS: [Viewer; 7] = [Stranger, Visitor, Guest, Classmate, OtherClass, Author, Instructor];
 const NO_ONE: &[Viewer] = &[];
 const STAFF: &[Viewer] = &[Instructor];
@@ -33,7 +35,7 @@ const CLASS: &[Viewer] = &[Visitor, Guest, Classmate, Author, Instructor];
 const LAB: &[Viewer] = &[Visitor, Guest, Classmate, OtherClass, Author, Instructor];
 
 /// Each kind of thing, with who may watch its matches, play its pack, and have its pack's files.
-const KINDS: [(&str, &[Viewer], &[Viewer], &[Viewer]); 5] = [
+const KINDS: [(&str, Viewers, Viewers, Viewers); 5] = [
     ("private", OWNERS, OWNERS, OWNERS),
     ("approved", CLASS, LAB, OWNERS),
     ("withdrawn", OWNERS, OWNERS, OWNERS),
@@ -91,6 +93,7 @@ const ROUTES: &[(&str, Rule)] = &[
     ("GET /api/games", Rule::Games),
     ("GET /api/rooms", Rule::Rooms),
     ("GET /api/leaderboard", Rule::Leaderboards),
+    ("GET /api/standing", Rule::Lab),
     ("GET /api/replays", Rule::Replays),
     ("GET /api/replays/{id}", Rule::Watchers),
     ("GET /api/assets/{hash}", Rule::Picture),
@@ -267,6 +270,14 @@ impl World {
     fn requests(&self, pattern: &str, thing: &Thing) -> Vec<(String, String)> {
         let ids = match pattern {
             _ if pattern.contains("/replay") => vec![&thing.finished, &thing.running],
+            "GET /api/standing" => {
+                return vec![(format!("{pattern}?match={}", thing.finished), String::new())];
+            }
+            "GET /api/rooms" | "GET /api/replays" => {
+                return ["", "?fair=true", "?q=pack"]
+                    .map(|it| (format!("{pattern}{it}"), String::new()))
+                    .into();
+            }
             _ if pattern.contains("/contests/") => vec![&self.assignment.0],
             _ => vec![&thing.upload],
         };
@@ -498,6 +509,33 @@ fn every_socket_message_gives_each_viewer_what_they_may_have_and_no_more() {
                     assert_eq!(socket.message("error")["code"], "not-a-player", "{context}");
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn a_subscriber_is_pushed_just_what_the_route_gives_that_viewer() {
+    let world = World::new();
+    let paths = ["api/games", "api/rooms", "api/replays", "api/leaderboard", "api/admin/results"];
+    for viewer in VIEWERS {
+        let secret = &world.secrets[viewer as usize];
+        let headers = match viewer {
+            Stranger => json!({}),
+            Instructor => json!({"Authorization": format!("Bearer {secret}")}),
+            _ => json!({"X-Lab-Code": world.lab.code, "X-Player": secret}),
+        };
+        let mut socket = world.lab.subscribe(&paths, &headers);
+        for (id, path) in paths.iter().enumerate() {
+            let (pushed, asked) = (
+                socket.wait_for(|it| it["id"] == id),
+                world.request(viewer, &format!("GET /{path}"), ""),
+            );
+            let body = if asked.status == 200 { asked.json() } else { Value::Null };
+            assert_eq!(
+                (&pushed["status"], &pushed["body"]),
+                (&json!(asked.status), &body),
+                "{path} for {viewer:?}"
+            );
         }
     }
 }

@@ -140,13 +140,16 @@ fn replays_are_listed_newest_first_across_a_restart() {
 #[test]
 fn past_the_disk_cap_the_oldest_go() {
     let server = Server::start(&["--replay-disk", "1"]);
-    // Each replay holds its pack, and noise does not compress.
-    let noise: Vec<u8> = (0..400_000).map(|_| rand::random()).collect();
-    server.folder.write("levels/demolition/corridor/noise.bin", noise);
-    let ids = [(); 3].map(|()| server.win_corridor("corridor"));
+    // Each replay has a pack of its own, and noise does not compress.
+    let ids = [(); 3].map(|()| {
+        let noise: Vec<u8> = (0..400_000).map(|_| rand::random()).collect();
+        server.folder.write("levels/demolition/corridor/noise.bin", noise);
+        server.win_corridor("corridor")
+    });
     let kept = ids.map(|id| Replay::open(download(&server, &id)).is_ok());
     assert_eq!(kept, [false, true, true]);
-    assert_eq!(fs::read_dir(server.folder.path("data/replays")).unwrap().count(), 2);
+    // Each replay and each pack is a file.
+    assert_eq!(fs::read_dir(server.folder.path("data/replays")).unwrap().count(), 4);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod kills;
 mod limits;
 mod overload;
 mod packs;
+mod shares;
 mod soak;
 
 /// Chooses the size for `make test`, or the size for `make survive`.

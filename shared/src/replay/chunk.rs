@@ -26,6 +26,7 @@ pub(super) const SEGMENT: u8 = b'S';
 pub(super) const FILE: u8 = b'F';
 pub(super) const PROVENANCE: u8 = b'I';
 pub(super) const SUMMARY: u8 = b'E';
+const REFERENCE: u8 = b'R';
 
 /// Returns the start of a file: its magic, version and header.
 pub fn header_chunk(header: &Header) -> Vec<u8> {
@@ -57,6 +58,19 @@ pub fn without_provenance(file: &[u8]) -> Result<Vec<u8>, ReplayError> {
         return Ok(file.to_vec());
     };
     Ok([&file[..found.start()], &file[found.end..]].concat())
+}
+
+/// Returns a chunk that stands for other chunks, which are kept elsewhere under this hash.
+pub fn reference_chunk(hash: &str) -> Vec<u8> {
+    chunk(REFERENCE, hash, &[])
+}
+
+/// Lists the hash in each of a file's references, with the bytes that the reference takes up. A
+/// damaged file has none.
+pub fn references(file: &[u8]) -> Vec<(String, std::ops::Range<usize>)> {
+    let found =
+        chunks(file).unwrap_or_default().into_iter().filter(|it| it.kind == REFERENCE && it.whole);
+    found.filter_map(|it| Some((wire::take(&mut &*it.body).ok()?, it.start()..it.end))).collect()
 }
 
 /// Returns the last chunk of a finished match.

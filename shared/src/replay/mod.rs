@@ -10,6 +10,9 @@
 //! first, and at the end the pack's files, the provenance and a summary. A segment starts with a
 //! keyframe, and gives its ticks and marks before its compressed records: those entries are the
 //! index. Chunks of unknown kinds are skipped, and a file that stops anywhere plays up to there.
+//!
+//! On a server's disk, a reference may stand for a large pack's pictures or files. A download has
+//! those chunks in its place.
 
 mod chunk;
 mod read;
@@ -19,7 +22,8 @@ mod redact;
 use serde::{Deserialize, Serialize};
 
 pub use chunk::{
-    file_chunk, header_chunk, picture_chunk, provenance_chunk, summary_chunk, without_provenance,
+    file_chunk, header_chunk, picture_chunk, provenance_chunk, reference_chunk, references,
+    summary_chunk, without_provenance,
 };
 pub use read::Replay;
 pub use record::{Recorder, Segment};

@@ -7,7 +7,6 @@
 
 use std::{
     collections::HashSet,
-    fs,
     sync::{Arc, Mutex},
 };
 
@@ -31,14 +30,14 @@ pub struct ReplayObject(String, Vec<u8>);
 
 impl SharedReplays {
     pub fn new(nats: Arc<Nats>, replays: Replays) -> Self {
-        let ids = replays.newest_first().into_iter().map(|meta| meta.listing.id.clone());
-        Self { nats, uploaded: Mutex::new(ids.collect()), replays }
+        replays.keep_whole();
+        Self { nats, uploaded: Mutex::new(HashSet::from_iter(replays.ids())), replays }
     }
 
     /// Reads a replay from the disk, in the form that the object store holds. This call blocks.
     pub fn to_object(&self, id: &str) -> Option<ReplayObject> {
         let meta = serde_json::to_vec(&*self.replays.meta(id)?).ok()?;
-        let file = fs::read(self.replays.path(id)).ok()?;
+        let file = self.replays.read(id).ok()?;
         Some(ReplayObject(id.into(), [&meta[..], b"\n", &file].concat()))
     }
 
@@ -49,8 +48,8 @@ impl SharedReplays {
     }
 
     pub async fn upload_all(&self) -> Result<()> {
-        for meta in self.replays.newest_first().iter().rev() {
-            if let Some(replay) = self.to_object(&meta.listing.id) {
+        for id in self.replays.ids() {
+            if let Some(replay) = self.to_object(&id) {
                 self.upload(replay).await?;
             }
         }

@@ -81,6 +81,10 @@ impl SpectatorBatch {
         self.turn as Clock * period / TURNS as Clock == now % period
     }
 
+    pub fn json_reader(&self) -> Option<&JsonRecipient> {
+        if let Format::Json(reader) = &self.format { Some(reader) } else { None }
+    }
+
     pub fn add_records(&mut self, records: &[u8]) {
         if !self.is_json() {
             self.pending.extend_from_slice(records);

@@ -61,6 +61,11 @@ impl JsonRecipient {
         }
     }
 
+    /// Returns when the reader must be sent the scene again, even if it has not changed.
+    pub fn repeat_due(&self) -> Clock {
+        self.sent_at + REPEAT_TICKS.max(self.every.into())
+    }
+
     fn note_sent(&mut self, version: u64, scene: &Scene) {
         (self.sent_version, self.sent_tick, self.sent_phase) = (version, scene.tick, scene.phase);
     }
@@ -107,7 +112,7 @@ impl JsonFeed {
         current: CurrentScene<'_>,
     ) -> Option<&[u8]> {
         let (scene, now) = (current.encoder.scene(), current.now);
-        let is_overdue = now - reader.sent_at >= REPEAT_TICKS.max(reader.every.into());
+        let is_overdue = now >= reader.repeat_due();
         let may_send = scene.tick.abs_diff(reader.sent_tick) >= reader.every
             || scene.phase != reader.sent_phase;
         let may_differ =

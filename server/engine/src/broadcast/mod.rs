@@ -170,9 +170,21 @@ impl Broadcast {
         }
     }
 
+    /// Writes every batch, whoever's turn it is.
+    pub(crate) fn write_all_batches(&mut self, encoder: &Encoder, connections: &mut Connections) {
+        self.batches.iter_mut().for_each(|batch| batch.write(encoder, connections));
+    }
+
+    /// Returns when a JSON client must next be sent a scene that has not changed.
+    pub(crate) fn repeat_due(&self) -> Clock {
+        let batched = self.batches.iter().filter_map(SpectatorBatch::json_reader);
+        let readers = self.json_players.iter().chain(&self.throttled_spectators).chain(batched);
+        readers.map(JsonRecipient::repeat_due).min().unwrap_or(Clock::MAX)
+    }
+
     /// Brings everyone up to the present scene, so that a message can follow it.
     pub(crate) fn flush(&mut self, current: CurrentScene<'_>, connections: &mut Connections) {
-        self.batches.iter_mut().for_each(|batch| batch.write(current.encoder, connections));
+        self.write_all_batches(current.encoder, connections);
         for id in Vec::from_iter(self.everyone()) {
             if let Some(connection) = connections.get_mut(id).filter(|it| it.socket.is_behind()) {
                 self.send_whole_scene(connection, current.encoder);

@@ -29,13 +29,26 @@ use crate::{
     connection::{MESSAGE_BURST, MESSAGES_PER_SECOND, Role},
     no_such_key,
     parse::parse_client_message,
+    shares::User,
 };
 
 /// The message for a resume whose token belongs to no seat.
 pub const NO_SEAT: &str = "no seat is held for this token";
+pub(super) const OVERLOADED: &str = "the server is overloaded; try again soon";
 const SEAT_TAKEN: &str = "this seat was resumed from somewhere else";
 /// Each connection's deadlines are checked once in this many ticks.
 const DEADLINE_CHECK_TICKS: usize = 20;
+/// Whoever keeps dropping rooms waits this long for each new one.
+const JOIN_DELAY: Clock = 15;
+/// Each delayed join holds a match in memory.
+const MAX_DELAYED_JOINS: usize = 256;
+
+/// A join that has been allowed, and waits to be answered.
+pub(super) struct DelayedJoin {
+    connection: ConnectionId,
+    decision: JoinDecision,
+    due: Clock,
+}
 
 /// What happens to a player's seat when their connection leaves the room.
 #[derive(Clone, Copy)]
@@ -289,6 +302,9 @@ impl Engine {
 
     /// Answers a `ping` with the tick of the connection's room.
     pub fn pong(&mut self, id: ConnectionId, ping: serde_json::Value) {
+        if let Some(room) = self.connections.get(id).and_then(Connection::room) {
+            self.catch_up(room, self.now);
+        }
         if let Some(connection) = self.connections.get_mut(id) {
             let room = connection.room().and_then(|room| self.rooms.get(room));
             let tick = room.map_or(0, |room| room.scene().tick);
@@ -328,11 +344,13 @@ impl Engine {
 
     fn handle_step(&mut self, id: ConnectionId, role: Role) {
         let Role::Player { room, seat } = role else { return self.refuse_non_player(id, role) };
+        self.wake(room);
         let local =
             self.rooms.get_mut(room).filter(|it| it.is_lockstep()).and_then(Room::local_mut);
         let Some(local) = local else {
             return self.refuse(id, ErrorCode::BadMessage, "step needs the option clock=lockstep");
         };
+        local.usage.has_had_input = true;
         if local.running.state.mark_stepped(seat) == StepOutcome::Awaited
             && let Some(connection) = self.connections.get_mut(id)
         {
@@ -361,8 +379,8 @@ impl Engine {
         if connection.is_player() {
             self.refuse_second_seat(id);
             None
-        } else if self.shedder.is_refusing() {
-            self.refuse(id, ErrorCode::ServerFull, "the server is overloaded; try again soon");
+        } else if self.shedder.is_refusing() && !self.has_time_to_spare {
+            self.refuse(id, ErrorCode::ServerFull, OVERLOADED);
             None
         } else {
             connection.is_reading_paused = true;
@@ -375,6 +393,35 @@ impl Engine {
         id: ConnectionId,
         decision: Result<JoinDecision, Refusal>,
     ) {
+        let player = match &decision {
+            Ok(JoinDecision::Open(_, admitted, _)) => Some(&admitted.identity),
+            _ => None,
+        };
+        let Some(player) = player.filter(|player| self.throttle.slows(User::of(player))) else {
+            return self.answer_join_now(id, decision);
+        };
+        self.limits
+            .note(&player.name, "joins slowed, after many rooms were dropped without leaving");
+        match decision {
+            Ok(decision) if self.delayed_joins.len() < MAX_DELAYED_JOINS => {
+                let due = self.now + JOIN_DELAY;
+                self.delayed_joins.push_back(DelayedJoin { connection: id, decision, due });
+            }
+            _ => {
+                let message =
+                    "many rooms were opened under this name and dropped; send leave before closing";
+                self.answer_join_now(id, Err(Refusal::new(ErrorCode::ServerFull, message)));
+            }
+        }
+    }
+
+    pub(super) fn answer_delayed_joins(&mut self) {
+        while let Some(join) = self.delayed_joins.pop_front_if(|join| join.due <= self.now) {
+            self.answer_join_now(join.connection, Ok(join.decision));
+        }
+    }
+
+    fn answer_join_now(&mut self, id: ConnectionId, decision: Result<JoinDecision, Refusal>) {
         if self.connections.resume_reading(id).is_some()
             && let Err(refusal) = decision.and_then(|decision| self.enter(id, decision))
         {
@@ -510,6 +557,7 @@ impl Engine {
             self.close_with_error(older, ErrorCode::Kicked, SEAT_TAKEN);
         }
         self.handle_event(room, event);
+        self.rooms.get_mut(room).into_iter().for_each(Room::update_result_names);
         let Some(open) = self.rooms.get(room) else {
             return self.refuse(id, ErrorCode::NoSuchRoom, "the room has closed");
         };
@@ -528,6 +576,7 @@ impl Engine {
     }
 
     pub(super) fn watch(&mut self, id: ConnectionId, room: RoomId, every: Tick) {
+        self.wake(room);
         self.detach(id, SeatAction::Unchanged);
         if let Some(welcome) = self.rooms.get(room).map(Room::welcome) {
             self.attach(id, Role::Spectator { room, every }, welcome);
@@ -610,6 +659,9 @@ impl Engine {
         let role = std::mem::replace(&mut connection.role, Role::Idle { since: self.now });
         if let Some(room) = self.rooms.get_mut(room) {
             room.broadcast.remove(id);
+            if let Some(local) = room.local_mut() {
+                local.usage.left_at = local.usage.left_at.max(self.now);
+            }
         }
         let event = match (role, seat_action) {
             (Role::Player { seat, .. }, SeatAction::HoldForResume) => Event::Drop { seat },

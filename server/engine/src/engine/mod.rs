@@ -16,19 +16,20 @@ use labcade_shared::{
     message::{ErrorCode, RoomListing, ServerMessage},
     scene::Phase,
 };
-use labcade_support::StorageHealth;
+use labcade_support::{LimitLog, StorageHealth};
 use tokio::sync::oneshot;
 
-use clients::Timeouts;
+use clients::{DelayedJoin, Timeouts};
 pub use clients::{NO_SEAT, SeatAction, no_such_room};
 use rooms::{PendingKick, PendingResult, PendingSave};
 
 use crate::{
     Admission, CloseCode, Command, Connection, ConnectionId, ConnectionInfo, Connections,
-    ExtensionEvent, Load, Outbox, Protocol, Reply, Room, RoomInfo, Rooms,
+    ExtensionEvent, Load, Outbox, Protocol, Reply, Room, RoomId, RoomInfo, Rooms,
     connection::Role,
     handle::{FoundRoom, Message},
     load_shedder::LoadShedder,
+    shares::Throttle,
     tick_loop::{TickCounters, Wakeups},
 };
 
@@ -87,6 +88,14 @@ pub struct Engine {
     timeouts: Timeouts,
     pending_saves: Vec<PendingSave>,
     pending_kicks: Vec<PendingKick>,
+    /// The rooms that this tick has visited.
+    visited: Vec<RoomId>,
+    throttle: Throttle,
+    delayed_joins: VecDeque<DelayedJoin>,
+    opened_since_census: usize,
+    /// At the last census, some room could have given way under overload.
+    has_time_to_spare: bool,
+    limits: LimitLog,
     all_paused: bool,
     /// The instructor's announcement, as the message that clients get.
     announcement: Option<String>,
@@ -110,6 +119,12 @@ impl Engine {
             timeouts: Timeouts::new(),
             pending_saves: Vec::new(),
             pending_kicks: Vec::new(),
+            visited: Vec::new(),
+            throttle: Throttle::default(),
+            delayed_joins: VecDeque::new(),
+            opened_since_census: 0,
+            has_time_to_spare: false,
+            limits: LimitLog::default(),
             all_paused: false,
             announcement: None,
             stalls_new_rooms: false,
@@ -158,29 +173,23 @@ impl Engine {
         listeners.map(|connection| connection.id).collect()
     }
 
-    /// Plays one tick of every room. All players are served before any spectator.
+    /// Plays one tick of every room that is not at rest. All players are served before any spectator.
     pub(crate) fn tick(&mut self) {
         self.now += 1;
         self.release_pending_saves();
         self.send_pending_kicks();
-        let mut room = None;
-        while let Some(id) = self.rooms.next_id(room) {
+        let mut visited = std::mem::take(&mut self.visited);
+        while let Some(id) = self.rooms.next_due(visited.last().copied(), self.now) {
             self.tick_room(id);
-            room = Some(id);
+            visited.push(id);
         }
-        let (factor, batch_ticks) = (self.shedder.batch_factor(), self.spectator_batch());
-        for Room { id, broadcast, kind, .. } in self.rooms.iter_mut() {
-            // The cost of JSON is in its bytes, so under overload its spectators miss scenes.
-            if id.has_turn(self.now, factor.into()) {
-                broadcast
-                    .serve_json_spectators(kind.current_scene(self.now), &mut self.connections);
-            }
-            broadcast.write_batches(
-                batch_ticks,
-                kind.current_scene(self.now),
-                &mut self.connections,
-            );
+        for id in visited.drain(..) {
+            self.serve_spectators(id);
+            self.rest_if_idle(id);
         }
+        self.visited = visited;
+        self.answer_delayed_joins();
+        self.take_census_if_due();
         self.check_deadlines();
         if self.now.is_multiple_of(JOURNAL_FLUSH_TICKS) {
             self.services.journal.flush();
@@ -188,10 +197,22 @@ impl Engine {
         self.shedder.end_tick();
     }
 
+    fn serve_spectators(&mut self, id: RoomId) {
+        let (factor, batch_ticks) = (self.shedder.batch_factor(), self.spectator_batch());
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        let is_resting = room.local().is_some_and(|local| local.rest.is_some());
+        let current = room.kind.current_scene(self.now);
+        // The cost of JSON is in its bytes, so under overload its spectators miss scenes.
+        if is_resting || id.has_turn(self.now, factor.into()) {
+            room.broadcast.serve_json_spectators(current, &mut self.connections);
+        }
+        room.broadcast.write_batches(batch_ticks, current, &mut self.connections);
+    }
+
     /// Acts on one message from another thread.
     pub(crate) fn receive(&mut self, message: Message) {
         match message {
-            Message::Command(command, reply) => self.run_command(command, reply),
+            Message::Command(command, reply, _place) => self.run_command(command, reply),
             Message::Connect(socket) => self.accept(socket),
             Message::FindRoom { code, reply } => {
                 let found = |room: &Room| FoundRoom {
@@ -276,12 +297,14 @@ impl Engine {
                 answer = Reply::Listings(self.rooms.iter().filter_map(listing).collect());
             }
             Command::Load => answer = Reply::Load(self.load()),
+            Command::Limits => answer = Reply::Limits(self.limits.list()),
             Command::CheckRunning => answer = Reply::Found(!self.is_stopping),
             Command::Event { room, event } => {
                 let room = self.rooms.find_local(&room);
                 answer = Reply::Found(room.is_some());
                 if let Some(room) = room {
                     self.handle_event(room, event);
+                    self.rooms.get_mut(room).into_iter().for_each(Room::update_result_names);
                 }
             }
             Command::Close { room, reason } => {
@@ -323,7 +346,10 @@ impl Engine {
                     self.close_with_error(id, ErrorCode::Kicked, reason);
                 }
             }
-            Command::ErasePlayer(player) => self.services.journal.erase_player(player),
+            Command::ErasePlayer(player) => {
+                self.limits.clear();
+                self.services.journal.erase_player(player);
+            }
             Command::FindUnfinished(id) => {
                 let found = self.rooms.find_by_match(&id).filter(|(room, _)| room.result.is_none());
                 answer = Reply::Match(found.map(|(_, running)| running.facts()));

@@ -25,11 +25,22 @@ use crate::{
     CloseCode, ConnectionId, Room, RoomDescription, RoomId, SeatAction, Subscriber,
     admission::{NewRoom, Rematch},
     connection::Role,
-    room::{LocalMatch, RoomKind},
+    engine::clients::OVERLOADED,
+    room::{LocalMatch, Rest, RoomKind, Usage},
+    shares::{Census, RoomUse, Shortage, User},
 };
 
 /// With a checkpoint every half second, a killed server goes back well under one second.
 const CHECKPOINT_TICKS: Clock = 30;
+/// A room rests once it has done nothing but wait for this long.
+const TICKS_BEFORE_REST: Clock = 30;
+/// While its tick stands still, a room at rest tells its clients this often that it is there.
+const RESTING_HEARTBEAT_TICKS: Clock = 50;
+/// Rooms are counted once a second, and also after this many have opened.
+const OPENINGS_BEFORE_CENSUS: usize = 32;
+/// With this many results waiting for a store that has failed, no new match begins.
+const MAX_PENDING_RESULTS: usize = 20_000;
+const GAVE_WAY: &str = "the room was closed so that others could play";
 /// A saving player's scenes wait no longer than this, so that play goes on with a full disk.
 const SAVE_TIMEOUT: Clock = seconds(2);
 /// The players of a closed room wait no longer than this for their result.
@@ -50,6 +61,7 @@ pub(crate) struct PendingResult {
 /// game is saved when it is not.
 pub(super) struct PendingSave {
     connection: ConnectionId,
+    player_id: String,
     deadline: Clock,
 }
 
@@ -66,7 +78,18 @@ impl Engine {
     /// Opens a room, and returns its id and code.
     pub(super) fn open_room(&mut self, new: NewRoom) -> Result<(RoomId, String), Refusal> {
         let limit = self.config.max_rooms;
-        if self.rooms.local_count() >= limit {
+        let opener = new.running.context.header.request.as_ref().map(|it| User::of(&it.opener));
+        if self.pending_results.len() >= MAX_PENDING_RESULTS {
+            let message = format!(
+                "the server cannot store results, and is at its limit of {MAX_PENDING_RESULTS} that wait"
+            );
+            return Err(Refusal::new(ErrorCode::ServerFull, message));
+        }
+        if opener.is_some() && self.shedder.is_refusing() && !self.make_room(Shortage::Time, opener)
+        {
+            return Err(Refusal::new(ErrorCode::ServerFull, OVERLOADED));
+        }
+        if self.rooms.local_count() >= limit && !self.make_room(Shortage::Rooms, opener) {
             let message = format!("the server is at its limit of {limit} rooms");
             return Err(Refusal::new(ErrorCode::ServerFull, message));
         }
@@ -111,11 +134,129 @@ impl Engine {
     }
 
     fn insert_room(&mut self, code: String, running: RunningMatch) -> RoomId {
-        self.rooms.insert(code, RoomKind::Local(LocalMatch::new(running, self.now)))
+        self.opened_since_census += 1;
+        let local = self.local_match(running);
+        self.rooms.insert(code, RoomKind::Local(local))
+    }
+
+    fn local_match(&self, running: RunningMatch) -> LocalMatch {
+        let is_contest = (self.config.is_contest)(running.context.header.tag.as_deref());
+        LocalMatch::new(running, self.now, is_contest)
     }
 
     pub(super) fn local_room_ids(&self) -> Vec<RoomId> {
         self.rooms.local().map(|(room, _)| room.id).collect()
+    }
+}
+
+// Sharing rooms and time fairly.
+impl Engine {
+    /// Closes the dropped rooms that take too much time, and slows those who keep dropping rooms.
+    pub(super) fn take_census_if_due(&mut self) {
+        if !self.now.is_multiple_of(seconds(1)) && self.opened_since_census < OPENINGS_BEFORE_CENSUS
+        {
+            return;
+        }
+        self.opened_since_census = 0;
+        let census = self.census();
+        self.throttle.update(&census, self.now);
+        self.has_time_to_spare = census.has_time_to_spare();
+        for room in census.dropped_over_budget(self.shedder.busy_percent >= 50) {
+            self.evict(room, &census);
+        }
+    }
+
+    /// Closes rooms of whoever uses most. Returns false if no room has to give way to this newcomer.
+    fn make_room(&mut self, shortage: Shortage, newcomer: Option<User>) -> bool {
+        let census = self.census();
+        let rooms = census.rooms_to_close(shortage, newcomer);
+        rooms.iter().for_each(|room| self.evict(room, &census));
+        !rooms.is_empty()
+    }
+
+    fn census(&self) -> Census {
+        Census::new(self.rooms.iter().filter_map(Room::usage).collect())
+    }
+
+    fn evict(&mut self, room: &RoomUse, census: &Census) {
+        let Some(running) = self.rooms.running(room.room) else { return };
+        let opener = running.context.header.request.as_ref().filter(|_| !census.is_anonymous(room));
+        let who = opener.map_or("Guests under many names", |request| &request.opener.name);
+        self.limits.note(who, "rooms closed so that others could play");
+        if room.is_dropped() && !running.has_ended() {
+            // A result for each would only move the flood to the store.
+            self.services.replays.abandon(&running.context);
+            self.remove_room(room.room, ErrorCode::Kicked, GAVE_WAY);
+        } else {
+            self.close_room(room.room, GAVE_WAY);
+        }
+    }
+}
+
+// Resting.
+impl Engine {
+    /// Lets a room that only waits rest until its clients or its match next need something.
+    pub(super) fn rest_if_idle(&mut self, id: RoomId) {
+        let now = self.now;
+        let Some(Room { broadcast, kind: RoomKind::Local(local), .. }) = self.rooms.get_mut(id)
+        else {
+            return;
+        };
+        let LocalMatch { running, rest, active_at, .. } = local;
+        let idle_ticks = running.state.idle_ticks();
+        if idle_ticks == 0 {
+            (*rest, *active_at) = (None, now);
+            return self.rooms.set_due(id, 0);
+        }
+
+        // While ticks are played, clients set their clocks by the heartbeats, so those stay on time.
+        let is_playing = running.state.is_playing_in_real_time();
+        if rest.is_none()
+            && (now - *active_at < TICKS_BEFORE_REST || (is_playing && running.records.is_empty()))
+        {
+            return;
+        }
+        let is_timed = is_playing || broadcast.subscriber.is_some();
+        let period = if is_timed { HEARTBEAT_TICKS.into() } else { RESTING_HEARTBEAT_TICKS };
+        let first =
+            Rest { ticked_at: now, heartbeat_due: now, checkpoint_due: now, is_catching_up: false };
+        let rest = rest.get_or_insert(first);
+        if rest.heartbeat_due <= now {
+            rest.heartbeat_due = now + period;
+        }
+        broadcast.write_all_batches(&running.encoder, &mut self.connections);
+        let due = rest
+            .heartbeat_due
+            .min(broadcast.repeat_due())
+            .min((now + 1).saturating_add(idle_ticks));
+        self.rooms.set_due(id, due);
+    }
+
+    /// Has a local room ticked again, from the present tick on.
+    pub(super) fn wake(&mut self, id: RoomId) {
+        self.catch_up(id, self.now);
+        if let Some(local) = self.rooms.get_mut(id).and_then(Room::local_mut) {
+            (local.rest, local.active_at) = (None, self.now);
+            self.rooms.set_due(id, 0);
+        }
+    }
+
+    /// Gives a room at rest the ticks that it has missed, up to this one.
+    pub(super) fn catch_up(&mut self, id: RoomId, until: Clock) {
+        while let Some(LocalMatch { running, rest: Some(rest), .. }) =
+            self.rooms.get_mut(id).and_then(Room::local_mut)
+            && rest.ticked_at < until
+        {
+            // A room that wakes on the tick of a deadline leaves that to its next tick.
+            let missed = (until - rest.ticked_at).min(running.state.idle_ticks());
+            if running.state.is_stalled() || missed == 0 || running.state.skip(missed) {
+                rest.ticked_at = until;
+            } else {
+                rest.ticked_at += 1;
+                rest.is_catching_up = rest.ticked_at < self.now;
+                self.update_room(id, MatchState::tick);
+            }
+        }
     }
 }
 
@@ -124,7 +265,13 @@ impl Engine {
     /// Writes an event to the journal, and then gives it to a local room's match. Every key edge
     /// passes through here.
     pub fn handle_event(&mut self, id: RoomId, event: Event) {
-        let Some(running) = self.rooms.running(id) else { return };
+        self.wake(id);
+        let Some(LocalMatch { running, usage, .. }) =
+            self.rooms.get_mut(id).and_then(Room::local_mut)
+        else {
+            return;
+        };
+        usage.has_had_input |= matches!(event, Event::Input { .. });
         let entry = Entry::Event(Moment::of(&running.state), event.clone());
         self.services.journal.add(running.id(), entry);
         if self.update_room(id, |state| state.handle(&event)) != Change::None {
@@ -140,6 +287,7 @@ impl Engine {
     }
 
     pub(super) fn tick_room(&mut self, id: RoomId) {
+        let (is_heartbeat_due, is_checkpoint_due) = self.begin_visit(id);
         // A stalled match's own clock stands still, so no one loses a seat meanwhile.
         let tick = |it: &mut MatchState| if it.is_stalled() { Change::None } else { it.tick() };
         let change = self.update_room(id, tick);
@@ -147,10 +295,10 @@ impl Engine {
         let RoomKind::Local(local) = &mut room.kind else {
             return room.tick_remote(self.now, &mut self.connections);
         };
-        if change != Change::Played && id.has_turn(self.now, HEARTBEAT_TICKS.into()) {
+        if change != Change::Played && is_heartbeat_due {
             room.broadcast.send_heartbeat(&local.running.encoder, &mut self.connections);
         }
-        if id.has_turn(self.now, CHECKPOINT_TICKS) {
+        if is_checkpoint_due {
             if room.broadcast.spectator_count() > 0 {
                 local.watched_at = self.now;
             }
@@ -164,6 +312,23 @@ impl Engine {
         if change != Change::Played {
             self.play_if_all_have_stepped(id);
         }
+    }
+
+    /// Brings a room up to the tick before this one. Returns whether a heartbeat and a checkpoint
+    /// are due.
+    fn begin_visit(&mut self, id: RoomId) -> (bool, bool) {
+        let now = self.now;
+        self.catch_up(id, now - 1);
+        let Some(rest) = self.rooms.get_mut(id).and_then(|room| room.local_mut()?.rest.as_mut())
+        else {
+            return (id.has_turn(now, HEARTBEAT_TICKS.into()), id.has_turn(now, CHECKPOINT_TICKS));
+        };
+        let is_checkpoint_due = rest.checkpoint_due <= now;
+        if is_checkpoint_due {
+            rest.checkpoint_due = now + CHECKPOINT_TICKS;
+        }
+        (rest.ticked_at, rest.is_catching_up) = (now, false);
+        (rest.heartbeat_due <= now, is_checkpoint_due)
     }
 
     /// Changes a local match, and then encodes, broadcasts and records the outcome. If the game's
@@ -206,7 +371,8 @@ impl Engine {
 
     fn broadcast_change(&mut self, id: RoomId, change: Change) {
         if let Some(Room { broadcast, kind, .. }) = self.rooms.get_mut(id)
-            && let RoomKind::Local(LocalMatch { running, .. }) = &*kind
+            && let RoomKind::Local(LocalMatch { running, rest, .. }) = &*kind
+            && !(rest.is_some_and(|rest| rest.is_catching_up) && running.records.is_empty())
         {
             let (lockstep, current) = (running.state.is_lockstep(), kind.current_scene(self.now));
             broadcast.send(&running.records, change, lockstep, current, &mut self.connections);
@@ -223,28 +389,31 @@ impl Engine {
     /// Sends a save to the store, and corks its player. This must come before the scene that says
     /// that the game is saved.
     fn store_save(&mut self, id: RoomId, seat: Seat, save: Save) {
-        if let Some(running) = self.rooms.running(id)
-            && let Some(player_id) = running.state.last_holder_id(seat)
-        {
-            self.services.outbox.store_save(running.context.header.save_key(player_id), save);
-        }
+        let Some(running) = self.rooms.running(id) else { return };
+        let Some(player_id) = running.state.last_holder_id(seat).map(String::from) else { return };
+        self.services.outbox.store_save(running.context.header.save_key(&player_id), save);
         if let Some(connection) = self.connection_in(id, seat) {
-            self.pending_saves.push(PendingSave { connection, deadline: self.now + SAVE_TIMEOUT });
+            self.pending_saves.push(PendingSave {
+                connection,
+                player_id,
+                deadline: self.now + SAVE_TIMEOUT,
+            });
             self.set_corked(connection, true);
         }
     }
 
     /// Uncorks the players whose saves are stored, and warns those who have waited too long.
     pub(super) fn release_pending_saves(&mut self) {
-        let all_stored =
-            self.pending_saves.is_empty() || self.services.outbox.has_stored_all_saves();
-        let done = self.pending_saves.extract_if(.., |it| all_stored || it.deadline <= self.now);
-        for PendingSave { connection, .. } in done.collect::<Vec<_>>() {
-            if !all_stored {
+        for save in std::mem::take(&mut self.pending_saves) {
+            if !self.services.outbox.has_stored_saves_of(&save.player_id) {
+                if save.deadline > self.now {
+                    self.pending_saves.push(save);
+                    continue;
+                }
                 let notice = ServerMessage::Notice { text: SAVE_NOT_STORED.into() };
-                self.connections.send_to([connection], &notice);
+                self.connections.send_to([save.connection], &notice);
             }
-            self.set_corked(connection, false);
+            self.set_corked(save.connection, false);
         }
     }
 
@@ -382,10 +551,13 @@ impl Engine {
             events.push(Event::Take { seat, holder: holder.clone(), json, saves });
             events.extend((!last.is_connected(seat)).then_some(Event::Drop { seat }));
         }
+        let mut next = self.local_match(running);
         let Some(room) = self.rooms.get_mut(id) else { return };
-        self.services.journal.open(&room.code, &running.context);
-        let next = RoomKind::Local(LocalMatch::new(running, self.now));
-        let last = std::mem::replace(&mut room.kind, next);
+        self.services.journal.open(&room.code, &next.running.context);
+        if let Some(last) = room.local() {
+            next.usage = Usage { opener: next.usage.opener, ..last.usage };
+        }
+        let last = std::mem::replace(&mut room.kind, RoomKind::Local(next));
         room.result = None;
         // The broadcast is set aside, so that no one sees the new match until everyone is seated.
         let mut broadcast = std::mem::take(&mut room.broadcast);

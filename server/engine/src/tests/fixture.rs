@@ -151,8 +151,12 @@ impl Authority for OpenDoor {
         Vec::new()
     }
 
-    fn keep_save(&self, _: &SaveKey, _: &Save) -> Result<(), String> {
-        Ok(())
+    fn keep_save(&self, key: &SaveKey, _: &Save) -> Result<(), String> {
+        if key.player_id == "stuck" {
+            Err("this player's saves are never stored".into())
+        } else {
+            Ok(())
+        }
     }
 
     fn protects_replay(&self, _: &MatchFacts) -> bool {

@@ -3,4 +3,7 @@
 mod deadlines;
 mod fixture;
 mod network;
+mod outbox;
+mod resting;
+mod server;
 mod simulation;

@@ -223,7 +223,7 @@ impl ContestEditor {
     /// Creates a contest with another's settings and none of its results, and returns the new id.
     pub fn copy(&self, id: &str) -> Result<String, LabError> {
         let mut contest = self.store.snapshot().contest(id).ok_or_else(no_such_contest)?.clone();
-        let files = self.contests.planner.pack(&contest)?.source;
+        let files = self.contests.planner.offers.contest_pack(&contest)?.source;
         match &mut contest.rules {
             Rules::Assignment { deadline, released, .. } => {
                 (*deadline, *released) = (deadline.filter(|it| *it > now()), false);

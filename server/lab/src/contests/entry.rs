@@ -87,7 +87,7 @@ impl ContestEntry {
     }
 
     fn check_speed(&self, contest: &Contest, join: &Join) -> Result<(), Refusal> {
-        let pack = self.contests.planner.pack(contest)?;
+        let pack = self.contests.planner.offers.contest_pack(contest)?;
         let set = Speed::of(&pack, &contest.setup);
         match Speed::take_option(&pack, &mut join.options.clone()).map_err(refuse)? {
             Some(asked) if asked != set => Err(refuse(format!(

@@ -131,6 +131,22 @@ impl Contests {
         shown.filter(|_| may_see_contest(viewer, contest, &snapshot))
     }
 
+    /// Returns a number that changes whenever a contest may look different, although nothing has
+    /// been stored. This never blocks.
+    pub fn revision(&self) -> u64 {
+        let (snapshot, now) = (self.store.snapshot(), now());
+        let open = snapshot.contests.iter().filter(|contest| contest.ended_at.is_none());
+        let is_overdue = |it: &&Contest| matches!(it.rules, Rules::Assignment { deadline: Some(end), .. } if end <= now);
+        let has_clock = |it: &Contest| {
+            matches!(it.rules, Rules::Heat { .. })
+                && it.started_at.is_some_and(|start| now < start + LISTED_SECONDS)
+        };
+        if open.clone().any(has_clock) || !lock(&self.live_rooms).is_empty() {
+            return now;
+        }
+        open.filter(is_overdue).count() as u64
+    }
+
     /// Returns a contest's standings as CSV.
     pub(crate) fn csv(&self, id: &str, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
         self.with_state(id, |state| export::csv(state, replays))
@@ -160,12 +176,12 @@ impl Contests {
 
     /// Drops the contests' loaded packs, since erasing a player may have removed their files.
     pub(crate) fn unload_packs(&self) {
-        self.planner.unload_all();
+        self.planner.offers.unload_contests();
     }
 
     /// Frees what is cached about a contest that was deleted.
     fn forget(&self, id: &str) {
-        self.planner.unload(id);
+        self.planner.offers.unload_deleted();
         lock(&self.cached_results).remove(id);
     }
 
@@ -197,7 +213,7 @@ impl Contests {
         snapshot: &StoreSnapshot,
         contest: &Contest,
     ) -> Result<StoredResults, StoreError> {
-        let generation = self.store.generation();
+        let generation = self.store.generations().attempts;
         if let Some((read_at, results)) = lock(&self.cached_results).get(&contest.id)
             && *read_at == generation
         {

@@ -1,23 +1,15 @@
 //! Plans a contest's matches, on the contest's own copy of its pack.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
 use labcade_engine::Viewer;
-use labcade_game_api::{
-    pack::Pack,
-    play::{Controller, Setup},
-};
-use labcade_games::find_game;
+use labcade_game_api::play::{Controller, Setup};
 use labcade_match::{Identity, Plan, Refusal, RoomOptions, Speed};
 use labcade_shared::{Seat, message::ErrorCode};
 use labcade_storage::store::{
     LateEntry, MatchTag, Store,
     contests::{AttemptId, Contest, Entrant, Rules},
 };
-use labcade_support::lock;
 
 use super::{
     bracket::{Bout, seat_of_side},
@@ -26,21 +18,17 @@ use super::{
 };
 use crate::{names::Names, packs::Offers};
 
-/// The most contests whose packs are kept loaded.
-const MAX_LOADED_PACKS: usize = 16;
 /// Each bout has this many seeds, so that a bout that is played again never gets the next one's.
 const SEEDS_PER_BOUT: u64 = 100;
 
 pub struct MatchPlanner {
     store: Arc<Store>,
     pub offers: Arc<Offers>,
-    /// The loaded packs, by contest id.
-    packs: Mutex<HashMap<String, Pack>>,
 }
 
 impl MatchPlanner {
     pub fn new(store: &Arc<Store>, offers: &Arc<Offers>) -> Self {
-        Self { store: store.clone(), offers: offers.clone(), packs: Mutex::default() }
+        Self { store: store.clone(), offers: offers.clone() }
     }
 
     /// Plans a player's attempt at an assignment or a heat.
@@ -106,32 +94,6 @@ impl MatchPlanner {
         self.plan(contest, &tag, Setup { seed, options, seats }, competitive(reserved))
     }
 
-    /// Loads a contest's own copy of its pack.
-    pub fn pack(&self, contest: &Contest) -> Result<Pack, Refusal> {
-        // The lock is held while loading, so that a class that enters at once loads the pack once.
-        let mut packs = lock(&self.packs);
-        if let Some(pack) = packs.get(&contest.id) {
-            return Ok(pack.clone());
-        }
-        let refuse = |cause: String| Refusal::new(ErrorCode::NoSuchPack, cause);
-        let files = self.store.contest_files(contest).map_err(|error| refuse(error.to_string()))?;
-        let pack = find_game(&contest.game).and_then(|game| Pack::load(game, files).0);
-        let pack = pack.ok_or_else(|| refuse("this contest's pack no longer loads".into()))?;
-        if packs.len() >= MAX_LOADED_PACKS {
-            packs.clear();
-        }
-        packs.insert(contest.id.clone(), pack.clone());
-        Ok(pack)
-    }
-
-    pub fn unload(&self, contest_id: &str) {
-        lock(&self.packs).remove(contest_id);
-    }
-
-    pub fn unload_all(&self) {
-        lock(&self.packs).clear();
-    }
-
     fn names<'a>(
         &self,
         viewer: &'a Viewer,
@@ -149,7 +111,7 @@ impl MatchPlanner {
         setup: Setup,
         terms: RoomOptions,
     ) -> Result<Plan, Refusal> {
-        let pack = self.pack(contest)?;
+        let pack = self.offers.contest_pack(contest)?;
         let ticks_per_second = Speed::of(&pack, &setup).ticks_per_second();
         let time_limit = contest.time_limit.map(|seconds| seconds * ticks_per_second);
         Ok(Plan {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::{Arc, Mutex},
+    sync::Arc,
 };
 
 use labcade_engine::Viewer;
@@ -19,12 +19,12 @@ use labcade_shared::{
 };
 use labcade_storage::{
     catalog::Catalog,
-    store::{Change, MatchTag, Store, StoreSnapshot, StoredPack, Version},
+    store::{Change, MatchTag, Store, StoreSnapshot, StoredPack, Version, contests::Contest},
 };
-use labcade_support::lock;
+
 use serde::{Deserialize, Serialize};
 
-use super::loaded::{LoadedPacks, PackEdition};
+use super::loaded::{LoadedPacks, PackEdition, StoredAt};
 use crate::{
     EditLock, LabError,
     names::Names,
@@ -37,7 +37,7 @@ pub struct Offers {
     store: Arc<Store>,
     edit_lock: Arc<EditLock>,
     catalog: Arc<Catalog>,
-    loaded: Mutex<LoadedPacks>,
+    loaded: LoadedPacks,
 }
 
 /// A game in the dashboard's list of what is on offer.
@@ -124,7 +124,7 @@ impl Offers {
         catalog: &Arc<Catalog>,
     ) -> Self {
         let (store, edit_lock) = (store.clone(), edit_lock.clone());
-        Self { store, edit_lock, catalog: catalog.clone(), loaded: Mutex::default() }
+        Self { store, edit_lock, catalog: catalog.clone(), loaded: LoadedPacks::default() }
     }
 
     /// Lists the games that a viewer may play, each with its packs and fighters and their authors.
@@ -247,7 +247,7 @@ impl Offers {
             if is_pack_withheld(snapshot, &id, &name) && !is_instructor(viewer) {
                 return Err(withheld(ErrorCode::NoSuchPack, &format!("the pack {name}")));
             }
-            (name, lock(&self.loaded).with_edition(pack))
+            (name, self.loaded.with_edition(pack))
         };
         let is_off_offer = is_withheld(snapshot, &id) || is_pack_withheld(snapshot, &id, &name);
         let class = Some(class_of(viewer, snapshot).into());
@@ -272,7 +272,24 @@ impl Offers {
     /// Drops the loaded packs that have been deleted, so that their pictures are served no more.
     pub(crate) fn unload_deleted(&self) {
         let snapshot = self.store.snapshot();
-        lock(&self.loaded).retain(|version, _| snapshot.version(version).is_some());
+        self.loaded.retain(|place| match place {
+            StoredAt::Version(id) => snapshot.version(id).is_some(),
+            StoredAt::Contest(id) => snapshot.contest(id).is_some(),
+        });
+    }
+
+    /// Drops the contests' loaded packs.
+    pub(crate) fn unload_contests(&self) {
+        self.loaded.retain(|place| matches!(place, StoredAt::Version(_)));
+    }
+
+    /// Loads a contest's own copy of its pack.
+    pub(crate) fn contest_pack(&self, contest: &Contest) -> Result<Pack, Refusal> {
+        let refuse = |cause| Refusal::new(ErrorCode::NoSuchPack, cause);
+        let game = find_game(&contest.game)
+            .ok_or_else(|| refuse("this contest's game is unknown".into()))?;
+        let read = || self.store.contest_files(contest).map_err(|error| error.to_string());
+        Ok(self.loaded.get(StoredAt::Contest(contest.id.clone()), game, read).map_err(refuse)?.pack)
     }
 
     /// Play must go on while the store fails, so guests' uploads then go without their authors.
@@ -317,17 +334,9 @@ impl Offers {
     }
 
     fn load_upload(&self, game: &'static dyn Game, version: &str) -> Result<PackEdition, Refusal> {
-        // The lock is held while loading, so that a class that joins at once loads the pack once.
-        let mut loaded = lock(&self.loaded);
-        if let Some(found) = loaded.upload(version) {
-            return Ok(found);
-        }
-        let (pack, report) = Pack::load(game, self.version_files(version)?);
-        let pack = pack.ok_or_else(|| {
-            let cause = report.errors.first().map(ToString::to_string).unwrap_or_default();
-            Refusal::new(ErrorCode::NoSuchPack, format!("this pack no longer loads: {cause}"))
-        })?;
-        Ok(loaded.insert_upload(version, pack))
+        let read = || self.store.files(version).map_err(|error| error.to_string());
+        let loaded = self.loaded.get(StoredAt::Version(version.into()), game, read);
+        loaded.map_err(|cause| Refusal::new(ErrorCode::NoSuchPack, cause))
     }
 }
 

@@ -29,8 +29,16 @@ impl Hold {
         }
     }
 
+    /// Returns the first clock at which a rest is over.
+    pub fn deadline(self) -> Option<Clock> {
+        match self {
+            Self::Start => None,
+            Self::Death(last) | Self::Level(last) => Some(last + 1),
+        }
+    }
+
     pub fn has_run_out(self, now: Clock) -> bool {
-        matches!(self, Self::Death(end) | Self::Level(end) if end < now)
+        self.deadline().is_some_and(|deadline| deadline <= now)
     }
 
     /// Keys do not end a rest, since a player is still pressing them when they die. A typed line

@@ -100,6 +100,10 @@ impl InputQueue {
         last_seq
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
     pub fn is_full(&self) -> bool {
         self.waiting.len() >= MAX_WAITING_INPUTS
     }

@@ -119,6 +119,7 @@ impl MatchState {
                 if !self.player_ids.contains(&holder.identity.id) {
                     self.player_ids.push(holder.identity.id.clone());
                 }
+                self.forget_last_player(*seat, &holder.identity);
                 self.change_seat(*seat, |seat| seat.take(holder, *json, saves));
             }
             Event::Return { seat, json } => self.change_seat(*seat, |seat| seat.reconnect(*json)),
@@ -167,6 +168,27 @@ impl MatchState {
             self.control.count_down();
         }
         self.update_status()
+    }
+
+    /// Counts the calls of [`MatchState::tick`] that, with no event, would change nothing but the
+    /// clock and the scene's tick. A server can make those calls later, all at once.
+    pub fn idle_ticks(&self) -> Clock {
+        let is_moving = self.is_playing_in_real_time() && !self.waits_for_input();
+        if is_moving || self.scene().phase == Phase::Countdown {
+            return 0;
+        }
+        let deadlines =
+            self.seats.iter().filter_map(SeatState::deadline).chain(self.control.deadlines());
+        let next = deadlines.filter(|&deadline| deadline > self.clock).min();
+        next.map_or(Clock::MAX, |deadline| deadline - self.clock - 1)
+    }
+
+    /// Lets some of the [idle ticks](MatchState::idle_ticks) pass at once, unless they are ticks of
+    /// play. Returns true if it did.
+    pub fn skip(&mut self, ticks: Clock) -> bool {
+        let is_still = !self.is_playing_in_real_time();
+        self.clock += if is_still { ticks } else { 0 };
+        is_still
     }
 
     /// Plays one tick at once, if the match is being played.
@@ -444,16 +466,36 @@ impl MatchState {
     }
 
     fn rename(&mut self, seat: Seat, name: &str) -> Change {
-        let player = self.seats.get(usize::from(seat)).and_then(SeatState::player);
-        let old_name = Name::from(player.map_or("", |it| &it.name));
-        self.change_seat(seat, |seat| seat.rename(name));
-        if !self.is_over() {
-            return self.update_status();
+        let Some(state) = self.seats.get(usize::from(seat)) else { return Change::None };
+        let mut old_name = Name::from(state.player().map_or("", |it| &it.name));
+        let is_bot = state.is_bot;
+        // A fighter's name may hold its author's.
+        if let Some(bot) =
+            self.run.scene_mut().players.get_mut(usize::from(seat)).filter(|_| is_bot)
+        {
+            old_name = std::mem::replace(&mut bot.name, name.into());
         }
-        // The game never draws its last scene again, and that may name the winner.
-        self.run.scene_mut().replace_names(&[(old_name, name.into())]);
-        self.update_players();
-        Change::Status
+        self.change_seat(seat, |seat| seat.rename(name));
+        if self.is_over() {
+            // The game never draws its last scene again, and that may name the winner.
+            self.run.scene_mut().replace_names(&[(old_name, name.into())]);
+            self.update_players();
+            return Change::Status;
+        }
+        match self.update_status() {
+            Change::None if is_bot && !self.is_playing_in_real_time() => Change::Status,
+            change => change,
+        }
+    }
+
+    /// Takes the name of a seat's last player out of the last scene, when someone else takes the
+    /// seat. A later rename or erasure could no longer find it there.
+    fn forget_last_player(&mut self, seat: Seat, newcomer: &Identity) {
+        let last = self.seats.get(usize::from(seat)).and_then(SeatState::player);
+        if let Some(last) = last.filter(|it| it.id != newcomer.id && self.is_over()) {
+            let change = (last.name.as_str().into(), format!("Player {}", seat + 1).into());
+            self.run.scene_mut().replace_names(&[change]);
+        }
     }
 
     /// Changes a person's seat, and clears its acknowledgement, which a new connection cannot use.
@@ -567,7 +609,16 @@ impl MatchState {
         !self.options.no_pause && self.people().count() == 1
     }
 
-    fn is_playing_in_real_time(&self) -> bool {
+    fn waits_for_input(&self) -> bool {
+        self.run.waits_for_input()
+            && self.control.hold.is_none()
+            && self.speed == Speed::FULL
+            && self.options.time_limit.is_none()
+            && self.seats.iter().all(|seat| seat.inputs.is_empty())
+    }
+
+    /// Returns true if each call of [`MatchState::tick`] plays a tick.
+    pub fn is_playing_in_real_time(&self) -> bool {
         self.scene().phase == Phase::Playing && !self.is_lockstep()
     }
 

@@ -71,6 +71,11 @@ impl PhaseControl {
         (self.hold, self.countdown_left) = (None, 0);
     }
 
+    /// Lists the clocks at which the phase may change with no event.
+    pub fn deadlines(&self) -> impl Iterator<Item = Clock> {
+        self.reconnect_deadline.into_iter().chain(self.hold.and_then(Hold::deadline))
+    }
+
     /// Works out the phase of a match that is not over.
     pub fn next_phase(&mut self, now: Clock, seats: &Attendance) -> Phase {
         self.reconnect_deadline

@@ -90,9 +90,13 @@ impl SeatState {
         self.wants_restart = false;
     }
 
-    /// Returns true if the holder has been away for as long as the seat is held.
+    /// Returns when the seat stops waiting for a holder who is away.
+    pub fn deadline(&self) -> Option<Clock> {
+        if let Presence::HeldUntil(deadline) = self.presence { Some(deadline) } else { None }
+    }
+
     pub fn has_expired(&self, now: Clock) -> bool {
-        matches!(self.presence, Presence::HeldUntil(deadline) if deadline <= now)
+        self.deadline().is_some_and(|deadline| deadline <= now)
     }
 
     /// Returns the player who gets the seat's result.

@@ -90,6 +90,10 @@ impl JournalFile {
         &self.folder
     }
 
+    pub(super) fn health(&self) -> &StorageHealth {
+        &self.health
+    }
+
     /// Has a match's pack written before the next lines are.
     pub(super) fn keep_pack(&mut self, context: Arc<MatchContext>) {
         self.unkept_packs.insert(context.header.pack_hash.clone(), context);

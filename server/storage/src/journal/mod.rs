@@ -13,6 +13,7 @@ mod file;
 mod format;
 mod open_matches;
 mod packs;
+mod queue;
 
 use std::{
     fs::File,
@@ -55,18 +56,18 @@ pub fn start(
     file: JournalFile,
     recorder: ReplayRecorder,
 ) -> io::Result<(Journal, [JoinHandle<()>; 2])> {
-    let (batches, to_write) = mpsc::channel();
+    let (batches, to_write) = queue::channel(file.health().clone());
     let (written, to_sync) = mpsc::channel();
     let threads = [
         spawn("journal", move || write(file, &to_write, &written))?,
         spawn("journal-sync", move || sync(&to_sync, &recorder))?,
     ];
-    Ok((Journal::new(move |batch| drop(batches.send(batch))), threads))
+    Ok((Journal::new(move |batch| batches.send(batch)), threads))
 }
 
-fn write(mut file: JournalFile, batches: &mpsc::Receiver<Batch>, written: &mpsc::Sender<Written>) {
+fn write(mut file: JournalFile, batches: &queue::Receiver, written: &mpsc::Sender<Written>) {
     loop {
-        let batch = match batches.recv_timeout(RETRY_PAUSE) {
+        let batch = match batches.receive(RETRY_PAUSE) {
             Ok(batch) => batch,
             Err(RecvTimeoutError::Timeout) if file.is_behind() => Batch::default(),
             Err(RecvTimeoutError::Timeout) => continue,

@@ -24,12 +24,12 @@ pub struct ReplayMeta {
     #[serde(default)]
     pub seat_players: Vec<Option<String>>,
     #[serde(skip)]
-    pub(super) disk_bytes: u64,
+    pub(super) stored_row: i64,
 }
 
 impl From<ReplayFacts> for ReplayMeta {
-    fn from(ReplayFacts { listing, facts, seat_players }: ReplayFacts) -> Self {
-        Self { version: CARD_VERSION, listing, facts: Some(facts), seat_players, disk_bytes: 0 }
+    fn from(ReplayFacts { listing, facts, seat_players, stored_row }: ReplayFacts) -> Self {
+        Self { version: CARD_VERSION, listing, facts: Some(facts), seat_players, stored_row }
     }
 }
 
@@ -58,7 +58,7 @@ impl ReplayMeta {
             listing,
             facts: None,
             seat_players: Vec::new(),
-            disk_bytes: 0,
+            stored_row: 0,
         })
     }
 
@@ -67,6 +67,7 @@ impl ReplayMeta {
             listing: self.listing,
             facts: self.facts?,
             seat_players: self.seat_players,
+            stored_row: self.stored_row,
         })
     }
 }

@@ -3,15 +3,18 @@
 use std::{collections::BTreeMap, fs, sync::Arc};
 
 use labcade_game_api::play::{Controller, Setup};
-use labcade_match::{FinishedMatch, MatchContext, ReplaySegment};
+use labcade_match::{FinishedMatch, MatchContext, PackChunks, ReplaySegment};
 use labcade_shared::{
     Name,
-    replay::{Header, Segment, Summary, header_chunk, provenance_chunk, summary_chunk},
+    replay::{
+        Header, Segment, Summary, header_chunk, provenance_chunk, reference_chunk, summary_chunk,
+    },
 };
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{GrowingFile, Replays};
+use super::{Finished, GrowingFile, Replays, with_parts};
+use crate::store::ReplayFacts;
 
 /// A reader accepts 32 MiB of provenance. Past this size, a replay keeps its scenes and no inputs.
 const MAX_INPUT_BYTES: u64 = 24 << 20;
@@ -67,7 +70,11 @@ impl ReplayWriter {
     /// Returns the file so far with `tail` added. It has no seed and no inputs.
     pub fn read_so_far(&self, tail: &Segment) -> Vec<u8> {
         let so_far = self.file.read().ok().filter(|bytes| !bytes.is_empty());
-        so_far.map_or_else(|| self.file_start(tail), |so_far| [so_far, tail.to_chunk()].concat())
+        let file = so_far
+            .map_or_else(|| self.file_start(tail), |so_far| [so_far, tail.to_chunk()].concat());
+        // Only the pictures come before a replay's end.
+        let MatchContext { pack, bundle, .. } = &*self.context;
+        with_parts(file, |_| Some(&bundle.picture_chunks(&pack.source).bytes))
     }
 
     /// Writes the end, and puts the replay in the list as soon as all of it is on the disk.
@@ -81,15 +88,16 @@ impl ReplayWriter {
         };
         let summary = Summary { ticks: finished.ticks, seats: finished.message().seats };
         let end = [
-            context.bundle.file_chunks(&context.pack.source),
-            &provenance_chunk(&provenance),
-            &summary_chunk(&summary),
+            self.chunks_or_reference(context.bundle.file_chunks(&context.pack.source)),
+            provenance_chunk(&provenance),
+            summary_chunk(&summary),
         ];
         self.write(&last_segment.scenes, &end.concat());
         if self.inputs.length() > 0 {
             let _ = fs::remove_file(&self.inputs.path);
         }
-        self.replays.add_when_written(self.file, finished);
+        let facts = ReplayFacts::of(finished);
+        self.replays.add_when_written(Finished { file: self.file, context, facts });
     }
 
     /// Ends the replay where it is.
@@ -109,7 +117,16 @@ impl ReplayWriter {
             started_at: header.started_at,
             controls: pack.controls(),
         });
-        [&chunk, &first.to_chunk(), bundle.picture_chunks(&pack.source)].concat()
+        [chunk, first.to_chunk(), self.chunks_or_reference(bundle.picture_chunks(&pack.source))]
+            .concat()
+    }
+
+    fn chunks_or_reference(&self, chunks: &PackChunks) -> Vec<u8> {
+        if self.replays.is_part(chunks) {
+            reference_chunk(&chunks.hash)
+        } else {
+            chunks.bytes.clone()
+        }
     }
 
     fn write(&mut self, segment: &Segment, after: &[u8]) {
@@ -132,6 +149,11 @@ impl ReplayWriter {
         let list = earlier + &self.buffered_inputs + &input_list(last_segment);
         RawValue::from_string(format!("[{}]", list.trim_end_matches(','))).ok()
     }
+}
+
+/// Returns the chunks of a match's pictures, and those of its pack's other files.
+pub(super) fn pack_chunks(MatchContext { pack, bundle, .. }: &MatchContext) -> [&PackChunks; 2] {
+    [bundle.picture_chunks(&pack.source), bundle.file_chunks(&pack.source)]
 }
 
 /// Writes a segment's inputs as JSON, each followed by a comma.

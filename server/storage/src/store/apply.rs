@@ -4,7 +4,8 @@ use rusqlite::{Connection, OptionalExtension, Params, Result, params};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Change, DEFAULT_CLASS, Record, Student, Upload, contests,
+    Change, DEFAULT_CLASS, Record, Student, Upload,
+    contests::{self, AttemptId},
     erase::{erase, is_erased, was_erased_since},
     ledger, matches,
 };
@@ -15,18 +16,26 @@ pub(super) struct Effects {
     pub snapshot_changed: bool,
     pub erased: bool,
     pub results_changed: bool,
+    pub attempts_changed: bool,
 }
 
 /// Applies a record, unless its id has been seen. It reads no clock and draws no random number.
 pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> Result<()> {
     let at = record.at;
-    if run(db, "INSERT OR IGNORE INTO records VALUES (?1, ?2)", params![record.id, at])? == 0 {
+    if !record.is_note()
+        && run(db, "INSERT OR IGNORE INTO records VALUES (?1, ?2)", params![record.id, at])? == 0
+    {
         return Ok(());
     }
     effects.snapshot_changed |=
         !matches!(record.change, Change::Match(_) | Change::Save { .. } | Change::Seen { .. });
     effects.results_changed |=
         !matches!(record.change, Change::Save { .. } | Change::Seen { .. } | Change::Contest(_));
+    effects.attempts_changed |= match &record.change {
+        Change::Match(finished) => AttemptId::of(finished.facts.tag.as_deref()).is_some(),
+        Change::Save { .. } | Change::Seen { .. } | Change::Contest(_) => false,
+        _ => true,
+    };
     effects.erased |= matches!(record.change, Change::Erase { .. });
     if !record.is_automatic() {
         ledger::record(db, &record.change, at)?;
@@ -56,7 +65,9 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
         }
         Change::Roster { class, students } => enrol(db, class, students)?,
         Change::Seen { player, name } => {
-            effects.results_changed |= record_visit(db, player, name, at)?
+            let is_renamed = record_visit(db, player, name, at)?;
+            effects.results_changed |= is_renamed;
+            effects.attempts_changed |= is_renamed;
         }
         Change::Rename { player, alias } => {
             run(db, "UPDATE players SET alias = ?2 WHERE id = ?1", params![player, alias])?;

@@ -9,15 +9,15 @@ use std::{
 };
 
 use labcade_support::{StorageHealth, spawn};
-use rusqlite::{Connection, Error, ErrorCode, InterruptHandle, OpenFlags, ffi};
+use rusqlite::{Connection, Error, ErrorCode, InterruptHandle, ffi};
 
-use super::{LOCK_FILE, StoreError};
+use super::{LOCK_FILE, StoreError, readers::open_read_only};
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_BYTES: usize = 100;
 
 /// Returns true if an error means that the file is damaged.
-pub(super) fn is_damage(error: &Error) -> bool {
+pub(crate) fn is_damage(error: &Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
@@ -104,8 +104,7 @@ pub(super) struct BackgroundCheck {
 impl BackgroundCheck {
     /// Returns `None` if the database cannot be opened a second time, as on a full disk.
     pub fn start(path: &Path, on_error: impl FnOnce(Error) + Send + 'static) -> Option<Self> {
-        let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
-        db.busy_timeout(std::time::Duration::ZERO).ok()?;
+        let db = open_read_only(path).ok()?;
         let interrupt = db.get_interrupt_handle();
         let thread =
             spawn("store-check", move || check_whole(&db).unwrap_or_else(on_error)).ok()?;

@@ -5,6 +5,7 @@ use rusqlite::{Connection, Result, params};
 use super::{
     Store, StoreError,
     apply::{remove_unused_contents, run},
+    boards,
     contests::{self, REMOVED_NAME},
     rows,
 };
@@ -34,6 +35,8 @@ pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
         "DELETE FROM matches WHERE id IN (SELECT match FROM results WHERE player = ?1)
          AND NOT EXISTS (SELECT 1 FROM results WHERE match = id AND player != ?1)",
         "DELETE FROM results WHERE player = ?1",
+        "DELETE FROM match_counts WHERE player = ?1",
+        "DELETE FROM best_scores WHERE player = ?1",
         "DELETE FROM plays WHERE slot = ?1",
         "DELETE FROM saves WHERE player = ?1",
         "DELETE FROM packs WHERE owner = ?1",
@@ -42,6 +45,9 @@ pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
         "DELETE FROM players WHERE id = ?1",
     ] {
         run(db, sql, [player])?;
+    }
+    if !uploads.is_empty() {
+        boards::rebuild(db)?;
     }
     run(db, "INSERT OR REPLACE INTO erasures VALUES (?1, ?2)", params![player, at])?;
     remove_unused_contents(db)

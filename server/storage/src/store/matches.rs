@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 use super::{
     MatchTag,
     apply::{current_class, query_text, run},
+    boards,
     contests::{self, REMOVED_NAME},
     erase::was_erased_since,
     replays::{self, ReplayFacts},
@@ -74,10 +75,13 @@ pub(super) fn record(db: &Connection, finished: &FinishedMatch) -> Result<()> {
         let outcome = outcome.as_str();
         run(
             db,
-            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-            params![id, seat, class, player_id, name, score, outcome, showed_up, used_json, author],
+            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+            params![
+                id, seat, class, player_id, name, score, outcome, showed_up, used_json, author, end
+            ],
         )?;
     }
+    boards::enter_match(db, id)?;
     contests::record_attempt(db, finished, &tag)?;
     if lost_upload || lost_player {
         return run(db, "INSERT OR IGNORE INTO erased_replays VALUES (?1)", [id]).map(drop);

@@ -6,12 +6,14 @@
 
 mod apply;
 mod backup;
+pub mod boards;
 pub mod contests;
 mod damage;
 mod erase;
 pub mod ledger;
 mod matches;
 mod queries;
+mod readers;
 mod record;
 mod replays;
 mod results;
@@ -19,30 +21,28 @@ mod schema;
 mod snapshot;
 mod tag;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod writer;
 
 use std::{
     fs::{DirBuilder, File, TryLockError},
     io,
     path::{Path, PathBuf},
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU64, Ordering},
-        mpsc,
-    },
+    sync::{Arc, Mutex, OnceLock, mpsc},
     thread::JoinHandle,
 };
 
 #[allow(deprecated)]
 pub use crate::compat::Directory;
 pub use backup::back_up_database;
+pub(crate) use damage::is_damage;
 use damage::{BackgroundCheck, DamageReporter};
-use labcade_support::StorageHealth;
+use labcade_support::{StorageHealth, lock};
 pub use queries::{from_json, rows};
+use readers::Readers;
 pub use record::{Change, Record, Student, Upload, new_id, now};
 pub(crate) use replays::ReplayFacts;
-pub use results::ResultRow;
+pub use results::{ExportPosition, ResultRow};
 use rusqlite::{Connection, MAIN_DB};
 pub use snapshot::{
     ALL_PAUSED, Class, Credit, Player, Settings, StoreSnapshot, StoredPack, Version,
@@ -148,11 +148,26 @@ pub struct Store {
     thread: Option<JoinHandle<()>>,
     log: OnceLock<Box<dyn Log>>,
     check: OnceLock<Option<BackgroundCheck>>,
+    readers: Option<Readers>,
+}
+
+/// Counters that grow with each kind of change. Caches compare them to learn that they are stale.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Generations {
+    /// Counts the changes to the [`StoreSnapshot`].
+    pub snapshot: u64,
+    /// Counts the changes to results, and to the names shown with them.
+    pub results: u64,
+    /// Counts the changes to contests' attempts, and to the names shown with them.
+    pub attempts: u64,
+    /// Counts the changes that may have removed or rewritten any row.
+    pub erasures: u64,
 }
 
 struct Shared {
     snapshot: watch::Sender<Arc<StoreSnapshot>>,
-    generation: AtomicU64,
+    generations: Mutex<Generations>,
     damage: DamageReporter,
 }
 
@@ -179,8 +194,9 @@ impl Store {
         let db = schema::open(&path, has_held_a_lab)?;
         let snapshot = StoreSnapshot::load(&db).map_err(database_error)?;
         let snapshot = watch::Sender::new(Arc::new(snapshot));
+        let readers = Readers::open(&path);
         let damage = DamageReporter { path, health: OnceLock::new() };
-        let shared = Arc::new(Shared { snapshot, generation: AtomicU64::new(0), damage });
+        let shared = Arc::new(Shared { snapshot, generations: Mutex::default(), damage });
         let (jobs, queue) = mpsc::sync_channel(MAX_WAITING_JOBS);
         let writer = Writer::new(db, shared.clone(), lock);
         let thread = std::thread::Builder::new().name("store".into());
@@ -191,6 +207,7 @@ impl Store {
             thread: Some(thread),
             log: OnceLock::new(),
             check: OnceLock::new(),
+            readers,
         })
     }
 
@@ -212,7 +229,12 @@ impl Store {
     /// Returns a counter that grows whenever results, or the names shown with them, may have
     /// changed. Caches compare it to learn that they are stale.
     pub fn generation(&self) -> u64 {
-        self.shared.generation.load(Ordering::Acquire)
+        self.generations().results
+    }
+
+    /// Returns the counters of every kind of change. This never blocks.
+    pub fn generations(&self) -> Generations {
+        *lock(&self.shared.generations)
     }
 
     /// Writes a change to the disk and waits for it. A failed commit changes nothing.
@@ -260,9 +282,26 @@ impl Store {
 
     /// Queues a change without waiting for it, so the change may be lost.
     pub fn note(&self, change: Change) {
+        let record = Record::note(change);
         match self.log.get() {
-            Some(log) => log.note(change.into()),
-            None => drop(self.jobs.try_send(Job::Write(vec![change.into()], mpsc::channel().0))),
+            Some(log) => log.note(record),
+            None => drop(self.jobs.try_send(Job::Write(vec![record], mpsc::channel().0))),
+        }
+    }
+
+    /// Waits until every change that was queued on this machine has been written.
+    pub fn flush(&self) {
+        let _ = self.read(|_| Ok(()));
+    }
+
+    /// Runs a query that sees every confirmed change, and waits for no write.
+    fn query<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        match &self.readers {
+            Some(readers) => readers.query(query).map_err(|it| self.shared.damage.convert(it)),
+            None => self.read(query),
         }
     }
 
@@ -281,6 +320,7 @@ impl Drop for Store {
     fn drop(&mut self) {
         // Only the last connection to close can fold the write-ahead log into the database.
         self.check.take();
+        self.readers.take();
         let _ = self.jobs.send(Job::Stop);
         let _ = self.thread.take().map(JoinHandle::join);
     }

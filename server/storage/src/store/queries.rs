@@ -8,7 +8,7 @@ use rusqlite::{Connection, Params, Row, types::Type};
 use serde::de::DeserializeOwned;
 
 use super::{
-    DEFAULT_CLASS, Player, ResultRow, Store, StoreError,
+    DEFAULT_CLASS, Player, Store, StoreError,
     contests::{AttemptNote, AttemptNotes, AttemptResult, Contest, ContestResults},
 };
 
@@ -44,12 +44,23 @@ impl Store {
         self.read(|db| Ok(!db.prepare(sql)?.exists([DEFAULT_CLASS])?))
     }
 
-    /// Returns a player's saves in a pack, oldest first.
+    /// Returns a player's saves in a pack, oldest first, including any that were only noted.
     pub fn saves(&self, player: &str, game: &str, pack: &str) -> Result<Vec<Save>, StoreError> {
+        self.flush();
+        self.confirmed_saves(player, game, pack)
+    }
+
+    /// Returns a player's saves in a pack, oldest first, without waiting for any write.
+    pub fn confirmed_saves(
+        &self,
+        player: &str,
+        game: &str,
+        pack: &str,
+    ) -> Result<Vec<Save>, StoreError> {
         let key = [player, game, pack].map(String::from);
         let sql = "SELECT name, data FROM saves WHERE player = ?1 AND game = ?2 AND pack = ?3
                    ORDER BY rowid";
-        self.read(|db| rows(db, sql, key, |row| Ok(Save { name: row.get(0)?, data: row.get(1)? })))
+        self.query(|db| rows(db, sql, key, |row| Ok(Save { name: row.get(0)?, data: row.get(1)? })))
     }
 
     /// Finds a student, or a guest who has signed in or played.
@@ -58,7 +69,7 @@ impl Store {
         self.read(move |db| Ok(rows(db, &sql, [id], Player::from_row)?.pop()))
     }
 
-    /// Finds several players at once, by their ids.
+    /// Finds several players at once, by their ids. A visit that was just noted may not show yet.
     pub fn players<'a>(
         &self,
         ids: impl IntoIterator<Item = &'a str>,
@@ -69,7 +80,7 @@ impl Store {
         }
         let ids = serde_json::json!(ids).to_string();
         let sql = format!("{} WHERE id IN (SELECT value FROM json_each(?1))", Player::SELECT);
-        let players = self.read(move |db| rows(db, &sql, [ids], Player::from_row))?;
+        let players = self.query(move |db| rows(db, &sql, [ids], Player::from_row))?;
         Ok(players.into_iter().map(|player| (player.id.clone(), player)).collect())
     }
 
@@ -84,7 +95,8 @@ impl Store {
             Player::SELECT
         );
         let class = class.to_owned();
-        self.read(move |db| {
+        self.flush();
+        self.query(move |db| {
             rows(db, &sql, [class], |row| {
                 Ok((Player::from_row(row)?, from_json(&row.get::<_, String>(9)?)?))
             })
@@ -101,9 +113,13 @@ impl Store {
     /// Returns a class's students, its barred guests, and the `guests` guests who were seen last.
     pub fn latest_players_of(&self, class: &str, guests: u32) -> Result<Vec<Player>, StoreError> {
         let sql = format!(
-            "{} WHERE class = ?1 AND (code NOT NULL OR position NOT NULL OR barred OR rowid IN (
-                 SELECT rowid FROM players WHERE class = ?1 AND code IS NULL
-                 ORDER BY seen_at DESC, rowid DESC LIMIT ?2))
+            "{} WHERE rowid IN (
+                 SELECT rowid FROM players INDEXED BY players_in_memory
+                 WHERE class = ?1 AND (code NOT NULL OR alias NOT NULL OR barred)
+                     AND (code NOT NULL OR barred)
+                 UNION ALL SELECT * FROM (
+                     SELECT rowid FROM players WHERE class = ?1 AND code IS NULL
+                     ORDER BY seen_at DESC, rowid DESC LIMIT ?2))
              ORDER BY position NULLS LAST, rowid",
             Player::SELECT
         );
@@ -114,7 +130,7 @@ impl Store {
     /// Returns the files of an uploaded version.
     pub fn files(&self, version: &str) -> Result<PackFiles, StoreError> {
         let version = version.to_owned();
-        self.read(move |db| {
+        self.query(move |db| {
             let sql = "SELECT path, bytes FROM files JOIN contents USING (hash) WHERE version = ?1";
             let files = rows(db, sql, [&version], |row| <(String, Vec<u8>)>::try_from(row))?;
             let mut source = PackFiles::folder(files);
@@ -130,7 +146,7 @@ impl Store {
         let sql = "SELECT path, bytes FROM contest_files JOIN contents USING (hash)
                    WHERE contest = ?1";
         let files =
-            self.read(|db| rows(db, sql, [id], |row| <(String, Vec<u8>)>::try_from(row)))?;
+            self.query(|db| rows(db, sql, [id], |row| <(String, Vec<u8>)>::try_from(row)))?;
         let mut source = PackFiles::folder(files);
         source.entry.clone_from(&contest.entry);
         Ok(source)
@@ -176,7 +192,7 @@ impl Store {
                     WHERE results.match = plays.match AND player NOT NULL)
                    FROM plays WHERE contest = ?1";
         let id = contest.id.clone();
-        let notes = self.read(|db| {
+        let notes = self.query(|db| {
             rows(db, sql, [id], |row| {
                 let (id, late, stored_at, names): (_, _, _, String) = row.try_into()?;
                 Ok((id, AttemptNote { late, stored_at, played_as: from_json(&names)? }))
@@ -193,50 +209,9 @@ impl Store {
     ) -> Result<BTreeMap<String, u32>, StoreError> {
         let ids = Vec::from_iter(players.iter().map(|player| &player.id));
         let params = [class.to_owned(), serde_json::json!(ids).to_string()];
-        let sql = "SELECT player, count(*) FROM results INDEXED BY results_by_player
-                   WHERE class = ?1 AND player IN (SELECT value FROM json_each(?2)) GROUP BY player";
-        let counts = self.read(|db| rows(db, sql, params, |row| row.try_into()))?;
+        let sql = "SELECT player, count FROM match_counts
+                   WHERE class = ?1 AND player IN (SELECT value FROM json_each(?2))";
+        let counts = self.query(|db| rows(db, sql, params, |row| row.try_into()))?;
         Ok(counts.into_iter().collect())
-    }
-
-    /// Returns every result of one class, or of all classes, oldest first.
-    pub fn all_results(&self, class: Option<&str>) -> Result<Vec<ResultRow>, StoreError> {
-        self.select_results(class, "ORDER BY finished_at, matches.rowid, seat", |row| row)
-    }
-
-    /// Returns the `count` latest results of one class, or of all classes, newest first.
-    pub fn latest_results(
-        &self,
-        class: Option<&str>,
-        count: usize,
-    ) -> Result<Vec<ResultRow>, StoreError> {
-        let clauses = format!("ORDER BY finished_at DESC, matches.rowid DESC, seat LIMIT {count}");
-        self.select_results(class, &clauses, |row| row)
-    }
-
-    /// Returns each player's best result for each game, pack, tag, options and lineup, best first.
-    /// Results that no leaderboard shows are left out. Each row passes through `convert` as it is
-    /// read, so that the whole rows are never in memory together.
-    pub fn best_results<T: Send + 'static>(
-        &self,
-        class: &str,
-        convert: impl FnMut(ResultRow) -> T + Send + 'static,
-    ) -> Result<Vec<T>, StoreError> {
-        // SQLite takes a group's other columns from the row that has its maximum.
-        let clauses = "AND NOT lockstep AND showed_up AND NOT barred AND player != 'instructor'
-                       AND (score > 0 OR outcome NOT IN ('abandoned', 'interrupted'))
-                       GROUP BY game, pack, tag, options, lineup, player
-                       ORDER BY max(score) DESC, ticks, finished_at";
-        self.select_results(Some(class), clauses, convert)
-    }
-
-    fn select_results<T: Send + 'static>(
-        &self,
-        class: Option<&str>,
-        clauses: &str,
-        mut convert: impl FnMut(ResultRow) -> T + Send + 'static,
-    ) -> Result<Vec<T>, StoreError> {
-        let (sql, class) = (format!("{} {clauses}", ResultRow::SELECT), class.map(String::from));
-        self.read(move |db| rows(db, &sql, [class], |row| Ok(convert(ResultRow::from_row(row)?))))
     }
 }

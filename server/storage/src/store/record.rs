@@ -19,11 +19,25 @@ pub struct Record {
 
 /// The id of a record that no person asked for starts with this.
 const AUTOMATIC: &str = "auto:";
+/// The id of a record that no one waits for starts with this.
+const NOTE: &str = "note:";
 
 impl Record {
     /// Makes the record of a change that the server makes by itself. The ledger leaves it out.
     pub fn automatic(change: Change) -> Self {
         Self { id: format!("{AUTOMATIC}{}", new_id()), at: now(), change }
+    }
+
+    pub(super) fn note(change: Change) -> Self {
+        match change {
+            Change::Seen { .. } => Self { id: format!("{NOTE}{}", new_id()), at: now(), change },
+            _ => change.into(),
+        }
+    }
+
+    /// Every join notes a visit, and applying that twice does no harm, so its id is not kept.
+    pub(super) fn is_note(&self) -> bool {
+        self.id.starts_with(NOTE)
     }
 
     pub(super) fn is_automatic(&self) -> bool {

@@ -1,7 +1,5 @@
 //! The facts of replays, which decide who may see each and whose names it shows.
 
-use std::collections::HashSet;
-
 use labcade_match::{FinishedMatch, MatchFacts};
 use labcade_shared::message::ReplayListing;
 use rusqlite::{Connection, Result, Row, params};
@@ -15,12 +13,12 @@ pub(crate) struct ReplayFacts {
     pub listing: ReplayListing,
     pub facts: MatchFacts,
     pub seat_players: Vec<Option<String>>,
+    /// This is higher for a match that was stored later, and 0 until it is.
+    pub stored_row: i64,
 }
 
 impl ReplayFacts {
-    const SELECT: &str =
-        "SELECT id, game, pack, tag, player_ids, names, seat_players, ticks, started_at
-                          FROM replays";
+    const SELECT: &str = "SELECT id, game, pack, tag, player_ids, names, seat_players, ticks, started_at, rowid FROM replays";
 
     pub fn of(finished: &FinishedMatch) -> Self {
         let mut facts = finished.facts.clone();
@@ -38,7 +36,7 @@ impl ReplayFacts {
             started_at: finished.started_at,
         };
         let seat_players = finished.seats.iter().map(|seat| seat.player_id.clone()).collect();
-        Self { listing, facts, seat_players }
+        Self { listing, facts, seat_players, stored_row: 0 }
     }
 
     /// Puts a match whose tag names no class in this one.
@@ -64,12 +62,12 @@ impl ReplayFacts {
             started_at: row.get(8)?,
         };
         let facts = MatchFacts { id, game, pack, tag, player_ids: from_json(&json(4)?)? };
-        Ok(Self { listing, facts, seat_players: from_json(&json(6)?)? })
+        Ok(Self { listing, facts, seat_players: from_json(&json(6)?)?, stored_row: row.get(9)? })
     }
 }
 
 pub(super) fn insert(db: &Connection, replay: &ReplayFacts) -> Result<()> {
-    let ReplayFacts { listing, facts, seat_players } = replay;
+    let ReplayFacts { listing, facts, seat_players, .. } = replay;
     let MatchFacts { id, game, pack, tag, player_ids } = facts;
     let [ids, names, seats] =
         [json!(player_ids), json!(listing.players), json!(seat_players)].map(|it| it.to_string());
@@ -86,15 +84,20 @@ impl Store {
             "{} WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY rowid",
             ReplayFacts::SELECT
         );
-        self.read(move |db| super::rows(db, &sql, [ids], ReplayFacts::from_row))
+        self.query(move |db| super::rows(db, &sql, [ids], ReplayFacts::from_row))
     }
 
-    /// Returns those of these replays that Erase has condemned.
-    pub(crate) fn erased_replays(&self, ids: &[&str]) -> Result<HashSet<String>, StoreError> {
-        let ids = json!(ids).to_string();
-        let sql = "SELECT id FROM erased_replays WHERE id IN (SELECT value FROM json_each(?1))";
-        let erased = self.read(|db| super::rows(db, sql, [ids], |row| row.get(0)))?;
-        Ok(erased.into_iter().collect())
+    /// Lists the replays that Erase has condemned.
+    pub(crate) fn erased_replays(&self) -> Result<Vec<String>, StoreError> {
+        self.query(|db| super::rows(db, "SELECT id FROM erased_replays", [], |row| row.get(0)))
+    }
+
+    /// Returns true if Erase has condemned this replay.
+    pub(crate) fn is_replay_erased(&self, id: &str) -> Result<bool, StoreError> {
+        let id = id.to_owned();
+        self.query(|db| {
+            db.prepare_cached("SELECT 1 FROM erased_replays WHERE id = ?1")?.exists([id])
+        })
     }
 
     /// Stores the facts that an older server kept in a file beside each replay. Where the results

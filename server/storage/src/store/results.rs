@@ -1,10 +1,10 @@
 //! Results as the database returns them.
 
 use labcade_shared::{Tick, message::Options};
-use rusqlite::{Result, Row};
+use rusqlite::{OptionalExtension, Result, Row};
 use serde::Serialize;
 
-use super::from_json;
+use super::{Store, StoreError, from_json, rows};
 
 /// The result of one seat in one match.
 #[derive(Clone, Debug, Serialize)]
@@ -57,21 +57,28 @@ pub struct ResultRow {
 }
 
 impl ResultRow {
-    /// Selects the results of the class `?1`, or of every class if that is null.
-    pub(super) const SELECT: &str = "
+    const SELECT: &str = "
         SELECT match, seat, game, pack,
                coalesce(alias, iif(code IS NULL, NULL, players.name), results.name),
-               coalesce(student_id, ''), score, outcome, ticks, seed, finished_at, options, lineup,
+               coalesce(student_id, ''), score, outcome, ticks, seed, results.finished_at, options, lineup,
                CASE WHEN player IS NULL THEN 'bot' WHEN player = 'instructor' THEN player
                     WHEN code IS NULL THEN 'guest' ELSE 'student' END,
                lockstep, used_json, player, tag, classes.name,
             (SELECT coalesce(alias, name) FROM players WHERE id = author),
-            coalesce(alias, players.name, results.name)
-        FROM results JOIN matches ON matches.id = match JOIN classes ON classes.id = results.class
-        LEFT JOIN players ON players.id = player
-        WHERE (?1 IS NULL OR results.class = ?1)";
+            coalesce(alias, players.name, results.name), results.rowid
+        FROM results
+            CROSS JOIN matches ON matches.id = match
+            CROSS JOIN classes ON classes.id = results.class
+            LEFT JOIN players ON players.id = player";
 
-    pub(super) fn from_row(row: &Row<'_>) -> Result<Self> {
+    /// Selects the results of the class `?1`, or of every class if there is none. One condition
+    /// for both would keep SQLite from using an index.
+    fn select(class: Option<&str>) -> String {
+        let condition = if class.is_some() { "results.class = ?1" } else { "?1 IS NULL" };
+        format!("{} WHERE {condition}", Self::SELECT)
+    }
+
+    fn from_row(row: &Row<'_>) -> Result<Self> {
         Ok(Self {
             r#match: row.get(0)?,
             seat: row.get(1)?,
@@ -94,6 +101,74 @@ impl ResultRow {
             class: row.get(18)?,
             author: row.get(19)?,
             current_name: row.get(20)?,
+        })
+    }
+}
+
+/// How far an export has come. The default is its start.
+#[derive(Clone, Copy, Debug)]
+pub struct ExportPosition {
+    finished_at: i64,
+    row: i64,
+}
+
+impl Default for ExportPosition {
+    fn default() -> Self {
+        Self { finished_at: i64::MIN, row: 0 }
+    }
+}
+
+impl Store {
+    /// Returns the next `count` results of one class, or of all classes, oldest first, and moves
+    /// `position` past them.
+    pub fn next_results(
+        &self,
+        class: Option<&str>,
+        position: &mut ExportPosition,
+        count: u32,
+    ) -> Result<Vec<ResultRow>, StoreError> {
+        let sql = format!(
+            "{} AND (results.finished_at, results.rowid) > (?2, ?3)
+             ORDER BY results.finished_at, results.rowid LIMIT ?4",
+            ResultRow::select(class)
+        );
+        let params = (class.map(String::from), position.finished_at, position.row, count);
+        let with_row = |row: &Row<'_>| Ok((ResultRow::from_row(row)?, row.get(21)?));
+        let page = self.query(move |db| rows(db, &sql, params, with_row))?;
+        if let Some((last, row)) = page.last() {
+            *position = ExportPosition { finished_at: last.finished_at, row: *row };
+        }
+        Ok(page.into_iter().map(|(result, _)| result).collect())
+    }
+
+    /// Returns `count` results of one class, or of all classes, newest first. They follow the
+    /// result that `before` names by its match and seat. Returns `None` if there is no such match.
+    pub fn latest_results(
+        &self,
+        class: Option<&str>,
+        before: Option<(&str, u8)>,
+        count: u32,
+    ) -> Result<Option<Vec<ResultRow>>, StoreError> {
+        let sql = format!(
+            "{} AND results.finished_at <= ?2
+                 AND (results.finished_at, matches.rowid, -seat) < (?2, ?3, -?4)
+             ORDER BY results.finished_at DESC, matches.rowid DESC, seat LIMIT ?5",
+            ResultRow::select(class)
+        );
+        let (class, before) =
+            (class.map(String::from), before.map(|(id, seat)| (id.to_owned(), seat)));
+        self.query(move |db| {
+            let (end, row, seat) = match before {
+                None => (i64::MAX, 0, 0),
+                Some((id, seat)) => {
+                    let sql = "SELECT finished_at, rowid FROM matches WHERE id = ?1";
+                    let found =
+                        db.query_row(sql, [id], |row| <(i64, i64)>::try_from(row)).optional()?;
+                    let Some((end, row)) = found else { return Ok(None) };
+                    (end, row, seat)
+                }
+            };
+            rows(db, &sql, (class, end, row, seat, count), ResultRow::from_row).map(Some)
         })
     }
 }

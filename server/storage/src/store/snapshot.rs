@@ -256,7 +256,10 @@ impl StoreSnapshot {
                 let (id, name, archived) = row.try_into()?;
                 Ok(Class { id, name, archived })
             })?;
-        let sql = format!("{} WHERE code NOT NULL OR alias NOT NULL OR barred", Player::SELECT);
+        let sql = format!(
+            "{} INDEXED BY players_in_memory WHERE code NOT NULL OR alias NOT NULL OR barred",
+            Player::SELECT
+        );
         let players = rows(db, &sql, [], Player::from_row)?;
         let codes = players
             .iter()

@@ -1,8 +1,9 @@
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use labcade_game_api::play::Save;
 use labcade_match::{FinishedMatch, MatchFacts, Standing};
 use labcade_shared::message::Outcome;
+use rand::{Rng, SeedableRng, rngs::StdRng};
 use rusqlite::Connection;
 use tempfile::TempDir;
 
@@ -15,6 +16,10 @@ fn empty_store() -> (TempDir, Store) {
 }
 
 fn played(id: &str, players: &[&str], score: i64) -> Change {
+    Change::Match(finished(id, players, score))
+}
+
+pub(crate) fn finished(id: &str, players: &[&str], score: i64) -> FinishedMatch {
     let seat = |player: &&str| Standing {
         player_id: Some((*player).into()),
         name: format!("Name of {player}"),
@@ -23,7 +28,7 @@ fn played(id: &str, players: &[&str], score: i64) -> Change {
         showed_up: true,
         used_json: true,
     };
-    Change::Match(FinishedMatch {
+    FinishedMatch {
         facts: MatchFacts { id: id.into(), game: "frogger".into(), ..MatchFacts::default() },
         room: String::new(),
         seed: u64::MAX,
@@ -33,7 +38,7 @@ fn played(id: &str, players: &[&str], score: i64) -> Change {
         started_at: 10,
         finished_at: 12,
         seats: players.iter().map(seat).collect(),
-    })
+    }
 }
 
 fn results(store: &Store) -> Vec<String> {
@@ -142,6 +147,95 @@ fn erasing_a_player_leaves_no_trace_and_keeps_other_peoples_results() {
     }
 }
 
+#[test]
+fn a_visit_leaves_no_row_among_the_records() {
+    let (_data, store) = empty_store();
+    store.note(Change::Seen { player: "a".into(), name: "Ada".into() });
+    assert_eq!(store.player("a").unwrap().unwrap().name, "Ada");
+    assert_eq!(
+        store.read(|db| db.query_row("SELECT count(*) FROM records", [], |row| row.get(0))),
+        Ok(0)
+    );
+}
+
+#[test]
+fn what_a_join_reads_does_not_wait_for_the_stores_own_thread() {
+    let (_data, store) = empty_store();
+    store.commit(upload("a", "v1", "level")).unwrap();
+    store.commit(save("a", "slot", "saved")).unwrap();
+    let ((began, has_begun), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
+    std::thread::scope(|scope| {
+        scope.spawn(|| store.read(move |_| Ok((began.send(()), released.recv()))));
+        has_begun.recv().unwrap();
+        assert_eq!(store.files("v1").unwrap().text("level.json").unwrap(), "level");
+        assert_eq!(store.confirmed_saves("a", "adventure", "cave").unwrap().len(), 1);
+        assert_eq!(store.players(["b"]).unwrap().len(), 0);
+        drop(release);
+    });
+}
+
+#[test]
+fn boards_counts_and_pages_always_agree_with_the_results() {
+    let (_data, store) = empty_store();
+    let mut random = StdRng::seed_from_u64(1);
+    let players = ["a", "b", "c", "d", "e", "f"];
+    for number in 0..150 {
+        let player = players[random.random_range(0..players.len())];
+        let mut result =
+            finished(&format!("m{number}"), &[player, "z"], random.random_range(0..40));
+        // An erased player comes back only in a match that began later.
+        (result.started_at, result.finished_at) = (u32::MAX.into(), random.random_range(0..20));
+        result.lockstep = random.random_ratio(1, 5);
+        store
+            .commit(match random.random_range(0..15) {
+                0 => Change::Erase { player: player.into() },
+                1 => Change::Bar { player: player.into(), barred: random.random() },
+                2 => upload(player, &format!("v{number}"), "level"),
+                _ => Change::Match(result),
+            })
+            .unwrap();
+
+        let (mut all, mut position) = (Vec::new(), ExportPosition::default());
+        while let page @ [_, ..] = &store.next_results(None, &mut position, 7).unwrap()[..] {
+            all.extend_from_slice(page);
+        }
+        assert_eq!(all.len(), results(&store).len());
+        assert!(all.is_sorted_by_key(|row| row.finished_at));
+
+        let people = store.players_of(DEFAULT_CLASS).unwrap();
+        let (mut counts, mut best) = (BTreeMap::<_, u32>::new(), BTreeMap::new());
+        for row in &all {
+            let id = row.player_id.clone().unwrap();
+            if !row.lockstep && people.iter().any(|it| it.id == id && !it.barred) {
+                best.entry(id.clone())
+                    .and_modify(|score| *score = row.score.max(*score))
+                    .or_insert(row.score);
+            }
+            *counts.entry(id).or_default() += 1;
+        }
+        assert_eq!(store.match_counts(DEFAULT_CLASS, &people).unwrap(), counts);
+        let boards = Vec::from_iter(store.boards_after(0).unwrap().iter().map(|board| board.id));
+        let ranking = store.ranking(&boards, 10).unwrap();
+        assert!(ranking.top.is_sorted_by_key(|it| -it.score) && ranking.players == best.len());
+        assert_eq!(
+            BTreeMap::from_iter(ranking.top.into_iter().map(|it| (it.player_id, it.score))),
+            best
+        );
+    }
+
+    let key = |row: &ResultRow| (row.r#match.clone(), row.seat);
+    let latest = |before: Option<&(String, u8)>, count| {
+        let page =
+            store.latest_results(Some(DEFAULT_CLASS), before.map(|it| (&*it.0, it.1)), count);
+        Vec::from_iter(page.unwrap().unwrap().iter().map(key))
+    };
+    let mut paged = Vec::new();
+    while let page @ [_, ..] = &latest(paged.last(), 3)[..] {
+        paged.extend_from_slice(page);
+    }
+    assert_eq!((paged.len(), &paged), (results(&store).len(), &latest(None, 1_000)));
+}
+
 fn load_fixture(sql: &str, data: &Path) {
     Connection::open(data.join(DATABASE_FILE)).unwrap().execute_batch(sql).unwrap();
 }
@@ -173,6 +267,49 @@ fn a_database_of_version_2_opens_and_its_contests_keep_their_files() {
     assert_eq!(store.contest_results(assignment, &[]).unwrap().of("a")[0].seats[0].score, 7);
     store.commit(Change::RemovePack { pack: "p1".into() }).unwrap();
     assert_eq!(store.contest_files(assignment).unwrap().text("level.json").unwrap(), "{}");
+}
+
+#[test]
+fn a_database_of_version_2_gains_its_boards_its_replays_facts_and_its_fighters_authors() {
+    let data = TempDir::new().unwrap();
+    let bout = r#"
+        INSERT INTO packs VALUES ('p2', 'default', 'a', 'arena', 'tank', 1, 1, 'tank');
+        INSERT INTO versions VALUES ('v2', 'p2', 1, 'tank.gal', 2, 11);
+        INSERT INTO matches
+        VALUES ('m2', 'arena', 'orbit', '{"edition":"e","uploads":["v2"]}', '{}', '2 seats, tank', 0, '1', 9, 13, 14);
+        INSERT INTO results VALUES ('m2', 0, 'default', 'a', 'Name of a', 3, 'won', 1, 0),
+                                   ('m2', 1, 'default', NULL, 'tank', 1, 'lost', 1, 0);"#;
+    load_fixture(&(include_str!("fixtures/version-2.sql").to_owned() + bout), data.path());
+    assert_has_the_bout(&Store::open(data.path()).unwrap());
+}
+
+#[test]
+fn a_database_of_version_3_opens() {
+    let data = TempDir::new().unwrap();
+    load_fixture(include_str!("fixtures/version-3.sql"), data.path());
+    assert_has_the_bout(&Store::open(data.path()).unwrap());
+}
+
+fn assert_has_the_bout(store: &Store) {
+    assert!(store.snapshot().is_approved("v2") && !store.snapshot().is_approved("v1"));
+    let latest = store.latest_results(None, None, 9).unwrap().unwrap();
+    let rows = Vec::from_iter(
+        latest.iter().map(|it| (&*it.r#match, it.finished_at, it.author.as_deref())),
+    );
+    assert_eq!(rows, [("m2", 14, None), ("m2", 14, Some("Name of a")), ("m1", 12, None)]);
+
+    let replay = store.replay_facts(&["m2"]).unwrap().remove(0);
+    let tag = MatchTag::parse(replay.facts.tag.as_deref());
+    assert_eq!((tag.class.as_deref(), tag.fighters), (Some("default"), [(1, "v2".into())].into()));
+    assert_eq!(replay.seat_players, [Some("a".into()), None]);
+
+    let best = |board: &boards::Board| store.ranking(&[board.id], 1).unwrap().top[0].score;
+    assert_eq!(Vec::from_iter(store.boards_after(0).unwrap().iter().map(best)), [7, 3]);
+    store.commit(played("m3", &["a"], 8)).unwrap();
+    assert_eq!(
+        store.match_counts(DEFAULT_CLASS, &store.players_of(DEFAULT_CLASS).unwrap()).unwrap()["a"],
+        3
+    );
 }
 
 #[test]

@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc,
-        atomic::Ordering,
         mpsc::{Receiver, RecvTimeoutError, Sender},
     },
     time::{Duration, Instant},
 };
 
+use labcade_support::lock;
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
 use super::{
@@ -24,7 +24,7 @@ const MAX_BATCH: usize = 1_000;
 /// that a copy of the one file is seldom far behind.
 const CHECKPOINT_PAUSE: Duration = Duration::from_secs(1);
 /// This is rusqlite's own default.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 type WriteResult = Result<(), StoreError>;
 
@@ -143,7 +143,12 @@ impl Writer {
 
     fn replace(&mut self, path: &Path) -> WriteResult {
         self.db.restore(MAIN_DB, path, None::<fn(_)>)?;
-        self.publish(&Effects { snapshot_changed: true, erased: true, results_changed: true });
+        self.publish(&Effects {
+            snapshot_changed: true,
+            erased: true,
+            results_changed: true,
+            attempts_changed: true,
+        });
         Ok(())
     }
 
@@ -188,7 +193,11 @@ impl Writer {
                 Err(error) => tracing::error!("{}", self.shared.damage.convert(error)),
             }
         }
-        self.shared.generation.fetch_add(effects.results_changed.into(), Ordering::Release);
+        let mut generations = lock(&self.shared.generations);
+        generations.snapshot += u64::from(effects.snapshot_changed);
+        generations.results += u64::from(effects.results_changed);
+        generations.attempts += u64::from(effects.attempts_changed);
+        generations.erasures += u64::from(effects.erased);
     }
 }
 

@@ -313,6 +313,17 @@ impl Server {
         Socket::open(&self.address, Some(protocol))
     }
 
+    /// Subscribes to the answers of these paths, whose ids count from 0.
+    pub fn subscribe(&self, paths: &[&str], headers: &Value) -> Socket {
+        let wanted = paths
+            .iter()
+            .zip(0..)
+            .map(|(path, id)| json!({"id": id, "path": path, "headers": headers}));
+        let mut socket = self.socket("labcade.v1.updates");
+        socket.send(json!({"subscribe": Vec::from_iter(wanted)}));
+        socket
+    }
+
     /// Opens a socket that answers no pings, and sends a first message.
     pub fn raw_socket(&self, first: &Value) -> TcpStream {
         self.raw_stream(raw::handshake(first))

@@ -88,3 +88,91 @@ CREATE TABLE ledger (
     act TEXT NOT NULL
 ) STRICT;
 CREATE INDEX ledger_by_class ON ledger (class);
+
+-- Results are listed by their ends, a page at a time.
+ALTER TABLE results ADD COLUMN finished_at INTEGER NOT NULL DEFAULT 0;
+UPDATE results SET finished_at = (SELECT finished_at FROM matches WHERE id = match);
+DROP INDEX results_by_class;
+DROP INDEX matches_by_end;
+CREATE INDEX results_by_class ON results (class, finished_at);
+CREATE INDEX results_by_end ON results (finished_at);
+
+-- A script is a new guest at each join, so no common query may read every player.
+CREATE INDEX players_in_memory ON players (class) WHERE code NOT NULL OR alias NOT NULL OR barred;
+CREATE INDEX barred_players ON players (id) WHERE barred;
+CREATE INDEX guests_by_visit ON players (class, seen_at) WHERE code IS NULL;
+
+-- The remaining tables follow from the results, and are kept up to date as results come.
+CREATE TABLE match_counts (
+    player TEXT NOT NULL,
+    class TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (player, class)
+) STRICT, WITHOUT ROWID;
+INSERT INTO match_counts
+SELECT player, class, count(*) FROM results WHERE player NOT NULL GROUP BY player, class;
+
+CREATE TRIGGER count_result AFTER INSERT ON results WHEN new.player NOT NULL BEGIN
+    INSERT INTO match_counts VALUES (new.player, new.class, 1)
+    ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+
+-- The results that leaderboards take. All attempts at a contest get the same tag.
+CREATE VIEW ranked_results AS
+SELECT match, seat, results.rowid AS position, class, game, pack, options, lineup, player, score,
+    ticks, outcome, results.finished_at,
+    iif(
+        json_valid(tag),
+        json_replace(json_remove(tag, '$.late'), '$.contest.slot', '', '$.contest.turn', 0),
+        '{}'
+    ) AS tag
+FROM results JOIN matches ON id = match
+WHERE NOT lockstep AND showed_up AND player != 'instructor'
+    AND (score > 0 OR outcome NOT IN ('abandoned', 'interrupted'));
+
+-- Each set of conditions that a class has played under.
+CREATE TABLE boards (
+    id INTEGER PRIMARY KEY,
+    class TEXT NOT NULL,
+    game TEXT NOT NULL,
+    pack TEXT NOT NULL,
+    tag TEXT NOT NULL,
+    options TEXT NOT NULL,
+    lineup TEXT NOT NULL,
+    -- This becomes the highest of all whenever the board's scores or names change.
+    revision INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (class, game, pack, tag, options, lineup)
+) STRICT;
+CREATE INDEX boards_by_revision ON boards (revision);
+
+CREATE TABLE best_scores (
+    board INTEGER NOT NULL,
+    player TEXT NOT NULL,
+    score INTEGER NOT NULL,
+    ticks INTEGER NOT NULL,
+    finished_at INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    match TEXT NOT NULL,
+    PRIMARY KEY (board, player)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX best_scores_by_rank ON best_scores (board, score DESC, ticks, finished_at);
+CREATE INDEX best_scores_by_player ON best_scores (player);
+
+CREATE TRIGGER revise_board_for_new_player AFTER INSERT ON best_scores BEGIN
+    UPDATE boards SET revision = (SELECT max(revision) + 1 FROM boards) WHERE id = new.board;
+END;
+CREATE TRIGGER revise_board_for_new_best AFTER UPDATE ON best_scores BEGIN
+    UPDATE boards SET revision = (SELECT max(revision) + 1 FROM boards) WHERE id = new.board;
+END;
+CREATE TRIGGER revise_boards_for_new_name AFTER UPDATE OF name, alias, barred ON players
+WHEN (new.name, new.alias, new.barred) IS NOT (old.name, old.alias, old.barred) BEGIN
+    UPDATE boards SET revision = (SELECT max(revision) + 1 FROM boards)
+    WHERE id IN (SELECT board FROM best_scores WHERE player = new.id);
+END;
+
+INSERT OR IGNORE INTO boards (class, game, pack, tag, options, lineup)
+SELECT class, game, pack, tag, options, lineup FROM ranked_results;
+INSERT OR IGNORE INTO best_scores
+SELECT id, player, score, ticks, finished_at, outcome, match
+FROM ranked_results JOIN boards USING (class, game, pack, tag, options, lineup)
+ORDER BY score DESC, position;

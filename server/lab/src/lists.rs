@@ -1,0 +1,318 @@
+//! The lists of rooms and replays. In a *fair* list, whoever has the most gives way, so that one
+//! busy script cannot hide a class's matches.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use labcade_engine::Viewer;
+use labcade_match::MatchFacts;
+use labcade_shared::{
+    message::{ReplayListing, RoomListing},
+    scene::Phase,
+};
+use labcade_storage::{
+    replays::{ReplayMeta, Replays, Scope},
+    store::{MatchTag, Store, StoreSnapshot},
+};
+use labcade_support::{lock, name_stem};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    LabError,
+    matches::{Cast, fighter_in, no_such_replay},
+    names::Names,
+    text::search_key,
+    visibility::{Visibility, class_of, is_instructor, is_player, may_see_tagged, player_id},
+};
+
+const DEFAULT_REPLAY_ROWS: usize = 1_000;
+/// Replays are read in pages of at least this many, since the viewer may not see them all.
+const MIN_PAGE_ROWS: usize = 32;
+const MAX_PAGE_ROWS: usize = 1_000;
+/// One search looks through this many replays.
+const MAX_SEARCHED_REPLAYS: usize = 20_000;
+/// A fair list of rooms has this many, and the viewer's own.
+const FAIR_ROOMS: usize = 200;
+const MAX_OWN_ROOMS: usize = 20;
+/// A fair list begins with this many replays of each of the latest users.
+const FAIR_REPLAYS_EACH: usize = 3;
+const FAIR_USERS: usize = 30;
+
+/// Lists the rooms and replays that a viewer may see.
+pub struct Lists {
+    store: Arc<Store>,
+    visibility: Arc<Visibility>,
+    replays: Replays,
+    fair_replays: Mutex<HashMap<String, Arc<FairReplays>>>,
+}
+
+/// A row of `/api/rooms`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ListedRoom {
+    /// The room.
+    #[serde(flatten)]
+    pub listing: RoomListing,
+    /// The name of the student who made the pack.
+    pub author: Option<String>,
+}
+
+/// A row of `/api/replays`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ListedReplay {
+    /// The replay, with the names that its players have now.
+    #[serde(flatten)]
+    pub listing: ReplayListing,
+    /// The name of the student who made the pack.
+    pub author: Option<String>,
+    /// For each seat, the name of the student who wrote its fighter.
+    pub fighter_authors: Vec<Option<String>>,
+}
+
+/// Which replays to list.
+#[derive(Deserialize)]
+pub struct ReplayQuery {
+    limit: Option<usize>,
+    /// The id of the last replay of the page before.
+    before: Option<String>,
+    /// Words that must each be part of a name, the game or the pack.
+    #[serde(default)]
+    q: String,
+    #[serde(default)]
+    mine: bool,
+    #[serde(default)]
+    fair: bool,
+}
+
+/// Every open room at one moment, ready to be shown to many viewers.
+#[derive(PartialEq)]
+pub struct OpenRooms {
+    rooms: Vec<(RoomListing, MatchFacts, MatchTag)>,
+    /// The rooms' indexes: first one room of each name, then a second of each, and so on.
+    fair_order: Vec<usize>,
+}
+
+/// A finished replay, with its tag parsed.
+struct Tagged {
+    replay: ReplayMeta,
+    tag: MatchTag,
+}
+
+/// What every lobby of one class chooses its replays from, newest first.
+struct FairReplays {
+    /// The generations of the replays and of the erasures when this was read.
+    read_at: (u64, u64),
+    /// Each replay comes with whether it was a guest's first.
+    replays: Vec<(Arc<Tagged>, bool)>,
+}
+
+impl OpenRooms {
+    /// Takes the engine's list.
+    pub fn new(rooms: Vec<(RoomListing, MatchFacts)>) -> Self {
+        let mut counts = HashMap::new();
+        let mut fair_order = Vec::from_iter(0..rooms.len());
+        let turns = Vec::from_iter(rooms.iter().map(|(listing, _)| {
+            let count =
+                counts.entry(listing.players.first().map(|name| name_stem(name))).or_insert(0);
+            *count += 1;
+            (listing.phase == Phase::Paused, *count)
+        }));
+        fair_order.sort_by_key(|&index| turns[index]);
+        let with_tag = |(listing, facts): (_, MatchFacts)| {
+            let tag = MatchTag::parse(facts.tag.as_deref());
+            (listing, facts, tag)
+        };
+        Self { rooms: rooms.into_iter().map(with_tag).collect(), fair_order }
+    }
+}
+
+impl From<ReplayMeta> for Tagged {
+    fn from(replay: ReplayMeta) -> Self {
+        Self {
+            tag: MatchTag::parse(replay.facts.as_ref().and_then(|it| it.tag.as_deref())),
+            replay,
+        }
+    }
+}
+
+impl Lists {
+    pub(crate) fn new(store: &Arc<Store>, visibility: &Arc<Visibility>, replays: &Replays) -> Self {
+        let (store, visibility) = (store.clone(), visibility.clone());
+        Self { store, visibility, replays: replays.clone(), fair_replays: Mutex::default() }
+    }
+
+    /// Lists the rooms that a viewer may see.
+    pub fn rooms(
+        &self,
+        viewer: &Viewer,
+        open: &OpenRooms,
+        is_fair: bool,
+    ) -> Result<Vec<ListedRoom>, LabError> {
+        let (snapshot, rooms) = (self.store.snapshot(), &open.rooms);
+        let may_see =
+            |&index: &usize| may_see_tagged(viewer, &rooms[index].1, &rooms[index].2, &snapshot);
+        let is_own =
+            |&index: &usize| rooms[index].1.player_ids.iter().any(|it| is_player(viewer, Some(it)));
+        let order = open.fair_order.iter().copied();
+        let limit = if is_fair { FAIR_ROOMS } else { usize::MAX };
+        let mut shown = Vec::from_iter(order.clone().filter(may_see).take(limit));
+        if shown.len() == limit {
+            shown.extend(order.filter(is_own).take(MAX_OWN_ROOMS));
+        }
+        shown.sort_unstable();
+        shown.dedup();
+
+        let shown = shown.iter().map(|&index| &rooms[index]);
+        let names =
+            Names::load(&self.store, viewer, [], shown.clone().flat_map(|(.., tag)| &tag.uploads))?;
+        Ok(shown
+            .map(|(listing, _, tag)| ListedRoom {
+                listing: listing.clone(),
+                author: names.pack_author(tag),
+            })
+            .collect())
+    }
+
+    /// Lists the finished replays that a viewer may watch, newest first.
+    pub fn replays(
+        &self,
+        viewer: &Viewer,
+        query: &ReplayQuery,
+    ) -> Result<Vec<ListedReplay>, LabError> {
+        let (snapshot, limit) = (self.store.snapshot(), query.limit.unwrap_or(DEFAULT_REPLAY_ROWS));
+        let words = Vec::from_iter(query.q.split_whitespace().map(search_key));
+        let scope = match player_id(viewer) {
+            Some(player) if query.mine => Scope::Player(player),
+            None if query.mine => return Ok(Vec::new()),
+            _ if is_instructor(viewer) => Scope::All,
+            player => Scope::Class(class_of(viewer, &snapshot), player),
+        };
+        if let Scope::Class(class, _) = scope
+            && query.fair
+            && words.is_empty()
+            && query.before.is_none()
+            && let Some(fair) = self.fair_replays(viewer, class, limit, &snapshot)?
+        {
+            return Ok(fair);
+        }
+
+        let (mut listed, mut before, mut read) = (Vec::new(), query.before.clone(), 0);
+        // A replay that the viewer may not see is as missing as one that does not exist.
+        let is_known = |id| {
+            self.replays
+                .meta(id)
+                .is_some_and(|it| self.visibility.may_see_replay(viewer, it.facts.as_ref()))
+        };
+        if before.as_deref().is_some_and(|id| !is_known(id)) {
+            return Err(no_such_replay());
+        }
+        while listed.len() < limit && (words.is_empty() || read < MAX_SEARCHED_REPLAYS) {
+            let count = limit.max(read).clamp(MIN_PAGE_ROWS, MAX_PAGE_ROWS);
+            let page = self.replays.page(scope, before.as_deref(), count)?.unwrap_or_default();
+            let Some(last) = page.last() else { break };
+            (before, read) = (Some(last.listing.id.clone()), read + page.len());
+            let page = Vec::from_iter(page.into_iter().map(Tagged::from));
+            let rows = self.rows(
+                viewer,
+                page.iter().filter(|it| may_watch(viewer, it, &snapshot)).collect(),
+            )?;
+            listed.extend(rows.into_iter().filter(|row| has_words(row, &words)));
+        }
+        listed.truncate(limit);
+        Ok(listed)
+    }
+
+    /// Lists a few replays of each of the latest users. New guests get at most half of the list
+    /// while others have any to show. Returns `None` if the viewer may see none of them.
+    fn fair_replays(
+        &self,
+        viewer: &Viewer,
+        class: &str,
+        limit: usize,
+        snapshot: &StoreSnapshot,
+    ) -> Result<Option<Vec<ListedReplay>>, LabError> {
+        let fair = self.latest_of_each_user(class)?;
+        let mut shown =
+            Vec::from_iter(fair.replays.iter().filter(|(it, _)| may_watch(viewer, it, snapshot)));
+        let others = shown.iter().filter(|(_, is_new)| !is_new).count();
+        let mut places_for_new = (limit / 2).max(limit.saturating_sub(others));
+        shown.retain(|(_, is_new)| {
+            !is_new || places_for_new.checked_sub(1).map(|rest| places_for_new = rest).is_some()
+        });
+        // If every recent replay is hidden, the plain list finds the older ones.
+        if shown.is_empty() {
+            return Ok(None);
+        }
+        self.rows(viewer, shown.into_iter().take(limit).map(|(replay, _)| &**replay).collect())
+            .map(Some)
+    }
+
+    fn latest_of_each_user(&self, class: &str) -> Result<Arc<FairReplays>, LabError> {
+        let mut cache = lock(&self.fair_replays);
+        let read_at = (self.replays.generation(), self.store.generations().erasures);
+        let last = cache.get(class).filter(|last| last.read_at.1 == read_at.1);
+        if let Some(last) = last.filter(|last| last.read_at == read_at) {
+            return Ok(last.clone());
+        }
+
+        // A replay's facts do not change, so only the new ones are read.
+        let known = last.iter().flat_map(|last| &last.replays);
+        let mut known: HashMap<_, _> =
+            known.map(|(it, _)| (it.replay.listing.id.clone(), it.clone())).collect();
+        let latest = self.replays.newest_of_each_user(class, FAIR_USERS, FAIR_REPLAYS_EACH)?;
+        let unknown = latest.iter().map(|(id, _)| id).filter(|id| !known.contains_key(*id));
+        for replay in self.replays.describe_in_order(unknown.cloned().collect())? {
+            known.insert(replay.listing.id.clone(), Arc::new(replay.into()));
+        }
+        let replays =
+            latest.into_iter().filter_map(|(id, is_new)| Some((known.remove(&id)?, is_new)));
+        let fair = Arc::new(FairReplays { read_at, replays: replays.collect() });
+        cache.insert(class.into(), fair.clone());
+        Ok(fair)
+    }
+
+    /// Gives replays the names that their players and authors have now.
+    fn rows(&self, viewer: &Viewer, replays: Vec<&Tagged>) -> Result<Vec<ListedReplay>, LabError> {
+        let people = replays.iter().flat_map(|it| it.replay.seat_players.iter().flatten());
+        let names = Names::load(
+            &self.store,
+            viewer,
+            people,
+            replays.iter().flat_map(|it| &it.tag.uploads),
+        )?;
+        let row = |Tagged { replay, tag }: &Tagged| {
+            let mut listing = replay.listing.clone();
+            for (seat, name) in listing.players.iter_mut().enumerate() {
+                if let Some(now) =
+                    Cast::of(replay).and_then(|it| it.rename(&names, tag, seat, name))
+                {
+                    *name = now.into();
+                }
+            }
+            let author = |seat| names.author_of(fighter_in(tag, seat)?);
+            let fighter_authors = (0..listing.players.len()).map(author).collect();
+            ListedReplay { listing, author: names.pack_author(tag), fighter_authors }
+        };
+        Ok(replays.into_iter().map(row).collect())
+    }
+}
+
+fn may_watch(viewer: &Viewer, Tagged { replay, tag }: &Tagged, snapshot: &StoreSnapshot) -> bool {
+    replay
+        .facts
+        .as_ref()
+        .map_or(is_instructor(viewer), |facts| may_see_tagged(viewer, facts, tag, snapshot))
+}
+
+fn has_words(
+    ListedReplay { listing, author, fighter_authors }: &ListedReplay,
+    words: &[String],
+) -> bool {
+    let title = labcade_games::find_game(&listing.game).map_or("", |game| game.info().title);
+    let names = listing.players.iter().chain(author).chain(fighter_authors.iter().flatten());
+    let texts = names.map(String::as_str).chain([&listing.game, title, &listing.pack]);
+    words.iter().all(|word| texts.clone().any(|text| search_key(text).contains(word)))
+}
