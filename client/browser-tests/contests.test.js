@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { playing, shows } from "./games.js";
 import { ADMIN_TOKEN, openPage, screenshot, startServer, until } from "./harness.js";
-import {
+import {blockUpdates,
   answer,
   downloaded,
   enrol,
@@ -318,7 +318,7 @@ test("an assignment is set on a game and a pack that are not on offer, and playe
 test("a heat is made and renamed from the keyboard, and shows what the server lost", async () => {
   const server = await startServer();
   await enrol(server, ["Ada"]);
-  const page = await openDashboard(server, "contests");
+  const page = await openDashboard(server, "contests", { prepare: blockUpdates });
   await press(page, "New heat");
   await page.getByLabel("Late entry").selectOption("no");
   await page.getByLabel("Title").press("Enter");

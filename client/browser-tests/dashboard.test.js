@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ADMIN_TOKEN, openPage, screenshot, startServer, until } from "./harness.js";
-import { answer, chooseFile, downloaded, goTo, MAP, openDashboard, play, press } from "./lab.js";
+import {blockUpdates, answer, chooseFile, downloaded, goTo, MAP, openDashboard, play, press } from "./lab.js";
 
 const levels = { "demolition/short/map.txt": MAP };
 
@@ -27,8 +27,9 @@ test("the dashboard asks for its token, keeps it out of the address, and forgets
 test("the dashboard says why no one may be coming, and what is not being saved", async () => {
   const server = await startServer({ args: ["--lab"] });
   // These tests keep to loopback and to a sound disk, so the overview is altered on its way.
-  const prepare = (page) =>
-    page.route("**/api/admin/overview", async (route) => {
+  const prepare = async (page) => {
+    await blockUpdates(page);
+    await page.route("**/api/admin/overview", async (route) => {
       const json = { ...(await server.api("api/admin/overview")), loopback_only: false };
       json.load.faults = [
         "results are not being saved: the server's disk is full",
@@ -36,6 +37,7 @@ test("the dashboard says why no one may be coming, and what is not being saved",
       ];
       await route.fulfill({ json });
     });
+  };
   const page = await openDashboard(server, "people", { prepare });
   await page.getByText("Results are not being saved").waitFor();
   const [full, damaged] = await page.locator(".faults .alert").allInnerTexts();

@@ -39,6 +39,11 @@ export async function openDashboard(server, tab = "people", options = {}) {
   return page;
 }
 
+/** Keeps the server from pushing answers, as an old proxy might. The page then polls for them. */
+export function blockUpdates(page) {
+  return page.routeWebSocket(/\/ws$/, (socket) => socket.close());
+}
+
 export function goTo(dashboard, tab) {
   return dashboard.locator(".tabs").getByRole("link", { name: tab }).click();
 }

@@ -75,7 +75,7 @@ impl Storage {
         let unusable = |error| StartError::Data(format!("cannot use {}: {error}", data.display()));
         let catalog = Arc::new(Catalog::new(settings.levels.clone()));
         let store = Arc::new(Store::open(&data).map_err(StartError::data)?);
-        store.watch_for_damage(&health);
+
         if let Some(kind) = network_file_system(&data) {
             tracing::warn!(
                 "the data folder {} is on {kind}, where a crash or a second machine can damage \
@@ -150,7 +150,7 @@ impl Server {
         let joined = joined.transpose().map_err(StartError::Data)?;
         let rooms = AllRooms::new(engine.clone(), joined.as_ref().map(|it| it.peers.clone()));
         let lab = open_lab(&settings, address, &storage, &rooms)?;
-        let Storage { replays, catalog, health, journal: file, journaled, .. } = storage;
+        let Storage { store, replays, catalog, health, journal: file, journaled } = storage;
 
         // A match's end goes from the journal to the recorder, and from there to the outbox.
         let outbox = Outbox::new(lab.clone(), engine.clone(), health.clone(), handle.clone());
@@ -221,6 +221,9 @@ impl Server {
         }
         server.bring_rooms_up_to_date(&handle);
         handle.spawn(routes::accept(listener, router));
+        // These take longer as the term goes on, so they come last.
+        store.watch_for_damage(&server.health);
+        server.lab.replays.scan_in_background();
         Ok(server)
     }
 

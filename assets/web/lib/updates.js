@@ -59,6 +59,8 @@ export function pushedAnswer(path, headers) {
 export function subscribe(path, headers) {
   const key = keyOf(path, headers);
   if (!listener || !PUSHED_PATHS.test(path) || performance.now() < closedAt + RECONNECT_MS) return;
+  // A search costs the server far more than a list does.
+  if (/[?&](q=[^&]|before=)/.test(path)) return;
   if (subscriptions.has(key) || subscriptions.size >= MAX_SUBSCRIPTIONS) return;
   subscriptions.set(key, { id: ++lastId, path, headers, usedAt: performance.now() });
   sendSoon();

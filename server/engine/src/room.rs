@@ -435,6 +435,11 @@ impl Rooms {
         Some(self.slab.get(slot)?.id)
     }
 
+    /// Returns true if a room is not being ticked.
+    pub(crate) fn is_resting(&self, id: RoomId) -> bool {
+        self.due.get(id.slot as usize).is_some_and(|&due| due > 0)
+    }
+
     /// The room must be open.
     pub(crate) fn set_due(&mut self, id: RoomId, due: Clock) {
         if let Some(slot) = self.due.get_mut(id.slot as usize) {

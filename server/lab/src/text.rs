@@ -33,7 +33,8 @@ pub fn normalize_field(
 
 /// Cuts a name to the length that games can show. A roster's names may be longer.
 pub fn short_name(name: &str) -> String {
-    name.chars().take(MAX_NAME_CHARS).collect::<String>().trim_end().into()
+    let end = name.char_indices().nth(MAX_NAME_CHARS).map_or(name.len(), |(end, _)| end);
+    name[..end].trim_end().into()
 }
 
 /// Returns true if two names differ only in letter case and surrounding spaces.

@@ -8,7 +8,7 @@ use std::{
 };
 
 const RESERVE_FILE: &str = "reserve";
-/// This holds the results of a large class.
+/// This holds the journal and replays of a class, and a few dozen results.
 const RESERVE_BYTES: usize = 2 << 20;
 const RESERVE_BLOCK_BYTES: usize = 64 << 10;
 

@@ -171,6 +171,46 @@ fn fighters_of_one_name_play_under_their_authors_present_names() {
 }
 
 #[test]
+fn an_open_room_follows_its_fighters_author_and_closes_when_they_are_erased() {
+    let lab = Server::start_lab();
+    let [ada, bo] = lab.enrol(["Ada", "Bo"]);
+    let adas = lab.upload(&ada, "arena", "mine", STATUE);
+    lab.approve(&adas);
+    lab.upload(&bo, "arena", "mine", STATUE);
+    let options = json!({"bot1": format!("@{adas}"), "clock": "lockstep"});
+    let mut socket =
+        lab.join(json!({"game": "arena", "pack": null, "player": bo, "options": options}));
+    socket.scene(|scene| scene["players"][1]["name"] == "mine (Ada)");
+
+    lab.manage("Ada", "PUT players/ID/name", r#"{"name": "Cy"}"#);
+    socket.scene(|scene| scene["players"][1]["name"] == "mine (Cy)");
+    assert_eq!(lab.get("/api/rooms")[0]["players"], json!(["Bo", "mine (Cy)"]));
+
+    lab.manage("Cy", "DELETE players/ID", "");
+    assert_eq!(socket.message("error")["code"], "kicked");
+    labcade_harness::eventually(|| !lab.has_stored("mine (Ada)") && !lab.has_stored("mine (Cy)"));
+}
+
+#[test]
+fn a_finished_room_forgets_a_name_when_someone_else_takes_that_seat() {
+    let lab = Server::start_lab();
+    let mut ada = lab.join(json!({"name": "Ada", "seats": 2, "options": {"mode": "coop"}}));
+    let room = ada.message("welcome")["room"].take();
+    let mut rude = lab.connect(json!({"type": "join", "room": room, "name": "Rude"}));
+    rude.phase("playing");
+    ada.tap_times("right", 2);
+    rude.tap_times("right", 2);
+    rude.message("result");
+    rude.send(json!({"type": "leave"}));
+    rude.ping();
+
+    let seen =
+        lab.connect(json!({"type": "join", "room": room, "name": "Bo"})).read_through_result();
+    assert_eq!(seen.last().unwrap()["seats"][1]["name"], "Player 2");
+    assert!(!json!(seen).to_string().to_lowercase().contains("rude"), "{seen:?}");
+}
+
+#[test]
 fn two_classes_never_share_a_name() {
     let lab = Server::start_lab();
     let [_, second] = ["Autumn", "autumn"].map(|name| lab.teach_new_class(name));

@@ -66,7 +66,8 @@ pub(super) struct Timeouts {
     join: Clock,
     /// A connection that answers no ping for this long is closed.
     silence: Clock,
-    /// A player's delay is on the dashboard, so players are pinged more often than spectators.
+    /// A player's delay is on the dashboard, so players are pinged more often than spectators,
+    /// unless their room is at rest.
     player_ping: Clock,
     /// Pings also keep proxies from closing an idle socket.
     spectator_ping: Clock,
@@ -202,6 +203,9 @@ impl Engine {
                     self.close_with_error(id, ErrorCode::BadMessage, text);
                 }
                 Role::Spectator { .. } => connection.ping_if_due(now, spectator_ping),
+                Role::Player { room, .. } if self.rooms.is_resting(room) => {
+                    connection.ping_if_due(now, spectator_ping);
+                }
                 Role::Player { .. } | Role::RemotePlayer { .. } => {
                     connection.ping_if_due(now, player_ping);
                 }

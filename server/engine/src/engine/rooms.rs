@@ -34,8 +34,9 @@ use crate::{
 const CHECKPOINT_TICKS: Clock = 30;
 /// A room rests once it has done nothing but wait for this long.
 const TICKS_BEFORE_REST: Clock = 30;
-/// While its tick stands still, a room at rest tells its clients this often that it is there.
-const RESTING_HEARTBEAT_TICKS: Clock = 50;
+/// While its tick stands still, a room at rest tells its binary clients this often that it is
+/// there. They take three seconds of silence for a fault.
+const RESTING_HEARTBEAT_TICKS: Clock = 150;
 /// Rooms are counted once a second, and also after this many have opened.
 const OPENINGS_BEFORE_CENSUS: usize = 32;
 /// With this many results waiting for a store that has failed, no new match begins.

@@ -9,6 +9,7 @@ use std::{
     collections::BTreeMap,
     hash::{BuildHasher, RandomState},
     net::SocketAddr,
+    pin::pin,
     sync::Arc,
     time::Duration,
 };
@@ -51,6 +52,10 @@ const MAX_SUBSCRIPTIONS: usize = 16;
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 /// A socket's messages are read no faster than this.
 const PAUSE_AFTER_MESSAGE: Duration = Duration::from_millis(100);
+/// An answer that is slow to make is not made again for this many times as long.
+const REST_FOR_WORK: u32 = 20;
+/// An answer that takes longer, as the refusal of a changed code does, lets the next one begin.
+const MAX_TURN: Duration = Duration::from_millis(5);
 /// A few things change with time alone, such as an interrupted attempt's ten minutes.
 const MAX_ANSWER_AGE: Duration = Duration::from_secs(30);
 /// A page that hears nothing for longer takes the server to be gone.
@@ -66,6 +71,9 @@ pub struct Publisher {
     sockets: Semaphore,
     /// Only those who have been let in count towards the pace, so strangers cannot slow it.
     subscribers: Semaphore,
+    /// Subscribers take turns, so that they never take more than one thread from everyone else.
+    turn: Semaphore,
+    started_at: Instant,
     hasher: RandomState,
 }
 
@@ -116,6 +124,8 @@ impl Publisher {
             sources,
             sockets,
             subscribers,
+            turn: Semaphore::new(1),
+            started_at: Instant::now(),
             hasher,
         })
     }
@@ -135,6 +145,13 @@ impl Publisher {
         Subscriber { publisher: &self, socket, address, subscriptions, heard_at }.run().await;
     }
 
+    /// Returns the next multiple of a period. Serving all subscribers together costs far less than
+    /// waking for each.
+    fn next_turn(&self, period: Duration) -> Instant {
+        let turns = self.started_at.elapsed().div_duration_f64(period) as u32 + 1;
+        self.started_at + period * turns
+    }
+
     async fn answer(&self, subscription: &Subscription, address: SocketAddr) -> Option<Response> {
         let Subscription { wanted: Wanted { path, headers, .. }, topic, last, .. } = subscription;
         let mut request = Request::get(format!("/{path}")).extension(ConnectInfo(address));
@@ -152,7 +169,7 @@ impl Publisher {
 impl Subscriber<'_> {
     /// Returns `None` when the socket must close.
     async fn run(mut self) -> Option<()> {
-        let (mut heartbeat_due, mut place) = (Instant::now() + timeout(HEARTBEAT), None);
+        let (mut heartbeat_due, mut place) = (self.publisher.next_turn(timeout(HEARTBEAT)), None);
         loop {
             let due = self.subscriptions.iter().map(|it| it.due).fold(heartbeat_due, Instant::min);
             tokio::select! {
@@ -165,7 +182,7 @@ impl Subscriber<'_> {
                 .or_else(|| self.publisher.subscribers.try_acquire().ok())
                 .filter(|_| is_let_in);
             if heartbeat_due <= Instant::now() {
-                heartbeat_due = Instant::now() + timeout(HEARTBEAT);
+                heartbeat_due = self.publisher.next_turn(timeout(HEARTBEAT));
                 (self.heard_at.elapsed() < timeout(MAX_SILENCE)).then_some(())?;
                 self.socket.feed(Message::Ping(Default::default())).await.ok()?;
                 self.socket.send(Message::text("{}")).await.ok()?;
@@ -220,7 +237,7 @@ impl Subscriber<'_> {
         let subscribers = (MAX_SOCKETS - publisher.subscribers.available_permits()) as u32;
         for mut subscription in std::mem::take(&mut self.subscriptions) {
             if subscription.due <= now {
-                subscription.due = now + subscription.topic.pace(subscribers);
+                subscription.due = publisher.next_turn(subscription.topic.pace(subscribers));
                 if let Err(status) = self.send_if_changed(&mut subscription).await? {
                     // Asking again with a wrong code would count as guessing.
                     self.end_subscription(subscription.wanted.id, status).await?;
@@ -245,7 +262,20 @@ impl Subscriber<'_> {
         {
             return Some(Ok(()));
         }
-        let body = match publisher.answer(subscription, self.address).await {
+        // Someone who has not been let in yet must not hold up those who have.
+        let turn = if last.is_some() { publisher.turn.acquire().await.ok() } else { None };
+        let began = Instant::now();
+        let answer = {
+            let mut answer = pin!(publisher.answer(subscription, self.address));
+            let in_time = tokio::time::timeout(MAX_TURN, &mut answer).await;
+            drop(turn);
+            match in_time {
+                Ok(answer) => answer,
+                Err(_) => answer.await,
+            }
+        };
+        subscription.due = subscription.due.max(began + began.elapsed() * REST_FOR_WORK);
+        let body = match answer {
             Some(response) if response.status().is_success() => response.into_body(),
             refusal => return Some(Err(refusal.map_or(400, |it| it.status().as_u16()))),
         };

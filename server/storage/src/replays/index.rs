@@ -69,7 +69,7 @@ impl Index {
         // Commits are not synced, since the next start finds any replay that a power cut unlists.
         db.execute_batch(
             "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_size = -256;
+             PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_size = -1024;
              PRAGMA wal_autocheckpoint = 200;",
         )?;
         db.set_prepared_statement_cache_capacity(48);

@@ -81,6 +81,8 @@ struct Shared {
     /// The finished replays that the disk has had no room for.
     waiting: Mutex<Vec<Finished>>,
     unwritten_bytes: Arc<AtomicUsize>,
+    /// The scan that [`Replays::open`] has left for later: who was running, and when that was.
+    deferred_scan: Mutex<Option<(HashSet<String>, SystemTime)>>,
     scan: Mutex<Option<JoinHandle<()>>>,
     is_stopping: AtomicBool,
 }
@@ -122,25 +124,27 @@ impl Replays {
             unstored_facts,
             waiting,
             unwritten_bytes,
+            deferred_scan: Mutex::default(),
             scan,
             is_stopping,
         }))
     }
 
     /// Opens the index and compares it with the folder, leaving out the matches that are `running`.
+    /// With many replays, the comparison is left to [`Replays::scan_in_background`].
     ///
     /// # Errors
     /// If the folder cannot be made or read, or the store cannot be read.
     pub fn open(&self, running: HashSet<String>) -> io::Result<()> {
         fs::create_dir_all(&self.0.folder)?;
         let path = self.0.folder.with_file_name(INDEX_FILE);
-        let mut scan = Scan { replays: self.clone(), running, server_started_at: None };
+        let scan = Scan { replays: self.clone(), running, server_started_at: None };
 
         *lock(&self.0.index) = Index::open(&path).ok();
         if self.index(|index| index.has_fewer_than(MIN_REPLAYS_TO_SCAN_LATER)) == Ok(false) {
             scan.running.iter().for_each(|id| self.unlist(id));
-            scan.server_started_at = Some(SystemTime::now() - FILE_TIME_RESOLUTION);
-            *lock(&self.0.scan) = Some(spawn("replays-scan", move || drop(scan.run()))?);
+            *lock(&self.0.deferred_scan) =
+                Some((scan.running, SystemTime::now() - FILE_TIME_RESOLUTION));
         } else if scan.run().is_err() {
             // A lab must start even on a full disk.
             lock(&self.0.index).take();
@@ -148,6 +152,14 @@ impl Replays {
             scan.run().map_err(io::Error::other)?;
         }
         Ok(())
+    }
+
+    /// Starts the comparison with the folder, if [`Replays::open`] has left it for later.
+    pub fn scan_in_background(&self) {
+        if let Some((running, opened_at)) = lock(&self.0.deferred_scan).take() {
+            let scan = Scan { replays: self.clone(), running, server_started_at: Some(opened_at) };
+            *lock(&self.0.scan) = spawn("replays-scan", move || drop(scan.run())).ok();
+        }
     }
 
     /// Ends any work in the background, which would keep the data folder locked.

@@ -27,6 +27,7 @@ impl Folder {
             StorageHealth::default(),
         );
         replays.open(HashSet::new()).unwrap();
+        replays.scan_in_background();
         if let Some(scan) = lock(&replays.0.scan).take() {
             scan.join().unwrap();
         }

@@ -109,6 +109,22 @@ fn enter(db: &Connection, condition: &str, params: impl Params + Copy) -> Result
     run(db, &sql, params).map(drop)
 }
 
+/// Counts the players of some boards, without reading those of the largest.
+fn count_players(db: &Connection, boards: &[i64]) -> Result<usize> {
+    let sql = "SELECT id, players FROM boards WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY players";
+    let mut sizes = rows(db, sql, [json!(boards).to_string()], |row| <(i64, i64)>::try_from(row))?;
+    let Some((largest, count)) = sizes.pop() else { return Ok(0) };
+    let others = json!(Vec::from_iter(sizes.iter().map(|(id, _)| id))).to_string();
+    let sql = format!(
+        "SELECT ?3 + (
+             SELECT count(DISTINCT player) {ON_BOARDS} AND NOT EXISTS (
+                 SELECT 1 FROM best_scores AS own WHERE own.board = ?2 AND own.player = best_scores.player)
+         ) - (
+             SELECT count(*) FROM players CROSS JOIN best_scores ON board = ?2 AND player = id WHERE barred)"
+    );
+    db.prepare_cached(&sql)?.query_row(params![others, largest, count], |row| row.get(0))
+}
+
 impl Store {
     /// Lists the boards that have changed since this revision, in the order of their changes.
     pub fn boards_after(&self, revision: i64) -> Result<Vec<Board>, StoreError> {
@@ -150,10 +166,7 @@ impl Store {
             top.retain(|best| listed.insert(best.player_id.clone()));
             top.truncate(count);
 
-            let sql = format!("SELECT count(DISTINCT player) {ON_BOARDS}");
-            let players = db
-                .prepare_cached(&sql)?
-                .query_row([json!(boards).to_string()], |row| row.get(0))?;
+            let players = count_players(db, &boards)?;
             Ok(Ranking { players, top })
         })
     }

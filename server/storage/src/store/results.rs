@@ -57,6 +57,7 @@ pub struct ResultRow {
 }
 
 impl ResultRow {
+    /// Matches are found by their ends, so that a page of results reads few pages of the file.
     const SELECT: &str = "
         SELECT match, seat, game, pack,
                coalesce(alias, iif(code IS NULL, NULL, players.name), results.name),
@@ -67,7 +68,8 @@ impl ResultRow {
             (SELECT coalesce(alias, name) FROM players WHERE id = author),
             coalesce(alias, players.name, results.name), results.rowid
         FROM results
-            CROSS JOIN matches ON matches.id = match
+            CROSS JOIN matches INDEXED BY matches_by_end
+                ON matches.finished_at = results.finished_at AND matches.id = match
             CROSS JOIN classes ON classes.id = results.class
             LEFT JOIN players ON players.id = player";
 

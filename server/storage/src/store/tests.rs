@@ -185,6 +185,7 @@ fn boards_counts_and_pages_always_agree_with_the_results() {
             finished(&format!("m{number}"), &[player, "z"], random.random_range(0..40));
         // An erased player comes back only in a match that began later.
         (result.started_at, result.finished_at) = (u32::MAX.into(), random.random_range(0..20));
+        result.facts.pack = random.random_range(0..3).to_string();
         result.lockstep = random.random_ratio(1, 5);
         store
             .commit(match random.random_range(0..15) {

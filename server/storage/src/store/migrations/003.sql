@@ -94,6 +94,7 @@ ALTER TABLE results ADD COLUMN finished_at INTEGER NOT NULL DEFAULT 0;
 UPDATE results SET finished_at = (SELECT finished_at FROM matches WHERE id = match);
 DROP INDEX results_by_class;
 DROP INDEX matches_by_end;
+CREATE INDEX matches_by_end ON matches (finished_at, id);
 CREATE INDEX results_by_class ON results (class, finished_at);
 CREATE INDEX results_by_end ON results (finished_at);
 
@@ -139,6 +140,7 @@ CREATE TABLE boards (
     tag TEXT NOT NULL,
     options TEXT NOT NULL,
     lineup TEXT NOT NULL,
+    players INTEGER NOT NULL DEFAULT 0,
     -- This becomes the highest of all whenever the board's scores or names change.
     revision INTEGER NOT NULL DEFAULT 0,
     UNIQUE (class, game, pack, tag, options, lineup)
@@ -159,7 +161,11 @@ CREATE INDEX best_scores_by_rank ON best_scores (board, score DESC, ticks, finis
 CREATE INDEX best_scores_by_player ON best_scores (player);
 
 CREATE TRIGGER revise_board_for_new_player AFTER INSERT ON best_scores BEGIN
-    UPDATE boards SET revision = (SELECT max(revision) + 1 FROM boards) WHERE id = new.board;
+    UPDATE boards SET revision = (SELECT max(revision) + 1 FROM boards), players = players + 1
+    WHERE id = new.board;
+END;
+CREATE TRIGGER count_erased_player AFTER DELETE ON best_scores BEGIN
+    UPDATE boards SET players = players - 1 WHERE id = old.board;
 END;
 CREATE TRIGGER revise_board_for_new_best AFTER UPDATE ON best_scores BEGIN
     UPDATE boards SET revision = (SELECT max(revision) + 1 FROM boards) WHERE id = new.board;
