@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { playing, shows } from "./games.js";
 import { ADMIN_TOKEN, openPage, screenshot, startServer, until } from "./harness.js";
-import {blockUpdates,
+import {
   answer,
+  blockUpdates,
   downloaded,
   enrol,
   goTo,

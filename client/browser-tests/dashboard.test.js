@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ADMIN_TOKEN, openPage, screenshot, startServer, until } from "./harness.js";
-import {blockUpdates, answer, chooseFile, downloaded, goTo, MAP, openDashboard, play, press } from "./lab.js";
+import {
+  answer,
+  blockUpdates,
+  chooseFile,
+  downloaded,
+  goTo,
+  MAP,
+  openDashboard,
+  play,
+  press,
+} from "./lab.js";
 
 const levels = { "demolition/short/map.txt": MAP };
 

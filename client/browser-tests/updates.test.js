@@ -28,7 +28,10 @@ test("an open lobby shows rooms, replays and scores without asking, also after a
   await page.locator("#live").getByText("Bo").waitFor();
   await bo.win();
   await page.locator("#replays").getByText("Bo").waitFor();
-  assert.deepEqual(traffic.requests.filter((url) => url.includes("/api/")), []);
+  assert.deepEqual(
+    traffic.requests.filter((url) => url.includes("/api/")),
+    [],
+  );
 
   page.expectedFaults = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket/;
   await server.kill();

@@ -3,7 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use labcade_engine::Viewer;
@@ -14,13 +14,14 @@ use labcade_storage::store::{
 };
 use labcade_support::lock;
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
     LabError,
     classes::Classes,
     names::Names,
     text::{same_name, short_name},
-    visibility::{class_of, hides_names, is_instructor, is_player, player_id, shows_to},
+    visibility::{Observer, class_of, hides_names, is_instructor, is_player, player_id},
 };
 
 const DEFAULT_ROWS: usize = 10;
@@ -63,8 +64,9 @@ pub struct Leaderboard {
     pub fighter_authors: Vec<String>,
     /// How many players have a score, including those beyond `rows`.
     pub players: usize,
-    /// The best players, best first.
-    pub rows: Vec<LeaderboardRow>,
+    /// The best players, best first, as JSON.
+    #[cfg_attr(feature = "typescript", ts(as = "Vec<LeaderboardRow>"))]
+    pub rows: Box<RawValue>,
 }
 
 /// One player's best match.
@@ -124,7 +126,46 @@ struct Cache {
     /// Each class's boards, by their ids.
     boards: HashMap<String, Arc<BTreeMap<i64, Arc<Board>>>>,
     /// The top of each leaderboard by its boards' ids, with their highest revision at the time.
-    rankings: HashMap<Vec<i64>, (i64, Arc<Ranking>)>,
+    rankings: HashMap<Vec<i64>, (i64, Arc<Top>)>,
+}
+
+/// The top of one leaderboard.
+struct Top {
+    ranking: Ranking,
+    /// The rows as nearly every lobby is sent them, so that they are written once.
+    usual_rows: OnceLock<Box<RawValue>>,
+}
+
+impl Top {
+    fn rows(
+        &self,
+        limit: usize,
+        viewer: &Viewer,
+        snapshot: &StoreSnapshot,
+    ) -> Result<Box<RawValue>, LabError> {
+        let top = &self.ranking.top;
+        let is_usual = limit == DEFAULT_ROWS
+            && !is_instructor(viewer)
+            && !hides_names(viewer, snapshot)
+            && !top.iter().any(|best| is_player(viewer, Some(&best.player_id)));
+        if let Some(rows) = self.usual_rows.get().filter(|_| is_usual) {
+            return Ok(rows.clone());
+        }
+        let rows = top.iter().take(limit).zip(1..).map(|(best, position)| LeaderboardRow {
+            rank: 1 + top.partition_point(|better| better.score > best.score),
+            name: shown_name(best, position, viewer, snapshot),
+            score: best.score,
+            ticks: best.ticks,
+            outcome: best.outcome.clone(),
+            replay: best.match_id.clone(),
+            guest: best.is_guest,
+            you: is_player(viewer, Some(&best.player_id)),
+            player_id: is_instructor(viewer).then(|| best.player_id.clone()),
+        });
+
+        let rows = to_raw_value(&Vec::from_iter(rows)).map_err(LabError::internal)?;
+        Ok(if is_usual { self.usual_rows.get_or_init(|| rows).clone() } else { rows })
+    }
 }
 
 impl Leaderboards {
@@ -154,24 +195,12 @@ impl Leaderboards {
         let limit = query.limit.unwrap_or(DEFAULT_ROWS);
         let mut leaderboards = Vec::new();
         for group in groups {
-            let ranking = self.ranking(&group, limit)?;
+            let top = self.top(&group, limit)?;
             let Some(Board { game, pack, tag, options, lineup, .. }) =
-                group.first().filter(|_| ranking.players > 0)
+                group.first().filter(|_| top.ranking.players > 0)
             else {
                 continue;
             };
-            let rows =
-                ranking.top.iter().take(limit).zip(1..).map(|(best, position)| LeaderboardRow {
-                    rank: 1 + ranking.top.partition_point(|better| better.score > best.score),
-                    name: shown_name(best, position, viewer, &snapshot),
-                    score: best.score,
-                    ticks: best.ticks,
-                    outcome: best.outcome.clone(),
-                    replay: best.match_id.clone(),
-                    guest: best.is_guest,
-                    you: is_player(viewer, Some(&best.player_id)),
-                    player_id: is_instructor(viewer).then(|| best.player_id.clone()),
-                });
             leaderboards.push(Leaderboard {
                 game: game.clone(),
                 pack: pack.clone(),
@@ -183,8 +212,8 @@ impl Leaderboards {
                     .collect(),
                 options: options.clone(),
                 lineup: lineup.clone(),
-                players: ranking.players,
-                rows: rows.collect(),
+                players: top.ranking.players,
+                rows: top.rows(limit, viewer, &snapshot)?,
             });
         }
         leaderboards.sort_by_key(|board| Reverse(board.players));
@@ -205,7 +234,7 @@ impl Leaderboards {
         let Some(group) = groups.find(|group| group.iter().any(|it| Some(it.id) == board)) else {
             return Ok(None);
         };
-        let players = self.ranking(&group, DEFAULT_ROWS)?.players;
+        let players = self.top(&group, DEFAULT_ROWS)?.ranking.players;
         let place = self.store.place(&Vec::from_iter(group.iter().map(|it| it.id)), player)?;
         Ok(place.map(|place| OwnStanding {
             best: place.best,
@@ -236,10 +265,15 @@ impl Leaderboards {
     }
 
     /// Returns at least the best `count` players of some boards.
-    fn ranking(&self, boards: &[&Board], count: usize) -> Result<Arc<Ranking>, StoreError> {
+    fn top(&self, boards: &[&Board], count: usize) -> Result<Arc<Top>, StoreError> {
         let ids = Vec::from_iter(boards.iter().map(|board| board.id));
+        let read = |count| {
+            self.store
+                .ranking(&ids, count)
+                .map(|ranking| Arc::new(Top { ranking, usual_rows: OnceLock::new() }))
+        };
         if count > DEFAULT_ROWS {
-            return self.store.ranking(&ids, count).map(Arc::new);
+            return read(count);
         }
         let revision = boards.iter().map(|board| board.revision).max().unwrap_or(0);
         let rankings = &mut lock(&self.cache).rankings;
@@ -249,7 +283,7 @@ impl Leaderboards {
         if rankings.len() >= MAX_CACHED_RANKINGS {
             rankings.clear();
         }
-        let ranking = Arc::new(self.store.ranking(&ids, DEFAULT_ROWS)?);
+        let ranking = read(DEFAULT_ROWS)?;
         rankings.insert(ids, (revision, ranking.clone()));
         Ok(ranking)
     }
@@ -262,7 +296,8 @@ fn group<'a>(
     snapshot: &StoreSnapshot,
 ) -> Vec<Vec<&'a Board>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for board in boards.filter(|board| shows_to(&board.tag, viewer, snapshot)) {
+    let observer = Observer::new(viewer, snapshot);
+    for board in boards.filter(|board| observer.is_shown(&board.tag)) {
         let Board { game, pack, tag, options, lineup, .. } = &**board;
         // Two students' uploads never share a leaderboard, even if their names and files are equal.
         let authors =

@@ -14,7 +14,7 @@ use labcade_shared::{
 };
 use labcade_storage::{
     replays::{ReplayMeta, Replays, Scope},
-    store::{MatchTag, Store, StoreSnapshot},
+    store::{MatchTag, Store},
 };
 use labcade_support::{lock, name_stem};
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ use super::{
     matches::{Cast, fighter_in, no_such_replay},
     names::Names,
     text::search_key,
-    visibility::{Visibility, class_of, is_instructor, is_player, may_see_tagged, player_id},
+    visibility::{Observer, Visibility, is_instructor, player_id},
 };
 
 const DEFAULT_REPLAY_ROWS: usize = 1_000;
@@ -152,10 +152,9 @@ impl Lists {
         is_fair: bool,
     ) -> Result<Vec<ListedRoom>, LabError> {
         let (snapshot, rooms) = (self.store.snapshot(), &open.rooms);
-        let may_see =
-            |&index: &usize| may_see_tagged(viewer, &rooms[index].1, &rooms[index].2, &snapshot);
-        let is_own =
-            |&index: &usize| rooms[index].1.player_ids.iter().any(|it| is_player(viewer, Some(it)));
+        let observer = Observer::new(viewer, &snapshot);
+        let may_see = |&index: &usize| observer.may_see(&rooms[index].1, &rooms[index].2);
+        let is_own = |&index: &usize| observer.took_part(&rooms[index].1);
         let order = open.fair_order.iter().copied();
         let limit = if is_fair { FAIR_ROOMS } else { usize::MAX };
         let mut shown = Vec::from_iter(order.clone().filter(may_see).take(limit));
@@ -183,18 +182,19 @@ impl Lists {
         query: &ReplayQuery,
     ) -> Result<Vec<ListedReplay>, LabError> {
         let (snapshot, limit) = (self.store.snapshot(), query.limit.unwrap_or(DEFAULT_REPLAY_ROWS));
+        let observer = Observer::new(viewer, &snapshot);
         let words = Vec::from_iter(query.q.split_whitespace().map(search_key));
         let scope = match player_id(viewer) {
             Some(player) if query.mine => Scope::Player(player),
             None if query.mine => return Ok(Vec::new()),
             _ if is_instructor(viewer) => Scope::All,
-            player => Scope::Class(class_of(viewer, &snapshot), player),
+            player => Scope::Class(observer.class, player),
         };
-        if let Scope::Class(class, _) = scope
+        if let Scope::Class(..) = scope
             && query.fair
             && words.is_empty()
             && query.before.is_none()
-            && let Some(fair) = self.fair_replays(viewer, class, limit, &snapshot)?
+            && let Some(fair) = self.fair_replays(&observer, limit)?
         {
             return Ok(fair);
         }
@@ -215,10 +215,8 @@ impl Lists {
             let Some(last) = page.last() else { break };
             (before, read) = (Some(last.listing.id.clone()), read + page.len());
             let page = Vec::from_iter(page.into_iter().map(Tagged::from));
-            let rows = self.rows(
-                viewer,
-                page.iter().filter(|it| may_watch(viewer, it, &snapshot)).collect(),
-            )?;
+            let rows =
+                self.rows(viewer, page.iter().filter(|it| may_watch(&observer, it)).collect())?;
             listed.extend(rows.into_iter().filter(|row| has_words(row, &words)));
         }
         listed.truncate(limit);
@@ -229,14 +227,12 @@ impl Lists {
     /// while others have any to show. Returns `None` if the viewer may see none of them.
     fn fair_replays(
         &self,
-        viewer: &Viewer,
-        class: &str,
+        observer: &Observer<'_>,
         limit: usize,
-        snapshot: &StoreSnapshot,
     ) -> Result<Option<Vec<ListedReplay>>, LabError> {
-        let fair = self.latest_of_each_user(class)?;
+        let fair = self.latest_of_each_user(observer.class)?;
         let mut shown =
-            Vec::from_iter(fair.replays.iter().filter(|(it, _)| may_watch(viewer, it, snapshot)));
+            Vec::from_iter(fair.replays.iter().filter(|(it, _)| may_watch(observer, it)));
         let others = shown.iter().filter(|(_, is_new)| !is_new).count();
         let mut places_for_new = (limit / 2).max(limit.saturating_sub(others));
         shown.retain(|(_, is_new)| {
@@ -246,8 +242,11 @@ impl Lists {
         if shown.is_empty() {
             return Ok(None);
         }
-        self.rows(viewer, shown.into_iter().take(limit).map(|(replay, _)| &**replay).collect())
-            .map(Some)
+        self.rows(
+            observer.viewer,
+            shown.into_iter().take(limit).map(|(replay, _)| &**replay).collect(),
+        )
+        .map(Some)
     }
 
     fn latest_of_each_user(&self, class: &str) -> Result<Arc<FairReplays>, LabError> {
@@ -300,11 +299,11 @@ impl Lists {
     }
 }
 
-fn may_watch(viewer: &Viewer, Tagged { replay, tag }: &Tagged, snapshot: &StoreSnapshot) -> bool {
+fn may_watch(observer: &Observer<'_>, Tagged { replay, tag }: &Tagged) -> bool {
     replay
         .facts
         .as_ref()
-        .map_or(is_instructor(viewer), |facts| may_see_tagged(viewer, facts, tag, snapshot))
+        .map_or(is_instructor(observer.viewer), |facts| observer.may_see(facts, tag))
 }
 
 fn has_words(

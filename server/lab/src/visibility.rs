@@ -66,12 +66,8 @@ impl Visibility {
 
     /// Returns true if a viewer may see a match. Its own players always may. This never blocks.
     pub fn may_see_match(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
-        may_see_tagged(
-            viewer,
-            facts,
-            &MatchTag::parse(facts.tag.as_deref()),
-            &self.store.snapshot(),
-        )
+        Observer::new(viewer, &self.store.snapshot())
+            .may_see(facts, &MatchTag::parse(facts.tag.as_deref()))
     }
 
     /// Returns true if the match belongs to a contest whose seed students must not learn yet.
@@ -97,15 +93,50 @@ impl Visibility {
     }
 }
 
-/// Does what [`Visibility::may_see_match`] does, for a list that has already parsed the tag.
-pub(crate) fn may_see_tagged(
-    viewer: &Viewer,
-    facts: &MatchFacts,
-    tag: &MatchTag,
-    snapshot: &StoreSnapshot,
-) -> bool {
-    facts.player_ids.iter().any(|player| is_player(viewer, Some(player)))
-        || shows_to(tag, viewer, snapshot)
+/// One viewer at one moment. A list makes one for all its rows, which spares a look-up for each.
+pub(crate) struct Observer<'a> {
+    pub viewer: &'a Viewer,
+    pub snapshot: &'a StoreSnapshot,
+    /// The id of the viewer's class.
+    pub class: &'a str,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(viewer: &'a Viewer, snapshot: &'a StoreSnapshot) -> Self {
+        Self { viewer, snapshot, class: class_of(viewer, snapshot) }
+    }
+
+    /// Does what [`Visibility::may_see_match`] does, with the tag already parsed.
+    pub fn may_see(&self, facts: &MatchFacts, tag: &MatchTag) -> bool {
+        self.took_part(facts) || self.is_shown(tag)
+    }
+
+    pub fn took_part(&self, facts: &MatchFacts) -> bool {
+        facts.player_ids.iter().any(|player| is_player(self.viewer, Some(player)))
+    }
+
+    /// Applies the rule of [`shows_to`].
+    pub fn is_shown(&self, tag: &MatchTag) -> bool {
+        let Self { viewer, snapshot, class } = *self;
+        if is_instructor(viewer) {
+            return true;
+        }
+        if tag.class.as_ref().is_some_and(|its| its != class) {
+            return false;
+        }
+        let is_open = |version: &String| {
+            snapshot.is_approved(version)
+                || snapshot.version(version).is_some_and(|(pack, _)| may_open_upload(viewer, pack))
+        };
+        match tag.contest.as_ref().map(|attempt| (attempt, snapshot.contest(&attempt.id))) {
+            Some((_, Some(contest))) => {
+                may_see_contest(viewer, contest, snapshot)
+                    && !matches!(contest.rules, Rules::Assignment { released: false, .. })
+            }
+            Some((attempt, None)) if attempt.graded => false,
+            _ => !tag.withheld && tag.uploads.iter().all(is_open),
+        }
+    }
 }
 
 /// Returns true if a viewer who took no part in a match may see it.
@@ -114,24 +145,7 @@ pub(crate) fn may_see_tagged(
 /// a heat or a tournament are shown for as long as it exists. Any other match is hidden if its pack
 /// was not on offer, or if it uses a version of another student's upload that is not approved.
 pub fn shows_to(tag: &MatchTag, viewer: &Viewer, snapshot: &StoreSnapshot) -> bool {
-    if is_instructor(viewer) {
-        return true;
-    }
-    if tag.class.as_ref().is_some_and(|class| class != class_of(viewer, snapshot)) {
-        return false;
-    }
-    let is_open = |version: &String| {
-        snapshot.is_approved(version)
-            || snapshot.version(version).is_some_and(|(pack, _)| may_open_upload(viewer, pack))
-    };
-    match tag.contest.as_ref().map(|attempt| (attempt, snapshot.contest(&attempt.id))) {
-        Some((_, Some(contest))) => {
-            may_see_contest(viewer, contest, snapshot)
-                && !matches!(contest.rules, Rules::Assignment { released: false, .. })
-        }
-        Some((attempt, None)) if attempt.graded => false,
-        _ => !tag.withheld && tag.uploads.iter().all(is_open),
-    }
+    Observer::new(viewer, snapshot).is_shown(tag)
 }
 
 /// Returns true if a viewer may see a contest and its public standings.

@@ -118,7 +118,8 @@ impl Store {
                  WHERE class = ?1 AND (code NOT NULL OR alias NOT NULL OR barred)
                      AND (code NOT NULL OR barred)
                  UNION ALL SELECT * FROM (
-                     SELECT rowid FROM players WHERE class = ?1 AND code IS NULL
+                     SELECT rowid FROM players INDEXED BY guests_by_visit
+                     WHERE class = ?1 AND code IS NULL
                      ORDER BY seen_at DESC, rowid DESC LIMIT ?2))
              ORDER BY position NULLS LAST, rowid",
             Player::SELECT
