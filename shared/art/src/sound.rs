@@ -10,7 +10,7 @@ use crate::{
 /// The samples in a second. This is the mixer's own rate, so that it need not resample.
 const SAMPLE_RATE: u32 = 44_100;
 /// The longest sound, in milliseconds.
-const MAX_LENGTH_MS: u32 = 10_000;
+const MAX_LENGTH_MS: u32 = 60_000;
 /// A voice rises over a millisecond, so that it starts without a click.
 const ATTACK_SAMPLES: f32 = SAMPLE_RATE as f32 / 1000.0;
 /// Scaling the volume by this leaves room for several voices and sounds at once.
@@ -24,6 +24,8 @@ pub struct Sound {
     /// The kind of event that plays the sound.
     pub name: String,
     voices: Vec<Voice>,
+    /// The millisecond at which the notes of each wave end, rests included.
+    track_ends: [u32; 6],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,9 +56,13 @@ pub fn parse_sounds(file: &str, text: &str) -> Result<Vec<Sound>, ArtError> {
             if sounds.iter().any(|sound| sound.name == name) {
                 return Err(fault(format!("there is already a sound {name:?}")));
             }
-            sounds.push(Sound { name: name.into(), voices: Vec::new() });
+            sounds.push(Sound { name: name.into(), voices: Vec::new(), track_ends: [0; 6] });
         } else {
             let sound = sounds.last_mut().ok_or_else(|| fault("expected `sound NAME`".into()))?;
+            if let ["notes", rest @ ..] = &words[..] {
+                sound.add_notes(rest).map_err(fault)?;
+                continue;
+            }
             let after = sound.voices.last().map_or(0, |voice| voice.end_ms);
             sound.voices.push(voice(&words, after).map_err(fault)?);
         }
@@ -72,15 +78,7 @@ fn voice(words: &[&str], after_ms: u32) -> Result<Voice, String> {
         }
         _ => return Err("expected `WAVE PITCH LENGTH VOLUME [at START]`".into()),
     };
-    let wave = match wave {
-        "square" => Wave::Square,
-        "pulse" => Wave::Pulse,
-        "triangle" => Wave::Triangle,
-        "saw" => Wave::Saw,
-        "sine" => Wave::Sine,
-        "noise" => Wave::Noise,
-        _ => return Err(format!("{wave:?} is not square, pulse, triangle, saw, sine or noise")),
-    };
+    let wave = Wave::named(wave)?;
     let (from, to) = pitch.split_once('>').unwrap_or((pitch, pitch));
     let hertz = (number(from, 1.0..=20_000.0)?, number(to, 1.0..=20_000.0)?);
     let end_ms = start_ms + number(length, 1..=MAX_LENGTH_MS)?;
@@ -88,6 +86,22 @@ fn voice(words: &[&str], after_ms: u32) -> Result<Voice, String> {
         return Err(format!("a sound may last {MAX_LENGTH_MS} ms"));
     }
     Ok(Voice { wave, hertz, start_ms, end_ms, volume: number(volume, 0.0..=1.0)? })
+}
+
+/// Returns the pitch of a note such as `A4`, `F#3` or `Bb2`.
+fn pitch_of(note: &str) -> Result<f32, String> {
+    let (letter, shift, octave) = match *note.as_bytes() {
+        [letter, octave] => (letter, 0, octave),
+        [letter, b'#', octave] => (letter, 1, octave),
+        [letter, b'b', octave] => (letter, -1, octave),
+        _ => (0, 0, 0),
+    };
+    let degree = b"C D EF G A B".iter().position(|known| *known == letter);
+    let Some((degree, octave)) = degree.zip(char::from(octave).to_digit(9)) else {
+        return Err(format!("{note:?} is not a note such as A4, F#3 or Bb2"));
+    };
+    let above_a4 = degree as i32 + shift + 12 * octave as i32 - 57;
+    Ok(440.0 * (above_a4 as f32 / 12.0).exp2())
 }
 
 fn sample_at(ms: u32) -> usize {
@@ -112,6 +126,20 @@ impl Voice {
 }
 
 impl Wave {
+    fn named(name: &str) -> Result<Self, String> {
+        Ok(match name {
+            "square" => Self::Square,
+            "pulse" => Self::Pulse,
+            "triangle" => Self::Triangle,
+            "saw" => Self::Saw,
+            "sine" => Self::Sine,
+            "noise" => Self::Noise,
+            _ => {
+                return Err(format!("{name:?} is not square, pulse, triangle, saw, sine or noise"));
+            }
+        })
+    }
+
     fn level(self, cycles: f32) -> f32 {
         let phase = cycles.fract();
         match self {
@@ -129,9 +157,49 @@ impl Wave {
 }
 
 impl Sound {
+    /// Adds a line of notes after the earlier notes of its wave.
+    fn add_notes(&mut self, words: &[&str]) -> Result<(), String> {
+        let [wave, step, volume, steps @ ..] = words else {
+            return Err("expected `notes WAVE STEP VOLUME NOTES [xREPEATS]`".into());
+        };
+        let (wave, step_ms) = (Wave::named(wave)?, number(step, 1..=MAX_LENGTH_MS)?);
+        let volume = number(volume, 0.0..=1.0)?;
+        let repeats = steps.last().and_then(|last| last.strip_prefix('x'));
+        let steps = &steps[..steps.len() - usize::from(repeats.is_some())];
+        let steps = steps.repeat(repeats.map_or(Ok(1), |count| number(count, 1..=256))?);
+        let end = &mut self.track_ends[wave as usize];
+        for step in steps.into_iter().filter(|step| *step != "|") {
+            let (start_ms, end_ms) = (*end, *end + step_ms);
+            if end_ms > MAX_LENGTH_MS {
+                return Err(format!("a sound may last {MAX_LENGTH_MS} ms"));
+            }
+            *end = end_ms;
+            match step {
+                "." => {}
+                "-" => {
+                    let last = self.voices.iter_mut().rfind(|voice| voice.wave == wave);
+                    let held = last.filter(|voice| voice.end_ms == start_ms);
+                    held.ok_or("`-` must follow a note")?.end_ms = end_ms;
+                }
+                note => {
+                    let hertz = pitch_of(note)?;
+                    self.voices.push(Voice {
+                        wave,
+                        hertz: (hertz, hertz),
+                        start_ms,
+                        end_ms,
+                        volume,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Synthesises the sound as a WAV file, with one channel of 16 bits.
     pub fn wav(&self) -> Vec<u8> {
-        let end_ms = self.voices.iter().map(|voice| voice.end_ms).max().unwrap_or(1);
+        let ends = self.voices.iter().map(|voice| voice.end_ms).chain(self.track_ends);
+        let end_ms = ends.fold(1, u32::max);
         let mut mix = vec![0.0; sample_at(end_ms)];
         self.voices.iter().for_each(|voice| voice.mix_into(&mut mix));
         let data_bytes = 2 * mix.len() as u32;
@@ -179,6 +247,31 @@ mod tests {
     fn voices_follow_each_other_unless_placed() {
         assert_eq!(samples("sine 440 100 1\nnoise 900>60 100 1").len(), 8_820);
         assert_eq!(samples("sine 440 100 1\nnoise 900>60 100 1 at 50").len(), 6_615);
+    }
+
+    #[test]
+    fn notes_are_held_repeated_and_played_beside_those_of_other_waves() {
+        assert_eq!(samples("notes sine 100 1 A4 - | ."), samples("sine 440 200 1\nsine 1 100 0"));
+        let spelt = "sine 220 100 1\nsine 220 100 1\nsaw 880 50 0.5 at 0";
+        assert_eq!(samples("notes sine 100 1 A3 x2\nnotes saw 50 0.5 A5"), samples(spelt));
+        assert_eq!(pitch_of("A#3"), pitch_of("Bb3"));
+        for bad in ["H4", "A", ". -", "A4 x0", "A4 - x99"] {
+            assert!(
+                parse_sounds("t", &format!("sound a\nnotes saw 500 1 {bad}")).is_err(),
+                "{bad}"
+            );
+        }
+    }
+
+    #[test]
+    fn every_game_has_a_tune_whose_parts_end_together() {
+        let folder = std::path::Path::new("../../assets/sounds");
+        let library = crate::Library::sounds(&crate::bundle_sounds(folder).unwrap()).unwrap();
+        for (sheet, ..) in library.iter().filter(|(sheet, ..)| *sheet != crate::UI_SHEET) {
+            let ends = library.exact(sheet, "music").expect(sheet).track_ends;
+            let length = ends.into_iter().max().unwrap();
+            assert!(length > 20_000 && ends.iter().all(|end| [0, length].contains(end)), "{sheet}");
+        }
     }
 
     #[test]
