@@ -22,6 +22,7 @@ pub struct Client {
     transport: Rc<dyn Transport>,
     storage: Rc<dyn Storage>,
     settings: Rc<RefCell<Settings>>,
+    pub(crate) asks_for_holds: bool,
 }
 
 impl Client {
@@ -29,7 +30,13 @@ impl Client {
     pub fn new(address: Address, transport: Rc<dyn Transport>, storage: Rc<dyn Storage>) -> Self {
         let settings = storage.load().and_then(|text| Settings::from_json(&text));
         let settings = Rc::new(RefCell::new(settings.unwrap_or_default()));
-        Self { address, transport, storage, settings }
+        Self { address, transport, storage, settings, asks_for_holds: false }
+    }
+
+    /// Returns a client whose lone matches wait for the first press, and rest at deaths and levels.
+    #[must_use]
+    pub fn with_holds(self) -> Self {
+        Self { asks_for_holds: true, ..self }
     }
 
     /// Returns the server's address.

@@ -9,17 +9,24 @@ mod client;
 mod compat;
 mod control;
 mod director;
+mod gamepad;
+mod hold;
 mod http;
+mod key_guide;
 mod keyboard;
 mod line_editor;
 mod lobby;
+mod log_line;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod native;
 mod pictures;
 mod playback;
 mod predict;
+mod presence;
+mod search;
 mod session;
 mod settings;
+mod shared_keyboard;
 mod target;
 mod time_text;
 mod transport;
@@ -30,16 +37,22 @@ pub use client::Client;
 pub use compat::drama;
 pub use control::{Control, Scrubber};
 pub use director::{Director, Stakes, excitement, stakes};
+pub use gamepad::PadButton;
+pub use hold::{Hold, is_paused};
+pub use key_guide::{KeyHint, key_guide};
 pub use labcade_shared::{
     address::{Address, AddressError},
     replay::{Mark, MarkKind},
     timeline::{Area, Frame, Point, Seconds},
 };
 pub use line_editor::{Edit, LineEditor, prompt_words};
-pub use lobby::{Choice, Lobby, LobbyStatus};
+pub use lobby::{Choice, ContestListing, Lobby, LobbyStatus};
+pub use log_line::LogLine;
+pub use presence::{presence_lines, wants_rematch};
+pub use search::matches_search;
 pub use session::Status;
 pub use settings::{Bindings, Settings};
 pub use target::{Fighter, NewMatch, Target};
 pub use time_text::{clock, duration};
 pub use transport::{Fetch, NoStorage, Request, Response, Socket, SocketEvent, Storage, Transport};
-pub use viewer::{NetStats, NetSwitches, Question, Viewer};
+pub use viewer::{Moments, NetStats, NetSwitches, Question, Viewer};

@@ -10,7 +10,7 @@ use labcade_shared::{
 use crate::{
     Client, Control,
     http::{PendingRequest, escape},
-    session::sentence,
+    session::{Backlog, sentence},
 };
 
 /// The speeds on offer.
@@ -43,6 +43,8 @@ pub(crate) struct Playback {
     failure: Option<String>,
     /// The furthest tick that the match is known to have reached.
     reached: Tick,
+    /// The marks that have come over the socket since the replay was fetched.
+    later_marks: Vec<Mark>,
     /// The decoded scenes near the position.
     nearby: Vec<Scene>,
     position: Tick,
@@ -68,6 +70,18 @@ impl Playback {
         playback
     }
 
+    /// Starts to rewind a running match from a scene. An earlier rewind's replay is used again.
+    pub fn rewind(client: &Client, from: &Scene, earlier: Option<Self>, now: Seconds) -> Self {
+        let (server, id) = (Some(client.clone()), from.match_id.to_string());
+        let replay = earlier.filter(|it| it.id == id).and_then(|it| it.replay);
+        let (position, reached) = (from.tick, from.tick);
+        let mut playback = Self { server, id, replay, position, reached, ..Self::empty(now) };
+        if playback.replay.is_none() {
+            playback.fetch(now);
+        }
+        playback
+    }
+
     pub fn from_file(bytes: Vec<u8>, now: Seconds) -> Self {
         let mut playback = Self::empty(now);
         playback.load(bytes);
@@ -83,6 +97,7 @@ impl Playback {
             downloaded_at: now,
             failure: None,
             reached: 0,
+            later_marks: Vec::new(),
             nearby: Vec::new(),
             position: 0,
             seeking: true,
@@ -119,7 +134,7 @@ impl Playback {
     }
 
     pub fn marks(&self) -> impl Iterator<Item = &Mark> {
-        self.replay.iter().flat_map(Replay::marks)
+        self.replay.iter().flat_map(Replay::marks).chain(&self.later_marks)
     }
 
     pub fn is_paused(&self) -> bool {
@@ -207,13 +222,20 @@ impl Playback {
     }
 
     /// Advances to `now`, and returns the frame to draw. There is none until the replay has loaded.
-    pub fn frame(&mut self, now: Seconds, seat: Seat) -> Option<Frame> {
-        self.update_download(now);
+    pub fn frame(&mut self, now: Seconds, seat: Seat, backlog: Option<&Backlog>) -> Option<Frame> {
+        self.take_download();
+        let have = self.replay.as_ref()?.ticks();
+        let backlog = backlog.filter(|backlog| backlog.continues(&self.id, have));
+        let marks = backlog.into_iter().flat_map(Backlog::marks);
+        self.later_marks = marks.filter(|mark| mark.tick > have).copied().collect();
+        if backlog.is_none() {
+            self.fetch_ahead_of(have, now);
+        }
         let elapsed = (now - std::mem::replace(&mut self.updated_at, now)).clamp(0.0, MAX_FRAME);
         self.clock += in_ticks(elapsed) * if self.paused { 1.0 } else { self.speed().into() };
-        if self.seeking && self.replay.is_some() {
+        if self.seeking {
             self.position = self.position.min(self.length());
-            if let Some(scene) = self.scene(self.position) {
+            if let Some(scene) = self.scene(self.position, backlog) {
                 self.seeking = false;
                 self.shown_since = self.clock;
                 self.tween.jump(scene, self.clock);
@@ -221,7 +243,7 @@ impl Playback {
         }
         while self.clock - self.shown_since >= 1.0 {
             let next = self.position.checked_add(1).filter(|_| !self.paused && !self.seeking);
-            let Some(mut scene) = next.and_then(|tick| self.scene(tick)) else {
+            let Some(mut scene) = next.and_then(|tick| self.scene(tick, backlog)) else {
                 self.shown_since = self.clock - 1.0;
                 break;
             };
@@ -235,18 +257,22 @@ impl Playback {
     }
 
     /// Returns the scene of a tick, or of the next tick that was recorded.
-    fn scene(&mut self, tick: Tick) -> Option<Scene> {
-        let replay = self.replay.as_ref().filter(|replay| tick <= replay.ticks())?;
+    fn scene(&mut self, tick: Tick, backlog: Option<&Backlog>) -> Option<Scene> {
+        let replay = self.replay.as_ref()?;
         if self.failure.is_none() && !self.nearby.iter().any(|scene| scene.tick == tick) {
-            match replay.scenes_around(tick) {
-                Ok(scenes) => self.nearby = scenes,
-                Err(error) => self.failure = Some(sentence(&error.to_string())),
+            if tick > replay.ticks() {
+                self.nearby = backlog.filter(|_| tick <= self.reached)?.scenes_around(tick);
+            } else {
+                match replay.scenes_around(tick) {
+                    Ok(scenes) => self.nearby = scenes,
+                    Err(error) => self.failure = Some(sentence(&error.to_string())),
+                }
             }
         }
         self.nearby.iter().find(|scene| scene.tick >= tick).cloned()
     }
 
-    fn update_download(&mut self, now: Seconds) {
+    fn take_download(&mut self) {
         match PendingRequest::take(&mut self.download) {
             Some(Ok(bytes)) => self.load(bytes),
             Some(Err(failure)) if self.replay.is_none() => {
@@ -254,7 +280,10 @@ impl Playback {
             }
             _ => {}
         }
-        let Some(have) = self.replay.as_ref().map(Replay::ticks) else { return };
+    }
+
+    /// Fetches the replay again if playback will soon need more than the ticks that it has.
+    fn fetch_ahead_of(&mut self, have: Tick, now: Seconds) {
         let ahead = if self.paused { 0.0 } else { in_ticks(LOOKAHEAD) * f64::from(self.speed()) };
         let wanted = self.position.saturating_add(ahead as Tick).min(self.reached);
         if wanted > have && self.download.is_none() && now - self.downloaded_at >= REFETCH {

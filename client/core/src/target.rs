@@ -2,6 +2,9 @@
 
 use labcade_shared::{Tick, message::Options};
 
+/// The option under which a [`NewMatch`] notes that it is quick. It is not sent as an option.
+pub(crate) const QUICK_OPTION: &str = "quick";
+
 /// What a [`Viewer`](crate::Viewer) is to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -56,6 +59,15 @@ pub struct NewMatch {
     pub shared_keyboard: bool,
     /// A program to upload first, which then plays seat 0.
     pub fighter: Option<Fighter>,
+}
+
+impl NewMatch {
+    /// Makes this a quick match, which meets whoever is waiting for the same match.
+    #[must_use]
+    pub fn quick(mut self) -> Self {
+        self.options.insert(QUICK_OPTION.into(), String::new());
+        self
+    }
 }
 
 /// A user's program that plays a seat.

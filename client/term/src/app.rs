@@ -39,8 +39,9 @@ impl App {
 
     pub fn update(&mut self, now: Seconds) {
         match (&mut self.screen, &mut self.lobby) {
-            (Some(MatchScreen { viewer, .. }), lobby) => {
-                viewer.update(now);
+            (Some(screen), lobby) => {
+                screen.update(now);
+                let viewer = &screen.viewer;
                 if let (Status::Ended(why), None, None) = (viewer.status(), viewer.frame(), lobby)
                     && viewer.walkover().is_none()
                 {

@@ -1,10 +1,12 @@
 //! Labcade in a terminal, for SSH and bare lab machines.
 
 mod app;
+mod auto_repeat;
 mod capabilities;
 mod colour;
 mod keys;
 mod lobby;
+mod plain;
 mod screen;
 mod terminal;
 mod view;
@@ -34,11 +36,14 @@ const FRAME_TIME: Duration = Duration::from_millis(33);
 struct Arguments {
     #[command(flatten)]
     flags: Flags,
+    /// Play the adventure or Frogger's turns as lines of text, for a screen reader or a pipe
+    #[arg(long)]
+    plain: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { flags } = labcade_cli::parse();
-    let Err(error) = run(&flags) else { return ExitCode::SUCCESS };
+    let Arguments { flags, plain } = labcade_cli::parse();
+    let Err(error) = run(&flags, plain) else { return ExitCode::SUCCESS };
     let message: String =
         error.to_string().chars().filter(|&c| capabilities::is_safe_to_print(c)).collect();
     // There is no one to tell if standard error is gone too.
@@ -46,16 +51,20 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(flags: &Flags) -> Result<(), Box<dyn Error>> {
+fn run(flags: &Flags, is_plain: bool) -> Result<(), Box<dyn Error>> {
     let (client, target) = flags.launch()?;
-    if !io::stdout().is_terminal() {
-        return Err("this needs a terminal; over SSH, use ssh -t".into());
-    }
     let sprites = Library::sprites(include_str!(concat!(env!("OUT_DIR"), "/sprites.txt")))?;
+    if is_plain {
+        let target = target.ok_or("--plain has no lobby; give it --game or --room")?;
+        return plain::run(&client, target, &sprites);
+    }
+    if !io::stdout().is_terminal() {
+        return Err("this needs a terminal; over SSH, use ssh -t, or else use --plain".into());
+    }
     let capabilities = Capabilities::of(|name| std::env::var(name).ok());
     let start = Instant::now();
     let now = || start.elapsed().as_secs_f64();
-    let mut app = App::new(client, target, now());
+    let mut app = App::new(client.with_holds(), target, now());
     let mut terminal = Terminal::take_over()?;
     loop {
         app.update(now());

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use labcade_client_core::{Client, LineEditor, Seconds, Status, Target, Viewer, prompt_words};
+use labcade_client_core::{
+    Client, Hold, LineEditor, Seconds, Status, Target, Viewer, is_paused, prompt_words,
+};
 use labcade_shared::{message::MAX_NAME_CHARS, scene::Phase};
 use ratatui::{
     Frame,
@@ -11,6 +13,7 @@ use ratatui::{
 };
 
 use crate::{
+    auto_repeat::{AutoRepeat, Edge},
     keys::{self, type_into},
     view::{self, Help, Sprites},
     widgets::prompt,
@@ -22,6 +25,7 @@ const PAGE: usize = 8;
 pub struct MatchScreen {
     client: Client,
     pub viewer: Viewer,
+    auto_repeat: AutoRepeat,
     command: LineEditor,
     /// The name of a player to follow, while it is being typed.
     search: Option<LineEditor>,
@@ -35,6 +39,7 @@ impl MatchScreen {
         Self {
             client: client.clone(),
             viewer: Viewer::asking_first(client, target, now),
+            auto_repeat: AutoRepeat::default(),
             command: LineEditor::default(),
             search: None,
             help: None,
@@ -42,11 +47,17 @@ impl MatchScreen {
         }
     }
 
+    pub fn update(&mut self, now: Seconds) {
+        let edges = self.auto_repeat.update(now);
+        self.send(edges, now);
+        self.viewer.update(now);
+    }
+
     pub fn draw(&mut self, frame: &mut Frame<'_>, sprites: &Sprites) {
         let rows = [Constraint::Fill(1), Constraint::Length(1)];
         let [body, footer] = Layout::vertical(rows).areas(frame.area());
         if let Some(help) = &mut self.help {
-            return help.draw(frame, body, footer, &self.viewer, &self.client, sprites);
+            return help.draw(frame, body, footer, &self.viewer, sprites);
         }
         let body = view::draw_header(frame, body, &self.viewer);
         if let Some(match_frame) = self.viewer.frame() {
@@ -68,6 +79,9 @@ impl MatchScreen {
             None if self.viewer.may_play_again() => {
                 &[("Enter", "play again"), ("?", "help"), ("q", "quit")]
             }
+            None if self.viewer.match_with_bots().is_some() => {
+                &[("Enter", "play a bot"), ("?", "help"), ("q", "quit")]
+            }
             None if self.is_typing() => &[("Tab", "complete"), ("PgUp", "scroll"), ("Esc", "menu")],
             None if self.may_pause() && !self.is_over() => {
                 &[("Esc", "pause"), ("?", "help"), ("q", "quit")]
@@ -86,10 +100,12 @@ impl MatchScreen {
         self.phase().is_some_and(Phase::is_over)
     }
 
-    /// Returns whether the user can pause and resume: the match has one seat, and the instructor
-    /// has not paused it.
+    /// Returns whether the user can pause and resume: the match has one seat, has had its first
+    /// press, and is not paused by the instructor.
     fn may_pause(&self) -> bool {
-        let one_seat = self.viewer.frame().is_some_and(|frame| frame.scene.players.len() == 1);
+        let one_seat = self.viewer.frame().is_some_and(|frame| {
+            frame.scene.players.len() == 1 && Hold::of(&frame.scene) != Some(Hold::Start)
+        });
         one_seat && self.viewer.seat().is_some() && !self.viewer.is_paused_by_instructor()
     }
 
@@ -112,7 +128,7 @@ impl MatchScreen {
             KeyCode::PageUp => self.log_scroll += PAGE,
             KeyCode::PageDown => self.log_scroll = self.log_scroll.saturating_sub(PAGE),
             _ if self.viewer.seat().is_none() => return self.spectate(key.code, now),
-            KeyCode::Esc if self.may_pause() && self.phase() == Some(Phase::Paused) => {
+            KeyCode::Esc if self.may_pause() && self.is_paused() => {
                 self.viewer.toggle_pause(now);
             }
             KeyCode::Esc if self.may_pause() && !self.is_typing() && !self.is_over() => {
@@ -121,13 +137,12 @@ impl MatchScreen {
             KeyCode::Esc => self.open_help(now),
             _ if self.is_typing() => self.type_command(key, now),
             KeyCode::Enter | KeyCode::Char('r') if self.is_over() => self.viewer.play_again(now),
-            code => {
-                let playing = self.phase() == Some(Phase::Playing);
-                let bound = self.tap(code, now) && playing;
-                if code == KeyCode::Char('q') && !bound {
-                    return ControlFlow::Break(());
-                }
+            KeyCode::Enter if let Some(target) = self.viewer.match_with_bots() => {
+                self.viewer.leave();
+                *self = Self::new(&self.client, target, now);
             }
+            KeyCode::Char('q') if !self.is_in_play("q") => return ControlFlow::Break(()),
+            code => self.report(code, now),
         }
         ControlFlow::Continue(())
     }
@@ -150,13 +165,29 @@ impl MatchScreen {
         self.viewer.frame().map(|frame| frame.scene.phase)
     }
 
-    /// Presses and releases a button, because most terminals report no key-up. Returns true if the
-    /// button is bound.
-    fn tap(&mut self, key: KeyCode, now: Seconds) -> bool {
-        keys::button(key).is_some_and(|button| {
-            self.viewer.button(&button, true, now);
-            self.viewer.button(&button, false, now)
-        })
+    fn is_paused(&self) -> bool {
+        self.viewer.frame().is_some_and(|frame| is_paused(&frame.scene))
+    }
+
+    /// Returns whether the game takes a button just now.
+    fn is_in_play(&self, button: &str) -> bool {
+        let is_running = matches!(self.phase(), Some(Phase::Playing | Phase::Paused));
+        let mut buttons = self.viewer.layouts().into_iter().flatten().flat_map(|(_, it)| it);
+        is_running && !self.is_paused() && buttons.any(|bound| bound == button)
+    }
+
+    /// Passes a key to the game. A character that clients can predict moves while keys are held.
+    fn report(&mut self, key: KeyCode, now: Seconds) {
+        let Some((button, frame)) = keys::button(key).zip(self.viewer.frame()) else { return };
+        let holds_keys = frame.scene.entities.iter().any(|entity| entity.body.is_some());
+        let edges = self.auto_repeat.report(button, holds_keys, now);
+        self.send(edges, now);
+    }
+
+    fn send(&mut self, edges: Vec<Edge>, now: Seconds) {
+        for (button, down) in edges {
+            self.viewer.button(&button, down, now);
+        }
     }
 
     fn spectate(&mut self, key: KeyCode, now: Seconds) -> ControlFlow<()> {
@@ -192,7 +223,7 @@ impl MatchScreen {
     }
 
     fn open_help(&mut self, now: Seconds) {
-        let paused_the_match = self.may_pause() && self.phase() == Some(Phase::Playing);
+        let paused_the_match = self.may_pause() && !self.is_paused() && !self.is_over();
         if paused_the_match {
             self.viewer.toggle_pause(now);
         }

@@ -1,9 +1,11 @@
 //! Fetches a server's games, rooms and replays, and holds the user's choices for a new match.
 
+mod contests;
 mod selections;
 
 use std::collections::BTreeMap;
 
+pub use contests::ContestListing;
 use labcade_shared::{
     message::{GameListing, ReplayListing, RoomListing},
     timeline::Seconds,
@@ -36,8 +38,10 @@ pub struct Lobby {
     games: Vec<GameListing>,
     rooms: Vec<RoomListing>,
     replays: Vec<ReplayListing>,
-    /// The requests for games, rooms and replays, in that order.
-    requests: [Option<PendingRequest>; 3],
+    /// The contests, if the front end lists them.
+    contests: Option<Vec<ContestListing>>,
+    /// The requests for games, rooms, replays and contests, in that order.
+    requests: [Option<PendingRequest>; 4],
     refreshed_at: Option<Seconds>,
     game: usize,
     /// The selections for each game, by id, so that looking at another game loses nothing.
@@ -53,6 +57,7 @@ impl Lobby {
             games: Vec::new(),
             rooms: Vec::new(),
             replays: Vec::new(),
+            contests: None,
             requests: Default::default(),
             refreshed_at: None,
             game: 0,
@@ -60,9 +65,15 @@ impl Lobby {
         }
     }
 
+    /// Returns a lobby that fetches the contests too.
+    #[must_use]
+    pub fn with_contests(self) -> Self {
+        Self { contests: Some(Vec::new()), ..self }
+    }
+
     /// Handles the responses that have arrived, and fetches the lists again every two seconds.
     pub fn update(&mut self, now: Seconds) {
-        let [games, rooms, replays] = &mut self.requests;
+        let [games, rooms, replays, contests] = &mut self.requests;
         match PendingRequest::take_json(games) {
             Some(Ok(games)) => (self.games, self.status) = (games, LobbyStatus::Ready),
             Some(Err(failure)) if failure.needs_code() => self.status = LobbyStatus::NeedsCode,
@@ -79,11 +90,15 @@ impl Lobby {
         if let Some(replays) = PendingRequest::take_json(replays) {
             self.replays = replays.unwrap_or_default();
         }
+        if let Some(contests) = PendingRequest::take_json(contests) {
+            self.contests = Some(contests.unwrap_or_default());
+        }
         // Asking again with a wrong code would only look like guessing.
         let wanted = self.status != LobbyStatus::NeedsCode;
         if wanted && self.refreshed_at.is_none_or(|then| now - then >= REFRESH) {
             self.refreshed_at = Some(now);
-            let routes = ["api/games", "api/rooms", "api/replays"];
+            let routes = ["api/games", "api/rooms", "api/replays"].into_iter();
+            let routes = routes.chain(self.contests.is_some().then_some("api/contests"));
             for (request, route) in self.requests.iter_mut().zip(routes) {
                 request.get_or_insert_with(|| self.client.get(route));
             }
@@ -117,6 +132,11 @@ impl Lobby {
     /// Returns the server's replays.
     pub fn replays(&self) -> &[ReplayListing] {
         &self.replays
+    }
+
+    /// Returns the server's contests, in a lobby that was made [`Lobby::with_contests`].
+    pub fn contests(&self) -> &[ContestListing] {
+        self.contests.as_deref().unwrap_or_default()
     }
 
     /// Returns the selected game.

@@ -33,6 +33,7 @@ enum Value {
     Seats(u32),
     Bot(String),
     PeopleOnline,
+    QuickMatch,
     SharedKeyboard,
 }
 
@@ -43,6 +44,7 @@ impl fmt::Display for Value {
             Self::Seats(seats) => write!(out, "{seats}"),
             Self::Bot(name) => write!(out, "{name} bot"),
             Self::PeopleOnline => out.write_str("people online"),
+            Self::QuickMatch => out.write_str("a quick match"),
             Self::SharedKeyboard => out.write_str("this keyboard"),
         }
     }
@@ -99,6 +101,7 @@ impl Selections {
             Some(Value::Bot(bot)) => {
                 new.options.extend((1..seats).map(|seat| (format!("bot{seat}"), bot.clone())));
             }
+            Some(Value::QuickMatch) => return new.quick(),
             Some(Value::SharedKeyboard) => new.shared_keyboard = true,
             _ => {}
         }
@@ -133,7 +136,7 @@ impl Selections {
                     let bots = game.bots.iter().chain(game.fighters.iter().flatten());
                     values.extend(bots.cloned().map(Value::Bot));
                 }
-                values.push(Value::PeopleOnline);
+                values.extend([Value::QuickMatch, Value::PeopleOnline]);
                 if game.controls.shared_keyboard.len() >= 2 {
                     values.push(Value::SharedKeyboard);
                 }

@@ -26,7 +26,7 @@ const MAX_REPLAY_MIB: u64 = 256;
     group = clap::ArgGroup::new("new").args(["game", "fighter"]).multiple(true),
     group = clap::ArgGroup::new("existing")
         .args(["room", "watch", "follow", "replay"])
-        .conflicts_with_all(["new", "pack", "options", "seats", "seed", "share_keyboard"]),
+        .conflicts_with_all(["new", "pack", "options", "seats", "seed", "share_keyboard", "quick"]),
 )]
 /// A client's flags, to be flattened into its parser.
 pub struct Flags {
@@ -61,6 +61,9 @@ pub struct Flags {
     /// Seat a second player on this keyboard
     #[arg(long, requires = "game", conflicts_with = "fighter")]
     share_keyboard: bool,
+    /// Meet whoever is waiting for the same match, or else wait for someone
+    #[arg(long, requires = "game", conflicts_with_all = ["fighter", "share_keyboard"])]
+    quick: bool,
     /// Send in a .gal fighter and watch it meet a built-in one (--option bot1=NAME picks which)
     #[arg(long, value_name = "FILE")]
     fighter: Option<PathBuf>,
@@ -147,7 +150,7 @@ impl Flags {
                 .or(self.watch.clone().map(|room| Target::Watch { room }))
                 .or(self.follow.clone().map(|name| Target::Follow { name })));
         }
-        Ok(Some(Target::Play(NewMatch {
+        let new = NewMatch {
             game: self.game.as_deref().unwrap_or_default().trim().to_lowercase(),
             pack: self.pack.clone(),
             options: self.options.iter().cloned().collect(),
@@ -155,7 +158,8 @@ impl Flags {
             seed: self.seed,
             shared_keyboard: self.share_keyboard,
             fighter: self.fighter.as_deref().map(read_fighter).transpose()?,
-        })))
+        };
+        Ok(Some(Target::Play(if self.quick { new.quick() } else { new })))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use labcade_shared::{message::ClientMessage, timeline::Seconds};
+use labcade_shared::timeline::Seconds;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
+use serde::Serialize;
 
 use crate::{Socket, SocketEvent};
 
@@ -31,7 +32,7 @@ impl DelayedSocket {
         Self { socket, outbound: DelayQueue::new(seed), inbound: DelayQueue::new(!seed) }
     }
 
-    pub fn send(&mut self, message: &ClientMessage, added: Impairment, now: Seconds) {
+    pub fn send(&mut self, message: &impl Serialize, added: Impairment, now: Seconds) {
         if let Ok(text) = serde_json::to_string(message) {
             self.outbound.push(text, added, now);
         }

@@ -1,9 +1,11 @@
 //! Keeps a player's or spectator's place in one room, across any number of connections.
 
+mod backlog;
 mod connection_stats;
 mod delayed_socket;
 mod status;
 
+pub(crate) use backlog::Backlog;
 use connection_stats::ConnectionStats;
 use delayed_socket::DelayedSocket;
 pub(crate) use delayed_socket::Impairment;
@@ -17,11 +19,11 @@ use labcade_shared::{
 };
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 pub use status::Status;
 pub(crate) use status::sentence;
 
-use crate::{Client, SocketEvent, settings::Secrets};
+use crate::{Client, SocketEvent, settings::Secrets, target::QUICK_OPTION};
 
 /// The time allowed for a socket to open and be welcomed. A server allows ten seconds too.
 const WELCOME_TIMEOUT: Seconds = 10.0;
@@ -49,6 +51,17 @@ pub(crate) fn contest_option(options: &Options) -> Option<&str> {
 #[derive(Deserialize)]
 struct NoticeKind {
     announcement: bool,
+}
+
+/// A session's first message, with the fields of a join that [`Join`] does not have.
+#[derive(Serialize)]
+struct Hello {
+    #[serde(flatten)]
+    message: ClientMessage,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    holds: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    quick: bool,
 }
 
 /// What a session asks for when its socket opens.
@@ -102,6 +115,8 @@ pub(crate) struct Session {
     pub stats: ConnectionStats,
     pub impairment: Impairment,
     pub pings_often: bool,
+    /// The records that have arrived since the user first rewound.
+    pub backlog: Option<Backlog>,
 }
 
 impl Session {
@@ -120,6 +135,7 @@ impl Session {
             stats: ConnectionStats::default(),
             impairment: Impairment::default(),
             pings_often: false,
+            backlog: None,
         };
         session.connect(now);
         session
@@ -213,7 +229,7 @@ impl Session {
         emit(SessionEvent::Lost);
     }
 
-    fn transmit(&mut self, message: &ClientMessage, now: Seconds) {
+    fn transmit(&mut self, message: &impl Serialize, now: Seconds) {
         if let Some(socket) = &mut self.socket {
             socket.send(message, self.impairment, now);
         }
@@ -248,12 +264,17 @@ impl Session {
                 }
                 // Pinging first means that the round trip is known by the first scene.
                 self.ping(now);
-                self.transmit(&self.request(), now);
+                self.transmit(&self.hello(), now);
             }
             SocketEvent::Binary(bytes) => {
                 self.stats.record_received(bytes.len(), at);
-                let decoded =
-                    self.decoder.decode_records(&bytes, |scene| emit(SessionEvent::Scene(scene)));
+                if let Some(backlog) = &mut self.backlog {
+                    backlog.record(&self.decoder, &bytes);
+                }
+                let decoded = self.decoder.decode_records(&bytes, |scene| {
+                    self.backlog.iter_mut().for_each(|backlog| backlog.mark(scene));
+                    emit(SessionEvent::Scene(scene));
+                });
                 decoded.map_err(|error| error.to_string())?;
                 emit(SessionEvent::Arrived(at));
             }
@@ -286,6 +307,15 @@ impl Session {
 
     fn may_spend_second_attempt(&self, now: Seconds) -> bool {
         self.contest_joined_at.is_some_and(|since| now - since > CONTEST_RETRY_TIME)
+    }
+
+    fn hello(&self) -> Hello {
+        let mut hello = Hello { message: self.request(), holds: false, quick: false };
+        if let ClientMessage::Join(join) = &mut hello.message {
+            hello.holds = self.client.asks_for_holds;
+            hello.quick = join.options.remove(QUICK_OPTION).is_some();
+        }
+        hello
     }
 
     fn request(&self) -> ClientMessage {

@@ -4,15 +4,18 @@ use labcade_shared::{
     Seat,
     message::{ClientMessage, MatchResult, Timing, Welcome},
     movement::KeyEdge,
+    scene::Phase,
     timeline::{Area, Feed, Frame, Point, Seconds, Timeline},
 };
 
-use super::{NetStats, NetSwitches, announcement::News};
+use super::{NetStats, NetSwitches, announcement::News, death_scene::DeathScene};
 use crate::{
-    Client, Status,
+    Bindings, Client, Hold, PadButton, Status,
+    gamepad::pad_bindings,
     keyboard::Keyboard,
     predict::{Latency, Predictor},
-    session::{EntryRequest, Impairment, Session, SessionEvent},
+    session::{Backlog, EntryRequest, Impairment, Session, SessionEvent},
+    shared_keyboard::SharedKeyboard,
 };
 
 /// Prediction allows for this share of recent round trips. An edge that is slower costs one
@@ -56,11 +59,16 @@ pub(super) struct LiveMatch {
     /// The user, then anyone who shares the keyboard. Only the user's scenes are used.
     players: Vec<LocalPlayer>,
     pub shares_keyboard: bool,
+    pub shared_keyboard: SharedKeyboard,
     pub timeline: Timeline,
+    /// The share of real time at which the room plays. The timeline and the predictor run on a
+    /// clock that is slowed by as much.
+    speed: f64,
     pub result: Option<MatchResult>,
     /// What has been heard about the announcement since this was last emptied.
     pub news: Vec<News>,
     predictor: Predictor,
+    death_scene: DeathScene,
 }
 
 impl LiveMatch {
@@ -69,10 +77,13 @@ impl LiveMatch {
             client: client.clone(),
             players: vec![LocalPlayer::new(client, entry, now)],
             shares_keyboard: false,
+            shared_keyboard: SharedKeyboard::default(),
             timeline: Timeline::default(),
+            speed: 1.0,
             result: None,
             news: Vec::new(),
             predictor: Predictor::default(),
+            death_scene: DeathScene::default(),
         }
     }
 
@@ -86,6 +97,36 @@ impl LiveMatch {
 
     pub fn seat(&self) -> Option<Seat> {
         self.welcome()?.seat
+    }
+
+    pub fn seats(&self) -> Vec<Seat> {
+        self.players.iter().filter_map(LocalPlayer::seat).collect()
+    }
+
+    pub fn second_token(&self) -> Option<&str> {
+        self.players.get(1)?.session.welcome()?.token.as_deref()
+    }
+
+    pub fn resume_second_player(&mut self, token: &str, now: Seconds) {
+        self.shares_keyboard = true;
+        self.players.truncate(1);
+        self.players.push(LocalPlayer::new(&self.client, EntryRequest::Resume(token.into()), now));
+    }
+
+    /// Keeps the records that arrive from now on, for a rewind.
+    pub fn start_backlog(&mut self) {
+        self.players[0].session.backlog.get_or_insert_with(Backlog::default);
+    }
+
+    /// Returns the bindings of each player at this keyboard.
+    pub fn layouts(&self) -> Vec<Bindings> {
+        match self.welcome().filter(|it| it.seat.is_some()) {
+            Some(welcome) if self.shares_keyboard => {
+                self.shared_keyboard.layouts(&self.client, welcome)
+            }
+            Some(welcome) => vec![self.client.bindings(&welcome.game, &welcome.controls)],
+            None => Vec::new(),
+        }
     }
 
     /// Returns the status of the first local player who is not connected, or else [`Status::Live`].
@@ -119,8 +160,13 @@ impl LiveMatch {
                         self.timeline = Timeline::new(feed);
                     }
                 }
-                SessionEvent::Scene(scene) => self.timeline.push(scene),
-                SessionEvent::Arrived(at) => self.timeline.arrived(at),
+                SessionEvent::Scene(scene) => {
+                    let percent = scene.hud.shared.number("speed_percent").unwrap_or(100);
+                    self.speed = percent.clamp(1, 100) as f64 / 100.0;
+                    self.death_scene.observe(self.timeline.newest(), scene);
+                    self.timeline.push(scene);
+                }
+                SessionEvent::Arrived(at) => self.timeline.arrived(at * self.speed),
                 SessionEvent::Result(result) => self.result = Some(result),
             });
         }
@@ -128,16 +174,22 @@ impl LiveMatch {
     }
 
     pub fn frame(&mut self, camera: Seat, switches: NetSwitches, now: Seconds) -> Option<Frame> {
+        let now = now * self.speed;
         let mut frame = if switches.interpolation {
             self.timeline.frame(now, camera)?
         } else {
             self.timeline.raw_frame(now, camera)?
         };
         let newest = self.timeline.newest()?;
-        let seats: Vec<_> = self.players.iter().filter_map(LocalPlayer::seat).collect();
+        let seats = self.seats();
         match self.latency().filter(|_| switches.prediction) {
             Some(latency) => self.predictor.apply(&mut frame, newest, &seats, latency, now),
             None => self.predictor.stop(),
+        }
+        // The hold shows a tick after the death, and a player who asked for it knows that it will.
+        let expects_hold = self.client.asks_for_holds && newest.phase == Phase::Playing;
+        if Hold::of(newest).is_some() || expects_hold && !seats.is_empty() {
+            self.death_scene.apply(&mut frame);
         }
         if switches.outline {
             let boxes = newest.all("player").map(|it| Area::at(Point::of(it), it.w, it.h));
@@ -148,14 +200,8 @@ impl LiveMatch {
 
     /// Sends the key edges of a button. Returns true if the button is bound to a key.
     pub fn button(&mut self, button: &str, down: bool, now: Seconds) -> bool {
-        let Some(welcome) = self.welcome().filter(|it| it.seat.is_some()) else { return false };
-        let layouts = if self.shares_keyboard {
-            welcome.controls.shared_keyboard.clone()
-        } else {
-            vec![self.client.bindings(&welcome.game, &welcome.controls)]
-        };
         let mut bound = false;
-        for (local, layout) in layouts.iter().enumerate() {
+        for (local, layout) in self.layouts().iter().enumerate() {
             for (key, _) in layout.iter().filter(|(_, names)| names.iter().any(|it| it == button)) {
                 bound = true;
                 if down {
@@ -176,6 +222,24 @@ impl LiveMatch {
             if down { keyboard.press(&button, key) } else { keyboard.release(&button) }
         };
         self.press(0, change, now);
+    }
+
+    /// Sends the key edge of a gamepad's button. On a shared keyboard, the second pad is the second
+    /// player's.
+    pub fn pad(&mut self, pad: usize, button: PadButton, down: bool, now: Seconds) {
+        let local = pad % self.players.len();
+        let (Some(welcome), Some(scene), Some(seat)) =
+            (self.welcome(), self.timeline.newest(), self.players[local].seat())
+        else {
+            return;
+        };
+        let bindings = pad_bindings(welcome, &scene.stage, seat);
+        let Some((_, key)) = bindings.iter().find(|(bound, _)| *bound == button) else { return };
+        let name = format!("pad {pad} {}", button.name());
+        let change = |keyboard: &mut Keyboard| {
+            if down { keyboard.press(&name, key) } else { keyboard.release(&name) }
+        };
+        self.press(local, change, now);
     }
 
     pub fn release_all(&mut self, now: Seconds) {
@@ -219,7 +283,7 @@ impl LiveMatch {
         };
         let Some(seat) = local.seat() else { return };
         for edge in change(&mut local.keyboard) {
-            let timing = self.predictor.stamp(seat, &edge, now);
+            let timing = self.predictor.stamp(seat, &edge, now * self.speed);
             local.session.send(&ClientMessage::Key { key: edge.key, down: edge.down, timing }, now);
         }
     }
@@ -229,7 +293,7 @@ impl LiveMatch {
         NetStats {
             round_trip: stats.round_trip(0.5),
             jitter: stats.jitter(),
-            buffer: self.timeline.delay(),
+            buffer: self.timeline.delay() / self.speed,
             bytes_per_second: stats.bytes_per_second(),
             corrections: self.predictor.corrections,
             last_correction: self.predictor.last_correction,
@@ -238,7 +302,7 @@ impl LiveMatch {
     }
 
     fn latency(&self) -> Option<Latency> {
-        let round_trip = self.session().stats.round_trip(ROUND_TRIPS_COVERED)?;
+        let round_trip = self.session().stats.round_trip(ROUND_TRIPS_COVERED)? * self.speed;
         let all_joined = self.players.iter().all(|local| local.session.is_joined());
         Some(Latency { least: self.timeline.least_lag().filter(|_| all_joined)?, round_trip })
     }

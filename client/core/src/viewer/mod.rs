@@ -7,15 +7,20 @@
 
 mod announcement;
 mod attempts;
+mod bot_offer;
 mod contest;
+mod death_scene;
 mod fighter_upload;
 mod hide_names;
 mod live_match;
+mod moments;
 mod net_panel;
+mod ranking;
 mod room_switch;
 
 use announcement::Announcement;
 pub use attempts::Question;
+use bot_offer::BotOffer;
 use contest::ContestTracker;
 use fighter_upload::{FighterUpload, UploadError};
 use labcade_shared::{
@@ -28,15 +33,19 @@ use labcade_shared::{
     timeline::{CameraSmoother, Frame, Seconds},
 };
 use live_match::LiveMatch;
+pub use moments::Moments;
 pub use net_panel::{NetStats, NetSwitches};
+use ranking::Ranking;
 use room_switch::{RoomSwitcher, Showing, Switch};
 
 use crate::{
-    Client, Control, NewMatch, Scrubber, Status, Target,
+    Bindings, Client, Control, NewMatch, PadButton, Scrubber, Status, Target,
     http::escape,
+    is_paused,
     pictures::PictureDownloads,
     playback::Playback,
     session::{EntryRequest, contest_option},
+    shared_keyboard::SharedKeyboard,
 };
 
 /// A notice stays for this long, and a little longer for each character.
@@ -56,10 +65,15 @@ pub struct Viewer {
     live: Option<LiveMatch>,
     /// The replay that is playing. If there is also a live match, this is a rewind of that match.
     playback: Option<Playback>,
+    /// The last rewind, whose replay the next one uses again.
+    ended_rewind: Option<Playback>,
     switcher: RoomSwitcher,
     camera: Seat,
     smoother: CameraSmoother,
     frame: Option<Frame>,
+    moments: Moments,
+    ranking: Ranking,
+    bot_offer: Option<BotOffer>,
     pictures: PictureDownloads,
     /// The notice's text, and when it disappears.
     notice: Option<(String, Seconds)>,
@@ -89,10 +103,14 @@ impl Viewer {
             upload_error: None,
             live: None,
             playback: None,
+            ended_rewind: None,
             switcher: RoomSwitcher::default(),
             camera: 0,
             smoother: CameraSmoother::default(),
             frame: None,
+            moments: Moments::default(),
+            ranking: Ranking::default(),
+            bot_offer: None,
             pictures: PictureDownloads::default(),
             notice: None,
             announcement: Announcement::default(),
@@ -131,11 +149,33 @@ impl Viewer {
             frame.events.clear();
         }
         self.update_contest(now);
+        self.follow_frame(now);
     }
 
     /// Returns the frame to draw. It stands still while the connection is lost.
     pub fn frame(&self) -> Option<&Frame> {
         self.frame.as_ref()
+    }
+
+    /// Returns what has just happened in the match.
+    pub fn moments(&self) -> &Moments {
+        &self.moments
+    }
+
+    /// Describes the user's best, their rank and the next score to beat, once the match is stored.
+    pub fn ranking_lines(&self) -> Vec<String> {
+        let own = self.result().zip(self.seat()).and_then(|(it, seat)| it.seats.get(seat as usize));
+        own.map(|own| self.ranking.lines(own.score)).unwrap_or_default()
+    }
+
+    /// Returns the same match against bots, while the user waits alone in a room that they opened.
+    pub fn match_with_bots(&self) -> Option<Target> {
+        self.bot_offer.as_ref()?.new_match(&self.frame.as_ref()?.scene).map(Target::Play)
+    }
+
+    /// Says how the room of a resumed seat was opened, for [`Viewer::match_with_bots`].
+    pub fn set_opened_as(&mut self, new: NewMatch) {
+        self.bot_offer = BotOffer::new(new);
     }
 
     /// Returns the state of the connection, or of the replay's loading.
@@ -196,6 +236,56 @@ impl Viewer {
         self.live.as_ref().is_some_and(|live| live.shares_keyboard)
     }
 
+    /// Returns the seats of the user and of anyone who shares the keyboard.
+    pub fn local_seats(&self) -> Vec<Seat> {
+        self.live.as_ref().map(LiveMatch::seats).unwrap_or_default()
+    }
+
+    /// Returns the token that resumes the seat of the second player at this keyboard.
+    pub fn second_token(&self) -> Option<&str> {
+        self.live.as_ref()?.second_token()
+    }
+
+    /// Takes the second player's seat back, after the user's own has been asked for.
+    pub fn resume_second_player(&mut self, token: &str, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.resume_second_player(token, now);
+        }
+    }
+
+    /// Returns the bindings of each player at this keyboard. A spectator has none.
+    pub fn layouts(&self) -> Vec<Bindings> {
+        self.live.as_ref().map(LiveMatch::layouts).unwrap_or_default()
+    }
+
+    /// Binds a key of one of the players at this keyboard, as [`Client::rebind`] does.
+    pub fn rebind(&self, player: usize, key: &str, button: &str) {
+        match self.live.as_ref().zip(self.welcome()) {
+            Some((live, welcome)) if live.shares_keyboard => {
+                live.shared_keyboard.rebind(&self.client, welcome, player, key, button);
+            }
+            Some((_, welcome)) => self.client.rebind(&welcome.game, &welcome.controls, key, button),
+            None => {}
+        }
+    }
+
+    /// Gives everyone at this keyboard the game's default bindings.
+    pub fn reset_bindings(&self) {
+        match self.welcome() {
+            Some(welcome) if self.shares_keyboard() => SharedKeyboard::reset(&self.client, welcome),
+            Some(welcome) => self.client.reset_bindings(&welcome.game),
+            None => {}
+        }
+    }
+
+    /// Reports what a key types, given its name on a US keyboard. A shared keyboard's bindings then
+    /// keep their places on any layout.
+    pub fn learn_key(&mut self, place: &str, typed: &str) {
+        if let Some(live) = &mut self.live {
+            live.shared_keyboard.learn(place, typed);
+        }
+    }
+
     /// Returns the instructor's announcement, until it is withdrawn or dismissed.
     pub fn announcement(&self) -> Option<&str> {
         self.announcement.text(&self.client)
@@ -207,8 +297,9 @@ impl Viewer {
     }
 
     /// Returns the banner of a match that is paused: the scene's own, under the title `PAUSED`.
+    /// A [`Hold`](crate::Hold) has none.
     pub fn pause_banner(&self) -> Option<Banner> {
-        let scene = &self.frame.as_ref().filter(|it| it.scene.phase == Phase::Paused)?.scene;
+        let scene = &self.frame.as_ref().filter(|it| is_paused(&it.scene))?.scene;
         let own = scene.banner.iter().flat_map(|it| [&it.title].into_iter().chain(&it.lines));
         let lines = own.filter(|line| *line != PAUSED).cloned().collect();
         Some(Banner { title: PAUSED.into(), lines })
@@ -303,6 +394,13 @@ impl Viewer {
         }
     }
 
+    /// Reports that a button of a gamepad went down or up. Pads are counted from 0.
+    pub fn pad(&mut self, pad: usize, button: PadButton, down: bool, now: Seconds) {
+        if let Some(live) = &mut self.live {
+            live.pad(pad, button, down, now);
+        }
+    }
+
     /// Releases every key. Call it when the window loses focus.
     pub fn release_all(&mut self, now: Seconds) {
         if let Some(live) = &mut self.live {
@@ -359,7 +457,7 @@ impl Viewer {
             Control::NextCamera => self.camera = ((usize::from(self.camera) + 1) % seats) as Seat,
             Control::Camera(seat) if usize::from(seat) < seats => self.camera = seat,
             Control::Camera(_) => {}
-            Control::Live if self.live.is_some() => self.playback = None,
+            Control::Live if self.live.is_some() => self.end_rewind(),
             Control::Live => {}
             // Nothing lies ahead of the present.
             Control::Faster | Control::NextMark | Control::Skip(0..) if self.playback.is_none() => {
@@ -401,6 +499,7 @@ impl Viewer {
     fn show(&mut self, target: Target, now: Seconds) {
         (self.live, self.playback, self.frame) = (None, None, None);
         (self.upload_error, self.camera) = (None, 0);
+        (self.ended_rewind, self.bot_offer) = (None, None);
         self.contest = match &target {
             Target::Play(new) => {
                 contest_option(&new.options).map(|id| ContestTracker::new(Some(id)))
@@ -434,11 +533,29 @@ impl Viewer {
     }
 
     fn open_room(&mut self, new: NewMatch, now: Seconds) {
+        self.set_opened_as(new.clone());
         let NewMatch { game, pack, options, seats, seed, shared_keyboard, .. } = new;
         let seats = seats.or(shared_keyboard.then_some(2));
         let join = Join { game: Some(game), pack, options, seats, seed, ..Join::default() };
         let live = self.live.insert(LiveMatch::new(&self.client, EntryRequest::Join(join), now));
         live.shares_keyboard = shared_keyboard;
+    }
+
+    /// Brings up to date all that depends on the frame.
+    fn follow_frame(&mut self, now: Seconds) {
+        let Some(frame) = &self.frame else { return };
+        let is_lone = self.seat().is_none() && frame.scene.players.len() < 2;
+        self.moments.update(frame, &if is_lone { vec![0] } else { self.local_seats() }, now);
+        if let Some(offer) = &mut self.bot_offer {
+            offer.update(&self.client, &frame.scene);
+        }
+        if self.seat().is_some() && self.result().is_some_and(|it| !it.replay.is_empty()) {
+            self.ranking.update(&self.client, &frame.scene.match_id, now);
+        }
+    }
+
+    fn end_rewind(&mut self) {
+        self.ended_rewind = self.playback.take().or(self.ended_rewind.take());
     }
 
     fn update_upload(&mut self, now: Seconds) {
@@ -487,9 +604,9 @@ impl Viewer {
     /// Passes a control to the playback. In a live match, it first starts a rewind.
     fn control_playback(&mut self, control: Control, now: Seconds) {
         if let (None, Some(Frame { scene, .. })) = (&self.playback, &self.frame) {
-            let mut rewind = Playback::from_server(&self.client, &scene.match_id, scene.tick, now);
-            rewind.extend_to(scene.tick);
-            self.playback = Some(rewind);
+            let earlier = self.ended_rewind.take();
+            self.playback = Some(Playback::rewind(&self.client, scene, earlier, now));
+            self.live.iter_mut().for_each(LiveMatch::start_backlog);
         }
         let Some(playback) = &mut self.playback else { return };
         if control == Control::TogglePause && self.live.is_none() {
@@ -506,7 +623,8 @@ impl Viewer {
         {
             playback.extend_to(present.tick);
         }
-        let frame = playback.frame(now, self.camera);
+        let backlog = self.live.as_ref().and_then(|live| live.session().backlog.as_ref());
+        let frame = playback.frame(now, self.camera, backlog);
         if let Some(control) = playback.take_deferred() {
             playback.control(control);
             return None;
@@ -517,7 +635,7 @@ impl Viewer {
             self.playback = None;
             self.show_notice(failure);
         } else if playback.has_caught_up() {
-            self.playback = None;
+            self.end_rewind();
         }
         frame
     }

@@ -7,7 +7,7 @@ use labcade_shared::{
     timeline::Seconds,
 };
 
-use crate::{Client, Status, Target, http::PendingRequest, session::sentence};
+use crate::{Client, Status, Target, http::PendingRequest, search::search_key, session::sentence};
 
 /// How often the list of rooms is searched for a followed player.
 const SEARCH_INTERVAL: Seconds = 2.0;
@@ -170,10 +170,10 @@ fn find_player<'a>(
     wanted: &str,
     here: Option<&str>,
 ) -> Option<(&'a RoomListing, &'a String)> {
-    let wanted = wanted.to_lowercase();
+    let wanted = search_key(wanted);
     let seated = rooms.iter().flat_map(|room| room.players.iter().map(move |name| (room, name)));
-    seated.filter(|(_, name)| name.to_lowercase().contains(&wanted)).max_by_key(|(room, name)| {
-        let name = name.to_lowercase();
+    seated.filter(|(_, name)| search_key(name).contains(&wanted)).max_by_key(|(room, name)| {
+        let name = search_key(name);
         (name == wanted, name.starts_with(&wanted), !room.phase.is_over(), here == Some(&room.room))
     })
 }

@@ -175,3 +175,33 @@ fn the_panel_measures_added_delay_and_outlines_the_servers_place() {
     sim.run(5.0 * TICK, &mut [&mut viewer]);
     assert!(viewer.frame().unwrap().outlines[0].y > own_place(&viewer).y + 10.0);
 }
+
+#[test]
+fn a_slowed_match_is_predicted_at_its_own_pace() {
+    let sim = Simulation::new(0.05, 0.0, 1);
+    let mut viewer = Viewer::new(&sim.client("Ada"), Target::Play(play("arena", &[])), sim.now());
+    sim.until(&mut viewer, |_| !sim.server().rooms.is_empty());
+    sim.server().rooms[0].speed = 50;
+    sim.run(6.0, &mut [&mut viewer]);
+    let before = viewer.frame().unwrap().time;
+    let tally = press_at_random(&sim, &mut viewer, &["left", "right"], 4, 1);
+    assert!((viewer.frame().unwrap().time - before - 120.0).abs() < 1.0);
+    assert!(tally.edges > 10 && tally.corrections.is_empty(), "{:?}", tally.corrections);
+}
+
+#[test]
+fn a_held_death_shows_where_it_happened_although_the_level_has_started_again() {
+    let sim = Simulation::lan();
+    let mut viewer = sim.view(&sim.client("Ada").with_holds(), Target::Play(play("runner", &[])));
+    let x_on_server = || sim.server().rooms[0].run.scene().avatar(0).unwrap().x.pixel();
+    let mut furthest = 0;
+    while x_on_server() >= furthest {
+        furthest = x_on_server();
+        sim.run(TICK, &mut [&mut viewer]);
+    }
+    sim.server().rooms[0].pause(None);
+    sim.server().rooms[0].run.scene_mut().hud.shared.set("hold", "death");
+    sim.run(1.0, &mut [&mut viewer]);
+    assert!(viewer.moments().death().is_some() && viewer.pause_banner().is_none());
+    assert!((own_place(&viewer).x - furthest as f32).abs() < 8.0 && furthest > x_on_server() + 100);
+}

@@ -31,6 +31,8 @@ pub struct Room {
     batch: Vec<u8>,
     inboxes: Vec<VecDeque<(Timing, Input)>>,
     taken: Seat,
+    /// The room's speed in per cent. The first room's sets the pace of the whole server.
+    pub speed: u8,
     /// Whether the run was replaced since the last tick.
     is_new: bool,
     /// Each member's seat, by connection. A spectator has no seat.
@@ -90,7 +92,8 @@ impl Server {
             }
         }
         if now >= self.next_tick_at {
-            self.next_tick_at += TICK;
+            let speed = self.rooms.first().map_or(100, |room| room.speed);
+            self.next_tick_at += TICK * (100.0 / f64::from(speed));
             self.rooms.iter_mut().filter(|room| !room.closed).for_each(|room| room.tick(net));
         }
     }
@@ -207,6 +210,7 @@ impl Room {
             batch: Vec::new(),
             inboxes: vec![VecDeque::new(); setup.seats.len()],
             taken: 0,
+            speed: 100,
             is_new: false,
             members: BTreeMap::new(),
             pack,
@@ -254,6 +258,9 @@ impl Room {
         }
         if self.run.scene().phase != Phase::Paused {
             self.run.step(&inputs);
+        }
+        if self.speed != 100 {
+            self.run.scene_mut().hud.shared.set("speed_percent", self.speed);
         }
         let mut records = Vec::new();
         self.encoder.encode(self.run.scene(), &mut records);

@@ -178,6 +178,24 @@ fn two_players_on_one_keyboard_have_a_socket_and_keys_each() {
 }
 
 #[test]
+fn a_shared_keyboard_keeps_its_places_on_azerty_and_its_keys_can_be_changed() {
+    let sim = Simulation::lan();
+    let new = NewMatch { shared_keyboard: true, ..play("arena", &[]) };
+    let mut viewer = sim.view(&sim.client("Ada"), Target::Play(new));
+    let bound = |viewer: &Viewer, keys: [(usize, &str); 3]| {
+        keys.map(|(player, key)| viewer.layouts()[player][key].join(" "))
+    };
+    viewer.learn_key("a", "q");
+    viewer.learn_key("w", "z");
+    assert_eq!(bound(&viewer, [(0, "left"), (0, "up"), (0, "pop")]), ["q", "z", "a"]);
+    let jumps = [(0, "jump"), (1, "jump"), (1, "left")];
+    viewer.rebind(0, "jump", "l");
+    assert_eq!(bound(&viewer, jumps), ["l", "Space", "Left"]);
+    viewer.reset_bindings();
+    assert_eq!(bound(&viewer, jumps), ["Space", "l", "Left"]);
+}
+
+#[test]
 fn the_second_player_never_uses_or_replaces_the_first_ones_secret() {
     let sim = Simulation::lan();
     let client = sim.client("Ada");

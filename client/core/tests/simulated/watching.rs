@@ -75,6 +75,7 @@ fn a_spectator_can_pause_go_back_play_on_past_the_download_and_return_to_live() 
     after(&sim, &mut viewer, Control::Skip(-300), 0.1);
     after(&sim, &mut viewer, Control::Faster, 10.0);
     assert!(viewer.scrubber().unwrap().live, "catching up ends the rewind");
+    assert_eq!(sim.server().requests.len(), 1, "the socket has brought all that came later");
 }
 
 #[test]

@@ -52,6 +52,7 @@ impl LobbyScreen {
             (None, Tab::Play) => self.draw_choices(frame, body),
             (None, Tab::Matches) => self.draw_rooms(frame, body),
             (None, Tab::Replays) => self.draw_replays(frame, body),
+            (None, Tab::Contests) => self.draw_contests(frame, body),
         }
         self.draw_footer(frame, footer);
     }
@@ -76,6 +77,7 @@ impl LobbyScreen {
                 Tab::Play => "Play".into(),
                 Tab::Matches => format!("Matches ({})", self.lobby.rooms().len()),
                 Tab::Replays => format!("Replays ({})", self.lobby.replays().len()),
+                Tab::Contests => format!("Contests ({})", self.lobby.contests().len()),
             };
             if tab == self.tab {
                 format!("[ {title} ]  ").fg(GOLD).bold()
@@ -130,6 +132,16 @@ impl LobbyScreen {
         self.draw_table(frame, area, Table::new(rows, [15, 16, 34, 7]).header(header));
     }
 
+    fn draw_contests(&self, frame: &mut Frame<'_>, area: Rect) {
+        if self.lobby.contests().is_empty() {
+            return frame.render_widget("  The instructor has set no contest.".fg(STEEL), area);
+        }
+        let contests = self.lobby.contests().iter();
+        let rows = contests.map(|it| Row::new([it.title.clone(), it.kind.clone(), it.outlook()]));
+        let header = Row::new(["Title", "Kind", "For you"]).fg(STEEL);
+        self.draw_table(frame, area, Table::new(rows, [24, 11, 38]).header(header));
+    }
+
     fn draw_table(&self, frame: &mut Frame<'_>, area: Rect, table: Table<'_>) {
         let table = table.highlight_symbol("> ").row_highlight_style(Style::new().fg(GOLD).bold());
         frame.render_stateful_widget(table, area, &mut TableState::new().with_selected(self.row));
@@ -151,7 +163,8 @@ impl LobbyScreen {
         let keys: &[_] = match self.tab {
             Tab::Play => &[("Enter", "start"), ("Arrows", "choose"), ("Tab", "matches")],
             Tab::Matches => &[("Enter", "join or watch"), ("w", "watch"), ("Tab", "replays")],
-            Tab::Replays => &[("Enter", "play it"), ("Tab", "start a match")],
+            Tab::Replays => &[("Enter", "play it"), ("Tab", "contests")],
+            Tab::Contests => &[("Enter", "take part"), ("Tab", "start a match")],
         };
         let always = [
             ("n", "name"),

@@ -19,9 +19,10 @@ enum Tab {
     Play,
     Matches,
     Replays,
+    Contests,
 }
 
-const TABS: [Tab; 3] = [Tab::Play, Tab::Matches, Tab::Replays];
+const TABS: [Tab; 4] = [Tab::Play, Tab::Matches, Tab::Replays, Tab::Contests];
 
 /// What the bottom line can ask for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +47,7 @@ impl LobbyScreen {
     pub fn new(client: &Client) -> Self {
         Self {
             client: client.clone(),
-            lobby: Lobby::new(client),
+            lobby: Lobby::new(client).with_contests(),
             tab: Tab::Play,
             row: 0,
             asking: None,
@@ -101,6 +102,7 @@ impl LobbyScreen {
             }
             Tab::Matches => self.lobby.rooms().iter().map(|room| room.room.clone()).collect(),
             Tab::Replays => self.lobby.replays().iter().map(|replay| replay.id.clone()).collect(),
+            Tab::Contests => self.lobby.contests().iter().map(|it| it.id.clone()).collect(),
         }
     }
 
@@ -113,6 +115,7 @@ impl LobbyScreen {
                 let joins = may_join && listing.free_seats > 0;
                 Some(if joins { Target::Join { room } } else { Target::Watch { room } })
             }
+            Tab::Contests => self.lobby.contests().get(self.row)?.target(),
             Tab::Replays => {
                 Some(Target::Replay { id: self.lobby.replays().get(self.row)?.id.clone(), tick: 0 })
             }

@@ -1,6 +1,6 @@
 //! Draws the help screen: keys, legend and rules.
 
-use labcade_client_core::{Client, Viewer};
+use labcade_client_core::Viewer;
 use labcade_shared::message::Controls;
 use ratatui::{
     Frame,
@@ -30,7 +30,6 @@ impl Help {
         area: Rect,
         footer: Rect,
         viewer: &Viewer,
-        client: &Client,
         sprites: &Sprites,
     ) {
         let area = area.inner(Margin::new(1, 0));
@@ -38,7 +37,7 @@ impl Help {
         let game = viewer.frame().map_or("", |match_frame| &match_frame.scene.game);
         let rules = controls.help.iter().flat_map(|paragraph| wrap(paragraph, area.width, WHITE));
         let sections = [
-            ("KEYS", in_columns(key_rows(viewer, client, game, &controls), area.width)),
+            ("KEYS", in_columns(key_rows(viewer, &controls), area.width)),
             ("LEGEND", in_columns(legend(game, &controls, sprites), area.width)),
             ("RULES", rules.collect()),
             ("NETWORK", network(viewer).into_iter().collect()),
@@ -58,12 +57,7 @@ impl Help {
     }
 }
 
-fn key_rows(
-    viewer: &Viewer,
-    client: &Client,
-    game: &str,
-    controls: &Controls,
-) -> Vec<Line<'static>> {
+fn key_rows(viewer: &Viewer, controls: &Controls) -> Vec<Line<'static>> {
     let row = |keys: &str, action: &str| {
         Line::from(vec![format!("{keys:<12}").fg(GOLD), action.to_owned().into()])
     };
@@ -74,11 +68,7 @@ fn key_rows(
         let keys = [("Enter", "send the line"), ("Tab", "complete"), ("Up, Down", "history")];
         return keys.iter().map(|(keys, action)| row(keys, action)).collect();
     }
-    let layouts = if viewer.shares_keyboard() {
-        controls.shared_keyboard.clone()
-    } else {
-        vec![client.bindings(game, controls)]
-    };
+    let layouts = viewer.layouts();
     let rows = layouts.iter().flatten().map(|(key, buttons)| {
         let typed = buttons.iter().filter(|it| !it.starts_with("Mouse") && *it != "Touch");
         row(&typed.cloned().collect::<Vec<_>>().join(", "), key)

@@ -45,6 +45,13 @@ pub fn draw_scene(
     }
 }
 
+/// Returns the HUD as one line of text.
+pub fn hud_sentence(match_frame: &MatchFrame, sprites: &Sprites) -> String {
+    let widgets = match_frame.scene.stage.widgets.iter();
+    let lines = hud::lines(match_frame, widgets, sprites, u16::MAX, 1);
+    lines.iter().map(|line| line.to_string().replace("  ", ", ").to_lowercase() + ".").collect()
+}
+
 fn draw_world(frame: &mut Frame<'_>, area: Rect, match_frame: &MatchFrame, sprites: &Sprites) {
     let spare = match projection::board_rows(match_frame) {
         Some(rows) => area.height.saturating_sub(rows),

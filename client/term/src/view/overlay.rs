@@ -1,6 +1,8 @@
 //! Draws the header above a match, the card over it and the footer under it.
 
-use labcade_client_core::{MarkKind, Question, Scrubber, Status, Viewer, duration};
+use labcade_client_core::{
+    Hold, MarkKind, Question, Scrubber, Status, Viewer, duration, key_guide, presence_lines,
+};
 use labcade_shared::{
     Tick,
     scene::{Phase, Scene},
@@ -17,6 +19,9 @@ use crate::{
     colour::{AQUA, GOLD, INK, NIGHT, RED, STEEL, WHITE},
     widgets::{card, card_lines, cells, hints, wrap},
 };
+
+/// The feed starts on this row, under the HUD.
+const FEED_ROW: usize = 2;
 
 /// Draws the instructor's announcement and the match's contest at the top of an area, and returns
 /// the rest of the area.
@@ -50,7 +55,15 @@ pub fn draw_card(frame: &mut Frame<'_>, area: Rect, viewer: &Viewer) {
         lines.push("Press Enter".fg(GOLD).into());
     }
     if !lines.is_empty() {
-        card(frame, area, lines);
+        card(frame, card_area(viewer, area), lines);
+    }
+    let is_over = viewer.frame().is_some_and(|it| it.scene.phase.is_over());
+    let absent = if is_over { Vec::new() } else { presence_lines(viewer) };
+    let feed = absent.iter().map(String::as_str).chain(viewer.moments().feed());
+    for (line, row) in feed.zip(area.rows().skip(FEED_ROW)) {
+        let line = Line::from(format!(" {line} ")).fg(WHITE).bg(NIGHT);
+        let width = cells(line.width()).min(row.width);
+        frame.render_widget(line, Rect { x: row.right() - width, width, ..row });
     }
     if let Some(notice) = viewer.notice() {
         let lines = card_lines(notice, area);
@@ -60,6 +73,40 @@ pub fn draw_card(frame: &mut Frame<'_>, area: Rect, viewer: &Viewer) {
             frame.render_widget(line.centered().fg(INK).bg(GOLD), row);
         }
     }
+}
+
+/// Returns where a card may go. While the player needs to see themselves, that is the other half.
+fn card_area(viewer: &Viewer, area: Rect) -> Rect {
+    let Some(frame) = viewer.frame().filter(|_| viewer.status() == Status::Live) else {
+        return area;
+    };
+    let scene = &frame.scene;
+    let is_in_play =
+        matches!(scene.phase, Phase::Playing | Phase::Countdown) || Hold::of(scene).is_some();
+    let Some(player) = scene.avatar(frame.seat).filter(|_| is_in_play) else { return area };
+    let [top, bottom] = Layout::vertical([Constraint::Fill(1); 2]).areas(area);
+    if (player.y.pixel() as f32) < frame.view.y + frame.view.h / 2.0 { bottom } else { top }
+}
+
+/// Returns the goal, and a line of keys for each player at this keyboard.
+fn guide_lines(viewer: &Viewer, scene: &Scene) -> Vec<String> {
+    let keys = key_guide(viewer).into_iter().map(|hints| {
+        let keys = hints.iter().map(|it| match it.button.eq_ignore_ascii_case(&it.action) {
+            true => it.button.to_string(),
+            false => format!("{}: {}", it.button, it.action),
+        });
+        keys.collect::<Vec<_>>().join(", ")
+    });
+    scene.stage.goal().map(String::from).into_iter().chain(keys).collect()
+}
+
+/// Returns the title and lines for a death or a level's end.
+fn moment(viewer: &Viewer) -> Option<(String, Vec<String>)> {
+    let tally = viewer.moments().tally().map(|tally| {
+        let rows = tally.rows.iter().map(|(what, points)| format!("{what:<17}{points:>6}"));
+        (tally.title.to_string(), rows.collect())
+    });
+    tally.or_else(|| Some((viewer.moments().death()?.0.cause.to_string(), Vec::new())))
 }
 
 fn question_lines(question: &Question, area: Rect) -> Vec<Line<'static>> {
@@ -84,15 +131,31 @@ fn phase_lines(viewer: &Viewer, scene: &Scene, area: Rect) -> Vec<Line<'static>>
             let seats = format!("{taken} of {} seats are taken", scene.players.len());
             ("WAITING FOR PLAYERS".into(), vec![seats, format!("Others join with --room {room}")])
         }
-        (Phase::Countdown, _) => (format!("GET READY: {}", scene.countdown), Vec::new()),
+        (Phase::Countdown, _) => {
+            (format!("GET READY: {}", scene.countdown), guide_lines(viewer, scene))
+        }
+        _ if Hold::of(scene) == Some(Hold::Start) => {
+            if viewer.seat().is_none() || viewer.controls().is_some_and(|it| it.typing) {
+                return Vec::new();
+            }
+            ("PRESS A KEY TO START".into(), guide_lines(viewer, scene))
+        }
         (_, Some(banner)) => {
             (banner.title.to_string(), banner.lines.iter().map(ToString::to_string).collect())
         }
-        (Phase::Playing | Phase::Paused, None) => return Vec::new(),
+        (Phase::Playing | Phase::Paused, None) => match moment(viewer) {
+            Some(words) => words,
+            None => return Vec::new(),
+        },
         (Phase::Won, None) => ("YOU WIN".into(), Vec::new()),
         (Phase::Lost | Phase::Ended, None) => ("GAME OVER".into(), Vec::new()),
     };
-    lines.extend(viewer.attempts_left());
+    if scene.phase.is_over() {
+        let cause = viewer.moments().last_death().filter(|_| scene.phase == Phase::Lost);
+        lines.extend(cause.map(|death| death.cause.to_string()));
+        lines.extend(viewer.attempts_left());
+        lines.extend(presence_lines(viewer).into_iter().chain(viewer.ranking_lines()));
+    }
     let title = card_lines(&title, area).into_iter().map(|line| line.fg(GOLD).bold());
     title.chain(lines.iter().flat_map(|line| card_lines(line, area))).collect()
 }

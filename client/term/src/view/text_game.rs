@@ -1,11 +1,11 @@
 //! Draws a text game: what is here, the log, what is held, and the command line.
 
-use labcade_client_core::{Frame as MatchFrame, LineEditor};
+use labcade_client_core::{Frame as MatchFrame, LineEditor, LogLine};
 use labcade_shared::scene::{Rect as WorldRect, Widget, WidgetStyle};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
-    style::Stylize,
+    style::{Style, Stylize},
     text::{Line, Text},
 };
 
@@ -72,9 +72,14 @@ impl TextGame<'_> {
 
     fn draw_log(&self, frame: &mut Frame<'_>, area: Rect, scroll: &mut usize) {
         let lines = self.match_frame.scene.log.lines().flat_map(|line| {
-            let typed = line.starts_with("> ");
-            let gap = typed.then(Line::default);
-            gap.into_iter().chain(wrap(line, area.width, if typed { GOLD } else { WHITE }))
+            let line = LogLine::of(line);
+            let style = match line {
+                LogLine::Title(_) | LogLine::Heading(_) => Style::from(AQUA).bold(),
+                LogLine::Command(_) => GOLD.into(),
+                LogLine::Text(_) => WHITE.into(),
+            };
+            let gap = matches!(line, LogLine::Command(_)).then(Line::default);
+            gap.into_iter().chain(wrap(line.text(), area.width, style))
         });
         let lines: Vec<_> = lines.collect();
         let overflow = lines.len().saturating_sub(area.height.into());

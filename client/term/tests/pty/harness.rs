@@ -12,7 +12,7 @@ use labcade_harness::{Server, TIMEOUT};
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
-const TERM: &str = env!("CARGO_BIN_EXE_labcade-term");
+pub const TERM: &str = env!("CARGO_BIN_EXE_labcade-term");
 const KEY_REPEAT: Duration = Duration::from_millis(100);
 
 pub struct Term {

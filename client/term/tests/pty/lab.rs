@@ -3,7 +3,7 @@
 use labcade_harness::{CORRIDOR, Server, eventually, text};
 use serde_json::{Value, json};
 
-use crate::{ESCAPE, RIGHT, harness::Term, server_with_levels};
+use crate::{ESCAPE, RIGHT, UP, harness::Term, server_with_levels};
 
 const PLAY: [&str; 4] = ["--game", "demolition", "--pack", "short"];
 
@@ -56,6 +56,20 @@ fn an_assignment_asks_before_each_attempt_and_offers_none_after_the_last() {
 }
 
 #[test]
+fn the_lobby_lists_a_contest_and_enters_it() {
+    let server = server();
+    let [ada] = server.enrol(["Ada"]);
+    let assignment = json!({"kind": "assignment", "title": "Week 1", "game": "demolition", "pack": "short", "attempts": 2});
+    create_contest(&server, &assignment);
+    let mut term = Term::start(&server, &["--player", &ada]);
+    term.find("Contests (1)");
+    term.press("\t\t\t");
+    term.find("2 attempts left");
+    term.press("\r");
+    term.press_until("y", "Attempt 1 of 2 - Week 1");
+}
+
+#[test]
 fn an_announcement_reaches_a_latecomer_and_can_be_hidden() {
     let server = server();
     let announce =
@@ -77,7 +91,7 @@ fn an_announcement_reaches_a_latecomer_and_can_be_hidden() {
 fn the_instructors_pause_is_named_and_is_not_the_players_to_end() {
     let server = server();
     let mut term = Term::start(&server, &PLAY);
-    term.find("Esc pause");
+    term.press_until(UP, "Esc pause");
     server.admin("POST pause", "").ok();
     term.find("The instructor has paused the game.");
     term.wait("the hint to go", |term| term.place("Esc pause").is_none());

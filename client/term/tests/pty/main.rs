@@ -3,6 +3,7 @@
 
 mod harness;
 mod lab;
+mod plain;
 
 use std::fs;
 
@@ -101,6 +102,9 @@ fn the_lobby_asks_for_the_lab_code_and_starts_a_match() {
     term.press("nZoë\r\r");
     term.find("LIVES 3");
     term.find("Zoë");
+    term.find("Space: bomb");
+    term.press(UP);
+    term.find("Esc pause");
     term.press(ESCAPE);
     term.find("PAUSED");
     term.press("\x03");
