@@ -1,18 +1,14 @@
-//! Packs the sprites and the font into one atlas, and gathers the sounds.
+//! Checks and gathers the sprites and the sounds, and draws the font's characters.
 
-#[path = "src/gfx/atlas.rs"]
-mod atlas;
+use std::{env, error::Error, fs, path::Path, process::ExitCode};
 
-use std::{cmp::Reverse, env, error::Error, fs, path::Path, process::ExitCode};
-
-use atlas::{Corner, GLYPH_SIDE, Index, PURE_WHITE, Packed, WIDTH};
-use labcade_art::{Library, bundle_sounds, bundle_sprites};
+use labcade_art::{bundle_sounds, bundle_sprites};
 use labcade_prebuild::{FONT, fetch_npm_files};
 
 const SPRITES: &str = "../assets/sprites";
 const SOUNDS: &str = "../assets/sounds";
-/// The tallest texture that every graphics card in use can hold.
-const MAX_HEIGHT: usize = 4096;
+/// A character's width and height in the font's own pixels, as `gfx::atlas` reads them.
+const GLYPH_SIDE: usize = 8;
 
 fn main() -> ExitCode {
     if let Err(error) = build() {
@@ -27,29 +23,17 @@ fn build() -> Result<(), Box<dyn Error>> {
     for watched in [SPRITES, SOUNDS] {
         println!("cargo::rerun-if-changed={watched}");
     }
-    let mut shelves = Shelves::default();
-    let mut index = Index { white: shelves.add(1, &[PURE_WHITE]), ..Index::default() };
+    let mut glyphs = Vec::new();
     if let Some(bytes) = font(&out) {
         let font = fontdue::Font::from_bytes(bytes, fontdue::FontSettings::default())?;
         let mut characters: Vec<char> = font.chars().keys().copied().collect();
         characters.sort_unstable();
         for character in characters {
-            index.glyphs.insert(character, shelves.add(GLYPH_SIDE, &glyph(&font, character)));
+            glyphs.extend(character.to_string().bytes().chain(glyph(&font, character)));
         }
     }
-    let library = Library::sprites(&bundle_sprites(Path::new(SPRITES))?)?;
-    let mut sprites: Vec<_> = library.iter().collect();
-    sprites.sort_by_key(|(_, _, sprite)| Reverse(sprite.height));
-    for (sheet, name, sprite) in sprites {
-        let frames = sprite.frames.iter().map(|frame| shelves.add(sprite.width as usize, frame));
-        let (size, style) = ([sprite.width, sprite.height], sprite.style.clone());
-        index.sprites.insert(sheet, name, Packed { size, frames: frames.collect(), style });
-    }
-    if shelves.pixels.len() > WIDTH * MAX_HEIGHT {
-        return Err(format!("the sprites do not fit in {WIDTH} x {MAX_HEIGHT} pixels").into());
-    }
-    fs::write(out.join("atlas.pixels"), shelves.pixels)?;
-    fs::write(out.join("atlas.json"), serde_json::to_string(&index)?)?;
+    fs::write(out.join("glyphs.txt"), glyphs)?;
+    fs::write(out.join("sprites.txt"), bundle_sprites(Path::new(SPRITES))?)?;
     Ok(fs::write(out.join("sounds.txt"), bundle_sounds(Path::new(SOUNDS))?)?)
 }
 
@@ -80,36 +64,8 @@ fn glyph(font: &fontdue::Font, character: char) -> Vec<u8> {
     for (at, _) in coverage.iter().enumerate().filter(|(_, covered)| **covered > 127) {
         let (x, y) = ((at % metrics.width) as i32, (at / metrics.width) as i32);
         if let (Some(x), Some(y)) = (inside(metrics.xmin + x), inside(top + y)) {
-            pixels[y * GLYPH_SIDE + x] = PURE_WHITE;
+            pixels[y * GLYPH_SIDE + x] = b'#';
         }
     }
     pixels
-}
-
-/// Packs frames side by side, in rows that are as tall as their tallest frame.
-#[derive(Default)]
-struct Shelves {
-    pixels: Vec<u8>,
-    left: usize,
-    top: usize,
-}
-
-impl Shelves {
-    /// Adds a frame with its edges repeated once all round, so that no neighbour bleeds into it.
-    fn add(&mut self, width: usize, frame: &[u8]) -> Corner {
-        let height = frame.len() / width;
-        if self.left + width + 2 > WIDTH {
-            (self.left, self.top) = (0, self.pixels.len() / WIDTH);
-        }
-        self.pixels.resize(self.pixels.len().max((self.top + height + 2) * WIDTH), b'.');
-        for y in 0..height + 2 {
-            let row = &frame[(y.clamp(1, height) - 1) * width..][..width];
-            let place = &mut self.pixels[(self.top + y) * WIDTH + self.left..][..width + 2];
-            place[1..=width].copy_from_slice(row);
-            (place[0], place[width + 1]) = (row[0], row[width - 1]);
-        }
-        let corner = [self.left as u16 + 1, self.top as u16 + 1];
-        self.left += width + 2;
-        corner
-    }
 }

@@ -45,6 +45,8 @@ test("the bunny world is won with typing, clicks and drags", async () => {
 
 test("the command line takes accents, composed text and a paste", async () => {
   const { page, watcher } = await start({ permissions: ["clipboard-read", "clipboard-write"] });
+  await page.keyboard.type("a slip");
+  await page.keyboard.press("Control+u");
   await page.keyboard.type("take é");
   const input = await page.context().newCDPSession(page);
   await input.send("Input.imeSetComposition", { text: "^", selectionStart: 1, selectionEnd: 1 });
@@ -67,6 +69,7 @@ test("a phone types into a real field", async () => {
   await page.getByRole("button", { name: "Send" }).tap();
   await watcher.sees(({ log }) => log.some((line) => line.includes("look café")));
   await page.getByRole("log").getByText("look café").waitFor();
-  assert.equal(await page.inputValue(".command input"), "");
+  assert.equal(await page.inputValue("form.command input"), "");
+  assert.equal(await page.locator("#said .heading").first().textContent(), "Your Snug Burrow");
   await screenshot(page, "phone-adventure");
 });

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { playing, press, shows, state } from "./games.js";
-import { openPage, screenshot, startServer, until } from "./harness.js";
+import { drawnButton, playing, press, repeat, shows, tapDrawn } from "./games.js";
+import { openPage, screenshot, startServer } from "./harness.js";
 import { MAP } from "./lab.js";
 
 const levels = { "demolition/short/map.txt": MAP };
@@ -18,14 +18,6 @@ const phone = {
 
 const send = (server, method, route, json) =>
   server.api(`api/admin/${route}`, { method, body: JSON.stringify(json) });
-
-/** Does something again and again, until the client's state passes a check. */
-function repeat(page, action, check) {
-  return until(`the page shows ${check}`, async () => {
-    if (check(await state(page))) return true;
-    await action();
-  });
-}
 
 /** Opens the first attempt at a new assignment of two attempts. */
 async function beginAssignment(device) {
@@ -71,11 +63,11 @@ test("on a phone, another attempt begins with a tap on Start", async () => {
   for (let step = 0; step < 2; step++) await page.getByRole("button", { name: "right" }).tap();
   await shows(page, (now) => now.contest.includes("1 attempt left"));
   await screenshot(page, "phone-attempt-over");
-  const isAsking = (now) => now.question.includes("your last attempt");
-  await repeat(page, () => press(page, "Enter"), isAsking);
+  await tapDrawn(page, "Play again");
+  await shows(page, (now) => now.question.includes("your last attempt"));
   await screenshot(page, "phone-attempt-question");
-  const { x, y, width, height } = await page.locator("#glcanvas").boundingBox();
-  const tapStart = () => page.touchscreen.tap(x + width * 0.75, y + height / 2 + 36);
+  const { x, y } = await drawnButton(page, "Start");
+  const tapStart = () => page.touchscreen.tap(x + 9, y + 9);
   await repeat(page, tapStart, (now) => now.contest.includes("Attempt 2 of 2"));
 });
 
@@ -94,7 +86,8 @@ for (const [name, device] of Object.entries({ laptop, phone })) {
     await page.goto(`${server.url}/${PLAY}`);
     await playing(page);
     await send(server, "POST", "pause");
-    assert.equal((await shows(page, (now) => now.phase === "paused")).announcement, "null");
+    const paused = await shows(page, (now) => now.phase === "paused" && now.hold === "null");
+    assert.equal(paused.announcement, "null");
     await send(server, "POST", "announce", { text: "Eyes to the front, please." });
     await shows(page, (now) => now.announcement.startsWith("Eyes"));
     await screenshot(page, `${name}-announcement-paused`);
@@ -107,6 +100,8 @@ test("a menu that is opened during the instructor's pause does not outlast it", 
   const server = await startServer({ levels });
   const page = await openPage(`${server.url}/${PLAY}&name=Ada`, phone);
   await playing(page);
+  await press(page, "ArrowLeft");
+  await shows(page, (now) => now.phase === "playing");
   await send(server, "POST", "pause");
   await shows(page, (now) => now.phase === "paused");
   await press(page, "Escape", 2);

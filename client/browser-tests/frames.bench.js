@@ -61,6 +61,7 @@ test("a frame's work", async () => {
     const room = new URL(page.url()).searchParams.get("room");
     for (let seat = 0; seat < rivals; seat++) await jsonClient(others, { type: "join", room });
     await playing(page);
+    await page.keyboard.press("ArrowUp");
     if (key) await page.keyboard.press(key);
     const read = await meter(page);
     const before = await read();

@@ -32,14 +32,48 @@ export function shows(page, check) {
   });
 }
 
-/** Waits for play to begin, and gives the room's code. */
+/** Waits until the match takes keys, and gives the room's code. */
 export async function playing(page) {
-  await shows(page, (now) => now.phase === "playing");
+  await shows(page, (now) => now.phase === "playing" || now.hold === "start");
   return new URL(page.url()).searchParams.get("room");
 }
 
 export async function press(page, key, times = 1) {
   for (let done = 0; done < times; done++) await page.keyboard.press(key);
+}
+
+/** Does something again and again, until the client's state passes a check. Gives that state. */
+export function repeat(page, action, check) {
+  return until(`the page shows ${check}`, async () => {
+    const now = await state(page);
+    if (check(now)) return now;
+    await action();
+  });
+}
+
+/** Walks a corridor's last level. The steps that are pressed during a hold do not count. */
+export function walkToWin(page) {
+  return repeat(
+    page,
+    () => press(page, "ArrowRight"),
+    (now) => now.phase === "won",
+  );
+}
+
+/** Waits for a button that the client has drawn, and gives its box. */
+export function drawnButton(page, name) {
+  return page.locator("#described").getByRole("button", { name }).boundingBox();
+}
+
+/** Puts a finger on a button that the client has drawn. The canvas gets the touch. */
+export async function tapDrawn(page, name) {
+  const { x, y, width, height } = await drawnButton(page, name);
+  await page.touchscreen.tap(x + width / 2, y + height / 2);
+}
+
+/** Waits until the client has drawn some words over the match. */
+export function says(page, text) {
+  return page.locator("#described").getByText(text).first().waitFor({ state: "attached" });
 }
 
 /** A client of the JSON protocol, whose socket lives in a page of the server's origin. */

@@ -10,6 +10,7 @@ import {
   playing,
   press,
   shows,
+  walkToWin,
 } from "./games.js";
 import { freePorts, openPage, screenshot, startServer, until } from "./harness.js";
 import { openWindow } from "./natives.js";
@@ -45,8 +46,7 @@ test("a player goes from the lobby to a win by keyboard alone, and their name st
   assert.equal(await lobby.textContent("#live strong"), HOSTILE_NAME);
   await press(page, "ArrowRight", 3);
   await shows(page, (now) => now.level === "1");
-  await press(page, "ArrowRight", 3);
-  await shows(page, (now) => now.phase === "won");
+  await walkToWin(page);
   assert.equal(await page.textContent("#player-name"), HOSTILE_NAME);
   assert.equal(await lobby.textContent("#replays strong"), HOSTILE_NAME);
   assert.equal(await lobby.textContent("#boards td"), HOSTILE_NAME);
@@ -79,8 +79,7 @@ test("a cut connection, a reload and a restarted server each lead back to the sa
   await server.start();
   await shows(page, (now) => now.phase === "countdown");
   assert.equal(await playing(page), room);
-  await press(page, "ArrowRight", 3);
-  await shows(page, (now) => now.phase === "won");
+  await walkToWin(page);
 });
 
 test("a hidden tab lets go of its keys, keeps its seat and comes back live", async () => {

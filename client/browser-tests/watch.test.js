@@ -1,11 +1,22 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CORRIDOR, jsonClient, PLAY_CORRIDOR, playing, press, shows, state } from "./games.js";
+import {
+  CORRIDOR,
+  jsonClient,
+  PLAY_CORRIDOR,
+  playing,
+  press,
+  shows,
+  state,
+  walkToWin,
+} from "./games.js";
 import { openPage, screenshot, startServer, until } from "./harness.js";
 
 test("a spectator joins late, rewinds, returns to live, and later seeks in the replay", async () => {
   const server = await startServer({ levels: CORRIDOR });
   const player = await openPage(`${server.url}/${PLAY_CORRIDOR}&name=Ada`);
+  await playing(player);
+  await press(player, "ArrowLeft");
   await shows(player, (now) => Number(now.tick) > 60);
   await press(player, "ArrowRight", 3);
   await shows(player, (now) => now.level === "1");
@@ -20,7 +31,7 @@ test("a spectator joins late, rewinds, returns to live, and later seeks in the r
   await screenshot(page, "rewind");
   await page.keyboard.press("l");
   await shows(page, (now) => now.level === "1" && now.live === "true");
-  await press(player, "ArrowRight", 3);
+  await walkToWin(player);
   const end = await shows(page, (now) => now.phase === "won");
 
   await page.goto(server.url);
@@ -33,6 +44,8 @@ test("a spectator joins late, rewinds, returns to live, and later seeks in the r
   await shows(page, (now) => now.tick === "0");
   await page.keyboard.press(".");
   await shows(page, (now) => now.tick === "1" && now.paused === "true");
+  await page.evaluate(() => location.replace(`${location.pathname}#t=40`));
+  await shows(page, (now) => now.tick === "40");
 });
 
 test("every game plays in the browser", async () => {

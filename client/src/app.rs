@@ -1,5 +1,7 @@
 //! Runs the main loop, and switches between the lobby and a match.
 
+use std::cell::RefCell;
+
 use labcade_client_core::{Client, Seconds, Target};
 use macroquad::prelude::{Conf, Vec2, get_time, is_quit_requested, next_frame, prevent_quit};
 
@@ -10,7 +12,8 @@ use crate::{
     lobby::LobbyScreen,
     match_screen::MatchScreen,
     platform::Platform,
-    ui,
+    preferences,
+    ui::{self, Description},
 };
 
 /// The state that every screen works with.
@@ -21,9 +24,26 @@ pub struct Context {
     /// Where the pointer last was, in device pixels.
     pub pointer: Vec2,
     pub now: Seconds,
+    /// Whether the user has a finger for a pointer, and so needs large buttons and no key hints.
+    pub is_touch: bool,
+    /// Whether the last press came from a gamepad.
+    pub uses_pad: bool,
+    /// What this frame's menus and cards say and offer.
+    pub description: RefCell<Description>,
 }
 
 impl Context {
+    pub fn new(client: Client, platform: Box<dyn Platform>, now: Seconds) -> Self {
+        let (is_touch, description) = (platform.is_touch(), RefCell::default());
+        let (audio, pointer) = (Audio::new(), Vec2::NEG_ONE);
+        Self { client, platform, audio, pointer, now, is_touch, uses_pad: false, description }
+    }
+
+    /// Returns a hint about keys, or nothing if the user may have no keyboard.
+    pub fn key_hint<'a>(&self, hint: &'a str) -> &'a str {
+        if self.is_touch { "" } else { hint }
+    }
+
     /// Plays one of the menus' sounds.
     pub fn play_ui_sound(&self, name: &str) {
         self.audio.play(labcade_art::UI_SHEET, name, "");
@@ -62,19 +82,21 @@ pub async fn run(platform: impl Platform + 'static, client: Client, target: Opti
     let gfx = Gfx::new();
     let mut inputs = Inputs::new();
     let mut lobby = LobbyScreen::new(&client);
-    let (platform, audio) = (Box::new(platform), Audio::new());
-    let mut cx = Context { client, platform, audio, pointer: Vec2::NEG_ONE, now: get_time() };
+    let mut cx = Context::new(client.with_holds(), Box::new(platform), get_time());
     let mut has_seen_lobby = false;
     let mut screen = Screen::Lobby;
     let mut exit = Some(target.map_or(Exit::Lobby, Exit::Open));
     loop {
-        cx.now = get_time();
+        (cx.now, cx.is_touch) = (get_time(), cx.platform.is_touch());
         for input in inputs.take(&mut *cx.platform) {
-            if let Input::Pointer(at) = input {
-                cx.pointer = at;
+            match input {
+                Input::Pointer(at) => cx.pointer = at,
+                Input::Pad { .. } => cx.uses_pad = true,
+                Input::Button(_) => cx.uses_pad = false,
+                _ => {}
             }
             exit = exit.or_else(|| match &mut screen {
-                Screen::Lobby => lobby.handle(&input, &mut cx),
+                Screen::Lobby => lobby.handle(&input.for_menus(), &mut cx),
                 Screen::Match(match_screen) => match_screen.handle(&input, &mut cx),
             });
         }
@@ -87,7 +109,9 @@ pub async fn run(platform: impl Platform + 'static, client: Client, target: Opti
             _ if is_quit_requested() => return,
             None => {}
             Some(Exit::Open(target)) => {
-                screen = Screen::Match(Box::new(MatchScreen::new(target, &cx)))
+                let mut opened = Box::new(MatchScreen::new(target, &cx));
+                cx.platform.restore(&mut opened.viewer, cx.now);
+                screen = Screen::Match(opened);
             }
             Some(_) if cx.platform.go_to_lobby() => return,
             Some(Exit::Quit) if !has_seen_lobby => return,
@@ -95,16 +119,19 @@ pub async fn run(platform: impl Platform + 'static, client: Client, target: Opti
         }
         cx.audio.is_on = cx.platform.has_sound() && !cx.client.settings().muted;
         cx.audio.update();
+        gfx.reduces_motion.set(preferences::reduces_motion(&cx.client));
         match &mut screen {
             Screen::Lobby => {
+                cx.audio.music_volume = None;
                 lobby.update(&mut cx);
-                gfx.frame(|painter| lobby.draw(&ui::painter(&painter), &cx));
+                gfx.frame(|painter| lobby.draw(&ui::painter(&painter, &cx), &cx));
             }
             Screen::Match(match_screen) => {
                 match_screen.update(&mut cx);
-                gfx.frame(|painter| match_screen.draw(&ui::painter(&painter), &cx));
+                gfx.frame(|painter| match_screen.draw(&ui::painter(&painter, &cx), &cx));
             }
         }
+        cx.platform.describe(cx.description.take());
         next_frame().await;
         cx.platform.end_frame();
     }

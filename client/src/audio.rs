@@ -6,9 +6,15 @@ use std::{
 };
 
 use labcade_art::{Library, UI_SHEET};
-use macroquad::audio::{Sound, load_sound_from_bytes, play_sound_once};
+use macroquad::audio::{
+    PlaySoundParams, Sound, load_sound_from_bytes, play_sound, play_sound_once, set_sound_volume,
+    stop_sound,
+};
 
 const SOUNDS: &str = include_str!(concat!(env!("OUT_DIR"), "/sounds.txt"));
+
+/// The name of the sound that is a game's tune.
+const MUSIC: &str = "music";
 
 type Loading = Pin<Box<dyn Future<Output = Result<Sound, macroquad::Error>>>>;
 
@@ -19,6 +25,10 @@ pub struct Audio {
     pub is_on: bool,
     /// The id of the game on screen.
     pub game: String,
+    /// How loud the game's tune is to be, from 0 to 1. With `None` it stops.
+    pub music_volume: Option<f32>,
+    /// The tune that is playing, with its game and its volume.
+    music: Option<(String, Sound, f32)>,
     unsynthesised: Vec<(String, labcade_art::Sound)>,
     loading: Vec<(String, String, Loading)>,
     ready: Library<Sound>,
@@ -30,6 +40,8 @@ impl Audio {
         Self {
             is_on: false,
             game: String::new(),
+            music_volume: None,
+            music: None,
             unsynthesised: library
                 .iter()
                 .map(|(sheet, _, sound)| (sheet.into(), sound.clone()))
@@ -39,7 +51,7 @@ impl Audio {
         }
     }
 
-    /// Synthesises and loads the next sound. Call this on each frame.
+    /// Synthesises and loads the next sound, and keeps the tune as it is wanted. Call this on each frame.
     pub fn update(&mut self) {
         let of_sheet =
             |wanted: &str| self.unsynthesised.iter().position(|(sheet, _)| sheet == wanted);
@@ -58,6 +70,25 @@ impl Audio {
             }
             progress.is_pending()
         });
+        self.update_music();
+    }
+
+    fn update_music(&mut self) {
+        let wanted = self.music_volume.filter(|_| self.is_on);
+        if let Some((_, tune, _)) = self.music.take_if(|it| wanted.is_none() || it.0 != self.game) {
+            stop_sound(&tune);
+        }
+        match (&mut self.music, wanted, self.ready.exact(&self.game, MUSIC)) {
+            (Some((_, tune, playing_at)), Some(volume), _) if *playing_at != volume => {
+                set_sound_volume(tune, volume);
+                *playing_at = volume;
+            }
+            (None, Some(volume), Some(tune)) if volume > 0.0 => {
+                play_sound(tune, PlaySoundParams { looped: true, volume });
+                self.music = Some((self.game.clone(), tune.clone(), volume));
+            }
+            _ => {}
+        }
     }
 
     /// Plays the sound `KIND.CODE`, or else `KIND`. Returns true if a sound was played.

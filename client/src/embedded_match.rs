@@ -4,12 +4,7 @@ use labcade_client_core::{Client, Seconds, Target, Viewer};
 use macroquad::prelude::Vec2;
 
 use crate::{
-    app::Context,
-    audio::Audio,
-    gfx::Gfx,
-    match_screen::{MatchScreen, VIEW_3D_PREFERENCE},
-    platform::Platform,
-    ui,
+    app::Context, gfx::Gfx, match_screen::MatchScreen, platform::Platform, preferences, ui,
 };
 
 /// A match's screen with no sound, whose frames the caller runs. It needs
@@ -30,12 +25,12 @@ impl EmbeddedMatch {
     /// Starts to connect to the target, or to load it. `is_3d` chooses the 3-D view.
     pub fn new(client: Client, target: Target, is_3d: bool, now: Seconds) -> Self {
         if is_3d {
-            client.change_settings(|it| {
-                drop(it.preferences.insert(VIEW_3D_PREFERENCE.into(), "on".into()))
-            });
+            preferences::set_3d(&client, true);
         }
-        let (platform, audio) = (Box::new(NoPlatform), Audio::new());
-        let cx = Context { client, platform, audio, pointer: Vec2::splat(300.0), now };
+        let cx = Context {
+            pointer: Vec2::splat(300.0),
+            ..Context::new(client, Box::new(NoPlatform), now)
+        };
         Self { gfx: Gfx::new(), match_screen: MatchScreen::new(target, &cx), cx }
     }
 
@@ -52,6 +47,8 @@ impl EmbeddedMatch {
 
     /// Builds the frame's draw calls.
     pub fn draw(&mut self) {
-        self.gfx.frame(|painter| self.match_screen.draw(&ui::painter(&painter), &self.cx));
+        self.gfx
+            .frame(|painter| self.match_screen.draw(&ui::painter(&painter, &self.cx), &self.cx));
+        self.cx.description.take();
     }
 }

@@ -14,6 +14,7 @@ mod input;
 mod lobby;
 mod match_screen;
 mod platform;
+mod preferences;
 mod render;
 mod ui;
 #[cfg(any(target_arch = "wasm32", test))]

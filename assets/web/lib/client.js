@@ -1,14 +1,27 @@
 // Runs the wasm client on the page's canvas, and gives it sockets, HTTP and the page's input.
 // The other side is client/src/platform/web/page.rs.
 
+import { drawText } from "./system-font.js";
+
 /** @import { Welcome } from "./answers.js" */
 
 /**
  * @typedef {{type: "welcome", welcome: Welcome}
  *   | {type: "state", state: Record<string, unknown>}
- *   | {type: "log" | "settings", text: string}
+ *   | {type: "settings" | "second-token", text: string}
+ *   | {type: "log", lines: LogLine[]}
+ *   | {type: "description", description: Description}
  *   | {type: "copy", link: string}
  *   | {type: "lobby"}} ClientMessage
+ */
+/** @typedef {{kind: "title" | "heading" | "command" | "text", text: string}} LogLine */
+/**
+ * What the client has drawn over the match.
+ * @typedef {object} Description
+ * @property {string[]} lines
+ * @property {[label: string, box: number[]][]} buttons Each box is left, top, width and height.
+ * @property {[key: string, action: string][]} keys
+ * @property {boolean} has_dialog
  */
 /** @typedef {{onMessage: (message: ClientMessage) => void, onFirstFrame: () => void}} Handlers */
 
@@ -46,6 +59,9 @@ const fromPage = new Channel();
 const channels = new Map([[0, fromPage]]);
 let lastChannel = 0;
 let lastFrameAt = Number.POSITIVE_INFINITY;
+
+export const TOUCH_SCREEN = matchMedia("(pointer: coarse)");
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** A hash that changes whenever the server's client does. It is empty if the server has none. */
 export const BUILD =
@@ -87,8 +103,33 @@ export async function startClient(launch, handlers) {
     register_plugin: (/** @type {{env: object}} */ { env }) =>
       Object.assign(env, imports(handlers, Boolean(launch.wall))),
   });
-  gl.load("static/labcade.wasm");
+  await runModule("static/labcade.wasm");
   setInterval(keepAlive, STALE_FRAME_MS);
+  // The audio script tries only once, as a touch begins, which is too early for an iPhone.
+  for (const gesture of ["touchend", "click", "keydown"])
+    addEventListener(gesture, unlockSound, true);
+}
+
+/** Lets sound play. Browsers allow that only while the user is doing something. */
+export function unlockSound() {
+  if (typeof audio_context === "object" && audio_context.state !== "running")
+    audio_context.resume();
+}
+
+/**
+ * Does what gl.js's own `load` does, except that it fails when the module cannot be fetched.
+ * @param {string} url
+ * @returns {Promise<void>}
+ */
+async function runModule(url) {
+  gl.register_plugins(gl.plugins);
+  const module = await WebAssembly.compileStreaming(fetch(url));
+  gl.add_missing_functions_stabs(module);
+  const { exports } = await WebAssembly.instantiate(module, gl.importObject);
+  gl.wasm_memory = exports.memory;
+  gl.wasm_exports = exports;
+  gl.init_plugins(gl.plugins);
+  gl.wasm_exports.main();
 }
 
 /**
@@ -173,6 +214,10 @@ function imports({ onMessage, onFirstFrame }, isWall) {
       if (!Number.isFinite(lastFrameAt)) onFirstFrame();
       lastFrameAt = performance.now();
     },
+    page_is_touch: () => TOUCH_SCREEN.matches,
+    page_reduces_motion: () => REDUCED_MOTION.matches,
+    page_draw_text: (start, length, width, height, into) =>
+      memory(into, 4 * width * height).set(drawText(text(start, length), width, height)),
     page_open: (url, urlLength, protocol, protocolLength) =>
       openSocket(text(url, urlLength), text(protocol, protocolLength)),
     page_fetch: (request, requestLength, body, bodyLength) =>

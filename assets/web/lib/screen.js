@@ -10,10 +10,11 @@ const OTHER_CLIENTS =
   "You can still play in a window with labcade, or in a terminal with labcade-term.";
 
 /**
- * Starts the client once `launch` is given. Other props become attributes of the canvas.
- * @param {{launch?: Record<string, unknown>, onMessage: (message: ClientMessage) => void}} props
+ * Starts the client once `launch` is given. The children lie over the canvas, and other props
+ * become its attributes.
+ * @param {{launch?: Record<string, unknown>, onMessage: (message: ClientMessage) => void, children?: Children}} props
  */
-export function Screen({ launch, onMessage, ...attributes }) {
+export function Screen({ launch, onMessage, children, ...attributes }) {
   const canvas = useRef(/** @type {HTMLCanvasElement | null} */ (null));
   const [cover, setCover] = useState(/** @type {Children} */ ("Loading…"));
   const latestHandler = useRef(onMessage);
@@ -42,6 +43,7 @@ export function Screen({ launch, onMessage, ...attributes }) {
   return html`
     <div class="screen">
       <canvas ref=${canvas} id="glcanvas" ...${attributes} onwebglcontextlost=${() => location.reload()} />
+      ${children}
       <div id="cover" class="cover" role="status" hidden=${!cover}>${cover}</div>
     </div>`;
 }

@@ -68,7 +68,7 @@ export const labCode = new StoredText("localStorage", "lab-code");
 export const personalCode = new StoredText("sessionStorage", "personal-code");
 export const rosterName = new StoredText("sessionStorage", "roster-name");
 export const adminToken = new StoredText("sessionStorage", "admin-token");
-/** The room and token of the seat that this tab holds, so that a reload takes the seat back. */
+/** The room and the tokens of the seats that this tab holds, so that a reload takes them back. */
 export const heldSeat = new StoredText("sessionStorage", "seat");
 
 /** @returns {string} The secret that makes saves and results this player's own. It may be empty. */

@@ -15,6 +15,9 @@ const KEY_NAMES = {
 /** The browser keeps the keys for reload, full screen and the developer's tools. */
 const BROWSER_KEYS = ["F5", "F11", "F12"];
 
+/** With Ctrl, these keys edit a command line. The browser keeps Ctrl+W for itself. */
+const EDITING_KEYS = ["a", "e", "u", "Backspace"];
+
 /** The name under which each physical key went down: with Shift it may come up as another. */
 const heldKeys = /** @type {Map<string, string>} */ (new Map());
 /** The field of `TextSource`, while the page has one. */
@@ -66,8 +69,16 @@ function canvas() {
  * @param {KeyboardEvent} event
  * @returns {string | undefined} The Latin letter at this key's place, if it types another script.
  */
-function aliasOf({ key, code }) {
-  return /^[ -~]+$/.test(key) ? undefined : code.match(/^Key(.)$/)?.[1].toLowerCase();
+function aliasOf(event) {
+  return /^[ -~]+$/.test(event.key) ? undefined : placeOf(event);
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {string | undefined} The letter that a US keyboard has at this key's place.
+ */
+function placeOf({ code }) {
+  return code.match(/^Key(.)$/)?.[1].toLowerCase();
 }
 
 function sendTyped() {
@@ -99,6 +110,10 @@ function onKeyDown(event) {
   document.dispatchEvent(new Event("keydown"));
   event.stopPropagation();
   const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
+  if (shortcut && event.ctrlKey && textSource.current && EDITING_KEYS.includes(event.key)) {
+    event.preventDefault();
+    return sendToClient({ type: "button", name: `Ctrl+${event.key}`, down: true });
+  }
   // Tab completes a typed word; otherwise it must reach the page's own buttons.
   const leaves = event.key === "Tab" && (event.shiftKey || !textSource.current);
   if (shortcut || leaves || event.isComposing || BROWSER_KEYS.includes(event.key)) return;
@@ -110,6 +125,7 @@ function onKeyDown(event) {
     type: "button",
     name: heldKeys.get(physical),
     alias: aliasOf(event),
+    place: placeOf(event),
     down: true,
     repeat: event.repeat,
   });

@@ -1,7 +1,8 @@
 // The page that plays, watches and replays.
 
 import { apiWithLabCode, askPersonalCode, checkStudent, playerName } from "../lib/account.js";
-import { BUILD, sendToClient } from "../lib/client.js";
+import { BUILD, sendToClient, TOUCH_SCREEN } from "../lib/client.js";
+import { askText } from "../lib/dialogs.js";
 import { becomeGuest } from "../lib/guests.js";
 import { copyLink, shareableLink } from "../lib/links.js";
 import { html, render, useLayoutEffect, useState } from "../lib/preact.js";
@@ -18,32 +19,51 @@ import {
 } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
 import { ContestGate } from "./contest.js";
+import { CanvasDescription } from "./description.js";
+import { listenToGamepads } from "./gamepad.js";
 import { focusGame, listenToKeyboard, TextSource, tap } from "./keyboard.js";
 import { contestOfAddress, targetOfAddress, targetOfContest } from "./target.js";
-import { CommandField, TouchButtons } from "./touch.js";
+import { CommandField, Story, TouchButtons } from "./touch.js";
 
 /** @import { Welcome } from "../lib/answers.js" */
-/** @import { ClientMessage } from "../lib/client.js" */
+/** @import { ClientMessage, Description, LogLine } from "../lib/client.js" */
 
 const clientSettings = new StoredText("localStorage", "settings");
+/** The target that opened this tab's last room, with which a reload can still offer a bot. */
+const openedRoom = new StoredText("sessionStorage", "opened-room");
+/** @type {Description} */
+const NO_DESCRIPTION = { lines: [], buttons: [], keys: [], has_dialog: false };
+const MAX_NAME_LENGTH = 32;
 const contestId = contestOfAddress();
 
 /** @param {{launch?: Record<string, unknown>, joinAddress?: string}} props */
 function PlayPage({ launch, joinAddress }) {
   const [welcome, setWelcome] = useState(/** @type {Welcome | null} */ (null));
-  const [log, setLog] = useState("");
+  const [log, setLog] = useState(/** @type {LogLine[]} */ ([]));
+  const [description, setDescription] = useState(NO_DESCRIPTION);
+  const isPlaying = welcome !== null && welcome.seat !== null;
+  const byTouch = isPlaying && TOUCH_SCREEN.matches;
+  // A dialog needs all the room that a phone has.
+  const hasControls = byTouch && !description.has_dialog;
+  const byTyping = isPlaying && welcome.controls.typing;
   useLayoutEffect(focusGame, []);
-  useCanvasResize(welcome);
+  useCanvasResize([hasControls, byTyping, description.keys].join());
 
   const onMessage = (/** @type {ClientMessage} */ message) => {
     switch (message.type) {
       case "welcome":
         rememberRoom(message.welcome, launch?.name);
+        rememberOpening(message.welcome.room, launch?.target);
         return message.welcome.build === BUILD ? setWelcome(message.welcome) : location.reload();
       case "state":
+        rememberFollowed(message.state.following);
         return handleRefusal(message.state);
+      case "second-token":
+        return heldSeat.set([...heldSeat.get().split(" ", 2), message.text].join(" "));
+      case "description":
+        return setDescription(message.description);
       case "log":
-        return setLog(message.text);
+        return setLog(message.lines);
       case "copy":
         return copyLink(shareableLink(message.link, joinAddress));
       case "settings":
@@ -57,37 +77,37 @@ function PlayPage({ launch, joinAddress }) {
   const capture = (/** @type {PointerEvent & {currentTarget: Element}} */ event) =>
     event.currentTarget.setPointerCapture(event.pointerId);
 
-  const isPlaying = welcome !== null && welcome.seat !== null;
-  const byTouch = isPlaying && matchMedia("(pointer: coarse)").matches;
-  const byTyping = isPlaying && welcome.controls.typing;
   return html`
     <${TopBar}>
       <span id="room" class="badge" hidden=${!welcome}>
         ${welcome && `${isPlaying ? "Room" : "Watching"} ${welcome.room}`}
       </span>
-      <${BarButton} label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
+      <${BarButton} id="copy-link" label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
+      <${BarButton} label="Help" action=${() => tap("F1")} />
       <${BarButton} label="Menu" action=${() => tap("Escape")} />
     <//>
     <${Screen} launch=${launch} onMessage=${onMessage} tabindex="0"
       aria-label="The game. Press ? for help." onFocus=${focusGame} onPointerDown=${capture}
-      onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()} />
+      onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()}>
+      <${CanvasDescription} description=${description} />
+    <//>
     <div id="controls">
-      ${byTouch && byTyping && html`<${CommandField} log=${log} />`}
-      ${byTouch && !byTyping && html`<${TouchButtons} keys=${welcome.keys} />`}
+      ${hasControls && byTyping && html`<${CommandField} log=${log} />`}
+      ${hasControls && !byTyping && html`<${TouchButtons} actions=${Object.fromEntries(description.keys)} />`}
     </div>
-    ${byTyping && !byTouch && html`<${TextSource} />`}`;
+    ${byTyping && !byTouch && html`<${TextSource} /><${Story} log=${log} unseen />`}`;
 }
 
 /**
  * A button that gives the keyboard back to the game.
- * @param {{label: string, action: () => void}} props
+ * @param {{id?: string, label: string, action: () => void}} props
  */
-function BarButton({ label, action }) {
+function BarButton({ id, label, action }) {
   const click = () => {
     action();
     focusGame();
   };
-  return html`<button class="small" onClick=${click}>${label}</button>`;
+  return html`<button id=${id} class="small" onClick=${click}>${label}</button>`;
 }
 
 /**
@@ -97,13 +117,56 @@ function BarButton({ label, action }) {
  */
 function rememberRoom({ room, game, seat, token, player }, name) {
   const isPlaying = seat !== null;
-  if (isPlaying) heldSeat.set(`${room} ${token}`);
+  const held = `${room} ${token}`;
+  if (isPlaying && !heldSeat.get().startsWith(held)) heldSeat.set(held);
   // In another tab, someone else may have become this browser's guest.
   const isGuest = !personalCode.get() && !adminToken.get() && name === guestName.get();
   if (player?.startsWith("guest-") && isGuest) guestSecret.set(player);
   const query = new URLSearchParams({ room, ...(contestId && { "option.contest": contestId }) });
-  history.replaceState(null, "", isPlaying ? `play?${query}` : `watch/${room}`);
+  const following = targetOfAddress()?.follow ? location.search : "";
+  history.replaceState(null, "", isPlaying ? `play?${query}` : `watch/${room}${following}`);
   document.title = `Labcade: ${game} ${room}`;
+}
+
+/**
+ * @param {string} room
+ * @param {unknown} target
+ */
+function rememberOpening(room, target) {
+  if (JSON.parse(openedRoom.get() || "{}").room !== room)
+    openedRoom.set(JSON.stringify({ room, target }));
+}
+
+/** @returns {Record<string, unknown>} What the client needs after a reload, beside its own seat. */
+function keptOfHeldSeat() {
+  const [room, , second_token] = heldSeat.get().split(" ");
+  const opened = JSON.parse(openedRoom.get() || "{}");
+  return { second_token, opened_as: opened.room === room ? opened.target : null };
+}
+
+/**
+ * Puts the followed player in a spectator's address, so that a reload goes on following.
+ * @param {unknown} name
+ */
+function rememberFollowed(name) {
+  const query = name ? `?${new URLSearchParams({ follow: String(name) })}` : "";
+  if (query !== location.search && targetOfAddress()?.kind === "watch") {
+    history.replaceState(null, "", location.pathname + query);
+  }
+}
+
+function seekToAddress() {
+  const target = targetOfAddress();
+  if (target?.kind === "replay") sendToClient({ type: "seek", tick: Number(target.tick) });
+}
+
+/** Asks for a name, so that the others know whom they are playing. */
+async function askName() {
+  const refuse = (/** @type {string} */ text) =>
+    [...text].length > MAX_NAME_LENGTH ? `A name has ${MAX_NAME_LENGTH} characters at most.` : "";
+  const name = await askText("Join the match", "Your name", { refuse });
+  if (name) guestName.set(name);
+  focusGame();
 }
 
 /**
@@ -143,17 +206,23 @@ if (targetOfAddress()) {
   const name = new URLSearchParams(location.search).get("name")?.trim();
   if (name && !personalCode.get()) becomeGuest(name);
   listenToKeyboard();
+  listenToGamepads();
   render(html`<${PlayPage} />`, document.body);
   const lab = await apiWithLabCode("GET api/lab").catch(() => null);
   await checkStudent();
+  const target = await chooseTarget(lab?.roster ?? false);
+  const meetsOthers = target?.kind === "join" || target?.quick;
+  if (meetsOthers && lab?.guests && !playerName() && !isInstructor()) await askName();
   const launch = {
-    target: await chooseTarget(lab?.roster ?? false),
+    target,
+    kept: target?.kind === "resume" ? keptOfHeldSeat() : {},
     name: playerName(),
     code: labCode.get(),
     player: personalCode.get() || adminToken.get() || guestSecret.get(),
     settings: clientSettings.get(),
   };
   render(html`<${PlayPage} launch=${launch} joinAddress=${lab?.address} />`, document.body);
+  addEventListener("hashchange", seekToAddress);
 } else {
   location.replace("./");
 }

@@ -34,6 +34,7 @@ export function targetOfAddress() {
     seed: query.get("seed"),
     options: gameOptionsIn(query),
     shared_keyboard: query.has("share-keyboard"),
+    quick: query.has("quick"),
   };
 }
 

@@ -10,9 +10,10 @@ const ARROWS = { up: "▲", left: "◀\ufe0e", right: "▶\ufe0e", down: "▼" }
 
 /**
  * A direction pad, and a button for each other key.
- * @param {{keys: string[]}} props
+ * @param {{actions: Record<string, string>}} props A word for what each key does.
  */
-export function TouchButtons({ keys }) {
+export function TouchButtons({ actions }) {
+  const keys = Object.keys(actions);
   // A thumb may slide from one button to the next without lifting, so each finger is followed.
   const fingers = useRef(/** @type {Map<number, string | undefined>} */ (new Map())).current;
   const [held, setHeld] = useState(/** @type {(string | undefined)[]} */ ([]));
@@ -39,9 +40,9 @@ export function TouchButtons({ keys }) {
     updateKeys(() => fingers.delete(event.pointerId));
 
   const button = (/** @type {string} */ key) => html`
-    <button key=${key} tabindex="-1" data-key=${key} aria-label=${key}
+    <button key=${key} tabindex="-1" data-key=${key} aria-label=${actions[key]}
       class=${held.includes(key) ? "held" : ""} style=${key in ARROWS ? { gridArea: key } : {}}>
-      ${ARROWS[key] ?? key}
+      ${ARROWS[key] ?? actions[key]}
     </button>`;
   return html`
     <div class="touch" onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()}
@@ -52,8 +53,25 @@ export function TouchButtons({ keys }) {
 }
 
 /**
+ * A text game's log. It is seen only on a phone, and heard everywhere.
+ * @param {{log: import("../lib/client.js").LogLine[], unseen?: boolean}} props
+ */
+export function Story({ log, unseen }) {
+  // A line keeps its element as older ones go, or a screen reader would read them all again.
+  const seen = /** @type {Map<string, number>} */ (new Map());
+  const lines = log.map(({ kind, text }) => {
+    seen.set(text, (seen.get(text) ?? 0) + 1);
+    return html`<p key=${`${seen.get(text)} ${text}`} class=${kind}>${text}</p>`;
+  });
+  return html`
+    <div id="said" role="log" aria-label="The story" class=${unseen ? "unseen" : ""} tabindex=${unseen ? -1 : 0}>
+      <div>${lines}</div>
+    </div>`;
+}
+
+/**
  * The game's log, and a field that brings up the phone's own keyboard.
- * @param {{log: string}} props
+ * @param {{log: import("../lib/client.js").LogLine[]}} props
  */
 export function CommandField({ log }) {
   const [text, setText] = useState("");
@@ -64,7 +82,7 @@ export function CommandField({ log }) {
   };
   return html`
     <div>
-      <div id="said" role="log">${log}</div>
+      <${Story} log=${log} />
       <${Form} class="command" action=${send}>
         <${Input} aria-label="Command" placeholder="Type a command" maxlength="256"
           autocapitalize="off" enterkeyhint="send" value=${text} onEdit=${setText} />

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { CORRIDOR, PLAY_CORRIDOR, playing, press, shows } from "../games.js";
+import { CORRIDOR, PLAY_CORRIDOR, playing, press, shows, walkToWin } from "../games.js";
 import { openPage, scratchFolder, startServer, until } from "../harness.js";
 import { connect } from "../lab.js";
 import { openTerminal, openWindow } from "../natives.js";
@@ -22,11 +22,10 @@ export async function hostNativeMatch(programs) {
   const terminal = await openTerminal(["--server", server.url, "--watch", room], { programs });
   await terminal.shows(/LIVES 3/);
   const watcher = connect(server, { type: "watch", room });
-  for (const level of [0, 1]) {
-    await watcher.sees((scene) => scene.level === level && scene.phase === "playing");
-    for (let step = 0; step < 3; step++) await window.press("Right");
-  }
-  await watcher.sees((scene) => scene.phase === "won");
+  await until("the window has walked both levels", async () => {
+    await window.press("Right");
+    return watcher.latest.scene?.phase === "won";
+  });
   await terminal.shows(/\bw[io]n\b/i);
   return server;
 }
@@ -36,7 +35,7 @@ export async function hostBrowserMatch(server) {
   const spectator = await openPage(`${server.url}/watch/${await playing(player)}`);
   await press(player, "ArrowRight", 3);
   await shows(spectator, (now) => now.level === "1");
-  await press(player, "ArrowRight", 3);
+  await walkToWin(player);
   await shows(spectator, (now) => now.phase === "won");
   await Promise.all([player.close(), spectator.close()]);
 }

@@ -6,51 +6,62 @@ mod batch;
 pub mod colour;
 mod painter;
 mod perspective;
+mod system_font;
 mod text;
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
 
-use labcade_art::{Library, palette};
+use labcade_art::Library;
 use macroquad::{miniquad::window, prelude::*};
 
 pub use art::Art;
 use batch::{Batch, Region};
 pub use painter::{Painter, centred, contain, fit_scale, inset};
 pub use perspective::PerspectiveCamera;
-pub use text::{columns, width_of, wrap};
+pub use system_font::Rasteriser;
+use system_font::SystemFont;
+pub use text::{CAP_HEIGHT, cap_width, columns, width_of, wrap};
 
-const PIXELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/atlas.pixels"));
-const INDEX: &str = include_str!(concat!(env!("OUT_DIR"), "/atlas.json"));
+use crate::platform;
 
 /// The graphics that every screen shares.
 pub struct Gfx {
     sprites: Library<Art>,
     glyphs: BTreeMap<char, Region>,
+    system_font: Option<SystemFont>,
     white: Region,
     batch: RefCell<Batch>,
+    /// Whether to leave out shaking, flashing and idle motion. It starts as the system asks.
+    pub reduces_motion: Cell<bool>,
 }
 
 impl Gfx {
     /// Loads the atlas. The window must be open.
     pub fn new() -> Self {
-        let index: atlas::Index = serde_json::from_str(INDEX).expect("the build wrote the index");
-        let mut colours: [[u8; 4]; 256] = std::array::from_fn(|character| {
-            palette::colour((character as u8).into()).map_or([0; 4], |[r, g, b]| [r, g, b, 255])
-        });
-        colours[usize::from(atlas::PURE_WHITE)] = [255; 4];
-        let rgba: Vec<[u8; 4]> = PIXELS.iter().map(|&pixel| colours[pixel as usize]).collect();
-        let whole = Region::upload(atlas::WIDTH, rgba.as_flattened());
+        let atlas = atlas::Atlas::pack();
+        let whole = Region::upload(atlas::WIDTH, atlas.rgba.as_flattened());
         let region = |[x, y]: atlas::Corner, size| whole.part(vec2(x.into(), y.into()), size);
         let mut sprites = Library::default();
-        for (sheet, name, packed) in index.sprites.iter() {
-            let size = UVec2::from(packed.size).as_vec2();
-            let frames = packed.frames.iter().map(|&corner| region(corner, size)).collect();
-            sprites.insert(sheet, name, Art::new(frames, size, packed.style.clone()));
+        for (sheet, sprite, corners) in atlas.sprites {
+            let size = uvec2(sprite.width, sprite.height).as_vec2();
+            let frames = corners.into_iter().map(|corner| region(corner, size)).collect();
+            sprites.insert(&sheet, &sprite.name, Art::new(frames, size, sprite.style));
         }
         let square = Vec2::splat(atlas::GLYPH_SIDE as f32);
-        let glyphs = index.glyphs.iter().map(|(&glyph, &corner)| (glyph, region(corner, square)));
-        let white = region(index.white, Vec2::ONE);
-        Self { sprites, glyphs: glyphs.collect(), white, batch: RefCell::new(Batch::new()) }
+        let glyphs =
+            atlas.glyphs.into_iter().map(|(glyph, corner)| (glyph, region(corner, square)));
+        let white = region(atlas.white, Vec2::ONE);
+        Self {
+            sprites,
+            glyphs: glyphs.collect(),
+            system_font: platform::RASTERISER.map(SystemFont::new),
+            white,
+            batch: RefCell::new(Batch::new()),
+            reduces_motion: platform::prefers_reduced_motion().into(),
+        }
     }
 
     /// Clears the window and draws one frame, with a painter whose units are device pixels.

@@ -35,6 +35,11 @@ impl<'a> Painter<'a> {
         self.scale
     }
 
+    /// Returns whether to leave out shaking, flashing and idle motion.
+    pub fn reduces_motion(&self) -> bool {
+        self.gfx.reduces_motion.get()
+    }
+
     /// Returns the built-in sprites.
     pub fn sprites(&self) -> &'a Library<Art> {
         &self.gfx.sprites
@@ -84,6 +89,11 @@ impl<'a> Painter<'a> {
     /// Converts a point from device pixels to the painter's units.
     pub fn screen_to_local(&self, pixel: Vec2) -> Vec2 {
         (pixel - self.origin) / self.scale
+    }
+
+    /// Converts a rectangle from device pixels to the painter's units.
+    pub fn local_rect(&self, pixels: Rect) -> Rect {
+        rect_at(self.screen_to_local(pixels.point()), pixels.size() / self.scale)
     }
 
     pub(super) fn blit(&self, region: &Region, mut texels: Rect, mut place: Rect, tint: Color) {

@@ -6,11 +6,19 @@ use macroquad::{
     prelude::{Color, Rect, Vec2, draw_text, vec2},
 };
 
-use super::{Painter, atlas::GLYPH_SIDE, colour};
+use super::{Painter, atlas::GLYPH_SIDE, colour, system_font::MAX_RUN};
 
 /// Returns how wide some text is.
 pub fn width_of(text: &str, size: f32) -> f32 {
     text.chars().count() as f32 * size
+}
+
+/// The height of a key's cap.
+pub const CAP_HEIGHT: f32 = 14.0;
+
+/// Returns how wide the cap of a key is.
+pub fn cap_width(text: &str) -> f32 {
+    width_of(text, 8.0) + 7.0
 }
 
 /// Returns how many characters fit in a width.
@@ -34,15 +42,34 @@ pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
     lines
 }
 
+/// Returns the start of some text that the pixel font lacks. The spaces inside it are included, so
+/// that words which run from right to left keep their order.
+fn foreign_run(text: &str, is_in_font: impl Fn(char) -> bool) -> &str {
+    let run = text.chars().take(MAX_RUN).take_while(|&it| it == ' ' || !is_in_font(it));
+    text[..run.map(char::len_utf8).sum()].trim_end()
+}
+
 impl Painter<'_> {
     /// Draws one line from its top left corner. Each character is `size` wide and high.
     pub fn text(&self, text: &str, at: Vec2, size: f32, colour: Color) {
         let glyphs = &self.gfx.glyphs;
-        for (column, character) in text.chars().enumerate().filter(|(_, it)| !it.is_whitespace()) {
+        let mut drawn_to = 0;
+        for (column, (start, character)) in text.char_indices().enumerate() {
+            if character.is_whitespace() || start < drawn_to {
+                continue;
+            }
             let cell = Rect::new(at.x + column as f32 * size, at.y, size, size);
-            match glyphs.get(&character).or_else(|| glyphs.get(&'?')) {
-                Some(glyph) => self.blit(glyph, glyph.texels, cell, colour),
-                None => self.draw_fallback_glyph(character, cell, colour),
+            match (glyphs.get(&character), &self.gfx.system_font) {
+                (Some(glyph), _) => self.blit(glyph, glyph.texels, cell, colour),
+                (None, Some(font)) => {
+                    let run = foreign_run(&text[start..], |it| glyphs.contains_key(&it));
+                    font.draw(self, run, cell.point(), size, colour);
+                    drawn_to = start + run.len();
+                }
+                (None, None) => match glyphs.get(&'?') {
+                    Some(glyph) => self.blit(glyph, glyph.texels, cell, colour),
+                    None => self.draw_fallback_glyph(character, cell, colour),
+                },
             }
         }
     }
@@ -103,6 +130,15 @@ impl Painter<'_> {
         self.text(text, at, size, colour);
     }
 
+    /// Draws a key's cap from its top left corner, with small text. Returns its width.
+    pub fn key_cap(&self, text: &str, at: Vec2) -> f32 {
+        let cap = Rect::new(at.x, at.y, cap_width(text), CAP_HEIGHT);
+        self.fill_rounded(cap, colour::STEEL);
+        self.fill_rounded(Rect { h: CAP_HEIGHT - 2.0, ..cap }, colour::WHITE);
+        self.text(text, at + vec2(4.0, 2.0), 8.0, colour::INK);
+        cap.w
+    }
+
     /// Returns the box that [`Self::tooltip`] would draw.
     pub fn tooltip_place(&self, lines: &[&str], foot: Vec2) -> Rect {
         let widest = lines.iter().map(|line| width_of(line, 8.0)).fold(0.0, f32::max);
@@ -126,7 +162,12 @@ impl Painter<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::wrap;
+    use super::{foreign_run, wrap};
+
+    #[test]
+    fn a_name_in_another_script_is_drawn_whole() {
+        assert_eq!(foreign_run("ليلى حسن WINS", |it| it.is_ascii()), "ليلى حسن");
+    }
 
     #[test]
     fn text_breaks_at_spaces_or_inside_a_long_word() {

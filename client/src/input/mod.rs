@@ -4,10 +4,11 @@ mod names;
 #[cfg(test)]
 mod tests;
 
+use labcade_client_core::{Control, PadButton};
 use labcade_shared::Name;
 use macroquad::{
     input::utils::{register_input_subscriber, repeat_all_miniquad_input},
-    miniquad::{EventHandler, KeyCode, KeyMods, MouseButton},
+    miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, TouchPhase},
     prelude::{Vec2, vec2},
 };
 
@@ -23,6 +24,15 @@ pub enum Input {
         key: Name,
         down: bool,
     },
+    /// An edge of a gamepad's button. Pads are counted from 0.
+    Pad {
+        pad: usize,
+        button: PadButton,
+        down: bool,
+    },
+    /// A spectator's control from outside the canvas.
+    #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "only a page sends it"))]
+    Control(Control),
     /// Typed or pasted text. This comes after the edge of the button that typed it.
     Text(String),
     /// The whole typed line, from a text field outside the canvas.
@@ -45,6 +55,8 @@ pub struct Button {
     pub name: Name,
     /// The name to try if `name` is not bound: the key's name on a US keyboard, without Shift.
     pub alias: Option<Name>,
+    /// The name of the key in this place on a US keyboard, where the system tells.
+    pub place: Option<Name>,
     pub down: bool,
     /// Whether the edge is the keyboard's auto-repeat.
     pub repeat: bool,
@@ -54,6 +66,18 @@ impl Input {
     /// Returns an edge of the button with this name.
     pub fn button(name: &str, down: bool) -> Self {
         Self::Button(Button { name: name.into(), down, ..Button::default() })
+    }
+
+    /// Returns the input as a menu takes it, where a gamepad stands for the arrows, Enter and
+    /// Escape.
+    pub fn for_menus(&self) -> Self {
+        let Self::Pad { button, down, .. } = *self else { return self.clone() };
+        match button {
+            PadButton::A => Self::button("Enter", down),
+            PadButton::B | PadButton::Start => Self::button("Escape", down),
+            _ if button.name().len() > 1 => Self::button(button.name(), down),
+            _ => self.clone(),
+        }
     }
 
     /// Returns the name of the button that went down, or that repeats.
@@ -151,7 +175,8 @@ impl Translator {
         if let Some((_, button)) = self.held.iter().find(same) {
             self.inputs.push(Input::Button(Button { repeat: true, ..button.clone() }));
         } else {
-            let button = Button { name, alias, down: true, repeat: false };
+            let place = names::of_key(code).map(Name::new_static);
+            let button = Button { name, alias, place, down: true, repeat: false };
             self.held.push((code, button.clone()));
             self.inputs.push(Input::Button(button));
         }
@@ -213,6 +238,9 @@ impl EventHandler for Translator {
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.click(button, vec2(x, y), false);
     }
+
+    /// macroquad has already reported each touch as the mouse, and the default would do so again.
+    fn touch_event(&mut self, _phase: TouchPhase, _id: u64, _x: f32, _y: f32) {}
 
     fn mouse_wheel_event(&mut self, _x: f32, y: f32) {
         if y != 0.0 {

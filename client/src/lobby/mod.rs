@@ -3,7 +3,9 @@
 
 mod draw;
 
-use labcade_client_core::{Address, Client, LineEditor, Lobby, LobbyStatus, Target, duration};
+use labcade_client_core::{
+    Address, Client, LineEditor, Lobby, LobbyStatus, Target, duration, matches_search,
+};
 use labcade_shared::message::MAX_NAME_CHARS;
 use macroquad::prelude::Vec2;
 
@@ -25,7 +27,7 @@ enum Tab {
 
 const TABS: [Tab; 3] = [Tab::Play, Tab::Live, Tab::Replays];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Action {
     Show(Tab),
     PickGame(usize),
@@ -68,7 +70,9 @@ impl LobbyScreen {
     }
 
     pub fn update(&mut self, cx: &mut Context) {
+        let before = self.rows();
         self.lobby.update(cx.now);
+        self.menu.keep_focus(&before, &self.rows());
         cx.platform.fit_window(Vec2::splat(ui::SIDE));
     }
 
@@ -84,7 +88,7 @@ impl LobbyScreen {
             return None;
         }
         if self.tab != Tab::Play && ui::edit(&mut self.search, input) {
-            self.menu.focus = 0;
+            self.menu.focus_first();
             return None;
         }
         let (action, step) = match input.just_pressed() {
@@ -217,6 +221,6 @@ impl LobbyScreen {
     }
 
     fn matches_search(&self, text: &str) -> bool {
-        text.to_lowercase().contains(&self.search.text().trim().to_lowercase())
+        matches_search(text, self.search.text())
     }
 }

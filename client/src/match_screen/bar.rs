@@ -2,20 +2,33 @@
 
 use labcade_client_core::{Control, Frame, MarkKind, Scrubber, Seconds, Viewer, duration};
 use labcade_shared::{Name, Seat, Tick, scene::Align};
-use macroquad::prelude::{Rect, vec2};
+use macroquad::prelude::{Rect, Vec2, vec2};
 
 use super::Action;
 use crate::{
     app::Context,
-    gfx::{Painter, colour, inset, width_of},
+    gfx::{Painter, centred, colour, inset, width_of},
     input::Input,
     ui::{self, Buttons},
 };
 
-pub const HEIGHT: f32 = 60.0;
+/// A bar that is narrower than this has its buttons in more rows.
+const NARROW: f32 = 360.0;
+const CHIP_HEIGHT: f32 = 27.0;
+/// A player's chip is never narrower than this. If they do not all fit, one shows at a time.
+const LEAST_CHIP_WIDTH: f32 = 28.0;
 /// A tap lasts one tick, so its key shows a little longer.
 const KEY_LINGER: Seconds = 0.25;
-const BUTTON: f32 = 20.0;
+
+/// Returns the bar's height in a window of some width.
+pub fn height(width: f32, cx: &Context) -> f32 {
+    let rows = if width < NARROW { 3.0 } else { 1.0 };
+    rows * (button_side(cx) + 4.0) + CHIP_HEIGHT + 9.0
+}
+
+fn button_side(cx: &Context) -> f32 {
+    if cx.is_touch { ui::TOUCH_TARGET } else { 20.0 }
+}
 
 #[derive(Default)]
 pub struct Bar {
@@ -67,59 +80,69 @@ impl Bar {
         let (Some(frame), Some(scrubber)) = (viewer.frame(), viewer.scrubber()) else { return };
         painter.fill(place, colour::NIGHT);
         painter.fill(Rect { h: 2.0, ..place }, colour::SLATE);
-        let mut row = Rect::new(place.x + 6.0, place.y + 7.0, place.w - 12.0, 18.0);
-        let mut button = |place: Rect, text: &str, foreground, action| {
-            buttons.button(painter, cx, place, text, foreground, action)
+        let (side, is_narrow) = (button_side(cx), place.w < NARROW);
+        let first = Rect::new(place.x + 6.0, place.y + 6.0, place.w - 12.0, side);
+        let mut rows = [0.0, 1.0, 2.0, 3.0].map(|row| first.offset(vec2(0.0, row * (side + 4.0))));
+        // These are the rows for the time and the speed, for the other buttons, and for the players.
+        let [pace, links, players] = if is_narrow { [1, 2, 3] } else { [0, 1, 1] };
+        rows[players].h = CHIP_HEIGHT;
+        let mut button = |place: Rect, text: &str, label: &str, foreground, action| {
+            buttons.blank(painter, cx, place, label, action);
+            painter.label(text, place.offset(Vec2::Y), Align::Centre, 8.0, foreground);
         };
         let control = Action::Control;
 
-        let play = take_left(&mut row, BUTTON);
-        button(play, "", colour::WHITE, control(Control::TogglePause));
-        painter.icon(
-            "",
-            if scrubber.paused { "button.play" } else { "button.pause" },
-            inset(play, 5.0, 4.0),
-            0.0,
-        );
+        let play = take_left(&mut rows[0], side);
+        let (icon, label) =
+            if scrubber.paused { ("button.play", "Play") } else { ("button.pause", "Pause") };
+        button(play, "", label, colour::WHITE, control(Control::TogglePause));
+        painter.icon("", icon, centred(play, Vec2::splat(10.0)), 0.0);
         if scrubber.running {
-            let foreground = if scrubber.live { colour::RED } else { colour::SILVER };
-            let message = if scrubber.live { "•LIVE" } else { "LIVE▶" };
-            button(take_right(&mut row, 52.0), message, foreground, control(Control::Live));
+            let (text, foreground) =
+                if scrubber.live { ("•LIVE", colour::RED) } else { ("LIVE▶", colour::SILVER) };
+            let row = &mut rows[if is_narrow { links } else { pace }];
+            button(take_right(row, 52.0), text, "Live", foreground, control(Control::Live));
         }
-        button(take_right(&mut row, 14.0), "+", colour::WHITE, control(Control::Faster));
+        let row = &mut rows[pace];
+        button(take_right(row, side), "+", "Faster", colour::WHITE, control(Control::Faster));
         painter.label(
             &speed(scrubber.speed),
-            take_right(&mut row, 16.0),
+            take_right(row, 16.0),
             Align::Centre,
             8.0,
             colour::GOLD,
         );
-        button(take_right(&mut row, 14.0), "-", colour::WHITE, control(Control::Slower));
+        button(take_right(row, side), "-", "Slower", colour::WHITE, control(Control::Slower));
         let times = if scrubber.paused {
             format!("{} #{}", duration(scrubber.tick), scrubber.tick)
         } else {
             format!("{}/{}", duration(scrubber.tick), duration(scrubber.ticks))
         };
         let width = width_of(&times, 8.0).max(88.0);
-        painter.label(&times, take_left(&mut row, width), Align::Centre, 8.0, colour::SILVER);
-        self.draw_track(painter, inset(row, 4.0, 0.0), &scrubber);
+        painter.label(&times, take_left(row, width), Align::Centre, 8.0, colour::SILVER);
+        self.draw_track(painter, inset(rows[0], 4.0, 0.0), &scrubber);
 
-        let mut row = Rect::new(place.x + 6.0, place.y + 29.0, place.w - 12.0, 27.0);
-        button(take_right(&mut row, BUTTON), "?", colour::GOLD, Action::OpenHelp);
-        button(take_right(&mut row, 40.0), "menu", colour::SILVER, Action::OpenMenu);
+        let row = &mut rows[links];
+        button(take_right(row, side), "?", "How to watch", colour::GOLD, Action::OpenHelp);
+        button(take_right(row, 40.0), "menu", "Options", colour::SILVER, Action::OpenMenu);
         if viewer.welcome().is_some() {
-            button(take_right(&mut row, BUTTON), "▶", colour::SILVER, control(Control::NextMatch));
-            button(
-                take_right(&mut row, BUTTON),
-                "◀",
-                colour::SILVER,
-                control(Control::PreviousMatch),
-            );
+            let (next, previous) = (control(Control::NextMatch), control(Control::PreviousMatch));
+            button(take_right(row, side), "▶", "Next match", colour::SILVER, next);
+            button(take_right(row, side), "◀", "Previous match", colour::SILVER, previous);
         }
-        let width = (row.w / frame.scene.players.len().max(1) as f32).floor() - 4.0;
-        for (seat, _) in (0..=Seat::MAX).zip(&frame.scene.players) {
-            let chip = take_left(&mut row, width);
-            buttons.area(painter, cx, chip, control(Control::Camera(seat)));
+        let (row, count) = (&mut rows[players], frame.scene.players.len());
+        let width = ((row.w + 4.0) / count.max(1) as f32).floor() - 4.0;
+        let all_fit = width >= LEAST_CHIP_WIDTH;
+        for seat in (0..=Seat::MAX).take(count).filter(|seat| all_fit || *seat == frame.seat) {
+            let chip = if all_fit { take_left(row, width) } else { *row };
+            let camera = if all_fit { Control::Camera(seat) } else { Control::NextCamera };
+            buttons.blank(
+                painter,
+                cx,
+                chip,
+                &frame.scene.players[seat as usize].name,
+                control(camera),
+            );
             self.draw_player(&painter.clipped(chip), chip, frame, seat, viewer.following());
         }
     }
@@ -128,6 +151,7 @@ impl Bar {
         self.track = (painter.screen_rect(place), scrubber.ticks);
         let x_of =
             |tick: Tick| place.x + place.w * (tick as f32 / scrubber.ticks.max(1) as f32).min(1.0);
+        let place = inset(place, 0.0, ((place.h - 18.0) / 2.0).floor());
         let rail = inset(place, 0.0, 7.0);
         let here = if scrubber.live { place.right() } else { x_of(scrubber.tick) };
         painter.fill(rail, colour::IRON);
@@ -162,7 +186,7 @@ impl Bar {
         }
         let name = match &*player.name {
             "" => "free seat".into(),
-            name if following.is_some_and(|it| it.eq_ignore_ascii_case(name)) => format!("★{name}"),
+            name if following == Some(name) => format!("★{name}"),
             name if !player.present && !frame.scene.phase.is_over() => format!("{name} (away)"),
             name => name.into(),
         };

@@ -44,15 +44,20 @@ fn draw_announcement(
     buttons: &mut Buttons<Action>,
     cx: &Context,
 ) -> f32 {
-    let width = |painter: &Painter| painter.bounds().w - CLOSE_WIDTH - 2.0 * MARGIN;
+    let target = |painter: &Painter| {
+        if cx.is_touch { ui::TOUCH_TARGET * menus.scale() / painter.scale() } else { 0.0 }
+    };
+    let close_width = |painter: &Painter| target(painter).max(CLOSE_WIDTH);
+    let width = |painter: &Painter| painter.bounds().w - close_width(painter) - 2.0 * MARGIN;
     let height = |painter: &Painter| ui::paragraph_height(text, width(painter)) + 2.0 * MARGIN;
     let painter = ui::legible(menus, |it| height(it) <= it.bounds().h * ANNOUNCEMENT_SHARE);
-    let strip = Rect { h: height(&painter), ..painter.bounds() };
+    let strip = Rect { h: height(&painter).max(target(&painter)), ..painter.bounds() };
     painter.fill(strip, colour::GOLD);
     let words = Rect { w: width(&painter), ..inset(strip, MARGIN, MARGIN) };
     ui::paragraph(&painter, text, words, Align::Left, colour::INK);
 
-    let close = Rect { x: strip.right() - CLOSE_WIDTH, w: CLOSE_WIDTH, ..strip };
+    let close =
+        Rect { x: strip.right() - close_width(&painter), w: close_width(&painter), ..strip };
     let is_hovered = buttons.area(&painter, cx, close, Action::DismissAnnouncement);
     painter.fill(close, colour::ORANGE.with_alpha(if is_hovered { 1.0 } else { 0.5 }));
     painter.label("×", close, Align::Centre, 16.0, colour::INK);

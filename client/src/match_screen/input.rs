@@ -1,6 +1,6 @@
 //! Routes each input to a panel, the client's own keys, the command line or the game.
 
-use labcade_client_core::{Control, Edit, Seconds, Status, prompt_words};
+use labcade_client_core::{Control, Edit, PadButton, Status, prompt_words};
 use labcade_shared::TICKS_PER_SECOND;
 use macroquad::prelude::{Vec2, vec2};
 
@@ -11,8 +11,6 @@ use crate::{
     ui,
 };
 
-/// Keys that were meant for the last moments of a match must not start the next.
-const RESTART_GUARD: Seconds = 0.7;
 const SKIP_TICKS: i32 = 5 * TICKS_PER_SECOND as i32;
 /// How far the pointer goes, in world pixels, before a click becomes a drag.
 const DRAG_PIXELS: f32 = 4.0;
@@ -25,6 +23,23 @@ impl MatchScreen {
         if *input == Input::FocusLost {
             self.release_all(cx);
         }
+        if let Input::Button(Button { name, place: Some(place), down: true, .. }) = input {
+            self.viewer.learn_key(place, name);
+        }
+        let input = &match *input {
+            Input::Control(control) => return self.act(Action::Control(control), cx),
+            Input::Pad { pad, button, down } if self.is_pad_in_play(button, down) => {
+                self.viewer.pad(pad, button, down, cx.now);
+                return None;
+            }
+            Input::Pad { button: PadButton::Y, down, .. } if self.viewer.question().is_some() => {
+                Input::button("y", down)
+            }
+            Input::Pad { button: PadButton::A, down, .. } if self.is_watching() => {
+                Input::button("Space", down)
+            }
+            _ => input.for_menus(),
+        };
         if self.panel.is_some() {
             return self.handle_panel(input, cx);
         }
@@ -55,6 +70,19 @@ impl MatchScreen {
         self.act(action?, cx)
     }
 
+    /// Returns whether an edge of a gamepad's button is for the game, rather than for a menu.
+    fn is_pad_in_play(&self, button: PadButton, down: bool) -> bool {
+        let has_offer = self.is_over() || self.viewer.match_with_bots().is_some();
+        let is_for_card = has_offer && button == PadButton::A;
+        let has_dialog = self.panel.is_some() || self.viewer.question().is_some();
+        let is_playing = self.is_player() && self.viewer.status() == Status::Live;
+        !down || is_playing && !has_dialog && !is_for_card && button != PadButton::Start
+    }
+
+    fn is_watching(&self) -> bool {
+        self.panel.is_none() && self.viewer.scrubber().is_some()
+    }
+
     /// Returns the action of a key that the client reserves for itself.
     fn client_key_action(&self, name: &str) -> Option<Action> {
         let has_ended = matches!(self.viewer.status(), Status::Ended(_));
@@ -78,10 +106,14 @@ impl MatchScreen {
     }
 
     fn handle_player_input(&mut self, input: &Input, cx: &Context) -> Option<Action> {
-        if self.is_over() && input.just_pressed() == Some("Enter") {
-            let (_, since) = self.phase?;
-            let is_meant = cx.now - since > RESTART_GUARD;
-            return (is_meant && self.viewer.may_play_again()).then_some(Action::Restart);
+        if input.just_pressed() == Some("Enter") {
+            if self.is_over() {
+                let is_meant = self.may_restart(cx) && self.viewer.may_play_again();
+                return is_meant.then_some(Action::Restart);
+            }
+            if self.viewer.match_with_bots().is_some() {
+                return Some(Action::PlayBots);
+            }
         }
         if self.viewer.controls()?.pointer {
             self.handle_pointer(input, cx);

@@ -1,15 +1,17 @@
 //! Shows a match that is being played, watched or replayed, with its menus and panels.
 
 mod bar;
+mod cards;
 mod header;
 mod help;
 mod input;
+mod moments;
 mod network;
 mod panel;
 mod question;
 mod status;
 
-use labcade_client_core::{Control, Seconds, Status, Target, Viewer};
+use labcade_client_core::{Control, Hold, Seconds, Status, Target, Viewer, is_paused, key_guide};
 use labcade_shared::{
     Name,
     message::ErrorCode,
@@ -21,18 +23,23 @@ use self::{bar::Bar, network::Switch, panel::Panel, status::Toast};
 use crate::{
     app::{Context, Exit},
     gfx::Painter,
-    render::MatchView,
+    preferences,
+    render::{Anchor, MatchView},
     ui::{self, Buttons},
 };
 
 /// How long the server may take to show a pause that was asked for.
 const PAUSE_ROUND_TRIP: Seconds = 1.0;
 
-/// The saved preferences hold this name while the 3-D view is chosen.
-pub const VIEW_3D_PREFERENCE: &str = "3d";
+/// Keys and taps that were meant for the last moments of a match must not start the next.
+const RESTART_GUARD: Seconds = 0.7;
+/// A card stays this far from the player's head, which leaves room for them and their tag.
+const PLAYER_ROOM: f32 = 40.0;
+/// A card is as wide as the stage, unless the stage is narrower than this.
+const LEAST_CARD_WIDTH: f32 = 300.0;
 
 /// What a key, a button or a menu's row does.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Action {
     Control(Control),
     OpenMenu,
@@ -41,15 +48,20 @@ enum Action {
     OpenFollow,
     Close,
     Mute,
+    /// Changes the music's volume by some steps.
+    Music(i32),
+    ToggleMotion,
     Toggle3d,
     Inspect,
     Network,
     Switch(Switch),
     CopyLink,
     Restart,
+    PlayBots,
     Answer(bool),
     DismissAnnouncement,
-    Rebind(Name),
+    /// Asks for a new button for a key of one of the players at this keyboard.
+    Rebind(usize, Name),
     ResetKeys,
     Follow(Option<String>),
     Leave,
@@ -78,7 +90,8 @@ pub struct MatchScreen {
 impl MatchScreen {
     pub fn new(target: Target, cx: &Context) -> Self {
         let mut view = MatchView::default();
-        view.is_3d = cx.client.settings().preferences.contains_key(VIEW_3D_PREFERENCE);
+        view.is_3d = preferences::is_3d(&cx.client);
+        view.omits_card = true;
         let open =
             if cx.platform.asks_before_attempt() { Viewer::new } else { Viewer::asking_first };
         Self {
@@ -114,18 +127,30 @@ impl MatchScreen {
             _ if self.viewer.refusal() == Some(ErrorCode::BadCode) => {
                 self.panel = Some(Panel::Code(Default::default()));
             }
-            Some(Panel::Follow { lobby, .. }) => lobby.update(cx.now),
-            _ => {}
+            _ => self.update_follow_panel(cx),
         }
+        self.update_keys(cx);
         cx.platform.observe(&self.viewer, self.view.line.as_ref().map_or("", |line| line.text()));
         self.play_sounds(cx);
         if let Some(frame) = self.viewer.frame() {
             let stage = &frame.scene.stage;
             let label = self.viewer.contest_label().map_or(0.0, |_| header::LABEL_HEIGHT);
-            let size =
-                vec2(stage.width.into(), f32::from(stage.height) + label + self.bar_height());
+            let bar = if self.is_player() { 0.0 } else { bar::height(ui::SIDE, cx) };
+            let size = vec2(stage.width.into(), f32::from(stage.height) + label + bar);
             cx.platform.fit_window(size.max(Vec2::splat(ui::SIDE)));
         }
+    }
+
+    /// Tells the meters and the page's touch controls about the keys.
+    fn update_keys(&mut self, cx: &Context) {
+        let guides = key_guide(&self.viewer);
+        let own = guides.iter().take(1).flatten().map(|it| (it.key.clone(), it.action.clone()));
+        cx.description.borrow_mut().keys = own.collect();
+        let players = self.viewer.local_seats().into_iter().zip(&guides).filter(|_| !cx.is_touch);
+        let caps = players.flat_map(|(seat, hints)| {
+            hints.iter().map(move |hint| (seat, hint.key.clone(), cards::cap(hint, cx)))
+        });
+        self.view.key_caps = caps.collect();
     }
 
     /// Plays the sounds of the frame's events and of a new phase. The first frame shows a hint.
@@ -133,8 +158,14 @@ impl MatchScreen {
         let Some(frame) = self.viewer.frame() else { return };
         let scene = &frame.scene;
         scene.game.as_str().clone_into(&mut cx.audio.game);
-        let mut sounds: Vec<_> =
-            frame.events.iter().map(|event| (&event.kind, &event.code)).collect();
+        // A pause silences the tune, except in the menu, where its volume is chosen.
+        let is_halted = is_paused(scene) || self.viewer.scrubber().is_some_and(|it| it.paused);
+        let is_silent = is_halted && !matches!(self.panel, Some(Panel::Menu(_)));
+        let volume = if is_silent { 0.0 } else { preferences::music(&cx.client) as f32 / 100.0 };
+        let has_stopped = scene.phase.is_over() || self.viewer.status() != Status::Live;
+        cx.audio.music_volume = (!has_stopped).then_some(volume);
+        let events = frame.events.iter().filter(|event| !event.is_note());
+        let mut sounds: Vec<_> = events.map(|event| (&event.kind, &event.code)).collect();
         sounds.sort();
         sounds.dedup();
         let mut has_played = false;
@@ -151,7 +182,7 @@ impl MatchScreen {
                 Phase::Lost if !has_played => cx.play_ui_sound("match.lost"),
                 _ => {}
             },
-            None if self.is_typing() => {}
+            None if self.is_typing() || cx.is_touch => {}
             None if scene.stage.has_depth => self.show_toast("?: help   V: 3-D view", cx),
             None => self.show_toast("?: help   Esc: menu", cx),
         }
@@ -162,13 +193,21 @@ impl MatchScreen {
         self.buttons.clear();
         let question = self.viewer.question();
         let has_ended = matches!(self.viewer.status(), Status::Ended(_));
-        self.view.is_covered = self.panel.is_some() || question.is_some() || has_ended;
+        let is_covered = self.panel.is_some() || question.is_some() || has_ended;
         self.view.pointer = Some(cx.pointer).filter(|_| self.panel.is_none());
         let all = painter.bounds();
         let top = header::draw(painter, &self.viewer, &mut self.buttons, cx);
-        let picture = Rect { y: top, h: (all.h - top - self.bar_height()).max(1.0), ..all };
+        let bar = if self.is_player() { 0.0 } else { bar::height(all.w, cx) };
+        let picture = Rect { y: top, h: (all.h - top - bar).max(1.0), ..all };
         self.view.draw(painter, picture, &self.viewer, cx.now);
-        let under = Rect { y: picture.bottom(), h: self.bar_height(), ..all };
+        let large = &ui::dialog_painter(painter);
+        let large_picture = large.local_rect(painter.screen_rect(picture));
+        if !is_covered {
+            moments::draw(large, large_picture, &self.view, &self.viewer, cx);
+            let layout = self.card_layout(large, large_picture, cx);
+            cards::draw(large, &layout, &self.viewer, &mut self.buttons, cx);
+        }
+        let under = Rect { y: picture.bottom(), h: bar, ..all };
         self.bar.draw(painter, under, &self.viewer, &mut self.buttons, cx);
         if self.shows_network {
             network::draw(painter, &self.viewer, &mut self.buttons, cx);
@@ -177,14 +216,29 @@ impl MatchScreen {
         status::draw(painter, picture, &self.viewer, is_asking_for_code, &mut self.buttons, cx);
         if let Some(question) = question {
             self.buttons.clear();
-            question::draw(painter, &question, &mut self.buttons, cx);
+            question::draw(large, &question, &mut self.buttons, cx);
         }
-        self.draw_panel(painter, cx);
-        self.toast.draw(painter, picture, cx.now);
+        self.draw_panel(large, cx);
+        self.toast.draw(large, large_picture, cx.now);
     }
 
-    fn bar_height(&self) -> f32 {
-        if self.is_player() { 0.0 } else { bar::HEIGHT }
+    fn card_layout(&self, painter: &Painter, picture: Rect, cx: &Context) -> cards::Layout {
+        let [stage, field] = self.view.drawn.map(|place| painter.local_rect(place));
+        let head = self.viewer.frame().and_then(|it| moments::head_of(it, &self.view, it.seat));
+        let is_high = head.is_some_and(|pixel| pixel.y < self.view.drawn[1].center().y);
+        let far_edge = if is_high { Anchor::Bottom } else { Anchor::Top };
+        let mut area = if stage.w < LEAST_CARD_WIDTH { picture } else { stage };
+        // A card keeps off the HUD, unless the picture is too small for that.
+        let top = if field.h < 200.0 { area.y } else { field.y };
+        (area.y, area.h) = (top.floor(), area.bottom() - top.floor());
+        let has_spare_room = area.h - stage.h >= 2.0 * PLAYER_ROOM;
+        let head = head.filter(|_| !has_spare_room).map(|pixel| painter.screen_to_local(pixel).y);
+        let start = head.map_or(far_edge, |y| Anchor::Avoiding(y - PLAYER_ROOM, y + PLAYER_ROOM));
+        cards::Layout { area, far_edge, start, may_restart: self.may_restart(cx) }
+    }
+
+    fn may_restart(&self, cx: &Context) -> bool {
+        self.is_over() && self.phase.is_some_and(|(_, since)| cx.now - since > RESTART_GUARD)
     }
 
     fn is_player(&self) -> bool {
@@ -220,9 +274,11 @@ impl MatchScreen {
         {
             asked
         } else {
-            frame.scene.phase == Phase::Paused
+            is_paused(&frame.scene)
         };
-        if frame.scene.players.len() < 2 && !self.is_over() && is_paused != wanted {
+        // The pause key would start a match that is waiting for its first press.
+        let may_pause = !self.is_over() && Hold::of(&frame.scene) != Some(Hold::Start);
+        if frame.scene.players.len() < 2 && may_pause && is_paused != wanted {
             self.viewer.toggle_pause(cx.now);
             self.pause = (wanted, cx.now);
         }
@@ -237,7 +293,7 @@ impl MatchScreen {
         match action {
             Action::Control(control) => self.viewer.control(control, cx.now),
             Action::OpenMenu => self.set_panel(Some(Panel::Menu(Default::default())), cx),
-            Action::OpenHelp => self.set_panel(Some(Panel::Help { scroll: 0.0 }), cx),
+            Action::OpenHelp => self.set_panel(Some(Panel::Help(Default::default())), cx),
             Action::OpenKeys => {
                 self.set_panel(Some(Panel::Keys { menu: Default::default(), asking: None }), cx)
             }
@@ -250,18 +306,14 @@ impl MatchScreen {
                     cx,
                 );
             }
+            Action::Music(steps) => preferences::step_music(&cx.client, steps),
+            Action::ToggleMotion => preferences::toggle_motion(&cx.client),
             Action::Toggle3d if !self.has_depth() => {
                 self.show_toast("This game has no 3-D view", cx)
             }
             Action::Toggle3d => {
                 self.view.is_3d ^= true;
-                cx.client.change_settings(|settings| {
-                    if self.view.is_3d {
-                        settings.preferences.insert(VIEW_3D_PREFERENCE.into(), "on".into());
-                    } else {
-                        settings.preferences.remove(VIEW_3D_PREFERENCE);
-                    }
-                });
+                preferences::set_3d(&cx.client, self.view.is_3d);
             }
             Action::Inspect => self.view.inspecting ^= true,
             Action::Network => self.shows_network ^= true,
@@ -276,20 +328,17 @@ impl MatchScreen {
             Action::Restart => {
                 self.set_panel(None, cx);
                 self.viewer.play_again(cx.now);
-                let has_others = self.viewer.frame().is_some_and(|it| it.scene.players.len() > 1);
-                if has_others && self.viewer.question().is_none() {
-                    self.show_toast("It starts when everyone has asked", cx);
-                }
             }
+            Action::PlayBots => return self.viewer.match_with_bots().map(Exit::Open),
             Action::Answer(false) if !self.is_player() => return Some(Exit::Quit),
             Action::Answer(yes) => self.viewer.answer(yes, cx.now),
             Action::DismissAnnouncement => self.viewer.dismiss_announcement(),
-            Action::Rebind(key) => {
+            Action::Rebind(player, key) => {
                 if let Some(Panel::Keys { asking, .. }) = &mut self.panel {
-                    *asking = Some(key);
+                    *asking = Some((player, key));
                 }
             }
-            Action::ResetKeys => cx.client.reset_bindings(&self.viewer.welcome()?.game),
+            Action::ResetKeys => self.viewer.reset_bindings(),
             Action::Follow(name) => {
                 self.set_panel(None, cx);
                 self.viewer.follow(name.as_deref(), cx.now);

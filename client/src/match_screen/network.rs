@@ -16,7 +16,7 @@ const WIDTH: f32 = 216.0;
 const DELAYS: [f64; 7] = [0.0, 25.0, 50.0, 75.0, 100.0, 150.0, 250.0];
 const JITTERS: [f64; 5] = [0.0, 10.0, 20.0, 50.0, 100.0];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Switch {
     Delay,
     Jitter,
@@ -85,7 +85,12 @@ pub fn draw(painter: &Painter, viewer: &Viewer, buttons: &mut Buttons<Action>, c
         ("the last one", when_predicting(format!("{:.1} px", stats.last_correction))),
     ];
     let height = (figures.len() + SWITCHES.len() + 1) as f32 * LINE_HEIGHT + 18.0;
-    let panel = Rect::new(painter.bounds().right() - WIDTH - 6.0, 72.0, WIDTH, height);
+    let panel = Rect::new(
+        (painter.bounds().right() - WIDTH - 6.0).max(0.0),
+        72.0_f32.min(painter.bounds().h - height),
+        WIDTH,
+        height,
+    );
     painter.fill_rounded(panel, colour::INK.with_alpha(0.88));
     let mut line = Rect { h: LINE_HEIGHT, ..inset(panel, 8.0, 6.0) };
     buttons.area(painter, cx, line, Action::Network);

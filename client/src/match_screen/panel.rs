@@ -1,31 +1,32 @@
 //! Handles and draws the dialogs that open over a match.
 
-use labcade_client_core::{Control, LineEditor, Lobby};
+use labcade_client_core::{Control, Hold, KeyHint, LineEditor, Lobby, key_guide, matches_search};
 use labcade_shared::{Name, scene::Align};
 use macroquad::prelude::{Rect, vec2};
 
-use super::{Action, MatchScreen, help};
+use super::{
+    Action, MatchScreen,
+    help::{self, Help},
+};
 use crate::{
     app::{Context, Exit},
     gfx::{Painter, colour},
     input::Input,
-    ui::{self, LINE_HEIGHT, Menu, ROW_HEIGHT, Row},
+    preferences,
+    ui::{self, Menu, Row},
 };
 
 const WIDTH: f32 = 336.0;
-const MAX_ROWS: usize = 14;
 const FOLLOW_ROWS: usize = 8;
 const FIELD_ROOM: f32 = 30.0;
 
 pub enum Panel {
     Menu(Menu),
-    Help {
-        scroll: f32,
-    },
-    /// The key bindings. `asking` is the key that the next button press will be bound to.
+    Help(Help),
+    /// The key bindings. `asking` is the player and the key that the next button press will be bound to.
     Keys {
         menu: Menu,
-        asking: Option<Name>,
+        asking: Option<(usize, Name)>,
     },
     /// The search for a player. `is_fresh` is true until a key goes down, so that the key that
     /// opened the panel types nothing.
@@ -48,11 +49,12 @@ impl Panel {
 impl MatchScreen {
     pub(super) fn handle_panel(&mut self, input: &Input, cx: &mut Context) -> Option<Exit> {
         let rows = self.rows(cx);
-        let is_escape = input.just_pressed() == Some("Escape");
+        let is_closed = self.buttons.clicked(input, cx).is_some();
+        let is_escape = is_closed || input.just_pressed() == Some("Escape");
         let action = match self.panel.as_mut()? {
             Panel::Keys { asking: asking @ Some(_), .. } => {
-                let button = input.just_pressed()?;
-                let (key, welcome) = (asking.take()?, self.viewer.welcome()?);
+                let button = if is_closed { "Escape" } else { input.just_pressed()? };
+                let (player, key) = asking.take()?;
                 if is_reserved(button) {
                     if !is_escape {
                         self.show_toast(
@@ -61,7 +63,7 @@ impl MatchScreen {
                         );
                     }
                 } else {
-                    cx.client.rebind(&welcome.game, &welcome.controls, &key, button);
+                    self.viewer.rebind(player, &key, button);
                 }
                 return None;
             }
@@ -80,81 +82,81 @@ impl MatchScreen {
                 }
                 return None;
             }
-            Panel::Help { scroll } => {
-                *scroll += match (input, input.pressed().unwrap_or_default()) {
-                    (Input::Wheel(turn), _) => -turn * 3.0 * LINE_HEIGHT,
-                    (_, "Up" | "PageUp") => -3.0 * LINE_HEIGHT,
-                    (_, "Down" | "PageDown") => 3.0 * LINE_HEIGHT,
-                    _ => 0.0,
-                };
-                let closes =
-                    matches!(input.just_pressed()?, "?" | "F1" | "Enter" | "Space" | "MouseLeft");
-                closes.then_some(Action::Close)?
-            }
+            Panel::Help(help) => help.is_closed_by(input, cx).then_some(Action::Close)?,
             Panel::Follow { menu, search, is_fresh, .. } => {
                 *is_fresh &= matches!(input, Input::Text(_));
                 if !*is_fresh && ui::edit(search, input) {
-                    menu.focus = 0;
+                    menu.focus_first();
                 }
                 menu.handle(input, &rows, cx)?.0
             }
             Panel::Menu(_) if matches!(input.just_pressed(), Some("?" | "F1")) => Action::OpenHelp,
             Panel::Menu(_) if matches!(input.just_pressed(), Some("m" | "F2")) => Action::Mute,
-            Panel::Menu(menu) | Panel::Keys { menu, .. } => menu.handle(input, &rows, cx)?.0,
+            Panel::Menu(menu) | Panel::Keys { menu, .. } => match menu.handle(input, &rows, cx)? {
+                (Action::Music(_), step) => Action::Music(step),
+                (action, _) => action,
+            },
         };
         self.act(action, cx)
     }
 
+    /// Refreshes the list of players to follow, while it is open.
+    pub(super) fn update_follow_panel(&mut self, cx: &Context) {
+        let Some(Panel::Follow { .. }) = self.panel else { return };
+        let before = self.rows(cx);
+        if let Some(Panel::Follow { lobby, .. }) = &mut self.panel {
+            lobby.update(cx.now);
+        }
+        let after = self.rows(cx);
+        if let Some(Panel::Follow { menu, .. }) = &mut self.panel {
+            menu.keep_focus(&before, &after);
+        }
+    }
+
     pub(super) fn draw_panel(&mut self, painter: &Painter, cx: &Context) {
-        let rows = self.rows(cx);
-        let height = rows.len().min(MAX_ROWS) as f32 * ROW_HEIGHT;
-        let room = self.viewer.welcome().map(|welcome| format!("ROOM {}", welcome.room));
-        match &mut self.panel {
-            None => {}
+        if self.panel.is_none() {
+            return;
+        }
+        let (rows, (title, footer)) = (self.rows(cx), self.menu_heading());
+        let size = vec2(WIDTH, rows.len() as f32 * ui::row_height(cx));
+        let dialog = |title, size, keys| ui::dialog(painter, cx, title, size, cx.key_hint(keys));
+        let place = match &mut self.panel {
+            None => return,
             Some(Panel::Menu(menu)) => {
-                let is_alone = self.viewer.frame().is_some_and(|it| it.scene.players.len() < 2);
-                let (title, footer) = match (self.pause.0 && is_alone, room) {
-                    _ if self.viewer.is_paused_by_instructor() => {
-                        ("PAUSED".into(), "The instructor has paused the game".into())
-                    }
-                    (true, room) => ("PAUSED".into(), room.unwrap_or_default()),
-                    (false, Some(room)) => (room, "The match does not wait".into()),
-                    (false, None) => ("REPLAY".into(), String::new()),
-                };
-                menu.draw(
-                    painter,
-                    ui::dialog(painter, &title, vec2(WIDTH, height), &footer),
-                    &rows,
-                    cx,
-                );
+                let place = ui::dialog(painter, cx, &title, size, &footer);
+                menu.draw(painter, place, &rows, cx);
+                place
             }
-            Some(Panel::Help { scroll }) => help::draw(painter, &self.viewer, scroll, cx),
+            Some(Panel::Help(help)) => help.draw(painter, &self.viewer, cx),
             Some(Panel::Keys { menu, asking }) => {
-                let footer = if asking.is_some() {
+                let keys = if asking.is_some() {
                     "Esc: keep it as it is"
                 } else {
                     "Enter: change   Esc: back"
                 };
+                let place = dialog("KEYS", size, keys);
+                menu.draw(painter, place, &rows, cx);
+                place
+            }
+            Some(Panel::Follow { menu, search, .. }) => {
+                let field = if cx.is_touch && search.text().is_empty() { 0.0 } else { FIELD_ROOM };
+                let size = vec2(WIDTH, field + FOLLOW_ROWS as f32 * ui::row_height(cx));
+                let place = dialog("FOLLOW A PLAYER", size, "Enter: follow   Esc: back");
+                if field > 0.0 {
+                    ui::field(painter, cx, Rect { h: 24.0, ..place }, search, "Type a name");
+                }
                 menu.draw(
                     painter,
-                    ui::dialog(painter, "KEYS", vec2(WIDTH, height), footer),
+                    Rect { y: place.y + field, h: place.h - field, ..place },
                     &rows,
                     cx,
                 );
-            }
-            Some(Panel::Follow { menu, search, .. }) => {
-                let size = vec2(WIDTH, FIELD_ROOM + FOLLOW_ROWS as f32 * ROW_HEIGHT);
-                let place =
-                    ui::dialog(painter, "FOLLOW A PLAYER", size, "Enter: follow   Esc: back");
-                ui::field(painter, cx, Rect { h: 24.0, ..place }, search, "Type a name");
-                let list = Rect { y: place.y + FIELD_ROOM, h: place.h - FIELD_ROOM, ..place };
-                menu.draw(painter, list, &rows, cx);
+                place
             }
             Some(Panel::Code(line)) => {
                 let title =
                     if self.viewer.needs_personal_code() { "YOUR CODE" } else { "LAB CODE" };
-                let place =
-                    ui::dialog(painter, title, vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
+                let place = dialog(title, vec2(WIDTH, 68.0), "Enter: go on   Esc: lobby");
                 let status = self.viewer.status();
                 let why = status.message().unwrap_or_default();
                 ui::paragraph(
@@ -166,14 +168,35 @@ impl MatchScreen {
                 );
                 let field = Rect { y: place.bottom() - 24.0, h: 24.0, ..place };
                 ui::field(painter, cx, field, line, "Your instructor has it");
+                place
             }
+        };
+        let close = ui::close_button(place);
+        self.buttons.clear();
+        self.buttons.blank(painter, cx, close, "Close", Action::Close);
+        painter.label("×", close, Align::Centre, 16.0, colour::WHITE);
+    }
+
+    /// Returns the menu's title and the line under its rows.
+    fn menu_heading(&self) -> (String, String) {
+        let Some(welcome) = self.viewer.welcome() else { return ("REPLAY".into(), String::new()) };
+        let room = format!("ROOM {}", welcome.room);
+        let is_alone = self.viewer.frame().is_some_and(|it| it.scene.players.len() < 2);
+        let is_held = self.viewer.frame().is_some_and(|it| Hold::of(&it.scene).is_some());
+        match () {
+            () if self.viewer.is_paused_by_instructor() => {
+                ("PAUSED".into(), "The instructor has paused the game".into())
+            }
+            () if self.is_over() || !self.is_player() => (room, String::new()),
+            () if is_alone || is_held => ("PAUSED".into(), room),
+            () => (room, "The match does not wait".into()),
         }
     }
 
     fn rows(&self, cx: &Context) -> Vec<Row<Action>> {
         match &self.panel {
             Some(Panel::Menu(_)) => self.menu_rows(cx),
-            Some(Panel::Keys { asking, .. }) => self.key_rows(asking.as_ref(), cx),
+            Some(Panel::Keys { asking, .. }) => self.key_rows(asking.as_ref()),
             Some(Panel::Follow { search, lobby, .. }) => {
                 self.follow_rows(search.text().trim(), lobby)
             }
@@ -183,60 +206,80 @@ impl MatchScreen {
 
     fn menu_rows(&self, cx: &Context) -> Vec<Row<Action>> {
         let switch = |label, key, is_on, action| {
-            Row::new(label, format!("{}  {key}", if is_on { "on" } else { "off" }), action)
+            Row::new(
+                label,
+                format!("{}{}", if is_on { "on" } else { "off" }, cx.key_hint(key)),
+                action,
+            )
         };
         let is_player = self.is_player();
         let is_watching = !is_player && self.viewer.welcome().is_some();
         let has_keys = is_player && self.viewer.welcome().is_some_and(|it| !it.keys.is_empty());
-        let link = if self.viewer.welcome().is_some() {
+        let music = format!("{}%", preferences::music(&cx.client));
+        let reduces_motion = preferences::reduces_motion(&cx.client);
+        let link = if cx.is_touch {
+            "Copy a link"
+        } else if self.viewer.welcome().is_some() {
             "Copy a link to this room"
         } else {
             "Copy a link to this moment"
         };
         let rows = [
-            (true, Row::new("Carry on", "Esc", Action::Close)),
+            (true, Row::new("Carry on", cx.key_hint("Esc"), Action::Close)),
             (self.viewer.may_play_again(), Row::new("Play again", "", Action::Restart)),
-            (true, Row::new("Help", "?", Action::OpenHelp)),
+            (true, Row::new("Help", cx.key_hint("?"), Action::OpenHelp)),
+            (has_keys && !cx.is_touch, Row::new("Change keys", "", Action::OpenKeys)),
             (
-                has_keys && !self.viewer.shares_keyboard(),
-                Row::new("Change keys", "", Action::OpenKeys),
+                is_watching,
+                Row::new("Next match", cx.key_hint("N"), Action::Control(Control::NextMatch)),
             ),
-            (is_watching, Row::new("Next match", "N", Action::Control(Control::NextMatch))),
-            (is_watching, Row::new("Follow a player", "F", Action::OpenFollow)),
-            (true, switch("Sound", "F2", !cx.client.settings().muted, Action::Mute)),
-            (self.has_depth(), switch("3-D view", "F3", self.view.is_3d, Action::Toggle3d)),
+            (is_watching, Row::new("Follow a player", cx.key_hint("F"), Action::OpenFollow)),
+            (true, switch("Sound", "  F2", !cx.client.settings().muted, Action::Mute)),
+            (true, Row::new("Music", music, Action::Music(1)).cycling()),
+            (true, switch("Less motion", "    ", reduces_motion, Action::ToggleMotion)),
+            (self.has_depth(), switch("3-D view", "  F3", self.view.is_3d, Action::Toggle3d)),
             (
                 true,
                 switch(
                     "Inspector",
-                    if is_player { "  " } else { " I" },
+                    if is_player { "    " } else { "   I" },
                     self.view.inspecting,
                     Action::Inspect,
                 ),
             ),
-            (true, switch("Network panel", "F4", self.shows_network, Action::Network)),
+            (true, switch("Network panel", "  F4", self.shows_network, Action::Network)),
             (self.viewer.link().is_some(), Row::new(link, "", Action::CopyLink)),
             (
                 self.viewer.announcement().is_some(),
-                Row::new("Hide the announcement", "Delete", Action::DismissAnnouncement),
+                Row::new(
+                    "Hide the announcement",
+                    cx.key_hint("Delete"),
+                    Action::DismissAnnouncement,
+                ),
             ),
             (true, Row::new("Leave for the lobby", "", Action::Leave)),
         ];
         rows.into_iter().filter_map(|(applies, row)| applies.then_some(row)).collect()
     }
 
-    fn key_rows(&self, asking: Option<&Name>, cx: &Context) -> Vec<Row<Action>> {
-        let Some(welcome) = self.viewer.welcome() else { return Vec::new() };
-        let bindings = cx.client.bindings(&welcome.game, &welcome.controls);
-        let rows = welcome.keys.iter().map(|key| {
-            let buttons = if asking == Some(key) {
-                "Press a key…".into()
-            } else {
-                help::buttons(&bindings, key)
-            };
-            Row::new(key.as_str(), buttons, Action::Rebind(key.clone()))
-        });
-        rows.chain([Row::new("Back to the usual keys", "", Action::ResetKeys)]).collect()
+    fn key_rows(&self, asking: Option<&(usize, Name)>) -> Vec<Row<Action>> {
+        let layouts = self.viewer.layouts();
+        let mut rows = Vec::new();
+        for (player, (layout, hints)) in layouts.iter().zip(key_guide(&self.viewer)).enumerate() {
+            let whose = if layouts.len() > 1 { format!("P{} ", player + 1) } else { String::new() };
+            for KeyHint { key, action, .. } in hints {
+                let is_asked = asking.is_some_and(|it| (it.0, &it.1) == (player, &key));
+                let buttons =
+                    if is_asked { "Press a key…".into() } else { help::buttons(layout, &key) };
+                rows.push(Row::new(
+                    format!("{whose}{action}"),
+                    buttons,
+                    Action::Rebind(player, key),
+                ));
+            }
+        }
+        rows.push(Row::new("Back to the usual keys", "", Action::ResetKeys));
+        rows
     }
 
     fn follow_rows(&self, query: &str, lobby: &Lobby) -> Vec<Row<Action>> {
@@ -244,9 +287,8 @@ impl MatchScreen {
         if let Some(name) = self.viewer.following().filter(|_| query.is_empty()) {
             rows.push(Row::new(format!("Stop following {name}"), "", Action::Follow(None)));
         }
-        let lower = query.to_lowercase();
         for room in lobby.rooms() {
-            let names = room.players.iter().filter(|name| name.to_lowercase().contains(&lower));
+            let names = room.players.iter().filter(|name| matches_search(name, query));
             rows.extend(
                 names.map(|name| Row::new(name, &room.game, Action::Follow(Some(name.clone())))),
             );

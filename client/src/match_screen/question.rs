@@ -28,19 +28,26 @@ pub fn key_action(input: &Input, is_in_match: bool) -> Option<Action> {
     is_answer.then(|| Action::Answer(is_named("y")))
 }
 
-pub fn draw(menus: &Painter, question: &Question, buttons: &mut Buttons<Action>, cx: &Context) {
-    let (painter, width) = ui::dialog_painter(menus);
+pub fn draw(painter: &Painter, question: &Question, buttons: &mut Buttons<Action>, cx: &Context) {
+    let width = ui::dialog_width(painter, 384.0);
     let parts = [(&question.title, colour::SKY), (&question.text, colour::WHITE)];
     let heights = parts.map(|(text, _)| ui::paragraph_height(text, width) + GAP);
     let size = vec2(width, heights.iter().sum::<f32>() + BUTTON_HEIGHT);
-    let place = ui::dialog(&painter, "START AN ATTEMPT?", size, "Y: start   Esc: not now");
+    let place =
+        ui::dialog(painter, cx, "START AN ATTEMPT?", size, cx.key_hint("Y: start   Esc: not now"));
     let mut y = place.y;
     for ((text, colour), h) in parts.into_iter().zip(heights) {
-        ui::paragraph(&painter, text, Rect { y, h, ..place }, Align::Centre, colour);
+        ui::paragraph(painter, text, Rect { y, h, ..place }, Align::Centre, colour);
+        cx.description.borrow_mut().lines.push(text.clone());
         y += h;
     }
-    let no = Rect::new(place.x, y, ((width - GAP) / 2.0).floor(), BUTTON_HEIGHT);
+    let no = Rect::new(
+        place.x,
+        place.bottom() - BUTTON_HEIGHT,
+        ((width - GAP) / 2.0).floor(),
+        BUTTON_HEIGHT,
+    );
     let yes = Rect { x: place.right() - no.w, ..no };
-    buttons.button(&painter, cx, no, "Not now", colour::WHITE, Action::Answer(false));
-    buttons.button(&painter, cx, yes, "Start", colour::GOLD, Action::Answer(true));
+    buttons.button(painter, cx, no, "Not now", colour::WHITE, Action::Answer(false));
+    buttons.button(painter, cx, yes, "Start", colour::GOLD, Action::Answer(true));
 }

@@ -35,34 +35,44 @@ pub fn draw(
     match &status {
         Status::Ended(_) if is_asking_for_code => {}
         Status::Ended(_) => {
-            let (painter, width) = ui::dialog_painter(painter);
-            let painter = &painter;
+            let painter = &ui::dialog_painter(painter);
+            let width = ui::dialog_width(painter, 384.0);
             let height = ui::paragraph_height(message, width).min(20.0 * LINE_HEIGHT);
             let fault = if has_picture { "DISCONNECTED" } else { "SORRY" };
             let title = viewer.walkover().unwrap_or(fault);
-            let place = ui::dialog(painter, title, vec2(width, height + 40.0), "Enter: lobby");
+            let place = ui::dialog(
+                painter,
+                cx,
+                title,
+                vec2(width, height + 40.0),
+                cx.key_hint("Enter: lobby"),
+            );
+            cx.description.borrow_mut().lines.push(message.into());
             ui::paragraph(
                 painter,
                 message,
-                Rect { h: height, ..place },
+                Rect { h: place.h - 36.0, ..place },
                 Align::Centre,
                 colour::WHITE,
             );
-            let button = Rect::new(place.center().x - 80.0, place.bottom() - 24.0, 160.0, 24.0);
+            let button = Rect::new(place.center().x - 80.0, place.bottom() - 26.0, 160.0, 26.0);
             buttons.button(painter, cx, button, "To the lobby", colour::GOLD, Action::Leave);
         }
         _ if viewer.question().is_some() => {}
         _ if !has_picture => {
             let middle = painter.bounds().center().floor();
-            ui::logo(painter, middle - vec2(168.0, 72.0), 48.0);
-            let place = Rect::new(middle.x - 208.0, middle.y + 8.0, 416.0, 96.0);
-            let message = format!("{message}\n\nEsc: lobby");
+            let width = ui::dialog_width(painter, 416.0);
+            let size = if width < 336.0 { 24.0 } else { 48.0 };
+            ui::logo(painter, middle - vec2(3.5 * size, 24.0 + size), size);
+            let place = Rect::new(middle.x - width / 2.0, middle.y + 8.0, width, 96.0);
+            let message = format!("{message}\n\n{}", cx.key_hint("Esc: lobby"));
             ui::paragraph(painter, &message, place, Align::Centre, colour::SILVER);
         }
         Status::Live => {}
         _ => top += draw_message_box(painter, message, top, colour::RED) + 6.0,
     }
     if let Some(notice) = viewer.notice() {
+        cx.description.borrow_mut().lines.push(notice.into());
         draw_message_box(painter, notice, top, colour::GOLD);
     }
 }
@@ -84,7 +94,8 @@ impl Toast {
             // The toast goes in a corner, since players often start at the bottom middle.
             let (painter, foot) =
                 (painter.clipped(inset(picture, 4.0, 4.0)), picture.point() + picture.size());
-            painter.tooltip(&wrap(&self.text, columns(SIDE - 32.0, 8.0)), foot, colour::WHITE);
+            let room = columns(picture.w.min(SIDE) - 32.0, 8.0);
+            painter.tooltip(&wrap(&self.text, room), foot, colour::WHITE);
         }
     }
 }
@@ -95,7 +106,8 @@ fn draw_message_box(menus: &Painter, message: &str, top: f32, edge: Color) -> f3
     let painter = ui::legible(menus, |it| {
         ui::paragraph_height(message, room(it)) + 16.0 <= it.bounds().h * MESSAGE_SHARE
     });
-    let (painter, zoom) = (&painter, painter.scale() / menus.scale());
+    let painter = if painter.scale() < menus.scale() { menus } else { &painter };
+    let zoom = painter.scale() / menus.scale();
     let top = (top / zoom).floor();
     let lines = wrap(message, columns(room(painter), 8.0));
     let width = lines.iter().map(|line| width_of(line, 8.0)).fold(0.0, f32::max) + 24.0;

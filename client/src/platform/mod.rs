@@ -1,19 +1,21 @@
 //! Hides the differences between a native window and a browser page.
 
 #[cfg(not(target_arch = "wasm32"))]
+mod joystick;
+#[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-use labcade_client_core::Viewer;
+use labcade_client_core::{Seconds, Viewer};
 use macroquad::prelude::Vec2;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use native::{main, open_window};
+pub use native::{RASTERISER, main, open_window, prefers_reduced_motion};
 #[cfg(target_arch = "wasm32")]
-pub use web::main;
+pub use web::{RASTERISER, main, prefers_reduced_motion};
 
-use crate::input::Input;
+use crate::{input::Input, ui::Description};
 
 /// What a window or a page does for the client.
 pub trait Platform {
@@ -39,6 +41,17 @@ pub trait Platform {
     fn poll_input(&mut self) -> Option<Input> {
         None
     }
+
+    /// Returns whether the user has a finger for a pointer, and may have no keyboard.
+    fn is_touch(&self) -> bool {
+        false
+    }
+
+    /// Gives a new viewer whatever the platform has kept of its room.
+    fn restore(&mut self, _viewer: &mut Viewer, _now: Seconds) {}
+
+    /// Tells the platform, on each frame, what the menus and cards say and offer.
+    fn describe(&mut self, _description: Description) {}
 
     /// Tells the platform, on each frame, about the match on screen and the line being typed.
     fn observe(&mut self, _viewer: &Viewer, _line: &str) {}

@@ -2,7 +2,11 @@
 
 use std::{
     env, panic, process,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        LazyLock,
+        atomic::{AtomicBool, Ordering},
+        mpsc::Receiver,
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -14,8 +18,11 @@ use macroquad::{
     prelude::{Conf, Vec2},
 };
 
-use super::Platform;
-use crate::app;
+use super::{Platform, joystick};
+use crate::{app, gfx::Rasteriser, input::Input};
+
+/// A window has only the pixel font.
+pub const RASTERISER: Option<Rasteriser> = None;
 
 /// The window does not grow past this by itself, so that it fits a laptop's screen.
 const LARGEST_WINDOW: Vec2 = Vec2::new(1280.0, 720.0);
@@ -48,7 +55,12 @@ pub fn main() {
     open_window(app::window(), async move {
         let size = Vec2::from(window::screen_size());
         let period = Duration::from_secs_f64(CAP_SLACK / f64::from(fps));
-        let native = Native { period, next_frame: Instant::now(), sizes: [size; 2] };
+        let native = Native {
+            period,
+            next_frame: Instant::now(),
+            sizes: [size; 2],
+            pads: joystick::listen(),
+        };
         app::run(native, client, target).await;
         thread::sleep(EXIT_DELAY);
     });
@@ -68,6 +80,20 @@ pub fn open_window(mut settings: Conf, work: impl Future<Output = ()> + 'static)
         WINDOW_IS_OPEN.store(true, Ordering::Relaxed);
         work.await;
     });
+}
+
+/// Returns whether GNOME or macOS was set to reduce motion when the program started.
+pub fn prefers_reduced_motion() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        let (program, arguments, yes) = if cfg!(target_os = "macos") {
+            ("defaults", ["read", "com.apple.universalaccess", "reduceMotion"], "1")
+        } else {
+            ("gsettings", ["get", "org.gnome.desktop.interface", "enable-animations"], "false")
+        };
+        let output = process::Command::new(program).args(arguments).output();
+        output.is_ok_and(|output| output.stdout.trim_ascii() == yes.as_bytes())
+    });
+    *ANSWER
 }
 
 fn exit_without_window(cause: &str) -> ! {
@@ -115,6 +141,7 @@ struct Native {
     /// The last two sizes that the client chose. If the window has any other size, the user chose
     /// it.
     sizes: [Vec2; 2],
+    pads: Receiver<Input>,
 }
 
 impl Platform for Native {
@@ -124,6 +151,10 @@ impl Platform for Native {
 
     fn paste(&mut self) -> Option<String> {
         window::clipboard_get()
+    }
+
+    fn poll_input(&mut self) -> Option<Input> {
+        self.pads.try_recv().ok()
     }
 
     fn fit_window(&mut self, size: Vec2) {

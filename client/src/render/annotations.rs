@@ -1,10 +1,7 @@
 //! Draws names, outlines and the inspector over the world.
 
-use labcade_client_core::Frame;
-use labcade_shared::{
-    Seat, TICKS_PER_SECOND, Tick,
-    scene::{Entity, EntityId, Phase},
-};
+use labcade_client_core::{Frame, Viewer};
+use labcade_shared::scene::{Entity, EntityId};
 use macroquad::prelude::{Rect, Vec2, vec2};
 
 use super::{
@@ -13,28 +10,26 @@ use super::{
 };
 use crate::gfx::{Painter, colour, width_of, wrap};
 
-/// How long into a match a player sees the players' names. Spectators always see them.
-const NAMES_TICKS: Tick = 3 * TICKS_PER_SECOND;
 const NAME_CHARS: usize = 10;
 const INSPECTOR_COLUMNS: usize = 36;
 
 /// Draws the players' names and the server's outlines. `world` and `stage` cover the same field.
-pub fn draw(frame: &Frame, own: Option<Seat>, world: &Painter, stage: &Painter) {
+/// A player sees the others' names at the start of a round, and a spectator always does.
+pub fn draw(frame: &Frame, viewer: &Viewer, world: &Painter, stage: &Painter) {
     for &outline in &frame.outlines {
         for place in copies(&frame.scene, area(outline), world.bounds()) {
             world.outline(place, 2.0 * stage.scale() / world.scale(), colour::LIME);
         }
     }
     let scene = &frame.scene;
-    let is_starting = scene.tick < NAMES_TICKS || scene.phase == Phase::Countdown;
-    if scene.players.len() < 2 || own.is_some() && !is_starting {
+    let own = viewer.local_seats();
+    if scene.players.len() < 2 || !own.is_empty() && !viewer.moments().is_round_starting() {
         return;
     }
     for placed in in_view(frame, world, |entity| entity.kind == "player") {
-        let Some(seat) = placed.entity.seat else { continue };
+        let Some(seat) = placed.entity.seat.filter(|seat| !own.contains(seat)) else { continue };
         let name = scene.players.get(usize::from(seat)).map_or("", |player| &player.name);
-        let name: String =
-            if own == Some(seat) { "YOU" } else { name }.chars().take(NAME_CHARS).collect();
+        let name: String = name.chars().take(NAME_CHARS).collect();
         let at = above(&placed, world, stage) - vec2(width_of(&name, 8.0) / 2.0, 20.0);
         stage.outlined(&name, at.round(), 8.0, colour::of_seat(&scene.stage, seat));
     }

@@ -1,78 +1,39 @@
-//! Draws the text over the picture: the scene's own banner, or else one for its phase.
+//! Words the text over the picture: the scene's own banner, or else one for its phase.
 
-use labcade_client_core::{Frame, Seconds, Viewer};
-use labcade_shared::scene::{Align, Banner, Phase, Scene, WidgetStyle};
+use labcade_client_core::Viewer;
+use labcade_shared::scene::{Banner, Phase, Scene, WidgetStyle};
 use macroquad::prelude::{Rect, vec2};
 
-use crate::gfx::{Painter, centred, colour, columns, inset, width_of, wrap};
+use super::{Anchor, Card};
+use crate::gfx::{Painter, centred, colour, width_of};
 
-const MARGIN: f32 = 16.0;
-
-pub fn draw(painter: &Painter, field: Rect, frame: &Frame, viewer: &Viewer, now: Seconds) {
-    let scene = &frame.scene;
+/// Draws the countdown's digit, while there is one.
+pub fn draw_countdown(painter: &Painter, field: Rect, scene: &Scene) {
     if scene.phase == Phase::Countdown {
         let digit = scene.countdown.to_string();
         let place = centred(field, vec2(width_of(&digit, 64.0), 64.0));
-
-        return painter.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
+        painter.outlined(&digit, place.point().floor(), 64.0, colour::GOLD);
     }
+}
+
+/// Returns the card that everyone who sees this frame gets.
+pub fn card(viewer: &Viewer) -> Option<Card> {
+    let scene = &viewer.frame().filter(|it| it.scene.phase != Phase::Countdown)?.scene;
     let room = viewer.welcome().map(|welcome| welcome.room.as_str());
-    let Some(mut banner) = viewer.pause_banner().or_else(|| banner(scene, room)) else { return };
-    banner.lines.extend(viewer.attempts_left().map(Into::into));
-    let hint = match viewer.seat() {
-        Some(_) if viewer.may_play_again() => "Enter: play again   Esc: menu",
-        Some(_) if scene.phase.is_over() => "Esc: menu",
-        Some(_) if scene.phase == Phase::Waiting => "Esc: menu, and a link to share",
-        _ => "",
-    };
+    let pause = viewer.pause_banner();
     let accent = match scene.phase {
         Phase::Lost => colour::RED,
-        Phase::Waiting | Phase::Paused => colour::SKY,
+        Phase::Waiting => colour::SKY,
+        _ if pause.is_some() => colour::SKY,
         _ => colour::GOLD,
     };
-
-    // At the end of a text game, the banner covers the unused command line so that the last picture
+    let banner = pause.or_else(|| banner(scene, room))?;
+    // At the end of a text game, the card covers the unused command line so that the last picture
     // stays visible.
-    let prompt = scene.stage.widgets.iter().find(|widget| widget.style == WidgetStyle::Prompt);
-    let spare_top = prompt.filter(|_| scene.phase.is_over()).map(|it| it.place.y as f32 - 2.0);
-
-    let room = field.w - 2.0 * MARGIN;
-    let fitting = |text: &str, sizes: &[f32]| {
-        sizes.iter().copied().find(|&size| width_of(text, size) <= room).unwrap_or(8.0)
-    };
-    let largest = if spare_top.is_some() { 2 } else { usize::from(scene.phase == Phase::Playing) };
-    let title_size = fitting(&banner.title, &[32.0, 24.0, 16.0][largest..]);
-    let is_short = spare_top.is_none() && banner.lines.len() as f32 * 24.0 < field.h / 2.0;
-    // A pause's lines are sentences, which wrap well. A game's may be the rows of a table.
-    let unbroken = banner.lines.iter().filter(|_| scene.phase != Phase::Paused);
-    let sizes = unbroken.map(|line| fitting(line, &[16.0]));
-    let size = sizes.fold(if is_short { 16.0 } else { 8.0 }, f32::min);
-    let lines = banner.lines.iter().flat_map(|line| wrap(line, columns(room, size)));
-    let mut rows = vec![(banner.title.as_str(), title_size, title_size + MARGIN, accent)];
-    rows.extend(lines.map(|line| (line, size, size + 8.0, colour::WHITE)));
-    if !hint.is_empty() {
-        let glow = 0.8 + 0.2 * (now * 4.0).sin() as f32;
-        rows.push((hint, 8.0, 28.0, colour::SILVER.with_alpha(glow)));
-    }
-
-    let height = rows.iter().map(|row| row.2).sum::<f32>() + MARGIN;
-    let mut band = centred(field, vec2(field.w, height));
-    if let Some(top) = spare_top {
-        let bottom = f32::from(scene.stage.height) - 2.0;
-        band.y = top.min(bottom - height);
-        band.h = bottom - band.y;
-    } else if scene.phase != Phase::Playing {
-        painter.fill(field, colour::INK.with_alpha(0.4));
-    }
-    painter.fill(band, colour::INK.with_alpha(if spare_top.is_some() { 1.0 } else { 0.88 }));
-    for y in [band.y - 2.0, band.bottom()] {
-        painter.fill(Rect { y, h: 2.0, ..band }, accent);
-    }
-    let mut y = band.y + (band.h - height + MARGIN) / 2.0;
-    for (text, size, h, colour) in rows {
-        painter.label(text, Rect { y, h, ..inset(band, MARGIN, 0.0) }, Align::Centre, size, colour);
-        y += h;
-    }
+    let has_prompt = scene.stage.widgets.iter().any(|widget| widget.style == WidgetStyle::Prompt);
+    let anchor = if has_prompt && scene.phase.is_over() { Anchor::Bottom } else { Anchor::Middle };
+    let lines = banner.lines.iter().map(ToString::to_string).collect();
+    Some(Card { lines, ..Card::new(banner.title, accent, anchor) })
 }
 
 fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {

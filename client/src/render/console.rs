@@ -1,13 +1,13 @@
 //! Draws the scrolling log and the command line.
 
-use labcade_client_core::{Frame, LineEditor, Seconds, prompt_words};
+use labcade_client_core::{Frame, LineEditor, LogLine, Seconds, prompt_words};
 use labcade_shared::scene::Widget;
 use macroquad::prelude::{Color, Rect, vec2};
 
 use super::{rect, widgets::text_size};
 use crate::gfx::{Painter, colour, columns, width_of, wrap};
 
-const LINE_HEIGHT: f32 = 11.0;
+const LINE_HEIGHT: f32 = 13.0;
 /// The room at the right of the log for its scroll bar.
 const GUTTER: f32 = 6.0;
 
@@ -15,20 +15,31 @@ const GUTTER: f32 = 6.0;
 pub fn draw_log(painter: &Painter, widget: &Widget, frame: &Frame, scroll: &mut usize) {
     let place = rect(widget.place);
     let mut lines = Vec::new();
-    let log = frame.scene.log.lines();
-    let is_command = |line: &str| line.split_once("> ").is_some_and(|(who, _)| !who.contains('.'));
-    let latest = log.clone().rposition(|line| is_command(line)).unwrap_or(0);
+    let log = frame.scene.log.lines().map(|line| LogLine::of(line));
+    let latest = log.clone().rposition(|line| matches!(line, LogLine::Command(_))).unwrap_or(0);
     for (index, line) in log.enumerate() {
-        let colour = if is_command(line) { colour::GOLD } else { colour::rgb(widget.colour) };
+        let (colour, is_heading) = match line {
+            LogLine::Title(_) => (colour::ORANGE, true),
+            LogLine::Heading(_) => (colour::SKY, true),
+            LogLine::Command(_) => (colour::GOLD, false),
+            LogLine::Text(_) => (colour::rgb(widget.colour), false),
+        };
         let colour = colour.with_alpha(if index < latest { 0.6 } else { 1.0 });
-        lines.extend(wrap(line, columns(place.w - GUTTER, 8.0)).into_iter().map(|it| (it, colour)));
+        let wrapped = wrap(line.text(), columns(place.w - GUTTER, 8.0));
+        lines.extend(wrapped.into_iter().map(|it| (it, colour, is_heading)));
     }
     let rows = columns(place.h + LINE_HEIGHT - 8.0, LINE_HEIGHT).max(1);
     let hidden = lines.len().saturating_sub(rows);
     *scroll = hidden.min(*scroll);
     let first = hidden - *scroll;
-    for (row, &(line, colour)) in lines[first..].iter().take(rows).enumerate() {
-        painter.text(line, place.point() + vec2(0.0, row as f32 * LINE_HEIGHT), 8.0, colour);
+    for (row, &(line, colour, is_heading)) in lines[first..].iter().take(rows).enumerate() {
+        let at = place.point() + vec2(0.0, row as f32 * LINE_HEIGHT);
+        painter.text(line, at, 8.0, colour);
+        if is_heading {
+            let left = at.x + width_of(line, 8.0) + 6.0;
+            let rule = Rect::new(left, at.y + 3.0, place.right() - GUTTER - left, 1.0);
+            painter.fill(rule, colour.with_alpha(colour.a / 2.0));
+        }
     }
     if hidden > 0 {
         let track = Rect { x: place.right() - 3.0, w: 3.0, ..place };

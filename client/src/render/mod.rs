@@ -2,6 +2,7 @@
 
 mod annotations;
 mod banner;
+mod card;
 mod console;
 mod effects;
 mod pictures;
@@ -11,11 +12,13 @@ mod world;
 
 use labcade_client_core::{Area, Frame, LineEditor, Seconds, Viewer};
 use labcade_shared::{
-    TICKS_PER_SECOND,
+    Name, Seat, TICKS_PER_SECOND,
     scene::{self, Entity, EntityId, WidgetStyle},
 };
 use macroquad::prelude::{Rect, Vec2, vec2};
 
+pub use banner::card as phase_card;
+pub use card::{Anchor, Card};
 pub use console::draw_line;
 use effects::Effects;
 use pictures::{Pictures, Sheet};
@@ -30,8 +33,10 @@ pub struct MatchView {
     pub is_3d: bool,
     /// Whether to show each entity's `debug` lines.
     pub inspecting: bool,
-    /// Whether a menu covers the match. The banner is then hidden, since only its edges would show.
-    pub is_covered: bool,
+    /// Whether the caller draws the phase's card itself.
+    pub omits_card: bool,
+    /// The caps to draw on meters, each with its seat and its key.
+    pub key_caps: Vec<(Seat, Name, String)>,
     /// Where the pointer is, in device pixels.
     pub pointer: Option<Vec2>,
     /// The entity being dragged, and the point in its box where it was grabbed.
@@ -48,6 +53,8 @@ pub struct MatchView {
     /// The field and each inset as last drawn: a rectangle of device pixels, and the part of the
     /// world that it shows.
     viewports: Vec<(Rect, Rect)>,
+    /// The stage and its field as last drawn, in device pixels.
+    pub drawn: [Rect; 2],
 }
 
 impl MatchView {
@@ -79,7 +86,9 @@ impl MatchView {
         let (effects, art_cache) = (&self.effects, Default::default());
         let world = World { frame, sheet, effects, dragged: self.dragged, art_cache };
         let field = rect(stage.field);
-        let flat = painter.viewport(area(frame.view).offset(self.effects.shake(sheet)), field);
+        self.drawn = [whole, field].map(|place| painter.screen_rect(place));
+        let shake = if painter.reduces_motion() { Vec2::ZERO } else { self.effects.shake(sheet) };
+        let flat = painter.viewport(area(frame.view).offset(shake), field);
         let mut viewports = vec![flat];
         if self.is_3d && stage.has_depth {
             view_3d::draw(&world, &painter.clipped(field));
@@ -88,8 +97,7 @@ impl MatchView {
             let travel = if stage.wraps { self.camera_travel.1 } else { frame.view.x * zoom };
             world.draw_backdrops(&painter, field, travel);
             world.draw(&flat);
-            let own = viewer.seat().filter(|_| !viewer.shares_keyboard());
-            annotations::draw(frame, own, &flat, &painter.clipped(field));
+            annotations::draw(frame, viewer, &flat, &painter.clipped(field));
         }
         for widget in &stage.widgets {
             let place = rect(widget.place);
@@ -105,7 +113,7 @@ impl MatchView {
                 WidgetStyle::Prompt => {
                     console::draw_prompt(&painter, widget, frame, self.line.as_ref(), now)
                 }
-                _ => widgets::draw(&painter, widget, frame, sheet),
+                _ => widgets::draw(&painter, widget, frame, sheet, &self.key_caps),
             }
         }
         self.viewports =
@@ -120,9 +128,21 @@ impl MatchView {
                 painter.tooltip(&[&entity.name], pointer - vec2(0.0, 8.0), colour::GOLD);
             }
         }
-        if !self.is_covered {
-            banner::draw(&painter, field, frame, viewer, now);
+        banner::draw_countdown(&painter, field, &frame.scene);
+        if !self.omits_card
+            && let Some(card) = banner::card(viewer)
+        {
+            card.draw(&painter, field);
         }
+    }
+
+    /// Returns the device pixel that shows a point of the world, unless the view is in 3-D.
+    pub fn pixel_of(&self, frame: &Frame, point: Vec2) -> Option<Vec2> {
+        let is_flat = !(self.is_3d && frame.scene.stage.has_depth);
+        let (screen, seen) = self.viewports.first().filter(|_| is_flat)?;
+        let copy =
+            world::copies(&frame.scene, Rect::new(point.x, point.y, 0.0, 0.0), *seen).next()?;
+        Some(screen.point() + (copy.point() - seen.point()) * screen.size() / seen.size())
     }
 
     /// Returns the point of the world under a device pixel.

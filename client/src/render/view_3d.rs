@@ -31,6 +31,7 @@ pub fn draw(world: &World<'_>, painter: &Painter) {
     let entities = placed_entities(frame, ground);
     let avatar = frame.scene.avatar(frame.seat).map(|avatar| avatar.id);
     let player = entities.iter().find(|placed| Some(placed.entity.id) == avatar);
+    let player = player.filter(|_| !painter.reduces_motion());
     let aside = player.map_or(0.0, |it| (it.place.center().x - ground.center().x) / ground.w);
     let (floor, ceiling) = (-BOARD_CELLS * cell, HEADROOM_CELLS * cell);
     let screen = painter.screen_rect(inset(painter.bounds(), 4.0, 4.0));

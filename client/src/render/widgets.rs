@@ -1,14 +1,23 @@
 //! Draws the HUD's widgets.
 
 use labcade_client_core::{Frame, clock};
-use labcade_shared::scene::{Align, Value, Whose, Widget, WidgetStyle};
+use labcade_shared::{
+    Name, Seat,
+    scene::{Align, Value, Whose, Widget, WidgetStyle},
+};
 use macroquad::prelude::{Rect, vec2};
 
 use super::{Sheet, rect};
-use crate::gfx::{Art, Painter, colour, inset, width_of};
+use crate::gfx::{Art, CAP_HEIGHT, Painter, cap_width, colour, inset, width_of};
 
-/// Draws any widget but a log, a prompt or an inset.
-pub fn draw(painter: &Painter, widget: &Widget, frame: &Frame, sheet: Sheet) {
+/// Draws any widget but a log, a prompt or an inset. A meter carries the cap of its key.
+pub fn draw(
+    painter: &Painter,
+    widget: &Widget,
+    frame: &Frame,
+    sheet: Sheet,
+    caps: &[(Seat, Name, String)],
+) {
     let seat = match widget.whose {
         Whose::Viewed => frame.seat,
         Whose::Seat(seat) => seat,
@@ -20,8 +29,15 @@ pub fn draw(painter: &Painter, widget: &Widget, frame: &Frame, sheet: Sheet) {
         Some(value) => value,
     };
     let icon = Some(&widget.icon).filter(|name| !name.is_empty()).and_then(|name| sheet.get(name));
-    let widget_painter =
-        WidgetPainter { painter, widget, place: rect(widget.place), icon, time: frame.time };
+    let mut place = rect(widget.place);
+    if !caps.is_empty()
+        && let Some(key) = frame.scene.stage.meter_key(widget)
+        && let Some((.., cap)) = caps.iter().find(|(whose, it, _)| *whose == seat && it == key)
+    {
+        place.w -= cap_width(cap) + 1.0;
+        painter.key_cap(cap, vec2(place.right() + 1.0, place.center().y - CAP_HEIGHT / 2.0));
+    }
+    let widget_painter = WidgetPainter { painter, widget, place, icon, time: frame.time };
     let number = value.number().unwrap_or(0);
     match (&widget.style, value, icon) {
         (WidgetStyle::Panel { opacity }, ..) => {

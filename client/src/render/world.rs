@@ -16,6 +16,8 @@ const MAX_COPIES: usize = 64;
 /// The most tiles that are drawn along each axis. More would be smaller than a pixel or two.
 const MAX_TILES: usize = 512;
 const GHOST_OPACITY: f32 = 0.4;
+/// With reduced motion, effects are this faint, so that they flash less.
+const CALM_OPACITY: f32 = 0.6;
 /// The length of half a blink. It is slow enough to be safe for people who are sensitive to
 /// flashing.
 const BLINK_TICKS: u32 = 10;
@@ -190,7 +192,8 @@ impl<'a> World<'a> {
         let tick = self.frame.scene.tick;
         let is_ghost =
             entity.look.audience == Audience::GhostToOthers && entity.seat != Some(self.frame.seat);
-        if is_ghost || entity.look.blinking && tick / BLINK_TICKS % 2 == 1 {
+        let is_faint = || painter.reduces_motion() || tick / BLINK_TICKS % 2 == 1;
+        if is_ghost || entity.look.blinking && is_faint() {
             tint.a *= GHOST_OPACITY;
         }
         let is_picture = entity.sprite().starts_with('#');
@@ -211,10 +214,12 @@ impl<'a> World<'a> {
     }
 
     pub fn draw_effects(&self, painter: &Painter) {
+        let tint =
+            colour::UNTINTED.with_alpha(if painter.reduces_motion() { CALM_OPACITY } else { 1.0 });
         for (art, at, age) in self.effects.showing(self.sheet) {
             let place = centred(Rect::new(at.x, at.y, 0.0, 0.0), art.size());
             for place in copies(&self.frame.scene, place, painter.bounds()) {
-                art.stretch(painter, place, art.frame_at(age), colour::UNTINTED);
+                art.stretch(painter, place, art.frame_at(age), tint);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! The parts that menus are made of.
 
+mod description;
+mod drag;
 mod menu;
 
 use labcade_client_core::{Edit, LineEditor};
@@ -9,7 +11,9 @@ use macroquad::{
     prelude::{Color, Rect, Vec2, vec2},
 };
 
-pub use menu::{Menu, ROW_HEIGHT, Row};
+pub use description::Description;
+pub use drag::{Drag, Gesture};
+pub use menu::{Menu, Row};
 
 use crate::{
     app::Context,
@@ -23,16 +27,30 @@ pub const SIDE: f32 = 480.0;
 /// The distance from one line of small text to the next.
 pub const LINE_HEIGHT: f32 = 12.0;
 
-/// Returns a painter for the whole window, in whose units a square of [`SIDE`] fits.
-pub fn painter<'a>(screen: &Painter<'a>) -> Painter<'a> {
+/// The height of the part of a dialog that holds its title.
+const TITLE_HEIGHT: f32 = 36.0;
+/// On a touch screen a unit is at least this many points, so that small text is 14 points high.
+const TOUCH_SCALE: f32 = 1.75;
+/// The side of a button for a finger. At [`TOUCH_SCALE`] it is over 44 points.
+pub const TOUCH_TARGET: f32 = 26.0;
+
+/// Returns the height of a menu's row, or of a button.
+pub fn row_height(cx: &Context) -> f32 {
+    if cx.is_touch { TOUCH_TARGET } else { 22.0 }
+}
+
+/// Returns a painter for the whole window, in whose units a square of [`SIDE`] fits. On a phone it
+/// does not fit, since text must stay readable.
+pub fn painter<'a>(screen: &Painter<'a>, cx: &Context) -> Painter<'a> {
     let exact = (screen.bounds().size().min_element() / SIDE).max(0.1);
     // The scale goes up in halves, so that a window grown to hold a stage and a bar keeps both
     // unscaled.
-    screen.scaled(if exact < 1.0 { exact } else { (exact * 2.0).floor() / 2.0 })
+    let scale = if exact < 1.0 { exact } else { (exact * 2.0).floor() / 2.0 };
+    screen.scaled(if cx.is_touch { scale.max(TOUCH_SCALE * window::dpi_scale()) } else { scale })
 }
 
 /// Returns a painter whose small text can be read at a glance: the largest that `fits`, of up to
-/// twice the menus' size. On a phone, where the menus shrink, its characters stay 8 points wide.
+/// twice the menus' size. Its characters are at least 8 points wide.
 pub fn legible<'a>(menus: &Painter<'a>, fits: impl Fn(&Painter<'a>) -> bool) -> Painter<'a> {
     // A unit is a whole number of device pixels, which keeps the font sharp.
     let least = window::dpi_scale().round().max(1.0) as u16;
@@ -41,11 +59,19 @@ pub fn legible<'a>(menus: &Painter<'a>, fits: impl Fn(&Painter<'a>) -> bool) -> 
     (least..=most).rev().map(with_unit).find(fits).unwrap_or_else(|| with_unit(least))
 }
 
-/// Returns a legible painter for a dialog that holds a few sentences, and the width of its text.
-pub fn dialog_painter<'a>(menus: &Painter<'a>) -> (Painter<'a>, f32) {
+/// Returns a legible painter for dialogs and cards, whose units are never smaller than the menus'.
+pub fn dialog_painter<'a>(menus: &Painter<'a>) -> Painter<'a> {
     let painter = legible(menus, |it| it.bounds().w >= 360.0 && it.bounds().h >= 320.0);
-    let width = (painter.bounds().w - 48.0).min(384.0).floor();
-    (painter, width)
+    if painter.scale() < menus.scale() { *menus } else { painter }
+}
+
+/// Returns the width of a dialog's contents: the width that is wanted, or else as much as fits.
+pub fn dialog_width(painter: &Painter, wanted: f32) -> f32 {
+    (painter.bounds().w - 2.0 * dialog_margin(painter) - 8.0).min(wanted).floor()
+}
+
+fn dialog_margin(painter: &Painter) -> f32 {
+    if painter.bounds().w < 320.0 { 6.0 } else { 16.0 }
 }
 
 /// Returns the height of small text that is wrapped to a width.
@@ -86,9 +112,25 @@ impl<A: Clone> Buttons<A> {
         foreground: Color,
         action: A,
     ) {
-        let is_hovered = self.area(painter, cx, place, action);
-        painter.fill_rounded(place, if is_hovered { colour::IRON } else { colour::SLATE });
+        self.blank(painter, cx, place, text, action);
         painter.label(text, place.offset(Vec2::Y), Align::Centre, 8.0, foreground);
+    }
+
+    /// Draws a button with nothing on it. `label` is what a screen reader calls it.
+    pub fn blank(&mut self, painter: &Painter, cx: &Context, place: Rect, label: &str, action: A) {
+        let is_hovered = self.area(painter, cx, place, action) && !cx.is_touch;
+        painter.fill_rounded(place, if is_hovered { colour::IRON } else { colour::SLATE });
+        cx.description.borrow_mut().add_button(painter, place, label);
+    }
+
+    /// Draws the button that most people will want.
+    pub fn primary(&mut self, painter: &Painter, cx: &Context, place: Rect, text: &str, action: A) {
+        self.blank(painter, cx, place, text, action);
+        let is_hovered = painter.screen_rect(place).contains(cx.pointer) && !cx.is_touch;
+        let face = Rect { h: place.h - 3.0, ..place };
+        painter.fill_rounded(place, colour::RUST);
+        painter.fill_rounded(face, if is_hovered { colour::WHITE } else { colour::GOLD });
+        painter.label(text, face.offset(Vec2::Y), Align::Centre, 8.0, colour::INK);
     }
 
     /// Returns the action of the area at a device pixel.
@@ -143,23 +185,37 @@ pub fn paragraph(painter: &Painter, text: &str, place: Rect, align: Align, colou
     }
 }
 
-/// Dims the window and draws a titled box in its middle. Returns the area for contents of `size`.
-pub fn dialog(painter: &Painter, title: &str, size: Vec2, footer: &str) -> Rect {
+/// Dims the window and draws a titled box in its middle. Returns the area for contents of `size`,
+/// which is smaller if the window is.
+pub fn dialog(painter: &Painter, cx: &Context, title: &str, size: Vec2, footer: &str) -> Rect {
+    cx.description.borrow_mut().open_dialog(title);
     painter.fill(painter.bounds(), colour::INK.with_alpha(0.6));
-    let mut frame = centred(painter.bounds(), size + vec2(32.0, 72.0));
+    let (margin, width) = (dialog_margin(painter), dialog_width(painter, size.x));
+    let footer_height =
+        if footer.is_empty() { 0.0 } else { paragraph_height(footer, width) + 10.0 };
+    let borders = TITLE_HEIGHT + footer_height + 8.0;
+    let height = size.y.min(painter.bounds().h - borders - 4.0);
+    let mut frame = centred(painter.bounds(), vec2(width + 2.0 * margin, height + borders));
     frame.move_to(frame.point().floor());
     painter.panel(frame);
-    let inner = inset(frame, 16.0, 0.0);
-    painter.label(
-        title,
-        Rect { y: frame.y + 6.0, h: 32.0, ..inner },
-        Align::Centre,
-        16.0,
-        colour::GOLD,
-    );
-    let foot = Rect { y: frame.bottom() - 26.0, h: 20.0, ..inner };
-    painter.label(footer, foot, Align::Centre, 8.0, colour::STEEL);
-    Rect { y: frame.y + 42.0, h: size.y, ..inner }
+    let inner = Rect::new(frame.x + margin, frame.y + TITLE_HEIGHT, width, height);
+    let heading =
+        Rect { y: frame.y + 2.0, h: TITLE_HEIGHT - 2.0, ..inset(inner, TOUCH_TARGET, 0.0) };
+    let is_short = width_of(title, 16.0) <= heading.w;
+    painter.label(title, heading, Align::Centre, if is_short { 16.0 } else { 8.0 }, colour::GOLD);
+    let foot = Rect { y: inner.bottom() + 10.0, h: footer_height, ..inner };
+    paragraph(painter, footer, foot, Align::Centre, colour::STEEL);
+    inner
+}
+
+/// Returns the place for a button that closes the dialog whose contents are in `inner`.
+pub fn close_button(inner: Rect) -> Rect {
+    Rect::new(
+        inner.right() - TOUCH_TARGET,
+        inner.y - TOUCH_TARGET - 4.0,
+        TOUCH_TARGET,
+        TOUCH_TARGET,
+    )
 }
 
 /// Draws the logo from its top left corner, with characters `size` high.
@@ -179,7 +235,7 @@ pub fn logo(painter: &Painter, at: Vec2, size: f32) {
 pub fn sky(painter: &Painter, cx: &Context) {
     const STARS: u32 = 70;
     const BANDS: u8 = 16;
-    let all = painter.bounds();
+    let (all, now) = (painter.bounds(), if painter.reduces_motion() { 0.0 } else { cx.now });
     for band in (0..BANDS).map(|band| f32::from(band) / f32::from(BANDS)) {
         let stripe = Rect { y: all.h * band, h: all.h / f32::from(BANDS), ..all };
         painter.fill(
@@ -191,7 +247,7 @@ pub fn sky(painter: &Painter, cx: &Context) {
         // Multiples of these two numbers spread evenly, with no pattern that the eye finds.
         let (across, down) = (f64::from(star * star) * 0.754_877, f64::from(star) * 0.569_840);
         let nearness = (star % 3 + 1) as f32;
-        let x = (across - cx.now * f64::from(nearness) / 400.0).rem_euclid(1.0) as f32 * all.w;
+        let x = (across - now * f64::from(nearness) / 400.0).rem_euclid(1.0) as f32 * all.w;
         let place = Rect::new(x.floor(), (down.fract() as f32 * all.h).floor(), 2.0, 2.0);
         painter.fill(place, colour::SKY.with_alpha(nearness * 0.15));
     }

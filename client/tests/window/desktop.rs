@@ -109,12 +109,20 @@ impl Desktop {
         client.env_remove("XDG_CONFIG_HOME").env_remove("XDG_DATA_HOME");
         // This hides the sound card, so that the test behaves the same on every machine.
         client.env("ALSA_CONFIG_PATH", "/dev/null");
+        client.env("LABCADE_JOYSTICKS", self.home.path());
         client.stdout(output.try_clone().unwrap()).stderr(output);
         self.window = Some(ChildGuard(client.spawn().unwrap()));
         let id = until("a window opens", || {
             Some(self.xdotool("search --onlyvisible --name ^Labcade")).filter(|id| !id.is_empty())
         });
         self.xdotool(&format!("windowmove --sync {id} 0 0 windowfocus --sync {id}"));
+    }
+
+    /// Plugs in a gamepad, which is a pipe that takes the kernel's joystick events.
+    pub fn plug_in_gamepad(&self) -> fs::File {
+        let path = self.home.path().join("js0");
+        assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
+        fs::File::options().read(true).write(true).open(path).unwrap()
     }
 
     pub fn xdotool(&self, words: &str) -> String {

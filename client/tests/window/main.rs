@@ -4,7 +4,7 @@
 
 mod desktop;
 
-use std::process::Command;
+use std::{io::Write, process::Command};
 
 use desktop::{CLIENT, Desktop, Watcher, start_server};
 use labcade_harness::{text, until};
@@ -94,6 +94,20 @@ fn losing_focus_releases_keys_and_a_changed_key_is_remembered() {
     wait_until_drawn(&desktop, (2, 3));
     desktop.xdotool("key i");
     Watcher::new(&server).until("a step up", |scene| cell(scene) == (2, 2));
+}
+
+#[test]
+fn a_gamepad_plays_and_unplugging_it_releases_its_keys() {
+    let (server, mut desktop) = (start_server(), Desktop::new());
+    let mut pad = desktop.plug_in_gamepad();
+    desktop.open(&server, PLAY);
+    let mut watcher = Watcher::new(&server);
+    wait_until_drawn(&desktop, (2, 3));
+    let [low, high] = i16::MAX.to_ne_bytes();
+    pad.write_all(&[0, 0, 0, 0, low, high, 2, 0]).unwrap();
+    watcher.until("a step right", |scene| cell(scene) == (3, 3) && scene.keys_down(0).count() == 1);
+    drop(pad);
+    watcher.until("its release", |scene| scene.keys_down(0).count() == 0);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use labcade_client_core::{Address, Client, NewMatch, Storage, Target};
+use labcade_client_core::{Address, Client, NewMatch, Seconds, Storage, Target, Viewer};
 use labcade_shared::message::Options;
 use serde::Deserialize;
 use serde_json::json;
@@ -21,6 +21,27 @@ pub struct Launch {
     target: Option<PageTarget>,
     /// Whether the wall starts with the players' names hidden.
     pub hide_names: bool,
+    pub kept: Kept,
+}
+
+/// What a tab has kept about the room in which it holds a seat.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Kept {
+    /// The token of the second player at this keyboard.
+    second_token: Option<String>,
+    opened_as: Option<PageTarget>,
+}
+
+impl Kept {
+    pub fn restore(self, viewer: &mut Viewer, now: Seconds) {
+        if let Some(token) = self.second_token {
+            viewer.resume_second_player(&token, now);
+        }
+        if let Some(Target::Play(new)) = self.opened_as.map(PageTarget::into_target) {
+            viewer.set_opened_as(new);
+        }
+    }
 }
 
 /// What the page asks to show. Numbers come as text from the URL, because a seed does not fit a
@@ -35,6 +56,8 @@ enum PageTarget {
         seed: Option<String>,
         options: Options,
         shared_keyboard: bool,
+        #[serde(default)]
+        quick: bool,
     },
     Join {
         room: String,
@@ -68,8 +91,8 @@ impl Launch {
 impl PageTarget {
     fn into_target(self) -> Target {
         match self {
-            Self::Play { game, pack, seats, seed, options, shared_keyboard } => {
-                Target::Play(NewMatch {
+            Self::Play { game, pack, seats, seed, options, shared_keyboard, quick } => {
+                let new = NewMatch {
                     game,
                     pack,
                     options,
@@ -77,7 +100,8 @@ impl PageTarget {
                     seed: number(seed),
                     shared_keyboard,
                     ..NewMatch::default()
-                })
+                };
+                Target::Play(if quick { new.quick() } else { new })
             }
             Self::Join { room } => Target::Join { room },
             Self::Resume { token } => Target::Resume { token },

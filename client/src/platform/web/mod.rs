@@ -3,9 +3,9 @@
 mod launch;
 mod page;
 
-use labcade_client_core::{Client, Viewer};
-use labcade_shared::{Name, message::Welcome, scene::Log};
-use launch::Launch;
+use labcade_client_core::{Client, Control, Hold, LogLine, PadButton, Seconds, Viewer};
+use labcade_shared::{Name, Tick, message::Welcome, scene::Log};
+use launch::{Kept, Launch};
 use macroquad::{Window, time::get_time, window::next_frame};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,19 +13,29 @@ use serde_json::{Value, json};
 use super::Platform;
 use crate::{
     app,
-    gfx::Gfx,
+    gfx::{Gfx, Rasteriser},
     input::{Button, Input},
+    ui::Description,
     wall::Wall,
 };
 
+/// The page draws the scripts that the pixel font lacks.
+pub const RASTERISER: Option<Rasteriser> = Some(page::rasterise);
+
+/// Returns whether the system asks for reduced motion.
+pub fn prefers_reduced_motion() -> bool {
+    page::page_reduces_motion()
+}
+
 /// Runs what the page asks for.
 pub fn main() {
-    let launch: Launch = page::next_message().unwrap_or_default();
+    let mut launch: Launch = page::next_message().unwrap_or_default();
+    let browser = Browser { kept: std::mem::take(&mut launch.kept), ..Browser::default() };
     let hide_names = launch.hide_names;
     match launch.into_parts() {
         Some((client, None)) => Window::from_config(app::window(), run_wall(client, hide_names)),
         Some((client, target)) => {
-            Window::from_config(app::window(), app::run(Browser::default(), client, target))
+            Window::from_config(app::window(), app::run(browser, client, target))
         }
         None => page::post_message(&json!({ "type": "lobby" })),
     }
@@ -38,6 +48,7 @@ enum FromPage {
     Button {
         name: Name,
         alias: Option<Name>,
+        place: Option<Name>,
         down: bool,
         #[serde(default)]
         repeat: bool,
@@ -52,6 +63,14 @@ enum FromPage {
     Line {
         text: String,
     },
+    Pad {
+        pad: usize,
+        button: PadButton,
+        down: bool,
+    },
+    Seek {
+        tick: Tick,
+    },
     Blur,
     CopyLink,
     Wall {
@@ -63,7 +82,10 @@ enum FromPage {
 #[derive(Default)]
 struct Browser {
     welcome: Option<Welcome>,
+    kept: Kept,
+    second_token: String,
     state: Value,
+    description: Description,
     log: Log,
     link_wanted: bool,
 }
@@ -85,16 +107,35 @@ impl Platform for Browser {
     fn poll_input(&mut self) -> Option<Input> {
         loop {
             match page::next_message()? {
-                FromPage::Button { name, alias, down, repeat } => {
-                    return Some(Input::Button(Button { name, alias, down, repeat }));
+                FromPage::Button { name, alias, place, down, repeat } => {
+                    return Some(Input::Button(Button { name, alias, place, down, repeat }));
                 }
                 FromPage::Key { key, down } => return Some(Input::GameKey { key, down }),
                 FromPage::Text { text } => return Some(Input::Text(text)),
                 FromPage::Line { text } => return Some(Input::SetLine(text)),
+                FromPage::Pad { pad, button, down } => {
+                    return Some(Input::Pad { pad, button, down });
+                }
+                FromPage::Seek { tick } => return Some(Input::Control(Control::Seek(tick))),
                 FromPage::Blur => return Some(Input::FocusLost),
                 FromPage::CopyLink => self.link_wanted = true,
                 FromPage::Wall { .. } => {}
             }
+        }
+    }
+
+    fn is_touch(&self) -> bool {
+        page::page_is_touch()
+    }
+
+    fn restore(&mut self, viewer: &mut Viewer, now: Seconds) {
+        std::mem::take(&mut self.kept).restore(viewer, now);
+    }
+
+    fn describe(&mut self, description: Description) {
+        if description != self.description {
+            page::post_message(&json!({ "type": "description", "description": description }));
+            self.description = description;
         }
     }
 
@@ -110,11 +151,15 @@ impl Platform for Browser {
         {
             self.copy(&link);
         }
+        if let Some(token) = viewer.second_token().filter(|token| *token != self.second_token) {
+            page::post_message(&json!({ "type": "second-token", "text": token }));
+            self.second_token = token.into();
+        }
         let scene = viewer.frame().map(|frame| &frame.scene);
         if let Some(scene) = scene.filter(|scene| scene.log != self.log) {
             self.log = scene.log.clone();
-            let lines: Vec<_> = self.log.lines().map(Name::as_str).collect();
-            page::post_message(&json!({ "type": "log", "text": lines.join("\n") }));
+            let lines: Vec<_> = self.log.lines().map(|line| LogLine::of(line)).collect();
+            page::post_message(&json!({ "type": "log", "lines": lines }));
         }
         let scrubber = viewer.scrubber();
         let state = json!({
@@ -122,6 +167,8 @@ impl Platform for Browser {
             "refusal": viewer.refusal(),
             "signin": viewer.needs_personal_code(),
             "phase": scene.map(|scene| scene.phase),
+            "hold": scene.and_then(Hold::of).map(|it| if it == Hold::Start { "start" } else { "rest" }),
+            "following": viewer.following(),
             "level": scene.map(|scene| scene.level),
             "tick": scene.map(|scene| scene.tick),
             "live": scrubber.as_ref().map(|scrubber| scrubber.live),

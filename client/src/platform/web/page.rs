@@ -2,6 +2,7 @@
 
 use labcade_client_core::{Fetch, Request, Response, Socket, SocketEvent, Transport};
 use labcade_shared::{message::BINARY_PROTOCOL, timeline::Seconds};
+use macroquad::math::UVec2;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -21,7 +22,10 @@ unsafe extern "C" {
     safe fn page_next_length(channel: u32) -> isize;
     safe fn page_next_age(channel: u32) -> f64;
     safe fn page_close(channel: u32);
+    fn page_draw_text(text: *const u8, length: usize, width: u32, height: u32, into: *mut u8);
     pub safe fn page_frame_done();
+    pub safe fn page_is_touch() -> bool;
+    pub safe fn page_reduces_motion() -> bool;
 }
 
 /// gl.js checks this against the version that the page's plug-in states.
@@ -35,6 +39,14 @@ pub fn post_message(message: &Value) {
     let text = message.to_string();
     // SAFETY: the page only reads the text, during the call.
     unsafe { page_tell(text.as_ptr(), text.len()) }
+}
+
+/// Draws text in the browser's own fonts.
+pub fn rasterise(text: &str, size: UVec2) -> Vec<u8> {
+    let mut rgba = vec![0; (4 * size.x * size.y) as usize];
+    // SAFETY: the page reads the text and writes four bytes for each pixel, during the call.
+    unsafe { page_draw_text(text.as_ptr(), text.len(), size.x, size.y, rgba.as_mut_ptr()) };
+    rgba
 }
 
 /// Returns the page's next message, skipping any that do not parse.
