@@ -11,6 +11,7 @@ import { drawText } from "./system-font.js";
  *   | {type: "settings" | "second-token", text: string}
  *   | {type: "log", lines: LogLine[]}
  *   | {type: "description", description: Description}
+ *   | {type: "captions", captions: import("../wall/captions.js").Caption[]}
  *   | {type: "copy", link: string}
  *   | {type: "lobby"}} ClientMessage
  */
@@ -83,6 +84,11 @@ function keepAlive() {
 /** Runs the client once, without waiting for an animation frame. */
 export function runFrameNow() {
   if (Number.isFinite(lastFrameAt)) gl.wasm_exports.frame();
+}
+
+/** Leaves it to the page to run each frame. */
+export function stopOwnFrames() {
+  gl.blocking_event_loop = true;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Leaderboards, league tables and brackets. They take their size from the surrounding font.
 
 import { boutLink, describeEntrant, entrantNote, roundsOf } from "./contests.js";
-import { formatTicks, withAuthor } from "./format.js";
+import { formatTicks, joinFacts, withAuthor } from "./format.js";
 import { html } from "./preact.js";
 
 /** @import { BoutRow, PublicScoreRow, TableRow } from "./answers.js" */
@@ -111,6 +111,17 @@ function BoutBox({ tournament, bout: { entrants, winner, state, how, scores }, h
  */
 export function boardKey({ game, pack, author, options, lineup, fighter_authors }) {
   return JSON.stringify([game, pack, author, options, lineup, fighter_authors]);
+}
+
+/**
+ * @param {import("./answers.js").Leaderboard} board
+ * @returns {string} All that tells a board from the other boards of its game.
+ */
+export function describeBoard(board) {
+  const options = Object.entries(board.options).map(([name, value]) =>
+    name === "speed" ? `${value} % speed` : value,
+  );
+  return joinFacts(withAuthor(board.pack, board.author), ...options, describeLineup(board));
 }
 
 /**

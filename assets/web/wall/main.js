@@ -3,16 +3,21 @@
 import { acceptLabCode } from "../lib/account.js";
 import { api, errorMessage, fetchFile, isUnauthorized } from "../lib/api.js";
 import { BUILD, sendToClient } from "../lib/client.js";
-import { formatAddress, sentence, withAuthor } from "../lib/format.js";
+import { formatAddress, sentence } from "../lib/format.js";
 import { Form, Input } from "../lib/forms.js";
 import { refreshAll, usePolling } from "../lib/polling.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { Screen, useCanvasResize } from "../lib/screen.js";
+import { describeBoard } from "../lib/standings.js";
 import { labCode } from "../lib/storage.js";
+import { Captions } from "./captions.js";
 import { WallContest } from "./contest.js";
+import { paceFrames } from "./pacing.js";
+import { ProjectorControls } from "./projector.js";
 
 /** @import { LabInfo, Leaderboard } from "../lib/answers.js" */
 /** @import { ClientMessage } from "../lib/client.js" */
+/** @import { Caption } from "./captions.js" */
 
 const REFRESH_MS = 2000;
 const BOARD_TURN_MS = 12_000;
@@ -37,7 +42,7 @@ function Wall() {
   }, [lab]);
   useCanvasResize(lab?.announcement);
   return html`
-    <${Screen} launch=${mayShow && launch} onMessage=${reloadIfOutdated} aria-label="Live matches" />
+    <${LiveMatches} launch=${mayShow && launch} />
     <section id="contest">${mayShow && html`<${WallContest} />`}</section>
     <aside>
       <a class="logo" href="./">LABCADE</a>
@@ -45,9 +50,28 @@ function Wall() {
       <div id="board">
         ${lab && html`<${HighScores} boards=${boards ?? []} hideNames=${lab.hide_names} />`}
       </div>
+      <${ProjectorControls} />
     </aside>
     <p id="announcement" role="status" dir="auto" hidden=${!lab?.announcement}>${lab?.announcement}</p>
     ${isLocked && html`<${CodeRequest} />`}`;
+}
+
+/** @param {{launch?: Record<string, unknown>}} props */
+function LiveMatches({ launch }) {
+  const [captions, setCaptions] = useState(/** @type {Caption[]} */ ([]));
+  const isPaced = useRef(false);
+  const onMessage = (/** @type {ClientMessage} */ message) => {
+    if (!isPaced.current) paceFrames();
+    isPaced.current = true;
+    if (message.type === "captions") setCaptions(message.captions);
+    else reloadIfOutdated(message);
+  };
+  return html`
+    <main>
+      <h1 class="for-readers">The wall</h1>
+      <${Screen} launch=${launch} onMessage=${onMessage} role="img" aria-label="Live matches" />
+      <${Captions} captions=${captions} />
+    </main>`;
 }
 
 /**
@@ -118,8 +142,18 @@ function Invitation({ lab: { address, code } }) {
   const { data: qrCode } = usePolling(loadQrCode, REFRESH_MS, [address, code]);
   return html`
     ${qrCode && html`<img src=${qrCode} alt="QR code of the address" />`}
-    <p>Join at<strong>${formatAddress(address)}</strong></p>
+    <p>Join at<${Address} address=${address} /></p>
     ${code && html`<p>Lab code<strong class="code">${code}</strong></p>`}`;
+}
+
+/**
+ * A line may break only before a slash, and the longest part decides the size.
+ * @param {{address: string}} props
+ */
+function Address({ address }) {
+  const parts = formatAddress(address).split(/(?<=[^:/])(?=\/)/);
+  const style = { "--letters": String(Math.max(...parts.map((part) => part.length))) };
+  return html`<strong class="address" style=${style}>${parts.map((part) => html`<span>${part}</span>`)}</strong>`;
 }
 
 /**
@@ -133,9 +167,10 @@ function HighScores({ boards, hideNames }) {
     .slice(0, BOARD_ROWS)
     .map(
       ({ name, score }, place) =>
-        html`<tr><td>${hideNames ? `#${place + 1}` : name}</td><td>${score}</td></tr>`,
+        html`<li><span>${hideNames ? `#${place + 1}` : name}</span><b>${score}</b></li>`,
     );
-  return html`<h2>${board.game}: ${withAuthor(board.pack, hideNames ? null : board.author)}</h2><table>${rows}</table>`;
+  const shown = hideNames ? { ...board, author: null, fighter_authors: [] } : board;
+  return html`<h2>${board.game}</h2><p>${describeBoard(shown)}</p><ol>${rows}</ol>`;
 }
 
 /** @param {ClientMessage} message */
@@ -144,12 +179,5 @@ function reloadIfOutdated(message) {
   if (build && build !== BUILD) location.reload();
 }
 
-function stayAwake() {
-  navigator.wakeLock?.request().catch(() => {});
-}
-
 labCode.onChangeElsewhere(refreshAll);
-stayAwake();
-document.addEventListener("visibilitychange", stayAwake);
-addEventListener("dblclick", () => document.documentElement.requestFullscreen());
 render(html`<${Wall} />`, document.body);

@@ -1,11 +1,13 @@
 //! Shows the projector wall: many live matches at once, with the one that has most at stake
 //! enlarged.
 
+mod caption;
 mod layout;
 mod rotation;
 
 use std::collections::BTreeMap;
 
+use caption::{Caption, LINE_HEIGHT};
 use labcade_client_core::{Client, Director, Lobby, LobbyStatus, Status, Target, Viewer};
 use labcade_shared::{scene::Align, timeline::Seconds};
 use macroquad::math::Rect;
@@ -20,6 +22,15 @@ use crate::{
 const GLIDE_REMAINING: f32 = 0.0005;
 /// How long a tile whose connection has ended waits before it asks again.
 const RETRY: Seconds = 5.0;
+/// A browser opens its sockets one after another. On a slow machine, those at the end of a longer
+/// queue would time out.
+const MAX_CONNECTING: usize = 4;
+/// This many of a small tile's letters are as high as the wall, which makes them 28 pixels on a
+/// 1080-line projector.
+const LETTERS_DOWN: f32 = 38.0;
+/// This keeps the letters' size when an announcement takes some of the height.
+const LETTERS_ACROSS: f32 = 54.0;
+const FEATURED_LETTER_SCALE: f32 = 1.75;
 
 /// The projector wall, with a viewer for each match that it shows.
 pub struct Wall {
@@ -31,6 +42,9 @@ pub struct Wall {
     order: Vec<String>,
     featured: Option<String>,
     drawn_at: Seconds,
+    /// The area that was last laid out, and the tiles' places in it.
+    layout: (Rect, Vec<Rect>),
+    captions: Vec<Caption>,
     /// Whether players are shown by number.
     pub hide_names: bool,
 }
@@ -54,6 +68,8 @@ impl Wall {
             order: Vec::new(),
             featured: None,
             drawn_at: 0.0,
+            layout: Default::default(),
+            captions: Vec::new(),
             hide_names,
         }
     }
@@ -68,6 +84,11 @@ impl Wall {
         self.tiles.values().map(|tile| &tile.viewer).filter(|viewer| viewer.frame().is_some())
     }
 
+    /// Returns what the page must write under the tiles, as they were last drawn.
+    pub fn captions(&self) -> &[Caption] {
+        &self.captions
+    }
+
     /// Updates every match, and lets the director choose which to enlarge.
     pub fn update(&mut self, now: Seconds) {
         self.lobby.update(now);
@@ -78,6 +99,9 @@ impl Wall {
             self.order.contains(room) && !(ended && now - tile.opened_at > RETRY)
         });
         for room in &self.order {
+            if !self.tiles.contains_key(room) && self.connecting_count() >= MAX_CONNECTING {
+                continue;
+            }
             let tile = self.tiles.entry(room.clone()).or_insert_with(|| Tile {
                 viewer: Viewer::new(&self.client, Target::Watch { room: room.clone() }, now),
                 view: MatchView::default(),
@@ -96,29 +120,48 @@ impl Wall {
 
     /// Draws the wall over all of the painter's bounds.
     pub fn draw(&mut self, painter: &Painter, now: Seconds) {
-        // Captions must be read from the back of the room, so a letter is about 16 pixels on a
-        // 1080-line projector.
-        let letter = (painter.bounds().h / 520.0).round().max(1.0) * 8.0;
+        self.captions.clear();
         if self.order.is_empty() {
-            return self.draw_empty(painter, letter, now);
+            return self.draw_empty(painter, now);
+        }
+        let bounds = painter.bounds();
+        let letter = (bounds.h / LETTERS_DOWN).max(bounds.w / LETTERS_ACROSS).round();
+        let gap = (letter / 8.0).round();
+        let area = inset(bounds, gap, gap);
+        if (self.layout.0, self.layout.1.len()) != (area, self.order.len()) {
+            self.layout = (area, layout::tiles(area, self.order.len(), 1.5 * letter * LINE_HEIGHT));
         }
         let left = GLIDE_REMAINING.powf((now - std::mem::replace(&mut self.drawn_at, now)) as f32);
-        let places =
-            layout::tiles(inset(painter.bounds(), letter / 4.0, letter / 4.0), self.order.len());
         // Tiles are drawn in reverse, so that the featured match grows over the others.
-        for (room, goal) in self.order.iter().zip(places).rev() {
+        for (index, (room, goal)) in self.order.iter().zip(&self.layout.1).enumerate().rev() {
             let Some(tile) = self.tiles.get_mut(room) else { continue };
-            let from = tile.place.unwrap_or(goal);
+            let from = tile.place.unwrap_or(*goal);
             let (at, size) =
                 (goal.point().lerp(from.point(), left), goal.size().lerp(from.size(), left));
             let place = *tile.place.insert(Rect::new(at.x, at.y, size.x, size.y));
-            let featured = self.featured.as_ref() == Some(room);
-            let headline = featured.then(|| self.director.reason().unwrap_or("LIVE"));
-            tile.draw(painter, inset(place, letter / 4.0, letter / 4.0), letter, headline, now);
+            let place = inset(place, gap, gap);
+            let is_featured = index == 0 && self.featured.as_ref() == Some(room);
+            let reason = is_featured.then(|| self.director.reason().unwrap_or("LIVE"));
+            let letter = if index == 0 { (letter * FEATURED_LETTER_SCALE).round() } else { letter };
+            let inner = if is_featured { inset(place, gap, gap) } else { place };
+            let caption = Caption::new(room, &tile.viewer, inner, letter, reason);
+            let picture = Rect { h: inner.h - caption.height(), ..inner };
+            painter.fill(place, colour::NIGHT);
+            tile.view.draw(&painter.clipped(picture), picture, &tile.viewer, now);
+            if is_featured {
+                painter.outline(place, gap, colour::GOLD);
+            }
+            self.captions.push(caption);
         }
     }
 
-    fn draw_empty(&self, painter: &Painter, letter: f32, now: Seconds) {
+    fn connecting_count(&self) -> usize {
+        let is_connecting = |tile: &&Tile| matches!(tile.viewer.status(), Status::Connecting(_));
+        self.tiles.values().filter(is_connecting).count()
+    }
+
+    fn draw_empty(&self, painter: &Painter, now: Seconds) {
+        let letter = (painter.bounds().w / 500.0).round().max(1.0) * 8.0;
         let (title, line) = match self.lobby.status() {
             LobbyStatus::Ready => ("INSERT PLAYER", "Start a match and it will be shown here"),
             LobbyStatus::Loading => ("", ""),
@@ -138,39 +181,5 @@ impl Wall {
                 centred(bounds, (letter * 5.0, letter * 5.0).into()).offset((across, -hop).into());
             painter.icon(&game.id, "player", place, render::ticks(now));
         }
-    }
-}
-
-impl Tile {
-    fn draw(
-        &mut self,
-        painter: &Painter,
-        place: Rect,
-        letter: f32,
-        headline: Option<&str>,
-        now: Seconds,
-    ) {
-        let strip = letter * 1.75;
-        painter.fill(place, colour::NIGHT);
-        let picture = Rect { h: place.h - strip, ..place };
-        self.view.draw(&painter.clipped(picture), picture, &self.viewer, now);
-
-        let players = self.viewer.frame().into_iter().flat_map(|frame| &frame.scene.players);
-        let names: Vec<_> =
-            players.map(|player| player.name.as_str()).filter(|name| !name.is_empty()).collect();
-        let status = self.viewer.status();
-        let mut caption = inset(Rect { y: picture.bottom(), h: strip, ..place }, letter / 2.0, 0.0);
-        if let Some(headline) = headline {
-            painter.outline(place, letter / 4.0, colour::GOLD);
-            painter.label(headline, caption, Align::Right, letter, colour::GOLD);
-            caption.w -= (headline.len() + 1) as f32 * letter;
-        }
-        painter.label(
-            status.message().unwrap_or(&names.join(", ")),
-            caption,
-            Align::Left,
-            letter,
-            colour::WHITE,
-        );
     }
 }

@@ -199,7 +199,7 @@ fn report(known: &mut Value, state: Value) {
 async fn run_wall(client: Client, hide_names: bool) {
     let gfx = Gfx::new();
     let mut wall = Wall::new(client.clone(), hide_names);
-    let mut known = Value::Null;
+    let (mut known, mut captions) = (Value::Null, Vec::new());
     loop {
         while let Some(message) = page::next_message() {
             if let FromPage::Wall { hide_names, code } = message {
@@ -210,6 +210,10 @@ async fn run_wall(client: Client, hide_names: bool) {
         let now = get_time();
         wall.update(now);
         gfx.frame(|painter| wall.draw(&painter, now));
+        if wall.captions() != captions {
+            captions = wall.captions().to_vec();
+            page::post_message(&json!({ "type": "captions", "captions": captions }));
+        }
         let build = wall.showing().find_map(Viewer::welcome).map(|welcome| &welcome.build);
         let state =
             json!({ "tiles": wall.showing().count(), "featured": wall.featured(), "build": build });
