@@ -36,7 +36,7 @@ test("a player goes from the lobby to a win by keyboard alone, and their name st
   await page.keyboard.press("Enter");
   await tabTo(page, "select[name=pack]");
   await page.keyboard.type("cor");
-  await press(page, "Shift+Tab", 2);
+  await press(page, "Shift+Tab", 3);
   await page.keyboard.press("Enter");
   await playing(page);
   t.diagnostic(`the first visit, lobby and game, downloaded ${line.received} bytes`);

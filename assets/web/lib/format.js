@@ -8,6 +8,8 @@ const RIGHT_TO_LEFT_WORDS = new RegExp(
   `${RIGHT_TO_LEFT.source}(?: ?${RIGHT_TO_LEFT.source})*`,
   "gu",
 );
+/** @type {Record<string, string>} These letters have no accent that Unicode can take off. */
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ð: "d", ł: "l", ı: "i", ς: "σ" };
 
 /**
  * @param {number} seconds
@@ -76,6 +78,15 @@ export function capitalize(text) {
 export function sentence(message) {
   const whole = capitalize(message).replace(/(?<![.!?…])$/, ".");
   return whole.replace(RIGHT_TO_LEFT_WORDS, isolate);
+}
+
+/**
+ * @param {string} text
+ * @returns {string} The text without case or accents, so that `zoe` finds Zoë.
+ */
+export function searchKey(text) {
+  const bare = text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+  return bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
 /**

@@ -1,10 +1,10 @@
-// Open seats, live matches, replays and high scores.
+// Open seats, live matches and high scores.
 
-import { formatTicks, joinFacts, plural, withAuthor } from "../lib/format.js";
+import { joinFacts, plural, searchKey, withAuthor } from "../lib/format.js";
 import { Field, Input } from "../lib/forms.js";
 import { copyLink, shareableLink } from "../lib/links.js";
 import { createContext, html, useContext, useState } from "../lib/preact.js";
-import { boardKey, describeLineup } from "../lib/standings.js";
+import { boardKey, describeBoard } from "../lib/standings.js";
 import { GamePicture } from "./games.js";
 
 /** @import { GameEntry, Leaderboard, ListedReplay, ListedRoom } from "../lib/answers.js" */
@@ -25,10 +25,7 @@ export function OpenSeats({ rooms }) {
   const rows = open.slice(0, MAX_ROOMS).map((room) => {
     const link = `play?room=${room.room}`;
     const detail = `${room.room} · ${plural(room.free_seats, "seat")} free`;
-    return html`
-      <${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link}>
-        <a class="button small primary" href=${link}>Join</a>
-      <//>`;
+    return html`<${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link} verb="Join" primary />`;
   });
   return html`
     <section id="open" hidden=${open.length === 0}>
@@ -40,9 +37,9 @@ export function OpenSeats({ rooms }) {
 /** @param {{rooms?: ListedRoom[]}} props */
 export function LiveMatches({ rooms }) {
   const [search, setSearch] = useState("");
-  const wanted = search.trim().toLowerCase();
+  const wanted = searchKey(search.trim());
   const wantedPlayer = (/** @type {ListedRoom} */ room) =>
-    wanted && room.players.find((name) => name.toLowerCase().includes(wanted));
+    wanted && room.players.find((name) => searchKey(name).includes(wanted));
   const found = rooms?.filter((room) => !wanted || wantedPlayer(room));
   const rows = found?.slice(0, MAX_ROOMS).map((room) => {
     const link = `watch/${room.room}`;
@@ -50,9 +47,8 @@ export function LiveMatches({ rooms }) {
     const href = player ? `${link}?follow=${encodeURIComponent(player)}` : link;
     const detail = joinFacts(room.phase, room.spectators > 0 && `${room.spectators} watching`);
     return html`
-      <${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link}>
-        <a class="button small" href=${href}>${player ? "Follow" : "Watch"}</a>
-      <//>`;
+      <${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link} href=${href}
+        verb=${player ? "Follow" : "Watch"} />`;
   });
   const empty = wanted ? "No one of that name is playing." : "No one is playing yet. Be the first!";
   return html`
@@ -61,28 +57,8 @@ export function LiveMatches({ rooms }) {
       <${Field} id="find-field" label="Find a player" hidden=${(rooms ?? []).length < 2 && !wanted}>
         <${Input} id="find" type="search" value=${search} onEdit=${setSearch} />
       <//>
+      <p class="for-readers" role="status">${wanted && found && `${found.length} found`}</p>
       <${MatchList} id="live" rows=${rows} empty=${empty} />
-    </section>`;
-}
-
-/** @param {{replays?: ListedReplay[]}} props */
-export function Replays({ replays }) {
-  const rows = replays?.map((replay) => {
-    const link = `replay/${replay.id}`;
-    const started = new Date(replay.started_at * 1000).toLocaleString([], {
-      weekday: "short",
-      hour: "numeric",
-      minute: "2-digit",
-    });
-    return html`
-      <${MatchRow} key=${replay.id} match=${replay} detail="${formatTicks(replay.ticks)} · ${started}" link=${link}>
-        <a class="button small" href=${link}>Replay</a>
-      <//>`;
-  });
-  return html`
-    <section>
-      <h2>Recent replays</h2>
-      <${MatchList} id="replays" rows=${rows} empty="Every match is recorded, and will be listed here." />
     </section>`;
 }
 
@@ -104,13 +80,13 @@ function BoardCard({ board }) {
     ({ name, score, replay }) => html`
       <tr key="${replay} ${name}">
         <td>${name}</td>
-        <td><a href="replay/${replay}">${score}</a></td>
+        <td><a href="replay/${replay}" aria-label="${score}, as ${name} played it">${score}</a></td>
       </tr>`,
   );
   return html`
     <div class="card">
       <h3>${useGameTitle(board.game)}</h3>
-      <p class="muted">${joinFacts(withAuthor(board.pack, board.author), ...Object.values(board.options), describeLineup(board))}</p>
+      <p class="muted">${describeBoard(board)}</p>
       <table>${rows}</table>
     </div>`;
 }
@@ -119,7 +95,7 @@ function BoardCard({ board }) {
  * The list is blank until its rows have loaded.
  * @param {{id: string, rows?: Children[], empty: string}} props
  */
-function MatchList({ id, rows, empty }) {
+export function MatchList({ id, rows, empty }) {
   return html`
     <ul id=${id} class="matches">
       ${rows}${rows?.length === 0 && html`<li class="muted">${empty}</li>`}
@@ -127,23 +103,26 @@ function MatchList({ id, rows, empty }) {
 }
 
 /**
- * The children are the row's actions, and `link` is what its last button copies.
- * @param {{match: ListedRoom | ListedReplay, detail: string, link: string, children: Children}} props
+ * `link` is what the row's last button copies, and where its first leads unless there is an `href`.
+ * @param {{match: ListedRoom | ListedReplay, detail: string, link: string, verb: string, href?: string, primary?: boolean}} props
  */
-function MatchRow({ match, detail, link, children }) {
+export function MatchRow({ match, detail, link, verb, href = link, primary }) {
   const { game, pack, author, players } = match;
   const authors = "fighter_authors" in match ? match.fighter_authors : [];
   const names = players.map((name, seat) => withAuthor(name, authors[seat]));
   const { joinAddress } = useContext(LobbyContext);
+  // Every row's buttons have the same words, so a screen reader adds whose they are.
+  const id = `about-${link}`;
+  const copy = () => copyLink(shareableLink(link, joinAddress));
   return html`
     <li>
       <${GamePicture} gameId=${game} />
-      <div class="about">
+      <div class="about" id=${id}>
         <strong>${names.filter(Boolean).join(", ")}</strong>
         <div class="muted">${joinFacts(useGameTitle(game), withAuthor(pack, author), detail)}</div>
       </div>
-      ${children}
-      <button class="small" onClick=${() => copyLink(shareableLink(link, joinAddress))}>Copy link</button>
+      <a class="button small ${primary ? "primary" : ""}" href=${href} aria-describedby=${id}>${verb}</a>
+      <button class="small" aria-describedby=${id} onClick=${copy}>Copy link</button>
     </li>`;
 }
 

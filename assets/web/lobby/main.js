@@ -7,53 +7,51 @@ import { Button } from "../lib/forms.js";
 import { reloadWithGuest } from "../lib/guests.js";
 import { usePolling } from "../lib/polling.js";
 import { html, render } from "../lib/preact.js";
-import { adminToken, personalCode } from "../lib/storage.js";
+import { adminToken, heldSeat, personalCode, useStored } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
 import { Contests } from "./contests.js";
 import { GameCard } from "./games.js";
 import { GuestNameField } from "./guest-name.js";
-import { HighScores, LiveMatches, LobbyContext, OpenSeats, Replays } from "./lists.js";
+import { findHeldRoom, HeldMatch, leaveHeldRoom } from "./held-match.js";
+import { HighScores, LiveMatches, LobbyContext, OpenSeats } from "./lists.js";
+import { Replays } from "./replays.js";
 
 /** @import { LabInfo } from "../lib/answers.js" */
 
 const LIVE_REFRESH_MS = 2000;
-/** Packs, replays and scores change slowly, and cost the server more. */
+/** Packs and scores change slowly, and cost the server more. */
 const LIBRARY_REFRESH_MS = 6000;
 
 // Each loader's first call waits for the lab code, so that a wrong code is not sent again and again.
 
 async function loadLive() {
   const lab = await apiWithLabCode("GET api/lab");
-  return { lab, contests: await api("GET api/contests"), rooms: await api("GET api/rooms") };
+  const contests = await api("GET api/contests");
+  return { lab, contests, rooms: await api("GET api/rooms", { query: { fair: true } }) };
 }
 
 const loadGames = () => apiWithLabCode("GET api/games");
-
-/**
- * Polls a list once the games have loaded, and so the lab code is known. Each list loads by itself,
- * so that a slow leaderboard keeps no one from playing.
- * @template Data
- * @param {() => Promise<Data>} load
- * @param {boolean} hasGames
- */
-function useList(load, hasGames) {
-  return usePolling(async () => (hasGames ? load() : undefined), LIBRARY_REFRESH_MS, [hasGames]);
-}
-
-const loadReplays = () => api("GET api/replays", { query: { limit: 20 } });
-const loadBoards = () => api("GET api/leaderboard");
 
 const isSignedIn = () => Boolean(personalCode.get() || adminToken.get());
 
 function Lobby() {
   const { data: live, error: liveError } = usePolling(loadLive, LIVE_REFRESH_MS);
   const { data: loadedGames, error: gamesError } = usePolling(loadGames, LIBRARY_REFRESH_MS);
-  const { data: replays, error: replaysError } = useList(loadReplays, Boolean(loadedGames));
-  const { data: boards, error: boardsError } = useList(loadBoards, Boolean(loadedGames));
-  const error = liveError ?? gamesError ?? replaysError ?? boardsError;
+  // Each list loads by itself once the lab code is known, so a slow one keeps no one from playing.
+  const hasGames = Boolean(loadedGames);
+  const loadBoards = async () => (hasGames ? api("GET api/leaderboard") : undefined);
+  const { data: boards, error: boardsError } = usePolling(loadBoards, LIBRARY_REFRESH_MS, [
+    hasGames,
+  ]);
+  const error = liveError ?? gamesError ?? boardsError;
   const games = loadedGames ?? [];
   // Rooms wait for the games, whose titles they show.
   const rooms = loadedGames && live?.rooms;
+  const heldRoom = findHeldRoom(useStored(heldSeat), rooms ?? [], live?.contests ?? []);
+  const start = async (/** @type {string} */ link) => {
+    if (heldRoom) await leaveHeldRoom();
+    location.assign(link);
+  };
   return html`
     <${TopBar}><a href="editor">Make a level</a><a href="wall">Wall</a><//>
     <${LobbyContext.Provider} value=${{ games, joinAddress: live?.lab.address }}>
@@ -62,17 +60,18 @@ function Lobby() {
           <${Notices} lab=${live?.lab} error=${error} />
         </div>
         <${Contests} contests=${live?.contests ?? []} />
+        <${HeldMatch} room=${heldRoom} games=${games} />
         <div class="welcome">
-          <h1>Pick a game</h1>
+          <h1 tabindex="-1">Pick a game</h1>
           <${GuestNameField} hidden=${live?.lab.guests === false || isSignedIn()} />
         </div>
         <${OpenSeats} rooms=${rooms ?? []} />
         <div id="games" class="games">
-          ${games.map((game) => html`<${GameCard} key=${game.id} game=${game} />`)}
+          ${games.map((game) => html`<${GameCard} key=${game.id} game=${game} start=${start} />`)}
         </div>
         <div class="columns">
           <${LiveMatches} rooms=${rooms} />
-          <${Replays} replays=${replays} />
+          <${Replays} mayLoad=${hasGames} />
         </div>
         <${HighScores} boards=${boards ?? []} />
       </main>
