@@ -1,6 +1,7 @@
 //! Holds the movement code that both the server and predicting clients run.
 
 pub mod arena;
+pub mod demolition;
 pub mod runner;
 
 use crate::{
@@ -36,7 +37,8 @@ pub trait Model: Sync {
 }
 
 /// Every model that clients can predict with.
-const MODELS: &[&dyn Model] = &[&runner::RunnerModel, &arena::PlayerModel];
+const MODELS: &[&dyn Model] =
+    &[&runner::RunnerModel, &arena::PlayerModel, &demolition::WalkerModel];
 
 /// Returns the model with this name. A client does not predict a body whose model it lacks.
 pub fn model(name: &str) -> Option<&'static dyn Model> {

@@ -238,10 +238,15 @@ impl Board {
 
 /// Lists the cells that a bomb's fire covers, each with the direction that the fire spread in.
 pub fn blast(walls: &Grid, centre: Cell) -> Vec<(Cell, Option<Facing>)> {
+    blast_within(walls, centre, BLAST_REACH)
+}
+
+/// Does what [`blast`] does, for fire that reaches this many cells each way.
+pub fn blast_within(walls: &Grid, centre: Cell, reach: usize) -> Vec<(Cell, Option<Facing>)> {
     let mut cells = vec![(centre, None)];
     for direction in DIRECTIONS {
         let mut cell = centre;
-        for _ in 0..BLAST_REACH {
+        for _ in 0..reach {
             cell = cell.towards(direction);
             let tile = walls.get(cell.col, cell.row).unwrap_or(SOLID);
             if tile != SOLID {

@@ -2,25 +2,46 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use labcade_shared::{Seat, Tick, scene::Grid};
+use labcade_shared::{
+    Seat, Tick,
+    scene::{EntityId, Grid},
+};
 use rand::{Rng as _, SeedableRng};
 
 use super::{
     board::{Board, Bomb, FUSE_TICKS, Press, blast},
+    closing::{CLOSING_TICKS, Closing, ClosingWall},
     forecast::Forecast,
     map::{BROKEN, Cell, DIRECTIONS, SOLID},
-    versus::{CLOSING_TICKS, ClosingWall, ROUND_TICKS},
+    versus::ROUND_TICKS,
 };
 use crate::play::Rng;
 
 /// How many steps a route counts for breaking one wall.
 const STEPS_PER_WALL: u32 = 6;
 /// A bot heads for the middle once a closing wall is due within this many ticks.
-const RETREAT_TICKS: Tick = 120;
+pub const RETREAT_TICKS: Tick = 120;
 
 /// While the walls close in, a bot misses one percent more of its moves each time this many ticks
 /// pass.
 const TICKS_PER_EXTRA_MISS: Tick = 25;
+
+/// By this age, a bot never notices the bombs that it began the round by noticing late. Their share
+/// goes on growing, or good bots would dodge each other until the walls closed.
+const TIRING_TICKS: Tick = 1_500;
+/// Once every person is out, the bots are as tired as after this many more ticks, so that no one
+/// waits long for the next round.
+const HURRY_TICKS: Tick = 4_500;
+
+/// Returns the seed of a seat's bot.
+pub fn own_seed(seed: u64, seat: Seat) -> u64 {
+    seed.rotate_left(8) ^ (u64::from(seat) + 1)
+}
+
+/// Returns a percentile that is always the same for one bot and one bomb.
+pub fn bomb_roll(seed: u64, bomb: EntityId, lit_at: Tick) -> u32 {
+    Rng::seed_from_u64(seed ^ u64::from(bomb) << 32 ^ u64::from(lit_at) << 8).random_range(0..100)
+}
 
 /// How well a bot plays.
 #[derive(Clone, Copy)]
@@ -60,13 +81,13 @@ pub struct Bot {
 
 impl Bot {
     pub fn new(seat: Seat, skill: Skill, seed: u64) -> Self {
-        let seed = seed.rotate_left(8) ^ (u64::from(seat) + 1);
+        let seed = own_seed(seed, seat);
         Self { seat, skill, seed, rng: Rng::seed_from_u64(seed) }
     }
 
     /// Chooses this tick's presses in `versus`. The bot hunts the nearest rival until the walls
     /// close in.
-    pub fn fight(&mut self, board: &Board, closing_walls: &[ClosingWall]) -> Vec<Press> {
+    pub fn fight(&mut self, board: &Board, closing: &Closing, hurries: bool) -> Vec<Press> {
         // A bot misses more moves as the walls close in, or two good bots would always draw.
         let extra_misses =
             board.age.saturating_sub(ROUND_TICKS - CLOSING_TICKS) / TICKS_PER_EXTRA_MISS;
@@ -75,15 +96,10 @@ impl Bot {
         }
         let rivals = board.players.iter().filter(|player| player.seat != self.seat);
         let rivals: Vec<_> = rivals.map(|player| player.cell).collect();
-        let closing =
-            closing_walls.last().is_some_and(|next| next.age <= board.age + RETREAT_TICKS);
-        let last_to_close =
-            closing_walls.chunk_by(|a, b| a.age == b.age).next().filter(|_| closing);
-        let refuge = last_to_close
-            .map(|closing_walls| closing_walls.iter().map(|it| it.cell).collect::<Vec<_>>());
+        let refuge = closing.refuge(board.age + RETREAT_TICKS);
         let mut seen = board.clone();
-        seen.bombs.retain(|bomb| self.notices(bomb, board.age));
-        self.act(&seen, closing_walls, refuge.as_ref().unwrap_or(&rivals), &rivals)
+        seen.bombs.retain(|bomb| self.notices(bomb, board.age, hurries));
+        self.act(&seen, &closing.walls, refuge.as_ref().unwrap_or(&rivals), &rivals)
             .unwrap_or_default()
     }
 
@@ -96,13 +112,13 @@ impl Bot {
         self.act(board, &[], goals, &enemies).unwrap_or_default()
     }
 
-    fn notices(&self, bomb: &Bomb, age: Tick) -> bool {
-        let roll =
-            Rng::seed_from_u64(self.seed ^ u64::from(bomb.id) << 32 ^ u64::from(bomb.lit_at) << 8)
-                .random_range(0..100);
+    fn notices(&self, bomb: &Bomb, age: Tick, hurries: bool) -> bool {
+        let Skill { overlook_percent, pace, .. } = self.skill;
+        let roll = bomb_roll(self.seed, bomb.id, bomb.lit_at);
+        let tiredness = bomb.lit_at + if hurries { HURRY_TICKS } else { 0 };
+        let is_in_time = roll >= overlook_percent || bomb.lit_at + FUSE_TICKS <= age + pace;
         bomb.owner == self.seat
-            || roll >= self.skill.overlook_percent
-            || bomb.lit_at + FUSE_TICKS <= age + self.skill.pace
+            || (is_in_time && roll >= overlook_percent * tiredness / TIRING_TICKS)
     }
 
     fn is_due(&mut self, board: &Board, extra_misses: u32) -> bool {
@@ -145,8 +161,10 @@ impl Bot {
                 safe = Forecast::new(board, closing_walls, pace, margin).survivable(&moves);
             }
         }
-        let best =
-            safe.into_iter().min_by_key(|it| (distances.cost(*it), self.rng.random::<u8>()))?;
+        // Two bots on one cell would light the same bombs, and so never catch each other.
+        let rank =
+            |it: &Cell| (opponents.contains(it), distances.cost(*it), self.rng.random::<u8>());
+        let best = safe.into_iter().min_by_key(rank)?;
         presses.extend(
             DIRECTIONS
                 .into_iter()

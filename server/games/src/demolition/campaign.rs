@@ -44,7 +44,8 @@ pub struct Campaign {
 
 impl Campaign {
     pub fn new(maps: &DemolitionPack, setup: &Setup) -> Result<Self, SetupError> {
-        let only_versus = || SetupError("this pack has only versus maps; use mode=versus".into());
+        let only_versus =
+            || SetupError("this pack has only versus maps; use mode=versus or mode=battle".into());
         let first = maps.levels.first().ok_or_else(only_versus)?;
         Ok(Self {
             levels: maps.levels.clone(),

@@ -5,21 +5,21 @@ use std::sync::{Arc, LazyLock};
 use labcade_shared::{
     Name, Seat, Tick,
     scene::{
-        Align, Animation, Entity, EntityId, Facing, Look, Rect, Rgb, Scene, Stage, Whose, Widget,
-        WidgetStyle,
+        Align, Animation, Entity, EntityId, Facing, Grid, Look, Rect, Rgb, Scene, Stage, Whose,
+        Widget, WidgetStyle,
     },
 };
 
 use super::{
     INFO,
-    board::{Board, FIRE_TICKS, FUSE_TICKS},
+    board::{Board, FIRE_TICKS, FUSE_TICKS, Flame},
     map::{CELL_PIXELS, Cell},
 };
 
 const VIEW_PIXELS: u16 = 480;
 const BAND_PIXELS: i32 = 64;
 const ORANGE: Rgb = [0xf5, 0x8a, 0x24];
-const INK: Rgb = [0x14, 0x12, 0x1f];
+pub const INK: Rgb = [0x14, 0x12, 0x1f];
 
 const WALK_FRAMES: u8 = 4;
 const WALK_FRAME_TICKS: u16 = 12;
@@ -30,7 +30,7 @@ const PLAYER_GLIDE_TICKS: u8 = 4;
 const ENEMY_GLIDE_TICKS: u8 = 8;
 
 /// Each seat's sprite.
-const PLAYER_SPRITES: [&str; 4] = ["player", "player2", "player3", "player4"];
+pub const PLAYER_SPRITES: [&str; 4] = ["player", "player2", "player3", "player4"];
 /// The colours of those sprites: azure, pink, aqua and silver.
 const PLAYER_COLOURS: [Rgb; 4] =
     [[0x3f, 0x8f, 0xe8], [0xff, 0xa8, 0xc8], [0x2b, 0xb5, 0xad], [0xbc, 0xc4, 0xd4]];
@@ -54,37 +54,48 @@ pub fn campaign_stage() -> &'static Arc<Stage> {
     &STAGE
 }
 
-/// Lays out `versus`: the clock in the middle of the top band, and a card for each seat with its
-/// name and rounds won.
 pub fn versus_stage(seats: Seat) -> Arc<Stage> {
+    let mut widgets = round_widgets(seats, 9);
+    widgets.push(Widget::goal_note("Be the last one standing. Three rounds win."));
+    stage(widgets)
+}
+
+/// Returns the place of a seat's card in the top band.
+pub fn card(seat: Seat, seats: Seat) -> Rect {
+    let x = if seat.is_multiple_of(2) { 6 } else { 298 };
+    let y = if seats <= 2 { 19 } else { 4 + 30 * i32::from(seat / 2) };
+    Rect::new(x, y, 176, 26)
+}
+
+/// Lays out a match of rounds: the clock in the middle of the top band, and a card for each seat
+/// with its rounds won, and its name this far down.
+pub fn round_widgets(seats: Seat, name_top: i32) -> Vec<Widget> {
     let clock = text("time", Rect::new(192, 12, 96, 24)).marked("icon.clock", "Time");
     let round = text("round", Rect::new(192, 44, 96, 8)).marked("", "ROUND");
     let mut widgets: Vec<_> = [clock, round].map(|it| Widget { align: Align::Centre, ..it }).into();
-    widgets.push(Widget::goal_note("Be the last one standing. Three rounds win."));
     for (seat, (sprite, colour)) in (0..seats).zip(PLAYER_SPRITES.into_iter().zip(PLAYER_COLOURS)) {
-        let x = if seat % 2 == 0 { 6 } else { 298 };
-        let y = if seats <= 2 { 19 } else { 4 + 30 * i32::from(seat / 2) };
+        let place @ Rect { x, y, .. } = card(seat, seats);
         let own = |style, value, place| Widget {
             whose: Whose::Seat(seat),
             colour,
             ..Widget::new(style, value, place)
         };
-        let card = own(WidgetStyle::Panel { opacity: 255 }, "", Rect::new(x, y, 176, 26));
+        let card = own(WidgetStyle::Panel { opacity: 255 }, "", place);
         widgets.extend([
             Widget { colour: INK, ..card },
             own(WidgetStyle::Plain, "score", Rect::new(x + 6, y + 5, 48, 16))
                 .marked(&format!("icon.{sprite}"), "Wins"),
-            own(WidgetStyle::PlayerName, "", Rect::new(x + 58, y + 9, 112, 8)),
+            own(WidgetStyle::PlayerName, "", Rect::new(x + 58, y + name_top, 112, 8)),
         ]);
     }
-    stage(widgets)
+    widgets
 }
 
 fn text(value: &str, place: Rect) -> Widget {
     Widget { colour: INK, ..Widget::new(WidgetStyle::Plain, value, place) }
 }
 
-fn stage(widgets: Vec<Widget>) -> Arc<Stage> {
+pub fn stage(widgets: Vec<Widget>) -> Arc<Stage> {
     let tiles = [(' ', "floor"), ('W', "wall"), ('B', "broken"), ('G', "goal")];
     let side = i32::from(VIEW_PIXELS);
     Arc::new(Stage {
@@ -99,12 +110,17 @@ fn stage(widgets: Vec<Widget>) -> Arc<Stage> {
     })
 }
 
-/// Draws the stage, the tiles and everything on them.
-pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
+/// Draws the stage and the tiles.
+pub fn ground(grid: &Grid, stage: &Arc<Stage>, scene: &mut Scene) {
     if !Arc::ptr_eq(&scene.stage, stage) {
         scene.stage = stage.clone();
     }
-    scene.grid.clone_from(&board.grid);
+    scene.grid.clone_from(grid);
+}
+
+/// Draws the stage, the tiles and everything on them.
+pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
+    ground(&board.grid, stage, scene);
     let started: Tick = scene.tick.saturating_sub(board.age);
     let walker = |id, kind, cell, facing, look| Entity {
         facing,
@@ -124,24 +140,35 @@ pub fn board(board: &Board, stage: &Arc<Stage>, scene: &mut Scene) {
         let look = Look { layer: 1, glide: ENEMY_GLIDE_TICKS, ..Look::default() };
         walker(enemy.id, enemy.kind.name(), enemy.cell, enemy.facing, look)
     }));
-    let spread_over = |ticks: Tick, frames: u8, age: Tick| {
-        Animation::once(started + age, frames, (ticks / Tick::from(frames)) as u16)
-    };
     scene.entities.extend(board.bombs.iter().map(|bomb| Entity {
         seat: Some(bomb.owner),
-        animation: spread_over(FUSE_TICKS, BOMB_FRAMES, bomb.lit_at),
+        animation: fuse(started + bomb.lit_at),
         look: bomb_look(board.players.iter().any(|player| player.cell == bomb.cell)),
         ..on_cell(bomb.id, "bomb", bomb.cell)
     }));
-    scene.entities.extend(board.flames.iter().map(|flame| Entity {
+    scene.entities.extend(board.flames.iter().map(|it| flame(it, started)));
+}
+
+fn spread_over(ticks: Tick, frames: u8, since: Tick) -> Animation {
+    Animation::once(since, frames, (ticks / Tick::from(frames)) as u16)
+}
+
+/// Returns the animation of a bomb that was lit on this tick.
+pub fn fuse(since: Tick) -> Animation {
+    spread_over(FUSE_TICKS, BOMB_FRAMES, since)
+}
+
+/// Draws one cell of fire, on a level that started on this tick.
+pub fn flame(flame: &Flame, started: Tick) -> Entity {
+    Entity {
         state: Name::new_static(match flame.direction {
             None => "centre",
             Some(Facing::Left | Facing::Right) => "horizontal",
             Some(Facing::Up | Facing::Down) => "vertical",
         }),
-        animation: spread_over(FIRE_TICKS, FIRE_FRAMES, flame.exploded_at),
+        animation: spread_over(FIRE_TICKS, FIRE_FRAMES, started + flame.exploded_at),
         ..on_cell(flame.id, "fire", flame.cell)
-    }));
+    }
 }
 
 /// A bomb is drawn in front of whoever stands on it, or it could not be seen.

@@ -7,8 +7,8 @@ use labcade_shared::{Tick, scene::Grid};
 
 use super::{
     board::{Board, ENEMY_STEP_TICKS, FIRE_TICKS, FUSE_TICKS, blast},
+    closing::ClosingWall,
     map::{BROKEN, Cell, EMPTY, MAX_SIDE, SOLID},
-    versus::ClosingWall,
 };
 
 /// How far a forecast looks ahead. By then every bomb that is lit has burnt out.
@@ -31,28 +31,27 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    /// Makes a forecast that treats each danger as starting `margin` ticks early.
-    pub fn new(board: &Board, closing_walls: &[ClosingWall], pace: Tick, margin: Tick) -> Self {
+    /// Makes a forecast with no dangers, whose first move ends at the age `now`.
+    pub fn calm(grid: &Grid, now: Tick, pace: Tick) -> Self {
         let bits = |line: &str| {
             let tiles = line.bytes().rev();
             tiles.fold(0, |bits, tile| bits << 1 | u64::from(!matches!(tile, SOLID | BROKEN)))
         };
-        let free: Vec<u64> = board.grid.lines().map(bits).collect();
+        let free: Vec<u64> = grid.lines().map(bits).collect();
         let safe = free.repeat((HORIZON_TICKS / pace + 1) as usize);
-        let walls = board.grid.clone();
-        let mut forecast = Self { now: board.age + 1, pace, rows: free.len(), safe, walls };
+        Self { now, pace, rows: free.len(), safe, walls: grid.clone() }
+    }
 
+    /// Makes a forecast that treats each danger as starting `margin` ticks early.
+    pub fn new(board: &Board, closing_walls: &[ClosingWall], pace: Tick, margin: Tick) -> Self {
+        let mut forecast = Self::calm(&board.grid, board.age + 1, pace);
         for flame in &board.flames {
             forecast.forbid(flame.cell, 0, flame.exploded_at + FIRE_TICKS - 1);
         }
         for bomb in &board.bombs {
             forecast.forbid_blast(bomb.cell, bomb.lit_at, margin);
         }
-        for wall in
-            closing_walls.iter().rev().take_while(|wall| wall.age <= board.age + HORIZON_TICKS)
-        {
-            forecast.forbid(wall.cell, wall.age.saturating_sub(margin), Tick::MAX);
-        }
+        forecast.forbid_walls(closing_walls, margin);
         forecast.forbid_enemies(board, margin);
         if !board.enemies.is_empty() && forecast.walls != board.grid {
             let mut opened = board.clone();
@@ -121,8 +120,16 @@ impl Forecast {
         }
     }
 
+    /// Rules out the cells that are about to be walled up.
+    pub fn forbid_walls(&mut self, closing_walls: &[ClosingWall], margin: Tick) {
+        let horizon = self.now + HORIZON_TICKS;
+        for wall in closing_walls.iter().rev().take_while(|wall| wall.age < horizon) {
+            self.forbid(wall.cell, wall.age.saturating_sub(margin), Tick::MAX);
+        }
+    }
+
     /// Rules out a cell from one age to another, both included.
-    fn forbid(&mut self, cell: Cell, from: Tick, to: Tick) {
+    pub fn forbid(&mut self, cell: Cell, from: Tick, to: Tick) {
         let Some(last) = to.checked_sub(self.now) else { return };
         let first = from.saturating_sub(self.now);
         let moves = self.safe.chunks_mut(self.rows).take((last / self.pace) as usize + 1);

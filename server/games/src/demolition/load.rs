@@ -1,10 +1,15 @@
 //! Loads a pack's levels from a config, a folder of maps or a single map.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
 use labcade_shared::message::Options;
 
 use super::{
+    INFO,
+    battle::{self, Battle},
     campaign::Campaign,
     map::{Map, Purpose, RawMap},
     solve::solve,
@@ -15,6 +20,7 @@ use crate::{
     pack::{
         Finding, PackFiles, Report, file_name, has_extension,
         json::{self, Node},
+        shipped_files,
     },
     play::{Setup, SetupError, TimedInput},
 };
@@ -23,6 +29,16 @@ use crate::{
 const DEFAULT_SECONDS: u32 = 180;
 const DEFAULT_LIVES: u32 = 3;
 
+/// A pack that has no map for versus or battle plays these.
+static SHIPPED_VERSUS: LazyLock<Vec<Arc<Map>>> =
+    LazyLock::new(|| versus_maps(&shipped_files(INFO.id, INFO.default_pack).unwrap_or_default()));
+static SHIPPED_BATTLE: LazyLock<Vec<Arc<Map>>> =
+    LazyLock::new(|| versus_maps(&PackFiles::folder(battle::MAPS)));
+
+fn versus_maps(source: &PackFiles) -> Vec<Arc<Map>> {
+    read(source, &mut Report::default()).unwrap_or_default().versus
+}
+
 /// A map and its time limit.
 #[derive(Clone, Debug)]
 pub struct Level {
@@ -30,22 +46,33 @@ pub struct Level {
     pub seconds: u32,
 }
 
-/// A pack's levels, lives and versus maps.
+/// A pack's levels and lives, and its maps for versus and battle.
 #[derive(Debug, Default)]
 pub struct DemolitionPack {
     pub levels: Arc<[Level]>,
     pub lives: u32,
     pub versus: Vec<Arc<Map>>,
+    pub battle: Vec<Arc<Map>>,
 }
 
 impl LoadedPack for DemolitionPack {
     fn default_options(&self) -> Options {
-        self.levels.is_empty().then(|| ("mode".into(), "versus".into())).into_iter().collect()
+        let mode = if self.versus.is_empty() { "battle" } else { "versus" };
+        self.levels.is_empty().then(|| ("mode".into(), mode.into())).into_iter().collect()
     }
 
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
+        let maps = |own: &[Arc<Map>], shipped: &[Arc<Map>]| {
+            let own = own.iter().filter(|map| map.starts.len() >= setup.seats.len());
+            let own: Vec<_> = own.cloned().collect();
+            if own.is_empty() { shipped.to_vec() } else { own }
+        };
+        // A map with no config cannot say which of the two modes it is for, so it plays in both.
+        let is_versus_only = self.levels.is_empty() && self.battle.is_empty();
+        let battle = if is_versus_only { &self.versus } else { &self.battle };
         Ok(match setup.option("mode") {
-            "versus" => Box::new(Versus::new(&self.versus, setup)?),
+            "versus" => Box::new(Versus::new(maps(&self.versus, &SHIPPED_VERSUS), setup)?),
+            "battle" => Box::new(Battle::new(maps(battle, &SHIPPED_BATTLE), setup)?),
             _ => Box::new(Campaign::new(self, setup)?),
         })
     }
@@ -142,7 +169,8 @@ fn read_maps_without_config(source: &PackFiles, report: &mut Report) -> Option<D
         report.summarise("levels", campaign_maps);
         report.summarise("lives", DEFAULT_LIVES);
     }
-    report.is_ok().then(|| DemolitionPack { levels: levels.into(), lives: DEFAULT_LIVES, versus })
+    let (levels, lives) = (levels.into(), DEFAULT_LIVES);
+    report.is_ok().then_some(DemolitionPack { levels, lives, versus, battle: Vec::new() })
 }
 
 struct Config<'a> {
@@ -156,9 +184,9 @@ struct Config<'a> {
 impl Config<'_> {
     fn read(mut self, root: &Node) -> Option<DemolitionPack> {
         let list = |name| root.get(name).and_then(Node::items).unwrap_or_default();
-        let (listed, versus) = (list("levels"), list("versus"));
+        let (listed, versus, battle) = (list("levels"), list("versus"), list("battle"));
         self.report.summarise("levels", listed.len());
-        let versus_only = listed.is_empty() && !versus.is_empty();
+        let versus_only = listed.is_empty() && versus.len() + battle.len() > 0;
         if listed.is_empty() && !versus_only {
             let message = r#""levels" must list at least one {"path": …, "time": …}"#;
             let line = root.get("levels").map(|node| node.line);
@@ -169,11 +197,13 @@ impl Config<'_> {
             Some(Level { map: self.map(entry, Purpose::Campaign)?, seconds: seconds? })
         });
         let levels = levels.collect();
-        let versus = versus.iter().filter_map(|entry| self.map(entry, Purpose::Versus)).collect();
+        let [versus, battle] = [versus, battle].map(|listed| {
+            listed.iter().filter_map(|entry| self.map(entry, Purpose::Versus)).collect()
+        });
         let lives =
             if versus_only { DEFAULT_LIVES } else { self.positive(root, "lives", "bad-lives")? };
         self.report.summarise("lives", lives);
-        Some(DemolitionPack { levels, lives, versus })
+        Some(DemolitionPack { levels, lives, versus, battle })
     }
 
     fn positive(&mut self, parent: &Node, field: &str, code: &'static str) -> Option<u32> {

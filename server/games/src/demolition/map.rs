@@ -28,6 +28,18 @@ pub struct Cell {
     pub col: i32,
 }
 
+impl From<(i32, i32)> for Cell {
+    fn from((col, row): (i32, i32)) -> Self {
+        Self { row, col }
+    }
+}
+
+impl From<Cell> for (i32, i32) {
+    fn from(cell: Cell) -> Self {
+        (cell.col, cell.row)
+    }
+}
+
 impl Cell {
     pub fn towards(self, direction: Facing) -> Self {
         let (across, down) = direction.step();
@@ -66,7 +78,7 @@ impl EnemyKind {
 pub enum Purpose {
     /// A campaign map has one `P` and a goal.
     Campaign,
-    /// A versus map has starts `1` to `4`, and needs no goal.
+    /// A versus or battle map has starts `1` to `4`, and needs no goal.
     Versus,
 }
 

@@ -1,13 +1,16 @@
 //! Demolition Man: bomb a way through a maze to the goal, alone, together or against each other.
 
+mod battle;
 mod board;
 mod bot;
 mod campaign;
 mod cause;
+mod closing;
 mod draw;
 mod forecast;
 mod load;
 mod map;
+mod rounds;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -31,25 +34,28 @@ static INFO: Info = Info {
     blurb: "Bomb a way through the maze and reach the goal before time runs out.",
     default_pack: "campaign",
     keys: &["up", "down", "left", "right", "bomb"],
-    options: &[OptionSpec::choice("mode", &["solo", "coop", "versus"])],
+    options: &[OptionSpec::choice("mode", &["solo", "coop", "versus", "battle"])],
     modes: &[
         Mode { name: "solo", seats: 1..=1, bots: false },
         Mode { name: "coop", seats: 2..=4, bots: false },
         Mode { name: "versus", seats: 2..=4, bots: true },
+        Mode { name: "battle", seats: 2..=4, bots: true },
     ],
     bots: &["hunter", "rookie"],
 };
 
-const HELP: [&str; 4] = [
+const HELP: [&str; 5] = [
     "Reach the goal before the clock runs out. Each press moves one cell.",
     "A bomb explodes after two seconds. Its fire reaches two cells each way, breaks brick walls \
      and removes enemies.",
     "Fire or an enemy costs a life and starts the level again. In co-op, lives are shared.",
     "In versus, the last one alive takes the round, and three rounds win. The walls close in for \
      the last 30 seconds.",
+    "In battle, hold a key to walk. Bombs are solid and set each other off, and bricks hide items. \
+     The dead throw bombs from the edge, and a hit brings them back.",
 ];
 
-const LEGEND: [(&str, &str); 7] = [
+const LEGEND: [(&str, &str); 10] = [
     ("player", "Bomb Guy"),
     ("goal", "the goal"),
     ("wall", "solid wall"),
@@ -57,6 +63,9 @@ const LEGEND: [(&str, &str); 7] = [
     ("bomb", "bomb"),
     ("red", "turns at random at a wall"),
     ("yellow", "turns clockwise at a wall"),
+    ("item.bomb", "battle: one more bomb"),
+    ("item.range", "battle: longer fire"),
+    ("item.speed", "battle: more speed"),
 ];
 
 const TEMPLATE: [(&str, &str); 2] = [

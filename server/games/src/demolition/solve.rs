@@ -20,8 +20,8 @@ const TRIES_PER_PACE: u64 = 8;
 const MAX_MOVES: Tick = 1_000;
 
 pub fn solve(maps: &DemolitionPack, setup: &Setup) -> Result<Vec<TimedInput>, String> {
-    if setup.option("mode") == "versus" {
-        return Err("versus has no goal to solve for".into());
+    if let mode @ ("versus" | "battle") = setup.option("mode") {
+        return Err(format!("{mode} has no goal to solve for"));
     }
     let mut game = Campaign::new(maps, setup).map_err(|error| error.0)?;
     let mut inputs: Vec<TimedInput> = Vec::new();

@@ -1,3 +1,4 @@
+mod battle;
 mod files;
 mod properties;
 mod rules;

@@ -19,9 +19,9 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn random_play_repeats_exactly_and_survives_the_wire(seed: u64, mode in 0..3_usize) {
+    fn random_play_repeats_exactly_and_survives_the_wire(seed: u64, mode in 0..4_usize) {
         let pack = campaign();
-        let setup = setup(&pack, seed, None, &[("mode", ["solo", "coop", "versus"][mode])]);
+        let setup = setup(&pack, seed, None, &[("mode", ["solo", "coop", "versus", "battle"][mode])]);
         let inputs = random_taps(&pack, &setup, 600);
         let played = scenes(&pack, &setup, &inputs, 600);
         prop_assert!(played == scenes(&pack, &setup, &inputs, 600));

@@ -4,7 +4,10 @@ use labcade_shared::scene::Phase;
 
 use super::{TestMatch, campaign, levels};
 use crate::{
-    demolition::versus::{BREAK_TICKS, CLOSING_TICKS, ROUND_TICKS},
+    demolition::{
+        closing::CLOSING_TICKS,
+        versus::{BREAK_TICKS, ROUND_TICKS},
+    },
     pack::{PackFiles, shipped_files},
     testing,
 };
@@ -100,4 +103,13 @@ fn the_hunter_keeps_clear_of_its_own_bombs() {
         game.until(LONGEST_MATCH).scene().level + 1 - 3
     };
     assert_eq!((0..20).map(lost_rounds).sum::<u32>(), 0);
+}
+
+#[test]
+fn a_person_who_is_out_waits_half_a_minute_at_most() {
+    for seed in 0..6 {
+        let mut game = TestMatch::start(&campaign(), seed, &[VERSUS, ("bots", "3")]);
+        assert_eq!(game.tap("bomb").until(121).cells("player").len(), 3);
+        assert!(game.until(121 + 30 * 60).scene().level > 0, "seed {seed}");
+    }
 }
