@@ -26,6 +26,13 @@ pub struct Board {
     pub difficulty: Option<&'static str>,
     /// How many lanes a jump covers, if the board overrides the difficulty's number.
     pub jump: Option<i32>,
+    /// The lives that each player has when the board starts, if it sets them.
+    pub lives: Option<u8>,
+    /// The ticks that each frog has in the mode `arcade`, if the board overrides the difficulty's.
+    pub own_clock: Option<Tick>,
+    /// The ticks that each frog has. Only a board made by [`Board::for_arcade`] has a clock, and it
+    /// also allows each frog only one leap.
+    pub clock: Option<Tick>,
     /// The lanes, from the bottom up.
     pub lanes: Vec<Lane>,
 }
@@ -63,6 +70,8 @@ pub struct Object {
     pub patrol: i32,
     /// Whether the girl frog rides on the object's middle.
     pub girl: bool,
+    /// Whether the object is an alligator that kills wherever and whenever it is stood on.
+    pub deadly: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +109,9 @@ impl Role {
 
 impl Object {
     pub fn cycle_phase(&self, time: Tick) -> CyclePhase {
+        if self.deadly {
+            return CyclePhase::Danger;
+        }
         let Some(Cycle { every, lasts, offset }) = self.cycle else { return CyclePhase::Safe };
         match every - (time / TURN + offset) % every {
             left if left <= lasts => CyclePhase::Danger,
@@ -138,6 +150,16 @@ impl Board {
             if let Ground::Boulevard { limit } = &mut lane.ground {
                 *limit = limit.next_multiple_of(TURN);
             }
+        }
+        board
+    }
+
+    /// Returns the board as the mode `arcade` plays it, at a percentage of its own speeds.
+    pub fn for_arcade(&self, percent: i32, usual_clock: Tick) -> Self {
+        let mut board = Self { clock: self.own_clock.or(Some(usual_clock)), ..self.clone() };
+        for lane in &mut board.lanes {
+            // Anything faster than a cell a tick could pass through a frog.
+            lane.velocity = (lane.velocity * percent / 100).clamp(-CELL, CELL);
         }
         board
     }

@@ -36,6 +36,7 @@ pub fn cause_code(cause: Cause) -> &'static str {
         Cause::SweptAway => "swept-away",
         Cause::Crashed => "crashed",
         Cause::Overstayed => "overstayed",
+        Cause::TimedOut => "timed-out",
     }
 }
 
@@ -48,6 +49,7 @@ pub fn cause_words(cause: Cause) -> (&'static str, &'static str) {
         Cause::SweptAway => ("Carried off the board", "{victim} was swept away"),
         Cause::Crashed => ("Missed a free home", "{victim} missed a free home"),
         Cause::Overstayed => ("Too long on the boulevard", "{victim} lingered on the boulevard"),
+        Cause::TimedOut => ("Out of time", "{victim} ran out of time"),
     }
 }
 
@@ -146,6 +148,8 @@ fn object(game: &FroggerMatch, object: &Object, lane: &Lane, number: i32) -> Ent
     let cells = ((object.width + CELL / 2) / CELL) as usize;
     let sprite = match (object.kind, holder) {
         ("vehicle", _) => VEHICLES[cells.clamp(1, 3) - 1][(number as usize + cells) % 3],
+        ("alligator", _) if object.deadly && cells < 2 => "deadly-jaws",
+        ("alligator", _) if object.deadly => "deadly-alligator",
         ("alligator", _) if cells < 2 => "jaws",
         (_, Some(seat @ 1..=3)) => ["exit2", "exit3", "exit4"][usize::from(seat - 1)],
         _ => "",
@@ -181,6 +185,11 @@ fn hud(game: &FroggerMatch, scene: &mut Scene) {
         let boulevard_ticks = player.frog.boulevard_ticks.filter(|_| player.death.is_none());
         hud.set("lives", player.lives).set("score", player.score);
         hud.set("boulevard", boulevard_ticks.map(countdown));
+        if let Some(left) = player.frog.clock {
+            let per_tick = if player.death.is_some() { 0 } else { -1 };
+            hud.set("clock", Counter { per_tick, ..Counter::seconds_left(left) });
+            hud.set("leaps", player.frog.leaps);
+        }
     };
     if let [player] = &game.players[..] {
         own(&mut scene.hud.shared, player);
@@ -195,6 +204,9 @@ fn hud(game: &FroggerMatch, scene: &mut Scene) {
     let units = i32::try_from(game.elapsed).unwrap_or(i32::MAX);
     let turn = Counter { units, per_tick: running, divisor: TURN as u16, round_up: false };
     scene.hud.shared.set("homes", game.holders().flatten().count() as i64).set("turn", turn);
+    if game.board().clock.is_some() {
+        scene.hud.shared.set("board", game.index as i64 + 1).set("lap", game.lap() as i64);
+    }
 }
 
 fn banner(game: &FroggerMatch, scene: &Scene) -> Banner {

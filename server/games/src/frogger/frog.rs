@@ -32,6 +32,10 @@ pub struct Frog {
     pub north: bool,
     /// While the frog is on the boulevard, the ticks that it may still stay there.
     pub boulevard_ticks: Option<Tick>,
+    /// The ticks that the frog has left to get home, if it has a clock.
+    pub clock: Option<Tick>,
+    /// The leaps that the frog has left, if they are limited.
+    pub leaps: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +55,7 @@ pub enum Cause {
     /// The frog hit the hedge, or a home that is taken.
     Crashed,
     Overstayed,
+    TimedOut,
 }
 
 /// The world that a frog moves in.
@@ -71,7 +76,14 @@ impl Frog {
             middle: col * CELL + CELL / 2,
             north: true,
             boulevard_ticks: limit(board, lane),
+            clock: board.clock,
+            leaps: board.clock.map(|_| 1),
         }
+    }
+
+    /// Returns false for a leap that the frog no longer has.
+    pub fn obeys(self, key: Key) -> bool {
+        key != Key::Jump || self.leaps != Some(0)
     }
 
     /// Returns how fast the water carries the frog, in sub-pixels a tick.
@@ -101,7 +113,11 @@ impl World<'_> {
     pub fn tick(self, frog: &mut Frog, time: Tick) -> Fate {
         frog.middle += frog.drift(self.board);
         frog.spend_boulevard_time(1);
-        self.judge(*frog, time + 1)
+        frog.clock = frog.clock.map(|left| left.saturating_sub(1));
+        match self.judge(*frog, time + 1) {
+            Fate::Safe if frog.clock == Some(0) => Fate::Dead(Cause::TimedOut),
+            fate => fate,
+        }
     }
 
     /// Applies a press in the mode `turns`, and plays the turn that starts at `time`.
@@ -141,10 +157,11 @@ impl World<'_> {
             Key::Right => (frog.lane, frog.middle + CELL),
             Key::Wait => return,
         };
-        if self.board.lane(lane).is_some() && self.is_on_board(middle) {
+        if self.board.lane(lane).is_some() && self.is_on_board(middle) && frog.obeys(key) {
             let boulevard_ticks =
                 limit(self.board, lane).map(|limit| frog.boulevard_ticks.unwrap_or(limit));
-            *frog = Frog { lane, middle, boulevard_ticks, ..*frog };
+            let leaps = frog.leaps.map(|left| left - u8::from(key == Key::Jump));
+            *frog = Frog { lane, middle, boulevard_ticks, leaps, ..*frog };
         }
     }
 
@@ -166,7 +183,9 @@ impl World<'_> {
                 let forward = if lane.velocity < 0 { -1 } else { 1 };
                 let on_head = |object: &Object| offset(object) * forward > object.width / 2 - CELL;
                 let is_under_water = |it: &Object| it.role == Role::Turtles && is_dangerous(it);
-                if under().any(|it| it.role == Role::Alligator && is_dangerous(it) && on_head(it)) {
+                let bites =
+                    |it: &Object| it.role == Role::Alligator && is_dangerous(it) && on_head(it);
+                if under().any(|it| it.deadly || bites(it)) {
                     Fate::Dead(Cause::Eaten)
                 } else if under().any(|it| it.role.floats() && !is_under_water(it)) {
                     Fate::Safe

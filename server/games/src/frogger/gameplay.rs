@@ -8,6 +8,7 @@ use labcade_shared::{
 };
 
 use super::{
+    arcade::LAPS,
     board::{Board, CELL, CELL_PIXELS, TURN},
     draw,
     frog::{Cause, Fate, Frog, Key, World},
@@ -72,7 +73,7 @@ impl FroggerMatch {
         let first = boards.first()?;
         let player = |_| Player {
             frog: Frog::at_start(first),
-            lives: LIVES,
+            lives: first.lives.unwrap_or(LIVES),
             score: 0,
             death: None,
             hopped_at: 0,
@@ -95,6 +96,11 @@ impl FroggerMatch {
 
     pub fn board(&self) -> &Board {
         &self.boards[self.index]
+    }
+
+    /// Returns the current lap of the mode `arcade`, counted from 1.
+    pub fn lap(&self) -> usize {
+        self.index * LAPS / self.boards.len() + 1
     }
 
     pub fn world(&self) -> World<'_> {
@@ -154,6 +160,9 @@ impl FroggerMatch {
             if self.settings.by_turns {
                 self.next_frog(seat);
             }
+            return;
+        }
+        if !before.obeys(key) {
             return;
         }
         let mut frog = before;
@@ -219,7 +228,8 @@ impl FroggerMatch {
             events.push(event("girl"));
         }
         if let Fate::Home(home) = fate {
-            self.player(seat).score += POINTS_PER_HOME;
+            let spare_turns = i64::from(frog.clock.unwrap_or(0) / TURN);
+            self.player(seat).score += POINTS_PER_HOME + POINTS_PER_SPARE_TURN * spare_turns;
             self.claims[home] = Some(seat);
             events.push(event("home"));
             if self.holders().all(|holder| holder.is_some()) {
@@ -255,6 +265,10 @@ impl FroggerMatch {
         self.time = 0;
         self.claims = vec![None; self.board().objects().count()];
         self.scenery = Scenery::new(self.board(), self.settings);
+        let lives = self.board().lives;
+        for player in self.players.iter_mut().filter(|player| player.lives > 0) {
+            player.lives = lives.unwrap_or(player.lives);
+        }
         (0..self.settings.seats).for_each(|seat| self.next_frog(seat));
     }
 

@@ -1,11 +1,11 @@
 //! Loads a pack of boards, and starts, checks and solves its matches.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use labcade_shared::message::Options;
 
 use super::{
-    DIFFICULTIES,
+    DIFFICULTIES, INFO, arcade,
     board::Board,
     fields::{Parser, pair},
     gameplay::{FroggerMatch, MatchSettings},
@@ -16,6 +16,7 @@ use crate::{
     pack::{
         PackFiles, Report, has_extension,
         json::{self, Node},
+        shipped_files,
     },
     play::{Setup, SetupError, TimedInput},
 };
@@ -24,12 +25,22 @@ use crate::{
 const SOLVE_BUDGET: usize = 3_000_000;
 const CHECK_BUDGET: usize = 600_000;
 
-/// Every board in two forms: for real time, and rounded for the mode `turns`.
-pub struct FroggerPack(Vec<[Arc<Board>; 2]>);
+/// The shipped pack of many boards.
+static TOUR: LazyLock<Option<FroggerPack>> =
+    LazyLock::new(|| read(&shipped_files(INFO.id, "tour")?, &mut Report::default()));
+
+pub struct FroggerPack {
+    /// Every board in two forms: for real time, and rounded for the mode `turns`.
+    boards: Vec<[Arc<Board>; 2]>,
+    /// Whether this is the default pack, which plays the tour in the mode `arcade`. Those boards
+    /// are not among its own files, since a pack whose files change starts new leaderboards.
+    is_default: bool,
+}
 
 impl FroggerPack {
     fn boards_for(&self, settings: MatchSettings) -> impl Iterator<Item = Arc<Board>> {
-        let boards = self.0.iter().map(move |both| both[usize::from(settings.by_turns)].clone());
+        let boards =
+            self.boards.iter().map(move |both| both[usize::from(settings.by_turns)].clone());
         boards.filter(move |board| board.difficulty.is_none_or(|only| only == settings.difficulty))
     }
 
@@ -38,7 +49,13 @@ impl FroggerPack {
         let difficulty = wanted.unwrap_or(DIFFICULTIES[0]);
         let by_turns = setup.option("mode") == "turns";
         let settings = MatchSettings { by_turns, difficulty, seats: setup.seat_count() };
-        FroggerMatch::new(self.boards_for(settings).collect(), settings).ok_or_else(|| {
+        let boards = if setup.option("mode") == "arcade" {
+            let pack = self.is_default.then(|| TOUR.as_ref()).flatten().unwrap_or(self);
+            arcade::course(&pack.boards_for(settings).collect::<Vec<_>>(), difficulty)
+        } else {
+            self.boards_for(settings).collect()
+        };
+        FroggerMatch::new(boards, settings).ok_or_else(|| {
             SetupError(format!("this pack has no board for difficulty {difficulty}"))
         })
     }
@@ -126,7 +143,11 @@ pub fn read(source: &PackFiles, report: &mut Report) -> Option<FroggerPack> {
         report.summarise("boards", names.len());
     }
     let both = |board: Board| [board.clone(), board.in_whole_cells()].map(Arc::new);
-    report.is_ok().then(|| FroggerPack(boards.into_iter().map(both).collect()))
+    let default = shipped_files(INFO.id, INFO.default_pack);
+    let is_default = default.is_some_and(|it| it.files().eq(source.files()));
+    report
+        .is_ok()
+        .then(|| FroggerPack { boards: boards.into_iter().map(both).collect(), is_default })
 }
 
 /// Counts what the file holds, whether or not it is valid.

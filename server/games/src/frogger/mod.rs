@@ -1,5 +1,6 @@
 //! Frogger: bring a frog over the road and the river into each home, by turns or in real time.
 
+mod arcade;
 mod board;
 mod draw;
 mod fields;
@@ -35,31 +36,34 @@ static INFO: Info = Info {
     default_pack: "classic",
     keys: &["up", "down", "left", "right", "jump", "wait"],
     options: &[
-        OptionSpec::choice("mode", &["realtime", "turns"]),
+        OptionSpec::choice("mode", &["realtime", "turns", "arcade"]),
         OptionSpec::choice("difficulty", &DIFFICULTIES),
     ],
     modes: &[
         Mode { name: "realtime", seats: 1..=4, bots: false },
         Mode { name: "turns", seats: 1..=1, bots: false },
+        Mode { name: "arcade", seats: 1..=4, bots: false },
     ],
     bots: &[],
 };
 
-const HELP: [&str; 4] = [
+const HELP: [&str; 5] = [
     "Bring a frog into every home. Vehicles, snakes, water and the hedge kill. Ride what floats, \
      but not off the board.",
     "A jump leaps the way you face, over everything: 4 lanes on easy, 3 on normal, 2 on hard.",
     "The boulevard is safe only until its count runs out.",
     "In turns, each press is one second of the world. In a race, the highest score wins.",
+    "In arcade, each frog has a clock and one leap, and the boards come round three times, faster.",
 ];
 
-const LEGEND: [(&str, &str); 9] = [
+const LEGEND: [(&str, &str); 10] = [
     ("player", "your frog"),
     ("exit", "a home"),
     ("vehicle", "vehicle: deadly"),
     ("log", "log: safe"),
     ("turtles", "turtles: they dive"),
     ("alligator", "alligator: mind the open mouth"),
+    ("deadly-alligator", "red alligator: always deadly"),
     ("snake", "snake: deadly"),
     ("girl", "girl frog: 200 points"),
     ("boulevard", "boulevard: do not linger"),

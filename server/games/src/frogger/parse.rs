@@ -14,17 +14,18 @@ const MAX_LANES: i64 = 22;
 /// The top speed is one cell a tick, since anything faster could pass through a frog.
 const MAX_SPEED: i32 = CELL_PIXELS * TURN as i32;
 const MAX_CELLS_AWAY: i32 = 1_000;
+const MAX_LIVES: i32 = 99;
 const MAX_SECONDS: i32 = 3_600;
 /// The most objects, which is a scene's limit less the four frogs of a race.
 const MAX_OBJECTS: usize = MAX_ENTITIES - 4;
 const DEFAULT_LIMIT_SECONDS: u32 = 10;
 const DEFAULT_CYCLE: Cycle = Cycle { every: 8, lasts: 2, offset: 0 };
 
-const BOARD_FIELDS: [&str; 7] =
-    ["size", "start", "offscreen", "lanes", "difficulty", "jump", "version"];
+const BOARD_FIELDS: [&str; 9] =
+    ["size", "start", "offscreen", "lanes", "difficulty", "jump", "lives", "clock", "version"];
 const LANE_FIELDS: [&str; 4] = ["type", "speed", "objects", "limit"];
-const OBJECT_FIELDS: [&str; 8] =
-    ["type", "position", "length", "dive", "mouth", "visit", "patrol", "girl"];
+const OBJECT_FIELDS: [&str; 9] =
+    ["type", "position", "length", "dive", "mouth", "visit", "patrol", "girl", "deadly"];
 const CYCLE_FIELDS: [&str; 3] = ["every", "for", "offset"];
 
 const GROUNDS: [(&str, Ground); 5] = [
@@ -84,6 +85,11 @@ impl Parser<'_> {
                 self.choice(node, "difficulty", "bad-value", &known).map(|(name, ())| name)
             }),
             jump: self.integer(root, "jump", 2..=5),
+            lives: self.integer(root, "lives", 1..=MAX_LIVES).map(|lives| lives as u8),
+            own_clock: self
+                .number(root, "clock", TURN as i32, 1..=MAX_SECONDS)
+                .map(i32::unsigned_abs),
+            clock: None,
             lanes,
         };
         if board.homes().next().is_none() {
@@ -176,6 +182,8 @@ impl Parser<'_> {
             },
             patrol: patrol.unwrap_or(0) * CELL,
             girl: node.get("girl").is_some_and(|it| self.boolean(it, "girl")) && role.floats(),
+            deadly: role == Role::Alligator
+                && node.get("deadly").is_some_and(|it| self.boolean(it, "deadly")),
         })
     }
 

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use labcade_shared::scene::{Align, Grid, Rect, Rgb, Stage, Whose, Widget, WidgetStyle};
+use labcade_shared::{
+    Tick,
+    scene::{Align, Grid, Rect, Rgb, Stage, Whose, Widget, WidgetStyle},
+};
 
 use super::{
     INFO,
-    board::{Board, CELL, CELL_PIXELS, Ground, Role},
+    board::{Board, CELL, CELL_PIXELS, Ground, Role, TURN},
     gameplay::MatchSettings,
 };
 
@@ -45,9 +48,12 @@ impl Scenery {
     pub fn new(board: &Board, settings: MatchSettings) -> Self {
         let grid = grid(board);
         let width = (FIELD_HEIGHT * grid.cols() / grid.rows().max(1)).clamp(WIDTHS.0, WIDTHS.1);
-        let mut widgets =
-            if settings.seats > 1 { race_hud(width, settings) } else { solo_hud(width, settings) };
-        widgets.extend(notes(settings));
+        let mut widgets = match (settings.seats, board.clock) {
+            (1, None) => solo_hud(width, settings),
+            (1, Some(clock)) => arcade_hud(width, clock),
+            (_, clock) => race_hud(width, settings, clock),
+        };
+        widgets.extend(notes(settings, board.clock.is_some()));
         let stage = Stage {
             width: width as u16,
             height: (BAND_HEIGHT + FIELD_HEIGHT) as u16,
@@ -63,16 +69,19 @@ impl Scenery {
     }
 }
 
-fn notes(settings: MatchSettings) -> [Widget; 3] {
+fn notes(settings: MatchSettings, has_clock: bool) -> [Widget; 3] {
     let goal = match settings {
         MatchSettings { by_turns: true, .. } => "Fill every home. The world moves when you do.",
+        MatchSettings { seats: 1, .. } if has_clock => {
+            "Fill every home. Each frog has a clock, and one leap."
+        }
         MatchSettings { seats: 1, .. } => "Cross the road and the river, and fill every home.",
         _ => "Race for the homes. The highest score wins.",
     };
     let wait = if settings.by_turns { "wait" } else { "" };
     [
         Widget::goal_note(goal),
-        Widget::key_note("jump", "leap", ""),
+        Widget::key_note("jump", "leap", "leaps"),
         Widget::key_note("wait", wait, ""),
     ]
 }
@@ -123,19 +132,50 @@ fn solo_hud(width: i32, settings: MatchSettings) -> Vec<Widget> {
     ]
 }
 
+fn clock_bar(clock: Tick, place: Rect) -> Widget {
+    Widget::new(WidgetStyle::Bar { max: clock.div_ceil(TURN) }, "clock", place)
+}
+
+fn arcade_hud(width: i32, clock: Tick) -> Vec<Widget> {
+    let right = |widget| Widget { align: Align::Right, ..widget };
+    let dim = |widget| Widget { colour: STEEL, ..widget };
+    let gold = |widget| Widget { colour: GOLD, ..widget };
+    vec![
+        Widget::new(WidgetStyle::Pips, "lives", Rect::new(12, 8, 112, 16))
+            .marked("icon.player", "Lives"),
+        plain("leaps", Rect::new(12, 30, 88, 16)).marked("icon.leap", "Leaps"),
+        plain("clock", Rect::new(width / 2 - 92, 16, 80, 24)).marked("icon.clock", "Clock"),
+        gold(
+            plain("boulevard", Rect::new(width / 2 + 4, 16, 80, 24))
+                .marked("icon.hourglass", "Boulevard"),
+        ),
+        right(plain("score", Rect::new(width - 152, 8, 140, 16)).marked("icon.star", "Score")),
+        dim(right(plain("board", Rect::new(width - 148, 34, 80, 8)).marked("", "BOARD"))),
+        dim(right(plain("lap", Rect::new(width - 60, 34, 48, 8)).marked("", "LAP"))),
+        Widget { colour: FROGS[0].1, ..clock_bar(clock, Rect::new(12, 52, width - 24, 7)) },
+    ]
+}
+
 /// Lays out a race's HUD, with a column for each seat.
-fn race_hud(width: i32, settings: MatchSettings) -> Vec<Widget> {
+fn race_hud(width: i32, settings: MatchSettings, clock: Option<Tick>) -> Vec<Widget> {
     let pitch = width / i32::from(settings.seats);
     let column = |(seat, (sprite, colour)): (u8, (&str, Rgb))| {
         let x = i32::from(seat) * pitch + 8;
-        let widgets = [
+        let mut widgets = vec![
             Widget::new(WidgetStyle::PlayerName, "", Rect::new(x, 6, pitch - 16, 8)),
             plain("score", Rect::new(x, 20, pitch - 16, 16)).marked("icon.star", "Score"),
             Widget::new(WidgetStyle::Pips, "lives", Rect::new(x, 42, 56, 16))
                 .marked(&format!("icon.{sprite}"), "Lives"),
             plain("boulevard", Rect::new(x + 58, 42, 54, 16)).marked("icon.hourglass", "Boulevard"),
         ];
-        widgets.map(|widget| Widget { whose: Whose::Seat(seat), colour, ..widget })
+        if let Some(clock) = clock {
+            widgets[0].place.w -= 16;
+            let leap =
+                Widget::new(WidgetStyle::Pips, "leaps", Rect::new(x + pitch - 30, 2, 16, 16));
+            widgets.push(leap.marked("icon.leap", "Leaps"));
+            widgets.push(clock_bar(clock, Rect::new(x, 59, pitch - 16, 4)));
+        }
+        widgets.into_iter().map(move |widget| Widget { whose: Whose::Seat(seat), colour, ..widget })
     };
     (0..settings.seats).zip(FROGS).flat_map(column).collect()
 }

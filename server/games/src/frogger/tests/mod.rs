@@ -1,3 +1,4 @@
+mod arcade;
 mod files;
 mod properties;
 mod real_time;

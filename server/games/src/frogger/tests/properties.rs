@@ -18,7 +18,7 @@ proptest! {
     #[test]
     fn random_play_repeats_exactly_and_survives_the_wire(
         seed: u64,
-        (mode, seats) in select(&[("turns", 1), ("realtime", 1), ("realtime", 4)]),
+        (mode, seats) in select(&[("turns", 1), ("realtime", 1), ("realtime", 4), ("arcade", 2)]),
     ) {
         let pack = classic();
         let setup = setup(&pack, seed, Some(seats), &[("mode", mode)]);
@@ -36,7 +36,7 @@ proptest! {
     fn any_numbers_play_or_get_an_error(
         ground in select(&["road", "water", "hedge", "boulevard"]),
         kind in select(&["vehicle", "turtles", "alligator", "snake", "exit", "open"]),
-        mode in select(&["turns", "realtime"]),
+        mode in select(&["turns", "realtime", "arcade"]),
         speed in select(&[0, 1, -3840, 3840, i64::MAX]),
         position in select(&[-1000, 5, 1000, i64::MIN]),
         size in select(&[0, 1, 2, 80]),
