@@ -99,6 +99,9 @@ pub struct Capabilities {
     /// The name of the main file, if a pack is always a whole folder. A user who names that file,
     /// in any letter case, means the folder that holds it.
     pub folder_main_file: Option<&'static str>,
+    /// The options that a contest adds to the setup of each of its matches. No player can ask for
+    /// them.
+    pub contest_options: &'static [(&'static str, &'static str)],
 }
 
 /// One option of a game.

@@ -28,6 +28,9 @@ use crate::{
 /// The ticks between a walkthrough's commands, so that each reply has a scene of its own.
 const TICKS_PER_COMMAND: usize = 2;
 
+/// The option that turns `hint` off.
+const NO_HINTS: (&str, &str) = ("hints", "off");
+
 /// The adventure game.
 pub struct Adventure;
 
@@ -54,6 +57,7 @@ impl Game for Adventure {
              onto another thing to use it there.",
             "Or type: look, take, drop, use ONE on ANOTHER, north, south, east, west, inventory, \
              map, undo, save, restore and help. Tab completes a word, and Up recalls a line.",
+            "Stuck? Outside contests, hint tells you the next step.",
         ];
         let help = help.map(String::from).into();
         Controls { typing: true, pointer: true, help, ..Controls::default() }
@@ -62,6 +66,7 @@ impl Game for Adventure {
     fn capabilities(&self) -> Capabilities {
         let mut capabilities = Capabilities::default();
         capabilities.saves = true;
+        capabilities.contest_options = &[NO_HINTS];
         capabilities.folder_main_file = Some(load::WORLD_FILE);
         capabilities
     }
@@ -96,7 +101,8 @@ impl LoadedPack for AdventurePack {
     }
 
     fn start(&self, setup: &Setup) -> Result<Box<dyn Match>, SetupError> {
-        Ok(Box::new(AdventureMatch::new(self.0.clone(), setup.seat_count())))
+        let has_hints = setup.option(NO_HINTS.0) != NO_HINTS.1;
+        Ok(Box::new(AdventureMatch::new(self.0.clone(), setup.seat_count(), has_hints)))
     }
 
     fn solve(&self, _setup: &Setup) -> Result<Vec<TimedInput>, String> {

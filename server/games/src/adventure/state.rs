@@ -42,7 +42,7 @@ pub struct UndoEntry {
     pub redo: Change,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct State {
     page: PageId,
     visited: BTreeSet<PageId>,

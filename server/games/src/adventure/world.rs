@@ -23,6 +23,8 @@ pub const USE: &str = "use";
 pub struct World {
     pub title: Name,
     pub premise: Vec<TextLine>,
+    /// What can be looked at on every page.
+    pub sights: Vec<Sight>,
     /// Rules for verbs that are typed alone, on any page.
     pub rules: Vec<Rule>,
     pub start: PageId,
@@ -55,6 +57,7 @@ pub struct Page {
     pub origin: Origin,
     pub text: Vec<TextLine>,
     pub image: Option<Image>,
+    pub sights: Vec<Sight>,
     /// The exits, indexed by [`Direction`]. A door replaces the exit in its direction.
     pub exits: [Option<PageId>; 4],
     pub doors: Vec<ShapeId>,
@@ -106,6 +109,14 @@ pub struct Image {
 pub struct TextLine {
     pub conditions: Vec<Condition>,
     pub text: String,
+}
+
+/// A part of a picture, which can be looked at and nothing more.
+#[derive(Debug)]
+pub struct Sight {
+    /// The lookup key of each of its names.
+    pub names: Vec<String>,
+    pub line: TextLine,
 }
 
 #[derive(Debug)]

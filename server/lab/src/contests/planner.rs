@@ -108,10 +108,12 @@ impl MatchPlanner {
         &self,
         contest: &Contest,
         tag: &MatchTag,
-        setup: Setup,
+        mut setup: Setup,
         terms: RoomOptions,
     ) -> Result<Plan, Refusal> {
         let pack = self.offers.contest_pack(contest)?;
+        let added = pack.game.capabilities().contest_options;
+        setup.options.extend(added.iter().map(|&(name, value)| (name.into(), value.into())));
         let ticks_per_second = Speed::of(&pack, &setup).ticks_per_second();
         let time_limit = contest.time_limit.map(|seconds| seconds * ticks_per_second);
         Ok(Plan {

@@ -154,3 +154,18 @@ fn an_erasure_takes_a_students_pack_and_fighter_out_of_contests() {
     assert_eq!(on_pack.cells(&lab, &["player", "outcome"]), ["Bo|won"]);
     win(&mut other.enter(&lab, &bo));
 }
+
+#[test]
+fn an_adventure_gives_hints_in_practice_and_none_in_an_assignment() {
+    let lab = Server::start_lab();
+    let [ada] = lab.enrol(["Ada"]);
+    let contest = Contest::create(&lab, json!({"kind": "assignment", "game": "adventure"}));
+    let practice = json!({"player": ada, "game": "adventure", "pack": null});
+    for (join, answer) in [(practice, "Try: "), (contest.join(&ada), "no hints")] {
+        let mut socket = lab.join(join);
+        socket.message("welcome");
+        socket.send(json!({"type": "command", "text": "hint"}));
+        let scene = socket.wait_for(|scene| scene["log"].to_string().contains("> hint"));
+        assert!(scene["log"].to_string().contains(answer), "{}", scene["log"]);
+    }
+}

@@ -25,11 +25,13 @@ pub enum Command {
     Help,
     Undo,
     Map,
+    Hint,
     Save(String),
     Restore(String),
     /// Asks which shape is meant. The seat's next line may be the answer.
     Ask(Question, String),
-    Refuse(Reply),
+    /// Answers, and does nothing else.
+    Reply(Reply),
 }
 
 /// A command that lacks its last shape.
@@ -59,7 +61,7 @@ impl Parser<'_> {
                 self.answer(asked, &words)
             }
             (_, Some(command)) => command,
-            (_, None) => Command::Refuse(Reply::new(
+            (_, None) => Command::Reply(Reply::new(
                 Code::UnknownCommand,
                 match without_fillers(&words).first() {
                     Some(word) => format!("I do not know how to \"{word}\". Type help for ideas."),
@@ -101,6 +103,7 @@ impl Parser<'_> {
                 Command::Do(PlayerAction::Bare(verb.into()))
             }
             _ if world.bare_verbs.contains(verb) => self.act(verb, rest),
+            "hint" if is_bare => Command::Hint,
             "l" | "x" | "examine" => self.act(LOOK, rest),
             "get" => self.act(TAKE, rest),
             "pick" if rest.first().is_some_and(|word| is_one_of(word, &["up"])) => {
@@ -126,8 +129,8 @@ impl Parser<'_> {
         let text = "Which way: north, south, east or west?";
         match self.shapes_named(&words)[..] {
             [shape] if is_door(shape) => Command::Do(PlayerAction::on(ENTER, shape)),
-            _ if words.is_empty() => Command::Refuse(Reply::new(Code::Which, text)),
-            _ => Command::Refuse(Reply::new(Code::Cannot, format!("You cannot go there. {text}"))),
+            _ if words.is_empty() => Command::Reply(Reply::new(Code::Which, text)),
+            _ => Command::Reply(Reply::new(Code::Cannot, format!("You cannot go there. {text}"))),
         }
     }
 
@@ -193,8 +196,7 @@ impl Parser<'_> {
         let text = match (&self.shapes_named(words)[..], question.first) {
             (&[shape], _) => return Ok(shape),
             ([], _) if !phrase.is_empty() => {
-                let text = format!("You see no {phrase} here. Type look to see what is about.");
-                return Err(Command::Refuse(Reply::new(Code::NotFound, text)));
+                return Err(Command::Reply(self.no_shape(&question, &phrase)));
             }
             ([], None) => format!("What do you want to {}?", question.verb),
             ([], Some(first)) => {
@@ -205,6 +207,39 @@ impl Parser<'_> {
             }
         };
         Err(Command::Ask(question, text))
+    }
+
+    /// Answers a command whose words name no shape. They may still name a part of the picture.
+    fn no_shape(&self, question: &Question, phrase: &str) -> Reply {
+        match self.sight(&lookup_key(phrase)) {
+            Some(text) if question.verb == LOOK && question.first.is_none() => {
+                Reply::new(Code::Ok, text)
+            }
+            Some(_) => Reply::new(
+                Code::Cannot,
+                format!("You have no need of the {phrase}, but you can look."),
+            ),
+            None => Reply::new(
+                Code::NotFound,
+                format!("You see no {phrase} here. Type look to see what is about."),
+            ),
+        }
+    }
+
+    /// Finds the text of the sight that a phrase or its last word names, in the singular or plural.
+    fn sight(&self, phrase: &str) -> Option<&str> {
+        let (world, state) = (self.world, self.state);
+        let is_same = |a: &str, b: &str| a.trim_end_matches('s') == b.trim_end_matches('s');
+        let find = |wanted: &str| {
+            let mut sights = world.pages[state.page()].sights.iter().chain(&world.sights);
+            sights.find(|sight| {
+                sight.names.iter().any(|name| is_same(name, wanted))
+                    && state.all_hold(world, &sight.line.conditions)
+            })
+        };
+        // The full name of a shape that is elsewhere means that shape.
+        let last_word = phrase.rsplit(' ').next().filter(|_| !world.lookup_keys.contains(phrase));
+        Some(&find(phrase).or_else(|| find(last_word?))?.line.text)
     }
 
     /// Lists the shapes at hand that the words name, either in full or else by their first or last

@@ -1,6 +1,7 @@
 //! Plays a match. All its players share one state, and each has their own pointer and saves.
 
 mod command;
+mod hints;
 mod pointer;
 mod reply;
 mod save;
@@ -16,6 +17,7 @@ use labcade_shared::{
 
 use self::{
     command::{Command, Parser, Question},
+    hints::Hints,
     pointer::{Gesture, PressTarget},
     reply::{Code, Narrator, Reply},
     save_slots::SaveSlots,
@@ -57,11 +59,13 @@ pub struct AdventureMatch {
     new_saves: Vec<(Seat, Save)>,
     log: Log,
     view: View,
+    /// There are none in a contest.
+    hints: Option<Hints>,
     out_of_time: bool,
 }
 
 impl AdventureMatch {
-    pub fn new(world: Arc<World>, seats: Seat) -> Self {
+    pub fn new(world: Arc<World>, seats: Seat, has_hints: bool) -> Self {
         let mut state = State::new(&world);
         let mut opening = Reply::new(Code::Ok, format!("** {} **", world.title));
         opening.lines.extend(state.shown(&world, &world.premise));
@@ -80,6 +84,7 @@ impl AdventureMatch {
             changes_kept: 0,
             new_saves: Vec::new(),
             log,
+            hints: has_hints.then(Hints::default),
             out_of_time: false,
         }
     }
@@ -144,8 +149,12 @@ impl AdventureMatch {
             Command::Inventory => self.narrator().inventory(),
             Command::Help => self.narrator().help(),
             Command::Map => self.narrator().map(),
+            Command::Hint => match &mut self.hints {
+                Some(hints) => hints.give(&self.world, &self.state),
+                None => Reply::new(Code::Cannot, "There are no hints in a contest."),
+            },
             Command::Undo => self.undo(),
-            Command::Refuse(reply) => reply,
+            Command::Reply(reply) => reply,
             Command::Ask(question, text) => {
                 player.asked = Some(question);
                 Reply::new(Code::Which, text)
@@ -221,7 +230,8 @@ impl AdventureMatch {
 }
 
 impl Match for AdventureMatch {
-    fn step(&mut self, _tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
+    fn step(&mut self, tick: Tick, inputs: &[Input], events: &mut Vec<Event>) {
+        self.hints.iter_mut().for_each(|hints| hints.pass_time(tick));
         for input in inputs {
             if let Some((echo, reply)) = self.handle(input) {
                 self.send_reply(input.seat, &echo, reply, events);

@@ -17,7 +17,7 @@ pub struct FileKind {
 }
 
 pub static WORLD: FileKind =
-    FileKind { place: "world.txt", fields: &["Title", "Start", "End", "Text"] };
+    FileKind { place: "world.txt", fields: &["Title", "Start", "End", "Text", "Sights"] };
 pub static PAGE: FileKind = FileKind {
     place: "a page's file",
     fields: &[
@@ -26,6 +26,7 @@ pub static PAGE: FileKind = FileKind {
         "Text",
         "Image",
         "Shapes",
+        "Sights",
         "Exits",
         "North",
         "South",
@@ -41,7 +42,7 @@ pub static SHAPE: FileKind = FileKind {
 /// The field that starts a rule.
 pub const RULE: &str = "On";
 /// The fields that hold any number of lines. `Exits` holds none, and every other field holds one.
-const LISTS: [&str; 4] = ["Text", "Shapes", "States", RULE];
+const LISTS: [&str; 5] = ["Text", "Shapes", "Sights", "States", RULE];
 
 /// A trimmed line that is not blank.
 #[derive(Clone, Debug)]

@@ -222,6 +222,7 @@ impl Loader<'_> {
         let mut script = Script { names: &names, report };
         for (page, parsed) in world.pages.iter_mut().zip(pages) {
             (page.text, page.rules) = (script.text(parsed), script.rules(parsed, &PAGE));
+            page.sights = script.sights(parsed);
             page.exits = Direction::ALL.map(|direction| {
                 let line = parsed.value(direction.name()).filter(|line| line.text != "-1")?;
                 names.page(&line.text, line, script.report)
@@ -233,6 +234,7 @@ impl Loader<'_> {
             world.shape_verbs.extend(shape.rules.iter().map(|rule| rule.verb.clone()));
         }
         (world.premise, world.rules) = (script.text(parsed), script.rules(parsed, &WORLD));
+        world.sights = script.sights(parsed);
         world.bare_verbs.extend(world.rules.iter().map(|rule| rule.verb.clone()));
         let title = parsed.value("Title").map_or("Untitled", |line| unquoted(&line.text));
         world.title = format!("{title:.200}").into();

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     adventure::{
         words::{is_one_of, lookup_key, normalize_name},
-        world::{Condition, Direction, Effect, Place, Rule, Test, TextLine},
+        world::{Condition, Direction, Effect, Place, Rule, Sight, Test, TextLine},
     },
     pack::Report,
 };
@@ -37,8 +37,23 @@ impl Script<'_> {
         parsed.lines("Text").filter_map(|line| self.text_line(line)).collect()
     }
 
+    pub fn sights(&mut self, parsed: &FieldFile) -> Vec<Sight> {
+        parsed.lines("Sights").filter_map(|line| self.sight(line)).collect()
+    }
+
     pub fn rules(&mut self, parsed: &FieldFile, kind: &FileKind) -> Vec<Rule> {
         parsed.all(RULE).filter_map(|field| self.rule(field, kind)).collect()
+    }
+
+    fn sight(&mut self, line: &Line) -> Option<Sight> {
+        let TextLine { conditions, text } = self.text_line(line)?;
+        let Some((names, text)) = text.split_once(':').filter(|it| !it.1.trim().is_empty()) else {
+            return line.fault(self.report, "syntax", "a sight is: NAME, OTHER NAME: TEXT");
+        };
+        let names =
+            names.split(',').map(|name| Some(lookup_key(&new_name(name, line, self.report)?)));
+        let names = names.collect::<Option<_>>()?;
+        Some(Sight { names, line: TextLine { conditions, text: text.trim().into() } })
     }
 
     fn text_line(&mut self, line: &Line) -> Option<TextLine> {

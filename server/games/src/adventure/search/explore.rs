@@ -20,7 +20,7 @@ pub const MAX_STATES: usize = 100_000;
 /// The most changes that one pass keeps. This limits worlds where every turn changes a great deal.
 const MAX_CHANGES: usize = 4 * MAX_STATES;
 /// The most rule lines, changes and shapes that one pass looks at, which takes about a second.
-const MAX_WORK: usize = 6_000_000;
+pub const MAX_WORK: usize = 6_000_000;
 
 /// Which state a pass expands next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,10 +79,11 @@ impl<'a, 'w> Explorer<'a, 'w> {
         strategy: Strategy,
         results: &'a mut SearchResults<'w>,
     ) -> Stop {
-        let (state, nodes) = (State::new(world), Vec::new());
+        let (state, nodes) =
+            (results.origin.cloned().unwrap_or_else(|| State::new(world)), Vec::new());
         let (known, queue) = Default::default();
         let (current, work, changes) = (0, 0, 0);
-        Self {
+        let mut explorer = Self {
             world,
             relevance,
             strategy,
@@ -94,18 +95,20 @@ impl<'a, 'w> Explorer<'a, 'w> {
             queue,
             work,
             changes,
-        }
-        .explore()
+        };
+        let stop = explorer.explore();
+        explorer.results.work += explorer.work;
+        stop
     }
 
-    fn explore(mut self) -> Stop {
+    fn explore(&mut self) -> Stop {
         // The root node's turn is the arrival on the first page, which is never undone.
         self.try_action(None);
         while !self.results.wanted.is_empty() {
             let Some((_, Reverse(node))) = self.queue.pop() else { return Stop::NoStatesLeft };
             self.move_to_node(node);
             for action in self.actions() {
-                if self.work > MAX_WORK
+                if self.work > self.results.max_work
                     || self.nodes.len() >= MAX_STATES
                     || self.changes > MAX_CHANGES
                 {
@@ -128,6 +131,7 @@ impl<'a, 'w> Explorer<'a, 'w> {
         let mut turn = Turn::new(self.world, &mut self.state);
         let done = match &action {
             Some(action) => turn.perform(action),
+            None if self.results.origin.is_some() => Ok(()),
             None => turn.begin(),
         };
         self.work += 1 + turn.lines;
@@ -142,6 +146,10 @@ impl<'a, 'w> Explorer<'a, 'w> {
         for &UndoEntry { undo, redo } in &entries {
             fingerprint ^= self.relevance.fingerprint(undo) ^ self.relevance.fingerprint(redo);
             progress += self.relevance.progress(redo) - self.relevance.progress(undo);
+            // A player who wants a hint may have left things lying about, so fetching them counts.
+            if self.results.origin.is_some() {
+                progress += i32::from(is_held(redo)) - i32::from(is_held(undo));
+            }
             match redo {
                 Change::Page(page) => self.results.meet(Goal::Reach(page)),
                 Change::Shape(shape, now) if !now.hidden && now.place != Place::Nowhere => {
@@ -229,4 +237,8 @@ impl<'a, 'w> Explorer<'a, 'w> {
         actions.reverse();
         actions
     }
+}
+
+fn is_held(value: Change) -> bool {
+    matches!(value, Change::Shape(_, status) if status.place == Place::Held)
 }

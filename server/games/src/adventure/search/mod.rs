@@ -10,11 +10,12 @@ mod relevance;
 use std::collections::BTreeSet;
 
 use self::{
-    explore::{Explorer, MAX_STATES, Order, Stop, Strategy},
+    explore::{Explorer, MAX_STATES, MAX_WORK, Order, Stop, Strategy},
     relevance::Relevance,
 };
 use super::{
     rules::{PlayerAction, rule_loop_message},
+    state::State,
     words::listed,
     world::{Origin, PageId, Rule, ShapeId, World},
 };
@@ -22,6 +23,9 @@ use crate::pack::Report;
 
 /// How many pages are named when `solve` says how far one can get.
 const MAX_PAGES_NAMED: usize = 20;
+
+/// The most work in one pass of the search for a hint.
+pub const HINT_WORK: usize = 30_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Goal {
@@ -45,11 +49,17 @@ struct SearchResults<'w> {
     met: BTreeSet<Goal>,
     walkthrough: Option<Vec<PlayerAction>>,
     rule_loop: Option<&'w Rule>,
+    /// The state to search from, if that is not the start of a match.
+    origin: Option<&'w State>,
+    /// The most work in one pass.
+    max_work: usize,
+    /// The work of all passes so far.
+    work: usize,
 }
 
 impl<'w> SearchResults<'w> {
     fn new(world: &World, wanted: BTreeSet<Goal>) -> Self {
-        let mut results = Self { wanted, ..Self::default() };
+        let mut results = Self { wanted, max_work: MAX_WORK, ..Self::default() };
         results.meet(Goal::Reach(world.start));
         for (id, shape) in world.shapes.iter().enumerate() {
             if shape.home.is_some() && !shape.starts_hidden {
@@ -143,6 +153,27 @@ pub fn walkthrough(world: &World) -> Result<Vec<String>, String> {
         limit_message("whether it can be won")
     };
     Err(format!("{cause}; one can reach {} of {} pages: {names}", reached.len(), world.pages.len()))
+}
+
+/// What a short search knows of the way to the end.
+pub enum Way {
+    Found(Vec<PlayerAction>),
+    None,
+    Unknown,
+}
+
+/// Searches briefly for a way to win from a state, and adds what that took to `work`.
+pub fn way_from(world: &World, state: &State, work: &mut usize) -> Way {
+    let wanted = [Goal::Reach(world.end)].into();
+    let mut results =
+        SearchResults { wanted, origin: Some(state), max_work: HINT_WORK, ..Default::default() };
+    let coverage = results.search(world, [Order::BreadthFirst, Order::Greedy]);
+    *work += results.work;
+    match (results.walkthrough, coverage) {
+        (Some(actions), _) => Way::Found(actions),
+        (None, Coverage::Complete) => Way::None,
+        (None, Coverage::Partial) => Way::Unknown,
+    }
 }
 
 fn unwinnable_message(world: &World) -> String {

@@ -2,12 +2,14 @@
 
 mod commands;
 mod files;
+mod hints;
 mod pointer;
 mod properties;
 mod rules;
 mod saves;
 mod search;
 mod shipped;
+mod sights;
 
 use labcade_shared::{
     Seat,
