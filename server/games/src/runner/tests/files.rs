@@ -11,9 +11,9 @@ fn faults(text: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_template_and_the_shipped_pack_pass_check_without_a_warning() {
-    for source in [PackFiles::folder(Runner.template().iter().copied()), (*trail().source).clone()]
-    {
+fn the_template_and_the_shipped_packs_pass_check_without_a_warning() {
+    let shipped = crate::pack::shipped("runner").map(|(_, files)| files);
+    for source in shipped.chain([PackFiles::folder(Runner.template().iter().copied())]) {
         let report = Pack::check(&Runner, source).1;
         assert_eq!((report.errors, report.warnings), (vec![], vec![]));
     }

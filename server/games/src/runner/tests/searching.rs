@@ -31,8 +31,9 @@ fn place(message: &str) -> i32 {
 
 #[test]
 fn every_shipped_level_and_a_random_one_is_won_at_every_difficulty() {
-    let trail = trail();
+    let (trail, expedition) = (trail(), shipped_pack("runner", "expedition"));
     for (difficulty, _) in DIFFICULTIES {
+        assert_solved(&expedition, &setup(&expedition, 0, None, &[("difficulty", difficulty)]));
         for mode in ["campaign", "random"] {
             assert_solved(
                 &trail,
