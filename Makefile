@@ -22,8 +22,8 @@ QUICK_NAMES = the server$(if $(USES_NATS), with the cluster)$(if $(HAS_DISPLAY),
 step = @printf '\n[%s] %s...\n' '$(1)' '$(2)' >&2
 
 .PHONY: run lab cluster quick build optimised dist test test-all test-rust test-browser \
-	test-programs test-real-time test-proxies test-dist test-large survive fuzz bench lint \
-	lint-scripts coverage doc animation embedded-files browser-client tools test-tools \
+	test-programs test-real-time test-proxies test-dist test-large survive fuzz bench bench-bots \
+	lint lint-scripts coverage doc animation embedded-files browser-client tools test-tools \
 	deployment-tools clean
 
 run: quick
@@ -108,6 +108,10 @@ bench: optimised test-tools $(COLYSEUS)/node_modules/.package-lock.json
 	cargo build --locked --release -p labcade-bench
 	@node=$$($(SETUP)/node.sh) && NODE=$$node target/release/labcade-bench $(ARGS)
 	$(if $(ARGS),,@client/examples/frames/run.sh)
+
+# ARGS are a number of seeds, then one game if not both: make bench-bots ARGS="10 arena".
+bench-bots: tools
+	cargo run --locked --profile quick -p labcade-games --example bots -- $(ARGS)
 
 # ARGS are seconds for each target, then any targets: make fuzz ARGS="60 replays arena".
 fuzz: tools

@@ -1,10 +1,13 @@
 //! An arena's map, whichever format it was read from.
 
+use std::sync::{Arc, OnceLock};
+
 use labcade_shared::{
-    movement::arena::{BLOCK, CELL, Hull, PLATFORM_SPEED, PlatformSchedule, Terrain},
+    movement::arena::{BLOCK, CELL, Hull, PLATFORM_SPEED, PLAYER_SIZE, PlatformSchedule, Terrain},
     scene::{Grid, SUBPIXELS},
 };
 
+use super::routes::Routes;
 use crate::pack::{Finding, Report};
 
 pub const AIR: u8 = b' ';
@@ -19,6 +22,11 @@ const MAX_FIXTURES: usize = 256;
 /// How far a platform travels each way from its place on the map, if no block is nearer.
 const TRACK_CELLS: i32 = 3;
 const PLATFORM_HEIGHT: i32 = 12 * SUBPIXELS;
+
+/// Spikes fill the lower half of their cell. A player may overlap their sides by the margin
+/// unharmed.
+const SPIKE_HEIGHT: i32 = CELL / 2;
+const SPIKE_MARGIN: i32 = 5 * SUBPIXELS;
 
 /// A column and a row.
 pub type Cell = (i32, i32);
@@ -38,6 +46,8 @@ pub struct Map {
     pub spots: Vec<Cell>,
     /// Each platform's box at the start, and its track.
     pub platforms: Vec<(Hull, PlatformSchedule)>,
+    /// The ways across the map, which all its matches share once one has needed them.
+    pub routes: Arc<OnceLock<Routes>>,
 }
 
 /// Makes a grid of air, if the size is within the limit.
@@ -59,6 +69,18 @@ pub fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
 /// Lists the cells that hold this tile, in reading order.
 pub fn cells_of(grid: &Grid, tile: u8) -> Vec<Cell> {
     cells(grid).filter(|&(col, row)| grid.get(col, row) == Some(tile)).collect()
+}
+
+/// Returns the box of a player who stands in the middle of a cell.
+pub fn standing_in((col, row): Cell) -> Hull {
+    let (w, h) = PLAYER_SIZE;
+    Hull { x: col * CELL + (CELL - w) / 2, y: (row + 1) * CELL - h, w, h }
+}
+
+pub fn touches_spikes(terrain: Terrain<'_>, hull: Hull) -> bool {
+    // Shortening the player's box, instead of the spikes, lets this test whole cells.
+    let (x, w) = (hull.x + SPIKE_MARGIN, hull.w - 2 * SPIKE_MARGIN);
+    terrain.covers(Hull { x, w, y: hull.y, h: hull.h - (CELL - SPIKE_HEIGHT) }, TRAP)
 }
 
 impl Map {
@@ -87,7 +109,7 @@ impl Map {
         report.is_ok().then(|| {
             let platforms =
                 placements.iter().map(|&placement| lay_track(&grid, placement)).collect();
-            Self { grid, spawns, spots, platforms }
+            Self { grid, spawns, spots, platforms, routes: Arc::default() }
         })
     }
 }

@@ -6,6 +6,7 @@ mod files;
 mod gal;
 mod map;
 mod roles;
+mod routes;
 #[cfg(test)]
 mod tests;
 

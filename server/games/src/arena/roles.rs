@@ -90,9 +90,9 @@ impl Role {
 
     /// Lists the actions that have an effect in this role, apart from `Wait` and `Add`.
     fn verbs(self) -> &'static [Verb] {
-        use Verb::{Egg, Explode, Hit, Jump, Move, Pick, Pop, Turn, Wizz};
+        use Verb::{Egg, Explode, Hit, Jump, Move, Pick, Pop, Seek, Turn, Wizz};
         match self {
-            Self::Player => &[Move, Jump, Turn, Pick, Pop, Wizz],
+            Self::Player => &[Move, Jump, Turn, Pick, Pop, Wizz, Seek],
             Self::Gun => &[Turn, Pop, Wizz],
             Self::Bullet | Self::Missile => &[Move, Turn, Hit, Explode],
             Self::Turret => &[Pop, Wizz],

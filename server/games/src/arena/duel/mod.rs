@@ -6,6 +6,7 @@ mod effects;
 mod fixtures;
 mod gun;
 mod player;
+mod seek;
 mod sensors;
 mod shots;
 mod stage;

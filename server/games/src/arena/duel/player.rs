@@ -2,8 +2,8 @@
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    movement::arena::{Avatar, CELL, Hull, Intent, Keys, PLAYER_SIZE, PhysicsBody, Vector},
-    scene::{Death, Event, Facing, SUBPIXELS},
+    movement::arena::{Avatar, Intent, Keys, PhysicsBody, Vector},
+    scene::{Death, Event, Facing},
 };
 use rand::Rng as _;
 
@@ -11,14 +11,16 @@ use super::{
     AutomatonRunner,
     effects::{Effects, Pickup},
     gun::Gun,
-    sensors::{Observer, REACH},
+    seek::{Errand, Seeker},
+    sensors::{Observer, REACH, Sensors},
     world::{Ground, World, event_at, player_id},
 };
 use crate::{
     arena::{
         gal::{BoundArguments, Category, Compass, Direction, Interpreter, Verb},
-        map::{Cell, TRAP},
+        map::{Cell, standing_in, touches_spikes},
         roles::Role,
+        routes::Routes,
     },
     play::Rng,
 };
@@ -27,10 +29,6 @@ pub const FULL_HEALTH: i32 = 100;
 const FLASK_HEALTH: i32 = 40;
 const DEAD_TICKS: Tick = TICKS_PER_SECOND;
 const PROTECTED_TICKS: Tick = 3 * TICKS_PER_SECOND / 2;
-/// Spikes fill the lower half of their cell. A player may overlap their sides by the margin
-/// unharmed.
-const SPIKE_HEIGHT: i32 = CELL / 2;
-const SPIKE_MARGIN: i32 = 5 * SUBPIXELS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Character {
@@ -80,6 +78,7 @@ pub struct Player {
     pub keys: Keys,
     pub moved: Vector,
     pub interpreter: Interpreter,
+    seeker: Seeker,
     pub gun: Gun,
     pub health: i32,
     pub effects: Effects,
@@ -90,9 +89,8 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(character: Character, (col, row): Cell, ground: &Ground) -> Self {
-        let (w, h) = PLAYER_SIZE;
-        let hull = Hull { x: col * CELL + (CELL - w) / 2, y: (row + 1) * CELL - h, w, h };
+    pub fn new(character: Character, cell: Cell, ground: &Ground) -> Self {
+        let hull = standing_in(cell);
         let (terrain, sole) = (ground.terrain(), hull.shifted(0, 1));
         let grounded = terrain.blocks(sole)
             || ground.decks.iter().any(|deck| terrain.overlap(deck.hull, sole));
@@ -110,6 +108,7 @@ impl Player {
             keys: Keys::default(),
             moved: (0, 0),
             interpreter: Interpreter::default(),
+            seeker: Seeker::default(),
             gun: Gun::new(0),
             health: FULL_HEALTH,
             effects: Effects::default(),
@@ -185,11 +184,15 @@ impl World {
         true
     }
 
-    fn touches_spikes(&self, hull: Hull) -> bool {
-        // Shortening the player's box, instead of the spikes, lets this test whole cells.
-        let (x, w) = (hull.x + SPIKE_MARGIN, hull.w - 2 * SPIKE_MARGIN);
-        let exposed = Hull { x, w, y: hull.y, h: hull.h - (CELL - SPIKE_HEIGHT) };
-        self.ground.terrain().covers(exposed, TRAP)
+    /// Returns the movement that `Seek` asks for.
+    fn seek(&mut self, me: Observer, args: BoundArguments, runner: &mut AutomatonRunner) -> Intent {
+        let sensors = Sensors { world: self, by_role: &runner.by_role, me };
+        let target = args.category.and_then(|category| sensors.nearest(category));
+        let jumps = args.way(me.heading).is_some_and(|way| way.step().1 < 0);
+        let ground =
+            (self.ground.terrain(), self.routes.get_or_init(|| Routes::new(&self.ground.grid)));
+        let Player { seeker, avatar, .. } = &mut self.players[usize::from(me.seat.unwrap_or(0))];
+        seeker.steer(Errand { args, target, jumps }, *avatar, ground, self.tick, &mut runner.rng)
     }
 
     pub fn step_player(&mut self, seat: Seat, runner: &mut AutomatonRunner) {
@@ -203,7 +206,12 @@ impl World {
         let (id, before) = (player_id(seat), player.avatar.mass);
         let me = Observer::new(Role::Player, Some(seat), id, before.hull, player.heading);
         let (interpreter, decision) = runner.step(self, me, player.interpreter);
-        let intent = self.perform_actions(seat, &decision.actions);
+        let mut intent = self.perform_actions(seat, &decision.actions);
+        if let Some(&(_, args)) = decision.actions.iter().rfind(|(verb, _)| *verb == Verb::Seek) {
+            intent = Intent { dash: intent.dash, ..self.seek(me, args, runner) };
+            let tick = self.tick;
+            self.player_mut(seat).run_towards(intent.run, tick);
+        }
 
         let player = &mut self.players[usize::from(seat)];
         player.interpreter = interpreter;
@@ -216,7 +224,7 @@ impl World {
         self.collect(seat, after.hull);
         if decision.ends {
             self.kill(seat, "automaton");
-        } else if self.touches_spikes(after.hull) {
+        } else if touches_spikes(self.ground.terrain(), after.hull) {
             self.kill(seat, "trap");
         }
     }

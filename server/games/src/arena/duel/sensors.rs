@@ -102,6 +102,17 @@ impl Sensors<'_> {
         self.world.ground.terrain()
     }
 
+    /// Returns the box of the nearest entity in a category.
+    pub fn nearest(&self, category: Category) -> Option<Hull> {
+        let distance = |hull: &Hull| square(self.terrain().offset(self.me.hull, *hull));
+        let mut nearest = None;
+        self.any_entity(Some(category), |hull| {
+            nearest = nearest.into_iter().chain([hull]).min_by_key(distance);
+            false
+        });
+        nearest
+    }
+
     /// Returns the values of `GotPower` and `GotStuff`, in that order.
     fn readiness(&self) -> (bool, bool) {
         let (world, index, tick) = (self.world, self.me.index, self.world.tick);

@@ -1,5 +1,7 @@
 //! Holds everything in a duel that automata sense and act on, and applies damage.
 
+use std::sync::{Arc, OnceLock};
+
 use labcade_shared::{
     Seat, Tick,
     movement::arena::{Hull, PlatformBody, Terrain, Vector},
@@ -17,6 +19,7 @@ use super::{
 use crate::arena::{
     gal::Category,
     map::{Cell, Map},
+    routes::Routes,
 };
 
 /// An amount of damage that exceeds any health, even when it is halved.
@@ -39,6 +42,7 @@ impl Ground {
 pub struct World {
     pub tick: Tick,
     pub ground: Ground,
+    pub routes: Arc<OnceLock<Routes>>,
     pub spawns: Vec<Cell>,
     pub players: [Player; 2],
     pub platforms: Vec<Platform>,
@@ -97,6 +101,7 @@ impl World {
             tick: 0,
             players: [0, 1].map(|seat| Player::new(characters[seat], map.spawns[seat], &ground)),
             ground,
+            routes: map.routes.clone(),
             spawns: map.spawns.clone(),
             last_id: player_id(1) + platforms.len() as EntityId,
             platforms,

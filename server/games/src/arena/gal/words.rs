@@ -45,6 +45,7 @@ pub enum Verb {
     Add,
     Pop,
     Wizz,
+    Seek,
 }
 
 pub const VERBS: &[(&str, Verb)] = &[
@@ -66,6 +67,7 @@ pub const VERBS: &[(&str, Verb)] = &[
     ("Add", Verb::Add),
     ("Pop", Verb::Pop),
     ("Wizz", Verb::Wizz),
+    ("Seek", Verb::Seek),
 ];
 
 /// One of eight absolute directions, in eighths of a turn clockwise from the top of the screen.

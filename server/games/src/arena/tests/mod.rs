@@ -5,6 +5,7 @@ mod fighting;
 mod files;
 mod moving;
 mod properties;
+mod seeking;
 
 use labcade_shared::{
     Seat,

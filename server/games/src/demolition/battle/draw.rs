@@ -60,7 +60,8 @@ pub fn battle(battle: &Battle, scene: &mut Scene) {
     things(field, bombers, scene);
     battle.closing.draw(field.age, scene);
     battle.rounds.draw(field.age, ROUND_TICKS, |it| bombers[usize::from(it)].is_alive(), scene);
-    scene.hud.shared.set("ready", field.age < READY_TICKS);
+    // Before the first tick, the room's own countdown has the middle of the screen.
+    scene.hud.shared.set("ready", scene.tick > 0 && field.age < READY_TICKS);
     for (hud, bomber) in scene.hud.seats.iter_mut().zip(bombers) {
         hud.set("bombs", bomber.bombs).set("range", bomber.range);
         hud.set("speed", bomber.walker.boosts() + 1);
