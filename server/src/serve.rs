@@ -16,7 +16,7 @@ use labcade_storage::{
     journal::{self, JournalFile, JournaledMatch, read_pack},
     recovery::recover,
     replays::{ReplayRecorder, Replays},
-    store::{Store, contests::AttemptId},
+    store::{MatchTag, Store, contests::AttemptId},
 };
 use labcade_support::StorageHealth;
 use tokio::runtime::{Builder, Handle, Runtime};
@@ -341,6 +341,7 @@ fn engine_config(settings: &Settings) -> EngineConfig {
         build: routes::BUILD.clone(),
         connection_numbers_from: if settings.nats.is_some() { random_start() } else { 0 },
         is_contest: |tag| AttemptId::of(tag).is_some(),
+        is_guests_attempt: |tag| MatchTag::parse(tag).guest,
     }
 }
 

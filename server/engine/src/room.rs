@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use slab::Slab;
 
 use crate::{
-    Broadcast, Connections, QuickRoom, RoomInfo,
+    Broadcast, Connections, EngineConfig, QuickRoom, RoomInfo,
     broadcast::CurrentScene,
     shares::{RoomUse, User},
 };
@@ -99,8 +99,9 @@ pub(crate) struct Rest {
 /// What decides whether a room gives way to others. It outlasts a rematch.
 #[derive(Clone, Copy)]
 pub(crate) struct Usage {
-    /// A room that counts for a contest, or that the lab opened, has none, and never gives way.
+    /// A student's attempt, or a room that the lab opened, has none, and never gives way.
     pub opener: Option<User>,
+    pub is_attempt: bool,
     pub opened_at: Clock,
     /// When someone last left the room.
     pub left_at: Clock,
@@ -116,12 +117,20 @@ pub(crate) struct RemoteMatch {
 }
 
 impl LocalMatch {
-    pub fn new(running: RunningMatch, now: Clock, is_contest: bool) -> Self {
-        let request = running.context.header.request.as_ref().filter(|_| !is_contest);
+    pub fn new(running: RunningMatch, now: Clock, config: &EngineConfig) -> Self {
+        let tag = running.context.header.tag.as_deref();
+        let is_attempt = (config.is_contest)(tag);
+        let request = running
+            .context
+            .header
+            .request
+            .as_ref()
+            .filter(|_| !is_attempt || (config.is_guests_attempt)(tag));
         // A match that was recovered has been played for as long as its ticks say.
         let played = Clock::from(running.state.scene().tick);
         let usage = Usage {
             opener: request.map(|request| User::of(&request.opener)),
+            is_attempt,
             opened_at: now,
             left_at: now + played,
             has_had_input: played > BRIEF_VISIT,
@@ -250,6 +259,7 @@ impl Room {
             room: self.id,
             opener: usage.opener?,
             opened_at: usage.opened_at,
+            is_attempt: usage.is_attempt,
             is_attended,
             is_unplayed,
             takes_time,

@@ -21,7 +21,7 @@ const MANY_FOR_ONE_OPENER: usize = 10;
 const MANY_FOR_ONE_NAME: usize = 32;
 /// This many dropped rooms may go on playing, or this few once the server is half busy.
 const MAX_DROPPED_PLAYING: [usize; 2] = [32, 4];
-/// One decision closes up to this many rooms of one user, so that few joins need a decision.
+/// One decision closes a quarter of a hog's rooms, up to this many, so that few joins need a decision.
 const ROOMS_AT_ONCE: usize = 16;
 /// A user's joins wait for this long after they were last found to use too much.
 const LIMITED_TIME: Clock = seconds(10);
@@ -38,6 +38,8 @@ pub(crate) struct RoomUse {
     pub room: RoomId,
     pub opener: User,
     pub opened_at: Clock,
+    /// The match is a guest's attempt at a contest. It gives way only as one of a flood.
+    pub is_attempt: bool,
     /// A player or a spectator is connected.
     pub is_attended: bool,
     /// No one has played in the room, or everyone left it within moments.
@@ -112,34 +114,32 @@ impl Census {
             let is_own =
                 newcomer.is_some_and(|it| it.id == room.opener.id || it.name == room.opener.name);
             match room.is_attended {
-                true => !is_own && self.excess(room.opener) > 2 * own_excess,
+                _ if room.is_attempt && !self.is_in_flood(room) => false,
+                true => !is_own && self.excess_of(room) > 2 * own_excess,
                 false => self.weight(room) >= own_excess,
             }
         };
         let helps = |room: &&RoomUse| shortage == Shortage::Rooms || room.takes_time;
         let mut rooms = self.heaviest_first(self.rooms.iter().filter(helps).filter(may_close));
         let Some(&first) = rooms.first() else { return rooms };
-        let count = if self.excess(first.opener) > 0 || self.weight(first) > 4 * ROOMS_AT_ONCE {
-            ROOMS_AT_ONCE
-        } else {
-            1
-        };
-        rooms.truncate(count);
+        let is_hog = self.excess_of(first) > 0 || self.is_anonymous(first);
+        rooms.truncate(if is_hog { (self.weight(first) / 4).clamp(1, ROOMS_AT_ONCE) } else { 1 });
         rooms.retain(|room| self.rank(room) == self.rank(first));
         rooms
     }
 
     /// Chooses the dropped rooms that may not go on playing.
     pub fn dropped_over_budget(&self, is_half_busy: bool) -> Vec<&RoomUse> {
-        let mut rooms =
-            self.heaviest_first(self.rooms.iter().filter(|it| it.is_dropped() && it.takes_time));
+        let mut rooms = self.heaviest_first(
+            self.rooms.iter().filter(|it| it.is_dropped() && it.takes_time && !it.is_attempt),
+        );
         rooms.truncate(rooms.len().saturating_sub(MAX_DROPPED_PLAYING[usize::from(is_half_busy)]));
         rooms
     }
 
     /// Returns true if some room could give way under overload.
     pub fn has_time_to_spare(&self) -> bool {
-        self.rooms.iter().any(|it| it.takes_time && (!it.is_attended || self.excess(it.opener) > 0))
+        self.rooms.iter().any(|it| it.takes_time && (!it.is_attended || self.excess_of(it) > 0))
     }
 
     /// Returns true if a room is only one of many that were dropped under different names.
@@ -155,8 +155,8 @@ impl Census {
         rooms
     }
 
-    fn rank(&self, room: &RoomUse) -> (usize, bool, bool) {
-        (self.weight(room), !room.is_attended, room.is_unplayed)
+    fn rank(&self, room: &RoomUse) -> (usize, bool, bool, bool) {
+        (self.weight(room), !room.is_attempt, !room.is_attended, room.is_unplayed)
     }
 
     fn weight(&self, room: &RoomUse) -> usize {
@@ -174,6 +174,16 @@ impl Census {
         let by_id = Some(self.of(user.id).all).filter(|&count| count >= MANY_FOR_ONE_OPENER);
         let by_name = Some(self.of(user.name).unplayed).filter(|&count| count >= MANY_FOR_ONE_NAME);
         by_id.max(by_name).unwrap_or(0)
+    }
+
+    /// A room that someone plays in answers for its own opener only, and not for their namesakes.
+    fn excess_of(&self, room: &RoomUse) -> usize {
+        let own = Some(self.of(room.opener.id).all).filter(|&count| count >= MANY_FOR_ONE_OPENER);
+        if room.is_unplayed { self.excess(room.opener) } else { own.unwrap_or(0) }
+    }
+
+    fn is_in_flood(&self, room: &RoomUse) -> bool {
+        room.is_unplayed && (self.excess(room.opener) > 0 || self.is_anonymous(room))
     }
 
     fn of(&self, key: u64) -> Counts {
@@ -214,7 +224,15 @@ mod tests {
         let rooms = [(user("ada", "Ada"), AWAY)].into_iter().chain(others).zip(0..);
         let room = |((opener, (is_attended, is_unplayed)), opened_at)| {
             let room = RoomId::default();
-            RoomUse { room, opener, opened_at, is_attended, is_unplayed, takes_time: true }
+            RoomUse {
+                room,
+                opener,
+                opened_at,
+                is_attempt: false,
+                is_attended,
+                is_unplayed,
+                takes_time: true,
+            }
         };
         Census::new(rooms.map(room).collect())
     }
@@ -242,12 +260,36 @@ mod tests {
         ];
         for (index, script) in scripts.into_iter().enumerate() {
             let census = census((0..100).map(script));
-            assert_eq!(
-                closed_for(&census, user("bo", "Bo")),
-                Vec::from_iter(1..=16),
-                "script {index}"
-            );
+            let closed = closed_for(&census, user("bo", "Bo"));
+            assert!(closed.first() == Some(&1) && !closed.contains(&0), "script {index}");
             assert!(!closed_for(&census, script(100).0).contains(&0), "script {index}");
+        }
+    }
+
+    #[test]
+    fn namesakes_who_only_sit_there_cost_no_one_their_match() {
+        let guest = |number: usize| {
+            (user(&number.to_string(), "Guest"), if number < 38 { PLAYING } else { IDLE })
+        };
+        let mut census = census((0..70).map(guest));
+        assert_eq!(closed_for(&census, user("bo", "Bo")), Vec::from_iter(39..47));
+
+        census
+            .rooms
+            .iter_mut()
+            .for_each(|room| room.takes_time = room.is_attended && !room.is_unplayed);
+        assert!(
+            !census.has_time_to_spare() && census.rooms_to_close(Shortage::Time, None).is_empty()
+        );
+    }
+
+    #[test]
+    fn a_guests_attempt_gives_way_only_as_one_of_a_flood() {
+        for (count, closed) in [(5, vec![0]), (40, Vec::from_iter(1..=10))] {
+            let mut census =
+                census((0..count).map(|number| (user(&number.to_string(), "Guest"), DROPPED)));
+            census.rooms.iter_mut().skip(1).for_each(|room| room.is_attempt = true);
+            assert_eq!(closed_for(&census, user("bo", "Bo")), closed);
         }
     }
 

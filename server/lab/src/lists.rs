@@ -13,7 +13,7 @@ use labcade_shared::{
     scene::Phase,
 };
 use labcade_storage::{
-    replays::{ReplayMeta, Replays, Scope},
+    replays::{Recent, ReplayMeta, Replays, Scope},
     store::{MatchTag, Store},
 };
 use labcade_support::{lock, name_stem};
@@ -39,6 +39,9 @@ const MAX_OWN_ROOMS: usize = 20;
 /// A fair list begins with this many replays of each of the latest users.
 const FAIR_REPLAYS_EACH: usize = 3;
 const FAIR_USERS: usize = 30;
+/// More are read, since a viewer may not see them all, and a few users must still fill a list.
+const CANDIDATES_EACH: usize = 8;
+const CANDIDATES: usize = 100;
 
 /// Lists the rooms and replays that a viewer may see.
 pub struct Lists {
@@ -105,8 +108,7 @@ struct Tagged {
 struct FairReplays {
     /// The generations of the replays and of the erasures when this was read.
     read_at: (u64, u64),
-    /// Each replay comes with whether it was a guest's first.
-    replays: Vec<(Arc<Tagged>, bool)>,
+    replays: Vec<(Arc<Tagged>, Recent)>,
 }
 
 impl OpenRooms {
@@ -194,9 +196,8 @@ impl Lists {
             && query.fair
             && words.is_empty()
             && query.before.is_none()
-            && let Some(fair) = self.fair_replays(&observer, limit)?
         {
-            return Ok(fair);
+            return self.fair_replays(&observer, limit);
         }
 
         let (mut listed, mut before, mut read) = (Vec::new(), query.before.clone(), 0);
@@ -223,30 +224,28 @@ impl Lists {
         Ok(listed)
     }
 
-    /// Lists a few replays of each of the latest users. New guests get at most half of the list
-    /// while others have any to show. Returns `None` if the viewer may see none of them.
+    /// Lists a few replays of each of the latest users, and then more if there is room. New guests
+    /// get at most half of the list while others have any to show.
     fn fair_replays(
         &self,
         observer: &Observer<'_>,
         limit: usize,
-    ) -> Result<Option<Vec<ListedReplay>>, LabError> {
+    ) -> Result<Vec<ListedReplay>, LabError> {
         let fair = self.latest_of_each_user(observer.class)?;
-        let mut shown =
-            Vec::from_iter(fair.replays.iter().filter(|(it, _)| may_watch(observer, it)));
-        let others = shown.iter().filter(|(_, is_new)| !is_new).count();
-        let mut places_for_new = (limit / 2).max(limit.saturating_sub(others));
-        shown.retain(|(_, is_new)| {
-            !is_new || places_for_new.checked_sub(1).map(|rest| places_for_new = rest).is_some()
-        });
-        // If every recent replay is hidden, the plain list finds the older ones.
-        if shown.is_empty() {
-            return Ok(None);
+        let (mut counts, mut new_guests) = ([0; 2 * FAIR_USERS], 0);
+        let (mut shown, mut spare) = (Vec::new(), Vec::new());
+        for (index, (replay, recent)) in fair.replays.iter().enumerate() {
+            if shown.len() < limit && may_watch(observer, replay) {
+                counts[recent.user] += 1;
+                let has_turn = counts[recent.user] <= FAIR_REPLAYS_EACH
+                    && !(recent.is_new_guest && new_guests >= limit.div_ceil(2));
+                new_guests += usize::from(has_turn && recent.is_new_guest);
+                if has_turn { &mut shown } else { &mut spare }.push((index, &**replay));
+            }
         }
-        self.rows(
-            observer.viewer,
-            shown.into_iter().take(limit).map(|(replay, _)| &**replay).collect(),
-        )
-        .map(Some)
+        shown.extend(spare.into_iter().take(limit - shown.len()));
+        shown.sort_unstable_by_key(|(index, _)| *index);
+        self.rows(observer.viewer, shown.into_iter().map(|(_, replay)| replay).collect())
     }
 
     fn latest_of_each_user(&self, class: &str) -> Result<Arc<FairReplays>, LabError> {
@@ -261,13 +260,13 @@ impl Lists {
         let known = last.iter().flat_map(|last| &last.replays);
         let mut known: HashMap<_, _> =
             known.map(|(it, _)| (it.replay.listing.id.clone(), it.clone())).collect();
-        let latest = self.replays.newest_of_each_user(class, FAIR_USERS, FAIR_REPLAYS_EACH)?;
-        let unknown = latest.iter().map(|(id, _)| id).filter(|id| !known.contains_key(*id));
+        let latest =
+            self.replays.newest_of_each_user(class, FAIR_USERS, CANDIDATES, CANDIDATES_EACH)?;
+        let unknown = latest.iter().map(|it| &it.id).filter(|id| !known.contains_key(*id));
         for replay in self.replays.describe_in_order(unknown.cloned().collect())? {
             known.insert(replay.listing.id.clone(), Arc::new(replay.into()));
         }
-        let replays =
-            latest.into_iter().filter_map(|(id, is_new)| Some((known.remove(&id)?, is_new)));
+        let replays = latest.into_iter().filter_map(|it| Some((known.remove(&it.id)?, it)));
         let fair = Arc::new(FairReplays { read_at, replays: replays.collect() });
         cache.insert(class.into(), fair.clone());
         Ok(fair)

@@ -51,12 +51,18 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 /// Raises the limit on open files, and returns how many of `connections` the limit then allows.
 pub fn raise_file_limit(connections: usize) -> usize {
     let Ok(files) = rlimit::increase_nofile_limit(u64::MAX) else { return connections };
-    let allowed = files.saturating_sub(SPARE_FILES).max(files / 2);
+    let allowed = files.saturating_sub(SPARE_FILES + max_update_sockets() as u64).max(files / 2);
     let allowed = usize::try_from(allowed).unwrap_or(usize::MAX);
     if allowed < connections {
         tracing::info!("the limit of {files} open files allows {allowed} connections");
     }
     allowed.min(connections)
+}
+
+/// Returns how many pages may keep a socket open for updates, within the limit on open files.
+pub fn max_update_sockets() -> usize {
+    let files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
+    (files / 16).min(2_000) as usize
 }
 
 /// Accepts and serves HTTP connections for ever.

@@ -100,10 +100,13 @@ fn recover_one(
         None => {
             tracing::warn!("the match {id} no longer plays as it did, so it ends as interrupted");
             // A node that took the match over has no replay except what it could simulate.
-            if let Some(context) = context.filter(|_| !replays.path(&id).exists()) {
+            if let Some(context) = context.clone().filter(|_| !replays.path(&id).exists()) {
                 rewrite_replay(context);
             }
-            replays.add(finished.get_or_insert_with(|| interrupted_result(&journaled)));
+            replays.add(
+                finished.get_or_insert_with(|| interrupted_result(&journaled)),
+                context.as_deref(),
+            );
         }
     }
     // A match that has a result and is not over was cut short by the closing of its room.

@@ -50,12 +50,13 @@ fn a_script_that_drops_its_rooms_locks_no_one_out_even_after_a_restart() {
     let join = json!({"type": "join", "game": "demolition", "pack": "corridor", "name": "Ada"});
     let away = play_and_go_away(&server, &join);
 
+    let [bo] = server.enrol(["Bo"]);
     let proposal = json!({"kind": "assignment", "game": "demolition", "pack": "corridor"});
     let contest = server.admin("POST contests", proposal.to_string()).ok().json()["id"].take();
     let attempt = join_and_drop(
         &server,
         "Bo",
-        json!({"game": "demolition", "options": {"contest": contest}}),
+        json!({"game": "demolition", "player": bo, "options": {"contest": contest}}),
     );
 
     for number in 0..2 * rooms {
@@ -73,6 +74,26 @@ fn a_script_that_drops_its_rooms_locks_no_one_out_even_after_a_restart() {
     server.resume(&away);
     server.resume(&attempt);
     assert_eq!(server.export("").iter().filter(|row| row["game"] == "frogger").count(), 0);
+}
+
+#[test]
+fn a_script_that_enters_a_heat_as_guest_after_guest_keeps_no_student_out() {
+    let server = Server::start(&["--max-rooms", "40"]);
+    let [ada, bo] = server.enrol(["Ada", "Bo"]);
+    let proposal = json!({"kind": "heat", "game": "demolition", "pack": "corridor"});
+    let heat = server.admin("POST contests", proposal.to_string()).ok().json()["id"].take();
+    let enter = |name: &str, player: &str| {
+        join_and_drop(
+            &server,
+            name,
+            json!({"game": "demolition", "player": player, "options": {"contest": heat}}),
+        )
+    };
+    let early = enter("", &ada);
+    (0..60).for_each(|number| drop(enter(&random_name(number), "")));
+    assert_eq!(enter("", &bo)["type"], "welcome");
+    server.resume(&early);
+    assert_is_limited(&server, "Guests under many names", "rooms closed");
 }
 
 #[test]

@@ -52,6 +52,8 @@ pub struct EngineConfig {
     pub connection_numbers_from: u64,
     /// Returns true if a match with this tag counts for a contest.
     pub is_contest: fn(Option<&str>) -> bool,
+    /// Returns true if a match with this tag is a guest's attempt at a contest.
+    pub is_guests_attempt: fn(Option<&str>) -> bool,
 }
 
 /// Everything outside the engine that it hands work to.

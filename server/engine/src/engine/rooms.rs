@@ -141,8 +141,7 @@ impl Engine {
     }
 
     fn local_match(&self, running: RunningMatch) -> LocalMatch {
-        let is_contest = (self.config.is_contest)(running.context.header.tag.as_deref());
-        LocalMatch::new(running, self.now, is_contest)
+        LocalMatch::new(running, self.now, &self.config)
     }
 
     pub(super) fn local_room_ids(&self) -> Vec<RoomId> {
@@ -556,7 +555,11 @@ impl Engine {
         let Some(room) = self.rooms.get_mut(id) else { return };
         self.services.journal.open(&room.code, &next.running.context);
         if let Some(last) = room.local() {
-            next.usage = Usage { opener: next.usage.opener, ..last.usage };
+            next.usage = Usage {
+                opener: next.usage.opener,
+                is_attempt: next.usage.is_attempt,
+                ..last.usage
+            };
         }
         let last = std::mem::replace(&mut room.kind, RoomKind::Local(next));
         room.result = None;

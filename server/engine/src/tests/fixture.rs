@@ -69,6 +69,7 @@ impl Fixture {
             build: String::new(),
             connection_numbers_from: 0,
             is_contest: |_| false,
+            is_guests_attempt: |_| false,
         };
         Self { tick_loop: TickLoop::new(config, services, receiver, None, drop), handle, runtime }
     }

@@ -16,7 +16,7 @@ use super::{
     scoreboard::player_seat,
     tournament::TournamentState,
 };
-use crate::{names::Names, packs::Offers};
+use crate::{names::Names, packs::Offers, visibility::student};
 
 /// Each bout has this many seeds, so that a bout that is played again never gets the next one's.
 const SEEDS_PER_BOUT: u64 = 100;
@@ -43,7 +43,8 @@ impl MatchPlanner {
             Rules::Heat { .. } => competitive(vec![(player_seat(contest) as Seat, player.clone())]),
             _ => RoomOptions::default(),
         };
-        let tag = MatchTag { late, ..tag_of(contest, attempt.clone()) };
+        let guest = student(&player.id, &self.store.snapshot()).is_none();
+        let tag = MatchTag { late, guest, ..tag_of(contest, attempt.clone()) };
         let mut setup = contest.setup.clone();
         let viewer = Viewer::Player(player.id.clone());
         let names = self.names(&viewer, tag.fighters.values());

@@ -42,12 +42,11 @@ use tokio_tungstenite::{
     },
 };
 
+use super::listen::max_update_sockets;
 use topics::{Sources, Stamp, Topic};
 
 pub const UPDATES_PROTOCOL: &str = "labcade.v1.updates";
 
-/// Any more pages poll instead.
-const MAX_SOCKETS: usize = 2_000;
 const MAX_SUBSCRIPTIONS: usize = 16;
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 /// A socket's messages are read no faster than this.
@@ -68,6 +67,8 @@ pub struct Publisher {
     lab: Arc<Lab>,
     api: TowerToHyperService<Router>,
     sources: Sources,
+    /// Any more pages poll instead.
+    max_sockets: usize,
     sockets: Semaphore,
     /// Only those who have been let in count towards the pace, so strangers cannot slow it.
     subscribers: Semaphore,
@@ -116,12 +117,14 @@ struct Subscriber<'a> {
 
 impl Publisher {
     pub fn new(lab: Arc<Lab>, api: Router) -> Arc<Self> {
-        let (sockets, subscribers) = (Semaphore::new(MAX_SOCKETS), Semaphore::new(MAX_SOCKETS));
+        let max_sockets = max_update_sockets();
+        let (sockets, subscribers) = (Semaphore::new(max_sockets), Semaphore::new(max_sockets));
         let (sources, hasher) = Default::default();
         Arc::new(Self {
             lab,
             api: TowerToHyperService::new(api),
             sources,
+            max_sockets,
             sockets,
             subscribers,
             turn: Semaphore::new(1),
@@ -234,10 +237,17 @@ impl Subscriber<'_> {
 
     async fn send_changes(&mut self) -> Option<()> {
         let (publisher, now) = (self.publisher, Instant::now());
-        let subscribers = (MAX_SOCKETS - publisher.subscribers.available_permits()) as u32;
+        let subscribers =
+            (publisher.max_sockets - publisher.subscribers.available_permits()) as u32;
         for mut subscription in std::mem::take(&mut self.subscriptions) {
             if subscription.due <= now {
-                subscription.due = publisher.next_turn(subscription.topic.pace(subscribers));
+                // There are few dashboards, and the class's lobbies must not slow them.
+                let crowd = if subscription.wanted.path.starts_with("api/admin/") {
+                    0
+                } else {
+                    subscribers
+                };
+                subscription.due = publisher.next_turn(subscription.topic.pace(crowd));
                 if let Err(status) = self.send_if_changed(&mut subscription).await? {
                     // Asking again with a wrong code would count as guessing.
                     self.end_subscription(subscription.wanted.id, status).await?;

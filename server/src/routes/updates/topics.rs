@@ -56,14 +56,14 @@ impl Topic {
     }
 
     /// Returns the least time between two answers to one subscriber. It grows with their number,
-    /// which bounds the work for them all.
+    /// which bounds the work for them all, up to a delay that a large class can still live with.
     pub fn pace(self, subscribers: u32) -> Duration {
         let (each, least) = match self {
             Self::Lab | Self::Rooms | Self::Contests => (10, 250),
             Self::Games | Self::Replays | Self::Results => (30, 500),
             Self::Overview => (0, 1_000),
         };
-        Duration::from_millis(u64::from(subscribers * each).max(least))
+        Duration::from_millis(u64::from(subscribers.min(200) * each).max(least))
     }
 }
 

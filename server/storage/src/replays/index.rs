@@ -8,12 +8,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rusqlite::{Connection, OptionalExtension, Params, Result, params, types::FromSql};
+use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params, types::FromSql};
 
 use super::share::Share;
 use crate::store::{private_file, rows};
 
 const VERSION: u32 = 1;
+/// Someone may be about to watch any of this many latest replays.
+const FRESH_REPLAYS: i64 = 64;
 
 pub struct Index {
     db: Connection,
@@ -30,6 +32,8 @@ pub struct Entry {
     pub bytes: u64,
     /// The hash and size of each part that the replay refers to.
     pub parts: Vec<(String, u64)>,
+    /// Only its author can multiply a pack, so its parts count against no one else.
+    pub is_own_pack: bool,
 }
 
 /// Which replays a list covers.
@@ -41,6 +45,16 @@ pub enum Scope<'a> {
     Class(&'a str, Option<&'a str>),
     /// The replays of the player with this id.
     Player(&'a str),
+}
+
+/// One of a user's latest replays.
+pub struct Recent {
+    /// The replay's id.
+    pub id: String,
+    /// A small number that is the same for all of one user's replays in a list.
+    pub user: usize,
+    /// Whether the match was a guest's first.
+    pub is_new_guest: bool,
 }
 
 /// A replay's id, after a number that is higher for a later replay.
@@ -112,7 +126,10 @@ impl Index {
         transaction.commit()
     }
 
-    fn insert_one(&self, Entry { id, class, share, players, bytes, parts }: &Entry) -> Result<()> {
+    fn insert_one(
+        &self,
+        Entry { id, class, share, players, bytes, parts, is_own_pack }: &Entry,
+    ) -> Result<()> {
         let has_played = |player: &str| {
             let sql = "SELECT 1 FROM players JOIN replays USING (position) WHERE player = ?1 AND id != ?2";
             self.db.prepare_cached(sql)?.exists([player, id])
@@ -132,10 +149,11 @@ impl Index {
         for (hash, bytes) in parts {
             on_disk += bytes
                 * self.run("INSERT OR IGNORE INTO parts VALUES (?1, ?2)", params![hash, bytes])?;
-            charged += if self.share_uses(hash, &share)? { 0 } else { *bytes };
+            charged += if !is_own_pack || self.share_uses(hash, &share)? { 0 } else { *bytes };
+            let payer = if *is_own_pack { &share } else { "" };
             self.run(
                 "INSERT OR IGNORE INTO uses VALUES (?1, ?2, ?3)",
-                params![hash, share, position],
+                params![hash, payer, position],
             )?;
         }
         let sql = "INSERT INTO shares VALUES (?1, ?2, ?3, ?4, ?5)
@@ -157,12 +175,13 @@ impl Index {
         let removed = rows(&self.db, sql, [id], |row| <(i64, String, u64)>::try_from(row))?.pop();
         let Some((position, share, bytes)) = removed else { return Ok(Vec::new()) };
 
-        let sql = "SELECT hash, bytes FROM uses JOIN parts USING (hash) WHERE position = ?1";
-        let parts = rows(&self.db, sql, [position], |row| <(String, u64)>::try_from(row))?;
+        let sql =
+            "SELECT hash, bytes, share != '' FROM uses JOIN parts USING (hash) WHERE position = ?1";
+        let parts = rows(&self.db, sql, [position], |row| <(String, u64, bool)>::try_from(row))?;
         self.run("DELETE FROM uses WHERE position = ?1", [position])?;
         let (mut on_disk, mut charged, mut unused) = (bytes, bytes, Vec::new());
-        for (hash, bytes) in parts {
-            charged += if self.share_uses(&hash, &share)? { 0 } else { bytes };
+        for (hash, bytes, is_own_pack) in parts {
+            charged += if !is_own_pack || self.share_uses(&hash, &share)? { 0 } else { bytes };
             let sql = "DELETE FROM parts WHERE hash = ?1 AND NOT EXISTS (SELECT 1 FROM uses WHERE hash = ?1)";
             if self.run(sql, [&hash])? > 0 {
                 on_disk += bytes;
@@ -198,28 +217,35 @@ impl Index {
         }
     }
 
-    /// Lists the newest `each` replays of a class's `shares` latest users, newest first. New guests
-    /// are taken apart, so that they cannot crowd the others out, and each comes with `true`.
+    /// Lists the newest replays of a class's `users` latest users, newest first: about `total` in
+    /// all, and at least `least_each`. New guests are taken apart, so that they crowd no one out.
     pub fn newest_of_each_share(
         &self,
         class: &str,
-        shares: usize,
-        each: usize,
-    ) -> Result<Vec<(Position, bool)>> {
+        users: usize,
+        total: usize,
+        least_each: usize,
+    ) -> Result<Vec<Recent>> {
+        let sql = "SELECT share, is_new FROM shares WHERE class = ?1 AND is_new = ?2 ORDER BY newest DESC LIMIT ?3";
+        let latest = |is_new: bool| {
+            rows(&self.db, sql, params![class, is_new, users], |row| {
+                <(String, bool)>::try_from(row)
+            })
+        };
+        let shares = [latest(false)?, latest(true)?].concat();
+        let each = (total / shares.len().max(1)).max(least_each);
+
         let mut found = Vec::new();
-        for is_new in [false, true] {
-            let sql = "SELECT share FROM shares WHERE class = ?1 AND is_new = ?2 ORDER BY newest DESC LIMIT ?3";
-            for share in
-                rows(&self.db, sql, params![class, is_new, shares], |row| row.get::<_, String>(0))?
-            {
-                let sql = "SELECT position, id FROM replays WHERE share = ?1 ORDER BY position DESC LIMIT ?2";
-                found.extend(rows(&self.db, sql, params![share, each], |row| {
-                    Ok((row.try_into()?, is_new))
-                })?);
-            }
+        for (user, (share, is_new_guest)) in shares.into_iter().enumerate() {
+            let sql =
+                "SELECT position, id FROM replays WHERE share = ?1 ORDER BY position DESC LIMIT ?2";
+            let recent = |row: &Row<'_>| {
+                Ok((row.get::<_, i64>(0)?, Recent { id: row.get(1)?, user, is_new_guest }))
+            };
+            found.extend(rows(&self.db, sql, params![share, each], recent)?);
         }
-        found.sort_unstable_by(|a, b| b.cmp(a));
-        Ok(found)
+        found.sort_unstable_by_key(|(position, _)| -position);
+        Ok(found.into_iter().map(|(_, recent)| recent).collect())
     }
 
     /// Lists the replays of which nothing is known but their files.
@@ -228,23 +254,33 @@ impl Index {
     }
 
     /// Finds the oldest replay of the largest share that is not `spared`, and returns its share and
-    /// id. The newest replay of all is never chosen.
-    pub fn next_to_evict(&self, spared: &[String]) -> Result<Option<(String, String)>> {
+    /// id. A fresh replay is chosen only from a share of at least `large_bytes`, or as a last resort,
+    /// and the newest of all never is.
+    pub fn next_to_evict(
+        &self,
+        spared: &[String],
+        large_bytes: u64,
+    ) -> Result<Option<(String, String)>> {
         let sql = "SELECT shares.bytes, share, id FROM shares CROSS JOIN replays USING (share)
                    WHERE is_new = ?1 AND share NOT IN (SELECT value FROM json_each(?2))
                        AND position = (SELECT min(position) FROM replays WHERE share = shares.share)
-                       AND position < (SELECT max(position) FROM replays)
+                       AND position <= (SELECT max(position) FROM replays) - iif(shares.bytes < ?3, ?4, 1)
                    ORDER BY shares.bytes DESC, newest LIMIT 1";
         let spared = serde_json::json!(spared).to_string();
-        let largest = |is_new: bool| {
-            rows(&self.db, sql, params![is_new, spared], |row| {
-                <(u64, String, String)>::try_from(row)
-            })
+        let largest = |is_new: bool, large_bytes: u64| {
+            let params = params![is_new, spared, large_bytes, FRESH_REPLAYS];
+            rows(&self.db, sql, params, |row| <(u64, String, String)>::try_from(row))
         };
         let new_guests_bytes = self.value("SELECT new_guests_bytes FROM totals", [])?.unwrap_or(0);
-        let of_new_guests =
-            largest(true)?.pop().map(|(_, share, id)| (new_guests_bytes, share, id));
-        Ok(largest(false)?.pop().max(of_new_guests).map(|(_, share, id)| (share, id)))
+        for large_bytes in [large_bytes, 0] {
+            let of_new_guests =
+                largest(true, if new_guests_bytes < large_bytes { large_bytes } else { 0 })?.pop();
+            let of_new_guests = of_new_guests.map(|(_, share, id)| (new_guests_bytes, share, id));
+            if let Some((_, share, id)) = largest(false, large_bytes)?.pop().max(of_new_guests) {
+                return Ok(Some((share, id)));
+            }
+        }
+        Ok(None)
     }
 
     fn share_uses(&self, hash: &str, share: &str) -> Result<bool> {

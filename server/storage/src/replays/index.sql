@@ -21,6 +21,7 @@ CREATE INDEX players_by_replay ON players (position);
 CREATE TABLE parts (hash TEXT PRIMARY KEY, bytes INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 CREATE TABLE uses (
     hash TEXT NOT NULL,
+    -- Empty unless the pack is the share's own.
     share TEXT NOT NULL,
     position INTEGER NOT NULL,
     PRIMARY KEY (hash, share, position)
@@ -31,7 +32,7 @@ CREATE TABLE shares (
     share TEXT PRIMARY KEY,
     -- Whether this is one of the shares of new guests, which also count as one.
     is_new INTEGER NOT NULL,
-    -- The share's replays, and once each the parts that they refer to.
+    -- The share's replays, and once each the parts of its own packs.
     bytes INTEGER NOT NULL,
     -- The class and the position of the share's newest replay.
     class TEXT,

@@ -35,8 +35,8 @@ use crate::{
     store::{MatchTag, ReplayFacts, Store, StoreError, is_damage},
 };
 use file::GrowingFile;
-pub use index::Scope;
 use index::{Entry, Index};
+pub use index::{Recent, Scope};
 pub use meta::ReplayMeta;
 pub use recorder::ReplayRecorder;
 use scan::Scan;
@@ -48,6 +48,8 @@ const INDEX_FILE: &str = "replays.sqlite";
 const BLOCK_BYTES: u64 = 4_096;
 /// A replay holds its pack's pictures, or its other files, itself if they are no larger than this.
 const MAX_INLINE_BYTES: usize = 16 << 10;
+/// A share is large if this many like it would fill the cap.
+const LARGE_SHARES: u64 = 16;
 /// From this many replays on, the folder is compared with the index while the server runs.
 const MIN_REPLAYS_TO_SCAN_LATER: u32 = 2_000;
 /// A file's time may be this much earlier than the moment at which it was written.
@@ -234,19 +236,19 @@ impl Replays {
             .transpose()
     }
 
-    /// Lists the newest `each` replays of a class's latest `users` users, newest first. Each comes
-    /// with whether it was a guest's first.
+    /// Lists the newest replays of a class's latest `users` users, newest first: about `total` in
+    /// all, and at least `least_each` of each.
     ///
     /// # Errors
-    /// If the index or the store cannot be read.
+    /// If the index cannot be read.
     pub fn newest_of_each_user(
         &self,
         class: &str,
         users: usize,
-        each: usize,
-    ) -> Result<Vec<(String, bool)>, StoreError> {
-        let found = self.index(|index| index.newest_of_each_share(class, users, each))?;
-        Ok(found.into_iter().map(|((_, id), is_new)| (id, is_new)).collect())
+        total: usize,
+        least_each: usize,
+    ) -> Result<Vec<Recent>, StoreError> {
+        self.index(|index| index.newest_of_each_share(class, users, total, least_each))
     }
 
     /// Lists the id of every finished replay, oldest first.
@@ -368,10 +370,13 @@ impl Replays {
         bytes <= self.0.cap_bytes || self.is_protected(&header.facts(&[]))
     }
 
-    /// Adds to the list whatever has been written of a match that is over.
-    pub(crate) fn add(&self, finished: &FinishedMatch) {
-        let facts = ReplayFacts::of(finished);
-        self.0.health.note("replays", self.list_with_parts(&facts, self.parts_in(&facts.facts.id)));
+    /// Adds to the list whatever has been written of a match that is over. With its `context`, the
+    /// parts that it refers to are written too.
+    pub(crate) fn add(&self, finished: &FinishedMatch, context: Option<&MatchContext>) {
+        let (facts, parts) = (ReplayFacts::of(finished), self.parts_in(&finished.facts.id));
+        let chunks = context.into_iter().flat_map(writer::pack_chunks);
+        let chunks = Vec::from_iter(chunks.filter(|it| parts.iter().any(|hash| it.hash == hash)));
+        self.0.health.note("replays", self.list_with_parts(&facts, &chunks, parts));
         self.keep_under_cap();
     }
 
@@ -408,19 +413,28 @@ impl Replays {
         file.flush()?;
         let parts: Vec<_> =
             writer::pack_chunks(context).into_iter().filter(|it| self.is_part(it)).collect();
+        self.list_with_parts(
+            facts,
+            &parts,
+            parts.iter().map(|part| part.hash.to_string()).collect(),
+        )
+    }
+
+    /// Writes any of these chunks that is missing, and lists a replay that refers to `parts`.
+    fn list_with_parts(
+        &self,
+        facts: &ReplayFacts,
+        chunks: &[&PackChunks],
+        parts: Vec<String>,
+    ) -> io::Result<()> {
         let _parts = lock(&self.0.parts_lock);
-        for PackChunks { hash, bytes } in &parts {
+        for PackChunks { hash, bytes } in chunks {
             if let Some(path) = self.part_path(hash).filter(|path| !path.exists()) {
                 replace_file(&path, bytes)?;
             }
         }
-        let hashes = parts.iter().map(|part| part.hash.to_string()).collect();
-        self.list_with_parts(facts, hashes).map_err(io::Error::other)
-    }
-
-    fn list_with_parts(&self, facts: &ReplayFacts, parts: Vec<String>) -> Result<(), StoreError> {
         self.remember(facts.clone());
-        self.list(self.entry(&facts.clone().into(), parts).as_slice())
+        self.list(self.entry(&facts.clone().into(), parts).as_slice()).map_err(io::Error::other)
     }
 
     /// Keeps a replay's facts in memory until the store has them.
@@ -438,11 +452,19 @@ impl Replays {
     /// Returns `None` if the replay's file is missing or empty.
     fn entry(&self, replay: &ReplayMeta, parts: Vec<String>) -> Option<Entry> {
         let (id, facts) = (&replay.listing.id, replay.facts.as_ref());
+        let (tag, snapshot) =
+            (MatchTag::parse(facts.and_then(|it| it.tag.as_deref())), self.0.store.snapshot());
+        // A deleted pack has no author to look up, and was most likely the player's own.
+        let is_own = |version: &String| {
+            let opener = facts.and_then(|it| it.player_ids.first()).map(String::as_str);
+            snapshot.credit(version).is_none_or(|it| !it.fighter && it.owner == opener)
+        };
         let sized = |hash: String| Some((disk_bytes(&self.part_path(&hash)?)?, hash));
         Some(Entry {
             id: id.clone(),
-            class: facts.map(|it| MatchTag::parse(it.tag.as_deref()).class.unwrap_or_default()),
-            share: Share::of(replay, &self.0.store.snapshot()),
+            class: facts.map(|_| tag.class.clone().unwrap_or_default()),
+            is_own_pack: tag.uploads.iter().any(is_own),
+            share: Share::of(replay, &snapshot),
             players: facts.map(|it| it.player_ids.clone()).unwrap_or_default(),
             bytes: disk_bytes(&self.path(id))?,
             parts: parts.into_iter().filter_map(sized).map(|(bytes, hash)| (hash, bytes)).collect(),
@@ -506,7 +528,8 @@ impl Replays {
     fn keep_under_cap(&self) {
         let mut spared = Vec::new();
         while self.index(Index::disk_bytes).is_ok_and(|bytes| bytes > self.0.cap_bytes)
-            && let Ok(Some((share, id))) = self.index(|index| index.next_to_evict(&spared))
+            && let Ok(Some((share, id))) =
+                self.index(|index| index.next_to_evict(&spared, self.0.cap_bytes / LARGE_SHARES))
             && let Ok(mut found) = self.describe(std::slice::from_ref(&id))
         {
             let replay = found.pop();

@@ -55,7 +55,7 @@ impl Folder {
 
     fn play(&self, replays: &Replays, id: &str, player: &str, name: &str) {
         let result = self.write(replays, id, player, name);
-        replays.add(&result);
+        replays.add(&result, None);
         self.store.commit(Change::Match(result)).unwrap();
     }
 }
@@ -87,6 +87,25 @@ fn whoever_has_the_most_replays_loses_the_oldest_however_they_name_themselves() 
         );
         assert!(!replays.exists("bot1") && !replays.limits().list().is_empty());
     }
+}
+
+#[test]
+fn on_a_full_disk_a_long_match_can_still_be_watched_when_it_ends() {
+    let folder = Folder::new();
+    let replays = folder.open(200);
+    let play = |number: usize| {
+        folder.play(&replays, &format!("m{number}"), &format!("p{}", number % 100), "Guest")
+    };
+    folder.play(&replays, "first", "ada", "Ada");
+    (0..300).for_each(play);
+    folder.play(&replays, "second", "ada", "Ada");
+    let long = folder.write(&replays, "long", "ada", "Ada");
+    fs::write(replays.path("long"), [0; 8 * BLOCK_BYTES as usize]).unwrap();
+    replays.add(&long, None);
+    (300..340).for_each(play);
+    assert!(replays.exists("long"));
+    (340..380).for_each(play);
+    assert!(!replays.exists("long"));
 }
 
 #[test]

@@ -32,6 +32,9 @@ pub struct MatchTag {
     /// Why the attempt could begin although its contest had closed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub late: Option<LateEntry>,
+    /// Whether the attempt is a guest's. A script can make any number of those.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub guest: bool,
 }
 
 /// Why an attempt could begin although its contest had closed.
