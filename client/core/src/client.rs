@@ -61,7 +61,9 @@ impl Client {
         let mut after = before.clone();
         change(&mut after);
         if after != before {
-            let stored = self.storage.load().and_then(|text| Settings::from_json(&text));
+            // A page's storage is its own copy, and merging would only add to its download.
+            let stored = if cfg!(target_arch = "wasm32") { None } else { self.storage.load() };
+            let stored = stored.and_then(|text| Settings::from_json(&text));
             let merged = stored.and_then(|stored| merge(&before, &after, &stored));
             self.storage.save(&merged.as_ref().unwrap_or(&after).to_json());
             self.settings.replace(after);

@@ -1,7 +1,7 @@
 //! Draws what has just happened: who is who, the cause of a death, and the feed.
 
-use labcade_client_core::{Frame, Viewer, presence_lines};
-use labcade_shared::Seat;
+use labcade_client_core::{Frame, Viewer, is_paused, presence_lines};
+use labcade_shared::{Seat, scene::Phase};
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
 
 use crate::{
@@ -21,6 +21,8 @@ pub fn draw(painter: &Painter, picture: Rect, view: &MatchView, viewer: &Viewer,
     let painter = &painter.clipped(picture);
     let [stage, field] = view.drawn.map(|place| painter.local_rect(place));
     let moments = viewer.moments();
+    let is_resting = moments.tally().is_some() && frame.scene.phase == Phase::Paused;
+    let is_under_card = is_resting || is_paused(&frame.scene) || frame.scene.phase.is_over();
     if let Some((death, age)) = moments.death() {
         let point = death.at.and_then(|(x, y)| view.pixel_of(frame, vec2(x as f32, y as f32)));
         let point = point.map(|pixel| painter.screen_to_local(pixel));
@@ -30,7 +32,7 @@ pub fn draw(painter: &Painter, picture: Rect, view: &MatchView, viewer: &Viewer,
             .for_each(|at| mark(painter, at, MARK_START + (MARK_END - MARK_START) * closed));
         draw_cause(painter, &death.cause, point.unwrap_or(field.center()), field);
         cx.description.borrow_mut().lines.push(death.cause.to_string());
-    } else if moments.is_round_starting() && !frame.scene.phase.is_over() {
+    } else if moments.is_round_starting() && !is_under_card {
         let seats = viewer.local_seats();
         for (player, &seat) in (1..).zip(&seats) {
             let name = if seats.len() > 1 { format!("P{player}") } else { "YOU".into() };

@@ -33,6 +33,7 @@ use crate::{
     Seat, TICKS_PER_SECOND, Tick,
     codec::DecodeError,
     message::{Controls, SeatResult},
+    scene::{Event, Scene},
 };
 
 /// The most ticks from one keyframe to the next.
@@ -73,6 +74,20 @@ pub struct Mark {
     pub kind: MarkKind,
     /// The seat that the event happened to.
     pub seat: Option<Seat>,
+}
+
+impl Mark {
+    /// Lists the deaths and levels of a scene's tick.
+    pub fn all(scene: &Scene) -> impl Iterator<Item = Self> {
+        scene.events.iter().filter_map(|event| {
+            let kind = match event.kind.as_str() {
+                Event::DEATH => MarkKind::Death,
+                Event::LEVEL => MarkKind::Level,
+                _ => return None,
+            };
+            Some(Self { tick: scene.tick, kind, seat: event.seat })
+        })
+    }
 }
 
 /// What a [`Mark`] stands for.

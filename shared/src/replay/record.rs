@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, MarkKind, SEGMENT_TICKS, chunk};
-use crate::{Tick, codec::Encoder, scene::Event};
+use super::{Mark, SEGMENT_TICKS, chunk};
+use crate::{Tick, codec::Encoder};
 
 /// A segment also ends at this size, which bounds it while the tick stands still or the scenes are
 /// very busy.
@@ -53,14 +53,7 @@ impl Recorder {
         kept.extend_from_slice(records);
         if scene.tick > entry.last_tick {
             entry.last_tick = scene.tick;
-            entry.marks.extend(scene.events.iter().filter_map(|event| {
-                let kind = match event.kind.as_str() {
-                    Event::DEATH => MarkKind::Death,
-                    Event::LEVEL => MarkKind::Level,
-                    _ => return None,
-                };
-                Some(Mark { tick: scene.tick, kind, seat: event.seat })
-            }));
+            entry.marks.extend(Mark::all(scene));
         }
         let full = entry.last_tick - entry.first_tick >= SEGMENT_TICKS;
         (full || kept.len() >= FULL_SEGMENT_BYTES)

@@ -2,12 +2,7 @@
 
 use std::collections::VecDeque;
 
-use labcade_shared::{
-    TICKS_PER_SECOND, Tick,
-    codec::Decoder,
-    replay::{Mark, MarkKind},
-    scene::{Event, Scene},
-};
+use labcade_shared::{TICKS_PER_SECOND, Tick, codec::Decoder, replay::Mark, scene::Scene};
 
 const SEGMENT_TICKS: Tick = 5 * TICKS_PER_SECOND;
 const SEGMENT_BYTES: usize = 256 << 10;
@@ -63,14 +58,7 @@ impl Backlog {
         if last.marks.last().is_some_and(|mark| mark.tick >= scene.tick) {
             return;
         }
-        last.marks.extend(scene.events.iter().filter_map(|event| {
-            let kind = match event.kind.as_str() {
-                Event::DEATH => MarkKind::Death,
-                Event::LEVEL => MarkKind::Level,
-                _ => return None,
-            };
-            Some(Mark { tick: scene.tick, kind, seat: event.seat })
-        }));
+        last.marks.extend(Mark::all(scene));
     }
 
     /// Returns whether every tick of a match after this one is here, as far as the present.
