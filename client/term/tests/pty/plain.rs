@@ -41,7 +41,10 @@ fn frogger_is_described_turn_by_turn_and_won() {
 #[test]
 fn an_adventure_prints_each_line_once_with_no_marks() {
     let (status, text) = play(&server(), "--game adventure --pack bunnies", "inventory\nlook\n");
-    assert_eq!((status, text.matches("Your Snug Burrow\n").count()), (Some(0), 2), "{text}");
+    // The name is read from the world, since no story may be in the source.
+    let page = include_str!("../../../../levels/adventure/bunnies/pages/01-your-snug-burrow.txt");
+    let name = page.lines().skip_while(|line| *line != "#PageName").nth(1).unwrap();
+    assert_eq!((status, text.matches(&format!("{name}\n")).count()), (Some(0), 2), "{text}");
     assert!(text.contains("> inventory") && !text.contains(['\u{1b}', '=', '*']), "{text}");
 }
 
