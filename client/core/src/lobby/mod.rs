@@ -97,7 +97,8 @@ impl Lobby {
         let wanted = self.status != LobbyStatus::NeedsCode;
         if wanted && self.refreshed_at.is_none_or(|then| now - then >= REFRESH) {
             self.refreshed_at = Some(now);
-            let routes = ["api/games", "api/rooms", "api/replays"].into_iter();
+            let routes =
+                ["api/games", "api/rooms?fair=true", "api/replays?limit=100&fair=true"].into_iter();
             let routes = routes.chain(self.contests.is_some().then_some("api/contests"));
             for (request, route) in self.requests.iter_mut().zip(routes) {
                 request.get_or_insert_with(|| self.client.get(route));

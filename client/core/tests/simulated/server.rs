@@ -107,7 +107,7 @@ impl Server {
             && let Some(room) = self.rooms.iter().find(|room| room.run.scene().match_id == id)
         {
             room.replay()
-        } else if route == "api/rooms" {
+        } else if route.split('?').next() == Some("api/rooms") {
             let open = self.rooms.iter().enumerate().filter(|(_, room)| !room.closed);
             let listings = open.map(|(index, room)| RoomListing {
                 room: format!("R{index}"),

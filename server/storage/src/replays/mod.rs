@@ -143,8 +143,8 @@ impl Replays {
         let scan = Scan { replays: self.clone(), running, server_started_at: None };
 
         *lock(&self.0.index) = Index::open(&path).ok();
+        scan.running.iter().for_each(|id| self.unlist(id));
         if self.index(|index| index.has_fewer_than(MIN_REPLAYS_TO_SCAN_LATER)) == Ok(false) {
-            scan.running.iter().for_each(|id| self.unlist(id));
             *lock(&self.0.deferred_scan) =
                 Some((scan.running, SystemTime::now() - FILE_TIME_RESOLUTION));
         } else if scan.run().is_err() {

@@ -57,7 +57,8 @@ impl Scan {
             };
             unlisted.has_parts |= extension == "pack";
             match extension {
-                "replay" if self.running.contains(id) => self.replays.unlist(id),
+                // Recovery lists these itself, and may have done so by now.
+                "replay" if self.running.contains(id) => {}
                 "replay" if !self.replays.exists(id) && self.is_old(&entry) => {
                     unlisted.replays.push(id.into())
                 }

@@ -18,6 +18,11 @@ impl Folder {
 
     /// Opens the replays with room for this many of the smallest.
     fn open(&self, blocks: u64) -> Replays {
+        self.open_and_recover(blocks, &[])
+    }
+
+    /// Each of these matches was in the journal, and recovery lists it before any scan begins.
+    fn open_and_recover(&self, blocks: u64, ids: &[&str]) -> Replays {
         let (store, catalog) = (self.store.clone(), Arc::new(Catalog::new(None)));
         let replays = Replays::new(
             self.data.path(),
@@ -26,7 +31,11 @@ impl Folder {
             catalog,
             StorageHealth::default(),
         );
-        replays.open(HashSet::new()).unwrap();
+        replays.open(ids.iter().map(ToString::to_string).collect()).unwrap();
+        for id in ids {
+            assert!(!replays.exists(id));
+            replays.add(&finished(id, &["ada"], 1), None);
+        }
         replays.scan_in_background();
         if let Some(scan) = lock(&replays.0.scan).take() {
             scan.join().unwrap();
@@ -127,6 +136,8 @@ fn the_index_follows_the_folder_and_is_made_again_if_it_is_lost_or_damaged() {
         expected.remove(1);
         expected.push("late".into());
         assert_eq!(folder.open(u32::MAX.into()).ids(), expected);
+
+        assert_eq!(folder.open_and_recover(u32::MAX.into(), &["late"]).ids(), expected);
 
         fs::write(
             folder.data.path().join(INDEX_FILE),
