@@ -44,10 +44,15 @@ pub fn draw(painter: &Painter, picture: Rect, view: &MatchView, viewer: &Viewer,
 
     let absent = if frame.scene.phase.is_over() { Vec::new() } else { presence_lines(viewer) };
     let absent = absent.iter().map(|line| (line.as_str(), colour::GOLD));
-    let lines: Vec<_> = absent.chain(moments.feed().map(|line| (line, colour::WHITE))).collect();
-    // A wide game leaves room under it on an upright phone.
-    let has_room_below = picture.bottom() - stage.bottom() >= 4.0 * LINE_HEIGHT;
-    let place = if has_room_below { Rect { y: stage.bottom(), ..picture } } else { field };
+    // On a phone, several lines would hide much of the game.
+    let skipped = if cx.is_touch { moments.feed().count().saturating_sub(1) } else { 0 };
+    let feed = moments.feed().skip(skipped).map(|line| (line, colour::WHITE));
+    let lines: Vec<_> = absent.chain(feed).collect();
+    // An upright phone has room under the game.
+    let room_below = picture.bottom() - stage.bottom();
+    let has_room_below = room_below >= LINE_HEIGHT * if cx.is_touch { 1.0 } else { 4.0 };
+    let below = Rect { y: stage.bottom().min(picture.bottom() - 3.0 * LINE_HEIGHT), ..picture };
+    let place = if has_room_below { below } else { field };
     let mut y = place.y.floor() + 4.0;
     for &(text, colour) in &lines {
         for line in wrap(text, columns(place.w - 12.0, 8.0)) {

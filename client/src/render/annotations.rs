@@ -10,7 +10,7 @@ use super::{
 };
 use crate::gfx::{Painter, colour, width_of, wrap};
 
-const NAME_CHARS: usize = 10;
+const NAME_CHARS: usize = 12;
 const INSPECTOR_COLUMNS: usize = 36;
 
 /// Draws the players' names and the server's outlines. `world` and `stage` cover the same field.

@@ -205,3 +205,13 @@ fn a_held_death_shows_where_it_happened_although_the_level_has_started_again() {
     assert!(viewer.moments().death().is_some() && viewer.pause_banner().is_none());
     assert!((own_place(&viewer).x - furthest as f32).abs() < 8.0 && furthest > x_on_server() + 100);
 }
+
+#[test]
+fn a_battle_answers_a_key_at_once_and_walking_is_never_corrected() {
+    let sim = Simulation::new(0.075, 0.0, 1);
+    let mut viewer = arena(&sim, play("demolition", &[("mode", "battle")]));
+    assert!(frames_to_move(&sim, &mut viewer, "right") <= 2);
+    viewer.key("right", false, sim.now());
+    let tally = press_at_random(&sim, &mut viewer, &["left", "right", "up", "down"], 8, 1);
+    assert!(tally.edges > 30 && tally.corrections.is_empty(), "{:?}", tally.corrections);
+}
