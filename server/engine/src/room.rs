@@ -23,6 +23,8 @@ use crate::{
 const UNWATCHED_TIME: Clock = seconds(20);
 /// A room that everyone left within this time of its opening was never really played in.
 const BRIEF_VISIT: Clock = seconds(2);
+/// A client that has lost its socket is usually back within this time.
+const RECONNECT_TIME: Clock = seconds(5);
 
 /// Names a room. A later room in the same slot has another id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,7 +134,7 @@ impl LocalMatch {
             opener: request.map(|request| User::of(&request.opener)),
             is_attempt,
             opened_at: now,
-            left_at: now + played,
+            left_at: now + played.min(BRIEF_VISIT),
             has_had_input: played > BRIEF_VISIT,
         };
         Self {
@@ -243,7 +245,7 @@ impl Room {
     }
 
     /// Describes how a room is used, unless it never gives way to others.
-    pub(crate) fn usage(&self) -> Option<RoomUse> {
+    pub(crate) fn usage(&self, now: Clock) -> Option<RoomUse> {
         let LocalMatch { running, usage, rest, .. } = self.local()?;
         let is_attended =
             self.broadcast.players().next().is_some() || self.broadcast.spectator_count() > 0;
@@ -260,6 +262,7 @@ impl Room {
             opener: usage.opener?,
             opened_at: usage.opened_at,
             is_attempt: usage.is_attempt,
+            is_just_left: now < usage.left_at + RECONNECT_TIME,
             is_attended,
             is_unplayed,
             takes_time,

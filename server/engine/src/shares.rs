@@ -42,6 +42,8 @@ pub(crate) struct RoomUse {
     pub is_attempt: bool,
     /// A player or a spectator is connected.
     pub is_attended: bool,
+    /// Someone left moments ago, and may only be reconnecting.
+    pub is_just_left: bool,
     /// No one has played in the room, or everyone left it within moments.
     pub is_unplayed: bool,
     /// The match plays every tick.
@@ -119,7 +121,10 @@ impl Census {
                 false => self.weight(room) >= own_excess,
             }
         };
-        let helps = |room: &&RoomUse| shortage == Shortage::Rooms || room.takes_time;
+        let helps = |room: &&RoomUse| {
+            shortage == Shortage::Rooms
+                || (room.takes_time && (room.is_attended || !room.is_just_left))
+        };
         let mut rooms = self.heaviest_first(self.rooms.iter().filter(helps).filter(may_close));
         let Some(&first) = rooms.first() else { return rooms };
         let is_hog = self.excess_of(first) > 0 || self.is_anonymous(first);
@@ -133,7 +138,10 @@ impl Census {
         let mut rooms = self.heaviest_first(
             self.rooms.iter().filter(|it| it.is_dropped() && it.takes_time && !it.is_attempt),
         );
-        rooms.truncate(rooms.len().saturating_sub(MAX_DROPPED_PLAYING[usize::from(is_half_busy)]));
+        let [sure, if_busy] = MAX_DROPPED_PLAYING.map(|most| rooms.len().saturating_sub(most));
+        let more =
+            rooms.split_off(sure).into_iter().take(if is_half_busy { if_busy - sure } else { 0 });
+        rooms.extend(more.filter(|room| !room.is_just_left));
         rooms
     }
 
@@ -229,6 +237,7 @@ mod tests {
                 opener,
                 opened_at,
                 is_attempt: false,
+                is_just_left: false,
                 is_attended,
                 is_unplayed,
                 takes_time: true,
@@ -280,6 +289,18 @@ mod tests {
             .for_each(|room| room.takes_time = room.is_attended && !room.is_unplayed);
         assert!(
             !census.has_time_to_spare() && census.rooms_to_close(Shortage::Time, None).is_empty()
+        );
+    }
+
+    #[test]
+    fn a_busy_server_lets_someone_who_has_just_dropped_out_reconnect() {
+        let mut census =
+            census((0..10).map(|number| (user(&number.to_string(), "Guest"), DROPPED)));
+        assert_eq!([false, true].map(|is_busy| census.dropped_over_budget(is_busy).len()), [0, 6]);
+        census.rooms.iter_mut().for_each(|room| room.is_just_left = true);
+        assert!(
+            census.dropped_over_budget(true).is_empty()
+                && census.rooms_to_close(Shortage::Time, None).is_empty()
         );
     }
 

@@ -9,7 +9,7 @@ use std::{
 use labcade_engine::Viewer;
 use labcade_shared::{Tick, message::Options};
 use labcade_storage::store::{
-    Store, StoreError, StoreSnapshot,
+    Generations, Store, StoreError, StoreSnapshot,
     boards::{BestScore, Board, Ranking},
 };
 use labcade_support::lock;
@@ -120,13 +120,30 @@ pub struct ScoreToBeat {
 /// Every lobby asks for the leaderboards, so only the boards that have changed are read again.
 #[derive(Default)]
 struct Cache {
-    /// The store's counts of erasures and of results, when the boards were last read.
-    read_at: Option<(u64, u64)>,
+    /// The store's generations when the boards were last read.
+    read_at: Option<Generations>,
     revision: i64,
     /// Each class's boards, by their ids.
     boards: HashMap<String, Arc<BTreeMap<i64, Arc<Board>>>>,
     /// The top of each leaderboard by its boards' ids, with their highest revision at the time.
     rankings: HashMap<Vec<i64>, (i64, Arc<Top>)>,
+}
+
+impl Cache {
+    fn drop_deleted(&mut self, snapshot: &StoreSnapshot) {
+        for boards in self.boards.values_mut() {
+            if !boards.values().all(|board| is_playable(board, snapshot)) {
+                Arc::make_mut(boards).retain(|_, board| is_playable(board, snapshot));
+            }
+        }
+        let is_known = |id: &i64| self.boards.values().any(|boards| boards.contains_key(id));
+        self.rankings.retain(|ids, _| ids.iter().all(is_known));
+    }
+}
+
+/// A deleted pack or fighter takes its leaderboards with it, unless a contest uses it.
+fn is_playable(board: &Board, snapshot: &StoreSnapshot) -> bool {
+    board.tag.uploads.iter().all(|version| snapshot.credit(version).is_some())
 }
 
 /// The top of one leaderboard.
@@ -249,17 +266,23 @@ impl Leaderboards {
 
     fn boards(&self, class: &str) -> Result<Arc<BTreeMap<i64, Arc<Board>>>, StoreError> {
         let (mut cache, generations) = (lock(&self.cache), self.store.generations());
-        if cache.read_at.is_some_and(|(erasures, _)| erasures != generations.erasures) {
+        if cache.read_at.is_some_and(|then| then.erasures != generations.erasures) {
             *cache = Cache::default();
         }
-        let now = Some((generations.erasures, generations.results));
-        if cache.read_at != now {
-            for board in self.store.boards_after(cache.revision)? {
+        if cache.read_at != Some(generations) {
+            let (changed, snapshot) =
+                (self.store.boards_after(cache.revision)?, self.store.snapshot());
+            for board in changed {
                 cache.revision = board.revision;
-                let boards = cache.boards.entry(board.class.clone()).or_default();
-                Arc::make_mut(boards).insert(board.id, Arc::new(board));
+                if is_playable(&board, &snapshot) {
+                    let boards = cache.boards.entry(board.class.clone()).or_default();
+                    Arc::make_mut(boards).insert(board.id, Arc::new(board));
+                }
             }
-            cache.read_at = now;
+            if cache.read_at.is_some_and(|then| then.snapshot != generations.snapshot) {
+                cache.drop_deleted(&snapshot);
+            }
+            cache.read_at = Some(generations);
         }
         Ok(cache.boards.get(class).cloned().unwrap_or_default())
     }

@@ -66,6 +66,18 @@ fn a_leaderboard_has_each_players_best_on_equal_terms() {
 }
 
 #[test]
+fn a_deleted_pack_takes_its_leaderboard_and_leaves_its_results() {
+    let lab = Server::start_lab();
+    let ada = lab.guest("Ada");
+    let id = lab.upload(&ada, "demolition", "maze", SHORT);
+    lab.win(json!({"player": ada, "pack": "maze"}));
+    let boards = || lab.admin("GET /api/leaderboard", "").json();
+    assert_eq!(column(&boards(), "pack"), ["maze"]);
+    lab.as_player(&ada, &format!("DELETE /api/uploads/{id}"), "").ok();
+    assert_eq!((boards(), lab.export("").len()), (json!([]), 1));
+}
+
+#[test]
 fn a_player_is_told_their_best_their_rank_and_the_next_score_to_beat() {
     let lab = Server::start_lab();
     let players = lab.enrol(["Ada", "Bo", "Cy"]);

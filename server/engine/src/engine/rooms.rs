@@ -175,7 +175,7 @@ impl Engine {
     }
 
     fn census(&self) -> Census {
-        Census::new(self.rooms.iter().filter_map(Room::usage).collect())
+        Census::new(self.rooms.iter().filter_map(|room| room.usage(self.now)).collect())
     }
 
     fn evict(&mut self, room: &RoomUse, census: &Census) {
