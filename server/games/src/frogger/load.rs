@@ -1,6 +1,6 @@
 //! Loads a pack of boards, and starts, checks and solves its matches.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use labcade_shared::message::Options;
 
@@ -35,6 +35,8 @@ pub struct FroggerPack {
     /// Whether this is the default pack, which plays the tour in the mode `arcade`. Those boards
     /// are not among its own files, since a pack whose files change starts new leaderboards.
     is_default: bool,
+    /// The arcade course of each difficulty, which all its matches share.
+    courses: [OnceLock<Vec<Arc<Board>>>; DIFFICULTIES.len()],
 }
 
 impl FroggerPack {
@@ -45,13 +47,15 @@ impl FroggerPack {
     }
 
     fn new_match(&self, setup: &Setup) -> Result<FroggerMatch, SetupError> {
-        let wanted = DIFFICULTIES.into_iter().find(|name| *name == setup.option("difficulty"));
-        let difficulty = wanted.unwrap_or(DIFFICULTIES[0]);
+        let wanted = DIFFICULTIES.into_iter().position(|name| name == setup.option("difficulty"));
+        let index = wanted.unwrap_or(0);
+        let difficulty = DIFFICULTIES[index];
         let by_turns = setup.option("mode") == "turns";
         let settings = MatchSettings { by_turns, difficulty, seats: setup.seat_count() };
         let boards = if setup.option("mode") == "arcade" {
             let pack = self.is_default.then(|| TOUR.as_ref()).flatten().unwrap_or(self);
-            arcade::course(&pack.boards_for(settings).collect::<Vec<_>>(), difficulty)
+            let boards: Vec<_> = pack.boards_for(settings).collect();
+            pack.courses[index].get_or_init(|| arcade::course(&boards, difficulty)).clone()
         } else {
             self.boards_for(settings).collect()
         };
@@ -145,9 +149,11 @@ pub fn read(source: &PackFiles, report: &mut Report) -> Option<FroggerPack> {
     let both = |board: Board| [board.clone(), board.in_whole_cells()].map(Arc::new);
     let default = shipped_files(INFO.id, INFO.default_pack);
     let is_default = default.is_some_and(|it| it.files().eq(source.files()));
-    report
-        .is_ok()
-        .then(|| FroggerPack { boards: boards.into_iter().map(both).collect(), is_default })
+    report.is_ok().then(|| FroggerPack {
+        boards: boards.into_iter().map(both).collect(),
+        is_default,
+        courses: Default::default(),
+    })
 }
 
 /// Counts what the file holds, whether or not it is valid.

@@ -33,7 +33,7 @@ impl Hints {
     pub fn give(&mut self, world: &World, state: &State) -> Reply {
         let cannot = |text| Reply::new(Code::Cannot, text);
         if self.debt > MAX_DEBT {
-            return cannot("Let me think. Ask again in a few seconds.");
+            return cannot("Let me think. Ask again in a little while.");
         }
         if let Some(start) = self.shortest_rest(world, state) {
             self.way.drain(..start);

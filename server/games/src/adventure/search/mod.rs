@@ -78,6 +78,7 @@ impl<'w> SearchResults<'w> {
     /// Searches in each order, first without dropping things and then with.
     fn search(&mut self, world: &'w World, orders: [Order; 2]) -> Coverage {
         let relevance = Relevance::new(world);
+        self.work += relevance.work;
         let needs_drops = (0..world.shapes.len()).any(|shape| relevance.is_worth_dropping(shape));
         for drops in [false, true] {
             let passes = orders.into_iter().map(|order| Strategy { order, drops });

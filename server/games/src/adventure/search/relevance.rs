@@ -21,11 +21,14 @@ struct Relevant {
 pub struct Relevance<'w> {
     world: &'w World,
     names: Vec<Relevant>,
+    /// How many shapes, rules and conditions were read to work this out.
+    pub work: usize,
 }
 
 impl<'w> Relevance<'w> {
     pub fn new(world: &'w World) -> Self {
-        let mut this = Self { world, names: vec![Relevant::default(); world.shapes_by_name.len()] };
+        let names = vec![Relevant::default(); world.shapes_by_name.len()];
+        let mut this = Self { world, names, work: world.shapes.len() };
         // Any of these rules may block another: a page's rules override the world's, and `enter`
         // rules run without a command.
         let bare = world.pages.iter().flat_map(|page| &page.rules).chain(&world.rules);
@@ -54,6 +57,7 @@ impl<'w> Relevance<'w> {
     /// Records what a rule's conditions depend on. `blocks` says whether the rule, by applying, may
     /// keep something else from happening.
     fn add_rule(&mut self, rule: &Rule, blocks: bool) {
+        self.work += 1 + rule.conditions.len();
         if let Some(object) = rule.object {
             self.names[object].location = true;
         }
