@@ -149,7 +149,7 @@ fn recording_picks_up_when_the_disk_has_room_again() {
     let mut during = lab.join(lockstep);
     let welcome = during.message("welcome");
     let id = before.step(310, 650)["match"].take();
-    during.step(0, 310);
+    let running_id = during.step(0, 310)["match"].take();
     eventually(|| lab.overview()["load"]["faults"].as_array().unwrap().len() == 3);
 
     set_disk_full(&lab, false);
@@ -157,6 +157,11 @@ fn recording_picks_up_when_the_disk_has_room_again() {
     before.message("result");
     assert_eq!(lab.replay_scenes(&id).len(), 651);
     eventually(|| lab.overview()["load"]["faults"] == json!([]));
+    // A kill loses the ticks since the last checkpoint, and this match may not have had one yet.
+    eventually(|| {
+        let journal = fs::read_to_string(lab.data().join("journal/rooms.log")).unwrap();
+        journal.lines().any(|line| line.contains(text(&running_id)) && line.contains("checkpoint"))
+    });
     lab.restart();
     assert!(lab.resume(&welcome).message("scene")["tick"].as_u64() > Some(0));
     assert_eq!(lab.export("").len(), 1, "nothing was interrupted");
