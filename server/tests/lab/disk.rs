@@ -160,7 +160,7 @@ fn recording_picks_up_when_the_disk_has_room_again() {
     // A kill loses the ticks since the last checkpoint, and this match may not have had one yet.
     eventually(|| {
         let journal = fs::read_to_string(lab.data().join("journal/rooms.log")).unwrap();
-        journal.lines().any(|line| line.contains(text(&running_id)) && line.contains("checkpoint"))
+        journal.lines().any(|line| line.contains(text(&running_id)) && line.contains("\"check\""))
     });
     lab.restart();
     assert!(lab.resume(&welcome).message("scene")["tick"].as_u64() > Some(0));
