@@ -1,0 +1,15 @@
+from labcade import Game
+
+
+class First(Game):
+    def start(self) -> None:
+        self.hero = self.add_sprite("runner/player", 300, 220)
+
+    def update(self) -> None:
+        if self.is_down("left"):
+            self.hero.x -= 4
+        if self.is_down("right"):
+            self.hero.x += 4
+
+
+First.run()

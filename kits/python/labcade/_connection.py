@@ -1,0 +1,133 @@
+"""A connection to a server that comes back by itself, to the same room or seat."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ._link import Link, ask, ask_for_link, given_link
+from ._stdio import Message
+from ._websocket import WebSocket
+from .mistakes import Mistake
+
+# The server pings far more often than this, so such a silence means a dead network.
+_SILENCE_SECONDS = 45
+# The server keeps a room for as long.
+_RETRY_SECONDS = 600
+_ACCEPTED = ("hosting", "welcome")
+
+
+def options(description: str) -> argparse.ArgumentParser:
+    """Returns the command line that games and bots share."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("link", nargs="*", help="the link of a lab, or of a room")
+    parser.add_argument("--code", help="the lab code, if the link lacks it")
+    parser.add_argument("--player", help="your personal code")
+    parser.add_argument("--seats", type=int, help="the number of players")
+    return parser
+
+
+def tell(text: object) -> None:
+    """Prints text, which may be someone else's, without its control characters."""
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(text)), flush=True)
+
+
+class Connection:
+    def __init__(self, given: argparse.Namespace, folder: Path) -> None:
+        link = given_link(given.link[-1] if given.link else None)
+        self.was_asked_for = link is None
+        self.link: Link = link or ask_for_link(folder)
+        for name in ("code", "player"):
+            if value := getattr(given, name):
+                self.link.parameters[name] = value
+        self._folder = folder
+        self._socket: WebSocket | None = None
+        self._token = ""
+
+    def open(self, request: Message, *following: Message) -> Message:
+        """Sends `host` or `join`, and returns the server's acceptance."""
+        while True:
+            codes = {k: v for k, v in self.link.parameters.items() if k in ("code", "player")}
+            try:
+                answer = self._request([{**request, **codes}, *following])
+            except OSError as error:
+                raise Mistake(
+                    f"Cannot reach Labcade at {self.link} ({error}). "
+                    "Check the link, and that the server is running."
+                ) from None
+            if answer["type"] in _ACCEPTED:
+                self._token = answer["token"]
+                if self.was_asked_for:
+                    self.link.remember(self._folder)
+                return answer
+            wants_code = answer.get("code") == "bad-code" and "player" not in codes
+            if not (wants_code and (code := ask("Type the lab code: "))):
+                raise Mistake(f"The server refused: {answer.get('message')}")
+            self.link.parameters["code"] = code
+
+    def send(self, messages: list[Message]) -> None:
+        """Sends messages if it can. `receive` notices a failure, and recovers."""
+        if self._socket:
+            try:
+                self._socket.send(messages)
+            except OSError:
+                self._drop()
+
+    def receive(self, seconds: float) -> Message | None:
+        """Returns the next message. After a break, that is a new `hosting` or `welcome`."""
+        if self._socket and self._socket.quiet_seconds < _SILENCE_SECONDS:
+            with suppress(OSError):
+                return self._socket.receive(seconds)
+        return self._resume()
+
+    def _resume(self) -> Message:
+        tell("The connection was lost. Trying to get back...")
+        for attempt in range(_RETRY_SECONDS):
+            time.sleep(min(attempt, 1))
+            with suppress(OSError):
+                answer = self._request([{"type": "resume", "token": self._token}])
+                if answer["type"] in _ACCEPTED:
+                    self._token = answer["token"]
+                    tell("Connected again.")
+                    return answer
+                if answer.get("code") != "server-full":
+                    raise Mistake("The room has closed. Run the program again for a new one.")
+        raise Mistake(f"Cannot reach Labcade at {self.link} any more.")
+
+    def _request(self, messages: list[Message]) -> Message:
+        self._drop()
+        self._socket = WebSocket(self.link)
+        self._socket.send(messages)
+        while answer := self._socket.receive(_SILENCE_SECONDS):
+            if answer["type"] in (*_ACCEPTED, "error"):
+                return answer
+        raise TimeoutError("it did not answer")
+
+    def _drop(self) -> None:
+        if self._socket:
+            self._socket.close()
+        self._socket = None
+
+    @contextmanager
+    def leaving_at_exit(self) -> Iterator[None]:
+        """Gives up the room or seat at Ctrl+C, or at an IDE's stop button."""
+        # Only the main thread may handle signals.
+        with suppress(ValueError):
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        try:
+            with suppress(KeyboardInterrupt):
+                yield
+        finally:
+            self.send([{"type": "leave"}])
+            # Closing with messages unread would reset the connection, and lose the `leave`.
+            with suppress(OSError):
+                for _ in range(1000):
+                    if not (self._socket and self._socket.receive(0.1)):
+                        break
+            self._drop()
