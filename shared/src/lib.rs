@@ -2,14 +2,13 @@
 //! rules in it are the movement that clients predict.
 //!
 //! A game draws a [`scene::Scene`] on every tick, and everything else works on scenes.
-//!
-//! A game draws a [`scene::Scene`] on every tick, and all else works on scenes.
 
 pub mod address;
 pub mod codec;
 mod compat;
 pub mod message;
 pub mod movement;
+pub mod program;
 pub mod replay;
 pub mod scene;
 pub mod text;

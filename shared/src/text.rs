@@ -4,6 +4,8 @@
 //! or a roster goes through [`normalize_line`]. Where a long name is to be cut rather than
 //! refused, [`truncate_name`] follows either.
 
+use std::borrow::Cow;
+
 use crate::message::MAX_NAME_CHARS;
 
 /// Leaves one space between words, and removes the characters that would control a terminal or
@@ -17,6 +19,15 @@ pub fn normalize_name(name: &str) -> String {
 /// control character separates words, and zero-width spaces and byte order marks are removed too.
 pub fn normalize_line(text: &str) -> String {
     normalize_name(&text.replace(char::is_control, " ").replace(['\u{200b}', '\u{feff}'], ""))
+}
+
+/// Puts a space for each character that would control a terminal, break the line or reverse the
+/// text's direction, and keeps all else as it is.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe =
+        |c: char| c.is_control() || changes_direction(c) || matches!(c, '\u{2028}' | '\u{2029}');
+    let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    if is_plain { text.into() } else { text.replace(is_unsafe, " ").into() }
 }
 
 /// Cuts a name to [`MAX_NAME_CHARS`] characters, leaving no space at its end.

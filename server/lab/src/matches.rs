@@ -185,8 +185,12 @@ impl Matches {
             let name = known.entry((seat, Name::from(recorded)));
             name.or_insert_with(|| cast.rename(&names, &tag, seat, recorded)).clone()
         };
-        let redaction =
-            Redaction { keeps_pack: access.pack, keeps_provenance: access.seed, rename: &rename };
+        let redaction = Redaction {
+            keeps_pack: access.pack,
+            keeps_provenance: access.seed,
+            keeps_notes: &|_| is_instructor(viewer),
+            rename: &rename,
+        };
         let original = is_instructor(viewer).then(|| file.clone());
         let copy = Replay::open(file).and_then(|replay| replay.redacted(&redaction));
         // A damaged file cannot be redacted, so only the instructor gets it.

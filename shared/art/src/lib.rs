@@ -9,6 +9,8 @@ pub mod palette;
 mod picture;
 mod sound;
 mod sprite;
+#[cfg(feature = "pictures")]
+mod wav;
 
 pub use error::ArtError;
 pub use library::{Library, UI_SHEET, bundle_sounds, bundle_sprites, read_sheet};
@@ -16,3 +18,5 @@ pub use library::{Library, UI_SHEET, bundle_sounds, bundle_sprites, read_sheet};
 pub use picture::{MAX_PICTURE_SIDE, Picture, PictureError};
 pub use sound::{Sound, parse_sounds};
 pub use sprite::{Fit, Glyph, Sprite, Style, parse_sprites};
+#[cfg(feature = "pictures")]
+pub use wav::{MAX_WAV_SECONDS, check_wav, is_wav};

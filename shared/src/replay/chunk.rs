@@ -26,6 +26,7 @@ pub(super) const SEGMENT: u8 = b'S';
 pub(super) const FILE: u8 = b'F';
 pub(super) const PROVENANCE: u8 = b'I';
 pub(super) const SUMMARY: u8 = b'E';
+pub(super) const NOTES: u8 = b'N';
 const REFERENCE: u8 = b'R';
 
 /// Returns the start of a file: its magic, version and header.
@@ -78,7 +79,7 @@ pub fn summary_chunk(summary: &Summary) -> Vec<u8> {
     json_chunk(SUMMARY, summary)
 }
 
-fn json_chunk(kind: u8, value: &impl Serialize) -> Vec<u8> {
+pub(super) fn json_chunk(kind: u8, value: &impl Serialize) -> Vec<u8> {
     chunk(kind, &(), &serde_json::to_vec(value).unwrap_or_default())
 }
 

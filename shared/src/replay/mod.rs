@@ -9,12 +9,14 @@
 //! The chunks are a header, a segment for every five seconds with the pack's pictures after the
 //! first, and at the end the pack's files, the provenance and a summary. A segment starts with a
 //! keyframe, and gives its ticks and marks before its compressed records: those entries are the
-//! index. Chunks of unknown kinds are skipped, and a file that stops anywhere plays up to there.
+//! index. Bots' notes, and a program's pictures and sounds, may come between any two segments.
+//! Chunks of unknown kinds are skipped, and a file that stops anywhere plays up to there.
 //!
 //! On a server's disk, a reference may stand for a large pack's pictures or files. A download has
 //! those chunks in its place.
 
 mod chunk;
+mod notes;
 mod read;
 mod record;
 mod redact;
@@ -25,6 +27,7 @@ pub use chunk::{
     file_chunk, header_chunk, picture_chunk, provenance_chunk, reference_chunk, references,
     summary_chunk, without_provenance,
 };
+pub use notes::{BotNote, NoteMark, notes_chunk};
 pub use read::Replay;
 pub use record::{Recorder, Segment};
 pub use redact::Redaction;

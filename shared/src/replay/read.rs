@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, ops::Range};
 use serde::de::DeserializeOwned;
 
 use super::{
-    Header, Mark, ReplayError, SEGMENT_TICKS, Summary,
+    BotNote, Header, Mark, ReplayError, SEGMENT_TICKS, Summary,
     chunk::{self, inflate},
+    notes,
     record::IndexEntry,
 };
 use crate::{
@@ -34,6 +35,7 @@ pub struct Replay {
     pictures: BTreeMap<String, Range<usize>>,
     files: BTreeMap<String, Range<usize>>,
     provenance: Option<Range<usize>>,
+    notes: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +90,21 @@ impl Replay {
     /// Returns the pack's files, by name.
     pub fn files(&self) -> impl Iterator<Item = (&str, Vec<u8>)> {
         self.files.iter().filter_map(|(name, place)| Some((name.as_str(), self.content(place)?)))
+    }
+
+    /// Returns the bots' notes, in order of tick. Those past the first 32 MiB are left out.
+    pub fn notes(&self) -> Vec<BotNote> {
+        let (mut all, mut bytes) = (Vec::new(), 0);
+        for content in self.notes.iter().filter_map(|place| self.bytes.get(place.clone())) {
+            let (notes, inflated) = notes::read(content);
+            bytes += inflated;
+            if bytes > MAX_FILE_BYTES {
+                break;
+            }
+            all.extend(notes);
+        }
+        all.sort_by_key(|note| note.tick);
+        all
     }
 
     /// Returns the setup and inputs, if the file has them.
@@ -154,6 +171,7 @@ impl Replay {
             chunk::FILE => {
                 self.files.insert(wire::take(&mut body).ok()?, place(body));
             }
+            chunk::NOTES => self.notes.push(place(body)),
             chunk::PROVENANCE => self.provenance = Some(place(body)),
             _ => {}
         }

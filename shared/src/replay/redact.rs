@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{
-    Replay, ReplayError, Segment, chunk, header_chunk, provenance_chunk, read::IndexedSegment,
-    summary_chunk,
+    Replay, ReplayError, Segment, chunk, header_chunk, notes, notes_chunk, provenance_chunk,
+    read::IndexedSegment, summary_chunk,
 };
 use crate::{
-    Name,
+    Name, Seat,
     codec::{Encoder, wire},
     scene::Scene,
 };
@@ -21,6 +21,8 @@ pub struct Redaction<'a> {
     pub keeps_pack: bool,
     /// Whether the copy has the seed and the inputs.
     pub keeps_provenance: bool,
+    /// Takes a seat, and returns whether the copy has the notes of the bot that played it.
+    pub keeps_notes: &'a dyn Fn(Seat) -> bool,
     /// Takes a seat and a name that was recorded in it, and returns the name to show instead.
     pub rename: &'a dyn Fn(usize, &str) -> Option<Name>,
 }
@@ -55,6 +57,11 @@ impl Replay {
                 chunk::FILE if redaction.keeps_pack => copy.extend(unchanged),
                 chunk::PROVENANCE if redaction.keeps_provenance => {
                     copy.extend(self.redacted_provenance(redaction).into_iter().flatten());
+                }
+                chunk::NOTES => {
+                    let (mut kept, _) = notes::read(found.body);
+                    kept.retain(|note| (redaction.keeps_notes)(note.seat));
+                    copy.extend(notes_chunk(&kept));
                 }
                 chunk::SUMMARY => {
                     copy.extend(self.renamed_summary(redaction).into_iter().flatten())

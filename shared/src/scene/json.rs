@@ -2,8 +2,13 @@
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{Ack, Banner, Entity, Event, Facing, Hud, Phase, Rect, Scene, Value, Values};
-use crate::{Name, Seat, Tick};
+use super::{
+    Ack, Align, Banner, Entity, Event, Facing, Hud, Phase, Rect, SUBPIXELS, Scene, Value, Values,
+};
+use crate::{
+    Name, Seat, Tick,
+    program::{self, Colour, Drawing, HIDDEN_VALUE_PREFIX, Shape},
+};
 
 impl Scene {
     /// Returns the `scene` message, on one line.
@@ -44,6 +49,7 @@ struct SceneJson<'a> {
 impl<'a> SceneJson<'a> {
     fn new(scene: &'a Scene, tick: Tick) -> Self {
         let seats = || scene.players.iter().zip(0..=Seat::MAX);
+        let is_shown = |event: &&Event| !event.is_note() || program::is_program(scene);
         Self {
             r#match: &scene.match_id,
             tick,
@@ -55,7 +61,7 @@ impl<'a> SceneJson<'a> {
             grid: scene.grid.lines().collect(),
             entities: scene.entities.iter().map(|it| EntityJson::new(it, scene.tick)).collect(),
             hud: HudJson(&scene.hud),
-            events: scene.events.iter().filter(|it| !it.is_note()).map(EventJson::new).collect(),
+            events: scene.events.iter().filter(is_shown).map(EventJson::new).collect(),
             views: seats().map(|(_, seat)| scene.view(seat)).collect(),
             log: scene.log.lines().collect(),
             banner: scene.banner.as_ref(),
@@ -99,6 +105,58 @@ struct EntityJson<'a> {
     debug: &'a [Name],
     #[serde(skip_serializing_if = "str::is_empty")]
     sprite: &'a str,
+    #[serde(flatten)]
+    drawing: DrawingJson,
+}
+
+/// What only a program's entity has.
+#[derive(Serialize)]
+struct DrawingJson {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shape: Option<Shape>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    colour: Option<Colour>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tint: Option<Colour>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outline: Option<Colour>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stroke: Option<Decimal>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    flip: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    align: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    points: Vec<[Decimal; 2]>,
+}
+
+impl From<Drawing> for DrawingJson {
+    fn from(drawing: Drawing) -> Self {
+        let Drawing { shape, colour, tint, outline, stroke, flip, align, points, .. } = drawing;
+        let pixels = |at: i32| Decimal((f64::from(at) * 1e2 / f64::from(SUBPIXELS)).round() / 1e2);
+        let align = align.map(|align| match align {
+            Align::Left => "left",
+            Align::Centre => "centre",
+            Align::Right => "right",
+        });
+        let stroke = (stroke != 0).then(|| pixels(stroke));
+        let points = points.into_iter().map(|point| point.map(pixels)).collect();
+        Self { shape, colour, tint, outline, stroke, flip, align, points }
+    }
+}
+
+/// A number that is written without a point if it is whole.
+struct Decimal(f64);
+
+impl Serialize for Decimal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(number) = *self;
+        if number.fract() == 0.0 {
+            (number as i64).serialize(serializer)
+        } else {
+            number.serialize(serializer)
+        }
+    }
 }
 
 impl<'a> EntityJson<'a> {
@@ -116,6 +174,7 @@ impl<'a> EntityJson<'a> {
             draggable: entity.draggable,
             debug: &entity.debug,
             sprite: &entity.look.sprite,
+            drawing: Drawing::of(entity).into(),
         }
     }
 }
@@ -148,7 +207,9 @@ impl Serialize for HudJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         for (name, value) in &self.0.shared.0 {
-            map.serialize_entry(name, value)?;
+            if !name.starts_with(HIDDEN_VALUE_PREFIX) {
+                map.serialize_entry(name, value)?;
+            }
         }
         if !self.0.seats.is_empty() {
             map.serialize_entry("seats", &self.0.seats)?;
@@ -169,7 +230,10 @@ impl Serialize for Value {
             Self::Null => serializer.serialize_none(),
             Self::Flag(flag) => flag.serialize(serializer),
             Self::Number(number) => number.serialize(serializer),
-            Self::Counter(counter) => counter.shown().serialize(serializer),
+            Self::Counter(counter) => match program::decimal(self) {
+                Some(number) => Decimal(number).serialize(serializer),
+                None => counter.shown().serialize(serializer),
+            },
             Self::Text(text) => text.serialize(serializer),
             Self::List(names) => names.serialize(serializer),
         }
