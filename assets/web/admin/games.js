@@ -9,9 +9,10 @@ import { describeFinding, FindingList, packNameOf, verdictOf } from "../lib/uplo
 import { change, useTabData } from "./state.js";
 import { Toggle } from "./widgets.js";
 
-/** @import { GameOffer } from "../lib/answers.js" */
+/** @import { GameOffer, Overview } from "../lib/answers.js" */
 
-export function GamesTab() {
+/** @param {{overview: Overview}} props */
+export function GamesTab({ overview }) {
   const offers = useTabData(() => api("GET api/admin/offers")) ?? [];
   const offerOnly = async (/** @type {string} */ game) => {
     for (const { id } of offers) await setOffered(id, undefined, id === game);
@@ -22,7 +23,21 @@ export function GamesTab() {
   );
   return html`
     <p class="muted">Students can start only what is ticked. Matches that have begun go on.</p>
-    <div class="cards">${cards}</div>`;
+    <div class="cards">${cards}<${HostingCard} isOn=${overview.lab.hosting} /></div>`;
+}
+
+/** @param {{isOn: boolean}} props */
+function HostingCard({ isOn }) {
+  const setHosting = (/** @type {boolean} */ hosting) =>
+    change("PUT api/admin/settings", { json: { hosting } });
+  return html`
+    <article id="hosting" class="card offer ${isOn ? "" : "withheld"}">
+      <${Toggle} label="Students' own games" checked=${isOn} action=${setHosting} />
+      <p class="muted">
+        A student's program can host a room for whoever has its link. Under Rooms, you can list one
+        for the lobby and the wall. Unticking this closes them all.
+      </p>
+    </article>`;
 }
 
 /** @param {{offer: GameOffer, offerOnly: () => Promise<void>}} props */

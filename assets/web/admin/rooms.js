@@ -17,7 +17,7 @@ const HEADINGS = ["Room", "Players and scores", "Game", "State", "Time", "Watchi
 export function RoomsTab({ overview: { rooms } }) {
   const search = useSearch("Find a room, player or game");
   const found = rooms.filter((room) =>
-    search.matches(room.room, room.game, room.pack, ...room.players),
+    search.matches(room.room, room.game, room.pack, room.hosted?.host, ...room.players),
   );
   const rows = found
     .slice(0, MAX_SHOWN)
@@ -30,7 +30,7 @@ export function RoomsTab({ overview: { rooms } }) {
 
 /** @param {{room: RoomOverview}} props */
 function RoomRow({ room: listed }) {
-  const { room, standings, game, pack, frozen, phase, tick, spectators } = listed;
+  const { room, standings, game, pack, frozen, phase, tick, spectators, hosted } = listed;
   const control = (/** @type {string} */ action) =>
     change("POST api/admin/rooms/{room}/{action}", { params: { room, action } });
   const close = async () => {
@@ -43,12 +43,22 @@ function RoomRow({ room: listed }) {
       ? html`<span class="standing"><bdi>${name}</bdi> <b>${score}</b></span> `
       : html`<span class="standing muted">${name ? `waiting for ${isolate(name)}` : "empty seat"}</span> `,
   );
+  const what = hosted
+    ? html`<bdi>${pack}</bdi> <span class="muted">hosted by <bdi>${hosted.host ?? "a guest"}</bdi></span>
+        ${hosted.listed && html` <${Badge} tone="good">in the lobby<//>`}`
+    : html`${game} <span class="muted">${pack}</span>`;
+  const listButton =
+    hosted &&
+    html`<${Button} class="small" action=${() => control(hosted.listed ? "unlist" : "list")}
+      title=${hosted.listed ? "Only those with its link can find it" : "Show it in the lobby and on the wall"}>
+      ${hosted.listed ? "Unlist" : "List"}
+    <//>`;
   const tone = frozen ? "warn" : phase === "playing" ? "good" : "";
   return html`
     <tr>
-      <td><code>${room}</code></td>
+      <td><code title=${room}>${hosted ? `${room.slice(0, 4)}…` : room}</code></td>
       <td class="names">${scores}</td>
-      <td class="names">${game} <span class="muted">${pack}</span></td>
+      <td class="names">${what}</td>
       <td><${Badge} tone=${tone}>${frozen ? "paused by you" : phase}<//></td>
       <td>${formatTicks(tick)}</td>
       <td>${spectators || ""}</td>
@@ -58,6 +68,7 @@ function RoomRow({ room: listed }) {
           ${frozen ? "Resume" : "Pause"}
         <//>
         <${Button} class="small" action=${close}>Close<//>
+        ${listButton}
       </td>
     </tr>`;
 }

@@ -10,6 +10,8 @@ import { GamePicture } from "./games.js";
 /** @import { GameEntry, Leaderboard, ListedReplay, ListedRoom } from "../lib/answers.js" */
 /** @import { Children } from "../lib/preact.js" */
 
+/** The game of a room that a student's program rules. Its pack is the program's title. */
+const HOSTED_GAME = "program";
 const MAX_ROOMS = 100;
 const MAX_BOARDS = 10;
 const BOARD_ROWS = 5;
@@ -24,7 +26,8 @@ export function OpenSeats({ rooms }) {
   const open = rooms.filter((room) => room.free_seats > 0);
   const rows = open.slice(0, MAX_ROOMS).map((room) => {
     const link = `play?room=${room.room}`;
-    const detail = `${room.room} · ${plural(room.free_seats, "seat")} free`;
+    const code = room.game !== HOSTED_GAME && room.room;
+    const detail = joinFacts(code, `${plural(room.free_seats, "seat")} free`);
     return html`<${MatchRow} key=${room.room} match=${room} detail=${detail} link=${link} verb="Join" primary />`;
   });
   return html`
@@ -114,12 +117,15 @@ export function MatchRow({ match, detail, link, verb, href = link, primary }) {
   // Every row's buttons have the same words, so a screen reader adds whose they are.
   const id = `about-${link}`;
   const copy = () => copyLink(shareableLink(link, joinAddress));
+  const [title, made] = [useGameTitle(game), withAuthor(pack, author)];
+  const who = names.filter(Boolean).join(", ");
+  const facts = game === HOSTED_GAME ? [who && made] : [title, made];
   return html`
     <li>
       <${GamePicture} gameId=${game} />
       <div class="about" id=${id}>
-        <strong>${names.filter(Boolean).join(", ")}</strong>
-        <div class="muted">${joinFacts(useGameTitle(game), withAuthor(pack, author), detail)}</div>
+        <strong>${who || made}</strong>
+        <div class="muted">${joinFacts(...facts, detail)}</div>
       </div>
       <a class="button small ${primary ? "primary" : ""}" href=${href} aria-describedby=${id}>${verb}</a>
       <button class="small" aria-describedby=${id} onClick=${copy}>Copy link</button>

@@ -4,6 +4,7 @@
 mod cluster;
 mod crowd;
 mod floor;
+mod hosted;
 mod labcade;
 mod machine;
 mod rivals;
@@ -174,7 +175,7 @@ impl Bench {
         }
         schedule.extend(ONCE.map(|trial| (trial, (rounds * seconds).min(120))));
         let mut names = Vec::from_iter(schedule.iter().map(|((work, _), _)| self.describe(*work)));
-        names.push(LOCKSTEP_WORK.into());
+        names.extend([LOCKSTEP_WORK, hosted::HOSTED_WORK].map(String::from));
         names.extend(term::TRIALS.map(|(name, _)| name.into()));
         let is_unknown = |words: &&String| !names.iter().any(|name| name.contains(*words));
         if let Some(words) = self.flags.only.iter().find(is_unknown) {
@@ -230,6 +231,9 @@ impl Bench {
         }
         if !schedule.is_empty() || self.is_chosen(LOCKSTEP_WORK) {
             print!("{}", results[0].markdown(results.get(1))?);
+        }
+        if self.is_chosen(hosted::HOSTED_WORK) {
+            print!("{}", hosted::run(self)?);
         }
         if term::TRIALS.iter().any(|(name, _)| self.is_chosen(name)) {
             print!("{}", term::run(self)?);

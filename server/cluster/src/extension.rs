@@ -120,6 +120,9 @@ impl Extension for ClusterExtension {
             ExtensionEvent::RemoteMessage { connection, room, message } => {
                 self.relay.forward(engine, connection, room, message);
             }
+            ExtensionEvent::RemoteNote { connection, room, text } => {
+                self.relay.forward_note(connection, room, text);
+            }
             ExtensionEvent::RemotePlayerLeft { connection, room } => {
                 self.relay.remove_player(connection, room);
             }

@@ -9,6 +9,7 @@
 //! | `lease` | pauses this node's rooms when others may take it for dead |
 //! | `rooms` | keeps journals in JetStream, and takes over a dead node's rooms |
 //! | `relay` | lets clients play in and watch another node's room |
+//! | `host_tunnel` | lets a program go on hosting another node's room |
 //! | `store` | gives every node's database the same records, and shares replays |
 //! | `requests`, `room_list`, `settings` | run commands and gather lists across nodes |
 //! | `claims` | guards what only one node may do at a time |
@@ -17,6 +18,7 @@ mod claims;
 mod extension;
 mod fragments;
 mod heartbeat;
+mod host_tunnel;
 mod lease;
 mod membership;
 mod nats;

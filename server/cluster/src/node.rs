@@ -9,7 +9,7 @@ use std::{
 use async_nats::{Message, Subscriber};
 use futures_util::{FutureExt, StreamExt, future::BoxFuture};
 use labcade_engine::{
-    Command, EngineHandle, Extension, GlobalSetting, Load, Peers, Reply, RoomInfo,
+    Command, EngineHandle, Extension, GlobalSetting, HostChannel, Load, Peers, Reply, RoomInfo,
 };
 use labcade_match::{Refusal, journal::Journal};
 use labcade_shared::message::ErrorCode;
@@ -32,6 +32,7 @@ use crate::{
     extension::{self, ClusterExtension, TickMessage, TickSender},
     fragments,
     heartbeat::Heartbeat,
+    host_tunnel,
     lease::Lease,
     membership::{Membership, heartbeat_interval},
     nats::{Nats, read_key, remove_key},
@@ -262,6 +263,11 @@ impl Node {
                 let catalog = self.catalog.clone();
                 spawn_blocking(move || catalog.picture(&hash)).await?.unwrap_or_default().to_vec()
             }
+            PeerRequest::ResumeHost { token, inbox } => {
+                host_tunnel::accept(&self.membership.nats, &self.tick.engine, &token, inbox)
+                    .await?
+                    .into()
+            }
             PeerRequest::Command(command) => {
                 lock(&self.peers.recent_commands).note(&command);
                 encode_reply(self.tick.engine.run(command).await, &self.membership.name)?
@@ -349,8 +355,12 @@ impl Peers for Node {
         })
     }
 
-    fn reserve_room_code(&self) -> Result<String, Refusal> {
-        self.membership.nats.block_on(self.rooms.clone().reserve_code()).map_err(|error| {
+    fn connect_to_host<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Option<HostChannel>> {
+        host_tunnel::connect(&self.peers, token).boxed()
+    }
+
+    fn reserve_room_code(&self, is_secret: bool) -> Result<String, Refusal> {
+        self.membership.nats.block_on(self.rooms.clone().reserve_code(is_secret)).map_err(|error| {
             Refusal::new(ErrorCode::ServerFull, format!("no room can be opened just now: {error}"))
         })
     }

@@ -29,6 +29,9 @@ pub enum PeerRequest {
     Set(u64, GlobalSetting),
     /// The reply is the picture with this hash, or is empty.
     Picture(String),
+    /// A host has resumed here, and listens on `inbox`. The reply is the subject of its session, or
+    /// is empty.
+    ResumeHost { token: String, inbox: String },
     /// The peer's engine runs this, and the reply is as [`encode_reply`] makes it.
     #[serde(untagged)]
     Command(Command),

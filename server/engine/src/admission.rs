@@ -6,7 +6,7 @@ use std::{collections::HashMap, net::IpAddr, sync::Arc};
 use labcade_game_api::play::{Controller, Save};
 use labcade_match::{
     BundleCache, Identity, JoinRequest, MatchContext, MatchFacts, Plan, Refusal, RunningMatch,
-    SaveKey,
+    SaveKey, ids,
 };
 use labcade_shared::{
     Tick,
@@ -17,7 +17,7 @@ use tokio::{runtime::Handle, sync::oneshot, task::spawn_blocking, time::sleep};
 
 use crate::{
     Admitted, AllRooms, Authority, Command, ConnectionId, Credentials, Outbox, Placement, Reply,
-    RoomId, Viewer, handle::Message, no_such_room,
+    RoomId, Viewer, handle::Message, hosting::HostLink, no_such_room,
 };
 
 /// What a join or watch is allowed to do.
@@ -28,6 +28,8 @@ pub(crate) enum JoinDecision {
     TakeSeat(String, Admitted, Vec<Save>),
     /// The viewer watches the room with this code, with at least this many ticks between JSON scenes.
     Watch(String, Tick, Viewer),
+    /// The player hosts a room, as this message asks.
+    Host(Admitted, Join),
     /// The room with this code is not here, so another server may have to answer this request.
     LookElsewhere(String, ClientMessage),
 }
@@ -37,6 +39,8 @@ pub(crate) struct NewRoom {
     pub running: RunningMatch,
     /// The code that the peers have reserved. Without peers, the engine picks one.
     pub code: Option<String>,
+    /// The link to the program that rules the room, if it is hosted.
+    pub host: Option<HostLink>,
     /// Other servers' quick joins wait until this room is open, and so they find it.
     _quick_lock: Option<Box<dyn Send>>,
 }
@@ -80,6 +84,15 @@ impl Admission {
             move |this| this.decide_join(join, address),
             move |decision| Message::JoinDecided { connection, decision },
         );
+    }
+
+    pub(crate) fn host(&self, connection: ConnectionId, address: IpAddr, request: Join) {
+        let decide = move |this: &Self| {
+            let admitted = this.authority.admit(&request, address)?;
+            this.authority.allow_hosting(&admitted.identity)?;
+            Ok(JoinDecision::Host(admitted, request))
+        };
+        self.decide(decide, move |decision| Message::JoinDecided { connection, decision });
     }
 
     pub(crate) fn watch(&self, connection: ConnectionId, address: IpAddr, watch: Watch) {
@@ -280,8 +293,19 @@ impl Admission {
         running: RunningMatch,
         quick_lock: Option<Box<dyn Send>>,
     ) -> Result<NewRoom, Refusal> {
-        let code = self.rooms.peers().map(|peers| peers.reserve_room_code()).transpose()?;
-        Ok(NewRoom { running, code, _quick_lock: quick_lock })
+        let code = self.rooms.peers().map(|peers| peers.reserve_room_code(false)).transpose()?;
+        Ok(NewRoom { running, code, host: None, _quick_lock: quick_lock })
+    }
+
+    /// This call blocks.
+    pub(crate) fn new_hosted_room(
+        &self,
+        running: RunningMatch,
+        host: HostLink,
+    ) -> Result<NewRoom, Refusal> {
+        let reserved = self.rooms.peers().map(|peers| peers.reserve_room_code(true)).transpose()?;
+        let code = Some(reserved.unwrap_or_else(ids::secret_room_code));
+        Ok(NewRoom { running, code, host: Some(host), _quick_lock: None })
     }
 
     fn start_match(

@@ -8,7 +8,7 @@ use labcade_shared::message::RoomListing;
 use labcade_support::lock;
 use serde::{Deserialize, Serialize};
 
-use crate::{Command, EngineHandle, Load, Reply, RoomInfo};
+use crate::{Command, EngineHandle, HostChannel, Load, Reply, RoomInfo};
 
 /// Something that the instructor sets for the whole lab, and that lasts until it is changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -70,11 +70,15 @@ pub trait Peers: Send + Sync {
     /// until the returned guard is dropped. There is none if the peers cannot be reached.
     fn lock_quick_joins<'a>(&'a self, key: &'a str) -> BoxFuture<'a, Option<Box<dyn Send>>>;
 
-    /// Reserves a code that no room of any server has. This call blocks.
+    /// Connects to the session of a peer's hosted room that has this token.
+    fn connect_to_host<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Option<HostChannel>>;
+
+    /// Reserves a code that no room of any server has. A secret one is too long to guess. This call
+    /// blocks.
     ///
     /// # Errors
     /// If the peers cannot be reached.
-    fn reserve_room_code(&self) -> Result<String, Refusal>;
+    fn reserve_room_code(&self, is_secret: bool) -> Result<String, Refusal>;
 }
 
 /// Reaches every room of the lab, whichever server runs it.
@@ -207,6 +211,14 @@ impl AllRooms {
             rooms = peers.rooms().await;
         }
         Some(rooms.into_iter().find(|room| room.facts.id == id)?.standings)
+    }
+
+    /// Connects to the session of the hosted room that has this token, on whichever server it is.
+    pub(crate) async fn connect_to_host(&self, token: &str) -> Option<HostChannel> {
+        match self.local.connect_to_host(token).await {
+            None => self.peers()?.connect_to_host(token).await,
+            own => own,
+        }
     }
 
     /// Fetches the picture with this hash from a pack that another server has loaded.

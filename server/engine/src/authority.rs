@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use labcade_game_api::play::Save;
 use labcade_match::{FinishedMatch, Identity, MatchFacts, Plan, Refusal, SaveKey};
-use labcade_shared::message::{GameListing, Join};
+use labcade_shared::message::{ErrorCode, GameListing, Join};
 
 /// Decides who may play and watch what, and keeps results and saves. No method is called on the
 /// tick loop's thread, so each may block.
@@ -35,6 +35,20 @@ pub trait Authority: Send + Sync {
     /// If the player may no longer play.
     fn readmit(&self, _player: &Identity) -> Result<(), Refusal> {
         Ok(())
+    }
+
+    /// Decides whether a player's program may host a room, and returns the tag of its matches. Each
+    /// restart of the program asks again.
+    ///
+    /// # Errors
+    /// If the player may not host.
+    fn allow_hosting(&self, _host: &Identity) -> Result<Option<String>, Refusal> {
+        Err(Refusal::new(ErrorCode::NoSuchGame, "this server hosts no programs"))
+    }
+
+    /// Returns the link at which people play in a room.
+    fn room_link(&self, room: &str) -> String {
+        format!("/play?room={room}")
     }
 
     /// Returns true if this viewer may see a room or replay, and so may also take a free seat.

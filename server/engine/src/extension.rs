@@ -31,6 +31,8 @@ pub enum ExtensionEvent {
     RoomWanted { connection: ConnectionId, code: String, request: ClientMessage },
     /// A player in a remote room has sent a message for that room.
     RemoteMessage { connection: ConnectionId, room: RoomId, message: ClientMessage },
+    /// A bot in a remote room has sent this note, as JSON.
+    RemoteNote { connection: ConnectionId, room: RoomId, text: String },
     /// A player is no longer in a remote room.
     RemotePlayerLeft { connection: ConnectionId, room: RoomId },
     /// A player has taken a seat in the local room with this code. Their connection is corked, and

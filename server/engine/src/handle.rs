@@ -7,8 +7,9 @@ use labcade_shared::message::{ErrorCode, MatchResult};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::{
-    Command, ConnectionId, Reply, RoomId, UpgradedSocket,
+    Command, ConnectionId, HostChannel, Reply, RoomId, UpgradedSocket,
     admission::{JoinDecision, NewRoom, Rematch},
+    hosting::{HostNews, Hosts},
     tick_loop::Wakeups,
 };
 
@@ -34,6 +35,10 @@ pub(crate) enum Message {
         room: Result<Box<NewRoom>, Refusal>,
         reply: oneshot::Sender<Result<String, Refusal>>,
     },
+    /// A host's session wants this room, and waits for its id and code.
+    OpenHostedRoom { room: Box<NewRoom>, reply: oneshot::Sender<Result<(RoomId, String), Refusal>> },
+    /// A host's session has news for its room.
+    Host { room: RoomId, news: HostNews },
     /// The outbox has stored this result.
     ResultStored(MatchResult),
     /// The outbox has been unable to store the result of the match with this id for a while.
@@ -59,6 +64,7 @@ pub struct EngineHandle {
     messages: mpsc::Sender<Message>,
     command_places: Arc<Semaphore>,
     wakeups: Arc<Wakeups>,
+    pub(crate) hosts: Arc<Hosts>,
 }
 
 /// The tick loop's end of an [`EngineHandle`].
@@ -71,7 +77,12 @@ pub struct CommandReceiver {
 pub fn channel() -> (EngineHandle, CommandReceiver) {
     let ((sender, messages), wakeups) = (mpsc::channel(), Arc::<Wakeups>::default());
     let command_places = Arc::new(Semaphore::new(MAX_QUEUED_COMMANDS));
-    let handle = EngineHandle { messages: sender, command_places, wakeups: wakeups.clone() };
+    let handle = EngineHandle {
+        messages: sender,
+        command_places,
+        wakeups: wakeups.clone(),
+        hosts: Arc::default(),
+    };
     (handle, CommandReceiver { messages, wakeups })
 }
 
@@ -104,6 +115,11 @@ impl EngineHandle {
     /// Gives the engine a WebSocket whose handshake is done.
     pub fn connect(&self, socket: UpgradedSocket) {
         self.send(Message::Connect(socket));
+    }
+
+    /// Connects to the session of this server's hosted room that has this token.
+    pub async fn connect_to_host(&self, token: &str) -> Option<HostChannel> {
+        self.hosts.connect(token).await
     }
 
     /// Has the tick loop call [`Extension::handle_message`](crate::Extension::handle_message) once.

@@ -22,6 +22,7 @@ mod connection;
 mod engine;
 mod extension;
 mod handle;
+mod hosting;
 mod load_shedder;
 mod outbox;
 mod parse;
@@ -42,6 +43,7 @@ pub use connection::{
 pub use engine::{Engine, EngineConfig, NO_SEAT, SeatAction, Services, no_such_room};
 pub use extension::{Extension, ExtensionEvent, Subscriber};
 pub use handle::{CommandReceiver, EngineHandle, channel};
+pub use hosting::HostChannel;
 pub use outbox::Outbox;
 pub use parse::{no_such_key, parse_message};
 pub use room::{Room, RoomDescription, RoomId, Rooms};

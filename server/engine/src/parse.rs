@@ -1,8 +1,11 @@
 //! Reads clients' messages, including the loose JSON that scripts write.
 
 use labcade_match::JoinFlags;
-use labcade_shared::{Name, message::ClientMessage};
-use serde::de::DeserializeOwned;
+use labcade_shared::{
+    Name,
+    message::{ClientMessage, Join},
+};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 /// Parses one message. Python writes `x + w / 2` as `132.0` or `132.5`, so a whole number may have
@@ -33,15 +36,46 @@ pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     })
 }
 
+/// A client's message. [`ClientMessage`] is released and can gain no variant.
+pub(crate) enum Request {
+    Client(ClientMessage),
+    /// A `join` or a `resume` of a program that may stand at a breakpoint.
+    WithBreakpoints(ClientMessage),
+    /// A program asks to host a room. Its fields are those of a join.
+    Host(Join),
+    /// A bot's note, which is checked when its seat and tick are known.
+    Note,
+}
+
+#[derive(Deserialize)]
+struct Extras {
+    r#type: String,
+    #[serde(default)]
+    breakpoints: bool,
+}
+
 /// Parses a client's message. The flags of a join that names no room are kept in its options.
-pub(crate) fn parse_client_message(text: &str) -> Result<ClientMessage, String> {
-    let mut message = parse_message(text)?;
+pub(crate) fn parse_request(text: &str) -> Result<Request, String> {
+    let mut message = match parse_message(text) {
+        Ok(message) => message,
+        Err(cause) => {
+            return match parse_message(text).map(|Extras { r#type, .. }| r#type).as_deref() {
+                Ok("host") => parse_message(text).map(Request::Host),
+                Ok("note") => Ok(Request::Note),
+                _ => Err(cause),
+            };
+        }
+    };
     if let ClientMessage::Join(join) = &mut message {
         let flags: JoinFlags = parse_message(text)?;
         let names_room = join.room.as_ref().is_some_and(|room| !room.trim().is_empty());
         if names_room { JoinFlags::default() } else { flags }.write_to(join);
     }
-    Ok(message)
+    let takes_seat = matches!(message, ClientMessage::Join(_) | ClientMessage::Resume { .. });
+    if takes_seat && parse_message::<Extras>(text)?.breakpoints {
+        return Ok(Request::WithBreakpoints(message));
+    }
+    Ok(Request::Client(message))
 }
 
 /// Makes the message for a key that a pack does not have.

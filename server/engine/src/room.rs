@@ -15,6 +15,7 @@ use slab::Slab;
 use crate::{
     Broadcast, Connections, EngineConfig, QuickRoom, RoomInfo,
     broadcast::CurrentScene,
+    hosting::HostLink,
     shares::{RoomUse, User},
 };
 
@@ -85,6 +86,8 @@ pub(crate) struct LocalMatch {
     pub active_at: Clock,
     pub rest: Option<Rest>,
     pub usage: Usage,
+    /// The link to the program that rules the room, if it is hosted.
+    pub host: Option<HostLink>,
 }
 
 /// A room at rest is not ticked. It is visited when something is due, and catches up then.
@@ -145,6 +148,7 @@ impl LocalMatch {
             active_at: now,
             rest: None,
             usage,
+            host: None,
         }
     }
 
@@ -246,9 +250,10 @@ impl Room {
 
     /// Describes how a room is used, unless it never gives way to others.
     pub(crate) fn usage(&self, now: Clock) -> Option<RoomUse> {
-        let LocalMatch { running, usage, rest, .. } = self.local()?;
-        let is_attended =
-            self.broadcast.players().next().is_some() || self.broadcast.spectator_count() > 0;
+        let LocalMatch { running, usage, rest, host, .. } = self.local()?;
+        let is_attended = self.broadcast.players().next().is_some()
+            || self.broadcast.spectator_count() > 0
+            || (host.is_some() && !running.state.is_host_away());
         let is_unplayed = match is_attended {
             true => !usage.has_had_input,
             false => {
@@ -398,6 +403,12 @@ impl Rooms {
 
     pub(crate) fn running(&self, id: RoomId) -> Option<&RunningMatch> {
         self.get(id)?.running()
+    }
+
+    /// Returns a hosted room's link to its program, with its match.
+    pub(crate) fn hosted(&mut self, id: RoomId) -> Option<(&HostLink, &mut RunningMatch)> {
+        let local = self.get_mut(id)?.local_mut()?;
+        Some((local.host.as_ref()?, &mut local.running))
     }
 
     pub(crate) fn find_by_match(&self, match_id: &str) -> Option<(&Room, &RunningMatch)> {

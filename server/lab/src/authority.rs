@@ -33,6 +33,15 @@ impl Authority for Lab {
         self.accounts.check_may_play(&player.id)
     }
 
+    fn allow_hosting(&self, host: &Identity) -> Result<Option<String>, Refusal> {
+        self.accounts.check_may_play(&host.id)?;
+        self.hosting.tag_for_new_run(host).map(Some)
+    }
+
+    fn room_link(&self, room: &str) -> String {
+        self.links.room_link(room)
+    }
+
     fn may_see(&self, viewer: &Viewer, facts: &MatchFacts) -> bool {
         self.visibility.may_see_match(viewer, facts)
     }

@@ -13,6 +13,7 @@ pub mod contests;
 mod edit_lock;
 mod error;
 mod guesses;
+pub mod hosting;
 pub mod leaderboards;
 pub mod ledger;
 pub mod links;
@@ -39,6 +40,7 @@ pub use compat::Tag;
 use contests::{ContestEditor, ContestEntry, Contests};
 use edit_lock::EditLock;
 pub use error::LabError;
+use hosting::Hosting;
 use leaderboards::Leaderboards;
 use ledger::Ledger;
 use links::Links;
@@ -104,6 +106,8 @@ pub struct Lab {
     pub players: Arc<Players>,
     /// Which games and packs each viewer may play.
     pub offers: Arc<Offers>,
+    /// The games that students host.
+    pub hosting: Hosting,
     /// Uploaded packs and fighters.
     pub uploads: Uploads,
     /// The queue in which uploads wait to be checked.
@@ -142,6 +146,8 @@ pub struct LabInfo {
     pub hide_names: bool,
     /// Whether someone without a personal code may play.
     pub guests: bool,
+    /// Whether students may host games of their own.
+    pub hosting: bool,
     /// Whether any personal code is in force.
     pub roster: bool,
     /// The instructor's current announcement.
@@ -153,6 +159,7 @@ pub struct LabInfo {
 pub struct SettingsUpdate {
     guests: Option<bool>,
     hide_names: Option<bool>,
+    hosting: Option<bool>,
 }
 
 impl Lab {
@@ -182,6 +189,7 @@ impl Lab {
             ledger: Ledger::new(&store),
             visibility,
             uploads: Uploads::new(&store, &edit_lock, &catalog),
+            hosting: Hosting::new(&store, &edit_lock),
             check_queue: CheckQueue::default(),
             results: Results::new(&store, &contests, &links, &replays),
             leaderboards: Leaderboards::new(&store, &classes),
@@ -214,6 +222,7 @@ impl Lab {
             class: snapshot.class(&settings.class).map(|class| class.name.clone()),
             hide_names: settings.hide_names,
             guests: settings.guests,
+            hosting: !snapshot.hosting.hosting_off,
             roster: students.any(|student| snapshot.is_active(&student.class)),
             announcement: self.rooms.announcement(),
         }
@@ -241,7 +250,12 @@ impl Lab {
 
     /// Stores the settings that `update` gives.
     pub fn update_settings(&self, update: &SettingsUpdate) -> Result<(), LabError> {
-        let fields = [("guests", update.guests), ("hide_names", update.hide_names)].into_iter();
+        let fields = [
+            ("guests", update.guests),
+            ("hide_names", update.hide_names),
+            ("hosting_off", update.hosting.map(|is_on| !is_on)),
+        ]
+        .into_iter();
         let changed = fields.filter_map(|(name, value)| Some((name.into(), value?.to_string())));
         Ok(self.store.commit(Change::Settings(changed.collect()))?)
     }

@@ -96,6 +96,11 @@ impl Links {
         self.lobby_link_at(&self.address())
     }
 
+    /// Returns a link that takes a seat in a room, and carries the lab code.
+    pub(crate) fn room_link(&self, room: &str) -> String {
+        self.link_with_code(&format!("{}/play?room={room}", self.address()), None)
+    }
+
     pub(crate) fn lobby_link_at(&self, address: &str) -> String {
         self.link_with_code(&format!("{address}/"), None)
     }

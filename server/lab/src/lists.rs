@@ -155,20 +155,24 @@ impl Lists {
     ) -> Result<Vec<ListedRoom>, LabError> {
         let (snapshot, rooms) = (self.store.snapshot(), &open.rooms);
         let observer = Observer::new(viewer, &snapshot);
-        let may_see = |&index: &usize| observer.may_see(&rooms[index].1, &rooms[index].2);
+        let may_see = |&index: &usize| observer.may_list(&rooms[index].1, &rooms[index].2);
         let is_own = |&index: &usize| observer.took_part(&rooms[index].1);
         let order = open.fair_order.iter().copied();
         let limit = if is_fair { FAIR_ROOMS } else { usize::MAX };
         let mut shown = Vec::from_iter(order.clone().filter(may_see).take(limit));
         if shown.len() == limit {
-            shown.extend(order.filter(is_own).take(MAX_OWN_ROOMS));
+            shown.extend(order.filter(is_own).filter(may_see).take(MAX_OWN_ROOMS));
         }
         shown.sort_unstable();
         shown.dedup();
 
         let shown = shown.iter().map(|&index| &rooms[index]);
-        let names =
-            Names::load(&self.store, viewer, [], shown.clone().flat_map(|(.., tag)| &tag.uploads))?;
+        let names = Names::load(
+            &self.store,
+            viewer,
+            shown.clone().filter_map(|(.., tag)| host_of(tag)),
+            shown.clone().flat_map(|(.., tag)| &tag.uploads),
+        )?;
         Ok(shown
             .map(|(listing, _, tag)| ListedRoom {
                 listing: listing.clone(),
@@ -275,6 +279,7 @@ impl Lists {
     /// Gives replays the names that their players and authors have now.
     fn rows(&self, viewer: &Viewer, replays: Vec<&Tagged>) -> Result<Vec<ListedReplay>, LabError> {
         let people = replays.iter().flat_map(|it| it.replay.seat_players.iter().flatten());
+        let people = people.chain(replays.iter().filter_map(|it| host_of(&it.tag)));
         let names = Names::load(
             &self.store,
             viewer,
@@ -298,11 +303,15 @@ impl Lists {
     }
 }
 
+fn host_of(tag: &MatchTag) -> Option<&String> {
+    Some(&tag.program.as_ref()?.host)
+}
+
 fn may_watch(observer: &Observer<'_>, Tagged { replay, tag }: &Tagged) -> bool {
     replay
         .facts
         .as_ref()
-        .map_or(is_instructor(observer.viewer), |facts| observer.may_see(facts, tag))
+        .map_or(is_instructor(observer.viewer), |facts| observer.may_list(facts, tag))
 }
 
 fn has_words(

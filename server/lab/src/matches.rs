@@ -17,7 +17,7 @@ use super::{
     LabError,
     names::{Names, short_label},
     text::short_name,
-    visibility::{ReplayAccess, Visibility, is_instructor},
+    visibility::{ReplayAccess, Visibility, is_instructor, is_player},
 };
 
 /// Makes the copies of replays that viewers get.
@@ -68,14 +68,28 @@ impl<'a> Cast<'a> {
         recorded: &str,
     ) -> Option<String> {
         let everyone = &self.facts.player_ids;
-        let has_changed_hands =
-            everyone.iter().any(|id| !self.seat_players.contains(&Some(id.clone())));
-        if !has_changed_hands || self.recorded_names.get(seat).is_some_and(|it| it == recorded) {
+        if !self.has_changed_hands()
+            || self.recorded_names.get(seat).is_some_and(|it| it == recorded)
+        {
             return names.of(player);
         }
         // It is not known who had the seat then, so the name stays only if one of them still has it.
         let is_current = everyone.iter().any(|id| names.of(id).is_some_and(|it| it == recorded));
         (!is_current).then(|| format!("Player {}", seat + 1))
+    }
+
+    /// Returns true if a viewer may read the notes of the bot that played a seat. If a seat has
+    /// changed hands, it is not known whose they are.
+    fn shows_notes(&self, viewer: &Viewer, seat: Seat) -> bool {
+        let player = self.seat_players.get(usize::from(seat)).and_then(Option::as_deref);
+        is_instructor(viewer) || (is_player(viewer, player) && !self.has_changed_hands())
+    }
+
+    /// A hosted match's first player is its host, who may never have had a seat.
+    fn has_changed_hands(&self) -> bool {
+        let host = MatchTag::parse(self.facts.tag.as_deref()).program.map(|it| it.host);
+        let mut people = self.facts.player_ids.iter().filter(|id| Some(*id) != host.as_ref());
+        people.any(|id| !self.seat_players.contains(&Some(id.clone())))
     }
 }
 
@@ -188,7 +202,7 @@ impl Matches {
         let redaction = Redaction {
             keeps_pack: access.pack,
             keeps_provenance: access.seed,
-            keeps_notes: &|_| is_instructor(viewer),
+            keeps_notes: &|seat| cast.shows_notes(viewer, seat),
             rename: &rename,
         };
         let original = is_instructor(viewer).then(|| file.clone());

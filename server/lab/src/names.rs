@@ -61,8 +61,11 @@ impl<'a> Names<'a> {
         self.author(version).is_some_and(|author| is_masked(self.viewer, author))
     }
 
-    /// Returns the name of the student who made a match's pack.
+    /// Returns the name of the student who made a match's pack, or hosts its game.
     pub fn pack_author(&self, tag: &MatchTag) -> Option<String> {
+        if let Some(program) = &tag.program {
+            return author_for(self.viewer, self.person(&program.host)?, &self.snapshot);
+        }
         let is_pack =
             |version: &&String| self.snapshot.credit(version).is_some_and(|it| !it.fighter);
         self.author_of(tag.uploads.iter().find(is_pack)?)

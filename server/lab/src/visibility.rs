@@ -3,6 +3,8 @@
 //! | To see | A viewer must |
 //! | --- | --- |
 //! | a match, as a room, a replay or a leaderboard's row | have taken part, or pass [`shows_to`] |
+//! | a hosted match | know its room's code or its id; lists show it only once the instructor has listed it |
+//! | a bot's notes in a replay | have played that seat |
 //! | a replay's seed and inputs | wait until its contest no longer needs them kept secret |
 //! | the pack's files in a replay | be its author, unless the pack ships with Labcade |
 //! | an upload's files | be its author |
@@ -83,7 +85,8 @@ impl Visibility {
         let mut uploads = tag.uploads.iter().filter_map(|version| snapshot.credit(version));
         let is_on_pack =
             |contest: &&Contest| MatchTag::parse(contest.tag.as_deref()).edition == tag.edition;
-        uploads.any(|upload| !upload.fighter && is_player(viewer, upload.owner))
+        tag.program.is_some()
+            || uploads.any(|upload| !upload.fighter && is_player(viewer, upload.owner))
             || (is_shipped(&tag.edition)
                 && !snapshot
                     .contests
@@ -108,7 +111,15 @@ impl<'a> Observer<'a> {
 
     /// Does what [`Visibility::may_see_match`] does, with the tag already parsed.
     pub fn may_see(&self, facts: &MatchFacts, tag: &MatchTag) -> bool {
-        self.took_part(facts) || self.is_shown(tag)
+        tag.program.is_some() || self.took_part(facts) || self.is_shown(tag)
+    }
+
+    /// Returns true if the viewer's lists show a match. No list has a hosted match that is not
+    /// listed, not even the instructor's, since the wall may be showing that list.
+    pub fn may_list(&self, facts: &MatchFacts, tag: &MatchTag) -> bool {
+        let listed = &self.snapshot.hosting.listed_programs;
+        tag.program.as_ref().is_none_or(|program| listed.contains(&program.run))
+            && (self.took_part(facts) || self.is_shown(tag))
     }
 
     pub fn took_part(&self, facts: &MatchFacts) -> bool {

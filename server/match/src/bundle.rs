@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock, Weak},
 };
 
+use labcade_frames::Assets;
 use labcade_game_api::pack::{Pack, PackFiles, content_hash, is_picture};
 use labcade_shared::{
     Name,
@@ -18,6 +19,8 @@ pub struct Bundle {
     pub hash: Name,
     /// The hash of each picture, by its file's name.
     pub picture_hashes: BTreeMap<String, Name>,
+    /// The pictures and sounds of a hosted game. Its program may add to them at any time.
+    pub assets: Option<Assets>,
     picture_chunks: OnceLock<PackChunks>,
     file_chunks: OnceLock<PackChunks>,
 }
@@ -44,7 +47,7 @@ impl Bundle {
         let hash = content_hash(&serde_json::to_vec(&hashes).unwrap_or_default());
         hashes.retain(|name, _| is_picture(name));
         let (picture_chunks, file_chunks) = Default::default();
-        Self { hash, picture_hashes: hashes, picture_chunks, file_chunks }
+        Self { hash, picture_hashes: hashes, assets: None, picture_chunks, file_chunks }
     }
 
     /// Returns a replay chunk for each distinct picture. `files` must be this bundle's pack's.
@@ -76,26 +79,37 @@ type BundleCell = Arc<OnceLock<Arc<Bundle>>>;
 impl BundleCache {
     /// Returns a pack's bundle, making it if this is the pack's first match.
     pub fn of(&self, pack: &Pack) -> Arc<Bundle> {
+        self.cell(pack).get_or_init(|| Arc::new(Bundle::new(&pack.source))).clone()
+    }
+
+    /// Returns the bundle of a hosted game's pack. Its assets can be found for as long as the pack
+    /// is loaded.
+    pub fn of_program(&self, pack: &Pack, assets: Assets) -> Arc<Bundle> {
+        let bundle = || Arc::new(Bundle { assets: Some(assets), ..Bundle::new(&pack.source) });
+        self.cell(pack).get_or_init(bundle).clone()
+    }
+
+    fn cell(&self, pack: &Pack) -> BundleCell {
         let mut bundles = lock(&self.0);
         bundles.retain(|(files, _)| files.strong_count() > 0);
         let files = Arc::downgrade(&pack.source);
         let known =
             bundles.iter().find(|(known, _)| known.ptr_eq(&files)).map(|(_, cell)| cell.clone());
-        let cell = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let cell = BundleCell::default();
             bundles.push((files, cell.clone()));
             cell
-        });
-        drop(bundles);
-        cell.get_or_init(|| Arc::new(Bundle::new(&pack.source))).clone()
+        })
     }
 
     /// Finds the picture with this hash in any pack that has a bundle.
     pub fn picture(&self, hash: &str) -> Option<Arc<[u8]>> {
         lock(&self.0).iter().find_map(|(files, bundle)| {
-            let (name, _) =
-                bundle.get()?.picture_hashes.iter().find(|(_, known)| *known == hash)?;
-            files.upgrade()?.bytes(name).cloned()
+            let (files, bundle) = (files.upgrade()?, bundle.get()?);
+            match bundle.picture_hashes.iter().find(|(_, known)| *known == hash) {
+                Some((name, _)) => files.bytes(name).cloned(),
+                None => bundle.assets.as_ref()?.get(hash),
+            }
         })
     }
 }

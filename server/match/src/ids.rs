@@ -9,6 +9,9 @@ const BASE_32: &[u8] = b"0123456789abcdefghjkmnpqrstvwxyz";
 /// Room codes have no vowels, so that none spells a word.
 const CONSONANTS: &[u8] = b"BCDFGHJKLMNPQRSTVWXZ";
 const ROOM_CODE_LETTERS: usize = 4;
+/// These are 69 bits, since the code is all that keeps strangers out of a hosted room.
+const SECRET_CODE_LETTERS: usize = 16;
+const HOST_MARK: &str = "-host-";
 
 /// Makes an id of 50 random bits. The letter in front keeps a spreadsheet from reading a number.
 pub fn match_id() -> String {
@@ -23,9 +26,14 @@ pub fn room_code(in_use: impl Fn(&str) -> bool) -> String {
     codes.find(|code| !in_use(code)).unwrap_or_default()
 }
 
-/// Returns true if [`room_code`] could have made this text.
+/// Makes a room code that is too long to guess.
+pub fn secret_room_code() -> String {
+    random_text(CONSONANTS, SECRET_CODE_LETTERS)
+}
+
+/// Returns true if [`room_code`] or [`secret_room_code`] could have made this text.
 pub fn is_room_code(code: &str) -> bool {
-    (ROOM_CODE_LETTERS..=2 * ROOM_CODE_LETTERS).contains(&code.len())
+    (ROOM_CODE_LETTERS..=SECRET_CODE_LETTERS).contains(&code.len())
         && code.bytes().all(|letter| CONSONANTS.contains(&letter))
 }
 
@@ -37,6 +45,16 @@ pub fn normalize_room_code(code: &str) -> String {
 /// Makes a resume token from the room's code and 130 bits of a cryptographic generator.
 pub fn token(room: &str) -> String {
     format!("{room}-{}", random_text(BASE_32, 26))
+}
+
+/// Makes the token with which a program resumes hosting a room.
+pub fn host_token(room: &str) -> String {
+    token(room).replacen('-', HOST_MARK, 1)
+}
+
+/// Returns true if a token has the form of a host's, and not of a seat's.
+pub fn is_host_token(token: &str) -> bool {
+    token.contains(HOST_MARK)
 }
 
 /// Returns the code of the room that a token belongs to.

@@ -25,6 +25,8 @@ pub use header::{JoinRequest, MatchContext, MatchHeader};
 pub use join_flags::JoinFlags;
 pub use plan::{Plan, Refusal, RoomOptions, take_lockstep_option};
 pub use result::{FinishedMatch, Identity, MatchFacts, SaveKey, Standing};
-pub use running::{MatchEnd, ReplaySegment, ReplaySink, RunningMatch};
+pub use running::{MAX_NOTE_BYTES_PER_SEGMENT, MatchEnd, ReplaySegment, ReplaySink, RunningMatch};
 pub use speed::Speed;
-pub use state::{Clock, MAX_WAITING_INPUTS, MatchState, SEAT_HOLD, StepOutcome, seconds};
+pub use state::{
+    Clock, MAX_TICKS_IN_FLIGHT, MAX_WAITING_INPUTS, MatchState, SEAT_HOLD, StepOutcome, seconds,
+};

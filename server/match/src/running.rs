@@ -8,13 +8,17 @@ use std::{
 
 use labcade_game_api::play::{SetupError, TimedInput};
 use labcade_shared::{
+    Tick,
     codec::Encoder,
     message::{MatchResult, Outcome},
-    replay::{Recorder, Segment},
+    replay::{BotNote, Recorder, Segment},
     scene::Phase,
 };
 
 use crate::{Change, Clock, FinishedMatch, MatchContext, MatchFacts, MatchState, Standing};
+
+/// The most bytes of one seat's notes in one segment of a replay, which lasts up to five seconds.
+pub const MAX_NOTE_BYTES_PER_SEGMENT: usize = 1 << 20;
 
 /// A few seconds of a replay, with the inputs that made them.
 pub struct ReplaySegment {
@@ -22,6 +26,8 @@ pub struct ReplaySegment {
     pub scenes: Segment,
     /// The inputs that were applied meanwhile.
     pub inputs: Vec<TimedInput>,
+    /// The notes that bots sent meanwhile.
+    pub notes: Vec<BotNote>,
 }
 
 /// The end of a match, on its way to the disk.
@@ -65,6 +71,11 @@ pub struct RunningMatch {
     recorder: Option<Recorder>,
     inputs: Vec<TimedInput>,
     has_ended: bool,
+    notes: Vec<BotNote>,
+    /// For each seat, the size of its notes in the open segment.
+    note_bytes: Vec<usize>,
+    /// The tick on which the last segment ended.
+    recorded_until: Tick,
     quick_key: Option<String>,
     /// The clock and the date at each recovery, oldest first.
     recoveries: Vec<(Clock, u64)>,
@@ -96,6 +107,9 @@ impl RunningMatch {
             recorder,
             inputs,
             has_ended: false,
+            notes: Vec::new(),
+            note_bytes: Vec::new(),
+            recorded_until: 0,
             quick_key,
             recoveries,
             final_players,
@@ -141,7 +155,37 @@ impl RunningMatch {
             return None;
         };
         let scenes = recorder.record(&self.encoder, &self.records[..recorded])?;
-        Some(ReplaySegment { scenes, inputs: mem::take(&mut self.inputs) })
+        Some(self.segment_of(scenes))
+    }
+
+    /// Keeps a bot's note for the replay. Returns false if the note is dropped
+    /// because its seat is over [`MAX_NOTE_BYTES_PER_SEGMENT`].
+    pub fn add_note(&mut self, note: BotNote) -> bool {
+        if self.has_ended {
+            return true;
+        }
+        self.note_bytes.resize(self.state.scene().players.len(), 0);
+        let Some(used) = self.note_bytes.get_mut(usize::from(note.seat)) else { return true };
+        *used += note.size();
+        let fits = *used <= MAX_NOTE_BYTES_PER_SEGMENT;
+        self.notes.extend(fits.then_some(note));
+        fits
+    }
+
+    /// Ends the replay's open segment early, if it holds at least `ticks` ticks or is the first.
+    pub fn cut_segment(&mut self, ticks: Tick) -> Option<ReplaySegment> {
+        let held = self.encoder.scene().tick - self.recorded_until;
+        let is_due = held > 0 && (held >= ticks || self.recorded_until == 0);
+        let recorder = self.recorder.as_mut().filter(|_| is_due)?;
+        let scenes = mem::replace(recorder, Recorder::new(&self.encoder)).finish(&self.encoder);
+        Some(self.segment_of(scenes))
+    }
+
+    fn segment_of(&mut self, scenes: Segment) -> ReplaySegment {
+        self.recorded_until = self.encoder.scene().tick;
+        self.note_bytes.clear();
+        let (inputs, notes) = (mem::take(&mut self.inputs), mem::take(&mut self.notes));
+        ReplaySegment { scenes, inputs, notes }
     }
 
     /// Returns the scenes that have been played since the last full segment.
@@ -154,8 +198,7 @@ impl RunningMatch {
 
     /// Stops recording, and returns the replay's last segment.
     pub fn stop_recording(&mut self) -> ReplaySegment {
-        let last =
-            ReplaySegment { scenes: self.replay_tail(), inputs: mem::take(&mut self.inputs) };
+        let last = self.segment_of(self.replay_tail());
         (self.recorder, self.has_ended) = (None, true);
         self.final_players = self.state.seat_players().map(|it| Some(it?.id.clone())).collect();
         last

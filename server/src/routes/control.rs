@@ -9,6 +9,7 @@ use axum::{
 };
 use labcade_engine::{AllRooms, Command, GlobalSetting};
 use labcade_lab::{Lab, LabError, LabInfo, SettingsUpdate, text::normalize_field};
+use labcade_match::ids;
 use serde::Deserialize;
 
 use super::{
@@ -23,7 +24,13 @@ pub async fn update_settings(
     State(lab): LabState,
     Form(update): Form<SettingsUpdate>,
 ) -> Answer<LabInfo> {
-    answer(&lab, move |lab| lab.update_settings(&update).map(|()| lab.info())).await
+    let info = answer(&lab, move |lab| lab.update_settings(&update).map(|()| lab.info())).await?;
+    if !info.hosting {
+        for command in lab.hosting.commands_after_change(&lab.rooms.list().await) {
+            lab.rooms.run(command).await;
+        }
+    }
+    Ok(info)
 }
 
 #[derive(Deserialize)]
@@ -100,11 +107,19 @@ pub async fn control_room(
         "pause" => Command::pause(&room, true),
         "resume" => Command::pause(&room, false),
         "close" => Command::close(&room, "the instructor has closed the room"),
+        "list" | "unlist" => return set_listed(&lab, &room, action == "list").await,
         _ => return Err(no_such_route().into()),
     };
-    if rooms.run(command).await.found() {
-        Ok(DONE)
-    } else {
-        Err(LabError::not_found("no-such-room", "room").into())
-    }
+    if rooms.run(command).await.found() { Ok(DONE) } else { Err(no_such_room().into()) }
+}
+
+async fn set_listed(lab: &Arc<Lab>, code: &str, is_listed: bool) -> Answer<Done> {
+    let (rooms, code) = (lab.rooms.list().await, ids::normalize_room_code(code));
+    let room = rooms.into_iter().find(|it| it.listing.room == code).ok_or_else(no_such_room)?;
+    blocking(lab, move |lab| lab.hosting.set_listed(&room.facts, is_listed)).await?;
+    Ok(DONE)
+}
+
+fn no_such_room() -> LabError {
+    LabError::not_found("no-such-room", "room")
 }

@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use labcade_engine::{Command, ConnectionInfo, Load, RoomInfo};
-use labcade_lab::{LabInfo, classes::ClassSummary, players::PlayerSummary};
+use labcade_lab::{LabInfo, classes::ClassSummary, hosting::HostedRoom, players::PlayerSummary};
 use labcade_match::Standing;
 use labcade_shared::{Tick, message::RoomListing};
 use labcade_storage::store::now;
@@ -68,6 +68,8 @@ pub struct RoomOverview {
     frozen: bool,
     /// Each seat's score so far.
     standings: Vec<Standing>,
+    /// Who hosts the room, if a student's program rules it.
+    hosted: Option<HostedRoom>,
 }
 
 pub async fn overview(State(lab): LabState) -> Answer<Overview> {
@@ -89,10 +91,11 @@ pub async fn overview(State(lab): LabState) -> Answer<Overview> {
             }
             Vec::new()
         });
-        let rooms =
-            rooms.into_iter().map(|RoomInfo { listing, tick, frozen, standings, .. }| {
-                RoomOverview { listing, tick, frozen, standings }
-            });
+        let hosted = lab.hosting.describe(&rooms);
+        let rooms = rooms.into_iter().zip(hosted).map(|(room, hosted)| {
+            let RoomInfo { listing, tick, frozen, standings, .. } = room;
+            RoomOverview { listing, tick, frozen, standings, hosted }
+        });
         Ok(Overview {
             now: now(),
             lab: lab.info(),

@@ -7,6 +7,7 @@ use std::{
     thread,
 };
 
+use labcade_frames::GAME_ID;
 use labcade_game_api::{
     pack::{Pack, PackFiles},
     play::Controller,
@@ -77,6 +78,8 @@ fn recover_one(
     recorder: &ReplayRecorder,
 ) -> Recovered {
     let (id, is_stored) = (journaled.header.id.clone(), journaled.is_stored());
+    // Only its program could play a hosted match again.
+    let is_hosted = journaled.header.game == GAME_ID;
     let mut finished = journaled.result().cloned();
     let mut segments = Vec::new();
     let simulation = || simulate(context.clone()?, &journaled.entries, &mut segments);
@@ -97,8 +100,13 @@ fn recover_one(
             }
         }
         None if is_stored => {}
+        None if is_hosted && finished.is_none() && !has_played(&journaled) => {}
         None => {
-            tracing::warn!("the match {id} no longer plays as it did, so it ends as interrupted");
+            if !is_hosted {
+                tracing::warn!(
+                    "the match {id} no longer plays as it did, so it ends as interrupted"
+                );
+            }
             // A node that took the match over has no replay except what it could simulate.
             if let Some(context) = context.clone().filter(|_| !replays.path(&id).exists()) {
                 rewrite_replay(context);
@@ -112,6 +120,10 @@ fn recover_one(
     // A match that has a result and is not over was cut short by the closing of its room.
     let running = running.filter(|running| finished.is_none() || running.state.is_over());
     Recovered { id, room: journaled.room, running, finished, is_stored }
+}
+
+fn has_played(journaled: &JournaledMatch) -> bool {
+    journaled.entries.iter().any(|entry| matches!(entry, Entry::Checkpoint(Moment(_, 1..), _)))
 }
 
 /// Makes the result of a match of which only the journal is left.

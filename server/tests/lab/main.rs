@@ -10,6 +10,7 @@ mod contests;
 mod control;
 mod damage;
 mod disk;
+mod hosting;
 mod names;
 mod packs;
 mod privacy;

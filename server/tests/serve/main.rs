@@ -6,6 +6,7 @@ mod batches;
 mod bot;
 mod commands;
 mod corpus;
+mod hosted;
 mod http;
 mod levels;
 mod load;

@@ -132,6 +132,12 @@ impl Mirror {
         self.call(request);
     }
 
+    pub fn forward_note(&mut self, id: ConnectionId, text: String) {
+        if let Some(request) = self.players.get_mut(&id).map(|player| player.wrap_text(text)) {
+            self.call(request);
+        }
+    }
+
     pub fn remove_player(&mut self, id: ConnectionId) -> Option<ProxiedPlayer> {
         let player = self.players.remove(&id)?;
         self.call(RelayRequest::Disconnect(player.proxy));
@@ -343,7 +349,13 @@ impl Mirror {
     fn describe(&mut self, engine: &mut Engine, description: RoomDescription) {
         match self.room.and_then(|room| engine.rooms.get_mut(room)) {
             Some(room) => {
+                // A hosted game may restart with another title, keys or help.
+                let is_changed = room.description().welcome != description.welcome;
+                let id = room.id;
                 room.set_description(description);
+                if is_changed {
+                    engine.welcome_again(id);
+                }
                 engine.check_spectators(self.room);
             }
             None => self.room = Some(engine.open_remote_room(self.code.clone(), description)),

@@ -85,6 +85,13 @@ impl Relay {
         }
     }
 
+    /// Sends a bot's note to the owner of its room.
+    pub fn forward_note(&mut self, connection: ConnectionId, room: RoomId, text: String) {
+        if let Some(mirror) = self.mirror_of(room) {
+            mirror.forward_note(connection, text);
+        }
+    }
+
     pub fn remove_player(&mut self, connection: ConnectionId, room: RoomId) {
         if let Some(mirror) = self.mirror_of(room) {
             mirror.remove_player(connection);

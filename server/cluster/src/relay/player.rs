@@ -51,8 +51,11 @@ impl ProxiedPlayer {
 
     /// Wraps the player's next message for the owner.
     pub fn wrap(&mut self, message: &ClientMessage) -> RelayRequest {
+        self.wrap_text(serde_json::to_string(message).unwrap_or_default())
+    }
+
+    pub fn wrap_text(&mut self, text: String) -> RelayRequest {
         self.messages_sent += 1;
-        let text = serde_json::to_string(message).unwrap_or_default();
         RelayRequest::Message { proxy: self.proxy, number: self.messages_sent, text }
     }
 

@@ -73,10 +73,11 @@ impl OwnedRooms {
     }
 
     /// Begins a journal under a code that no room has, and returns the code.
-    pub async fn reserve_code(self: Arc<Self>) -> Result<String> {
+    pub async fn reserve_code(self: Arc<Self>, is_secret: bool) -> Result<String> {
         let (recorder, mut taken) = (self.recorder()?, Vec::new());
         loop {
-            let code = ids::room_code(|code| taken.iter().any(|it| it == code));
+            let is_taken = |code: &str| taken.iter().any(|it| it == code);
+            let code = if is_secret { ids::secret_room_code() } else { ids::room_code(is_taken) };
             if let Some(queue) = self.add(&code) {
                 let appended =
                     self.membership.nats.append(&code, &self.tail(0), Bytes::new()).await;

@@ -14,8 +14,9 @@ use std::{
 use labcade_match::Clock;
 use labcade_shared::{
     Seat, Tick,
-    message::{MatchResult, ServerMessage},
+    message::{MatchResult, ServerMessage, Welcome},
 };
+use serde::Serialize;
 use slab::Slab;
 
 pub(crate) use rate_limiter::{MESSAGE_BURST, MESSAGES_PER_SECOND, RateLimiter};
@@ -58,6 +59,14 @@ pub(crate) enum Role {
     Closing { since: Clock },
 }
 
+/// The fields of a welcome that differ between a room's players.
+#[derive(Clone, Default)]
+pub(crate) struct Seating {
+    pub seat: Option<Seat>,
+    pub token: Option<String>,
+    pub player: Option<String>,
+}
+
 /// One client's WebSocket, and what the engine knows about it.
 pub struct Connection {
     /// The connection's id.
@@ -83,6 +92,12 @@ pub struct Connection {
     pub(crate) backlogged_since: Option<Clock>,
     /// The match whose result the client has had since its welcome.
     pub(crate) has_result_of: Option<Box<str>>,
+    /// The client is a program that may stand at a breakpoint, so it may be silent for long.
+    pub(crate) has_breakpoints: bool,
+    /// The client has been told that some of its notes were dropped.
+    pub(crate) has_lost_notes: bool,
+    /// A player's own part of the welcome, in case the room's game changes and they need another.
+    pub(crate) seating: Option<Box<Seating>>,
     pinged_at: Option<Clock>,
     ping_in_flight: Option<Instant>,
 }
@@ -101,6 +116,21 @@ impl Connection {
     /// Sends a message that is already JSON.
     pub fn send_json(&mut self, json: &str) {
         self.socket.send_message(&text_frame(json));
+    }
+
+    /// Sends a room's welcome, with this client's own seat and secrets.
+    pub(crate) fn send_welcome(&mut self, welcome: Welcome, is_lockstep: bool) {
+        /// [`Welcome`] is released and can gain no field.
+        #[derive(Serialize)]
+        struct WithClock {
+            #[serde(flatten)]
+            welcome: ServerMessage,
+            clock: &'static str,
+        }
+        let Seating { seat, token, player } = self.seating.as_deref().cloned().unwrap_or_default();
+        let welcome = ServerMessage::Welcome(Box::new(Welcome { seat, token, player, ..welcome }));
+        let clock = if is_lockstep { "lockstep" } else { "realtime" };
+        self.send_json(&serde_json::to_string(&WithClock { welcome, clock }).unwrap_or_default());
     }
 
     /// Takes an awaited lockstep step, and the inputs that may come with it, off the rate limit.
@@ -248,6 +278,9 @@ impl Connections {
             is_queued: false,
             backlogged_since: None,
             has_result_of: None,
+            has_breakpoints: false,
+            has_lost_notes: false,
+            seating: None,
             pinged_at: None,
             ping_in_flight: None,
         });
@@ -255,10 +288,9 @@ impl Connections {
         id
     }
 
-    pub(crate) fn remove(&mut self, id: ConnectionId) {
-        if self.get(id).is_some() {
-            self.slab.remove(id.slot);
-        }
+    pub(crate) fn remove(&mut self, id: ConnectionId) -> Option<Connection> {
+        self.get(id)?;
+        self.slab.try_remove(id.slot)
     }
 
     /// Counts the connections, including those that are being closed.

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
+    io::{AsyncRead, AsyncWrite, BufReader},
     net::TcpStream,
 };
 
@@ -19,9 +19,20 @@ pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin {
 
     /// Tells a proxy to hold back, or to release, all that its client is sent.
     fn set_proxy_corked(&mut self, _corked: bool) {}
+
+    /// Returns the TCP socket, if this is one.
+    fn into_tcp(self: Box<Self>) -> Option<TcpStream> {
+        None
+    }
 }
 
-impl Socket for TcpStream {}
+impl Socket for TcpStream {
+    fn into_tcp(self: Box<Self>) -> Option<TcpStream> {
+        Some(*self)
+    }
+}
+
+impl Socket for BufReader<TcpStream> {}
 
 /// A TCP socket whose WebSocket handshake is done.
 pub struct UpgradedSocket {

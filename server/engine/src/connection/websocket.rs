@@ -7,7 +7,10 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
-use tokio::io::ReadBuf;
+use tokio::{
+    io::{BufReader, ReadBuf},
+    net::TcpStream,
+};
 use tokio_tungstenite::tungstenite::{
     Error, Message,
     protocol::{
@@ -162,6 +165,31 @@ impl WebSocket {
             Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Received::Nothing,
             Err(Error::Capacity(_)) => Received::TooLong,
             Err(_) => Received::Closed,
+        }
+    }
+
+    /// Takes the socket off the tick loop's runtime, for a task of the present one to
+    /// [poll](WebSocket::poll_turn), and lets it take messages of up to `max_bytes`.
+    pub fn move_to_task(mut self, max_bytes: usize) -> Option<Self> {
+        let socket = TcpStream::from_std(self.stream.socket.into_tcp()?.into_std().ok()?).ok()?;
+        // tungstenite's own small buffer cannot be resized, and would cost many system calls.
+        self.stream.socket = Box::new(BufReader::new(socket));
+        self.reader.set_config(|config| {
+            (config.max_frame_size, config.max_message_size) = (Some(max_bytes), Some(max_bytes));
+        });
+        Some(self)
+    }
+
+    /// Writes the backlog and reads for one turn. Returns what was received and the number of
+    /// bytes read, as soon as there is either.
+    pub fn poll_turn(&mut self, context: &Context<'_>) -> Poll<(Received, usize)> {
+        self.stream.waker.clone_from(context.waker());
+        self.write_backlog();
+        self.mark_readable();
+        self.begin_turn();
+        match (self.receive(), TURN_BYTES - self.stream.turn_bytes_left) {
+            (Received::Nothing, 0) => Poll::Pending,
+            turn => Poll::Ready(turn),
         }
     }
 

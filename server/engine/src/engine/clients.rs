@@ -6,13 +6,17 @@ use std::{
 };
 
 use labcade_game_api::play::{Action, Save};
-use labcade_match::{Clock, Event, Holder, MAX_WAITING_INPUTS, Refusal, StepOutcome, ids, seconds};
+use labcade_match::{
+    Clock, Event, Holder, MAX_NOTE_BYTES_PER_SEGMENT, MAX_WAITING_INPUTS, Refusal, StepOutcome,
+    ids, seconds,
+};
 use labcade_shared::{
     Seat, Tick,
     message::{
         BINARY_PROTOCOL, ClientMessage, ErrorCode, JSON_PROTOCOL, Join, MAX_COMMAND_CHARS,
         MAX_NAME_CHARS, ServerMessage, Timing, Welcome,
     },
+    replay::BotNote,
     text::normalize_name,
 };
 use labcade_support::timeout;
@@ -26,9 +30,10 @@ use crate::{
     RoomId, Socket, UpgradedSocket, Viewer,
     admission::{Audience, JoinDecision, Spectators},
     clock::{self, ticks},
-    connection::{MESSAGE_BURST, MESSAGES_PER_SECOND, Role},
+    connection::{MESSAGE_BURST, MESSAGES_PER_SECOND, Role, Seating, WebSocket},
+    hosting::{self, BREAKPOINT_TIME, NO_HOSTED_ROOM},
     no_such_key,
-    parse::parse_client_message,
+    parse::{Request, parse_request},
     shares::User,
 };
 
@@ -66,6 +71,8 @@ pub(super) struct Timeouts {
     join: Clock,
     /// A connection that answers no ping for this long is closed.
     silence: Clock,
+    /// A program that may stand at a breakpoint gets this long instead.
+    breakpoint: Clock,
     /// A player's delay is on the dashboard, so players are pinged more often than spectators,
     /// unless their room is at rest.
     player_ping: Clock,
@@ -81,6 +88,7 @@ impl Timeouts {
         Self {
             join: scaled(10),
             silence: scaled(30),
+            breakpoint: scaled(BREAKPOINT_TIME.as_secs()),
             player_ping: scaled(4),
             spectator_ping: scaled(10),
             close: seconds(3),
@@ -117,7 +125,7 @@ impl Engine {
         protocol: Option<Protocol>,
     ) -> ConnectionId {
         let limit = self.config.max_connections;
-        let is_full = self.connections.count() >= limit;
+        let is_full = self.connections.count() + self.host_count() >= limit;
         let spoken = protocol.unwrap_or(Protocol::Json);
         let id = self.connections.insert(socket, address, early_bytes, spoken, self.now);
         if protocol.is_none() {
@@ -183,9 +191,11 @@ impl Engine {
     /// Pings some of the connections, and closes those of them that are past a deadline.
     pub(super) fn check_deadlines(&mut self) {
         let now = self.now;
-        let Timeouts { join, silence, player_ping, spectator_ping, close } = self.timeouts;
+        let Timeouts { join, silence, breakpoint, player_ping, spectator_ping, close } =
+            self.timeouts;
         for id in self.connections.with_turn(now, DEADLINE_CHECK_TICKS) {
             let Some(connection) = self.connections.get_mut(id) else { continue };
+            let silence = if connection.has_breakpoints { breakpoint } else { silence };
             match connection.role {
                 _ if connection.socket.is_broken() => self.remove_connection(id),
                 Role::Closing { since } if now - since >= close => self.remove_connection(id),
@@ -245,8 +255,14 @@ impl Engine {
             return self.close_with_error(id, ErrorCode::TooFast, message);
         }
         match frame {
-            Message::Text(text) => match parse_client_message(&text) {
-                Ok(message) => self.handle_message(id, message),
+            Message::Text(text) => match parse_request(&text) {
+                Ok(Request::Client(message)) => self.handle_message(id, message),
+                Ok(Request::WithBreakpoints(message)) => {
+                    connection.has_breakpoints = true;
+                    self.handle_message(id, message);
+                }
+                Ok(Request::Host(request)) => self.handle_host(id, request),
+                Ok(Request::Note) => self.handle_note(id, &text),
                 Err(cause) => self.refuse(id, ErrorCode::BadMessage, cause),
             },
             Message::Binary(_) => {
@@ -316,16 +332,59 @@ impl Engine {
         }
     }
 
-    fn handle_join(&mut self, id: ConnectionId, mut join: Join) {
-        join.name = join.name.as_deref().map(normalize_name).filter(|name| !name.is_empty());
+    fn handle_join(&mut self, id: ConnectionId, join: Join) {
+        let Some(mut join) = self.check_name(id, join) else { return };
         join.room.take_if(|room| room.trim().is_empty());
-        if join.name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
-            let message = format!("a name is over the limit of {MAX_NAME_CHARS} characters");
-            self.close_with_error(id, ErrorCode::BadMessage, message);
-        } else if join.game.is_none() && join.room.is_none() {
+        if join.game.is_none() && join.room.is_none() {
             self.refuse(id, ErrorCode::BadMessage, "a join names a game or a room");
         } else if let Some(address) = self.begin_admission(id) {
             self.services.admission.join(id, address, join);
+        }
+    }
+
+    fn handle_host(&mut self, id: ConnectionId, request: Join) {
+        if let Some(request) = self.check_name(id, request)
+            && let Some(address) = self.begin_admission(id)
+        {
+            self.services.admission.host(id, address, request);
+        }
+    }
+
+    /// Normalizes a join's name. Returns `None` if the name has been refused instead.
+    fn check_name(&mut self, id: ConnectionId, mut join: Join) -> Option<Join> {
+        join.name = join.name.as_deref().map(normalize_name).filter(|name| !name.is_empty());
+        if join.name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
+            let message = format!("a name is over the limit of {MAX_NAME_CHARS} characters");
+            self.close_with_error(id, ErrorCode::BadMessage, message);
+            return None;
+        }
+        Some(join)
+    }
+
+    /// Keeps a bot's note for the replay, at the tick that its room has reached.
+    fn handle_note(&mut self, id: ConnectionId, text: &str) {
+        let (room, seat) = match self.connections.get(id).map(|connection| connection.role) {
+            Some(Role::Player { room, seat }) => (room, seat),
+            Some(Role::RemotePlayer { room }) => {
+                let note = ExtensionEvent::RemoteNote { connection: id, room, text: text.into() };
+                return self.tell_extension(note);
+            }
+            Some(role) => return self.refuse_non_player(id, role),
+            None => return,
+        };
+        self.catch_up(room, self.now);
+        let Some(local) = self.rooms.get_mut(room).and_then(Room::local_mut) else { return };
+        let is_kept = match BotNote::parse(local.running.state.scene().tick, seat, text) {
+            Ok(note) => local.running.add_note(note),
+            Err(cause) => return self.refuse(id, ErrorCode::BadMessage, cause),
+        };
+        if let Some(connection) =
+            self.connections.get_mut(id).filter(|it| !is_kept && !it.has_lost_notes)
+        {
+            connection.has_lost_notes = true;
+            let limit = MAX_NOTE_BYTES_PER_SEGMENT >> 20;
+            let text = format!("Notes over the limit of {limit} MiB in five seconds are not kept.");
+            connection.send(&ServerMessage::Notice { text });
         }
     }
 
@@ -463,6 +522,12 @@ impl Engine {
                 self.watch(id, room, every);
                 Ok(())
             }
+            JoinDecision::Host(admitted, request) => {
+                if let Some(socket) = self.take_socket(id) {
+                    hosting::start(&self.services.admission, socket, admitted, request);
+                }
+                Ok(())
+            }
             // The room may have come to this server while admission was deciding.
             JoinDecision::LookElsewhere(code, request)
                 if self.rooms.find_local(&code).is_some() =>
@@ -518,7 +583,25 @@ impl Engine {
         Ok(())
     }
 
+    /// Takes a host's socket out of the tick loop.
+    fn take_socket(&mut self, id: ConnectionId) -> Option<WebSocket> {
+        self.detach(id, SeatAction::Unchanged);
+        Some(self.connections.remove(id)?.socket)
+    }
+
+    fn resume_hosting(&mut self, id: ConnectionId, token: &str) {
+        let may_be_elsewhere = self.extension_events.is_some();
+        if !may_be_elsewhere && self.rooms.find_local(ids::room_of_token(token)).is_none() {
+            self.refuse(id, ErrorCode::BadToken, NO_HOSTED_ROOM);
+        } else if let Some(socket) = self.take_socket(id) {
+            hosting::resume(&self.services.admission, socket, token.into());
+        }
+    }
+
     fn resume(&mut self, id: ConnectionId, token: &str) {
+        if ids::is_host_token(token) {
+            return self.resume_hosting(id, token);
+        }
         if let Some((room, seat)) = self.seat_of_token(token) {
             let json = self.uses_json(id);
             return self.occupy_seat(id, room, seat, token, Event::Return { seat, json });
@@ -627,15 +710,17 @@ impl Engine {
     fn attach(&mut self, id: ConnectionId, role: Role, welcome: Welcome) {
         let Some(connection) = self.connections.get_mut(id) else { return };
         connection.role = role;
+        let Welcome { seat, token, player, .. } = welcome.clone();
+        connection.seating = seat.map(|_| Box::new(Seating { seat, token, player }));
         let is_new = !std::mem::take(&mut connection.skips_welcome);
-        if is_new {
-            connection.has_result_of = None;
-            let welcome = Welcome { build: self.config.build.clone(), ..welcome };
-            connection.send(&ServerMessage::Welcome(Box::new(welcome)));
-        }
         let Some(room) = connection.room().and_then(|room| self.rooms.get_mut(room)) else {
             return;
         };
+        if is_new {
+            connection.has_result_of = None;
+            let welcome = Welcome { build: self.config.build.clone(), ..welcome };
+            connection.send_welcome(welcome, room.is_lockstep());
+        }
         let current = room.kind.current_scene(self.now);
         match role {
             Role::Spectator { every, .. } => {
@@ -653,6 +738,21 @@ impl Engine {
             && let Some(connection) = self.connections.get_mut(id).filter(|it| !it.is_proxy())
         {
             connection.send_json(announcement);
+        }
+    }
+
+    /// Welcomes everyone in a room again, because its game now has another title, keys or help. A
+    /// proxy's client is welcomed by its own server.
+    pub fn welcome_again(&mut self, room: RoomId) {
+        let Some(room) = self.rooms.get_mut(room) else { return };
+        let welcome = Welcome { build: self.config.build.clone(), ..room.welcome() };
+        room.flush(self.now, &mut self.connections);
+        let (is_lockstep, current) = (room.is_lockstep(), room.kind.current_scene(self.now));
+        for id in Vec::from_iter(room.broadcast.everyone()) {
+            if let Some(connection) = self.connections.get_mut(id).filter(|it| !it.is_proxy()) {
+                connection.send_welcome(welcome.clone(), is_lockstep);
+                room.broadcast.send_whole_scene(connection, current.encoder);
+            }
         }
     }
 

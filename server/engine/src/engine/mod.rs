@@ -230,6 +230,8 @@ impl Engine {
                 let opened = room.and_then(|room| self.open_room(*room));
                 let _ = reply.send(opened.map(|(_, code)| code));
             }
+            Message::OpenHostedRoom { room, reply } => drop(reply.send(self.open_room(*room))),
+            Message::Host { room, news } => self.handle_host_news(room, news),
             Message::ResultStored(result) => self.announce_result(result),
             Message::ResultDelayed(match_id) => self.report_delayed_result(&match_id),
             Message::SpectatorsDenied(denied) => {
@@ -243,6 +245,7 @@ impl Engine {
 
     /// Leaves every match in the journal, exactly where it stands, and closes every socket.
     pub(crate) fn shut_down(mut self) {
+        self.interrupt_hosted_matches();
         for room in self.rooms.iter_mut() {
             room.flush(self.now, &mut self.connections);
             if let Some(local) = room.local_mut() {
@@ -259,7 +262,8 @@ impl Engine {
         let players = self.rooms.local().map(|(room, _)| room.broadcast.players().count());
         Load {
             rooms: self.rooms.local_count(),
-            connections: self.connections.open().filter(|it| !it.is_proxy()).count(),
+            connections: self.connections.open().filter(|it| !it.is_proxy()).count()
+                + self.host_count(),
             players: players.sum(),
             spectators: self.rooms.iter().map(|room| room.broadcast.own_spectator_count()).sum(),
             busy_percent: self.shedder.busy_percent,
@@ -409,6 +413,11 @@ impl Engine {
         };
         let is_listed = |it: &&Connection| !matches!(it.role, Role::RemotePlayer { .. });
         self.connections.open().filter(is_listed).map(info).collect()
+    }
+
+    /// Counts the hosts' sockets, which the tick loop does not hold.
+    fn host_count(&self) -> usize {
+        self.services.admission.rooms.local().hosts.socket_count()
     }
 
     fn spectator_batch(&self) -> u32 {

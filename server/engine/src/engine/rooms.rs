@@ -1,6 +1,7 @@
 //! A room's life: its opening, its events and ticks, its match's end, a rematch, and its closing.
 
 use std::{
+    collections::HashMap,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
 };
@@ -12,13 +13,14 @@ use labcade_match::{
     seconds,
 };
 use labcade_shared::{
-    Seat,
+    Seat, TICKS_PER_SECOND, Tick,
     codec::HEARTBEAT_TICKS,
     message::{ErrorCode, MatchResult, Outcome, SeatResult, ServerMessage},
     scene::Scene,
     text::{normalize_name, truncate_name},
 };
 use labcade_support::unix_time;
+use tokio::sync::mpsc;
 
 use super::Engine;
 use crate::{
@@ -26,6 +28,7 @@ use crate::{
     admission::{NewRoom, Rematch},
     connection::Role,
     engine::clients::OVERLOADED,
+    hosting::{FrameQueue, HostLink, HostNews, RoomNews},
     room::{LocalMatch, Rest, RoomKind, Usage},
     shares::{Census, RoomUse, Shortage, User},
 };
@@ -41,6 +44,8 @@ const RESTING_HEARTBEAT_TICKS: Clock = 150;
 const OPENINGS_BEFORE_CENSUS: usize = 32;
 /// With this many results waiting for a store that has failed, no new match begins.
 const MAX_PENDING_RESULTS: usize = 20_000;
+/// No journal can bring a hosted match back, so its replay goes to the disk this often.
+const HOSTED_SEGMENT_TICKS: Tick = TICKS_PER_SECOND;
 const GAVE_WAY: &str = "the room was closed so that others could play";
 /// A saving player's scenes wait no longer than this, so that play goes on with a full disk.
 const SAVE_TIMEOUT: Clock = seconds(2);
@@ -56,6 +61,7 @@ const RESULT_DELAYED: &str = "The server cannot store your result just now. It k
 pub(crate) struct PendingResult {
     recipients: Vec<ConnectionId>,
     subscriber: Option<Arc<dyn Subscriber>>,
+    host: Option<mpsc::UnboundedSender<RoomNews>>,
 }
 
 /// A player whose scenes are held back until their save is stored, so that they never read that the
@@ -96,7 +102,7 @@ impl Engine {
         }
         let code = new.code.unwrap_or_else(|| ids::room_code(|it| self.rooms.find(it).is_some()));
         self.services.journal.open(&code, &new.running.context);
-        let id = self.insert_room(code.clone(), new.running);
+        let id = self.insert_room(code.clone(), new.running, new.host);
         if self.all_paused {
             self.handle_event(id, Event::Freeze { frozen: true });
         }
@@ -120,7 +126,7 @@ impl Engine {
             if let Some(earlier) = self.rooms.find_local(&code) {
                 self.close_room(earlier, "");
             }
-            let id = self.insert_room(code, running);
+            let id = self.insert_room(code, running, None);
             if let Some(room) = self.rooms.get_mut(id) {
                 room.result = finished.filter(|_| is_stored).map(|it| it.message());
                 room.update_result_names();
@@ -134,9 +140,14 @@ impl Engine {
         }
     }
 
-    fn insert_room(&mut self, code: String, running: RunningMatch) -> RoomId {
+    fn insert_room(
+        &mut self,
+        code: String,
+        running: RunningMatch,
+        host: Option<HostLink>,
+    ) -> RoomId {
         self.opened_since_census += 1;
-        let local = self.local_match(running);
+        let local = LocalMatch { host, ..self.local_match(running) };
         self.rooms.insert(code, RoomKind::Local(local))
     }
 
@@ -290,7 +301,10 @@ impl Engine {
         let (is_heartbeat_due, is_checkpoint_due) = self.begin_visit(id);
         // A stalled match's own clock stands still, so no one loses a seat meanwhile.
         let tick = |it: &mut MatchState| if it.is_stalled() { Change::None } else { it.tick() };
-        let change = self.update_room(id, tick);
+        let mut change = self.update_room(id, tick);
+        if self.rooms.hosted(id).is_some() && self.tick_hosted_room(id) {
+            change = Change::Played;
+        }
         let Some(room) = self.rooms.get_mut(id) else { return };
         let RoomKind::Local(local) = &mut room.kind else {
             return room.tick_remote(self.now, &mut self.connections);
@@ -433,7 +447,8 @@ impl Engine {
         }
     }
 
-    /// Frees a player's seats, in every room or only in one, and returns how many there were.
+    /// Frees a player's seats, in every room or only in one, and returns how many there were. The
+    /// rooms that the player hosts are closed.
     pub fn kick(&mut self, player_id: &str, reason: &str, only_in: Option<RoomId>) -> usize {
         let mut seats = self.seats_of(player_id);
         seats.retain(|&(room, _)| only_in.is_none_or(|only| room == only));
@@ -444,6 +459,16 @@ impl Engine {
             }
             self.handle_event(room, Event::Leave { seat });
             self.close_if_abandoned(room);
+        }
+        let is_host = |running: &RunningMatch| {
+            running.context.header.request.as_ref().is_some_and(|it| it.opener.id == player_id)
+        };
+        for room in
+            self.local_room_ids().into_iter().filter(|&room| only_in.is_none_or(|it| it == room))
+        {
+            if self.rooms.hosted(room).is_some_and(|(_, running)| is_host(running)) {
+                self.close_room(room, "the instructor has closed the room");
+            }
         }
         seats.len()
     }
@@ -457,6 +482,121 @@ impl Engine {
     }
 }
 
+// Hosted rooms.
+impl Engine {
+    /// Plays the frames that have come, and asks for the next. Returns true if it played any.
+    fn tick_hosted_room(&mut self, id: RoomId) -> bool {
+        let has_played = self.play_hosted_frames(id);
+        let Some((host, running)) = self.rooms.hosted(id).filter(|(_, it)| !it.has_ended()) else {
+            return has_played;
+        };
+        if let Some((tick, inputs)) = running.state.request_tick() {
+            host.send(RoomNews::Tick(host.frames.clone(), tick, inputs));
+        }
+        let is_playing = running.state.is_playing_in_real_time();
+        if let Some(segment) =
+            running.cut_segment(if is_playing { HOSTED_SEGMENT_TICKS } else { 1 })
+        {
+            self.services.replays.append(&running.context, segment);
+        }
+        has_played
+    }
+
+    fn play_hosted_frames(&mut self, id: RoomId) -> bool {
+        let mut has_played = false;
+        while self
+            .rooms
+            .hosted(id)
+            .is_some_and(|(host, it)| !host.frames.is_empty() && !it.has_ended())
+        {
+            if has_played {
+                self.serve_json_spectators(id);
+            }
+            if self.update_room(id, MatchState::play) != Change::Played {
+                break;
+            }
+            has_played = true;
+        }
+        has_played
+    }
+
+    pub(super) fn handle_host_news(&mut self, id: RoomId, news: HostNews) {
+        self.wake(id);
+        // The frames that came before the news may have ended the match.
+        self.play_hosted_frames(id);
+        self.serve_json_spectators(id);
+        match news {
+            HostNews::Started(running, frames) => self.restart_hosted_room(id, *running, frames),
+            HostNews::Away(is_away) => drop(self.update_room(id, |it| it.set_host_away(is_away))),
+            HostNews::Stopped => {
+                // A match that no one has joined leaves no result.
+                if let Some((_, running)) = self.rooms.hosted(id)
+                    && running.state.player_ids().is_empty()
+                {
+                    running.stop_recording();
+                }
+                self.update_room(id, MatchState::stop_hosted_game);
+            }
+            HostNews::Left => {
+                self.close_room(id, "the game's program has stopped hosting this room")
+            }
+            HostNews::Vanished => {
+                self.cut_short(id, Outcome::Interrupted);
+                self.close_room(id, "the game's program has been away for too long");
+            }
+        }
+        self.serve_json_spectators(id);
+    }
+
+    /// Puts the program's next match in its room. Its `game` line may have changed meanwhile.
+    fn restart_hosted_room(&mut self, id: RoomId, running: RunningMatch, frames: FrameQueue) {
+        self.cut_short(id, Outcome::Abandoned);
+        let seat_count = running.context.header.setup.seat_count();
+        let holders = self.rooms.running(id).into_iter().flat_map(|last| last.state.holders());
+        let lost_seats =
+            Vec::from_iter(holders.map(|(seat, _)| seat).filter(|&it| it >= seat_count));
+        for seat in lost_seats {
+            if let Some(connection) = self.connection_in(id, seat) {
+                self.detach(connection, SeatAction::Unchanged);
+                self.close_with_error(
+                    connection,
+                    ErrorCode::Kicked,
+                    "the game now has fewer seats",
+                );
+            }
+            self.handle_event(id, Event::Leave { seat });
+        }
+        let Some(room) = self.rooms.get_mut(id) else { return };
+        let welcome = room.welcome();
+        if let Some(host) = room.local_mut().and_then(|local| local.host.as_mut()) {
+            host.frames = frames;
+        }
+        self.begin_rematch(id, Rematch { running, saves: HashMap::new(), denied: Vec::new() });
+        if self.rooms.get(id).is_some_and(|room| room.welcome() != welcome) {
+            self.welcome_again(id);
+        }
+    }
+
+    /// Asks a hosted room's program for the next match.
+    fn request_hosted_rematch(&mut self, id: RoomId) {
+        if let Some(local) = self.rooms.get_mut(id).and_then(Room::local_mut)
+            && let Some(host) = &local.host
+            && !std::mem::replace(&mut local.is_restarting, true)
+        {
+            host.send(RoomNews::Rematch(host.frames.clone()));
+        }
+    }
+
+    /// Ends every hosted match, since its program cannot come back to a server that has stopped.
+    pub(super) fn interrupt_hosted_matches(&mut self) {
+        for id in self.local_room_ids() {
+            if self.rooms.hosted(id).is_some() {
+                self.cut_short(id, Outcome::Interrupted);
+            }
+        }
+    }
+}
+
 // Ending matches and closing rooms.
 impl Engine {
     /// Sends everyone the last scene, and starts the result on its way: to the journal, then to
@@ -467,7 +607,9 @@ impl Engine {
         room.flush(self.now, &mut self.connections);
         let RoomKind::Local(local) = &mut room.kind else { return };
         let recipients = room.broadcast.everyone().collect();
-        let pending = PendingResult { recipients, subscriber: room.broadcast.subscriber.clone() };
+        let host = local.host.as_ref().map(|host| host.session.clone());
+        let pending =
+            PendingResult { recipients, subscriber: room.broadcast.subscriber.clone(), host };
         self.pending_results.insert(local.running.id().into(), pending);
         let journal = &mut self.services.journal;
         // Rules that have panicked may do so again. The journal then has no last checkpoint.
@@ -482,7 +624,7 @@ impl Engine {
             running.update_names(&mut result);
         }
         let match_id = result.r#match.as_str();
-        let PendingResult { mut recipients, mut subscriber } =
+        let PendingResult { mut recipients, mut subscriber, host } =
             self.pending_results.remove(match_id).unwrap_or_default();
         self.services.journal.add(match_id, Entry::Stored);
         let room = self.rooms.find_by_match(match_id).map(|(room, _)| room.id);
@@ -496,6 +638,9 @@ impl Engine {
         }
         if let Some(subscriber) = subscriber {
             subscriber.result(&result);
+        }
+        if let Some(host) = host {
+            let _ = host.send(RoomNews::Result(result.clone()));
         }
         recipients.sort_unstable();
         recipients.dedup();
@@ -515,6 +660,9 @@ impl Engine {
             && !local.is_restarting
             && local.running.state.wants_restart()
         {
+            if local.host.is_some() {
+                return self.request_hosted_rematch(id);
+            }
             local.is_restarting = true;
             let players =
                 local.running.state.holders().map(|(_, it)| it.identity.clone()).collect();
@@ -554,7 +702,8 @@ impl Engine {
         let mut next = self.local_match(running);
         let Some(room) = self.rooms.get_mut(id) else { return };
         self.services.journal.open(&room.code, &next.running.context);
-        if let Some(last) = room.local() {
+        if let Some(last) = room.local_mut() {
+            next.host = last.host.take();
             next.usage = Usage {
                 opener: next.usage.opener,
                 is_attempt: next.usage.is_attempt,
@@ -575,21 +724,36 @@ impl Engine {
         }
     }
 
+    /// Closes a room that everyone has left. A hosted room belongs to its program, so it stays, and
+    /// gets a new match for whoever follows its link next.
     pub(super) fn close_if_abandoned(&mut self, id: RoomId) {
-        if self.rooms.get(id).and_then(Room::local).is_some_and(|it| it.is_abandoned(self.now)) {
-            self.close_room(id, "the room has closed, as its players have left");
+        let local = self.rooms.get(id).and_then(Room::local);
+        match local.filter(|local| local.is_abandoned(self.now)) {
+            Some(LocalMatch { host: None, .. }) => {
+                self.close_room(id, "the room has closed, as its players have left");
+            }
+            Some(LocalMatch { running, .. }) if !running.state.player_ids().is_empty() => {
+                self.cut_short(id, Outcome::Abandoned);
+                self.request_hosted_rematch(id);
+            }
+            _ => {}
         }
     }
 
     /// Closes a local room. A match that is still running ends as abandoned.
     pub(super) fn close_room(&mut self, id: RoomId, reason: &str) {
+        self.cut_short(id, Outcome::Abandoned);
+        self.remove_room(id, ErrorCode::Kicked, reason);
+    }
+
+    /// Ends a room's match with this outcome, if it has begun and not ended.
+    fn cut_short(&mut self, id: RoomId, outcome: Outcome) {
         if let Some(running) = self.rooms.running(id)
             && !running.has_ended()
             && running.deserves_result()
         {
-            self.end_match(id, running.standings(Outcome::Abandoned));
+            self.end_match(id, running.standings(outcome));
         }
-        self.remove_room(id, ErrorCode::Kicked, reason);
     }
 
     /// Closes a room whose match was awarded to a seat, or to no one. A match that never began
@@ -661,6 +825,9 @@ impl Engine {
         }
         if let Some(subscriber) = &room.broadcast.subscriber {
             subscriber.closed(reason);
+        }
+        if let Some(host) = room.local().and_then(|local| local.host.as_ref()) {
+            host.send(RoomNews::Closed(reason.into()));
         }
     }
 

@@ -3,6 +3,7 @@
 mod hold;
 mod input_queue;
 mod phase;
+mod pipeline;
 mod seat;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,7 @@ use labcade_game_api::{
     play::{Action, Input, Run, Save, Setup, SetupError, StepError},
 };
 use labcade_shared::{
-    Name, Seat, TICKS_PER_SECOND,
+    Name, Seat, TICKS_PER_SECOND, Tick,
     message::{Outcome, PAUSE_KEY, RESTART_KEY, SeatResult, Timing},
     scene::{Ack, Banner, Phase, Player, Scene, Value, Values},
 };
@@ -20,6 +21,8 @@ use labcade_shared::{
 use hold::Hold;
 pub use input_queue::MAX_WAITING_INPUTS;
 use phase::{Attendance, PhaseControl};
+pub use pipeline::MAX_TICKS_IN_FLIGHT;
+use pipeline::{Pipeline, TickInputs};
 use seat::SeatState;
 
 use crate::{Change, Event, Holder, Identity, RoomOptions, Speed, Standing};
@@ -35,6 +38,8 @@ pub const fn seconds(count: Clock) -> Clock {
 /// How long a seat waits for its holder, since Wi-Fi drops are routine in a lab.
 pub const SEAT_HOLD: Clock = seconds(120);
 const INSTRUCTORS_PAUSE: &str = "The instructor has paused the game.";
+const HOST_IS_AWAY: &str = "Waiting for the game's program.";
+const GAME_STOPPED: &str = "It starts again when its author mends it.";
 
 /// What a lockstep player's `step` meant to the match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +64,10 @@ pub struct MatchState {
     /// The seat of the lone player, if they have asked for holds.
     holds_for: Option<Seat>,
     player_ids: Vec<String>,
-    applied_inputs: Vec<Input>,
-    /// The game's own banner, while the one for the instructor's pause stands in its place.
+    applied: TickInputs,
+    /// Only a hosted match has one.
+    pipeline: Option<Pipeline>,
+    /// The game's own banner, while one that explains a pause stands in its place.
     covered_banner: Option<Banner>,
     /// The clock when the server stopped, if no player has come back since.
     unattended_since: Option<Clock>,
@@ -81,7 +88,8 @@ impl MatchState {
             progress: 0,
             holds_for: None,
             player_ids: options.reserved.iter().map(|(_, player)| player.id.clone()).collect(),
-            applied_inputs: Vec::new(),
+            applied: TickInputs::default(),
+            pipeline: None,
             covered_banner: None,
             unattended_since: None,
             options,
@@ -102,6 +110,52 @@ impl MatchState {
             self.holds_for = self.find_seat(|seat| !seat.is_bot);
             self.control.hold = Some(Hold::Start);
         }
+    }
+
+    /// Makes this a hosted match, whose rules answer late. [`MatchState::tick`] then plays nothing.
+    /// Each tick is first [requested](MatchState::request_tick), and is
+    /// [played](MatchState::play) when the program has answered.
+    pub fn enable_hosting(&mut self) {
+        self.pipeline = Some(Pipeline::default());
+    }
+
+    /// Fixes the inputs of a hosted match's next tick, and returns that tick with them. Returns
+    /// `None` if the match is not being played, or has [`MAX_TICKS_IN_FLIGHT`] ticks unplayed.
+    pub fn request_tick(&mut self) -> Option<(Tick, Vec<Input>)> {
+        let in_flight = self.pipeline.as_ref()?.in_flight.len();
+        if self.scene().phase != Phase::Playing || in_flight >= MAX_TICKS_IN_FLIGHT {
+            return None;
+        }
+        let (tick, mut due) = (self.scene().tick + 1 + in_flight as Tick, TickInputs::default());
+        take_due_inputs(&mut self.seats, tick, &mut due);
+        let inputs = due.inputs.clone();
+        self.pipeline.as_mut()?.in_flight.push_back(due);
+        Some((tick, inputs))
+    }
+
+    /// Pauses a hosted match while its program is away, or lets it go on.
+    pub fn set_host_away(&mut self, is_away: bool) -> Change {
+        self.control.host_is_away = is_away;
+        self.update_status()
+    }
+
+    /// Ends a hosted match whose program has failed, with no winner, and says so on the screen.
+    pub fn stop_hosted_game(&mut self) -> Change {
+        let Some(pipeline) = &mut self.pipeline else { return Change::None };
+        pipeline.has_stopped = true;
+        self.options.no_restart = true;
+        let scene = self.run.scene_mut();
+        scene.events.clear();
+        (scene.phase, scene.countdown) = (Phase::Ended, 0);
+        scene.banner =
+            Some(Banner { title: "THE GAME STOPPED".into(), lines: vec![GAME_STOPPED.into()] });
+        self.update_players();
+        Change::Status
+    }
+
+    /// Returns true if the program that rules the match is silent or disconnected.
+    pub fn is_host_away(&self) -> bool {
+        self.control.host_is_away
     }
 
     /// Takes in one event. An event that does not suit its seat's state does nothing.
@@ -157,6 +211,9 @@ impl MatchState {
             if has_freed_seat {
                 self.update_players();
             }
+            if self.pipeline.is_some() {
+                return Change::None;
+            }
             self.progress += self.speed.percent();
             let Some(rest) = self.progress.checked_sub(Speed::FULL.percent()) else {
                 return Change::None;
@@ -197,15 +254,15 @@ impl MatchState {
             return Change::None;
         }
         let tick = self.scene().tick + 1;
-        self.applied_inputs.clear();
-        let players = &mut self.run.scene_mut().players;
-        for ((seat, player), number) in self.seats.iter_mut().zip(players).zip(0..) {
-            seat.has_stepped = false;
-            if let Some(seq) = seat.inputs.take_due(tick, number, &mut self.applied_inputs) {
-                player.ack = Some(Ack { seq, tick });
-            }
+        match self.pipeline.as_mut().map(|pipeline| pipeline.in_flight.pop_front()) {
+            Some(Some(requested)) => self.applied = requested,
+            Some(None) => return Change::None,
+            None => take_due_inputs(&mut self.seats, tick, &mut self.applied),
         }
-        self.run.step(&self.applied_inputs);
+        for (player, seq) in self.run.scene_mut().players.iter_mut().zip(&self.applied.last_seqs) {
+            player.ack = seq.map(|seq| Ack { seq, tick }).or(player.ack);
+        }
+        self.run.step(&self.applied.inputs);
         if self.failure().is_some() {
             return Change::None;
         }
@@ -296,7 +353,7 @@ impl MatchState {
 
     /// Returns the inputs of the last tick that was played.
     pub fn applied_inputs(&self) -> &[Input] {
-        &self.applied_inputs
+        &self.applied.inputs
     }
 
     /// Takes the saves that players have made since the last call.
@@ -306,7 +363,10 @@ impl MatchState {
 
     /// Returns each seat's standing. Before the end, every outcome is `outcome_if_running`.
     pub fn standings(&self, outcome_if_running: Outcome) -> Vec<Standing> {
-        let results = self.run.results(outcome_if_running);
+        let mut results = self.run.results(outcome_if_running);
+        if self.pipeline.as_ref().is_some_and(|pipeline| pipeline.has_stopped) {
+            results.iter_mut().for_each(|result| result.outcome = Outcome::Interrupted);
+        }
         self.seats.iter().zip(results).map(|(seat, result)| seat.standing(result)).collect()
     }
 
@@ -531,18 +591,23 @@ impl MatchState {
         }
     }
 
-    /// Tells everyone in the room, for as long as it lasts, that the pause is the instructor's.
+    /// Tells everyone in the room, for as long as it lasts, why they cannot end a pause themselves.
     fn update_banner(&mut self, phase: Phase) -> Change {
-        let is_wanted = phase == Phase::Paused && self.control.frozen;
+        let reasons =
+            [(self.control.frozen, INSTRUCTORS_PAUSE), (self.control.host_is_away, HOST_IS_AWAY)];
+        let wanted = reasons.iter().find(|(applies, _)| *applies && phase == Phase::Paused);
         let banner = &mut self.run.scene_mut().banner;
-        let is_shown = banner.as_ref().is_some_and(|it| it.lines == [INSTRUCTORS_PAUSE]);
-        match (is_wanted, is_shown) {
-            (true, false) => {
-                let lines = vec![INSTRUCTORS_PAUSE.into()];
-                self.covered_banner = banner.replace(Banner { title: "PAUSED".into(), lines });
-            }
-            (false, true) => *banner = self.covered_banner.take(),
-            _ => return Change::None,
+        let is_shown = |reason| banner.as_ref().is_some_and(|it| it.lines == [reason]);
+        let shown = reasons.iter().find(|(_, reason)| is_shown(*reason));
+        if wanted == shown {
+            return Change::None;
+        }
+        if shown.is_some() {
+            *banner = self.covered_banner.take();
+        }
+        if let Some(&(_, reason)) = wanted {
+            let lines = vec![reason.into()];
+            self.covered_banner = banner.replace(Banner { title: "PAUSED".into(), lines });
         }
         Change::Status
     }
@@ -628,6 +693,16 @@ impl MatchState {
 
     fn find_seat(&self, suits: impl Fn(&SeatState) -> bool) -> Option<Seat> {
         (0..).zip(&self.seats).find(|(_, seat)| suits(seat)).map(|(number, _)| number)
+    }
+}
+
+/// Takes the inputs that apply on `tick` out of the seats' queues.
+fn take_due_inputs(seats: &mut [SeatState], tick: Tick, due: &mut TickInputs) {
+    due.inputs.clear();
+    due.last_seqs.clear();
+    for (seat, number) in seats.iter_mut().zip(0..) {
+        seat.has_stepped = false;
+        due.last_seqs.push(seat.inputs.take_due(tick, number, &mut due.inputs));
     }
 }
 

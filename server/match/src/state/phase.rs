@@ -16,6 +16,8 @@ pub struct PhaseControl {
     pub frozen: bool,
     /// The server has stopped the match.
     pub stalled: bool,
+    /// The program that rules a hosted match is silent or disconnected.
+    pub host_is_away: bool,
     /// A lone player has paused the match.
     pub paused: bool,
     /// The match waits for its lone player's first press, or rests.
@@ -97,6 +99,10 @@ impl PhaseControl {
     }
 
     fn is_paused(&self) -> bool {
-        self.frozen || self.stalled || self.paused || self.reconnect_deadline.is_some()
+        self.frozen
+            || self.stalled
+            || self.host_is_away
+            || self.paused
+            || self.reconnect_deadline.is_some()
     }
 }

@@ -1,13 +1,18 @@
 //! Writes one match's replay.
 
-use std::{collections::BTreeMap, fs, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs,
+    sync::Arc,
+};
 
 use labcade_game_api::play::{Controller, Setup};
 use labcade_match::{FinishedMatch, MatchContext, PackChunks, ReplaySegment};
 use labcade_shared::{
     Name,
     replay::{
-        Header, Segment, Summary, header_chunk, provenance_chunk, reference_chunk, summary_chunk,
+        Header, Segment, Summary, header_chunk, notes_chunk, picture_chunk, provenance_chunk,
+        reference_chunk, summary_chunk,
     },
 };
 use serde::Serialize;
@@ -40,6 +45,8 @@ pub struct ReplayWriter {
     inputs: GrowingFile,
     /// The inputs that are not in that file yet. After a crash, the journal has them.
     buffered_inputs: String,
+    /// The hashes of a hosted game's assets that are in the file.
+    written_assets: HashSet<Name>,
 }
 
 impl ReplayWriter {
@@ -48,11 +55,12 @@ impl ReplayWriter {
         let path = replays.path(&context.header.id);
         let inputs = replays.growing_file(path.with_extension("inputs"));
         let file = replays.growing_file(path);
-        Self { context, replays: replays.clone(), file, inputs, buffered_inputs: String::new() }
+        let (buffered_inputs, written_assets) = Default::default();
+        Self { context, replays: replays.clone(), file, inputs, buffered_inputs, written_assets }
     }
 
     pub fn append(&mut self, segment: &ReplaySegment) {
-        self.write(&segment.scenes, &[]);
+        self.write(segment, &[]);
         self.buffered_inputs += &input_list(segment);
         if self.buffered_inputs.len() < BUFFERED_INPUT_BYTES {
             return;
@@ -72,6 +80,7 @@ impl ReplayWriter {
         let so_far = self.file.read().ok().filter(|bytes| !bytes.is_empty());
         let file = so_far
             .map_or_else(|| self.file_start(tail), |so_far| [so_far, tail.to_chunk()].concat());
+        let file = [file, self.unwritten_assets().1].concat();
         // Only the pictures come before a replay's end.
         let MatchContext { pack, bundle, .. } = &*self.context;
         with_parts(file, |_| Some(&bundle.picture_chunks(&pack.source).bytes))
@@ -92,7 +101,7 @@ impl ReplayWriter {
             provenance_chunk(&provenance),
             summary_chunk(&summary),
         ];
-        self.write(&last_segment.scenes, &end.concat());
+        self.write(last_segment, &end.concat());
         if self.inputs.length() > 0 {
             let _ = fs::remove_file(&self.inputs.path);
         }
@@ -129,7 +138,7 @@ impl ReplayWriter {
         }
     }
 
-    fn write(&mut self, segment: &Segment, after: &[u8]) {
+    fn write(&mut self, ReplaySegment { scenes, notes, .. }: &ReplaySegment, after: &[u8]) {
         if !self.replays.has_room_for(self.file.length(), &self.context.header) {
             self.stop("one match has filled all the room that --replay-disk gives");
         }
@@ -137,8 +146,20 @@ impl ReplayWriter {
             return;
         }
         let scenes =
-            if self.file.length() == 0 { self.file_start(segment) } else { segment.to_chunk() };
-        self.replays.health().note("replays", self.file.append(&[&scenes, after].concat()));
+            if self.file.length() == 0 { self.file_start(scenes) } else { scenes.to_chunk() };
+        let notes = if notes.is_empty() { Vec::new() } else { notes_chunk(notes) };
+        let (hashes, assets) = self.unwritten_assets();
+        self.written_assets.extend(hashes);
+        let chunks = [&scenes, &assets, &notes, after].concat();
+        self.replays.health().note("replays", self.file.append(&chunks));
+    }
+
+    /// Returns the hashes and the chunks of the assets that a hosted game has sent since the last write.
+    fn unwritten_assets(&self) -> (Vec<Name>, Vec<u8>) {
+        let mut assets = self.context.bundle.assets.as_ref().map(|it| it.all()).unwrap_or_default();
+        assets.retain(|(hash, _)| !self.written_assets.contains(hash));
+        let chunks = assets.iter().flat_map(|(hash, bytes)| picture_chunk(hash, bytes)).collect();
+        (assets.into_iter().map(|(hash, _)| hash).collect(), chunks)
     }
 
     fn all_inputs(&self, last_segment: &ReplaySegment) -> Option<Box<RawValue>> {

@@ -1,6 +1,7 @@
 //! Each player's best score under each set of conditions. A leaderboard joins the boards that its
 //! viewer may see.
 
+use labcade_frames::GAME_ID;
 use labcade_shared::{Tick, message::Options};
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 use serde_json::json;
@@ -91,8 +92,10 @@ pub(super) fn rebuild(db: &Connection) -> Result<()> {
     enter(db, "true", [])
 }
 
-/// Of a player's equal scores, the earliest stays.
+/// Of a player's equal scores, the earliest stays. A hosted game's scores can be forged, so they
+/// are left out.
 fn enter(db: &Connection, condition: &str, params: impl Params + Copy) -> Result<()> {
+    let condition = format!("{condition} AND game != '{GAME_ID}'");
     let sql = format!(
         "INSERT OR IGNORE INTO boards (class, game, pack, tag, options, lineup)
          SELECT class, game, pack, tag, options, lineup FROM ranked_results WHERE {condition}"

@@ -45,9 +45,10 @@ pub(crate) use replays::ReplayFacts;
 pub use results::{ExportPosition, ResultRow};
 use rusqlite::{Connection, MAIN_DB};
 pub use snapshot::{
-    ALL_PAUSED, Class, Credit, Player, Settings, StoreSnapshot, StoredPack, Version,
+    ALL_PAUSED, Class, Credit, HostingSettings, Player, Settings, StoreSnapshot, StoredPack,
+    Version,
 };
-pub use tag::{LateEntry, MatchTag};
+pub use tag::{HostedProgram, LateEntry, MatchTag};
 use tokio::sync::watch;
 use writer::{Job, Writer};
 

@@ -29,6 +29,8 @@ pub struct StoreSnapshot {
     pub erasures: BTreeMap<String, u64>,
     /// Whether the instructor has paused every room.
     pub all_paused: bool,
+    /// What the instructor has decided about students' own games.
+    pub hosting: HostingSettings,
     /// When each contest was last changed, by its id.
     pub contests_saved_at: HashMap<String, u64>,
     /// The ids of the students' versions that were approved, and have not been withdrawn since.
@@ -91,6 +93,16 @@ impl Default for Settings {
             wall_contest: None,
         }
     }
+}
+
+/// What the instructor has decided about the games that students host.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct HostingSettings {
+    /// Whether students are kept from hosting.
+    pub hosting_off: bool,
+    /// The [runs](super::HostedProgram::run) that the lobby and the wall show.
+    pub listed_programs: BTreeSet<String>,
 }
 
 /// A group of students, with their results and packs.
@@ -250,7 +262,7 @@ impl StoreSnapshot {
         let sql = "SELECT json_group_object(name, json(value)) FROM settings";
         let settings: String = db.query_row(sql, [], |row| row.get(0))?;
         let all_paused = from_json::<serde_json::Value>(&settings)?[ALL_PAUSED] == true;
-        let settings = from_json(&settings)?;
+        let (hosting, settings) = (from_json(&settings)?, from_json(&settings)?);
         let classes =
             rows(db, "SELECT id, name, archived FROM classes ORDER BY rowid", [], |row| {
                 let (id, name, archived) = row.try_into()?;
@@ -288,6 +300,7 @@ impl StoreSnapshot {
             contests,
             erasures,
             all_paused,
+            hosting,
             contests_saved_at,
             approved_versions,
             removed_versions,

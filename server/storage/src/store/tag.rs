@@ -35,6 +35,18 @@ pub struct MatchTag {
     /// Whether the attempt is a guest's. A script can make any number of those.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub guest: bool,
+    /// The program that ruled the match from its author's machine, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<HostedProgram>,
+}
+
+/// One run of a program that hosts a room.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct HostedProgram {
+    /// The id of the player who hosts it.
+    pub host: String,
+    /// A random id. The instructor lists a run, so the listing lapses when the program restarts.
+    pub run: String,
 }
 
 /// Why an attempt could begin although its contest had closed.

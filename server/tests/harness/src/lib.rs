@@ -7,6 +7,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod folder;
+mod host;
 mod http;
 pub mod raw;
 mod server;
@@ -25,6 +26,7 @@ use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 pub use crate::{
     folder::{Folder, Output, ShortTimeouts, command, shell_command},
+    host::Host,
     http::{CsvRow, Response},
     server::Server,
     socket::Socket,

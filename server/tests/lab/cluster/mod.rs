@@ -4,6 +4,7 @@ mod contests;
 mod cut_off;
 mod failures;
 mod formats;
+mod hosted;
 mod losses;
 mod missed;
 mod relay;
