@@ -152,8 +152,9 @@ fn summary_line(verdict: &Verdict) -> String {
     if let Some(warnings) = count(report.warnings.len(), "warning") {
         line += &format!(", {warnings}");
     }
-    let facts: Vec<_> =
-        report.summary.iter().map(|(name, value)| format!("{name} {value}")).collect();
+    // A table, such as the contents of each board, does not fit on the line.
+    let facts = report.summary.iter().filter(|(_, value)| !value[0].is_object());
+    let facts: Vec<_> = facts.map(|(name, value)| format!("{name} {value}")).collect();
     printable(&match verdict.game {
         Some(game) if facts.is_empty() => format!("{line} ({game})"),
         Some(game) => format!("{line} ({game}: {})", facts.join(", ")),

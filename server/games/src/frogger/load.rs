@@ -6,7 +6,7 @@ use labcade_shared::message::Options;
 
 use super::{
     DIFFICULTIES, INFO, arcade,
-    board::Board,
+    board::{Board, Ground, Role},
     fields::{Parser, pair},
     gameplay::{FroggerMatch, MatchSettings},
     solve::{Failure, solve},
@@ -78,6 +78,8 @@ impl LoadedPack for FroggerPack {
     }
 
     fn examine(&self, report: &mut Report) {
+        let by_board = self.boards.iter().map(|[board, _]| contents(board));
+        report.summarise("by_board", by_board.collect::<Vec<_>>());
         let mut budget = CHECK_BUDGET;
         for (by_turns, mode) in [(true, "turns"), (false, "real time")] {
             for difficulty in DIFFICULTIES {
@@ -153,6 +155,20 @@ pub fn read(source: &PackFiles, report: &mut Report) -> Option<FroggerPack> {
         boards: boards.into_iter().map(both).collect(),
         is_default,
         courses: Default::default(),
+    })
+}
+
+/// Counts a valid board's lanes of each kind, and its homes.
+fn contents(board: &Board) -> serde_json::Value {
+    let lanes = |is: fn(Ground) -> bool| board.lanes.iter().filter(|it| is(it.ground)).count();
+    let hedges = board.lanes.iter().filter(|lane| lane.ground == Ground::Hedge);
+    let homes = hedges.flat_map(|lane| &lane.objects).filter(|it| it.role == Role::Home);
+    serde_json::json!({
+        "file": board.file,
+        "roads": lanes(|ground| ground == Ground::Road),
+        "rivers": lanes(|ground| ground == Ground::Water),
+        "boulevards": lanes(|ground| matches!(ground, Ground::Boulevard { .. })),
+        "homes": homes.count(),
     })
 }
 

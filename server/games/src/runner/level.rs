@@ -109,6 +109,12 @@ impl Level {
         level
     }
 
+    /// Counts the gaps in the ground.
+    pub fn pits(&self) -> usize {
+        let ends = std::iter::once(0).chain(self.ground.iter().map(|column| column.right));
+        ends.zip(&self.ground).filter(|(end, next)| *end < next.left).count()
+    }
+
     /// Returns a runner on the starting line.
     pub fn start(&self, difficulty: Difficulty) -> RunnerState {
         let floor = self.columns(PLACE..PLACE + WIDTH).map(|column| column.top).min();

@@ -1,6 +1,6 @@
 //! Reads level files.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use labcade_shared::movement::runner::PLACE;
 
@@ -52,6 +52,12 @@ pub fn pack(source: &PackFiles, report: &mut Report) -> Option<Vec<Level>> {
     report.summarise("length", levels.iter().map(|level| i64::from(level.length)).sum::<i64>());
     report.summarise("things", levels.iter().map(|level| level.things.len()).sum::<usize>());
     report.summarise("levels", levels.len());
+    let themes: BTreeSet<_> = levels.iter().map(|level| level.theme).collect();
+    report.summarise("themes", themes.len());
+    let kinds = || levels.iter().flat_map(|level| &level.things).map(|thing| thing.kind);
+    report.summarise("treasure", kinds().filter(|kind| kind.worth() > 0).count());
+    report.summarise("enemies", kinds().filter(|kind| kind.is_enemy()).count());
+    report.summarise("pits", levels.iter().map(Level::pits).sum::<usize>());
     Some(levels)
 }
 

@@ -77,6 +77,10 @@ impl Kind {
         matches!(self, Self::Spikes | Self::Walker | Self::Hopper | Self::Chaser)
     }
 
+    pub fn is_enemy(self) -> bool {
+        self.is_hazard() && self != Self::Spikes
+    }
+
     pub fn is_power_up(self) -> bool {
         matches!(self, Self::DoubleJump | Self::Invincible)
     }

@@ -8,8 +8,7 @@ use labcade_game_api::{
     },
 };
 use labcade_games::GAMES;
-
-use super::archive::{check_path, is_zip, strip_common_folders, unzip};
+use labcade_storage::files::{check_path, is_zip, strip_common_folders, unzip};
 
 /// How many times a source tree is loaded again without the files that misled the loader.
 const MAX_RETRIES: usize = 4;

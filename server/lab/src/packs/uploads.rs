@@ -14,6 +14,7 @@ use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
 use labcade_storage::{
     catalog::Catalog,
+    files::check_path,
     report::Verdict,
     store::{Change, Player, Store, StoreSnapshot, StoredPack, Upload, Version, new_id},
 };
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     CheckedUpload, ZipBuilder,
-    archive::{check_path, safe_file_name},
+    archive::safe_file_name,
     check::{CheckDepth, check_files, check_upload},
     game_named, no_such_pack,
 };

@@ -2,6 +2,7 @@
 
 mod find_packs;
 mod local_pack;
+mod unzip;
 
 use std::{
     fs::{self, File},
@@ -16,6 +17,7 @@ use labcade_game_api::pack::{
 
 pub use find_packs::find_packs;
 pub use local_pack::LocalPack;
+pub use unzip::{check_path, is_zip, strip_common_folders, unzip};
 
 /// A file in a pack's folder. Comparing two entries shows whether the file has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -78,6 +78,7 @@ pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
 
     report.summarise("pages", world.pages.len());
     report.summarise("shapes", world.shapes.len());
+    report.summarise("fixed", world.shapes.iter().filter(|shape| !shape.takeable).count());
     report.errors.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     report.is_ok().then_some(world)
 }

@@ -24,6 +24,8 @@ fn the_summary_gives_the_length_and_the_things() {
     let report =
         check(&file(&[(800, 64), (96, 0), (900, 96)], &[("coin", 400, 48), ("gem", 9, 0)]));
     assert_eq!([&report.summary["length"], &report.summary["things"]], [1796, 2]);
+    let counts = ["themes", "treasure", "enemies", "pits"].map(|name| &report.summary[name]);
+    assert_eq!(counts, [1, 2, 0, 1]);
 }
 
 #[test]
