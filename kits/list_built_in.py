@@ -1,10 +1,11 @@
 """Writes each kit's list of the built-in sprites, sounds and colours.
 
-Run it after changing `assets/sprites` or `assets/sounds`. A test fails until you do.
+Run it after changing `assets/sprites`, `assets/sounds` or the colours' names. A test fails until you do.
 """
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import defaultdict
 from pathlib import Path
@@ -12,11 +13,7 @@ from pathlib import Path
 KITS = Path(__file__).resolve().parent
 ASSETS = KITS.parent / "assets"
 NOTICE = "The built-in art, as lines of GAME WIDTH HEIGHT NAME... Written by list_built_in.py."
-COLOURS = (
-    "aqua beige black blue brown coral crimson cyan fuchsia gold gray green grey "
-    "indigo lime magenta maroon navy olive orange pink purple red salmon silver tan "
-    "teal turquoise violet white yellow"
-)
+COLOURS = KITS.parent / "shared/src/program/colour.rs"
 
 Size = tuple[int, int]
 
@@ -69,7 +66,8 @@ def sources() -> dict[Path, str]:
         }
         for file in ASSETS.glob("sounds/*.sound")
     }
-    tables = {"SPRITES": table(sprites), "SOUNDS": table(sounds), "COLOURS": wrap(COLOURS)}
+    colours = " ".join(sorted(re.findall(r'\("([a-z]+)", 0', COLOURS.read_text())))
+    tables = {"SPRITES": table(sprites), "SOUNDS": table(sounds), "COLOURS": wrap(colours)}
     python = f'"""{NOTICE}"""\n'
     java = f"package labcade;\n\n/** {NOTICE} */\nfinal class BuiltIn {{\n"
     for name, lines in tables.items():

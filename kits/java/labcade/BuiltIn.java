@@ -197,9 +197,16 @@ final class BuiltIn {
     };
 
     static final String[] COLOURS = {
-        "aqua beige black blue brown coral crimson cyan fuchsia gold gray green grey indigo",
-        "lime magenta maroon navy olive orange pink purple red salmon silver tan teal",
-        "turquoise violet white yellow",
+        "aqua aquamarine azure beige black blue brown chartreuse chocolate coral",
+        "cornflowerblue crimson cyan darkblue darkcyan darkgray darkgreen darkgrey darkorange",
+        "darkred darkslategray darkviolet deeppink deepskyblue dimgray dimgrey dodgerblue",
+        "firebrick forestgreen fuchsia gold goldenrod gray green greenyellow grey hotpink",
+        "indigo ivory khaki lavender lawngreen lightblue lightcoral lightcyan lightgray",
+        "lightgreen lightgrey lightpink lightskyblue lightyellow lime limegreen magenta",
+        "maroon midnightblue navy olive orange orangered orchid peru pink plum purple red",
+        "royalblue saddlebrown salmon sandybrown seagreen sienna silver skyblue slateblue",
+        "slategray slategrey snow springgreen steelblue tan teal tomato transparent turquoise",
+        "violet wheat white yellow yellowgreen",
     };
 
     private BuiltIn() {}

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import base64
 import os
+import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ._built_in import SOUNDS, SPRITES
 from ._stdio import Message
-from .mistakes import Mistake, Place, closest, warn
+from .mistakes import Mistake, Place, closest, did_you_mean, warn
 
 _FOLDERS = ("", "sprites", "pictures", "images", "sounds", "assets")
 _PICTURES = (".png", ".jpg", ".jpeg", ".sprite")
@@ -46,6 +47,8 @@ class Art:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files: set[Path] = set()
+        """The files that have been read. Saving one restarts a hosted game."""
+        self._assets: dict[str, bytes] = {}
         self._pictures: dict[str, Picture] = {}
         self._sounds: dict[str, str | None] = {}
         self._unsent: list[Message] = []
@@ -53,9 +56,8 @@ class Art:
     def picture(self, name: str, place: Place | None = None) -> Picture:
         if name not in self._pictures:
             found = _BUILT_IN_PICTURES.get(name)
-            if file := self._find(name, _PICTURES):
-                asset, data = self._send(file)
-                found = Picture(asset, *_size(file, data))
+            if asset := self._supply(name, _PICTURES):
+                found = Picture(asset, *_size(asset, self._assets[asset]))
             elif not found:
                 self._warn("picture", name, _PICTURES, _BUILT_IN_PICTURES, place)
             self._pictures[name] = found or Picture(None, _UNKNOWN_SIZE, _UNKNOWN_SIZE)
@@ -64,12 +66,28 @@ class Art:
     def sound(self, name: str) -> str | None:
         if name not in self._sounds:
             found = name if name in _BUILT_IN_SOUNDS else None
-            if file := self._find(name, _SOUNDS):
-                found = os.path.splitext(self._send(file)[0])[0]
+            if asset := self._supply(name, _SOUNDS):
+                found = os.path.splitext(asset)[0]
             elif not found:
                 self._warn("sound", name, _SOUNDS, _BUILT_IN_SOUNDS, None)
             self._sounds[name] = found
         return self._sounds[name]
+
+    def supply_music(self) -> None:
+        """Supplies the author's music.wav, if they have one, which clients play as the tune."""
+        self._supply("music", _SOUNDS)
+
+    def text(self, name: str, pack: Mapping[str, str]) -> str:
+        """Returns a text file of the pack, or else one of the author's."""
+        if name in pack:
+            return pack[name]
+        nearby = self._nearby(name)
+        file = nearby.get(_last_part(name))
+        if not file:
+            hint = did_you_mean(_last_part(name), [*pack, *nearby])
+            raise Mistake(f'There is no file "{name}" in {self.folder}.{hint}')
+        self.files.add(file)
+        return _decode(file.read_bytes())
 
     def take_assets(self) -> list[Message]:
         """Returns the `asset` lines that must come before the next frame."""
@@ -82,23 +100,23 @@ class Art:
         files: dict[str, Path] = {}
         for folder in _FOLDERS:
             for path in sorted((self.folder / folder / inside.lstrip("/")).glob("*")):
-                files.setdefault(path.name.lower(), path)
+                if path.is_file():
+                    files.setdefault(path.name.lower(), path)
         return files
 
-    def _find(self, name: str, endings: tuple[str, ...]) -> Path | None:
-        files = self._nearby(name)
-        last = _last_part(name)
-        wanted = [last] if last.endswith(endings) else [last + end for end in endings]
-        return next((files[file] for file in wanted if file in files), None)
-
-    def _send(self, file: Path) -> tuple[str, bytes]:
-        name = "/".join(file.relative_to(self.folder).parts).lower().replace("../", "")
-        data = file.read_bytes()
-        if file not in self.files:
-            self.files.add(file)
-            text = base64.b64encode(data).decode()
-            self._unsent.append({"type": "asset", "name": name, "data": text})
-        return name, data
+    def _supply(self, name: str, endings: tuple[str, ...]) -> str | None:
+        """Queues the author's file of this name for the server, and returns its name there."""
+        files, last = self._nearby(name), _last_part(name)
+        for ending in [""] if last.endswith(endings) else endings:
+            if file := files.get(last + ending):
+                asset = re.sub("^[./]*/", "", name.lower().replace("\\", "/")) + ending
+                if asset not in self._assets:
+                    self.files.add(file)
+                    self._assets[asset] = file.read_bytes()
+                    text = base64.b64encode(self._assets[asset]).decode()
+                    self._unsent.append({"type": "asset", "name": asset, "data": text})
+                return asset
+        return None
 
     def _warn(
         self,
@@ -125,7 +143,7 @@ def _last_part(name: str) -> str:
 def _closest_built_in(name: str, names: Iterable[str]) -> str | None:
     """Also forgives a name without its game, or without its facing."""
     spellings: dict[str, str] = {}
-    for full in names:
+    for full in sorted(names):
         short = full.partition("/")[2]
         for spelling in (full, full.partition(".")[0], short, short.partition(".")[0]):
             if spelling not in spellings or len(full) < len(spellings[spelling]):
@@ -134,17 +152,17 @@ def _closest_built_in(name: str, names: Iterable[str]) -> str | None:
     return spellings[meant] if meant else None
 
 
-def _size(file: Path, data: bytes) -> tuple[int, int]:
+def _size(name: str, data: bytes) -> tuple[int, int]:
     try:
         if data.startswith(b"\x89PNG"):
             return struct.unpack_from(">II", data, 16)
         if data.startswith(b"\xff\xd8"):
             return _jpeg_size(data)
-        if file.suffix.lower() == ".sprite":
-            return text_sprite_size(decode(data).splitlines())
+        if name.endswith(".sprite"):
+            return _text_sprite_size(_decode(data).splitlines())
     except (struct.error, ValueError, IndexError):
         pass
-    raise Mistake(f"{file.name} is damaged, or is not a PNG, a JPEG or a text sprite.")
+    raise Mistake(f"{name} is damaged, or is not a PNG, a JPEG or a text sprite.")
 
 
 def _jpeg_size(data: bytes) -> tuple[int, int]:
@@ -157,7 +175,7 @@ def _jpeg_size(data: bytes) -> tuple[int, int]:
         offset += 1 if marker == 0xFF else 2 + length
 
 
-def text_sprite_size(lines: list[str]) -> tuple[int, int]:
+def _text_sprite_size(lines: list[str]) -> tuple[int, int]:
     """Returns the size in world pixels of the first sprite in the lines of a text sprite."""
     words = [line.split() for line in lines if line.strip()[:1] not in ("", "#")]
     scale = next((int(line[1]) for line in words if line[0] == "scale"), 1)
@@ -169,7 +187,7 @@ def text_sprite_size(lines: list[str]) -> tuple[int, int]:
     return len(rows[0]) * scale, len(rows) * scale
 
 
-def decode(data: bytes) -> str:
+def _decode(data: bytes) -> str:
     """Returns a text file's content, however an editor saved it."""
     is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
     text = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")

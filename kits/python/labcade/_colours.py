@@ -7,7 +7,7 @@ import re
 from ._built_in import COLOURS
 from .mistakes import Mistake, Place, did_you_mean
 
-_HEX = re.compile("#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})")
+_HEX = re.compile("#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _NAMES = frozenset(COLOURS.split())
 
 

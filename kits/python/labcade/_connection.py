@@ -38,6 +38,11 @@ def tell(text: object) -> None:
     print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(text)), flush=True)
 
 
+def is_final(message: Message) -> bool:
+    """Says whether a message ends the program's time in the room."""
+    return message["type"] == "error" and message["code"] in ("kicked", "too-fast", "bad-option")
+
+
 class Connection:
     def __init__(self, given: argparse.Namespace, folder: Path) -> None:
         link = given_link(given.link[-1] if given.link else None)
@@ -88,10 +93,11 @@ class Connection:
 
     def _resume(self) -> Message:
         tell("The connection was lost. Trying to get back...")
+        resume = {"type": "resume", "token": self._token, "breakpoints": True}
         for attempt in range(_RETRY_SECONDS):
             time.sleep(min(attempt, 1))
             with suppress(OSError):
-                answer = self._request([{"type": "resume", "token": self._token}])
+                answer = self._request([resume])
                 if answer["type"] in _ACCEPTED:
                     self._token = answer["token"]
                     tell("Connected again.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ._stdio import Message, encode
-from .mistakes import Mistake, check_key, warn
+from .mistakes import check_key, warn
 
 # A client's message has at most 4 KiB.
 _NOTE_BYTES = 4000
@@ -19,13 +19,24 @@ class Controls:
         self.notes: list[str] = []
         self.marks: list[Message] = []
         self._held: list[str] = []
-        self._chosen: list[str] = []
+        self._pressed: list[str] = []
+
+    def begin_choice(self) -> None:
+        """Lets go of what the last choice pressed."""
+        for key in self._pressed:
+            self._edge(key, False)
+        self._pressed = []
+
+    def press(self, key: str) -> None:
+        self._check(key)
+        if key not in self._held and key not in self._pressed:
+            self._pressed.append(key)
+            self._edge(key, True)
 
     def hold(self, key: str) -> None:
-        if key in self._chosen:
-            self._chosen.remove(key)
-        if key not in self._held:
-            self._edge(key, True)
+        self.press(key)
+        if key in self._pressed:
+            self._pressed.remove(key)
             self._held.append(key)
 
     def release(self, key: str) -> None:
@@ -34,27 +45,17 @@ class Controls:
             self._held.remove(key)
             self._edge(key, False)
 
-    def press(self, choice: object) -> None:
-        """Lets go of the last choice, and presses this one."""
-        keys = [choice] if isinstance(choice, str) else [] if choice is None else choice
-        if not isinstance(keys, (list, tuple)):
-            raise Mistake(f"choose returns a key's name, a list or None, so not {choice!r}.")
-        for key in self._chosen:
-            self._edge(key, False)
-        self._chosen = [key for key in keys if key and key not in self._held]
-        for key in self._chosen:
-            self._edge(key, True)
-
     def hold_again(self) -> None:
         """Presses the held keys, which the server let go of when the connection broke."""
         for key in self._held:
             self._edge(key, True)
 
-    def take_inputs(self) -> list[Message]:
+    def take(self) -> list[Message]:
+        """Returns any note, and then the inputs."""
         inputs, self.inputs = self.inputs, []
-        return inputs
+        return self._take_note() + inputs
 
-    def take_note(self) -> list[Message]:
+    def _take_note(self) -> list[Message]:
         text, marks, self.notes, self.marks = "\n".join(self.notes), self.marks, [], []
         if not text and not marks:
             return []
@@ -71,5 +72,4 @@ class Controls:
             check_key(key, self.keys)
 
     def _edge(self, key: str, down: bool) -> None:
-        self._check(key)
         self.inputs.append({"type": "key", "key": key, "down": down})

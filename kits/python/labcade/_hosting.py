@@ -6,7 +6,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from ._connection import Connection, options, tell
+from ._connection import Connection, is_final, options, tell
 from ._link import ask
 from ._runner import Runner
 from ._sources import Sources
@@ -60,7 +60,8 @@ def _host(cls: type[Game], arguments: list[str]) -> None:
     connection = Connection(given, sources.folder)
     fewest, most = runner.game_line["seats"]
     seats = given.seats
-    if not seats and connection.was_asked_for and fewest < most:
+    has_choice = not seats and fewest < most
+    if has_choice and connection.was_asked_for:
         answer = ask(f"How many players, from {fewest} to {most}? Press Enter for {fewest}: ")
         seats = int(answer) if answer.isdecimal() else None
     request: Message = {"type": "host", "seats": seats} if seats else {"type": "host"}
@@ -68,6 +69,8 @@ def _host(cls: type[Game], arguments: list[str]) -> None:
         hosting = connection.open(request, runner.game_line)
         tell(f"hosting room {hosting['room']}\n{connection.link.with_code(hosting['link'])}")
         tell("Open that link to play, and share it. Saving your source restarts the game.")
+        if has_choice and not connection.was_asked_for:
+            tell(f"For more players than {fewest}, add --seats {most}.")
         _Host(connection, runner, sources).serve()
 
 
@@ -101,7 +104,7 @@ class _Host:
             self._connection.send([self._runner.game_line])
         elif kind == "notice":
             tell(message.get("text"))
-        elif kind == "error" and message.get("code") == "kicked":
+        elif is_final(message):
             raise Mistake(f"The room has closed: {message.get('message')}")
         elif kind == "error":
             self._is_stopped = True

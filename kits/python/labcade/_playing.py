@@ -7,11 +7,11 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from ._connection import Connection, options, tell
-from ._program import check_class
+from ._connection import Connection, is_final, options, tell
+from ._program import check_class, own_members
 from ._sources import folder_of
 from ._stdio import Message, Pipe, pipe
-from .mistakes import Mistake, Place, report
+from .mistakes import Mistake, place_of, report
 from .scene import Scene
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def run(cls: type[Bot], arguments: list[str]) -> None:
     labcade = pipe()
     try:
         check_class(cls)
-        if not any("choose" in vars(base) for base in cls.__mro__[:-3]):
+        if "choose" not in own_members(cls):
             raise Mistake(f"{cls.__name__} needs a method: def choose(self, scene):")
         if labcade:
             _serve(_Player(cls()), labcade)
@@ -62,15 +62,21 @@ class _Player:
         if scene["phase"] != "playing" or scene["tick"] < self._next_tick:
             return []
         controls = self.bot._controls
-        choice = self.bot.choose(Scene(scene, self.seat))
+        controls.begin_choice()
+        key = self.bot.choose(Scene(scene, self.seat))
         self._next_tick = scene["tick"] + max(1, self.bot.pace)
         try:
-            controls.press(choice)
+            if key and not isinstance(key, str):
+                raise Mistake(
+                    f"choose returns one key's name or None, so not {key!r}. "
+                    "To press more keys, call self.press for each."
+                )
+            if key:
+                controls.press(key)
         except Mistake as mistake:
-            code = self.bot.choose.__code__
-            mistake.place = Place(code.co_filename, code.co_firstlineno)
+            mistake.place = place_of(self.bot.choose)
             raise
-        return controls.take_note() + controls.take_inputs()
+        return controls.take()
 
 
 def _serve(player: _Player, labcade: Pipe) -> None:
@@ -150,7 +156,7 @@ class _Seat:
                 scene = None
             elif message["type"] == "result":
                 return message
-            elif message["type"] == "error" and message["code"] in ("kicked", "too-fast"):
+            elif is_final(message):
                 raise Mistake(f"The server ended the match: {message['message']}")
             elif message["type"] in ("error", "notice"):
                 tell(message.get("message") or message.get("text"))

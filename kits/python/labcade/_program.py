@@ -7,7 +7,7 @@ import sys
 from types import FrameType
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from .mistakes import Mistake, Place, closest, did_you_mean, warn
+from .mistakes import Mistake, Place, closest, did_you_mean, place_of, warn
 
 # These are what other libraries, and other people, call the kit's hooks and settings.
 _OTHER_NAMES = {
@@ -15,6 +15,7 @@ _OTHER_NAMES = {
     "init": "start",
     "draw": "update",
     "loop": "update",
+    "tick": "update",
     "on_tick": "update",
     "key_pressed": "on_key",
     "on_key_down": "on_key",
@@ -46,6 +47,11 @@ class Program:
                 raise Mistake(
                     f'"{name}" is one of the kit\'s calls. Give your variable another name.'
                 )
+            if isinstance(call, property):
+                advice = "Give your variable another name."
+                if name == "scores":
+                    advice = "Change one seat's score: self.scores[seat] = 10"
+                raise Mistake(f'The kit keeps "{name}", so you cannot assign to it. {advice}')
             super().__setattr__(name, value)
 
 
@@ -53,24 +59,26 @@ def _kit_class(cls: type) -> type[Program]:
     return next(base for base in cls.__mro__ if Program in base.__bases__)
 
 
-def check_class(cls: type) -> None:
-    """Looks for hooks and settings that are misspelt, or have the wrong parameters."""
-    kit = _kit_class(cls)
-    own = {
+def own_members(cls: type) -> dict[str, Any]:
+    """Returns the public methods and settings that the author wrote."""
+    return {
         name: value
-        for base in reversed(cls.__mro__[: cls.__mro__.index(kit)])
+        for base in reversed(cls.__mro__[: cls.__mro__.index(_kit_class(cls))])
         for name, value in vars(base).items()
         if not name.startswith("_")
     }
+
+
+def check_class(cls: type) -> None:
+    """Looks for hooks and settings that are misspelt, or have the wrong parameters."""
+    kit, own = _kit_class(cls), own_members(cls)
     functions = [value for value in own.values() if inspect.isfunction(value)]
     used = {name for function in functions for name in function.__code__.co_names}
     for name, value in own.items():
-        place = None
-        if inspect.isfunction(value):
-            place = Place(value.__code__.co_filename, value.__code__.co_firstlineno)
+        place = place_of(value)
         if name in kit._hooks:
             _check_parameters(name, value, getattr(kit, name), place)
-        elif name not in used and not hasattr(kit, name):
+        elif name not in used and (name in _OTHER_NAMES or not hasattr(kit, name)):
             names = kit._hooks if place else kit._settings
             missing = [known for known in names if known not in own]
             others = [other for other in _OTHER_NAMES if _OTHER_NAMES[other] in missing]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from ._art import Art
 from ._colours import colour
-from ._program import check_class
+from ._program import check_class, own_members
 from ._sources import folder_of
 from ._stdio import Message
 from ._world import World
-from .mistakes import Mistake
+from .mistakes import Mistake, place_of, warn
 
 if TYPE_CHECKING:
     from .game import Game
@@ -24,6 +24,7 @@ class Runner:
         check_class(cls)
         self._class = cls
         self.art = Art(folder_of(cls))
+        self.art.supply_music()
         self.game = self._new_game({})
         self.game_line = self._describe()
         self._sent: Message = {}
@@ -47,8 +48,7 @@ class Runner:
         game = self.game
         if isinstance(game.keys, str) or not all(isinstance(k, str) for k in game.keys):
             raise Mistake('"keys" is a list of the keys\' names, like ["left", "right"].')
-        # The author's hooks are in their own classes, and the kit's come last but two.
-        own = {name for base in self._class.__mro__[:-3] for name in vars(base)}
+        own = own_members(self._class)
         line: Message = {
             "type": "game",
             "title": game.title or self._class.__name__,
@@ -67,7 +67,16 @@ class Runner:
         random.seed(start.get("seed", 0))
         self._sent = {}
         self.game = self._new_game(start)
+        settings = self._fixed_settings()
         self.game.start()
+        if settings != self._fixed_settings():
+            late = "start is too late to set the title, help, keys or seats."
+            warn(f"{late} Set them at the top of the class.", place_of(self.game.start))
+
+    def _fixed_settings(self) -> tuple[object, ...]:
+        """Returns the settings that the room has been told already."""
+        game = self.game
+        return game.title, game.help, game.keys, game.min_seats, game.max_seats
 
     def _tick(self, message: Message) -> None:
         game, world = self.game, self.game._world

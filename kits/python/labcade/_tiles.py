@@ -4,6 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Tile(NamedTuple):
+    """The top left corner of a tile, in pixels."""
+
+    x: int
+    y: int
 
 
 class Tiles:
@@ -29,9 +37,9 @@ class Tiles:
             column, row = index
             self.rows[row] = self.rows[row][:column] + tile + self.rows[row][column + 1 :]
 
-    def find(self, tile: str) -> list[tuple[int, int]]:
+    def find(self, tile: str) -> list[Tile]:
         return [
-            (column * self.cell, row * self.cell)
+            Tile(column * self.cell, row * self.cell)
             for row, line in enumerate(self.rows)
             for column, character in enumerate(line)
             if character == tile

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 from . import _colours, _playing
@@ -40,12 +39,13 @@ class Bot(Program):
         if not is_being_imported(sys._getframe(1)):
             _playing.run(cls, arguments(link))
 
-    def choose(self, scene: Scene) -> str | Sequence[str] | None:
-        """Returns the key to press, or a list of keys, or None.
-
-        Each is a new press, and stays down until the next choice.
-        """
+    def choose(self, scene: Scene) -> str | None:
+        """Returns the key to press, or None. It is a new press, and lasts until the next choice."""
         return None
+
+    def press(self, key: str) -> None:
+        """Presses a key as well as the one that `choose` returns."""
+        self._controls.press(key)
 
     def hold(self, key: str) -> None:
         """Puts a key down until `release`, for games in which a long press differs."""

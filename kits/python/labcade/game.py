@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import os
+import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Callable, TypeVar
 
 from . import _colours, _hosting
-from ._art import Art, decode
+from ._art import Art
 from ._program import Program, arguments, is_being_imported
 from ._sources import folder_of
-from ._tiles import Tiles
+from ._tiles import Tile, Tiles
 from ._world import LOG_LINES, World
-from .mistakes import Mistake, check_key, did_you_mean
+from .mistakes import Mistake, check_key
 from .sprite import Sprite
 from .timer import Timer
 
@@ -162,10 +162,12 @@ class Game(Program):
         `looks` gives a picture or a colour for each character.
         """
         if isinstance(rows, str):
-            rows = rows.strip("\n").split("\n")
+            rows = rows.strip("\r\n").splitlines()
+        if cell < 1:
+            raise Mistake(f"A tile is at least 1 pixel across, so not {cell}.")
         world = self._world
         world.tiles, world.looks = Tiles(rows, cell), {}
-        for tile, look in looks.items():
+        for tile, look in sorted(looks.items()):
             is_colour = _colours.is_colour(look) or look.startswith("#")
             name = _colours.colour(look) if is_colour else world.art.picture(look).name
             if name:
@@ -182,21 +184,13 @@ class Game(Program):
             raise Mistake(f'A tile is one character, so not "{tile}".')
         self._world.tiles.set(x, y, tile)
 
-    def find_tiles(self, tile: str) -> list[tuple[int, int]]:
+    def find_tiles(self, tile: str) -> list[Tile]:
         """Returns the top left corner of each tile with this character, row by row."""
         return self._world.tiles.find(tile)
 
     def read_file(self, name: str) -> str:
         """Returns a text file of the match's pack, or else one beside your source."""
-        world = self._world
-        if name in world.files:
-            return world.files[name]
-        file = world.art.folder / name
-        if not file.is_file():
-            hint = did_you_mean(name, [*world.files, *os.listdir(world.art.folder)])
-            raise Mistake(f'There is no file "{name}" in {world.art.folder}.{hint}')
-        world.art.files.add(file)
-        return decode(file.read_bytes())
+        return self._world.art.text(name, self._world.files)
 
     # Keys.
 
@@ -225,11 +219,11 @@ class Game(Program):
             raise Mistake(f"There is no number from {low} up to {high}.")
         return int(low) + self._world.random.below(int(high) - int(low) + 1)
 
-    def random_choice(self, choices: Sequence[T]) -> T:
+    def random_choice(self, choices: Collection[T]) -> T:
         """Returns one item of a list."""
-        if not choices:
+        if len(choices) == 0:
             raise Mistake("There is nothing to choose from, since the list is empty.")
-        return choices[self.random_int(0, len(choices) - 1)]
+        return list(choices)[self.random_int(0, len(choices) - 1)]
 
     # Telling the players.
 
@@ -242,7 +236,8 @@ class Game(Program):
         """Shows a value beside the score, such as the lives left, or one seat's own."""
         world = self._world
         hud = world.hud if seat is None else world.seat_huds[world.check_seat(seat)]
-        hud[name] = value if isinstance(value, int) else str(value)
+        is_number = isinstance(value, (int, float)) and math.isfinite(value)
+        hud[name] = value if is_number else str(value)
 
     def say(self, text: object) -> None:
         """Adds a line to the text that the players read."""

@@ -49,6 +49,12 @@ def here() -> Place | None:
     return None
 
 
+def place_of(function: object) -> Place | None:
+    """Returns the first line of a function or a method."""
+    code = getattr(function, "__code__", None)
+    return Place(code.co_filename, code.co_firstlineno) if code else None
+
+
 def warn(message: str, place: Place | None = None) -> None:
     """Tells the author of something that the program can run in spite of, once."""
     if message not in _warned:

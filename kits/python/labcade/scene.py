@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._tiles import Tiles
+from ._tiles import Tile, Tiles
+from .mistakes import Mistake, did_you_mean
 
 
 class Entity:
@@ -64,6 +65,15 @@ class Scene:
         """Returns the character of the tile at a pixel. Off the map, it is a space."""
         return self._tiles.at(x, y)
 
-    def find_tiles(self, tile: str) -> list[tuple[int, int]]:
+    def find_tiles(self, tile: str) -> list[Tile]:
         """Returns the top left corner of each tile with this character, row by row."""
         return self._tiles.find(tile)
+
+    def number(self, name: str) -> int:
+        """Returns a number in the HUD, such as "lives": this seat's own, or else everyone's."""
+        own = self.hud.get("seats", [])[self.seat : self.seat + 1]
+        values = {**self.hud, **(own[0] if own else {})}
+        numbers = {key: value for key, value in values.items() if type(value) in (int, float)}
+        if name not in numbers:
+            raise Mistake(f'The HUD has no number "{name}".{did_you_mean(name, numbers)}')
+        return int(round(numbers[name]))

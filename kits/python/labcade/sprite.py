@@ -43,8 +43,8 @@ class Sprite:
     """The words or the number that a text shows."""
     align: str = "left"
     """Whether `x` is a text's "left", "centre" or "right"."""
-    frame: int = 0
-    """The frame of an animated picture."""
+    frame: int | None = None
+    """The frame of its picture to show. With None, the picture animates by itself."""
     flip: bool = False
     """Whether its picture is mirrored."""
     visible: bool = True
@@ -101,7 +101,7 @@ class Sprite:
     def _number(self, name: str) -> float:
         value = getattr(self, name)
         if isinstance(value, (int, float)) and math.isfinite(value):
-            return value + 0
+            return value + 0  # This turns True into 1.
         message = f"The {name} of the {self.kind} made here is {value!r}, not a number."
         raise Mistake(message, self._place)
 
@@ -111,6 +111,8 @@ class Sprite:
             self.y = self._number("y") + self._number("vy")
 
     def _entity(self) -> Message:
+        if self.text is not None:
+            self.w = self._number("h") * len(str(self.text))
         entity: Message = {"id": self._id, "kind": self.kind}
         for name in "xywh":
             entity[name] = self._number(name)
@@ -122,7 +124,9 @@ class Sprite:
         elif self.picture is None:
             entity.update(shape=self._shape, colour=paint or "white")
         elif name_in_frames := self._world.art.picture(self.picture, self._place).name:
-            looks = {"tint": paint, "flip": bool(self.flip), "frame": int(self.frame)}
+            looks = {"tint": paint, "flip": bool(self.flip)}
             entity["sprite"] = name_in_frames
             entity.update((field, value) for field, value in looks.items() if value)
+            if self.frame is not None:
+                entity["frame"] = int(self._number("frame"))
         return entity

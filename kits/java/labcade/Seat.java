@@ -1,0 +1,119 @@
+package labcade;
+
+import java.util.List;
+import java.util.Map;
+
+/** Plays a bot in a seat of a room. */
+final class Seat {
+    private static final List<String> FLAGS =
+            List.of("code", "player", "seats", "room", "game", "pack", "seed", "option", "lockstep");
+    /** The server allows 240 messages a second, and closes the connection at more. */
+    private static final long NANOS_A_MESSAGE = 5_000_000;
+
+    private static final long BURST_NANOS = 500_000_000;
+    /** A press that the server never acknowledges must not stall the bot. */
+    private static final int ACK_TICKS = 60;
+
+    private final Connection connection;
+    private final Player player;
+    private boolean isLockstep;
+    private String stepped;
+    private Integer pressedAt;
+    private int seq;
+    private long readyAt = System.nanoTime();
+
+    private Seat(Connection connection, Player player) {
+        this.connection = connection;
+        this.player = player;
+    }
+
+    static void join(Player player, String[] arguments) {
+        Arguments given = new Arguments(arguments, FLAGS);
+        try (Connection connection = new Connection(given, player.source.folder())) {
+            Link link = connection.link;
+            Message welcome = connection.open(request(player.bot, given, link.parameters), List.of());
+            Console.tell("playing in room " + welcome.text("room"));
+            Console.tell(link.withCode(link + "watch/" + welcome.text("room")));
+            Message result = new Seat(connection, player).play(welcome);
+            Message mine = result.ofSeat("seats", player.seat);
+            Console.tell(mine.text("outcome") + " with a score of " + mine.text("score"));
+            Console.tell(link.withCode(link + "replay/" + result.text("replay")));
+        }
+    }
+
+    private static Message request(Bot bot, Arguments given, Map<String, String> inLink) {
+        Message join = Message.of("join").with("name", Hooks.nameOr(bot.name, bot.getClass()));
+        join.with("breakpoints", true);
+        String room = given.flags.getOrDefault("room", inLink.get("room"));
+        if (room != null) {
+            return join.with("room", room);
+        }
+        Message options = new Message().withAll(given.options);
+        options.with("clock", given.flags.containsKey("lockstep") ? "lockstep" : null);
+        join.with("game", given.flags.getOrDefault("game", inLink.getOrDefault("game", bot.game)));
+        join.with("pack", given.flags.getOrDefault("pack", inLink.get("pack")));
+        join.with("seats", given.number("seats")).with("seed", given.number("seed"));
+        return join.with("options", options);
+    }
+
+    /** Returns the match's result. */
+    private Message play(Message firstWelcome) {
+        welcome(firstWelcome);
+        Message scene = null;
+        while (true) {
+            // Scenes that came while the bot was thinking are old, so it reads to the last.
+            Message message = connection.receive(scene == null ? 1000 : 0);
+            if (message == null) {
+                if (scene != null && scene.text("phase").equals("playing")) {
+                    answer(scene);
+                }
+                scene = null;
+            } else if (message.is("scene")) {
+                scene = message;
+            } else if (message.is("welcome")) {
+                welcome(message);
+                scene = null;
+            } else if (message.is("result")) {
+                return message;
+            } else if (Connection.isFinal(message)) {
+                throw new Mistake("The server ended the match: " + message.text("message"));
+            } else if (message.is("error") || message.is("notice")) {
+                Console.tell(message.text("message") + message.text("text"));
+            }
+        }
+    }
+
+    private void welcome(Message welcome) {
+        player.welcome(welcome);
+        isLockstep = welcome.text("clock").equals("lockstep");
+        stepped = null;
+        pressedAt = null;
+    }
+
+    private void answer(Message scene) {
+        String moment = scene.text("match") + " " + scene.text("tick");
+        if (!isLockstep) {
+            act(scene, scene.integer("tick", 0));
+        } else if (!moment.equals(stepped)) {
+            stepped = moment;
+            connection.send(player.step(scene));
+        }
+    }
+
+    /** Chooses once the scene shows the last press, or the bot would press twice. */
+    private void act(Message scene, int tick) {
+        boolean isRecent = pressedAt != null && tick >= pressedAt && tick - pressedAt < ACK_TICKS;
+        long now = System.nanoTime();
+        if (isRecent && scene.ofSeat("acks", player.seat).whole("seq") != seq || now < readyAt) {
+            return;
+        }
+        List<Message> messages = player.answer(scene);
+        pressedAt = null;
+        if (!messages.isEmpty() && !messages.get(messages.size() - 1).is("note")) {
+            messages.get(messages.size() - 1).with("seq", ++seq);
+            pressedAt = tick;
+        }
+        readyAt = Math.max(readyAt, now - BURST_NANOS) + messages.size() * NANOS_A_MESSAGE;
+        connection.send(messages);
+    }
+}

@@ -1,0 +1,130 @@
+package labcade;
+
+/**
+ * A picture, a shape or some text. {@link Game#addSprite} and its like make one. Change its fields,
+ * and the players see the change.
+ */
+public final class Sprite {
+    /** Its left edge, in pixels from the left. */
+    public double x;
+
+    /** Its top edge, in pixels from the top. */
+    public double y;
+
+    /** Its width. */
+    public double w;
+
+    /** Its height. */
+    public double h;
+
+    /** How far it moves to the right by itself on each tick. */
+    public double vx;
+
+    /** How far it moves down by itself on each tick. */
+    public double vy;
+
+    /** What it is, to {@link Game#findAll}, to bots and to checklists. */
+    public String kind;
+
+    /** The player that it belongs to, or -1. */
+    public int seat = -1;
+
+    /** The name of its picture. */
+    public String picture;
+
+    /** The colour of a shape or of text, or a tint for a picture. */
+    public String colour;
+
+    /** The words that a text shows. */
+    public String text;
+
+    /** Whether x is a text's "left", "centre" or "right". */
+    public String align = "left";
+
+    /** The frame of its picture to show. With -1, the picture animates by itself. */
+    public int frame = -1;
+
+    /** Whether its picture is mirrored. */
+    public boolean flip;
+
+    /** Whether it is shown. It can be touched either way. */
+    public boolean visible = true;
+
+    String shape = "rect";
+    private final World world;
+    private final int id;
+    private final Place place = Place.of(Place.caller());
+
+    Sprite(World world, String kind, double x, double y, double w, double h) {
+        this.world = world;
+        this.kind = kind;
+        this.x = x;
+        this.y = y;
+        this.w = w;
+        this.h = h;
+        id = world.add(this);
+    }
+
+    /** Says whether the two sprites' boxes overlap. Sharing an edge is not enough. */
+    public boolean touches(Sprite other) {
+        if (other == null) {
+            throw new Mistake("touches needs a sprite, and was given null.");
+        }
+        return this != other
+                && x < other.x + other.w
+                && other.x < x + w
+                && y < other.y + other.h
+                && other.y < y + h
+                && world.sprites.containsKey(id)
+                && world.sprites.containsKey(other.id);
+    }
+
+    /** Says whether it overlaps a tile with this character. */
+    public boolean touchesTile(char tile) {
+        return world.tiles.isUnder(tile, x, y, w, h);
+    }
+
+    /** Takes it out of the game. It then touches no sprite. */
+    public void remove() {
+        world.sprites.remove(id);
+    }
+
+    @Override
+    public String toString() {
+        return "<" + kind + " at (" + Json.write(x) + ", " + Json.write(y) + ")>";
+    }
+
+    void move() {
+        x += number("vx", vx);
+        y += number("vy", vy);
+    }
+
+    Message entity() {
+        if (text != null) {
+            w = h * text.codePointCount(0, text.length());
+        }
+        Message entity = new Message().with("id", id).with("kind", String.valueOf(kind));
+        entity.with("x", number("x", x)).with("y", number("y", y));
+        entity.with("w", number("w", w)).with("h", number("h", h));
+        entity.with("seat", seat < 0 ? null : seat);
+        String paint = colour == null ? null : Colours.check(colour, place);
+        if (text != null) {
+            entity.with("text", text).with("colour", paint == null ? "white" : paint);
+            entity.with("align", align);
+        } else if (picture == null) {
+            entity.with("shape", shape).with("colour", paint == null ? "white" : paint);
+        } else if (world.art.picture(picture, place).name != null) {
+            entity.with("sprite", world.art.picture(picture, place).name).with("tint", paint);
+            entity.with("flip", flip ? true : null).with("frame", frame < 0 ? null : frame);
+        }
+        return entity;
+    }
+
+    private double number(String name, double value) {
+        if (!Double.isFinite(value)) {
+            String what = "The " + name + " of the " + kind + " made here is " + value;
+            throw new Mistake(what + ", not a number.", place);
+        }
+        return value;
+    }
+}
