@@ -154,6 +154,7 @@ tools:
 
 test-tools: tools $(BROWSER_TESTS)/node_modules/.package-lock.json
 	@$(SETUP)/packages.sh test
+	@$(SETUP)/processing.sh
 
 deployment-tools: test-tools
 	@$(SETUP)/packages.sh deployment

@@ -29,6 +29,7 @@ build)
 test)
     program "${CHROMIUM:-chromium}" chromium
     program python3 python3
+    python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
     daemon nats-server
     if [[ $(uname) == Linux ]]; then
         program Xvfb xvfb
