@@ -32,6 +32,7 @@ test)
     python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
     daemon nats-server
     if [[ $(uname) == Linux ]]; then
+        program bwrap bubblewrap
         program Xvfb xvfb
         program xdotool xdotool
         library dri/swrast_dri.so libgl1-mesa-dri
