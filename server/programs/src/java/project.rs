@@ -10,8 +10,6 @@ use crate::{BuildError, files, launch::Launch, workspace::Workspace};
 pub(crate) struct Project {
     /// The full name of the class to start.
     pub main_class: String,
-    /// The project's own folder. Each process runs in it, or in a copy of it.
-    pub folder: PathBuf,
     /// The entries of `--classpath`, and then the jars that came with the project.
     pub classpath: Vec<PathBuf>,
     /// The folders that its build tool would put on the class path.
@@ -35,7 +33,6 @@ impl Project {
         let resources = layout.resources.iter().map(|folder| root.join(folder));
         Ok(Self {
             main_class: layout.main_class.clone(),
-            folder: root.join(&layout.folder),
             classpath: classpath.iter().cloned().chain(jars).collect(),
             resources: resources.filter(|folder| folder.is_dir()).collect(),
             sources: needed(sources),
@@ -50,6 +47,11 @@ impl Project {
     ) -> Result<PathBuf, BuildError> {
         let sources = self.sources.iter().map(|it| (it.path.as_str(), it.text.as_str()));
         super::compile(workspace, sources, classpath)
+    }
+
+    /// Lists the texts of the sources.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(|source| source.text.as_str())
     }
 
     /// Returns true if the sources have this word outside comments, as they do a package they import.

@@ -6,6 +6,7 @@
 mod forms;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod sketches;
 mod talking;
 
 use std::{
