@@ -28,6 +28,7 @@ pub use cleanup::{Scratch, stop_all};
 pub use error::{BuildError, Cause, Stopped};
 pub use game::{GameProcess, GameProgram};
 pub use process::{HANG, Process};
+pub use processing::sketch_libraries;
 pub use program::Program;
 pub use recording::Recording;
 pub use sandbox::{Limits, Sandbox};

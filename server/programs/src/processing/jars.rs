@@ -69,23 +69,17 @@ impl Repositories {
         }
     }
 
-    /// Returns the jars that these sources import and the class path lacks, and advice on the first
-    /// that cannot be found.
+    /// Returns the jars of the packages that are wanted and that the class path lacks, and advice on
+    /// the first that cannot be found.
     pub fn libraries(
         &self,
-        sources: &[&str],
+        is_wanted: impl Fn(&str) -> bool,
         classpath: &[PathBuf],
     ) -> (Vec<PathBuf>, Option<String>) {
-        let lines = sources.iter().flat_map(|text| text.lines());
-        let imports = lines.filter_map(|line| line.trim_start().strip_prefix("import "));
-        let imports: Vec<_> =
-            imports.map(|it| it.trim().trim_start_matches("static ").trim()).collect();
         let (mut jars, mut missing) = (Vec::new(), None);
         for (package, artifact) in LIBRARIES {
-            let is_within = |import: &&str| library_of(import) == Some(package);
-            if !imports.iter().any(is_within)
-                || classpath.iter().any(|jar| holds(jar, &package.replace('.', "/")))
-            {
+            let folder = package.replace('.', "/");
+            if !is_wanted(package) || classpath.iter().any(|jar| holds(jar, &folder)) {
                 continue;
             }
             match self.versions(artifact).into_iter().next() {
@@ -119,9 +113,16 @@ impl Repositories {
     }
 }
 
-/// Returns the first of the packages in [`LIBRARIES`] that an import is from.
-fn library_of(import: &str) -> Option<&'static str> {
-    LIBRARIES.iter().map(|(package, _)| *package).find(|package| import.starts_with(package))
+/// Returns a test of whether these sources import from one of the packages in [`LIBRARIES`].
+pub fn imported_by(sources: &[&str]) -> impl Fn(&str) -> bool + use<> {
+    let library = |line: &str| {
+        let name = line.trim_start().strip_prefix("import ")?.trim_start();
+        let name = name.trim_start_matches("static ").trim_start();
+        LIBRARIES.iter().map(|(package, _)| *package).find(|package| name.starts_with(package))
+    };
+    let imported: Vec<_> =
+        sources.iter().flat_map(|text| text.lines()).filter_map(library).collect();
+    move |package| imported.contains(&package)
 }
 
 fn advice(need: &str, Artifact { group, name, version }: Artifact) -> String {
@@ -193,10 +194,10 @@ mod tests {
         let guava = jar(root, path, &["com/google/common/collect/Lists.class"]);
         let uses_guava =
             "import static com.google.common.collect.Lists.*;\r\n// import org.json.*;";
-        assert_eq!(caches.libraries(&[uses_guava], &[]), (vec![guava.clone()], None));
-        assert_eq!(caches.libraries(&[uses_guava], &[guava]), (Vec::new(), None));
+        assert_eq!(caches.libraries(imported_by(&[uses_guava]), &[]), (vec![guava.clone()], None));
+        assert_eq!(caches.libraries(imported_by(&[uses_guava]), &[guava]), (Vec::new(), None));
 
-        let (jars, advice) = caches.libraries(&["import org.json.*;"], &[]);
+        let (jars, advice) = caches.libraries(imported_by(&["import org.json.*;"]), &[]);
         assert!(jars.is_empty() && advice.unwrap().ends_with("org.json:json:20210307"));
     }
 }

@@ -24,10 +24,8 @@ pub(crate) fn build(project: &java::Project, workspace: &Workspace) -> Result<La
     let adapter = java::library("adapter", &sources, std::slice::from_ref(&core))?;
 
     let code: Vec<_> = project.texts().collect();
-    let (imported, missing) = repositories.libraries(&code, &project.classpath);
-    let others = project.classpath.iter().filter(|jar| **jar != core).cloned();
-    let libraries: Vec<_> = [core.clone()].into_iter().chain(others).chain(imported).collect();
-    let libraries = workspace.import_all(&libraries)?;
+    let (found, missing) = repositories.libraries(jars::imported_by(&code), &project.classpath);
+    let libraries = workspace.import_all(&with_core(core, &project.classpath, found))?;
     let classes =
         project.compile(workspace, &libraries).map_err(|error| match (error, missing) {
             // A library that this machine lacks is not the author's fault.
@@ -41,6 +39,25 @@ pub(crate) fn build(project: &java::Project, workspace: &Workspace) -> Result<La
         .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "labcade.processing.Adapter"])
         .args([project.main_class.as_str(), &title(&project.main_class)])
         .args(controls::used_by(&code)))
+}
+
+/// Lists the jars that a sketch could be given on this machine, for marking on another: the core,
+/// the rest of `classpath`, and each common library that is found.
+///
+/// # Errors
+/// Fails if there is no core. The message says how to get it.
+pub fn sketch_libraries(classpath: &[PathBuf]) -> Result<Vec<PathBuf>, BuildError> {
+    let (repositories, classpath) =
+        (jars::Repositories::of_user(), java::expand_classpath(classpath)?);
+    let core = repositories.core(&classpath).map_err(BuildError::Unavailable)?;
+    let (found, _) = repositories.libraries(|_| true, &classpath);
+    Ok(with_core(core, &classpath, found))
+}
+
+/// Puts the core first, so that no other copy of Processing is used in its place.
+fn with_core(core: PathBuf, classpath: &[PathBuf], found: Vec<PathBuf>) -> Vec<PathBuf> {
+    let others: Vec<_> = classpath.iter().filter(|jar| **jar != core).cloned().collect();
+    [vec![core], others, found].concat()
 }
 
 /// Names a sketch by its class, or by its package if the class's name says nothing.
