@@ -20,10 +20,14 @@ final class Crash {
         if (!(cause instanceof Exit)) {
             message = cause.getClass().getSimpleName() + (message == null ? "" : ": " + message);
         }
-        return report(message, cause.getStackTrace());
+        return report(message, cause.getStackTrace(), !(cause instanceof VirtualMachineError));
     }
 
-    static Json report(String message, StackTraceElement[] calls) {
+    /**
+     * The line on which a loop is caught, or memory runs out, differs from run to run. Unless the
+     * place is exact, only the log has it, so that marks and their messages are repeatable.
+     */
+    static Json report(String message, StackTraceElement[] calls, boolean isExact) {
         String brief = message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS));
         Json report = Json.message("error").put("message", brief);
         System.err.println(brief);
@@ -31,7 +35,8 @@ final class Crash {
         for (StackTraceElement call : calls) {
             if (SketchLoader.isSketchClass(call.getClassName()) && logged < MAX_LOGGED_CALLS) {
                 System.err.println("\tat " + call);
-                if (logged++ == 0 && call.getFileName() != null && call.getLineNumber() > 0) {
+                boolean isKnown = call.getFileName() != null && call.getLineNumber() > 0;
+                if (logged++ == 0 && isExact && isKnown) {
                     report.put("file", call.getFileName()).put("line", call.getLineNumber());
                 }
             }

@@ -70,7 +70,7 @@ final class Watchdog implements Runnable {
     }
 
     private void stop(String message) {
-        output.send(Crash.report(message, watched.getStackTrace()));
+        output.send(Crash.report(message, watched.getStackTrace(), false));
         Runtime.getRuntime().halt(1);
     }
 }
