@@ -30,6 +30,7 @@ test)
     program "${CHROMIUM:-chromium}" chromium
     program python3 python3
     python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
+    program javac default-jdk-headless
     daemon nats-server
     if [[ $(uname) == Linux ]]; then
         program bwrap bubblewrap

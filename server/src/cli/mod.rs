@@ -3,12 +3,16 @@
 mod backup;
 mod check;
 mod findings;
+mod host;
 mod inputs;
 mod load;
 mod new;
 mod play;
+mod program;
 mod replay;
 mod serve;
+mod signals;
+mod simulate;
 mod window;
 
 use std::{
@@ -39,8 +43,10 @@ enum Command {
     Serve(Settings),
     /// Validate packs or single level files
     Check(check::CheckArgs),
-    /// Play a pack with no clock or network, printing each tick's scene
-    Simulate(play::SimulateArgs),
+    /// Play a pack or a game program with no clock or network, printing each tick's scene
+    Simulate(simulate::SimulateArgs),
+    /// Let your own game program rule a room on a server
+    Host(host::HostArgs),
     /// Print input lines that win under `simulate`
     Solve(play::SolveArgs),
     /// Print every tick's scene of a replay
@@ -80,6 +86,7 @@ pub fn main() -> ExitCode {
         Command::Replay(replay) => replay.run(&mut out),
         Command::Check(check) => check.run(&mut out),
         Command::Simulate(simulate) => simulate.run(&mut out),
+        Command::Host(host) => host.run(&mut out),
         Command::Solve(solve) => solve.run(&mut out),
         Command::Load(load) => load.run(&mut out),
         Command::New(new) => new.run(&mut out),

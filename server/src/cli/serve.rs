@@ -8,7 +8,7 @@ use std::{
 use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::{Failure, window};
+use super::{Failure, signals, window};
 use crate::{Server, Settings, routes::warn_of_missing_parts};
 
 pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
@@ -26,7 +26,7 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
     warn_of_missing_parts();
     let outcome = server.block_on(async {
         // The handlers are set before the server says that it is ready, so no signal is missed.
-        let signal = stop_signal()?;
+        let signal = signals::stop_signal()?;
         // A server whose output is closed still serves.
         let _ = writeln!(out, "listening on http://{}", server.address());
         let _ = write!(out, "{}", server.lab().links.banner(io::stdout().is_terminal()));
@@ -50,45 +50,6 @@ async fn engine_failure(server: &Server) {
     while server.rooms().is_running().await {
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    // Whoever starts a server under `nohup` wants it to outlive its terminal.
-    let mut hangup =
-        (!is_ignored(libc::SIGHUP)).then(|| signal(SignalKind::hangup())).transpose()?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            Some(()) = async { hangup.as_mut()?.recv().await } => {}
-        }
-    })
-}
-
-#[cfg(unix)]
-fn is_ignored(signal: libc::c_int) -> bool {
-    // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_c, ctrl_close};
-    let (mut interrupt, mut close) = (ctrl_c()?, ctrl_close()?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = close.recv() => {}
-        }
-    })
 }
 
 /// Saves memory. By default glibc gives almost every thread a malloc arena of its own, and each
