@@ -22,7 +22,7 @@ QUICK_NAMES = the server$(if $(USES_NATS), with the cluster)$(if $(HAS_DISPLAY),
 step = @printf '\n[%s] %s...\n' '$(1)' '$(2)' >&2
 
 .PHONY: run lab cluster quick build optimised dist test test-all test-rust test-browser \
-	test-programs test-real-time test-proxies test-dist test-large survive fuzz bench bench-bots \
+	test-programs test-real-time test-proxies test-dist test-large test-sketches survive fuzz bench bench-bots \
 	lint lint-scripts coverage doc animation embedded-files browser-client tools test-tools \
 	deployment-tools clean
 
@@ -63,7 +63,7 @@ test: test-tools browser-client
 # The second tier adds whatever is slow, or needs more than the programs themselves.
 test-all:
 	@$(MAKE) --no-print-directory --keep-going -j1 \
-		test doc test-real-time test-proxies test-dist test-large survive
+		test doc test-real-time test-proxies test-dist test-large test-sketches survive
 
 # The clients' tests and the browser's start the server that this builds.
 test-programs: tools
@@ -92,6 +92,10 @@ test-large: test-programs optimised
 	LABCADE_MATCHES=10000 cargo test --locked --workspace --test memory
 	LABCADE_SERVER_PROGRAM=$(CURDIR)/target/optimised/labcade-server \
 		cargo test --locked --workspace --test lab contests -- --ignored --nocapture --test-threads 1
+
+# Marks every copy of our own sketch, or those that ARGS name: make test-sketches ARGS="fuse fire".
+test-sketches: test-tools test-programs
+	LABCADE_COPIES="$(ARGS)" cargo test --locked --workspace --lib -- --ignored --nocapture every_copy
 
 # ARGS name some of the tests: make survive ARGS=soak.
 survive: test-programs optimised
