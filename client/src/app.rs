@@ -122,7 +122,7 @@ pub async fn run(platform: impl Platform + 'static, client: Client, target: Opti
         gfx.reduces_motion.set(preferences::reduces_motion(&cx.client));
         match &mut screen {
             Screen::Lobby => {
-                cx.audio.music_volume = None;
+                cx.audio.leave_match();
                 lobby.update(&mut cx);
                 gfx.frame(|painter| lobby.draw(&ui::painter(&painter, &cx), &cx));
             }

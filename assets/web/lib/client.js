@@ -13,6 +13,7 @@ import { drawText } from "./system-font.js";
  *   | {type: "description", description: Description}
  *   | {type: "captions", captions: import("../wall/captions.js").Caption[]}
  *   | {type: "copy", link: string}
+ *   | {type: "still", place: number[], ticks: number | null}
  *   | {type: "lobby"}} ClientMessage
  */
 /** @typedef {{kind: "title" | "heading" | "command" | "text", text: string}} LogLine */
@@ -26,7 +27,7 @@ import { drawText } from "./system-font.js";
  */
 /** @typedef {{onMessage: (message: ClientMessage) => void, onFirstFrame: () => void}} Handlers */
 
-/** The kinds of item in a channel. Channel 0 carries the page's own messages as text. */
+/** The kinds of item in a channel. Channel 0 carries the page's own messages, and 1 its files. */
 const Kind = { opened: 1, text: 2, binary: 3, closed: 4 };
 /** This holds minutes of the busiest match. A client that is further behind gets a keyframe. */
 const MAX_QUEUED_BYTES = 4 << 20;
@@ -57,8 +58,9 @@ class Channel {
 /** gl.js is a classic script, which keeps its state in globals. */
 const gl = /** @type {any} */ (globalThis);
 const fromPage = new Channel();
-const channels = new Map([[0, fromPage]]);
-let lastChannel = 0;
+const filesFromPage = new Channel();
+const channels = new Map([fromPage, filesFromPage].entries());
+let lastChannel = 1;
 let lastFrameAt = Number.POSITIVE_INFINITY;
 
 export const TOUCH_SCREEN = matchMedia("(pointer: coarse)");
@@ -74,6 +76,14 @@ export const BUILD =
  */
 export function sendToClient(message) {
   fromPage.push(Kind.text, JSON.stringify(message));
+}
+
+/**
+ * Sends the client a file.
+ * @param {ArrayBuffer} bytes
+ */
+export function sendFileToClient(bytes) {
+  filesFromPage.push(Kind.binary, bytes);
 }
 
 /** Runs the client once if the browser has stopped drawing it. */
@@ -95,21 +105,22 @@ export function stopOwnFrames() {
  * Loads the client and starts it on the canvas `#glcanvas`.
  * @param {Record<string, unknown>} launch
  * @param {Handlers} handlers
+ * @param {(file: string) => string} locate Gives the address of one of the client's files.
  * @returns {Promise<void>}
  */
-export async function startClient(launch, handlers) {
+export async function startClient(launch, handlers, locate = (file) => `static/${file}`) {
   // gl.js takes every paste for itself, which would keep it from the page's own fields.
   document.addEventListener("paste", (event) => event.stopPropagation());
   sendToClient({ type: "launch", server: document.baseURI, ...launch });
-  await loadScript("static/gl.js");
-  await loadScript("static/audio.js");
+  await loadScript(locate("gl.js"));
+  await loadScript(locate("audio.js"));
   gl.miniquad_add_plugin({
     name: "labcade",
     version: 1,
     register_plugin: (/** @type {{env: object}} */ { env }) =>
       Object.assign(env, imports(handlers, Boolean(launch.wall))),
   });
-  await runModule("static/labcade.wasm");
+  await runModule(locate("labcade.wasm"));
   setInterval(keepAlive, STALE_FRAME_MS);
   // The audio script tries only once, as a touch begins, which is too early for an iPhone.
   for (const gesture of ["touchend", "click", "keydown"])

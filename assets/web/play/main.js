@@ -3,6 +3,7 @@
 import { apiWithLabCode, askPersonalCode, checkStudent, playerName } from "../lib/account.js";
 import { BUILD, sendToClient, TOUCH_SCREEN } from "../lib/client.js";
 import { askText } from "../lib/dialogs.js";
+import { isolate } from "../lib/format.js";
 import { becomeGuest } from "../lib/guests.js";
 import { copyLink, shareableLink } from "../lib/links.js";
 import { html, render, useLayoutEffect, useState } from "../lib/preact.js";
@@ -34,6 +35,8 @@ const openedRoom = new StoredText("sessionStorage", "opened-room");
 /** @type {Description} */
 const NO_DESCRIPTION = { lines: [], buttons: [], keys: [], has_dialog: false };
 const MAX_NAME_LENGTH = 32;
+/** The `game` of a room that someone's own program rules. Its `pack` is the title. */
+const PROGRAM = "program";
 const contestId = contestOfAddress();
 
 /** @param {{launch?: Record<string, unknown>, joinAddress?: string}} props */
@@ -79,8 +82,8 @@ function PlayPage({ launch, joinAddress }) {
 
   return html`
     <${TopBar}>
-      <span id="room" class="badge" hidden=${!welcome}>
-        ${welcome && `${isPlaying ? "Room" : "Watching"} ${welcome.room}`}
+      <span id="room" class="badge" hidden=${!welcome} title=${welcome && `Room ${welcome.room}`}>
+        ${welcome && describeRoom(welcome)}
       </span>
       <${BarButton} id="copy-link" label="Copy link" action=${() => sendToClient({ type: "copy-link" })} />
       <${BarButton} label="Help" action=${() => tap("F1")} />
@@ -93,9 +96,18 @@ function PlayPage({ launch, joinAddress }) {
     <//>
     <div id="controls">
       ${hasControls && byTyping && html`<${CommandField} log=${log} />`}
-      ${hasControls && !byTyping && html`<${TouchButtons} actions=${Object.fromEntries(description.keys)} />`}
+      ${hasControls && !byTyping && description.keys.length > 0 && html`<${TouchButtons} actions=${new Map(description.keys)} />`}
     </div>
     ${byTyping && !byTouch && html`<${TextSource} /><${Story} log=${log} unseen />`}`;
+}
+
+/**
+ * @param {Welcome} welcome
+ * @returns {string} The room's code, after the title of a game that a program hosts.
+ */
+function describeRoom({ room, game, pack, seat }) {
+  const where = `${seat === null ? "Watching" : "Room"} ${room}`;
+  return game === PROGRAM ? `${isolate(pack)} · ${where}` : where;
 }
 
 /**
@@ -115,7 +127,7 @@ function BarButton({ id, label, action }) {
  * @param {Welcome} welcome
  * @param {unknown} name The name that the player joined under.
  */
-function rememberRoom({ room, game, seat, token, player }, name) {
+function rememberRoom({ room, game, pack, seat, token, player }, name) {
   const isPlaying = seat !== null;
   const held = `${room} ${token}`;
   if (isPlaying && !heldSeat.get().startsWith(held)) heldSeat.set(held);
@@ -125,7 +137,7 @@ function rememberRoom({ room, game, seat, token, player }, name) {
   const query = new URLSearchParams({ room, ...(contestId && { "option.contest": contestId }) });
   const following = targetOfAddress()?.follow ? location.search : "";
   history.replaceState(null, "", isPlaying ? `play?${query}` : `watch/${room}${following}`);
-  document.title = `Labcade: ${game} ${room}`;
+  document.title = `Labcade: ${game === PROGRAM ? pack : `${game} ${room}`}`;
 }
 
 /**

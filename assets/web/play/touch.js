@@ -5,15 +5,17 @@ import { Form, Input } from "../lib/forms.js";
 import { html, useRef, useState } from "../lib/preact.js";
 import { tap } from "./keyboard.js";
 
-/** @type {Record<string, string>} */
-const ARROWS = { up: "▲", left: "◀\ufe0e", right: "▶\ufe0e", down: "▼" };
+/** These are maps, since a program may call a key `constructor`. */
+const ARROWS = new Map(Object.entries({ up: "▲", left: "◀\ufe0e", right: "▶\ufe0e", down: "▼" }));
+/** With more keys than this, the buttons are smaller, so that the game stays in sight. */
+const ROOMY_KEYS = 9;
 
 /**
  * A direction pad, and a button for each other key.
- * @param {{actions: Record<string, string>}} props A word for what each key does.
+ * @param {{actions: Map<string, string>}} props A word for what each key does.
  */
 export function TouchButtons({ actions }) {
-  const keys = Object.keys(actions);
+  const keys = [...actions.keys()];
   // A thumb may slide from one button to the next without lifting, so each finger is followed.
   const fingers = useRef(/** @type {Map<number, string | undefined>} */ (new Map())).current;
   const [held, setHeld] = useState(/** @type {(string | undefined)[]} */ ([]));
@@ -40,15 +42,15 @@ export function TouchButtons({ actions }) {
     updateKeys(() => fingers.delete(event.pointerId));
 
   const button = (/** @type {string} */ key) => html`
-    <button key=${key} tabindex="-1" data-key=${key} aria-label=${actions[key]}
-      class=${held.includes(key) ? "held" : ""} style=${key in ARROWS ? { gridArea: key } : {}}>
-      ${ARROWS[key] ?? actions[key]}
+    <button key=${key} tabindex="-1" data-key=${key} aria-label=${actions.get(key)}
+      class=${held.includes(key) ? "held" : ""} style=${ARROWS.has(key) ? { gridArea: key } : {}}>
+      ${ARROWS.get(key) ?? actions.get(key)}
     </button>`;
   return html`
     <div class="touch" onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()}
       onPointerDown=${press} onPointerMove=${move} onPointerUp=${lift} onPointerCancel=${lift}>
-      <div class="pad">${keys.filter((key) => key in ARROWS).map(button)}</div>
-      <div class="actions">${keys.filter((key) => !(key in ARROWS)).map(button)}</div>
+      <div class="pad">${keys.filter((key) => ARROWS.has(key)).map(button)}</div>
+      <div class="actions" data-crowded=${keys.length > ROOMY_KEYS}>${keys.filter((key) => !ARROWS.has(key)).map(button)}</div>
     </div>`;
 }
 

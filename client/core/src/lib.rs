@@ -5,6 +5,7 @@
 //! blocks: sockets and HTTP are behind [`Transport`], which the module `native` implements outside
 //! the browser.
 
+mod bot_note;
 mod client;
 mod compat;
 mod control;
@@ -23,6 +24,7 @@ mod pictures;
 mod playback;
 mod predict;
 mod presence;
+pub mod program;
 mod search;
 mod session;
 mod settings;
@@ -32,6 +34,7 @@ mod time_text;
 mod transport;
 mod viewer;
 
+pub use bot_note::note_line;
 pub use client::Client;
 #[allow(deprecated)]
 pub use compat::drama;
@@ -42,7 +45,7 @@ pub use hold::{Hold, is_paused};
 pub use key_guide::{KeyHint, key_guide};
 pub use labcade_shared::{
     address::{Address, AddressError},
-    replay::{Mark, MarkKind},
+    replay::{BotNote, Mark, MarkKind},
     timeline::{Area, Frame, Point, Seconds},
 };
 pub use line_editor::{Edit, LineEditor, prompt_words};

@@ -1,8 +1,8 @@
-//! Fetches a pack's pictures when scenes name them.
+//! Fetches a pack's pictures, and a program's pictures and sounds, when scenes name them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use labcade_shared::{Name, replay::Replay, scene::Scene, timeline::Seconds};
+use labcade_shared::{Name, replay::Replay, timeline::Seconds};
 
 use crate::{
     Client,
@@ -23,11 +23,18 @@ pub(crate) struct PictureDownloads {
 }
 
 impl PictureDownloads {
-    /// Returns the pictures that have arrived since the last call. A replay's own pictures are
-    /// preferred to the server's.
+    /// Forgets all but some hashes. A program can replace its assets without end, so front ends
+    /// keep only those that its scene lists.
+    pub fn keep_only(&mut self, hashes: &BTreeSet<&str>) {
+        self.settled.retain(|hash| hashes.contains(hash.as_str()));
+        self.downloads.retain(|hash, _| hashes.contains(hash.as_str()));
+    }
+
+    /// Asks for some hashes, and returns the files that have arrived since the last call. A replay's
+    /// own are preferred to the server's.
     pub fn take(
         &mut self,
-        scene: &Scene,
+        hashes: &BTreeSet<&str>,
         replay: Option<&Replay>,
         server: Option<&Client>,
         now: Seconds,
@@ -44,7 +51,7 @@ impl PictureDownloads {
         self.retry_at.retain(|_, at| now < *at);
         self.settled.extend(ready.iter().map(|(hash, _)| hash.clone()));
 
-        for hash in scene.picture_hashes() {
+        for &hash in hashes {
             if self.settled.contains(hash) || self.downloads.contains_key(hash) {
                 continue;
             }

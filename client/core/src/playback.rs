@@ -2,7 +2,7 @@
 
 use labcade_shared::{
     Seat, TICKS_PER_SECOND, Tick,
-    replay::{Mark, Replay},
+    replay::{BotNote, Mark, Replay},
     scene::{Event, Scene},
     timeline::{Frame, Seconds, Tween, in_ticks},
 };
@@ -32,12 +32,18 @@ const JUST_PASSED: Tick = TICKS_PER_SECOND;
 const CAUGHT_UP: Tick = 20;
 /// Fast forward needs a wider margin, because it can get no closer than the last download.
 const CAUGHT_UP_FAST: Tick = TICKS_PER_SECOND;
+/// A bot's note stays for this long, so that it can be read while the replay plays.
+const NOTE_TICKS: Tick = TICKS_PER_SECOND;
+/// More notes than this would not fit on a screen.
+const MAX_NOTES: usize = 16;
 
 pub(crate) struct Playback {
     /// The server that has the replay, unless it came from a file.
     server: Option<Client>,
     id: String,
     replay: Option<Replay>,
+    /// The replay's notes, in order of tick.
+    notes: Vec<BotNote>,
     download: Option<PendingRequest>,
     downloaded_at: Seconds,
     failure: Option<String>,
@@ -73,9 +79,11 @@ impl Playback {
     /// Starts to rewind a running match from a scene. An earlier rewind's replay is used again.
     pub fn rewind(client: &Client, from: &Scene, earlier: Option<Self>, now: Seconds) -> Self {
         let (server, id) = (Some(client.clone()), from.match_id.to_string());
-        let replay = earlier.filter(|it| it.id == id).and_then(|it| it.replay);
+        let earlier = earlier.filter(|it| it.id == id);
+        let (replay, notes) = earlier.map(|it| (it.replay, it.notes)).unwrap_or_default();
         let (position, reached) = (from.tick, from.tick);
-        let mut playback = Self { server, id, replay, position, reached, ..Self::empty(now) };
+        let mut playback =
+            Self { server, id, replay, notes, position, reached, ..Self::empty(now) };
         if playback.replay.is_none() {
             playback.fetch(now);
         }
@@ -93,6 +101,7 @@ impl Playback {
             server: None,
             id: String::new(),
             replay: None,
+            notes: Vec::new(),
             download: None,
             downloaded_at: now,
             failure: None,
@@ -135,6 +144,26 @@ impl Playback {
 
     pub fn marks(&self) -> impl Iterator<Item = &Mark> {
         self.replay.iter().flat_map(Replay::marks).chain(&self.later_marks)
+    }
+
+    pub fn has_notes(&self) -> bool {
+        !self.notes.is_empty()
+    }
+
+    /// Returns each seat's notes of the last tick on which it left any, in order of seat.
+    pub fn notes_at(&self, tick: Tick) -> Vec<&BotNote> {
+        let earlier = &self.notes[..self.notes.partition_point(|note| note.tick <= tick)];
+        let mut last_ticks = [None; 1 << Seat::BITS];
+        let recent = earlier.iter().rev().take_while(|note| tick - note.tick < NOTE_TICKS);
+        let mut notes: Vec<_> = recent
+            .filter(|note| {
+                *last_ticks[usize::from(note.seat)].get_or_insert(note.tick) == note.tick
+            })
+            .take(MAX_NOTES)
+            .collect();
+        notes.reverse();
+        notes.sort_by_key(|note| note.seat);
+        notes
     }
 
     pub fn is_paused(&self) -> bool {
@@ -299,7 +328,7 @@ impl Playback {
 
     fn load(&mut self, bytes: Vec<u8>) {
         match Replay::open(bytes) {
-            Ok(replay) => self.replay = Some(replay),
+            Ok(replay) => (self.notes, self.replay) = (replay.notes(), Some(replay)),
             Err(error) => self.failure = Some(sentence(&error.to_string())),
         }
         self.nearby.clear();

@@ -10,6 +10,16 @@ const MAX_REPEATS: usize = 256;
 /// In a box of fewer device pixels than this each way, a sprite's borders and repeats cannot be told
 /// from the whole sprite stretched, which takes one quad.
 const MIN_SLICED_PIXELS: f32 = 24.0;
+/// A standing figure may be this many times as high as its box, as Bomb Guy is in his cell.
+const MAX_STANDING_HEIGHT: f32 = 1.5;
+
+/// How a program's entity shows its art.
+#[derive(Clone, Copy)]
+pub struct Scaling {
+    pub keeps_shape: bool,
+    pub flip: bool,
+    pub tint: Color,
+}
 
 /// A built-in sprite or a pack's picture.
 #[derive(Clone)]
@@ -104,6 +114,25 @@ impl Art {
             (Fit::Slice(borders), _) => return self.repeat(painter, place, frame, tint, borders),
         };
         self.stretch(painter, place, frame, tint);
+    }
+
+    /// Draws the art for a program's entity, whose box says how large it is. With `keeps_shape`, a
+    /// figure is scaled evenly. Anything else fills the box.
+    pub fn draw_scaled(&self, painter: &Painter, place: Rect, frame: usize, how: Scaling) {
+        let zoom = place.size() / self.size;
+        let place = match self.style.fit {
+            Fit::Tile | Fit::Slice(_) if !how.flip => {
+                return self.draw(painter, place, frame, how.tint);
+            }
+            Fit::Feet if how.keeps_shape => {
+                standing(place, self.size * zoom.x.min(zoom.y * MAX_STANDING_HEIGHT))
+            }
+            Fit::Centre if how.keeps_shape => contain(place, self.size),
+            _ => place,
+        };
+        let region = self.region(frame);
+        let mirrored = Rect { x: region.texels.right(), w: -region.texels.w, ..region.texels };
+        painter.blit(region, if how.flip { mirrored } else { region.texels }, place, how.tint);
     }
 
     fn repeat(&self, painter: &Painter, place: Rect, frame: usize, tint: Color, borders: [u16; 4]) {

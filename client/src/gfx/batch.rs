@@ -114,7 +114,7 @@ impl Batch {
         if !is_same || self.mesh.vertices.len() >= 4 * MAX_QUADS {
             self.start(region);
         }
-        let zoom = ((corners[2] - corners[0]).abs() / texels.size()).max(Vec2::ONE);
+        let zoom = ((corners[2] - corners[0]) / texels.size()).abs().max(Vec2::ONE);
         let (normal, color) = (Vec4::from((region.sheet.texel_size, zoom)), tint.into());
         let uvs = super::painter::corners(texels);
         let vertex = |corner: usize| {

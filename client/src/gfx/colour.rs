@@ -3,6 +3,7 @@
 use labcade_art::palette;
 use labcade_shared::{
     Seat,
+    program::Colour,
     scene::{Rgb, Stage, Whose, WidgetStyle},
 };
 use macroquad::color::Color;
@@ -37,6 +38,11 @@ pub fn of_seat(stage: &Stage, seat: Seat) -> Color {
 
 pub const fn rgb([red, green, blue]: Rgb) -> Color {
     Color::new(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0, 1.0)
+}
+
+/// Converts a colour that a program chose.
+pub fn chosen(colour: Colour) -> Color {
+    colour.rgba.into()
 }
 
 /// Returns a colour with its brightness multiplied by `light`.

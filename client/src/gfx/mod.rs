@@ -6,6 +6,7 @@ mod batch;
 pub mod colour;
 mod painter;
 mod perspective;
+mod shapes;
 mod system_font;
 mod text;
 
@@ -17,7 +18,7 @@ use std::{
 use labcade_art::Library;
 use macroquad::{miniquad::window, prelude::*};
 
-pub use art::Art;
+pub use art::{Art, Scaling};
 use batch::{Batch, Region};
 pub use painter::{Painter, centred, contain, fit_scale, inset};
 pub use perspective::PerspectiveCamera;

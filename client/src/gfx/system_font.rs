@@ -30,8 +30,8 @@ impl SystemFont {
     }
 
     /// Draws a run of text over the squares that the pixel font would have used.
-    pub fn draw(&self, painter: &Painter, run: &str, at: Vec2, size: f32, colour: Color) {
-        let side = ((size * painter.scale()).clamp(2.0, MAX_SIDE) / 2.0).round() * 2.0;
+    pub fn draw(&self, painter: &Painter, run: &str, at: Vec2, size: Vec2, colour: Color) {
+        let side = ((size.y * painter.scale()).clamp(2.0, MAX_SIDE) / 2.0).round() * 2.0;
         let shape = Vec2::new(run.chars().count() as f32, HEIGHT);
         let mut pictures = self.pictures.borrow_mut();
         if pictures.len() > MAX_KEPT {
@@ -41,8 +41,8 @@ impl SystemFont {
             let pixels = (shape * side).as_uvec2();
             Region::upload(pixels.x as usize, &(self.rasterise)(run, pixels))
         });
-        let top = at.y - size * (HEIGHT - 1.0) / 2.0;
-        let place = Rect::new(at.x, top, shape.x * size, shape.y * size);
+        let top = at.y - size.y * (HEIGHT - 1.0) / 2.0;
+        let place = Rect::new(at.x, top, shape.x * size.x, shape.y * size.y);
         painter.blit(picture, picture.texels, place, colour);
     }
 }

@@ -52,13 +52,21 @@ fn foreign_run(text: &str, is_in_font: impl Fn(char) -> bool) -> &str {
 impl Painter<'_> {
     /// Draws one line from its top left corner. Each character is `size` wide and high.
     pub fn text(&self, text: &str, at: Vec2, size: f32, colour: Color) {
+        self.condensed(text, at, Vec2::splat(size), colour);
+    }
+
+    /// Does what [`Self::text`] does, with characters of any width and height.
+    pub fn condensed(&self, text: &str, at: Vec2, size: Vec2, colour: Color) {
         let glyphs = &self.gfx.glyphs;
         let mut drawn_to = 0;
         for (column, (start, character)) in text.char_indices().enumerate() {
             if character.is_whitespace() || start < drawn_to {
                 continue;
             }
-            let cell = Rect::new(at.x + column as f32 * size, at.y, size, size);
+            let cell = Rect::new(at.x + column as f32 * size.x, at.y, size.x, size.y);
+            if cell.x > self.bounds().right() {
+                return;
+            }
             match (glyphs.get(&character), &self.gfx.system_font) {
                 (Some(glyph), _) => self.blit(glyph, glyph.texels, cell, colour),
                 (None, Some(font)) => {

@@ -4,7 +4,7 @@
 mod draw;
 
 use labcade_client_core::{
-    Address, Client, LineEditor, Lobby, LobbyStatus, Target, duration, matches_search,
+    Address, Client, LineEditor, Lobby, LobbyStatus, Target, duration, matches_search, program,
 };
 use labcade_shared::message::MAX_NAME_CHARS;
 use macroquad::prelude::Vec2;
@@ -15,8 +15,8 @@ use crate::{
     ui::{self, Buttons, Menu, Row},
 };
 
-/// The letters in a room's code.
-const CODE_LENGTH: usize = 4;
+/// The letters in a room's code, and in that of a room that a program hosts.
+const CODE_LENGTHS: [usize; 2] = [4, 16];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tab {
@@ -183,8 +183,10 @@ impl LobbyScreen {
         let mut rows = Vec::new();
         for listing in self.lobby.rooms() {
             let room = &listing.room;
-            let label = format!("{room}  {}", self.describe(&listing.game, &listing.players));
-            if self.matches_search(&label) {
+            let what = self.describe(&listing.game, &listing.pack, &listing.players);
+            // A long code would leave no room for the players.
+            let label = format!("{room:.4}  {what}");
+            if self.matches_search(&format!("{room} {label}")) {
                 if listing.free_seats > 0 {
                     rows.push(open(&label, "JOIN", Target::Join { room: room.clone() }));
                 }
@@ -199,9 +201,11 @@ impl LobbyScreen {
                 rows.push(open(&label, "follow", Target::Follow { name: name.clone() }));
             }
         }
-        if rows.is_empty() && query.len() == CODE_LENGTH {
+        if rows.is_empty() && CODE_LENGTHS.contains(&query.len()) {
             let room = query.to_uppercase();
-            rows.push(open(&format!("Room {room}"), "JOIN", Target::Join { room }));
+            let label = format!("Room {room}");
+            rows.push(open(&label, "JOIN", Target::Join { room: room.clone() }));
+            rows.push(open(&label, "watch", Target::Watch { room }));
         }
         rows
     }
@@ -210,14 +214,19 @@ impl LobbyScreen {
         let rows = self.lobby.replays().iter().map(|replay| {
             let length = duration(replay.ticks);
             let target = Target::Replay { id: replay.id.clone(), tick: 0 };
-            Row::new(self.describe(&replay.game, &replay.players), length, Action::Open(target))
+            Row::new(
+                self.describe(&replay.game, &replay.pack, &replay.players),
+                length,
+                Action::Open(target),
+            )
         });
         rows.filter(|row| self.matches_search(&row.label)).collect()
     }
 
-    fn describe(&self, game: &str, players: &[String]) -> String {
+    fn describe(&self, game: &str, pack: &str, players: &[String]) -> String {
         let listing = self.lobby.games().iter().find(|listing| listing.id == game);
-        format!("{:<15} {}", listing.map_or(game, |listing| &listing.title), players.join(", "))
+        let title = program::title(game, pack).or(listing.map(|listing| listing.title.as_str()));
+        format!("{:<15.15} {}", title.unwrap_or(game), players.join(", "))
     }
 
     fn matches_search(&self, text: &str) -> bool {

@@ -86,13 +86,14 @@ fn is_before_play(scene: &Scene) -> bool {
 
 fn choose(viewer: &Viewer, scene: &Scene, layout: &Layout, cx: &Context) -> Option<Card> {
     let far_edge = layout.far_edge;
-    let goal = scene.stage.goal().map(String::from);
+    let goal = viewer.goal().map(String::from);
     let moments = viewer.moments();
     if Hold::of(scene) == Some(Hold::Start) {
         return Some(start_card(viewer, scene, layout.start, cx));
     }
     if scene.phase == Phase::Countdown {
-        let card = Card { lines: vec![goal?], ..Card::new("", colour::GOLD, far_edge) };
+        let title = viewer.program_title().or(goal.as_ref().map(|_| ""))?;
+        let card = Card { lines: Vec::from_iter(goal), ..Card::new(title, colour::GOLD, far_edge) };
         return viewer.seat().map(|_| card);
     }
     let Some(mut card) = phase_card(viewer) else {
@@ -122,18 +123,22 @@ fn choose(viewer: &Viewer, scene: &Scene, layout: &Layout, cx: &Context) -> Opti
 
 fn start_card(viewer: &Viewer, scene: &Scene, anchor: Anchor, cx: &Context) -> Card {
     let is_typed = viewer.controls().is_some_and(|controls| controls.typing);
+    let has_keys = viewer.welcome().is_some_and(|welcome| !welcome.keys.is_empty());
     let prompt = match () {
         () if viewer.seat().is_none() => "Waiting for the first move",
         () if is_typed => "",
+        () if !has_keys && cx.is_touch => "Tap the picture to start",
+        () if !has_keys => "Click the picture to start",
         () if cx.is_touch || cx.uses_pad => "Press a button to start",
         () => "Press one of these keys to start",
     };
     let speed = scene.hud.shared.number("speed_percent").map(|it| format!("Speed {it}%"));
     let notes = speed.into_iter().chain((!prompt.is_empty()).then(|| prompt.into()));
     // A story opens with text at the bottom, and needs no more than a line above it.
-    let (title, anchor) = if is_typed { ("", Anchor::Top) } else { ("READY?", anchor) };
+    let title = viewer.program_title().unwrap_or(if is_typed { "" } else { "READY?" });
+    let anchor = if is_typed { Anchor::Top } else { anchor };
     Card {
-        lines: scene.stage.goal().into_iter().map(String::from).collect(),
+        lines: viewer.goal().into_iter().map(String::from).collect(),
         notes: notes.map(|note| (note, colour::LIME)).collect(),
         ..Card::new(title, colour::GOLD, anchor)
     }

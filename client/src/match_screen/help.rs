@@ -125,7 +125,7 @@ impl Page<'_> {
         }
         if let Some((controls, scene)) = viewer.controls().zip(scene) {
             if !controls.help.is_empty() {
-                self.heading("RULES");
+                self.heading(viewer.program_title().unwrap_or("RULES"));
             }
             controls.help.iter().for_each(|paragraph| self.paragraph(paragraph));
             self.legend(&scene.game, &controls.legend, ticks(self.cx.now));

@@ -79,6 +79,10 @@ impl MatchScreen {
         !down || is_playing && !has_dialog && !is_for_card && button != PadButton::Start
     }
 
+    fn is_bound(&self, button: &str) -> bool {
+        self.viewer.layouts().iter().flat_map(|it| it.values()).flatten().any(|it| it == button)
+    }
+
     fn is_watching(&self) -> bool {
         self.panel.is_none() && self.viewer.scrubber().is_some()
     }
@@ -92,8 +96,8 @@ impl MatchScreen {
             "Escape" | "Enter" if has_ended => Action::Leave,
             "Escape" if self.viewer.frame().is_none() => Action::Leave,
             "Escape" => Action::OpenMenu,
-            "?" if is_line_empty => Action::OpenHelp,
-            "m" if line.is_none() => Action::Mute,
+            "?" if is_line_empty && !self.is_bound("?") => Action::OpenHelp,
+            "m" if line.is_none() && !self.is_bound("m") => Action::Mute,
             "Delete" if self.viewer.announcement().is_some() && is_line_empty => {
                 Action::DismissAnnouncement
             }
@@ -122,7 +126,7 @@ impl MatchScreen {
             Input::GameKey { key, down } => self.viewer.key(key, *down, cx.now),
             _ if self.view.line.is_some() => self.handle_typing(input, cx),
             Input::Button(button) if !button.repeat && !self.press(button, cx) && button.down => {
-                return self.unbound_key_action(&button.name, cx);
+                return self.unbound_key_action(&button.name);
             }
             _ => {}
         }
@@ -136,14 +140,10 @@ impl MatchScreen {
     }
 
     /// Returns the action of a key that the game does not bind.
-    fn unbound_key_action(&self, name: &str, cx: &Context) -> Option<Action> {
-        let welcome = self.viewer.welcome()?;
+    fn unbound_key_action(&self, name: &str) -> Option<Action> {
         // A hand on W and A would hit Q by mistake.
-        let is_near_hand = || {
-            let bindings = cx.client.bindings(&welcome.game, &welcome.controls);
-            self.viewer.shares_keyboard()
-                || bindings.values().flatten().any(|it| it == "w" || it == "a")
-        };
+        let is_near_hand =
+            || self.viewer.shares_keyboard() || self.is_bound("w") || self.is_bound("a");
         match name {
             "q" if !is_near_hand() => Some(Action::Quit),
             "v" if self.has_depth() => Some(Action::Toggle3d),

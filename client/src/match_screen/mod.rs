@@ -24,7 +24,7 @@ use crate::{
     app::{Context, Exit},
     gfx::Painter,
     preferences,
-    render::{Anchor, MatchView},
+    render::{Anchor, MatchView, draw_notes},
     ui::{self, Buttons},
 };
 
@@ -33,6 +33,8 @@ const PAUSE_ROUND_TRIP: Seconds = 1.0;
 
 /// Keys and taps that were meant for the last moments of a match must not start the next.
 const RESTART_GUARD: Seconds = 0.7;
+/// The most sounds that start on one frame.
+const MAX_SOUNDS: usize = 16;
 /// A card stays this far from the player's head, which leaves room for them and their tag.
 const PLAYER_ROOM: f32 = 40.0;
 /// A card is as wide as the stage, unless the stage is narrower than this.
@@ -155,8 +157,10 @@ impl MatchScreen {
 
     /// Plays the sounds of the frame's events and of a new phase. The first frame shows a hint.
     fn play_sounds(&mut self, cx: &mut Context) {
+        let arrived = if cx.audio.is_on { self.viewer.take_sounds() } else { Vec::new() };
         let Some(frame) = self.viewer.frame() else { return };
         let scene = &frame.scene;
+        cx.audio.update_own_sounds(scene, arrived);
         scene.game.as_str().clone_into(&mut cx.audio.game);
         // A pause silences the tune, except in the menu, where its volume is chosen.
         let is_halted = is_paused(scene) || self.viewer.scrubber().is_some_and(|it| it.paused);
@@ -169,7 +173,7 @@ impl MatchScreen {
         sounds.sort();
         sounds.dedup();
         let mut has_played = false;
-        for (kind, code) in sounds {
+        for (kind, code) in sounds.into_iter().take(MAX_SOUNDS) {
             has_played |= cx.audio.play(&scene.game, kind, code);
         }
         let phase = (scene.phase, scene.countdown);
@@ -182,6 +186,10 @@ impl MatchScreen {
                 Phase::Lost if !has_played => cx.play_ui_sound("match.lost"),
                 _ => {}
             },
+            None if self.viewer.has_bot_notes() && cx.is_touch => {
+                self.show_toast("The menu's inspector has the bot's notes", cx)
+            }
+            None if self.viewer.has_bot_notes() => self.show_toast("I: the bot's notes", cx),
             None if self.is_typing() || cx.is_touch => {}
             None if scene.stage.has_depth => self.show_toast("?: help   V: 3-D view", cx),
             None => self.show_toast("?: help   Esc: menu", cx),
@@ -206,6 +214,10 @@ impl MatchScreen {
             moments::draw(large, large_picture, &self.view, &self.viewer, cx);
             let layout = self.card_layout(large, large_picture, cx);
             cards::draw(large, &layout, &self.viewer, &mut self.buttons, cx);
+            if self.view.inspecting {
+                let said = draw_notes(&large.clipped(large_picture), &self.viewer);
+                cx.description.borrow_mut().lines.extend(said);
+            }
         }
         let under = Rect { y: picture.bottom(), h: bar, ..all };
         self.bar.draw(painter, under, &self.viewer, &mut self.buttons, cx);

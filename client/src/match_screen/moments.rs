@@ -1,6 +1,6 @@
 //! Draws what has just happened: who is who, the cause of a death, and the feed.
 
-use labcade_client_core::{Frame, Viewer, is_paused, presence_lines};
+use labcade_client_core::{Frame, Viewer, is_paused, presence_lines, program::character};
 use labcade_shared::{Seat, scene::Phase};
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
 
@@ -69,8 +69,7 @@ pub fn draw(painter: &Painter, picture: Rect, view: &MatchView, viewer: &Viewer,
 
 /// Returns the device pixel at the middle of the top of a seat's character.
 pub fn head_of(frame: &Frame, view: &MatchView, seat: Seat) -> Option<Vec2> {
-    let (avatar, at) =
-        frame.entities().find(|(it, _)| it.seat == Some(seat) && it.kind == "player")?;
+    let (avatar, at) = character(frame, seat)?;
     view.pixel_of(frame, vec2(at.x + avatar.w as f32 / 2.0, at.y))
 }
 

@@ -185,7 +185,8 @@ impl MatchScreen {
         let is_held = self.viewer.frame().is_some_and(|it| Hold::of(&it.scene).is_some());
         match () {
             () if self.viewer.is_paused_by_instructor() => {
-                ("PAUSED".into(), "The instructor has paused the game".into())
+                let why = self.viewer.pause_banner().and_then(|it| it.lines.into_iter().next());
+                ("PAUSED".into(), why.unwrap_or_default().trim_end_matches('.').into())
             }
             () if self.is_over() || !self.is_player() => (room, String::new()),
             () if is_alone || is_held => ("PAUSED".into(), room),

@@ -1,7 +1,10 @@
 //! Draws names, outlines and the inspector over the world.
 
-use labcade_client_core::{Frame, Viewer};
-use labcade_shared::scene::{Entity, EntityId};
+use labcade_client_core::{Frame, Viewer, program::character};
+use labcade_shared::{
+    Seat,
+    scene::{Entity, EntityId},
+};
 use macroquad::prelude::{Rect, Vec2, vec2};
 
 use super::{
@@ -26,7 +29,9 @@ pub fn draw(frame: &Frame, viewer: &Viewer, world: &Painter, stage: &Painter) {
     if scene.players.len() < 2 || !own.is_empty() && !viewer.moments().is_round_starting() {
         return;
     }
-    for placed in in_view(frame, world, |entity| entity.kind == "player") {
+    let seats = (0..=Seat::MAX).take(scene.players.len());
+    let characters: Vec<_> = seats.filter_map(|seat| Some(character(frame, seat)?.0.id)).collect();
+    for placed in in_view(frame, world, |entity| characters.contains(&entity.id)) {
         let Some(seat) = placed.entity.seat.filter(|seat| !own.contains(seat)) else { continue };
         let name = scene.players.get(usize::from(seat)).map_or("", |player| &player.name);
         let name: String = name.chars().take(NAME_CHARS).collect();
@@ -37,13 +42,20 @@ pub fn draw(frame: &Frame, viewer: &Viewer, world: &Painter, stage: &Painter) {
 
 /// Draws each entity's `debug` lines. Players and the entity under the pointer show all their
 /// lines. The rest show their first line, if there is room.
-pub fn inspect(frame: &Frame, hovered: Option<EntityId>, world: &Painter, stage: &Painter) {
+pub fn inspect(
+    frame: &Frame,
+    viewer: &Viewer,
+    hovered: Option<EntityId>,
+    world: &Painter,
+    stage: &Painter,
+) {
     let mut entities: Vec<PlacedEntity> =
         in_view(frame, world, |entity| !entity.debug.is_empty()).collect();
     entities.sort_by_key(|it| (Some(it.entity.id) != hovered, it.entity.kind != "player"));
-    if entities.is_empty() {
+    if entities.is_empty() && !viewer.has_bot_notes() {
         let foot = vec2(stage.bounds().center().x, stage.bounds().bottom() - 8.0);
-        stage.tooltip(&["Nothing in view has an automaton"], foot, colour::SILVER);
+        let lacks = if viewer.program_title().is_some() { "debug lines" } else { "an automaton" };
+        stage.tooltip(&[&format!("Nothing in view has {lacks}")], foot, colour::SILVER);
     }
     let mut taken: Vec<Rect> = Vec::new();
     for placed in entities {
@@ -75,7 +87,7 @@ pub fn inspect(frame: &Frame, hovered: Option<EntityId>, world: &Painter, stage:
 fn in_view<'a>(
     frame: &'a Frame,
     world: &Painter,
-    is_wanted: fn(&Entity) -> bool,
+    is_wanted: impl Fn(&Entity) -> bool,
 ) -> impl Iterator<Item = PlacedEntity<'a>> {
     let seen = world.bounds();
     placed_where(frame, seen, is_wanted)

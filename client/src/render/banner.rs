@@ -1,7 +1,10 @@
 //! Words the text over the picture: the scene's own banner, or else one for its phase.
 
-use labcade_client_core::Viewer;
-use labcade_shared::scene::{Banner, Phase, Scene, WidgetStyle};
+use labcade_client_core::{Viewer, program};
+use labcade_shared::{
+    program::is_program,
+    scene::{Banner, Phase, Scene, WidgetStyle},
+};
 use macroquad::prelude::{Rect, vec2};
 
 use super::{Anchor, Card};
@@ -23,11 +26,16 @@ pub fn card(viewer: &Viewer) -> Option<Card> {
     let pause = viewer.pause_banner();
     let accent = match scene.phase {
         Phase::Lost => colour::RED,
+        _ if program::has_stopped(scene) => colour::RED,
         Phase::Waiting => colour::SKY,
         _ if pause.is_some() => colour::SKY,
         _ => colour::GOLD,
     };
-    let banner = pause.or_else(|| banner(scene, room))?;
+    let mut banner = pause.or_else(|| banner(scene, room))?;
+    // A hosted room's code is too long to read out, and its game is new to everyone.
+    if let Some(title) = viewer.program_title().filter(|_| scene.phase == Phase::Waiting) {
+        banner.title = title.into();
+    }
     // At the end of a text game, the card covers the unused command line so that the last picture
     // stays visible.
     let has_prompt = scene.stage.widgets.iter().any(|widget| widget.style == WidgetStyle::Prompt);
@@ -40,8 +48,13 @@ fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {
     let say = |title: &str, lines: Vec<String>| {
         Some(Banner { title: title.into(), lines: lines.into_iter().map(Into::into).collect() })
     };
-    let score =
-        || scene.hud.shared.number("score").map(|it| format!("Score {it}")).into_iter().collect();
+    let has_table = is_program(scene) && scene.players.len() > 1;
+    let table = || if has_table { program::score_rows(scene) } else { Vec::new() };
+    let score = || {
+        let own = || program::score(scene, 0).filter(|_| is_program(scene) && !has_table);
+        let score = scene.hud.shared.number("score").or_else(own);
+        score.map_or_else(table, |it| vec![format!("Score {it}")])
+    };
     match scene.phase {
         Phase::Waiting => {
             let free = scene.players.iter().filter(|player| player.name.is_empty()).count();
@@ -55,10 +68,11 @@ fn banner(scene: &Scene, room: Option<&str>) -> Option<Banner> {
         _ if scene.banner.is_some() => scene.banner.clone(),
         Phase::Won => say("YOU WIN", score()),
         Phase::Lost => say("GAME OVER", score()),
+        Phase::Ended if is_program(scene) && !has_table => say("THE END", score()),
         Phase::Ended => {
             let seat = scene.hud.shared.number("winner").and_then(|it| usize::try_from(it).ok());
             let winner = seat.and_then(|seat| scene.players.get(seat));
-            say(&winner.map_or("DRAW".into(), |it| format!("{} WINS", it.name)), Vec::new())
+            say(&winner.map_or("DRAW".into(), |it| format!("{} WINS", it.name)), table())
         }
         Phase::Playing | Phase::Countdown | Phase::Paused => None,
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use labcade_client_core::{Frame, Seconds};
-use labcade_shared::Name;
+use labcade_shared::{Name, program::built_in_name};
 use macroquad::prelude::{Vec2, vec2};
 
 use super::{Sheet, ticks};
@@ -47,7 +47,11 @@ impl Effects {
             if self.running.len() == MAX_EFFECTS {
                 self.running.pop_front();
             }
-            let (sprite, code) = (format!("fx.{}", event.kind).into(), event.code.clone());
+            let sprite = match built_in_name(&event.kind) {
+                Some((sheet, kind)) => format!("{sheet}/fx.{kind}"),
+                None => format!("fx.{}", event.kind),
+            };
+            let (sprite, code) = (sprite.into(), event.code.clone());
             self.running.push_back(Effect { sprite, code, at: vec2(x as f32, y as f32), age: 0.0 });
         }
     }

@@ -5,7 +5,9 @@ mod banner;
 mod card;
 mod console;
 mod effects;
+mod notes;
 mod pictures;
+mod program;
 mod view_3d;
 mod widgets;
 mod world;
@@ -13,6 +15,7 @@ mod world;
 use labcade_client_core::{Area, Frame, LineEditor, Seconds, Viewer};
 use labcade_shared::{
     Name, Seat, TICKS_PER_SECOND,
+    program::is_program,
     scene::{self, Entity, EntityId, WidgetStyle},
 };
 use macroquad::prelude::{Rect, Vec2, vec2};
@@ -21,6 +24,7 @@ pub use banner::card as phase_card;
 pub use card::{Anchor, Card};
 pub use console::draw_line;
 use effects::Effects;
+pub use notes::draw_notes;
 use pictures::{Pictures, Sheet};
 use world::World;
 
@@ -31,7 +35,7 @@ use crate::gfx::{Painter, centred, colour, fit_scale};
 pub struct MatchView {
     /// Whether to use the 3-D view, where the stage has depth.
     pub is_3d: bool,
-    /// Whether to show each entity's `debug` lines.
+    /// Whether to show each entity's `debug` lines, and bots' notes.
     pub inspecting: bool,
     /// Whether the caller draws the phase's card itself.
     pub omits_card: bool,
@@ -60,8 +64,9 @@ pub struct MatchView {
 impl MatchView {
     /// Reads the viewer's latest frame. Call this once after each of the viewer's updates.
     pub fn update(&mut self, viewer: &mut Viewer, now: Seconds) {
-        self.pictures.add(viewer.take_pictures());
+        let arrived = viewer.take_pictures();
         let Some(frame) = viewer.frame() else { return };
+        self.pictures.add(&frame.scene, arrived);
         let speed = viewer.scrubber().map_or(1.0, |it| if it.paused { 0.0 } else { it.speed });
         self.effects.update(frame, speed.into(), now);
         let (last, travelled) = self.camera_travel;
@@ -80,6 +85,12 @@ impl MatchView {
         let scale = fit_scale(whole.size(), place.size() * painter.scale()) / painter.scale();
         let painter = painter.viewport(whole, centred(place, whole.size() * scale));
         painter.fill(whole, colour::rgb(stage.background));
+        if is_program(&frame.scene) {
+            // A world that is smaller than its field must show where it ends.
+            let inside = painter.viewport(area(frame.view), rect(stage.field));
+            painter.fill(whole, colour::INK);
+            inside.fill(inside.bounds(), colour::rgb(stage.background));
+        }
 
         self.pictures.prepare(painter.sprites(), &frame.scene);
         let sheet = self.pictures.sheet(painter.sprites(), &frame.scene);
@@ -120,7 +131,9 @@ impl MatchView {
             viewports.iter().map(|it| (it.screen_rect(it.bounds()), it.bounds())).collect();
         let hovered = self.pointer.and_then(|pixel| self.entity_at(frame, pixel));
         if self.inspecting {
-            annotations::inspect(frame, hovered.map(|it| it.id), &flat, &painter.clipped(field));
+            let over = painter.clipped(field);
+            notes::draw_marks(frame, &viewer.bot_notes(), &flat, &over);
+            annotations::inspect(frame, viewer, hovered.map(|it| it.id), &flat, &over);
         }
         if let Some(pointer) = self.pointer.map(|pixel| painter.screen_to_local(pixel)) {
             world.draw_dragged(&painter, pointer);

@@ -6,8 +6,10 @@ use std::{
 };
 
 use labcade_art::{Library, Picture};
+use labcade_client_core::program::picture_hashes;
 use labcade_shared::{
     Name,
+    program::{GAME_ID, built_in_name, find_picture, is_program},
     scene::{Entity, Scene},
 };
 
@@ -30,8 +32,14 @@ pub struct Pictures {
 }
 
 impl Pictures {
-    pub fn add(&mut self, arrived: Vec<(Name, Vec<u8>)>) {
+    /// Keeps the pictures that have arrived, and drops those that a program no longer lists.
+    pub fn add(&mut self, scene: &Scene, arrived: Vec<(Name, Vec<u8>)>) {
         self.files.extend(arrived);
+        if is_program(scene) {
+            let listed: BTreeSet<&str> = picture_hashes(scene).collect();
+            self.files.retain(|hash, _| listed.contains(hash.as_str()));
+            self.loaded.retain(|hash, _| listed.contains(hash.as_str()));
+        }
     }
 
     /// Loads the pictures that a scene names. A broken one is drawn as a labelled box.
@@ -40,8 +48,14 @@ impl Pictures {
         let tiles = scene.stage.tiles.iter().map(|(_, name)| name);
         let names = scene.entities.iter().map(Entity::sprite).chain(backdrops).chain(tiles);
         let replacing = scene.replaced_sprites.iter().map(|(_, hash)| hash.as_str());
-        let named: BTreeSet<&str> =
-            names.filter_map(|it| it.strip_prefix('#')).chain(replacing).collect();
+        let named: BTreeSet<&str> = if is_program(scene) {
+            let effects = scene.replaced_sprites.iter().map(|(key, _)| key);
+            let names = names.chain(effects.filter(|key| key.starts_with("fx.")));
+            let found = |name: &Name| find_picture(&scene.replaced_sprites, name);
+            BTreeSet::from_iter(names).into_iter().filter_map(found).map(Name::as_str).collect()
+        } else {
+            names.filter_map(|it| it.strip_prefix('#')).chain(replacing).collect()
+        };
         if self.pixels() > KEPT_PIXELS {
             self.loaded.retain(|hash, _| named.contains(hash.as_str()));
         }
@@ -71,7 +85,7 @@ impl Pictures {
 
     /// Rebuilds `replacements` if the scene's list of replaced sprites has changed.
     fn replace_sprites(&mut self, built_in: &Library<Art>, scene: &Scene) {
-        if self.replaced == scene.replaced_sprites {
+        if is_program(scene) || self.replaced == scene.replaced_sprites {
             return;
         }
         self.replaced = scene.replaced_sprites.clone();
@@ -90,7 +104,7 @@ impl Pictures {
     }
 
     pub fn sheet<'a>(&'a self, built_in: &'a Library<Art>, scene: &'a Scene) -> Sheet<'a> {
-        Sheet { pictures: self, built_in, game: &scene.game }
+        Sheet { pictures: self, built_in, game: &scene.game, assets: &scene.replaced_sprites }
     }
 }
 
@@ -100,16 +114,30 @@ pub struct Sheet<'a> {
     pictures: &'a Pictures,
     built_in: &'a Library<Art>,
     game: &'a str,
+    /// The program's own pictures and sounds, if the game is a program's.
+    assets: &'a [(Name, Name)],
 }
 
 impl<'a> Sheet<'a> {
     /// Returns the art for `#HASH`, or for a sprite's name with the usual fallbacks.
     pub fn find(self, name: &str, state: &str, facing: &str) -> Option<&'a Art> {
+        if self.game == GAME_ID {
+            if let Some(hash) = find_picture(self.assets, name) {
+                return self.pictures.loaded.get(hash).map(|(art, _)| art);
+            }
+            let (sheet, name) = built_in_name(name)?;
+            return self.built_in.find(sheet, name, state, facing);
+        }
         if let Some(hash) = name.strip_prefix('#') {
             return self.pictures.loaded.get(hash).map(|(art, _)| art);
         }
         let libraries = [&self.pictures.replacements, self.built_in];
         libraries.into_iter().find_map(|library| library.find(self.game, name, state, facing))
+    }
+
+    /// Returns whether a name is that of a program's own picture, which may still be on its way.
+    pub fn is_own(self, name: &str) -> bool {
+        find_picture(self.assets, name).is_some()
     }
 
     pub fn get(self, name: &str) -> Option<&'a Art> {

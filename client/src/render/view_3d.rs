@@ -44,7 +44,7 @@ pub fn draw(world: &World<'_>, painter: &Painter) {
     draw_sky(painter);
 
     let mut tiles = Vec::new();
-    world.for_each_tile(ground, |art, place| {
+    world.for_each_tile(ground, |_, art, place| {
         tiles.push((art, place, art.map_or(0.0, |(art, _)| f32::from(art.style.height))));
     });
     let spans = spans(world, &entities, tiles.iter().map(|&(_, place, top)| (place, top)));

@@ -1,6 +1,6 @@
 //! Draws the HUD's widgets.
 
-use labcade_client_core::{Frame, clock};
+use labcade_client_core::{Frame, clock, program::number_text};
 use labcade_shared::{
     Name, Seat,
     scene::{Align, Value, Whose, Widget, WidgetStyle},
@@ -60,6 +60,9 @@ pub fn draw(
         (WidgetStyle::PlayerName, ..) => {
             let player = frame.scene.players.get(usize::from(seat));
             widget_painter.text(player.map_or("", |player| &player.name));
+        }
+        (WidgetStyle::Plain, ..) if let Some(number) = number_text(&frame.scene, value) => {
+            widget_painter.text(&number);
         }
         (style, ..) => widget_painter.text(&format_value(style, value)),
     }

@@ -3,14 +3,18 @@
 use std::cell::RefCell;
 
 use labcade_client_core::Frame;
-use labcade_shared::scene::{Align, Audience, Entity, EntityId, Scene};
+use labcade_shared::{
+    program::{Drawing, Tile, is_program},
+    scene::{Align, Audience, Entity, EntityId, Scene},
+};
 use macroquad::prelude::{Color, Rect, Vec2, vec2};
 
-use super::{Effects, Sheet};
+use super::{Effects, Sheet, program};
 use crate::gfx::{Art, Painter, centred, colour, columns, inset, width_of, wrap};
 
 /// How far a sprite may reach outside its entity's box, in world pixels.
 const OVERHANG: f32 = 128.0;
+const EVERYWHERE: Rect = Rect { x: -1e8, y: -1e8, w: 2e8, h: 2e8 };
 /// The most copies of a wrapping world, or of a backdrop, that are drawn side by side.
 const MAX_COPIES: usize = 64;
 /// The most tiles that are drawn along each axis. More would be smaller than a pixel or two.
@@ -71,6 +75,10 @@ pub fn placed_where(
             }
         }
     }
+    if is_program(&frame.scene) {
+        entities.sort_by_key(|placed| Drawing::rank_of(placed.entity));
+        return entities;
+    }
     order.sort_unstable();
     order.into_iter().map(|key| entities[(key & INDEX_MASK) as usize]).collect()
 }
@@ -120,10 +128,21 @@ impl<'a> World<'a> {
 
     /// Draws the part of the world that is in a painter's bounds.
     pub fn draw(&self, painter: &Painter) {
-        self.for_each_tile(painter.bounds(), |art, place| {
-            self.draw_tile(painter, art, place, colour::UNTINTED);
+        let is_program = is_program(&self.frame.scene);
+        let tiles = self.frame.scene.stage.tiles.iter().filter(|_| is_program);
+        let tiles: Vec<_> = tiles.map(|(tile, name)| (*tile, Tile::named(name))).collect();
+        self.for_each_tile(painter.bounds(), |tile, art, place| {
+            match tiles.iter().find(|(known, _)| *known == char::from(tile)) {
+                Some((_, Tile::Flat(flat))) => painter.fill(place, colour::chosen(*flat)),
+                Some((_, Tile::Block(block))) => {
+                    program::draw_block(painter, place, colour::chosen(*block));
+                }
+                _ => self.draw_tile(painter, art, place, colour::UNTINTED),
+            }
         });
-        for placed in placed_entities(self.frame, painter.bounds()) {
+        // A program's line, polygon or text may reach far from its box.
+        let near = if is_program { EVERYWHERE } else { painter.bounds() };
+        for placed in placed_entities(self.frame, near) {
             let is_dragged = self.dragged.is_some_and(|(id, _)| id == placed.entity.id);
             let opacity = if is_dragged { GHOST_OPACITY } else { 1.0 };
             self.draw_entity(painter, &placed, colour::UNTINTED.with_alpha(opacity));
@@ -131,8 +150,9 @@ impl<'a> World<'a> {
         self.draw_effects(painter);
     }
 
-    /// Visits the tiles in a part of the world, each with its art and frame if the sheet has any.
-    pub fn for_each_tile(&self, seen: Rect, mut visit: impl FnMut(Option<ArtFrame<'a>>, Rect)) {
+    /// Visits the tiles in a part of the world, each with its character, and its art and frame if
+    /// the sheet has any.
+    pub fn for_each_tile(&self, seen: Rect, mut visit: impl FnMut(u8, Option<ArtFrame<'a>>, Rect)) {
         let (grid, stage) = (&self.frame.scene.grid, &self.frame.scene.stage);
         // An empty grid has cells of one pixel, so the loops below would visit every pixel.
         if grid.cols() == 0 {
@@ -156,7 +176,7 @@ impl<'a> World<'a> {
                 if let Some(Some(arts)) = arts.get(usize::from(tile)) {
                     let is_top = grid.get(col, row - 1) != Some(tile);
                     let place = Rect::new(shown as f32 * cell, row as f32 * cell, cell, cell);
-                    visit(arts[usize::from(is_top)], place);
+                    visit(tile, arts[usize::from(is_top)], place);
                 }
             }
         }
@@ -189,6 +209,9 @@ impl<'a> World<'a> {
         &PlacedEntity { entity, place }: &PlacedEntity<'a>,
         mut tint: Color,
     ) {
+        if is_program(&self.frame.scene) {
+            return program::draw_entity(self, painter, entity, place.point(), tint.a);
+        }
         let tick = self.frame.scene.tick;
         let is_ghost =
             entity.look.audience == Audience::GhostToOthers && entity.seat != Some(self.frame.seat);

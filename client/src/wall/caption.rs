@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use labcade_client_core::{Status, Viewer};
+use labcade_client_core::{Status, Viewer, program};
 use labcade_shared::{Seat, scene::Scene};
 use macroquad::math::Rect;
 use serde::Serialize;
@@ -15,8 +15,6 @@ pub const LINE_HEIGHT: f32 = 1.2;
 const COLUMN_WIDTH: f32 = 7.5;
 /// A caption leaves the picture nearly half of its tile, and so has four lines on the smallest.
 const LARGEST_SHARE: f32 = 0.55;
-/// A seat's score is the first of these HUD values that it has.
-const SCORES: [&str; 2] = ["score", "kills"];
 
 /// The words under one tile. Lengths are in device pixels.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -26,8 +24,9 @@ pub struct Caption {
     place: [f32; 4],
     letter: f32,
     columns: usize,
-    /// A line above the seats: why the match is enlarged, or that it has no connection.
-    headline: Option<&'static str>,
+    /// A line above the seats: why the match is enlarged, or that it has no connection. A program's
+    /// game has its title there too.
+    headline: Option<String>,
     seats: Vec<SeatLine>,
 }
 
@@ -56,6 +55,8 @@ impl Caption {
             Status::Reconnecting(_) => Some("RECONNECTING"),
             Status::Ended(_) => Some("CLOSED"),
         };
+        let parts: Vec<_> = viewer.program_title().into_iter().chain(headline).collect();
+        let headline = (!parts.is_empty()).then(|| parts.join(": "));
         let mut seats = viewer.frame().map(|frame| seat_lines(&frame.scene)).unwrap_or_default();
         let (line, heading) = (letter * LINE_HEIGHT, usize::from(headline.is_some()));
         let columns = ((tile.w / (letter * COLUMN_WIDTH)) as usize).clamp(1, seats.len().max(1));
@@ -81,7 +82,7 @@ fn seat_lines(scene: &Scene) -> Vec<SeatLine> {
         seat: (scene.players.len() > 1).then_some(seat),
         colour: colour::of_seat(&scene.stage, seat).into(),
         name: player.name.to_string(),
-        score: SCORES.iter().find_map(|name| scene.hud.for_seat(seat, name)?.number()),
+        score: program::score(scene, seat).or_else(|| scene.hud.for_seat(seat, "kills")?.number()),
         present: player.present,
     });
     lines.collect()

@@ -37,6 +37,10 @@ impl App {
         self.outcome.clone()
     }
 
+    pub fn wants_mouse(&self) -> bool {
+        self.screen.as_ref().is_some_and(MatchScreen::wants_mouse)
+    }
+
     pub fn update(&mut self, now: Seconds) {
         match (&mut self.screen, &mut self.lobby) {
             (Some(screen), lobby) => {
@@ -56,6 +60,9 @@ impl App {
     }
 
     pub fn handle(&mut self, event: &Event, now: Seconds) {
+        if let (Event::Mouse(event), Some(screen)) = (event, &mut self.screen) {
+            screen.click(*event, now);
+        }
         let Event::Key(mut key) = *event else { return };
         if key.kind == KeyEventKind::Release {
             return;

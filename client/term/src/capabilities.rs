@@ -23,6 +23,11 @@ const BASIC: [Color; 16] = [
     Color::White,
 ];
 
+/// A character whose two colours are two pixels, one above the other.
+pub const HALF_BLOCK: &str = "\u{2580}";
+/// Without colours, pixels are drawn as these, from dark to bright.
+const SHADES: [char; 4] = ['.', ':', '+', '#'];
+
 /// Returns whether a character neither controls the terminal nor changes the text's direction.
 pub fn is_safe_to_print(character: char) -> bool {
     !character.is_control()
@@ -64,6 +69,13 @@ impl Capabilities {
 
     pub fn adapt(self, buffer: &mut Buffer) {
         for cell in &mut buffer.content {
+            if cell.symbol() == HALF_BLOCK {
+                if self.colours == Colours::None {
+                    cell.set_char(SHADES[shade(cell.fg).max(shade(cell.bg))]);
+                } else if !self.unicode || self.nearest(cell.fg) == self.nearest(cell.bg) {
+                    cell.set_char(' ');
+                }
+            }
             if !cell.symbol().chars().all(|c| is_safe_to_print(c) && (self.unicode || c.is_ascii()))
             {
                 cell.set_char('?');
@@ -87,6 +99,12 @@ impl Capabilities {
             Colours::True => colour,
         }
     }
+}
+
+/// Returns the index in [`SHADES`] of a colour's brightness.
+fn shade(colour: Color) -> usize {
+    let Color::Rgb(red, green, blue) = colour else { return 0 };
+    usize::from(red.max(green).max(blue)) * SHADES.len() / 256
 }
 
 #[cfg(test)]
@@ -115,6 +133,13 @@ mod tests {
     fn accents_show_unless_the_locale_has_none() {
         assert_eq!(adapted("é", &[("LANG", "fr_FR.UTF-8")]).0, "é");
         assert_eq!(adapted("é", &[("LANG", "fr_FR.UTF-8"), ("LC_ALL", "C")]).0, "?");
+    }
+
+    #[test]
+    fn pixels_show_without_colours_or_unicode() {
+        let symbol = |environment: &[(&str, &str)]| adapted(HALF_BLOCK, environment).0;
+        assert_eq!([symbol(&[]), symbol(&[("NO_COLOR", "1")])], [HALF_BLOCK, "#"]);
+        assert_eq!(symbol(&[("LANG", "C")]), " ");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 const SKIP_TICKS: i32 = 5 * TICKS_PER_SECOND as i32;
 
 /// A spectator's keys, for the help screen.
-pub const SPECTATOR_HELP: [(&str, &str); 9] = [
+pub const SPECTATOR_HELP: [(&str, &str); 10] = [
     ("Space", "pause or go on"),
     ("Left, Right", "five seconds back or on"),
     (", .", "one tick back or on"),
@@ -17,6 +17,7 @@ pub const SPECTATOR_HELP: [(&str, &str); 9] = [
     ("p n", "the previous or next match"),
     ("c", "the next player's camera"),
     ("f", "follow a player by name"),
+    ("i", "bots' notes, in a replay"),
 ];
 
 pub fn control(key: KeyCode) -> Option<Control> {
@@ -47,6 +48,8 @@ pub fn button(key: KeyCode) -> Option<String> {
         KeyCode::Left => "Left",
         KeyCode::Right => "Right",
         KeyCode::Enter => "Enter",
+        KeyCode::Tab => "Tab",
+        KeyCode::Backspace => "Backspace",
         KeyCode::Char(' ') => "Space",
         KeyCode::Char(typed) => return Some(typed.to_lowercase().collect()),
         _ => return None,

@@ -71,6 +71,7 @@ fn run(flags: &Flags, is_plain: bool) -> Result<(), Box<dyn Error>> {
         if let Some(outcome) = app.outcome() {
             return Ok(outcome?);
         }
+        terminal.capture_mouse(app.wants_mouse())?;
         terminal.draw(|frame| {
             app.draw(frame, &sprites);
             capabilities.adapt(frame.buffer_mut());

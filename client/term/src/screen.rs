@@ -5,17 +5,17 @@ use std::ops::ControlFlow;
 use labcade_client_core::{
     Client, Hold, LineEditor, Seconds, Status, Target, Viewer, is_paused, prompt_words,
 };
-use labcade_shared::{message::MAX_NAME_CHARS, scene::Phase};
+use labcade_shared::{message::MAX_NAME_CHARS, program::is_program, scene::Phase};
 use ratatui::{
     Frame,
-    crossterm::event::{KeyCode, KeyEvent, KeyModifiers},
-    layout::{Constraint, Layout},
+    crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind},
+    layout::{Constraint, Layout, Position},
 };
 
 use crate::{
     auto_repeat::{AutoRepeat, Edge},
     keys::{self, type_into},
-    view::{self, Help, Sprites},
+    view::{self, Help, MatchView, Sprites},
     widgets::prompt,
 };
 
@@ -30,8 +30,9 @@ pub struct MatchScreen {
     /// The name of a player to follow, while it is being typed.
     search: Option<LineEditor>,
     help: Option<Help>,
-    /// How many of the log's newest lines are scrolled out of sight.
-    log_scroll: usize,
+    view: MatchView,
+    /// Whether bots' notes are shown.
+    inspecting: bool,
 }
 
 impl MatchScreen {
@@ -43,7 +44,8 @@ impl MatchScreen {
             command: LineEditor::default(),
             search: None,
             help: None,
-            log_scroll: 0,
+            view: MatchView::default(),
+            inspecting: false,
         }
     }
 
@@ -51,6 +53,7 @@ impl MatchScreen {
         let edges = self.auto_repeat.update(now);
         self.send(edges, now);
         self.viewer.update(now);
+        self.view.thumbnails.update(&mut self.viewer);
     }
 
     pub fn draw(&mut self, frame: &mut Frame<'_>, sprites: &Sprites) {
@@ -62,7 +65,10 @@ impl MatchScreen {
         let body = view::draw_header(frame, body, &self.viewer);
         if let Some(match_frame) = self.viewer.frame() {
             let command = self.is_typing().then_some(&self.command);
-            view::draw_scene(frame, body, match_frame, command, &mut self.log_scroll, sprites);
+            self.view.draw(frame, body, match_frame, command, sprites);
+        }
+        if self.inspecting {
+            view::draw_notes(frame, body, self.view.projection.as_ref(), &self.viewer);
         }
         view::draw_card(frame, body, &self.viewer);
         match &self.search {
@@ -75,6 +81,9 @@ impl MatchScreen {
         match self.viewer.scrubber() {
             _ if self.viewer.question().is_some() => &[("y", "start"), ("n", "not now")],
             _ if matches!(self.viewer.status(), Status::Ended(_)) => &[("q", "quit")],
+            Some(_) if self.viewer.has_bot_notes() => {
+                &[("i", "notes"), ("?", "help"), ("q", "quit")]
+            }
             Some(_) => &[("?", "help"), ("q", "quit")],
             None if self.viewer.may_play_again() => {
                 &[("Enter", "play again"), ("?", "help"), ("q", "quit")]
@@ -123,10 +132,12 @@ impl MatchScreen {
             _ if self.search.is_some() => self.type_name(key, now),
             KeyCode::Char('q') if self.help.is_some() => return ControlFlow::Break(()),
             _ if self.help.is_some() => self.handle_help_key(key.code, now),
-            KeyCode::Char('?') if self.command.text().is_empty() => self.open_help(now),
+            KeyCode::Char('?') if self.command.text().is_empty() && !self.is_in_play("?") => {
+                self.open_help(now)
+            }
             KeyCode::F(1) => self.open_help(now),
-            KeyCode::PageUp => self.log_scroll += PAGE,
-            KeyCode::PageDown => self.log_scroll = self.log_scroll.saturating_sub(PAGE),
+            KeyCode::PageUp => self.view.log_scroll += PAGE,
+            KeyCode::PageDown => self.view.log_scroll = self.view.log_scroll.saturating_sub(PAGE),
             _ if self.viewer.seat().is_none() => return self.spectate(key.code, now),
             KeyCode::Esc if self.may_pause() && self.is_paused() => {
                 self.viewer.toggle_pause(now);
@@ -145,6 +156,39 @@ impl MatchScreen {
             code => self.report(code, now),
         }
         ControlFlow::Continue(())
+    }
+
+    /// Returns whether the user plays a world that takes clicks. The terminal's own selection of
+    /// text works at all other times.
+    pub fn wants_mouse(&self) -> bool {
+        let is_mouse = |button: &str| button.starts_with("Mouse");
+        let takes_clicks = self.viewer.controls().is_some_and(|it| {
+            it.pointer || it.bindings.values().flatten().any(|button| is_mouse(button))
+        });
+        let is_playing = self.viewer.seat().is_some() && self.viewer.program_title().is_some();
+        takes_clicks && is_playing && self.help.is_none()
+    }
+
+    /// Passes a mouse button's edge to the game.
+    pub fn click(&mut self, event: MouseEvent, now: Seconds) {
+        let (button, down) = match event.kind {
+            MouseEventKind::Down(button) => (button, true),
+            MouseEventKind::Up(button) => (button, false),
+            _ => return,
+        };
+        let position = Position::new(event.column, event.row);
+        let at = self.view.projection.as_ref().and_then(|it| it.world_at(position));
+        if button == MouseButton::Left && self.viewer.controls().is_some_and(|it| it.pointer) {
+            // As in the window, a release outside the world is at (-1, -1).
+            match at {
+                Some(at) => {
+                    self.viewer.pointer(at.x.floor() as i32, at.y.floor() as i32, down, now)
+                }
+                None if !down => self.viewer.pointer(-1, -1, down, now),
+                None => {}
+            }
+        }
+        self.viewer.button(&format!("Mouse{button:?}"), down, now);
     }
 
     /// Enter is no answer, since it put the question and may still be held. In a match, any other
@@ -176,10 +220,12 @@ impl MatchScreen {
         is_running && !self.is_paused() && buttons.any(|bound| bound == button)
     }
 
-    /// Passes a key to the game. A character that clients can predict moves while keys are held.
+    /// Passes a key to the game. A character that clients can predict moves while keys are held,
+    /// and so may anything in a program's game.
     fn report(&mut self, key: KeyCode, now: Seconds) {
         let Some((button, frame)) = keys::button(key).zip(self.viewer.frame()) else { return };
-        let holds_keys = frame.scene.entities.iter().any(|entity| entity.body.is_some());
+        let holds_keys = is_program(&frame.scene)
+            || frame.scene.entities.iter().any(|entity| entity.body.is_some());
         let edges = self.auto_repeat.report(button, holds_keys, now);
         self.send(edges, now);
     }
@@ -193,6 +239,7 @@ impl MatchScreen {
     fn spectate(&mut self, key: KeyCode, now: Seconds) -> ControlFlow<()> {
         match (key, keys::control(key)) {
             (_, Some(control)) => self.viewer.control(control, now),
+            (KeyCode::Char('i'), _) => self.inspecting ^= true,
             (KeyCode::Char('f'), _) => self.search = Some(LineEditor::with_limit(MAX_NAME_CHARS)),
             (KeyCode::Char('q') | KeyCode::Esc, _) => return ControlFlow::Break(()),
             _ => {}
@@ -203,7 +250,7 @@ impl MatchScreen {
     fn type_command(&mut self, key: KeyEvent, now: Seconds) {
         match key.code {
             KeyCode::Enter => {
-                self.log_scroll = 0;
+                self.view.log_scroll = 0;
                 if let Some(line) = self.command.submit() {
                     self.viewer.command(&line, now);
                 }

@@ -3,6 +3,7 @@
 use std::{
     io::{self, BufWriter, Stdout},
     panic,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use ratatui::{
@@ -10,11 +11,15 @@ use ratatui::{
     backend::CrosstermBackend,
     crossterm::{
         cursor::Show,
+        event::{DisableMouseCapture, EnableMouseCapture},
         execute,
         style::ResetColor,
         terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen},
     },
 };
+
+/// Whether the terminal reports the mouse, which must be undone on a panic or a signal too.
+static HAS_MOUSE: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in raw mode, on its alternate screen, until this is dropped.
 pub struct Terminal(ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>);
@@ -34,6 +39,16 @@ impl Terminal {
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))?;
         Ok(terminal)
+    }
+
+    /// Turns the terminal's reports of the mouse on or off.
+    pub fn capture_mouse(&mut self, is_wanted: bool) -> io::Result<()> {
+        let _whole_change = io::stdout().lock();
+        match (HAS_MOUSE.swap(is_wanted, Ordering::Relaxed), is_wanted) {
+            (false, true) => execute!(io::stdout(), EnableMouseCapture),
+            (true, false) => execute!(io::stdout(), DisableMouseCapture),
+            _ => Ok(()),
+        }
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
@@ -72,6 +87,9 @@ fn restore_on_signals() -> io::Result<()> {
 /// does nothing, since leaving the alternate screen again would put the cursor back over a panic's
 /// message.
 fn restore() {
+    if HAS_MOUSE.swap(false, Ordering::Relaxed) {
+        execute!(io::stdout(), DisableMouseCapture).ok();
+    }
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         terminal::disable_raw_mode().ok();
         execute!(io::stdout(), ResetColor, LeaveAlternateScreen, Show).ok();

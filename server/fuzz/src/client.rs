@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
 use labcade_client_core::{
     Address, Client, Fetch, NoStorage, Request, Response, Seconds, Socket, SocketEvent, Target,
-    Transport, Viewer, excitement, prompt_words, stakes,
+    Transport, Viewer, excitement, note_line, program, prompt_words, stakes,
 };
 use labcade_shared::message::{ClientMessage, ServerMessage};
 
@@ -68,15 +68,19 @@ impl FuzzedClient {
         self.now += FRAME;
         self.viewer.update(self.now);
         self.viewer.take_pictures();
+        self.viewer.take_sounds();
         self.viewer.scrubber();
         self.viewer.link();
         self.viewer.status();
         let Some(frame) = self.viewer.frame() else { return false };
         assert_eq!(frame.places.len(), frame.scene.entities.len());
         let scene = &frame.scene;
-        for entity in &scene.entities {
+        for (entity, at) in program::listed(frame) {
             entity.animation.frame(scene.tick);
+            program::Appearance::of(scene, entity, at);
         }
+        program::score_rows(scene);
+        self.viewer.bot_notes().into_iter().for_each(|note| drop(note_line(scene, note)));
         let _ = (excitement(&frame.events), stakes(scene), prompt_words(frame));
         true
     }

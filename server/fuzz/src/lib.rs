@@ -4,6 +4,7 @@
 mod bundle;
 mod client;
 mod compat;
+mod frames;
 mod packs;
 mod pictures;
 mod play;
@@ -15,6 +16,7 @@ use std::{env, fs, path::PathBuf};
 
 #[allow(deprecated)]
 pub use compat::sow;
+pub use frames::Frames;
 pub use packs::Packs;
 pub use pictures::Pictures;
 pub use rooms::{Journals, Messages};
@@ -84,6 +86,7 @@ mod tests {
     fn rooms_take_their_seeds() {
         assert_accepts_its_seeds(&Messages);
         assert_accepts_its_seeds(&Journals);
+        assert_accepts_its_seeds(&Frames);
     }
 
     #[test]

@@ -68,13 +68,14 @@ impl Target for Replays {
             let [middle, last] = [half, scenes.len() - 1].map(|index| scenes[index].tick as u8);
             let header = json!({"id": "m1", "game": scenes[0].game, "controls": {"help": ["Go"]}});
             let seats = json!([{"name": "Ada", "score": 1, "outcome": "won"}]);
-            let chunks: [(&[u8], Vec<u8>); 7] = [
+            let chunks: [(&[u8], Vec<u8>); 8] = [
                 (b"H", header.to_string().into()),
                 (&[b'S', 0, middle, 1, 3, 0, 1, 0], records(&scenes[..=half]).concat()),
                 (b"P\x02ab", b"sprite a\nframe\nk".into()),
                 (&[b'S', middle, last, 0], records(&scenes[half..]).concat()),
                 (b"F\x05a.txt", b"W".into()),
                 (b"I", b"{}".into()),
+                (b"N", br#"[{"tick":1,"seat":0,"text":"a","marks":[{"x":1,"y":2}]}]"#.into()),
                 (b"E", json!({"ticks": last, "seats": seats}).to_string().into()),
             ];
             bundle::join(b"", chunks)
@@ -129,7 +130,7 @@ fn matches() -> impl Iterator<Item = Vec<Scene>> {
 }
 
 /// Encodes a keyframe, and then what each later scene adds.
-fn records(scenes: &[Scene]) -> Vec<Vec<u8>> {
+pub fn records(scenes: &[Scene]) -> Vec<Vec<u8>> {
     let mut encoder = Encoder::new(&scenes[0]);
     let mut frames = vec![encoder.keyframe()];
     for scene in &scenes[1..] {

@@ -14,6 +14,7 @@ use labcade_shared::{
     message::{
         ClientMessage, ErrorCode, Join, MatchResult, Options, ServerMessage, Watch, Welcome,
     },
+    program::GAME_ID,
     scene::Scene,
     timeline::Seconds,
 };
@@ -78,6 +79,8 @@ pub(crate) enum EntryRequest {
 /// What a session reports to its owner.
 pub(crate) enum SessionEvent<'a> {
     Welcome(&'a Welcome),
+    /// The room's program has restarted with another title, keys or help.
+    NewGame,
     Scene(&'a Scene),
     /// The scenes since the last `Arrived` came off the network at this time.
     Arrived(Seconds),
@@ -281,6 +284,12 @@ impl Session {
             SocketEvent::Text(text) => {
                 self.stats.record_received(text.len(), at);
                 match serde_json::from_str(&text).unwrap_or(ServerMessage::Unknown) {
+                    ServerMessage::Welcome(welcome)
+                        if self.is_joined() && welcome.game == GAME_ID =>
+                    {
+                        self.welcome = Some(*welcome);
+                        emit(SessionEvent::NewGame);
+                    }
                     ServerMessage::Welcome(welcome) => {
                         emit(SessionEvent::Welcome(self.handle_welcome(*welcome, now)))
                     }

@@ -54,6 +54,7 @@ impl Viewer {
     pub fn may_play_again(&self) -> bool {
         self.seat().is_some()
             && self.is_over()
+            && !self.frame().is_some_and(|frame| crate::program::has_stopped(&frame.scene))
             && !matches!(self.status(), Status::Ended(_))
             && self.contest().is_none_or(Contest::is_assignment)
             && self.standing().is_none_or(Standing::may_begin)

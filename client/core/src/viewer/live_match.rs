@@ -4,6 +4,7 @@ use labcade_shared::{
     Seat,
     message::{ClientMessage, MatchResult, Timing, Welcome},
     movement::KeyEdge,
+    program::is_program,
     scene::Phase,
     timeline::{Area, Feed, Frame, Point, Seconds, Timeline},
 };
@@ -14,6 +15,7 @@ use crate::{
     gamepad::pad_bindings,
     keyboard::Keyboard,
     predict::{Latency, Predictor},
+    program::bindings_name,
     session::{Backlog, EntryRequest, Impairment, Session, SessionEvent},
     shared_keyboard::SharedKeyboard,
 };
@@ -124,7 +126,7 @@ impl LiveMatch {
             Some(welcome) if self.shares_keyboard => {
                 self.shared_keyboard.layouts(&self.client, welcome)
             }
-            Some(welcome) => vec![self.client.bindings(&welcome.game, &welcome.controls)],
+            Some(welcome) => vec![self.client.bindings(&bindings_name(welcome), &welcome.controls)],
             None => Vec::new(),
         }
     }
@@ -148,6 +150,8 @@ impl LiveMatch {
                     self.predictor.stop();
                     self.news.push(News::Lost);
                 }
+                // The new game may not have the keys that are down.
+                SessionEvent::NewGame => drop(keyboard.release_all()),
                 SessionEvent::Notice(text) => notice = Some(text),
                 _ if index > 0 => {}
                 SessionEvent::Announcement(text) => self.news.push(News::Text(text)),
@@ -161,7 +165,9 @@ impl LiveMatch {
                     }
                 }
                 SessionEvent::Scene(scene) => {
-                    let percent = scene.hud.shared.number("speed_percent").unwrap_or(100);
+                    // A program may give a value of its own this name.
+                    let percent = scene.hud.shared.number("speed_percent");
+                    let percent = percent.filter(|_| !is_program(scene)).unwrap_or(100);
                     self.speed = percent.clamp(1, 100) as f64 / 100.0;
                     self.death_scene.observe(self.timeline.newest(), scene);
                     self.timeline.push(scene);

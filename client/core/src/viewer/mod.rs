@@ -18,6 +18,8 @@ mod net_panel;
 mod ranking;
 mod room_switch;
 
+use std::collections::BTreeSet;
+
 use announcement::Announcement;
 pub use attempts::Question;
 use bot_offer::BotOffer;
@@ -29,6 +31,8 @@ use labcade_shared::{
         ClientMessage, Controls, ErrorCode, Join, MAX_COMMAND_CHARS, MatchResult, Outcome,
         PAUSE_KEY, PERSONAL_CODE, RESTART_KEY, Timing, Welcome,
     },
+    program::is_program,
+    replay::BotNote,
     scene::{Banner, Phase},
     timeline::{CameraSmoother, Frame, Seconds},
 };
@@ -44,6 +48,7 @@ use crate::{
     is_paused,
     pictures::PictureDownloads,
     playback::Playback,
+    program::{self, bindings_name},
     session::{EntryRequest, contest_option},
     shared_keyboard::SharedKeyboard,
 };
@@ -75,6 +80,7 @@ pub struct Viewer {
     ranking: Ranking,
     bot_offer: Option<BotOffer>,
     pictures: PictureDownloads,
+    sounds: PictureDownloads,
     /// The notice's text, and when it disappears.
     notice: Option<(String, Seconds)>,
     announcement: Announcement,
@@ -112,6 +118,7 @@ impl Viewer {
             ranking: Ranking::default(),
             bot_offer: None,
             pictures: PictureDownloads::default(),
+            sounds: PictureDownloads::default(),
             notice: None,
             announcement: Announcement::default(),
             contest: None,
@@ -226,6 +233,36 @@ impl Viewer {
         self.welcome().map(|welcome| &welcome.controls).or_else(recorded)
     }
 
+    /// Returns the game's title, if a user's own program rules it.
+    pub fn program_title(&self) -> Option<&str> {
+        match self.welcome() {
+            Some(welcome) => program::title(&welcome.game, &welcome.pack),
+            None => {
+                let header = self.playback.as_ref()?.replay()?.header();
+                program::title(&header.game, &header.pack)
+            }
+        }
+    }
+
+    /// Returns the goal of the match. A program's game has the first line of its help.
+    pub fn goal(&self) -> Option<&str> {
+        match self.program_title() {
+            Some(_) => self.controls()?.help.first().map(String::as_str),
+            None => self.frame.as_ref()?.scene.stage.goal(),
+        }
+    }
+
+    /// Returns whether the replay on screen has bots' notes that the user may read.
+    pub fn has_bot_notes(&self) -> bool {
+        self.playback.as_ref().is_some_and(Playback::has_notes)
+    }
+
+    /// Returns what each bot last noted, if that was within a second of the tick on screen.
+    pub fn bot_notes(&self) -> Vec<&BotNote> {
+        let shown = self.playback.as_ref().zip(self.frame.as_ref());
+        shown.map(|(playback, frame)| playback.notes_at(frame.scene.tick)).unwrap_or_default()
+    }
+
     /// Returns the user's seat, or `None` for a spectator.
     pub fn seat(&self) -> Option<Seat> {
         self.live.as_ref()?.seat()
@@ -264,7 +301,9 @@ impl Viewer {
             Some((live, welcome)) if live.shares_keyboard => {
                 live.shared_keyboard.rebind(&self.client, welcome, player, key, button);
             }
-            Some((_, welcome)) => self.client.rebind(&welcome.game, &welcome.controls, key, button),
+            Some((_, welcome)) => {
+                self.client.rebind(&bindings_name(welcome), &welcome.controls, key, button)
+            }
             None => {}
         }
     }
@@ -273,7 +312,7 @@ impl Viewer {
     pub fn reset_bindings(&self) {
         match self.welcome() {
             Some(welcome) if self.shares_keyboard() => SharedKeyboard::reset(&self.client, welcome),
-            Some(welcome) => self.client.reset_bindings(&welcome.game),
+            Some(welcome) => self.client.reset_bindings(&bindings_name(welcome)),
             None => {}
         }
     }
@@ -305,7 +344,8 @@ impl Viewer {
         Some(Banner { title: PAUSED.into(), lines })
     }
 
-    /// Returns whether the instructor has paused the match, so that no player can resume it.
+    /// Returns whether the match has a pause that no player can end: the instructor's, or one for a
+    /// program that is away.
     pub fn is_paused_by_instructor(&self) -> bool {
         self.frame.as_ref().is_some_and(|Frame { scene, .. }| {
             scene.phase == Phase::Paused
@@ -353,12 +393,29 @@ impl Viewer {
     }
 
     /// Requests the pack's pictures that the frame names, and returns each one's hash and bytes
-    /// once. A front end that draws no pictures never calls this.
+    /// once. A program's picture comes again if its scenes drop it and then list it again.
     pub fn take_pictures(&mut self) -> Vec<(Name, Vec<u8>)> {
-        let Some(frame) = &self.frame else { return Vec::new() };
+        self.take_assets(false)
+    }
+
+    /// Does what [`Viewer::take_pictures`] does, for a program's WAV files.
+    pub fn take_sounds(&mut self) -> Vec<(Name, Vec<u8>)> {
+        self.take_assets(true)
+    }
+
+    fn take_assets(&mut self, are_sounds: bool) -> Vec<(Name, Vec<u8>)> {
+        let Some(Frame { scene, .. }) = &self.frame else { return Vec::new() };
+        let (downloads, hashes): (_, BTreeSet<_>) = match (are_sounds, is_program(scene)) {
+            (true, _) => (&mut self.sounds, program::sound_hashes(scene).collect()),
+            (false, true) => (&mut self.pictures, program::picture_hashes(scene).collect()),
+            (false, false) => (&mut self.pictures, scene.picture_hashes().collect()),
+        };
+        if are_sounds || is_program(scene) {
+            downloads.keep_only(&hashes);
+        }
         let playback = self.playback.as_ref();
         let server = playback.is_none_or(|it| it.id().is_some()).then_some(&self.client);
-        self.pictures.take(&frame.scene, playback.and_then(Playback::replay), server, self.now)
+        downloads.take(&hashes, playback.and_then(Playback::replay), server, self.now)
     }
 
     /// Returns the network panel's figures.
@@ -549,7 +606,8 @@ impl Viewer {
         if let Some(offer) = &mut self.bot_offer {
             offer.update(&self.client, &frame.scene);
         }
-        if self.seat().is_some() && self.result().is_some_and(|it| !it.replay.is_empty()) {
+        let is_ranked = self.seat().is_some() && !is_program(&frame.scene);
+        if is_ranked && self.result().is_some_and(|it| !it.replay.is_empty()) {
             self.ranking.update(&self.client, &frame.scene.match_id, now);
         }
     }

@@ -21,6 +21,8 @@ pub struct Launch {
     target: Option<PageTarget>,
     /// Whether the wall starts with the players' names hidden.
     pub hide_names: bool,
+    /// Whether the page is a report, which wants single pictures of its own replays.
+    pub stills: bool,
     pub kept: Kept,
 }
 

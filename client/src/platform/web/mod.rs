@@ -2,6 +2,7 @@
 
 mod launch;
 mod page;
+mod stills;
 
 use labcade_client_core::{Client, Control, Hold, LogLine, PadButton, Seconds, Viewer};
 use labcade_shared::{Name, Tick, message::Welcome, scene::Log};
@@ -31,8 +32,11 @@ pub fn prefers_reduced_motion() -> bool {
 pub fn main() {
     let mut launch: Launch = page::next_message().unwrap_or_default();
     let browser = Browser { kept: std::mem::take(&mut launch.kept), ..Browser::default() };
-    let hide_names = launch.hide_names;
+    let (hide_names, draws_stills) = (launch.hide_names, launch.stills);
     match launch.into_parts() {
+        Some((client, _)) if draws_stills => {
+            Window::from_config(app::window(), stills::run(client))
+        }
         Some((client, None)) => Window::from_config(app::window(), run_wall(client, hide_names)),
         Some((client, target)) => {
             Window::from_config(app::window(), app::run(browser, client, target))

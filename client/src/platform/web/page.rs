@@ -12,6 +12,9 @@ const TEXT: u32 = 2;
 const BINARY: u32 = 3;
 const CLOSED: u32 = 4;
 
+/// The page sends its messages on channel 0, and its files on this one.
+const FILE_CHANNEL: u32 = 1;
+
 #[link(wasm_import_module = "env")]
 unsafe extern "C" {
     fn page_tell(json: *const u8, length: usize);
@@ -52,6 +55,11 @@ pub fn rasterise(text: &str, size: UVec2) -> Vec<u8> {
 /// Returns the page's next message, skipping any that do not parse.
 pub fn next_message<T: DeserializeOwned>() -> Option<T> {
     std::iter::from_fn(|| take(0)).find_map(|item| serde_json::from_slice(&item.bytes).ok())
+}
+
+/// Returns the next file that the page has sent.
+pub fn next_file() -> Option<Vec<u8>> {
+    take(FILE_CHANNEL).map(|item| item.bytes)
 }
 
 struct Item {

@@ -1,6 +1,6 @@
 //! Draws the lobby.
 
-use labcade_client_core::{LobbyStatus, duration};
+use labcade_client_core::{LobbyStatus, duration, program};
 use labcade_shared::{message::RoomListing, scene::Phase};
 use ratatui::{
     Frame,
@@ -114,10 +114,18 @@ impl LobbyScreen {
         }
         let rows = self.lobby.rooms().iter().map(|room| {
             let (code, watching) = (room.room.clone(), room.spectators.to_string());
-            Row::new([code, self.title(&room.game), room.players.join(", "), state(room), watching])
+            Row::new([
+                code,
+                self.title(&room.game, &room.pack),
+                room.players.join(", "),
+                state(room),
+                watching,
+            ])
         });
         let header = Row::new(["Room", "Game", "Players", "State", "Watching"]).fg(STEEL);
-        self.draw_table(frame, area, Table::new(rows, [5, 15, 30, 13, 8]).header(header));
+        let code =
+            self.lobby.rooms().iter().map(|it| it.room.len()).fold(5, usize::max).min(16) as u16;
+        self.draw_table(frame, area, Table::new(rows, [code, 15, 35 - code, 13, 8]).header(header));
     }
 
     fn draw_replays(&self, frame: &mut Frame<'_>, area: Rect) {
@@ -126,7 +134,12 @@ impl LobbyScreen {
         }
         let rows = self.lobby.replays().iter().map(|replay| {
             let (pack, players) = (replay.pack.clone(), replay.players.join(", "));
-            Row::new([self.title(&replay.game), pack, players, duration(replay.ticks)])
+            Row::new([
+                self.title(&replay.game, &replay.pack),
+                pack,
+                players,
+                duration(replay.ticks),
+            ])
         });
         let header = Row::new(["Game", "Pack", "Players", "Length"]).fg(STEEL);
         self.draw_table(frame, area, Table::new(rows, [15, 16, 34, 7]).header(header));
@@ -177,9 +190,9 @@ impl LobbyScreen {
         frame.render_widget(hints(&always), second);
     }
 
-    fn title(&self, game: &str) -> String {
+    fn title(&self, game: &str, pack: &str) -> String {
         let listing = self.lobby.games().iter().find(|listing| listing.id == game);
-        listing.map_or(game, |listing| &listing.title).into()
+        program::title(game, pack).unwrap_or(listing.map_or(game, |it| &it.title)).into()
     }
 }
 

@@ -39,12 +39,16 @@ impl Help {
         let sections = [
             ("KEYS", in_columns(key_rows(viewer, &controls), area.width)),
             ("LEGEND", in_columns(legend(game, &controls, sprites), area.width)),
-            ("RULES", rules.collect()),
+            (viewer.program_title().unwrap_or("RULES"), rules.collect()),
+            ("ROOM", viewer.welcome().map(|it| it.room.clone().into()).into_iter().collect()),
             ("NETWORK", network(viewer).into_iter().collect()),
         ];
         let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
         let lines = sections.flat_map(|(title, lines)| {
-            [title.fg(AQUA).bold().into()].into_iter().chain(lines).chain([Line::default()])
+            [title.to_owned().fg(AQUA).bold().into()]
+                .into_iter()
+                .chain(lines)
+                .chain([Line::default()])
         });
         let lines: Vec<_> = lines.collect();
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use labcade_client_core::{Frame, clock};
+use labcade_client_core::{Frame, clock, program::number_text};
 use labcade_shared::{
     Seat,
     scene::{Value, Whose, Widget, WidgetStyle},
@@ -88,7 +88,7 @@ fn describe(
                 if label.is_empty() {
                     label = widget.value.replace('_', " ");
                 }
-                number()?.to_string()
+                number_text(scene, value()?)?
             }
         },
         WidgetStyle::Clock => clock(number()?),

@@ -2,9 +2,11 @@
 
 use labcade_client_core::{
     Hold, MarkKind, Question, Scrubber, Status, Viewer, duration, key_guide, presence_lines,
+    program,
 };
 use labcade_shared::{
     Tick,
+    program::is_program,
     scene::{Phase, Scene},
 };
 use ratatui::{
@@ -88,8 +90,8 @@ fn card_area(viewer: &Viewer, area: Rect) -> Rect {
     if (player.y.pixel() as f32) < frame.view.y + frame.view.h / 2.0 { bottom } else { top }
 }
 
-/// Returns the goal, and a line of keys for each player at this keyboard.
-fn guide_lines(viewer: &Viewer, scene: &Scene) -> Vec<String> {
+/// Returns a program's title, the goal, and a line of keys for each player at this keyboard.
+fn guide_lines(viewer: &Viewer) -> Vec<String> {
     let keys = key_guide(viewer).into_iter().map(|hints| {
         let keys = hints.iter().map(|it| match it.button.eq_ignore_ascii_case(&it.action) {
             true => it.button.to_string(),
@@ -97,7 +99,8 @@ fn guide_lines(viewer: &Viewer, scene: &Scene) -> Vec<String> {
         });
         keys.collect::<Vec<_>>().join(", ")
     });
-    scene.stage.goal().map(String::from).into_iter().chain(keys).collect()
+    let words = viewer.program_title().into_iter().chain(viewer.goal()).map(String::from);
+    words.chain(keys).collect()
 }
 
 /// Returns the title and lines for a death or a level's end.
@@ -131,14 +134,12 @@ fn phase_lines(viewer: &Viewer, scene: &Scene, area: Rect) -> Vec<Line<'static>>
             let seats = format!("{taken} of {} seats are taken", scene.players.len());
             ("WAITING FOR PLAYERS".into(), vec![seats, format!("Others join with --room {room}")])
         }
-        (Phase::Countdown, _) => {
-            (format!("GET READY: {}", scene.countdown), guide_lines(viewer, scene))
-        }
+        (Phase::Countdown, _) => (format!("GET READY: {}", scene.countdown), guide_lines(viewer)),
         _ if Hold::of(scene) == Some(Hold::Start) => {
             if viewer.seat().is_none() || viewer.controls().is_some_and(|it| it.typing) {
                 return Vec::new();
             }
-            ("PRESS A KEY TO START".into(), guide_lines(viewer, scene))
+            ("PRESS A KEY TO START".into(), guide_lines(viewer))
         }
         (_, Some(banner)) => {
             (banner.title.to_string(), banner.lines.iter().map(ToString::to_string).collect())
@@ -147,6 +148,17 @@ fn phase_lines(viewer: &Viewer, scene: &Scene, area: Rect) -> Vec<Line<'static>>
             Some(words) => words,
             None => return Vec::new(),
         },
+        (_, None) if is_program(scene) => {
+            let winner = scene.hud.shared.number("winner").and_then(|it| usize::try_from(it).ok());
+            let title = match (scene.phase, winner.and_then(|seat| scene.players.get(seat))) {
+                (Phase::Won, _) => "YOU WIN".into(),
+                (Phase::Ended, Some(winner)) if scene.players.len() > 1 => {
+                    format!("{} WINS", winner.name)
+                }
+                _ => "GAME OVER".into(),
+            };
+            (title, program::score_rows(scene))
+        }
         (Phase::Won, None) => ("YOU WIN".into(), Vec::new()),
         (Phase::Lost | Phase::Ended, None) => ("GAME OVER".into(), Vec::new()),
     };
@@ -170,7 +182,10 @@ pub fn draw_footer(frame: &mut Frame<'_>, area: Rect, viewer: &Viewer, keys: &[(
     frame.render_widget(keys, right);
 
     let mut line = Line::from(" ");
-    if let Some(welcome) = viewer.welcome() {
+    if let Some(title) = viewer.program_title() {
+        // The code of a hosted room would leave no room for the rest. The help screen has it.
+        line.push_span(format!("{title:.20}  ").fg(WHITE).bold());
+    } else if let Some(welcome) = viewer.welcome() {
         line.extend(["Room ".fg(STEEL), format!("{}  ", welcome.room).fg(WHITE)]);
     }
     if let Some(match_frame) = viewer.frame()

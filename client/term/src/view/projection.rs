@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use labcade_client_core::{Area, Frame, Point};
-use ratatui::layout::Rect;
+use labcade_shared::program::is_program;
+use ratatui::layout::{Position, Rect};
 
 use crate::widgets::centred;
 
@@ -33,7 +34,11 @@ impl Projection {
     pub fn new(area: Rect, match_frame: &Frame, widest_cell: u16) -> Self {
         let (view, grid) = (match_frame.view, &match_frame.scene.grid);
         let (columns, rows) = (f32::from(area.width), f32::from(area.height));
-        let scale = if board_rows(match_frame).is_some() {
+        // A program's board is scaled down rather than scrolled, since it may have no player.
+        let fits = grid.cols() <= i32::from(area.width / 2) && grid.rows() <= area.height.into();
+        let is_board =
+            board_rows(match_frame).is_some() && (fits || !is_program(&match_frame.scene));
+        let scale = if is_board {
             let across = (columns / grid.cols() as f32).floor().max(1.0);
             let down = (rows / grid.rows() as f32).min(across / CHARACTER_ASPECT).floor().max(1.0);
             let across = across.min(f32::from(widest_cell) * down);
@@ -76,6 +81,25 @@ impl Projection {
             self.cells(Area { x: place.x + place.w, y: place.y - place.h, ..place });
         let (right, top) = (next_column.start, row_above.end);
         (columns.start..right.max(columns.start + 1), top.min(rows.end - 1)..rows.end)
+    }
+
+    /// Returns where a point of the world is, in columns and half rows from the screen's corner.
+    pub fn pixel(&self, point: Point) -> Point {
+        self.pixel_size(point.plus(self.origin, -1.0))
+    }
+
+    /// Converts a size in the world to columns and half rows.
+    pub fn pixel_size(&self, size: Point) -> Point {
+        Point { x: size.x * self.scale.x, y: size.y * self.scale.y * CHARACTER_ASPECT }
+    }
+
+    /// Returns the point of the world in the middle of a character, if that shows the world.
+    pub fn world_at(&self, position: Position) -> Option<Point> {
+        let along = |at: u16, start: u16, scale: f32| (f32::from(at - start) + 0.5) / scale;
+        self.screen.contains(position).then(|| Point {
+            x: self.origin.x + along(position.x, self.screen.x, self.scale.x),
+            y: self.origin.y + along(position.y, self.screen.y, self.scale.y),
+        })
     }
 
     /// Returns the part of the world that shows.

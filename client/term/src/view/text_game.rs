@@ -1,7 +1,10 @@
 //! Draws a text game: what is here, the log, what is held, and the command line.
 
 use labcade_client_core::{Frame as MatchFrame, LineEditor, LogLine};
-use labcade_shared::scene::{Rect as WorldRect, Widget, WidgetStyle};
+use labcade_shared::{
+    program::is_program,
+    scene::{Rect as WorldRect, Widget, WidgetStyle},
+};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
@@ -36,7 +39,9 @@ impl TextGame<'_> {
             _ => None,
         });
         let mut header = hud::lines(self.match_frame, above, sprites, width, 1);
-        header.extend(self.entity_names("Here", scene.view(self.match_frame.seat), width));
+        if !is_program(scene) {
+            header.extend(self.entity_names("Here", scene.view(self.match_frame.seat), width));
+        }
         let held: Vec<_> =
             inventories.flat_map(|inventory| self.entity_names("Held", inventory, width)).collect();
 
@@ -55,6 +60,16 @@ impl TextGame<'_> {
         self.draw_log(frame, inset(middle), scroll);
         if let Some(command) = self.command {
             prompt(frame, inset(bottom), "> ", command);
+        }
+    }
+
+    /// Draws only the log and the command line.
+    pub fn draw_console(&self, frame: &mut Frame<'_>, area: Rect, scroll: &mut usize) {
+        let rows = [Constraint::Fill(1), Constraint::Length(self.command.is_some().into())];
+        let [log, line] = Layout::vertical(rows).horizontal_margin(1).areas(area);
+        self.draw_log(frame, log, scroll);
+        if let Some(command) = self.command {
+            prompt(frame, line, "> ", command);
         }
     }
 
