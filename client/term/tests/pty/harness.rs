@@ -92,6 +92,19 @@ impl Term {
         self.screen.screen().title().into()
     }
 
+    /// Returns the row and column of the first character whose background has an indexed colour.
+    pub fn place_of_colour(&self, index: u8) -> Option<(u16, u16)> {
+        let mut places = (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
+        let screen = self.screen.screen();
+        places.find(|&(row, column)| {
+            screen.cell(row, column).unwrap().bgcolor() == vt100::Color::Idx(index)
+        })
+    }
+
+    pub fn reports_mouse(&self) -> bool {
+        self.screen.screen().mouse_protocol_mode() != vt100::MouseProtocolMode::None
+    }
+
     /// Returns the row and column of some text.
     pub fn place(&self, text: &str) -> Option<(usize, usize)> {
         self.text().lines().enumerate().find_map(|(row, line)| Some((row, line.find(text)?)))
@@ -119,6 +132,7 @@ impl Term {
         let screen = self.screen.screen();
         !screen.alternate_screen()
             && !screen.hide_cursor()
+            && !self.reports_mouse()
             && mode(&*self.master) == self.first_mode
     }
 

@@ -4,6 +4,7 @@
 mod harness;
 mod lab;
 mod plain;
+mod programs;
 
 use std::fs;
 
