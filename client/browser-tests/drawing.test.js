@@ -235,7 +235,7 @@ test("the inspector shows a bot's note and mark at their tick, to its author", a
   await page.goto(`${server.url}/replay/${match}`);
   await shows(page, (now) => now.paused === "true");
   await page.keyboard.press("i");
-  await says(page, `Bot, tick 5: heading for the goal ${MARKUP}`);
+  await says(page, `tick 5: heading for the goal ${MARKUP}`);
   const mark = await boxOf(page, 0xff00ff);
   assert.equal(Math.round(mark.w / mark.h), 2);
   await screenshot(page, "bot-note");

@@ -213,7 +213,10 @@ impl MatchScreen {
         if !is_covered {
             moments::draw(large, large_picture, &self.view, &self.viewer, cx);
             let layout = self.card_layout(large, large_picture, cx);
-            cards::draw(large, &layout, &self.viewer, &mut self.buttons, cx);
+            // A bot's last note is often the one that matters, so no card covers its marks.
+            if !(self.view.inspecting && self.viewer.has_bot_notes()) {
+                cards::draw(large, &layout, &self.viewer, &mut self.buttons, cx);
+            }
             if self.view.inspecting {
                 let said = draw_notes(&large.clipped(large_picture), &self.viewer);
                 cx.description.borrow_mut().lines.extend(said);

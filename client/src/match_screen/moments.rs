@@ -22,7 +22,9 @@ pub fn draw(painter: &Painter, picture: Rect, view: &MatchView, viewer: &Viewer,
     let [stage, field] = view.drawn.map(|place| painter.local_rect(place));
     let moments = viewer.moments();
     let is_resting = moments.tally().is_some() && frame.scene.phase == Phase::Paused;
-    let is_under_card = is_resting || is_paused(&frame.scene) || frame.scene.phase.is_over();
+    let is_titled = frame.scene.phase == Phase::Waiting && viewer.program_title().is_some();
+    let is_under_card =
+        is_resting || is_titled || is_paused(&frame.scene) || frame.scene.phase.is_over();
     if let Some((death, age)) = moments.death() {
         let point = death.at.and_then(|(x, y)| view.pixel_of(frame, vec2(x as f32, y as f32)));
         let point = point.map(|pixel| painter.screen_to_local(pixel));

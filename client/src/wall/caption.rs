@@ -25,7 +25,7 @@ pub struct Caption {
     letter: f32,
     columns: usize,
     /// A line above the seats: why the match is enlarged, or that it has no connection. A program's
-    /// game has its title there too.
+    /// game has its title in place of the reason.
     headline: Option<String>,
     seats: Vec<SeatLine>,
 }
@@ -55,8 +55,8 @@ impl Caption {
             Status::Reconnecting(_) => Some("RECONNECTING"),
             Status::Ended(_) => Some("CLOSED"),
         };
-        let parts: Vec<_> = viewer.program_title().into_iter().chain(headline).collect();
-        let headline = (!parts.is_empty()).then(|| parts.join(": "));
+        let title = viewer.program_title().filter(|_| viewer.status() == Status::Live);
+        let headline = title.or(headline).map(String::from);
         let mut seats = viewer.frame().map(|frame| seat_lines(&frame.scene)).unwrap_or_default();
         let (line, heading) = (letter * LINE_HEIGHT, usize::from(headline.is_some()));
         let columns = ((tile.w / (letter * COLUMN_WIDTH)) as usize).clamp(1, seats.len().max(1));

@@ -1,6 +1,6 @@
 //! Tests games that a program rules, and bots' notes.
 
-use labcade_harness::{Folder, Host, Server, eventually, lockstep, text};
+use labcade_harness::{Folder, Host, JSON, Server, eventually, lockstep, text};
 use serde_json::{Value, json};
 
 use crate::{RIGHT, harness::Term, server};
@@ -82,7 +82,7 @@ fn a_programs_game_is_drawn_played_stopped_and_restarted() {
 fn a_bots_note_and_mark_show_at_their_tick_to_its_author() {
     let server = server();
     let join = json!({"type": "join", "game": "frogger", "pack": "lane", "name": "Bot", "options": lockstep()});
-    let (mut bot, welcome) = server.connect(join).with_welcome();
+    let (mut bot, welcome) = server.enter(JSON, &join).with_welcome();
     bot.step(0, 3);
     let marks = json!([{"x": 0, "y": 0, "w": 64, "h": 64, "colour": "#00f"}]);
     bot.send(json!({"type": "note", "text": format!("fleeing{SETS_TITLE}"), "marks": marks}));
@@ -96,7 +96,7 @@ fn a_bots_note_and_mark_show_at_their_tick_to_its_author() {
         Term::start(&server, &["--replay", folder.path("bot.replay").to_str().unwrap()]);
     author.find("i notes");
     author.press("i");
-    author.find("Bot, tick 3: fleeing ]0;taken");
+    author.find("tick 3: fleeing ]0;taken");
     assert!(author.place_of_colour(BLUE).is_some());
     author.press_until(",", "No note at this tick");
     author.wait("the mark to go", |term| term.place_of_colour(BLUE).is_none());
