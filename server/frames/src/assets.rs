@@ -16,7 +16,10 @@ use labcade_shared::{
     program::{SOUND_EXTENSION, asset_key, find_picture},
 };
 
-use crate::{Fault, fields::did_you_mean};
+use crate::{
+    Fault,
+    fields::{did_you_mean, grouped},
+};
 
 /// The most bytes in one picture or sound.
 pub const MAX_ASSET_BYTES: usize = 8 << 20;
@@ -105,7 +108,7 @@ impl Catalog {
         if (place.is_err() && self.list.len() == MAX_PACK_FILES)
             || (is_new && self.sizes.len() == MAX_PACK_FILES)
         {
-            return Err(fault(&format!("a game has at most {MAX_PACK_FILES} assets")));
+            return Err(fault(&format!("a game has at most {} assets", grouped(MAX_PACK_FILES))));
         }
         if is_new {
             if self.bytes + bytes.len() > MAX_PACK_BYTES {

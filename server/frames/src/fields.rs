@@ -32,7 +32,10 @@ pub struct Text<const MAX: usize>(pub Name);
 impl<const MAX: usize> Text<MAX> {
     pub fn new<E: de::Error>(text: &str) -> Result<Self, E> {
         if text.len() > MAX && text.chars().count() > MAX {
-            return Err(E::custom(format!("the text is over the limit of {MAX} characters")));
+            return Err(E::custom(format!(
+                "the text is over the limit of {} characters",
+                grouped(MAX)
+            )));
         }
         Ok(Self(Name::new(printable(text))))
     }
@@ -119,7 +122,10 @@ impl<const MIN: u32, const MAX: u32> TryFrom<Number> for Whole<MIN, MAX> {
         if f64::from(whole) == number && (MIN..=MAX).contains(&whole) {
             return Ok(Self(whole));
         }
-        Err(format!("expected a whole number from {MIN} to {MAX}, not {number}"))
+        Err(format!(
+            "expected a whole number from {MIN} to {}, not {number}",
+            grouped(MAX as usize)
+        ))
     }
 }
 
@@ -227,7 +233,15 @@ impl<'de, T: Deserialize<'de>, const MAX: usize> Deserialize<'de> for List<T, MA
 }
 
 pub fn too_many<E: de::Error>(limit: usize) -> E {
-    E::custom(format!("there are more than the limit of {limit}"))
+    E::custom(format!("there are more than the limit of {}", grouped(limit)))
+}
+
+/// Writes a limit with commas between its thousands.
+pub fn grouped(number: usize) -> String {
+    match number / 1_000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1_000),
+    }
 }
 
 /// At most `MAX` lines, given as a list or as one string.

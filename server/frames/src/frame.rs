@@ -15,7 +15,9 @@ use crate::{
     Fault, MAX_FRAME_BYTES, MAX_SEATS,
     assets::AssetList,
     entities::{self, Listed, WrittenEntity},
-    fields::{Coordinate, Lines, List, Number, Object, Paint, Sentence, Whole, Word, nullable},
+    fields::{
+        Coordinate, Lines, List, Number, Object, Paint, Sentence, Whole, Word, grouped, nullable,
+    },
     hud::WrittenHud,
     layout::{Size, Tiles, World},
 };
@@ -127,7 +129,8 @@ fn grid(rows: &[String]) -> Result<Grid, Fault> {
     let rows: Vec<Vec<u8>> = rows.iter().map(tiles).collect();
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     if columns > MAX_GRID_SIDE || columns * rows.len() > MAX_TILES {
-        let limits = format!("a grid has at most {MAX_TILES} tiles, and {MAX_GRID_SIDE} each way");
+        let [tiles, side] = [MAX_TILES, MAX_GRID_SIDE].map(grouped);
+        let limits = format!("a grid has at most {tiles} tiles, and {side} each way");
         return Err(Fault::new(
             "grid",
             format!("{columns} x {} is too large; {limits}", rows.len()),

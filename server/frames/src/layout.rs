@@ -15,6 +15,8 @@ use crate::fields::{Paint, Whole, Word};
 const DEFAULT_SIZE: [i32; 2] = [640, 480];
 /// A larger world is scaled down to this, so that the HUD's text stays legible.
 const MAX_FIELD: [i32; 2] = [800, 640];
+/// The size of the log in a game that has nothing but text.
+const STORY_SIZE: [i32; 2] = [480, 360];
 /// The narrowest and lowest stage on which the clients' cards fit.
 const MIN_STAGE: [i32; 2] = [400, 240];
 const MARGIN: i32 = 8;
@@ -139,6 +141,8 @@ pub struct Layout<'a> {
     /// Whether the bar shows `scores`, because the HUD has no score of its own.
     pub shows_scores: bool,
     pub seats: Seat,
+    /// Whether the program has ever listed an entity.
+    pub has_entities: bool,
     pub has_log: bool,
     pub has_prompt: bool,
     pub keys: &'a [Name],
@@ -146,14 +150,18 @@ pub struct Layout<'a> {
 
 impl Layout<'_> {
     pub fn stage(&self) -> Stage {
-        let [field_width, field_height] = self.field_size();
+        let has_world = self.has_entities || self.grid.cols() > 0 || self.world.size.is_some();
+        let is_story = self.has_log && !has_world;
+        let [field_width, field_height] = if is_story { STORY_SIZE } else { self.field_size() };
         let width = field_width.max(MIN_STAGE[0]);
         let mut widgets = self.bar(width);
         let top = widgets.first().map_or(0, |panel| panel.place.h);
         let field = Rect::new(0, top, width, field_height.max(MIN_STAGE[1]));
-        let mut bottom = top + field.h;
+        // A story's log covers the empty field.
+        let (mut bottom, log_height) =
+            if is_story { (top, field.h) } else { (top + field.h, LOG_HEIGHT) };
         let console = [
-            (self.has_log, WidgetStyle::Log, LOG_HEIGHT),
+            (self.has_log, WidgetStyle::Log, log_height),
             (self.has_prompt, WidgetStyle::Prompt, ROW_HEIGHT),
         ];
         for (_, style, height) in console.into_iter().filter(|(is_wanted, ..)| *is_wanted) {

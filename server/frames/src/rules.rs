@@ -42,6 +42,8 @@ pub struct ProgramMatch {
     log: Log,
     /// Whether the log has ever had a line. Its box then stays, so that the picture does not jump.
     has_log: bool,
+    /// Whether there has ever been an entity. Until then, a log may fill the stage.
+    has_entities: bool,
     banner: Option<Banner>,
     level: u32,
     phase: Phase,
@@ -72,6 +74,7 @@ impl ProgramMatch {
             views: Vec::new(),
             log: Log::default(),
             has_log: false,
+            has_entities: false,
             banner: None,
             level: 0,
             phase: Phase::Playing,
@@ -110,6 +113,8 @@ impl ProgramMatch {
         ];
         let has_log = self.has_log || self.log.lines().len() > 0;
         layout_changed |= replace(&mut self.has_log, Some(has_log));
+        let has_entities = self.has_entities || self.entities.entities().next().is_some();
+        layout_changed |= replace(&mut self.has_entities, Some(has_entities));
         if layout_changed || showed_scores != self.shows_scores() {
             self.lay_out();
         }
@@ -162,6 +167,7 @@ impl ProgramMatch {
             hud: &self.hud.hud,
             shows_scores: self.shows_scores(),
             seats: self.seats,
+            has_entities: self.has_entities,
             has_log: self.has_log || self.game.controls.typing,
             has_prompt: self.game.controls.typing,
             keys: &self.game.keys,

@@ -7,7 +7,7 @@ use labcade_game_api::{
 };
 use labcade_shared::{
     program::{Tile, find_picture, listed_entities},
-    scene::{Rect, Scene},
+    scene::{Rect, Scene, WidgetStyle},
 };
 use serde_json::{Value, json};
 
@@ -190,4 +190,15 @@ fn requests_are_as_the_protocol_gives_them() {
     let tick =
         r#"{"type":"tick","tick":1,"inputs":[{"seat":0,"type":"key","key":"up","down":true}]}"#;
     assert_eq!(tick_line(1, &[Input::key(0, "up", true)]), tick);
+}
+
+#[test]
+fn a_log_fills_the_stage_until_there_is_something_to_draw() {
+    let dot = json!([{"kind": "dot", "x": 0, "y": 0}]);
+    let scenes = play([json!({"log": "Hello"}), json!({"entities": dot}), json!({"entities": []})]);
+    let covers_field = |scene: &Scene| {
+        let log = scene.stage.widgets.iter().find(|it| it.style == WidgetStyle::Log).unwrap();
+        scene.stage.field.contains(log.place.x, log.place.y)
+    };
+    assert_eq!(Vec::from_iter(scenes.iter().map(covers_field)), [true, false, false]);
 }
