@@ -8,6 +8,7 @@ mod mark;
 mod marked;
 mod model;
 mod play;
+pub mod report;
 mod script;
 mod sketch;
 

@@ -1,6 +1,6 @@
 //! CSV that is safe to open in a spreadsheet.
 
-use std::borrow::Cow;
+use labcade_storage::formula::escape_formula;
 
 use super::LabError;
 
@@ -33,30 +33,4 @@ pub(crate) fn optional_cell(value: Option<impl ToString>) -> String {
 /// Returns the cell that names the protocol that a player used.
 pub(crate) fn protocol_cell(used_json: bool) -> &'static str {
     if used_json { "json" } else { "bincode" }
-}
-
-/// Puts an apostrophe before text that a spreadsheet would run. In locales whose list separator is a
-/// semicolon, a new cell starts after each semicolon, so each such part is escaped too.
-fn escape_formula(cell: &str) -> Cow<'_, str> {
-    let is_formula = |text: &str| {
-        text.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '\t', '\r'])
-    };
-    if cell.parse::<i64>().is_ok_and(|number| number < 0) || !cell.split(';').any(is_formula) {
-        return cell.into();
-    }
-    let parts =
-        cell.split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" }));
-    parts.collect::<Vec<_>>().join(";").into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::escape_formula;
-
-    #[test]
-    fn no_cell_is_a_formula_and_numbers_stay_numbers() {
-        let cells =
-            ["=1+1", "+1", "-1+1", "@A1", "a;=1", "-5", "Anne-Marie", "007"].map(escape_formula);
-        assert_eq!(cells, ["'=1+1", "'+1", "'-1+1", "'@A1", "a;'=1", "-5", "Anne-Marie", "007"]);
-    }
 }

@@ -11,6 +11,7 @@ pub mod catalog;
 mod compat;
 pub mod disk;
 pub mod files;
+pub mod formula;
 pub mod headless;
 pub mod journal;
 pub mod recovery;
