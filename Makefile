@@ -23,6 +23,7 @@ step = @printf '\n[%s] %s...\n' '$(1)' '$(2)' >&2
 
 .PHONY: run lab cluster quick build optimised dist test test-all test-rust test-browser \
 	test-programs test-real-time test-proxies test-dist test-large test-sketches survive fuzz bench bench-bots \
+	test-kits kits \
 	lint lint-scripts coverage doc animation embedded-files browser-client tools test-tools \
 	deployment-tools clean
 
@@ -56,9 +57,14 @@ dist: optimised
 	rm -rf target/dist
 	deploy/dist/build.sh target/optimised target/dist
 
-# The first tier of tests. Both halves run, even if the first fails.
+# The kits as a jar and a wheel. The server's own downloads are sources, which need neither.
+kits:
+	@$(SETUP)/packages.sh kits
+	@kits/build.sh target/kits
+
+# The first tier of tests. Every part runs, even if one fails.
 test: test-tools browser-client
-	@$(MAKE) --no-print-directory --keep-going -j1 test-rust test-browser
+	@$(MAKE) --no-print-directory --keep-going -j1 test-rust test-kits test-browser
 
 # The second tier adds whatever is slow, or needs more than the programs themselves.
 test-all:
@@ -72,7 +78,10 @@ test-programs: tools
 test-rust: test-tools test-programs
 	@$(SETUP)/rust-tests.sh $(ARGS)
 
-test-browser: test-tools browser-client test-programs
+test-kits: test-tools test-programs kits
+	python3 -B -m unittest discover --start-directory kits/tests
+
+test-browser: test-tools browser-client test-programs kits
 	npm --prefix $(BROWSER_TESTS) test
 
 # Runs the tests that shorten the server's time-outs again, with the real ones.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for a job (build, test, deployment, dist, cluster,
-# fuzz or lint), where it may. Otherwise it prints the one command that does.
+# kits, fuzz or lint), where it may. Otherwise it prints the one command that does.
 set -euo pipefail
 
 missing=()
@@ -31,6 +31,7 @@ test)
     program python3 python3
     python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
     program javac default-jdk-headless
+    program openssl openssl
     daemon nats-server
     if [[ $(uname) == Linux ]]; then
         program bwrap bubblewrap
@@ -59,11 +60,16 @@ dist)
 cluster)
     daemon nats-server
     ;;
+kits)
+    program javac default-jdk-headless
+    python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
+    ;;
 fuzz)
     program c++ g++
     ;;
 lint)
     program shellcheck shellcheck
+    program javac default-jdk-headless
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
     ;;
 esac

@@ -11,6 +11,7 @@ mod load;
 mod routes;
 mod serve;
 mod settings;
+mod starters;
 
 pub use compat::{authority, catalog, engine, lab, recording, report, store};
 pub use serve::{Server, StartError};

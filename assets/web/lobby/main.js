@@ -53,7 +53,7 @@ function Lobby() {
     location.assign(link);
   };
   return html`
-    <${TopBar}><a href="editor">Make a level</a><a href="wall">Wall</a><//>
+    <${TopBar}><a href="editor">Make a level</a><a href="kits">Write a game</a><a href="wall">Wall</a><//>
     <${LobbyContext.Provider} value=${{ games, joinAddress: live?.lab.address }}>
       <main>
         <div id="notices" role="status">

@@ -5,7 +5,7 @@ public class Pong extends Game {
     static final int PADDLE_SPEED = 6;
     static final int WINNING_SCORE = 5;
 
-    Sprite[] paddles;
+    Sprite[] paddles = new Sprite[2];
     Sprite[] labels;
     Sprite ball;
     int[] points = {0, 0};
@@ -20,8 +20,8 @@ public class Pong extends Game {
         for (int y = 10; y < height; y += 40) {
             addBox("#3c4464", 318, y, 4, 20).kind = "net";
         }
-        paddles =
-                new Sprite[] {addBox("#5ad25a", 20, 200, 12, 80), addBox("#50a0ff", 608, 200, 12, 80)};
+        paddles[0] = addBox("#92ccff", 20, 200, 12, 80);
+        paddles[1] = addBox("#f58a24", 608, 200, 12, 80);
         for (int side = 0; side < 2; side++) {
             paddles[side].kind = "paddle";
             paddles[side].seat = side < seats ? side : -1;

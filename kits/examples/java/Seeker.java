@@ -29,7 +29,8 @@ public class Seeker extends Bot {
                 best = KEYS[way];
             }
         }
-        note(best == null ? "trapped" : best + " is " + least / scene.cell + " steps from the food");
+        int steps = least / scene.cell;
+        note(best == null ? "trapped" : best + " is " + steps + " steps from the food");
         return best;
     }
 

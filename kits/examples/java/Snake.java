@@ -8,7 +8,7 @@ public class Snake extends Game {
     static final Map<String, Integer> DY = Map.of("up", -1, "down", 1, "left", 0, "right", 0);
     static final Map<String, String> OPPOSITE =
             Map.of("up", "down", "down", "up", "left", "right", "right", "left");
-    static final String[] COLOURS = {"#5ad25a", "#50a0ff", "#ffd23c", "#ff78c8"};
+    static final String[] COLOURS = {"#92ccff", "#f58a24", "#2bb5ad", "#ffa8c8"};
 
     Sprite food;
     List<Sprite> heads = new ArrayList<>();

@@ -13,8 +13,8 @@ class Pong(Game):
         for y in range(10, self.height, 40):
             self.add_box("#3c4464", 318, y, 4, 20, kind="net")
         self.paddles = [
-            self.add_box("#5ad25a", 20, 200, 12, 80, kind="paddle"),
-            self.add_box("#50a0ff", 608, 200, 12, 80, kind="paddle"),
+            self.add_box("#92ccff", 20, 200, 12, 80, kind="paddle"),
+            self.add_box("#f58a24", 608, 200, 12, 80, kind="paddle"),
         ]
         for seat in range(self.seats):
             self.paddles[seat].seat = seat

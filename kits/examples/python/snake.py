@@ -5,7 +5,7 @@ PERIOD = 10  # The snakes move once in this many ticks.
 MAP = ["#" * 21] + ["#" + "." * 19 + "#"] * 13 + ["#" * 21]
 WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
-COLOURS = ["#5ad25a", "#50a0ff", "#ffd23c", "#ff78c8"]
+COLOURS = ["#92ccff", "#f58a24", "#2bb5ad", "#ffa8c8"]
 
 
 class Snake(Game):

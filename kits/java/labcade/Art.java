@@ -83,7 +83,8 @@ final class Art {
             Set<String> known = new HashSet<>(pack.keySet());
             known.addAll(nearby(name).keySet());
             String hint = Spelling.didYouMean(lastPart(name), known);
-            throw new Mistake("There is no file \"" + name + "\" in " + source.folder() + "." + hint);
+            throw new Mistake(
+                    "There is no file \"" + name + "\" in " + source.folder() + "." + hint);
         }
         return decode(data);
     }
@@ -102,7 +103,7 @@ final class Art {
         return text.replace("\r\n", "\n").replace('\r', '\n').replace('\u00a0', ' ');
     }
 
-    /** Queues the author's file of this name for the server, and returns its name there, or null. */
+    /** Queues the author's file of this name to be sent, and returns its asset's name or null. */
     private String supply(String name, List<String> endings) {
         boolean hasEnding = endings.stream().anyMatch(lastPart(name)::endsWith);
         for (String ending : hasEnding ? List.of("") : endings) {
@@ -157,7 +158,8 @@ final class Art {
         return found;
     }
 
-    private void warn(String what, String name, List<String> endings, Set<String> builtIn, Place at) {
+    private void warn(
+            String what, String name, List<String> endings, Set<String> builtIn, Place at) {
         List<String> own = new ArrayList<>(nearby(name).keySet());
         own.removeIf(file -> endings.stream().noneMatch(file::endsWith));
         own.replaceAll(Art::withoutEnding);

@@ -14,6 +14,7 @@ final class Connection implements AutoCloseable {
     private static final int RETRY_SECONDS = 600;
 
     private static final long NANOS_A_SECOND = 1_000_000_000;
+    private static final List<String> ANSWERS = List.of("hosting", "welcome", "error");
     private static final List<String> CODES = List.of("code", "player");
 
     final Link link;
@@ -60,7 +61,8 @@ final class Connection implements AutoCloseable {
                 }
                 return answer;
             }
-            boolean wantsCode = answer.text("code").equals("bad-code") && !request.containsKey("player");
+            boolean wantsCode =
+                    answer.text("code").equals("bad-code") && !request.containsKey("player");
             String code = wantsCode ? Console.ask("Type the lab code: ") : "";
             if (code.isEmpty()) {
                 throw new Mistake("The server refused: " + answer.text("message"));
@@ -133,7 +135,7 @@ final class Connection implements AutoCloseable {
         send(messages);
         while (socket.quietMillis() < SILENCE_MILLIS) {
             Message answer = socket.receive(1000);
-            if (answer != null && List.of("hosting", "welcome", "error").contains(answer.text("type"))) {
+            if (answer != null && ANSWERS.contains(answer.text("type"))) {
                 token = answer.is("error") ? token : answer.text("token");
                 return answer;
             }

@@ -21,7 +21,8 @@ final class Console {
         System.out.print(question);
         System.out.flush();
         if (keyboard == null) {
-            keyboard = new BufferedReader(new InputStreamReader(System.in, Charset.defaultCharset()));
+            keyboard =
+                    new BufferedReader(new InputStreamReader(System.in, Charset.defaultCharset()));
         }
         String answer;
         try {

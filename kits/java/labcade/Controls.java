@@ -19,6 +19,7 @@ final class Controls {
     final List<Message> inputs = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
     final List<Message> marks = new ArrayList<>();
+    boolean hasNoted;
     private final Set<String> held = new LinkedHashSet<>();
     private final Set<String> pressed = new LinkedHashSet<>();
 
@@ -58,6 +59,7 @@ final class Controls {
     List<Message> take() {
         List<Message> messages = new ArrayList<>();
         if (!notes.isEmpty() || !marks.isEmpty()) {
+            hasNoted = true;
             messages.add(note());
         }
         messages.addAll(inputs);
@@ -74,7 +76,8 @@ final class Controls {
             kept.remove(kept.size() - 1);
         }
         if (!note.text("text").equals(text) || kept.size() < marks.size()) {
-            Reports.warn("A tick's notes and marks were too many, and only the first are kept.", null);
+            Reports.warn(
+                    "A tick's notes and marks were too many, and only the first are kept.", null);
         }
         return note;
     }

@@ -247,7 +247,7 @@ public abstract class Game {
 
     /** Plays a WAV file beside your source, or a built-in sound like "runner/coin". */
     public void playSound(String sound) {
-        world.art.sound(sound).ifPresent(name -> world.events.add(new Message().with("kind", name)));
+        world.art.sound(sound).ifPresent(it -> world.events.add(new Message().with("kind", it)));
     }
 
     /** Shows a value beside the score, such as the lives left. */
@@ -299,7 +299,8 @@ public abstract class Game {
     }
 
     private static Object shown(Object value) {
-        boolean isNumber = value instanceof Number && Double.isFinite(((Number) value).doubleValue());
+        boolean isNumber =
+                value instanceof Number && Double.isFinite(((Number) value).doubleValue());
         return isNumber || value instanceof Boolean ? value : String.valueOf(value);
     }
 

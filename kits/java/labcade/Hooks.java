@@ -40,7 +40,7 @@ final class Hooks {
                     Map.entry("onMouseDown", "onClick"));
 
     private static final Set<String> GAME_SETTINGS =
-            Set.of("title", "help", "keys", "minSeats", "maxSeats", "width", "height", "background");
+            Set.of("title help keys minSeats maxSeats width height background".split(" "));
     private static final Set<String> BOT_SETTINGS = Set.of("name", "game", "pace");
 
     private final List<Method> methods = new ArrayList<>();
@@ -60,7 +60,8 @@ final class Hooks {
         }
         for (Method hook : kit.getDeclaredMethods()) {
             String name = hook.getName();
-            if (DECLARATIONS.containsKey(name) && methods.stream().noneMatch(it -> same(it, hook))) {
+            boolean isHook = DECLARATIONS.containsKey(name);
+            if (isHook && methods.stream().noneMatch(it -> same(it, hook))) {
                 missing.put(name, name);
             }
         }
@@ -81,9 +82,11 @@ final class Hooks {
             String meant = missing.get(near);
             Place place = source.find("\\w\\s+" + Pattern.quote(name) + "\\s*\\(");
             if (meant.equals(name)) {
-                throw new Mistake("Write \"" + name + "\" as: public " + DECLARATIONS.get(name), place);
+                throw new Mistake(
+                        "Write \"" + name + "\" as: public " + DECLARATIONS.get(name), place);
             }
-            Reports.warn("Labcade never uses \"" + name + "\". Did you mean \"" + meant + "\"?", place);
+            Reports.warn(
+                    "Labcade never uses \"" + name + "\". Did you mean \"" + meant + "\"?", place);
         }
         for (Field field : fields) {
             String name = field.getName();

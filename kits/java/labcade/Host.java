@@ -35,7 +35,8 @@ final class Host {
                 serve(new Runner(type, source), Pipe.claim());
             } else {
                 Arguments given = new Arguments(arguments, FLAGS);
-                host(new Runner(type, source), source, new Reloader(source, caller, arguments), given);
+                Reloader reloader = new Reloader(source, caller, arguments);
+                host(new Runner(type, source), source, reloader, given);
             }
         } catch (Throwable error) {
             Reports.exit(error);
@@ -68,7 +69,8 @@ final class Host {
             Console.tell(connection.link.withCode(hosting.text("link")));
             Console.tell("Open that link to play, and share it. " + reloader.promise());
             if (hasChoice && !connection.wasAskedFor) {
-                Console.tell("For more players than " + fewest + ", add --seats " + range.get(1) + ".");
+                Console.tell(
+                        "For more players than " + fewest + ", add --seats " + range.get(1) + ".");
             }
             new Host(connection, runner, reloader).serveRoom();
         }

@@ -38,7 +38,8 @@ final class Link {
             address = url.getHost() + (port < 0 ? "" : ":" + port) + path.replaceFirst(PAGE, "");
             for (int i = 1; i < parts.length; i++) {
                 String[] pair = parts[i].split("=", 2);
-                parameters.putIfAbsent(pair[0], pair.length < 2 ? "" : URLDecoder.decode(pair[1], UTF_8));
+                String value = pair.length < 2 ? "" : URLDecoder.decode(pair[1], UTF_8);
+                parameters.putIfAbsent(pair[0], value);
             }
             if (path.matches(".*/watch/[^/]+")) {
                 parameters.putIfAbsent("room", path.replaceAll(".*/", ""));
@@ -58,7 +59,8 @@ final class Link {
             usual = new Link("127.0.0.1");
         }
         while (true) {
-            String answer = Console.ask("Paste your lab's link, or press Enter for " + usual + " : ");
+            String answer =
+                    Console.ask("Paste your lab's link, or press Enter for " + usual + " : ");
             try {
                 return answer.isEmpty() ? usual : new Link(answer);
             } catch (Mistake mistake) {
@@ -73,9 +75,16 @@ final class Link {
 
     /** Adds the lab code to a link that has none, so that it opens with one click. */
     String withCode(String url) {
-        String code = parameters.getOrDefault("code", "");
-        boolean isWhole = code.isEmpty() || url.contains("#");
-        return isWhole ? url : url + "#code=" + URLEncoder.encode(code, UTF_8).replace("+", "%20");
+        return with(url, "code", parameters.get("code"));
+    }
+
+    /** Adds a secret after a link's #, unless there is none or the link has it. */
+    static String with(String url, String name, String secret) {
+        if (secret == null || secret.isEmpty() || url.contains("#" + name + "=")) {
+            return url;
+        }
+        String separator = url.contains("#") ? "&" : "#";
+        return url + separator + name + "=" + URLEncoder.encode(secret, UTF_8);
     }
 
     /** Saves the address and the lab code, but not a personal code or a room. */

@@ -40,7 +40,8 @@ final class Message extends LinkedHashMap<String, Object> {
 
     int integer(String name, int otherwise) {
         Object value = get(name);
-        return value instanceof Number ? (int) Math.rint(((Number) value).doubleValue()) : otherwise;
+        boolean isNumber = value instanceof Number;
+        return isNumber ? (int) Math.rint(((Number) value).doubleValue()) : otherwise;
     }
 
     long whole(String name) {
@@ -69,6 +70,7 @@ final class Message extends LinkedHashMap<String, Object> {
     /** Returns one seat's object from a list that has one for each. */
     Message ofSeat(String name, int seat) {
         List<Message> all = list(name, Message.class);
-        return seat >= 0 && seat < all.size() && all.get(seat) != null ? all.get(seat) : new Message();
+        boolean isThere = seat >= 0 && seat < all.size() && all.get(seat) != null;
+        return isThere ? all.get(seat) : new Message();
     }
 }

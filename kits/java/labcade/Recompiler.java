@@ -1,7 +1,5 @@
 package labcade;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -9,47 +7,43 @@ import java.io.OutputStream;
 import java.io.StringWriter;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
-import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
-import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /** Compiles the author's sources in memory, so that an IDE's own classes are left alone. */
 final class Recompiler extends ForwardingJavaFileManager<StandardJavaFileManager> {
     private final Map<String, ByteArrayOutputStream> classes = new HashMap<>();
-    private final boolean isKitCompiled;
 
-    private Recompiler(StandardJavaFileManager files, boolean isKitCompiled) {
+    private Recompiler(StandardJavaFileManager files) {
         super(files);
-        this.isKitCompiled = isKitCompiled;
     }
 
     /** Returns a loader of the new classes, which shares the kit's with the running program. */
-    static ClassLoader compile(Source source, Collection<Path> tops) throws IOException {
+    static ClassLoader compile(Source source, Collection<Path> sources) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         Path kit = Source.origin(Game.class);
         boolean isKitCompiled = kit != null && !kit.toString().endsWith(".java");
         String classPath = System.getProperty("java.class.path");
         classPath += isKitCompiled ? File.pathSeparator + kit : "";
         String root = source.root.toString();
-        List<String> options =
-                List.of(
-                        "-g", "-proc:none", "-nowarn", "-Xprefer:source", "-Xmaxerrs", "3",
-                        "-sourcepath", root, "-classpath", classPath);
-        StandardJavaFileManager standard = compiler.getStandardFileManager(null, null, UTF_8);
-        try (Recompiler files = new Recompiler(standard, isKitCompiled)) {
+        List<String> options = new ArrayList<>(List.of("-g", "-proc:none", "-nowarn"));
+        options.addAll(List.of("-Xmaxerrs", "3", "-classpath", classPath));
+        // The kit's sources may be beside the author's, and are slow to compile.
+        options.addAll(List.of("-sourcepath", isKitCompiled ? "" : root));
+        List<JavaFileObject> units = new ArrayList<>();
+        sources.forEach(file -> units.add(unit(file)));
+        try (Recompiler files = new Recompiler(compiler.getStandardFileManager(null, null, null))) {
             StringWriter errors = new StringWriter();
-            var units = standard.getJavaFileObjects(tops.toArray(new Path[0]));
             if (!compiler.getTask(errors, files, null, options, null, units).call()) {
                 String text = errors.toString().replace(root + File.separator, "").strip();
                 throw new Mistake("It does not compile.\n" + text);
@@ -58,18 +52,24 @@ final class Recompiler extends ForwardingJavaFileManager<StandardJavaFileManager
         }
     }
 
-    /** Hides the kit's sources, which may be beside the author's and are slow to compile. */
-    @Override
-    public Iterable<JavaFileObject> list(
-            JavaFileManager.Location place, String name, Set<JavaFileObject.Kind> kinds, boolean deep)
-            throws IOException {
-        boolean isKit = place == StandardLocation.SOURCE_PATH && name.equals("labcade");
-        return isKit && isKitCompiled ? List.of() : super.list(place, name, kinds, deep);
+    /** Reads a source however an editor saved it. The compiler itself refuses a byte order mark. */
+    private static JavaFileObject unit(Path file) {
+        return new SimpleJavaFileObject(file.toUri(), JavaFileObject.Kind.SOURCE) {
+            @Override
+            public String getName() {
+                return file.toString();
+            }
+
+            @Override
+            public CharSequence getCharContent(boolean ignoresErrors) {
+                return Source.read(file);
+            }
+        };
     }
 
     @Override
     public JavaFileObject getJavaFileForOutput(
-            JavaFileManager.Location place, String name, JavaFileObject.Kind kind, FileObject beside) {
+            Location place, String name, JavaFileObject.Kind kind, FileObject beside) {
         return new SimpleJavaFileObject(URI.create("memory:///" + name), kind) {
             @Override
             public OutputStream openOutputStream() {

@@ -11,11 +11,14 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Notices when the author saves, and loads the new game in this process, so a debugger stays on. */
+/** Notices when the author saves, and loads the game again here, so a debugger stays on. */
 final class Reloader {
     private static boolean isLoading;
 
@@ -76,8 +79,8 @@ final class Reloader {
     }
 
     /**
-     * Says whether a file has changed, and has stayed the same since the last call. The wait lets an
-     * editor finish writing.
+     * Says whether a file has changed, and has stayed the same since the last call. The wait lets
+     * an editor finish writing.
      */
     boolean wasSaved() {
         boolean wasChanging = isChanging;
@@ -89,8 +92,7 @@ final class Reloader {
 
     /** Compiles the sources, and runs {@code main} again as far as its call of {@code run}. */
     Runner load() throws IOException, ReflectiveOperationException {
-        watchSources();
-        ClassLoader loader = Recompiler.compile(source, tops);
+        ClassLoader loader = Recompiler.compile(source, watchSources());
         Class<? extends Game> type;
         isLoading = true;
         try {
@@ -111,22 +113,33 @@ final class Reloader {
         return new Runner(type, new Source(type, source.file.getFileName().toString()));
     }
 
-    /** Watches the files that the game leads to by name, and not a bot that is beside them. */
-    private void watchSources() {
+    /** Watches and returns the sources that the game leads to, and not a bot beside them. */
+    private Set<Path> watchSources() {
         List<Path> others = new ArrayList<>();
         Source.foldersUnder(source.root).forEach(folder -> others.addAll(Source.list(folder)));
-        others.removeIf(it -> !it.toString().endsWith(".java") || it.getParent().endsWith("labcade"));
+        others.removeIf(it -> !it.toString().endsWith(".java"));
+        others.removeIf(it -> it.getParent().endsWith("labcade"));
+        Set<Path> used = new LinkedHashSet<>(tops);
         Deque<Path> waiting = new ArrayDeque<>(tops);
         while (!waiting.isEmpty()) {
-            watch(List.of(waiting.peek()));
-            Set<String> words = new HashSet<>(List.of(Source.read(waiting.remove()).split("\\W+")));
-            for (Path other : List.copyOf(others)) {
-                if (words.contains(other.getFileName().toString().replace(".java", ""))) {
-                    others.remove(other);
+            String code = Source.code(waiting.remove()).replaceAll("\"[^\"\n]*\"", "");
+            Set<String> words = new HashSet<>(List.of(code.split("(?U)\\W+")));
+            for (Path other : others) {
+                String name = other.getFileName().toString().replace(".java", "");
+                if (words.contains(name) && isInItsPackage(other) && used.add(other)) {
                     waiting.add(other);
                 }
             }
         }
+        watch(used);
+        return used;
+    }
+
+    /** Tells a source from an old copy of it in another folder. */
+    private boolean isInItsPackage(Path file) {
+        Matcher line = Pattern.compile("(?U)\\bpackage\\s+([\\w.]+)").matcher(Source.code(file));
+        String folder = line.find() ? line.group(1).replace('.', '/') : "";
+        return source.root.resolve(folder).equals(file.getParent());
     }
 
     private static List<Long> stamp(Path path) {

@@ -106,7 +106,7 @@ final class Runner {
         Message state = game.world.state().with("size", List.of(game.width, game.height));
         state.with("background", Colours.check(game.background, null));
         Message frame = Message.of("frame");
-        state.forEach((name, value) -> frame.with(name, value.equals(sent.get(name)) ? null : value));
+        state.forEach((name, now) -> frame.with(name, now.equals(sent.get(name)) ? null : now));
         sent = state;
         if (!game.world.events.isEmpty()) {
             frame.with("events", List.copyOf(game.world.events));

@@ -63,7 +63,8 @@ public final class Scene {
         message.list("events", Message.class).forEach(event -> events.add(event.text("kind")));
         message.list("entities", Message.class).forEach(it -> entities.add(new Entity(it)));
         tiles = new Tiles(grid, cell);
-        Stream<Entity> players = findAll("player").stream().filter(it -> it.seat == seat || it.seat < 0);
+        Stream<Entity> players =
+                findAll("player").stream().filter(it -> it.seat == seat || it.seat < 0);
         Stream<Entity> mine = entities.stream().filter(it -> it.seat == seat);
         me = Stream.concat(players, mine).findFirst().orElse(null);
     }

@@ -6,7 +6,7 @@ import java.util.Map;
 /** Plays a bot in a seat of a room. */
 final class Seat {
     private static final List<String> FLAGS =
-            List.of("code", "player", "seats", "room", "game", "pack", "seed", "option", "lockstep");
+            List.of("code player seats room game pack seed option lockstep".split(" "));
     /** The server allows 240 messages a second, and closes the connection at more. */
     private static final long NANOS_A_MESSAGE = 5_000_000;
 
@@ -31,13 +31,21 @@ final class Seat {
         Arguments given = new Arguments(arguments, FLAGS);
         try (Connection connection = new Connection(given, player.source.folder())) {
             Link link = connection.link;
-            Message welcome = connection.open(request(player.bot, given, link.parameters), List.of());
+            Message welcome =
+                    connection.open(request(player.bot, given, link.parameters), List.of());
             Console.tell("playing in room " + welcome.text("room"));
             Console.tell(link.withCode(link + "watch/" + welcome.text("room")));
             Message result = new Seat(connection, player).play(welcome);
             Message mine = result.ofSeat("seats", player.seat);
             Console.tell(mine.text("outcome") + " with a score of " + mine.text("score"));
-            Console.tell(link.withCode(link + "replay/" + result.text("replay")));
+            // Only the bot's own player may read its notes, so that link signs a tab in as them.
+            String secret = player.bot.controls.hasNoted ? welcome.text("player") : null;
+            String replay = link.withCode(link + "replay/" + result.text("replay"));
+            Console.tell(Link.with(replay, "player", secret));
+            if (secret != null) {
+                String warning = "That link signs you in, so do not share it.";
+                Console.tell("Press i there to read your notes. " + warning);
+            }
         }
     }
 

@@ -23,6 +23,8 @@ final class Source {
     /** A program that is started in a home folder must not search all of it. */
     private static final int MOST_FOLDERS = 300;
 
+    private static final Pattern STRING_OR_COMMENT =
+            Pattern.compile("\"[^\"\n]*\"|//[^\n]*|(?s:/\\*.*?\\*/)");
     private static final Path WORKING = Path.of("").toAbsolutePath();
 
     final Class<?> type;
@@ -78,11 +80,15 @@ final class Source {
     }
 
     private String code() {
-        if (code == null) {
-            Matcher comments = Pattern.compile("//[^\n]*|(?s:/\\*.*?\\*/)").matcher(read(file));
-            code = comments.replaceAll(comment -> comment.group().replaceAll("[^\n]", ""));
-        }
+        code = code == null ? code(file) : code;
         return code;
+    }
+
+    /** Returns a source without its comments, with every other line in its place. */
+    static String code(Path file) {
+        Matcher parts = STRING_OR_COMMENT.matcher(read(file));
+        return parts.replaceAll(
+                it -> it.group().startsWith("\"") ? "$0" : it.group().replaceAll("[^\n]", ""));
     }
 
     /** Returns a file's text, or nothing if it cannot be read. */

@@ -34,7 +34,8 @@ final class Spelling {
         if (key == null || !keys.contains(key)) {
             String hint = didYouMean(String.valueOf(key), keys);
             String all = String.join(", ", keys);
-            throw new Mistake("There is no key \"" + key + "\"." + hint + " The keys are " + all + ".");
+            throw new Mistake(
+                    "There is no key \"" + key + "\"." + hint + " The keys are " + all + ".");
         }
     }
 
@@ -59,7 +60,8 @@ final class Spelling {
                 char other = second.charAt(j - 1);
                 int cost = Math.min(costs[i - 1][j], costs[i][j - 1]) + 1;
                 cost = Math.min(cost, costs[i - 1][j - 1] + (letter == other ? 0 : 1));
-                if (i > 1 && j > 1 && letter == second.charAt(j - 2) && first.charAt(i - 2) == other) {
+                boolean isSwap = i > 1 && j > 1 && letter == second.charAt(j - 2);
+                if (isSwap && first.charAt(i - 2) == other) {
                     cost = Math.min(cost, costs[i - 2][j - 2] + 1);
                 }
                 costs[i][j] = cost;

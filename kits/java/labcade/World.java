@@ -63,7 +63,8 @@ final class World {
 
     Game.Timer addTimer(int ticks, boolean repeats, Runnable action) {
         if (ticks < 1) {
-            throw new Mistake("A timer counts whole ticks, 60 to the second, so not " + ticks + ".");
+            throw new Mistake(
+                    "A timer counts whole ticks, 60 to the second, so not " + ticks + ".");
         }
         Game.Timer timer = new Game.Timer((long) tick + ticks, repeats ? ticks : 0, action);
         timers.add(timer);
@@ -108,12 +109,13 @@ final class World {
             points.add(scores[seat]);
             huds.add(new Message().with("score", scores[seat]).withAll(seatHuds.get(seat)));
         }
-        Message values =
-                seats == 1 ? huds.get(0).withAll(hud) : new Message().withAll(hud).with("seats", huds);
+        Message values = (seats == 1 ? huds.get(0) : new Message()).withAll(hud);
+        values.with("seats", seats == 1 ? null : huds);
         Message state = new Message().with("entities", entities).with("hud", values);
         state.with("scores", points).with("phase", phase);
         if (tiles.cell > 0) {
-            state.with("cell", tiles.cell).with("grid", List.copyOf(tiles.rows)).with("tiles", looks);
+            state.with("cell", tiles.cell).with("grid", List.copyOf(tiles.rows));
+            state.with("tiles", looks);
         }
         return state.with("log", log.isEmpty() ? null : List.copyOf(log)).with("banner", banner);
     }

@@ -18,6 +18,7 @@ class Controls:
         self.inputs: list[Message] = []
         self.notes: list[str] = []
         self.marks: list[Message] = []
+        self.has_noted = False
         self._held: list[str] = []
         self._pressed: list[str] = []
 
@@ -59,6 +60,7 @@ class Controls:
         text, marks, self.notes, self.marks = "\n".join(self.notes), self.marks, [], []
         if not text and not marks:
             return []
+        self.has_noted = True
         kept = marks[:_MARKS]
         note: Message = {"type": "note", "text": text[:_NOTE_CHARACTERS], "marks": kept}
         while len(encode(note)) > _NOTE_BYTES:

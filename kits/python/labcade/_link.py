@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote_plus, urlencode, urlsplit
 
 from .mistakes import Mistake
 
@@ -42,17 +42,18 @@ class Link:
             self.authority += f":{DEFAULT_PORT}"
         self.path = _PAGE.sub("", url.path.rstrip("/"))
         pairs = (parameter.partition("=") for parameter in reversed(parameters))
-        self.parameters = {name: unquote(value) for name, _, value in pairs}
+        self.parameters = {name: unquote_plus(value) for name, _, value in pairs}
         if watched := re.search("/watch/([^/]+)/?$", url.path):
             self.parameters.setdefault("room", watched[1])
 
     def __str__(self) -> str:
         return f"{'https' if self.is_secure else 'http'}://{self.authority}{self.path}/"
 
-    def with_code(self, url: str) -> str:
-        """Adds the lab code to a link that has none, so that it opens with one click."""
-        code = self.parameters.get("code")
-        return f"{url}#code={quote(code, safe='')}" if code and "#" not in url else url
+    def with_code(self, url: str, player: str | None = None) -> str:
+        """Adds the lab code and any player's secret to a link, so that it opens with one click."""
+        secrets = {"code": self.parameters.get("code"), "player": player}
+        fragment = urlencode({name: value for name, value in secrets.items() if value})
+        return f"{url}#{fragment}" if fragment and "#" not in url else url
 
     def remember(self, folder: Path) -> None:
         """Saves the address and the lab code, but not a personal code or a room."""

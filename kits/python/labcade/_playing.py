@@ -106,7 +106,11 @@ def _join(player: _Player, arguments: list[str]) -> None:
         result = _Seat(connection, player, welcome).play()
         mine = result["seats"][player.seat]
         tell(f"{mine['outcome']} with a score of {mine['score']}")
-        tell(link.with_code(f"{link}replay/{result['replay']}"))
+        # Only the bot's own player may read its notes, so that link signs a tab in as them.
+        secret = welcome["player"] if player.bot._controls.has_noted else None
+        tell(link.with_code(f"{link}replay/{result['replay']}", secret))
+        if secret:
+            tell("Press i there to read your notes. That link signs you in, so do not share it.")
 
 
 def _request(bot: Bot, given: argparse.Namespace, in_link: dict[str, str]) -> Message:

@@ -53,7 +53,7 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Try a server with simulated users, to learn whether it will hold a class
     Load(load::LoadArgs),
-    /// Write a small valid pack to start from
+    /// Write a small valid pack, or a first game or bot, to start from
     New(new::NewArgs),
     /// Copy the data folder, even of a running server
     Backup(backup::BackupArgs),

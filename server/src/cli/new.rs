@@ -1,4 +1,4 @@
-//! The `new` command, which writes a game's template pack.
+//! The `new` command, which writes a game's template pack, or a first program with its kit.
 
 use std::{
     fs::{self, File},
@@ -9,21 +9,66 @@ use std::{
 use labcade_game_api::game::Game;
 
 use super::{Failure, parse_game};
+use crate::starters::{self, STARTERS, Starter};
 
 #[derive(clap::Args)]
 pub struct NewArgs {
-    /// The game's id
-    #[arg(value_parser = parse_game)]
-    game: &'static dyn Game,
-    /// The folder to write; to be served, it is LEVELS/GAME/PACK
+    /// A game's id for a pack, or python-game, python-bot, java-game or java-bot for a program
+    #[arg(value_name = "GAME", value_parser = parse_template)]
+    template: Template,
+    /// The folder to write; for a pack to be served, it is LEVELS/GAME/PACK
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
 
+#[derive(Clone, Copy)]
+enum Template {
+    Pack(&'static dyn Game),
+    Program(&'static Starter),
+}
+
+fn parse_template(id: &str) -> Result<Template, String> {
+    if let Some(starter) = STARTERS.iter().find(|it| it.id.eq_ignore_ascii_case(id.trim())) {
+        return Ok(Template::Program(starter));
+    }
+    let programs = STARTERS.each_ref().map(|starter| starter.id).join(", ");
+    parse_game(id).map(Template::Pack).map_err(|games| format!("{games}; programs are {programs}"))
+}
+
 impl NewArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
-        let template = self.game.template().iter();
-        let files: Vec<_> = template.map(|(name, text)| (self.folder.join(name), text)).collect();
+        match self.template {
+            Template::Pack(game) => self.write_pack(game, out),
+            Template::Program(starter) => self.write_program(starter, out),
+        }
+    }
+
+    fn write_pack(&self, game: &dyn Game, out: &mut impl Write) -> Result<(), Failure> {
+        let files = Vec::from_iter(game.template().iter().map(|&(name, text)| (name.into(), text)));
+        self.write(&files)?;
+        for (name, _) in &files {
+            writeln!(out, "wrote {}", self.folder.join(name).display())?;
+        }
+        Ok(())
+    }
+
+    fn write_program(&self, starter: &Starter, out: &mut impl Write) -> Result<(), Failure> {
+        // A game and a bot can share a folder, and so one copy of the kit.
+        let is_there = |(name, text): &starters::File| {
+            fs::read_to_string(self.folder.join(name)).is_ok_and(|found| found == *text)
+        };
+        let kit = starter.kit().filter(|file| !is_there(file));
+        let files = Vec::from_iter([starter.source()].into_iter().chain(kit));
+        self.write(&files)?;
+        let source = self.folder.join(starter.source().0);
+        writeln!(out, "wrote {}, with the kit beside it in labcade/", source.display())?;
+        writeln!(out, "to run it from that folder: {}", starter.command)?;
+        Ok(())
+    }
+
+    /// Writes all of the files, or none if any exists.
+    fn write(&self, files: &[starters::File]) -> Result<(), Failure> {
+        let files = Vec::from_iter(files.iter().map(|(name, text)| (self.folder.join(name), text)));
         if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
             return Err(Failure::Job(format!("{} exists, so nothing was written", path.display())));
         }
@@ -31,9 +76,6 @@ impl NewArgs {
             fs::create_dir_all(path.parent().unwrap_or(&self.folder))
                 .and_then(|()| File::create_new(path)?.write_all(text.as_bytes()))
                 .map_err(|error| Failure::Job(format!("{}: {error}", path.display())))?;
-        }
-        for (path, _) in &files {
-            writeln!(out, "wrote {}", path.display())?;
         }
         Ok(())
     }

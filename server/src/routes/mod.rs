@@ -12,6 +12,7 @@ mod embedded;
 mod error;
 mod extract;
 mod guard;
+mod kits;
 mod library;
 mod listen;
 mod lobby;
@@ -73,6 +74,8 @@ pub fn router(lab: Arc<Lab>, lateness: Histogram, public_url: Option<&str>) -> R
         .route("/ws", get(websocket::upgrade).layer(Extension(updates)))
         .route("/healthz", get(metrics::health).options(metrics::health))
         .route("/metrics", get(|lab| metrics::metrics(lab, lateness)))
+        .route("/kits/labcade-python.zip", get(kits::python))
+        .route("/kits/labcade-java.zip", get(kits::java))
         .with_state(lab)
         .merge(pages::router())
         .merge(api)

@@ -63,6 +63,7 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/wall", page("wall", "Labcade wall", "./"))
         .route("/admin", page("admin", "Labcade dashboard", "./"))
         .route("/editor", page("editor", "Labcade editor", "./"))
+        .route("/kits", page("kits", "Labcade kits", "./"))
         .route("/static/{*name}", get(asset))
 }
 

@@ -1,0 +1,17 @@
+from __future__ import annotations
+
+from labcade import Bot, Scene
+
+
+class MyBot(Bot):
+    game = "demolition"
+    pace = 10
+
+    def choose(self, scene: Scene) -> str | None:
+        me = scene.me
+        if me and scene.tile_at(me.x + scene.cell, me.y) == " ":
+            return "right"
+        return "down"
+
+
+MyBot.run()

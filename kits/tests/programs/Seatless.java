@@ -1,0 +1,9 @@
+import labcade.*;
+
+public class Seatless extends Game {
+    public void onKey(String key) {}
+
+    public static void main(String[] args) {
+        run(Seatless.class, args);
+    }
+}

@@ -1,0 +1,98 @@
+import java.util.*;
+import labcade.*;
+
+/** A game that makes every call, as tour.py does. The option "mistake" makes it go wrong. */
+public class Tour extends Game {
+    static {
+        System.out.println("printed before the game began");
+    }
+
+    Sprite hero;
+    Sprite label;
+    Timer timer;
+
+    public Tour() {
+        title = "A \"tour\" \u2603";
+        help = "Every call.\nOnce.";
+        keys = List.of("left", "fire");
+        maxSeats = 2;
+    }
+
+    public void start() {
+        setTiles(readFile("map.txt"), 16, Map.of('#', "dot", '.', "Navy"));
+        Tile home = findTiles('P').get(0);
+        setTile(home.x, home.y, '.');
+        hero = addSprite("runner/player", home.x, home.y, 16, 16);
+        hero.seat = 0;
+        hero.flip = true;
+        hero.frame = 0;
+        hero.colour = "#f008";
+        addSprite("poster", 0, 0).visible = false;
+        addSprite("poster.png", 0.5, -1);
+        addSprite("dot", 0, 0);
+        Sprite ball = addCircle("red", 0, 16, 8);
+        ball.kind = "ball";
+        ball.vx = 0.25;
+        label = addText(7, 4, 4);
+        label.align = "centre";
+        timer = every(2, this::roll);
+        after(7, timer::cancel);
+    }
+
+    void roll() {
+        label.text = randomInt(-1000, 1000) + " " + randomChoice(List.of("a", "b", "c"));
+    }
+
+    public void onKey(String key, int seat) {
+        say(key + " by " + seat + "\n\u00e9");
+    }
+
+    public void onClick(int x, int y, int seat) {
+        addBox("lime", x, y, 4, 4);
+        playSound("runner/coin");
+    }
+
+    public void onCommand(String text, int seat) {
+        Map<String, Runnable> ends = Map.of("win", () -> win("Well done"), "lose", this::lose);
+        ends.getOrDefault(text, () -> end(1)).run();
+    }
+
+    public void update() {
+        System.out.println("tick " + tick);
+        hero.x -= isDown("left") ? 4 : 0;
+        scores[seats - 1] += wasPressed("fire", seats - 1) ? 10 : 0;
+        show("wall", hero.touchesTile('#'));
+        show("under", tileAt(hero.x, hero.y), 0);
+        show("half", tick / 2.0);
+        for (Sprite ball : findAll("ball")) {
+            if (ball.touches(hero)) {
+                ball.remove();
+            }
+        }
+        goWrong(options.getOrDefault("mistake", ""));
+    }
+
+    void goWrong(String mistake) {
+        if (mistake.equals("exception")) {
+            scores[0] = 1 / (tick - tick);
+        } else if (mistake.equals("key")) {
+            isDown("lfet");
+        } else if (mistake.equals("colour")) {
+            addBox("gren", 0, 0, 1, 1);
+        } else if (mistake.equals("file")) {
+            readFile("mpa.txt");
+        } else if (mistake.equals("seat")) {
+            isDown("left", 5);
+        } else if (mistake.equals("number")) {
+            addBox("red", Double.NaN, 0, 1, 1);
+        } else if (mistake.equals("art")) {
+            addSprite("runner/con", 0, 0);
+            addSprite("postre", 0, 0);
+            playSound("crumble");
+        }
+    }
+
+    public static void main(String[] args) {
+        run(Tour.class, args);
+    }
+}
