@@ -11,6 +11,8 @@ mod play;
 pub mod report;
 mod script;
 mod sketch;
+#[cfg(test)]
+mod tests;
 
 pub use checklist::{Checklist, ChecklistError};
 pub use mark::{Settings, Unavailable, mark};

@@ -1,5 +1,7 @@
 //! Starts a run of a built-in game or a program, and keeps its scenes and its replay.
 
+use std::collections::BTreeMap;
+
 use labcade_game_api::{
     game::Game,
     pack::{Pack, PackFiles},
@@ -7,6 +9,7 @@ use labcade_game_api::{
 };
 use labcade_programs::{Built, GameProgram, Recording, Stopped};
 use labcade_shared::{message::Outcome, replay::Header};
+use serde_json::json;
 
 use crate::{
     checklist::Case,
@@ -92,10 +95,20 @@ impl Player {
                 let seats = vec![Controller::Person; seats.into()];
                 let setup = Setup { seed: case.seed, options: case.options.clone(), seats };
                 let reading = is_read.then(|| Reading::new(&files));
-                Playing::start(program.pack(files), &setup, reading, Some(program.clone()))
+                let pack = program.pack_with(move |setup| start_line(setup, &files));
+                Playing::start(pack, &setup, reading, Some(program.clone()))
             }
         }
     }
+}
+
+/// Returns the `start` message. Unlike a room's, it keeps the line ends that a variant has chosen.
+fn start_line(setup: &Setup, files: &PackFiles) -> String {
+    let texts = files.files().filter_map(|(name, bytes)| Some((name, str::from_utf8(bytes).ok()?)));
+    let files: BTreeMap<_, _> = texts.filter(|(_, text)| !text.contains('\0')).collect();
+    let (seed, seats, options) = (setup.seed, setup.seat_count(), &setup.options);
+    json!({"type": "start", "seed": seed, "seats": seats, "options": options, "files": files})
+        .to_string()
 }
 
 /// A run that has shown its first scene.

@@ -116,20 +116,25 @@ impl GameProgram {
     /// Returns a pack whose matches the program rules, with these files in each `start`. Starting a
     /// match ends the one before. An error has the text of the [`Cause`], on one line.
     pub fn pack(&self, files: PackFiles) -> Pack {
+        self.pack_with(move |setup| start_line(setup, &files))
+    }
+
+    /// Does what [`GameProgram::pack`] does, with `start` messages that the caller writes.
+    pub fn pack_with(&self, start: impl Fn(&Setup) -> String + Send + Sync + 'static) -> Pack {
         let program = self.clone();
         labcade_frames::pack(&self.game, move |setup| {
             let frame =
-                program.begin(setup, &files).map_err(|it| SetupError(it.cause.to_string()))?;
+                program.begin(&start(setup)).map_err(|it| SetupError(it.cause.to_string()))?;
             Ok((frame, Box::new(program.clone())))
         })
     }
 
-    fn begin(&self, setup: &Setup, files: &PackFiles) -> Result<Frame, Stopped> {
+    fn begin(&self, start: &str) -> Result<Frame, Stopped> {
         let mut current = lock(&self.current);
         if current.process.stopped().is_some() || current.process.has_ended() {
             *current = GameProcess::start(&self.built)?;
         }
-        Ok(current.answer(&start_line(setup, files), drop)?.0)
+        Ok(current.answer(start, drop)?.0)
     }
 
     /// Returns the pictures and sounds of the latest process.

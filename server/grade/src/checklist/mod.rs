@@ -11,7 +11,7 @@ use std::{
 
 use labcade_game_api::{
     game::Game,
-    pack::{MAX_FILE_BYTES, PackFiles, closest_name, decode_text},
+    pack::{MAX_FILE_BYTES, PackFiles, closest_name, decode_text, has_extension, is_picture},
 };
 use labcade_shared::{Seat, message::Options};
 use labcade_storage::{files::take_within, report::printable};
@@ -94,12 +94,14 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
+    /// Returns the files with each text in UTF-8, however it was saved, and its replacements made.
     pub fn apply(&self, files: &PackFiles) -> PackFiles {
         let mut changed = files.clone();
-        for (name, bytes) in files.files() {
-            if let Ok(text) = str::from_utf8(bytes) {
+        let names = files.files().map(|(name, _)| name);
+        for name in names.filter(|name| !is_picture(name) && !has_extension(name, "wav")) {
+            if let Ok(text) = files.text(name) {
                 let replace = |text: String, (old, new): &(String, String)| text.replace(old, new);
-                let text = self.replacements.iter().fold(text.to_owned(), replace);
+                let text = self.replacements.iter().fold(text, replace);
                 changed.insert(name, text.into_bytes());
             }
         }

@@ -1,5 +1,6 @@
 //! Marks one submission.
 
+mod crash;
 mod pack;
 mod program;
 mod verdict;

@@ -4,9 +4,10 @@ use std::{fs::File, path::Path};
 
 use labcade_game_api::{
     game::Game,
-    pack::{Finding, MAX_PACK_BYTES, Pack, PackFiles, Report},
+    pack::{Finding, MAX_PACK_BYTES, Pack, PackFiles, Report, has_extension},
     play::Input,
 };
+use labcade_games::pack::is_level_file;
 use labcade_storage::{
     files::{
         Symlinks, list_folder, read_files, read_single, strip_common_folders, take_within, unzip,
@@ -62,7 +63,13 @@ pub fn mark(
 /// Reads a folder, a zip or one file. Nothing outside it is read, since that may be a classmate's.
 fn read(path: &Path) -> Result<PackFiles, Finding> {
     if path.is_dir() {
-        return read_files(&list_folder(path, Symlinks::StayInside)?).map(strip_common_folders);
+        let entries = list_folder(path, Symlinks::StayInside)?;
+        // A course's site puts a student's zip in a folder, with whatever else was handed in.
+        let zip = entries.iter().find(|entry| has_extension(&entry.name, "zip"));
+        return match zip.filter(|_| !entries.iter().any(|entry| is_level_file(&entry.name))) {
+            Some(zip) => read(&zip.path),
+            None => read_files(&entries).map(strip_common_folders),
+        };
     }
     if !labcade_programs::files::is_zip(path) {
         return read_single(path);

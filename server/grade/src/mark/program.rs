@@ -5,7 +5,10 @@ use std::{collections::BTreeSet, path::Path};
 use labcade_programs::{BuildError, Cause, Isolation, Program, Stopped};
 use labcade_storage::report::printable;
 
-use super::verdict::{Outcome, Trial, Verdicts};
+use super::{
+    crash::Crash,
+    verdict::{Outcome, Trial, Verdicts},
+};
 use crate::{
     Checklist, Marked, Replays, Settings, Status, Unavailable,
     checklist::{Case, Check, Programs},
@@ -205,14 +208,17 @@ impl<'a> Marker<'a> {
         let runs =
             programs.model.as_ref().map(|it| it.runs(checklist, programs, variant, self.settings));
         let model: Option<&ModelRun> = runs.transpose()?.and_then(|runs| runs.get(&case.number));
-        let mut playing =
-            match self.player.start(case, programs.variants[variant].apply(&case.files)) {
-                Ok(playing) => playing,
-                Err(cause) => {
-                    let message = format!("at the start, {}", printable(&cause));
-                    return Ok(Trial { outcome: self.broken(cause), message, ..Trial::default() });
-                }
-            };
+        let mut playing = match self
+            .player
+            .start(case, programs.variants[variant].apply(&case.files))
+        {
+            Ok(playing) => playing,
+            Err(cause) => {
+                let Crash { said, bug } = Crash::new(&cause, self.player.stopped().as_ref());
+                let message = format!("at the start, {said}");
+                return Ok(Trial { outcome: Outcome::Broken(bug), message, ..Trial::default() });
+            }
+        };
         self.has_started = true;
 
         let role = model.map_or(Role::Model, |model| Role::Submission(&model.measurements));
@@ -229,8 +235,8 @@ impl<'a> Marker<'a> {
             }
             Err(Stop::Untestable(message)) => (Outcome::Untestable, message, now),
             Err(Stop::Broken(cause)) => {
-                let message = format!("on tick {}, {}", now + 1, printable(&cause));
-                (self.broken(cause), message, now)
+                let Crash { said, bug } = Crash::new(&cause, self.player.stopped().as_ref());
+                (Outcome::Broken(bug), format!("on tick {}, {said}", now + 1), now)
             }
             // The model has finished these steps, so this program has led them astray.
             Err(Stop::Fault(cause)) if model.is_some() => (Outcome::Untestable, cause, now),
@@ -239,16 +245,6 @@ impl<'a> Marker<'a> {
         let replays =
             Replays { submission: playing.finish().1, model: model.map(|it| it.replay.clone()) };
         Ok(Trial { outcome, message, tick: tick.try_into().ok(), replays: Some(replays) })
-    }
-
-    /// Names the bug that stopped the program: by its place, since its message may hold values.
-    fn broken(&self, cause: String) -> Outcome {
-        Outcome::Broken(match self.player.stopped().map(|it| it.cause) {
-            Some(Cause::Crashed { file: Some(file), line: Some(line), .. }) => {
-                format!("{file}:{line}")
-            }
-            _ => cause,
-        })
     }
 }
 

@@ -40,13 +40,11 @@ fn readings(measure: &Arc<Expr>, scope: &Scope) -> Vec<Arc<Expr>> {
                 Some(Binding::Measured(_, origin)) => unseen.extend(origin),
                 None => {}
             },
-            Node::Filter(list, _) => unseen.push(list),
-            Node::Call(Function::Each, arguments) => unseen.extend(arguments.first()),
             _ => unseen.extend(expr.parts()),
         }
     }
     let is_reading = |expr: &Arc<Expr>| match &expr.node {
-        Node::Field(..) | Node::Call(Function::Tile | Function::Tiles, _) => true,
+        Node::Field(..) | Node::Call(Function::Tile | Function::Tiles | Function::Each, _) => true,
         Node::Name(name) => {
             ["phase", "level", "banner", "score", "scores"].contains(&name.as_str())
         }

@@ -17,6 +17,8 @@ use super::{
 
 /// Definitions may refer to each other this deeply.
 const MAX_DEFINITION_DEPTH: usize = 16;
+/// Joining lists gives nothing past this length, or a loop could double one until memory ran out.
+const MAX_JOINED_ITEMS: usize = 1 << 20;
 
 /// What a name stands for.
 #[derive(Clone, Debug)]
@@ -285,7 +287,9 @@ fn calculate(operator: Operator, a: &Value, b: &Value) -> Option<Value> {
         (Value::Cell(a), Operator::Multiply | Operator::Divide, &Value::Number(b)) => {
             cells(a, b, b)
         }
-        (Value::List(a), Operator::Add, _) => Some(a.iter().chain(b.items()).cloned().collect()),
+        (Value::List(a), Operator::Add, _) if a.len() + b.items().len() <= MAX_JOINED_ITEMS => {
+            Some(a.iter().chain(b.items()).cloned().collect())
+        }
         (Value::List(a), Operator::Subtract, _) => {
             let removed: BTreeSet<_> = b.items().iter().collect();
             Some(a.iter().filter(|item| !removed.contains(item)).cloned().collect())

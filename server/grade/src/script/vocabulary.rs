@@ -138,8 +138,8 @@ impl Vocabulary {
                 let known = self.fixed.iter().chain(&self.variables).chain(fields);
                 if !known.clone().any(|known| known == name) {
                     let message = unknown("name", name, known.map(Name::as_str));
-                    let hint = self.plays && !message.ends_with('?');
-                    return Err(message + if hint { "; list each kind in `kinds`" } else { "" });
+                    let hint = if self.plays { " (a kind must be listed in `kinds`)" } else { "" };
+                    return Err(message + hint);
                 }
             }
             // The names in a HUD are each game's own.
