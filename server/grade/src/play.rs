@@ -21,6 +21,8 @@ use crate::{
 pub const EPILOGUE_TICKS: usize = 30;
 /// The most memory that the scenes of one run may take.
 const MAX_TRACE_BYTES: usize = 64 << 20;
+/// The most bytes of ticks in one replay, since a submission's replays are all in memory at once.
+const MAX_REPLAY_BYTES: usize = 8 << 20;
 /// The most bytes of a program's pictures and sounds in one replay, since each replay has a copy.
 const MAX_ASSET_BYTES: usize = 4 << 20;
 
@@ -178,8 +180,10 @@ impl Subject for Playing {
     }
 
     fn play(&mut self, inputs: &[Input]) -> Result<(), String> {
-        if self.trace.bytes() > MAX_TRACE_BYTES {
-            return Err(format!("the scenes are over the limit of {} MiB", MAX_TRACE_BYTES >> 20));
+        if self.trace.bytes() > MAX_TRACE_BYTES
+            || self.recording.recorded_bytes() > MAX_REPLAY_BYTES
+        {
+            return Err("the program's scenes are too large to keep".into());
         }
         let inputs: Result<Vec<_>, _> = inputs.iter().map(|input| self.translate(input)).collect();
         self.run.try_step(&inputs?).map_err(|error| error.0)?;

@@ -22,6 +22,7 @@ pub struct Recording {
     recorder: Recorder,
     notes: Vec<BotNote>,
     note_chunks: Vec<u8>,
+    recorded_bytes: usize,
 }
 
 impl Recording {
@@ -29,16 +30,29 @@ impl Recording {
     pub fn new(header: &Header, scene: &Scene) -> Self {
         let encoder = Encoder::new(scene);
         let (file, recorder) = (header_chunk(header), Recorder::new(&encoder));
-        Self { file, encoder, recorder, notes: Vec::new(), note_chunks: Vec::new() }
+        Self {
+            file,
+            encoder,
+            recorder,
+            notes: Vec::new(),
+            note_chunks: Vec::new(),
+            recorded_bytes: 0,
+        }
     }
 
     /// Adds the next tick's scene.
     pub fn record(&mut self, scene: &Scene) {
         let mut records = Vec::new();
         self.encoder.encode(scene, &mut records);
+        self.recorded_bytes += records.len();
         if let Some(segment) = self.recorder.record(&self.encoder, &records) {
             self.file.extend(segment.to_chunk());
         }
+    }
+
+    /// Returns the size of the ticks so far, before they are compressed.
+    pub fn recorded_bytes(&self) -> usize {
+        self.recorded_bytes
     }
 
     /// Adds a bot's note.

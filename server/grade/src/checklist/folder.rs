@@ -12,7 +12,7 @@ use labcade_storage::files::{Symlinks, list_folder, read_files, read_single};
 use crate::model::Source;
 
 /// The programs that shipped checklists have as their models.
-const SHIPPED_MODELS: [(&str, &str); 1] =
+pub const SHIPPED_MODELS: [(&str, &str); 1] =
     [("snake.py", include_str!("../../../../kits/examples/python/snake.py"))];
 
 /// The place that a checklist came from, and what has been taken from there.

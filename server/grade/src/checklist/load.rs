@@ -55,7 +55,10 @@ fn toml_fault(text: &str, error: &toml::de::Error) -> ScriptError {
     let name = quoted.next().filter(|_| error.message().starts_with("unknown field"));
     let cause = match name.filter(|name| closest_name(name, quoted.clone()).is_some()) {
         Some(name) => unknown("field", name, quoted),
-        None => error.message().trim().replace('\n', "; "),
+        None => match error.message().trim().rsplit_once("expected u") {
+            Some((found, "8" | "16" | "32" | "64")) => format!("{found}expected a whole number"),
+            _ => error.message().trim().replace('\n', "; "),
+        },
     };
     ScriptError { line: line_at(text, error.span().map_or(0, |span| span.start)), cause }
 }

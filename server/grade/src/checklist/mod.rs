@@ -16,7 +16,7 @@ use labcade_game_api::{
 use labcade_shared::{Seat, message::Options};
 use labcade_storage::{files::take_within, report::printable};
 
-use self::folder::Folder;
+use self::folder::{Folder, SHIPPED_MODELS};
 use crate::{
     model::Model,
     script::{Library, ScriptError, Step},
@@ -144,6 +144,16 @@ impl Checklist {
     /// Returns the text of a shipped checklist.
     pub fn shipped_text(name: &str) -> Option<&'static str> {
         SHIPPED.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|it| it.1)
+    }
+
+    /// Returns the names and texts of a shipped checklist's file, and of its model if that is a
+    /// program. Written to a folder, they are a start for an instructor's own.
+    pub fn shipped_files(name: &str) -> Option<Vec<(String, &'static str)>> {
+        let text = Self::shipped_text(name)?;
+        let is_named = |(model, _): &(&str, _)| text.contains(&format!("model = \"{model}\""));
+        let models =
+            SHIPPED_MODELS.into_iter().filter(is_named).map(|(name, text)| (name.into(), text));
+        Some([(format!("{}.toml", name.to_lowercase()), text)].into_iter().chain(models).collect())
     }
 
     /// Loads a shipped checklist by its name, or else a file with those that it names.

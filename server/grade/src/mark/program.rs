@@ -17,7 +17,8 @@ use crate::{
     script::{Interpreter, Role, Stop, first_difference},
 };
 
-/// After this many hangs and runs over a limit, which are slow, nothing more is played.
+/// After this many hangs and runs over a limit, which are slow, nothing more is played. One is
+/// enough for a program that has yet to show a scene.
 const MAX_OVERRUNS: usize = 6;
 const NOTHING_HIDDEN: &str = "There was no sandbox, so nothing was hidden: the program could have \
     read the checklist and its model.";
@@ -142,8 +143,9 @@ impl<'a> Marker<'a> {
 
     /// Plays a case. After a crash, it is played on each other variant until one does not crash.
     fn try_variants(&mut self, case: &Case, purpose: Purpose) -> Result<Trial, Unavailable> {
-        if self.overruns >= MAX_OVERRUNS {
-            let message = format!("the program has hung or gone over a limit {MAX_OVERRUNS} times");
+        if self.overruns >= if self.has_started { MAX_OVERRUNS } else { 1 } {
+            let message =
+                format!("the program has hung or gone over a limit {} times", self.overruns);
             return Ok(Trial { outcome: Outcome::Untestable, message, ..Trial::default() });
         }
         let first = self.try_afresh(case, self.variants[0], purpose)?;

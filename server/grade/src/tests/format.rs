@@ -29,9 +29,12 @@ expect hud.lives > 0 else "lives: {hud.lives}"
 "#;
 
 #[test]
-fn every_shipped_checklist_loads() {
+fn every_shipped_checklist_loads_and_so_does_a_copy_of_it() {
     for name in Checklist::shipped() {
-        assert!(Checklist::open(name).unwrap().max_score() > 0, "{name}");
+        let files = Checklist::shipped_files(name).unwrap();
+        let copy = folder(&Vec::from_iter(files.iter().map(|(name, text)| (name.as_str(), *text))));
+        let copy = open(&copy.path().join(format!("{name}.toml")));
+        assert_eq!(Checklist::open(name).unwrap().digest(), copy.digest(), "{name}");
     }
 }
 
@@ -58,7 +61,10 @@ fn each_fault_names_its_file_line_and_cause() {
         (("press right", "pres right"), "7: there is no step `pres`; did you mean `press`?"),
         (("press right", "press"), "7: expected a key at the end of the line"),
         (("id = \"first\"", "id = \"../x\""), "11: an id is up to 64 letters"),
-        (("id = \"first\"", "id = \"first\"\npoints = -1"), "12: invalid value: integer `-1`"),
+        (
+            ("id = \"first\"", "id = \"first\"\npoints = -1"),
+            "12: invalid value: integer `-1`, expected a whole number",
+        ),
         (("id = \"first\"", "id = \"first\"\nlevel = \"cave\""), "12: there is no level `cave`"),
         (("id = \"first\"", "id = \"first\"\nhidden = true"), "20: `first` is hidden"),
         (("do go", "do goo"), "13: there is no routine `goo`; did you mean `go`?"),

@@ -123,3 +123,39 @@ fn a_comparison_allows_its_tolerance_and_no_more() {
     assert_eq!(late(3, 3), "passed");
     assert!(late(3, 2).ends_with("bomb.count is 0, not 1"));
 }
+
+#[test]
+fn a_program_gets_its_cases_setup_and_every_kind_of_input() {
+    let echo = r#"
+import json, sys
+print(json.dumps({"type": "game", "title": "Echo", "keys": ["A"], "seats": [1, 2]}), flush=True)
+said = []
+for line in sys.stdin:
+    message = json.loads(line)
+    parts = message.get("inputs", [message])
+    said += [" ".join(str(part[name]) for name in sorted(part)) for part in parts]
+    print(json.dumps({"type": "frame", "log": said, "scores": [3, 4]}), flush=True)
+"#;
+    let checklist = r#"
+[[check]]
+id = "echo"
+level = "levels\\one"
+seed = 7
+seats = 2
+options.speed = 3
+steps = '''
+seat 1
+press a
+type "hello"
+click (5, 6)
+expect false else "{log}; {scores}"
+'''
+"#;
+    let assignment = folder(&[("a.toml", checklist), ("levels/one/map.txt", "\u{feff}#\r\n")]);
+    let marked = mark_python(&open(&assignment.path().join("a.toml")), echo);
+    assert_eq!(
+        check(&marked, "echo").message,
+        "{'map.txt': '#\\n'} {'speed': '3'} 2 7 start, True A 1 key, False A 1 key, 1 hello command, \
+        True 1 pointer 5 6, False 1 pointer 5 6; 3, 4"
+    );
+}
