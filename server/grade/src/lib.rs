@@ -4,6 +4,8 @@
 //! on one submission, compares what it measures with the model's run, and gives a [`Marked`].
 
 mod checklist;
+pub mod class;
+pub mod gradescope;
 mod mark;
 mod marked;
 mod model;

@@ -27,6 +27,7 @@ pub use built::Built;
 pub use cleanup::{Scratch, stop_all};
 pub use error::{BuildError, Cause, Stopped};
 pub use game::{GameProcess, GameProgram};
+pub use java::expand_classpath;
 pub use process::{HANG, Process};
 pub use processing::sketch_libraries;
 pub use program::Program;

@@ -3,6 +3,7 @@
 mod backup;
 mod check;
 mod findings;
+mod grade;
 mod host;
 mod inputs;
 mod load;
@@ -47,6 +48,10 @@ enum Command {
     Simulate(simulate::SimulateArgs),
     /// Let your own game program rule a room on a server
     Host(host::HostArgs),
+    /// Mark students' programs or packs against a checklist
+    Grade(grade::GradeArgs),
+    /// Write the zip with which Gradescope marks against a checklist
+    Autograder(grade::AutograderArgs),
     /// Print input lines that win under `simulate`
     Solve(play::SolveArgs),
     /// Print every tick's scene of a replay
@@ -87,6 +92,8 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.run(&mut out),
         Command::Simulate(simulate) => simulate.run(&mut out),
         Command::Host(host) => host.run(&mut out),
+        Command::Grade(grade) => grade.run(&mut out),
+        Command::Autograder(autograder) => autograder.run(&mut out),
         Command::Solve(solve) => solve.run(&mut out),
         Command::Load(load) => load.run(&mut out),
         Command::New(new) => new.run(&mut out),

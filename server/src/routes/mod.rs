@@ -8,7 +8,7 @@ mod classes;
 mod contests;
 mod control;
 mod downloads;
-mod embedded;
+pub(crate) mod embedded;
 mod error;
 mod extract;
 mod guard;

@@ -6,6 +6,7 @@ mod batches;
 mod bot;
 mod commands;
 mod corpus;
+mod grade;
 mod host_command;
 mod hosted;
 mod http;

@@ -130,7 +130,10 @@ pub(crate) fn is_own_jar(path: &str) -> bool {
 }
 
 /// Splits joined entries, and adds the jars in each folder, as `FOLDER/*` does in Java.
-pub(crate) fn expand_classpath(entries: &[PathBuf]) -> Result<Vec<PathBuf>, BuildError> {
+///
+/// # Errors
+/// Fails if an entry is missing.
+pub fn expand_classpath(entries: &[PathBuf]) -> Result<Vec<PathBuf>, BuildError> {
     let mut expanded = Vec::new();
     for entry in entries.iter().flat_map(env::split_paths) {
         if entry.as_os_str().is_empty() {
