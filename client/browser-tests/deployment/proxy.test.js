@@ -7,8 +7,11 @@ import { avatar, CORRIDOR, HALL, PLAY_CORRIDOR, playing, press, shows } from "..
 import {
   ADMIN_TOKEN,
   freePorts,
+  launch,
   onCleanUp,
   openPage,
+  SERVER,
+  SOURCES,
   scratchFolder,
   screenshot,
   startServer,
@@ -127,6 +130,27 @@ for (const site of SITES.filter(({ prefix }) => prefix)) {
     await server.start();
     watcher = connect(proxy, { type: "watch", room });
     assert.equal(await eachTakesAStep(), match);
+  });
+}
+
+for (const site of SITES.filter(({ prefix }) => prefix)) {
+  test(`${site.file}: host opens a room over TLS, if it trusts the certificate`, {
+    skip,
+  }, async () => {
+    const { proxy } = await startSite(site, { host: "localhost", args: ["--lab-code", "OWL"] });
+    const host = (trust) => {
+      const args = ["host", `${proxy.url}/#code=OWL`, `${SOURCES}/kits/examples/python/first.py`];
+      const child = launch(SERVER, args, { env: { ...process.env, ...trust } });
+      let printed = "";
+      for (const stream of [child.stdout, child.stderr]) stream.on("data", (it) => (printed += it));
+      return (pattern) => until(`host prints ${pattern}`, () => printed.match(pattern));
+    };
+    await host({})(/certificate/);
+
+    const prints = host({ SSL_CERT_FILE: proxy.certificate });
+    const [, room, link] = await prints(/hosting room (\w+)\n(.+)\n/);
+    assert.equal(link, `${proxy.url}/play?room=${room}#code=OWL`);
+    await connect(proxy, { type: "join", room, code: "OWL" }).sees((scene) => scene.tick > 30);
   });
 }
 

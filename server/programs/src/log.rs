@@ -13,11 +13,14 @@ use crate::cleanup::lock;
 
 /// This is enough for a stack trace, or a compiler's first errors.
 const KEPT_LINES: usize = 25;
-/// A longer line is kept as several.
+/// A longer line is echoed whole, but only this much of it is kept.
+const KEPT_CHARS: usize = 240;
+/// A longer line is read as several.
 const MAX_LINE_BYTES: u64 = 1_000;
 
 pub(crate) struct Log {
-    lines: Mutex<VecDeque<String>>,
+    /// Each line is kept with the number of times that it came in a row.
+    lines: Mutex<VecDeque<(String, u64)>>,
     bytes: AtomicU64,
     /// Temporary folders, which are cut from paths since they mean nothing to the author.
     folders: Vec<String>,
@@ -49,11 +52,19 @@ impl Log {
         if let Some(echo) = self.echo {
             echo(&line);
         }
+        let line = match line.char_indices().nth(KEPT_CHARS) {
+            Some((end, _)) => format!("{}...", &line[..end]),
+            None => line,
+        };
         let mut lines = lock(&self.lines);
+        if let Some((_, count)) = lines.back_mut().filter(|(last, _)| *last == line) {
+            *count += 1;
+            return;
+        }
         if lines.len() == KEPT_LINES {
             lines.pop_front();
         }
-        lines.push_back(line);
+        lines.push_back((line, 1));
     }
 
     /// Returns the size of all that has been written.
@@ -63,6 +74,25 @@ impl Log {
 
     /// Returns the last lines.
     pub fn tail(&self) -> String {
-        lock(&self.lines).make_contiguous().join("\n").trim_matches('\n').to_owned()
+        let show = |(line, count): &(String, u64)| {
+            if *count == 1 || line.is_empty() {
+                line.clone()
+            } else {
+                format!("{line} ({count} times)")
+            }
+        };
+        Vec::from_iter(lock(&self.lines).iter().map(show)).join("\n").trim_matches('\n').to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Log;
+
+    #[test]
+    fn a_repeated_or_long_line_does_not_crowd_out_the_rest() {
+        let log = Log::new(vec!["/tmp/a/".into()], None);
+        log.follow(format!("/tmp/a/b.py\n{}{}", "again\n".repeat(99), "é".repeat(300)).as_bytes());
+        assert_eq!(log.tail(), format!("b.py\nagain (99 times)\n{}...", "é".repeat(240)));
     }
 }

@@ -146,7 +146,8 @@ impl Process {
     }
 
     fn record(&mut self, cause: Cause) -> Stopped {
-        let log = self.log();
+        // The end of a flood says nothing, and differs from run to run.
+        let log = if matches!(cause, Cause::Output(_)) { String::new() } else { self.log() };
         let limit = self.supervisor.monitor.as_ref().and_then(|it| it.explain(&cause, &log));
         self.stopped.get_or_insert(Stopped { cause: limit.unwrap_or(cause), log }).clone()
     }

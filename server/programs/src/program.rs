@@ -1,6 +1,7 @@
 //! Tells what kind of program a file, folder or zip holds, and builds it.
 
 use std::{
+    env,
     ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
@@ -154,13 +155,22 @@ impl Program {
         self.files.iter().filter(is_needed).cloned().collect()
     }
 
-    /// Gives a command of unknown language both runtimes, and the Python kit.
+    /// Gives a command of unknown language both runtimes and the kits. The Java kit may have to be
+    /// compiled, so only a command that shows some sign of Java gets it.
     fn with_kits(&self, workspace: &Workspace, mut launch: Launch) -> Result<Launch, BuildError> {
         if workspace.sandbox().is_some() {
             launch.runtimes.extend(runtime::python().into_iter().chain(runtime::java()));
+            launch = launch.env("JAVA_TOOL_OPTIONS", java::small_jvm().join(" "));
         }
-        if !self.classpath.is_empty() {
-            let classpath = workspace.import_all(&self.classpath)?;
+        let words = launch.argv.iter().map(|word| word.to_string_lossy());
+        let is_java = |name: &str| file_name(name) == "java" || has_extension(name, "java");
+        let has_java = words.chain(self.files.iter().map(Into::into)).any(|name| is_java(&name));
+        let mut classpath = self.classpath.clone();
+        classpath.extend(has_java.then(java::kit).and_then(Result::ok));
+        if !classpath.is_empty() {
+            let mut classpath = workspace.import_all(&classpath)?;
+            let usual = env::var_os("CLASSPATH").filter(|_| workspace.sandbox().is_none());
+            classpath.extend(env::split_paths(&usual.unwrap_or(".".into())));
             launch = launch.env("CLASSPATH", java::join_paths(&classpath)?);
         }
         python::supply_kit(workspace, launch)

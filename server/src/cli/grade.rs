@@ -196,6 +196,10 @@ impl GradeArgs {
         mut take: impl FnMut(&'a Submission, Result<Outcome, String>) -> io::Result<()>,
     ) -> io::Result<()> {
         let jobs = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        if submissions.len() > 1 {
+            let count = submissions.len();
+            print_stderr(&format!("marking {count} submissions, {} at a time", jobs.min(count)));
+        }
         let (next, mut progress) = (AtomicUsize::new(0), Progress::new(submissions.len()));
         thread::scope(|scope| {
             let (finished, outcomes) = mpsc::channel();
@@ -312,8 +316,7 @@ impl Progress {
             let seconds =
                 (self.began.elapsed().as_secs() as usize * (total - done)).checked_div(done - kept);
             let left = seconds.map(|it| format!(", about {} min left", it.div_ceil(60).max(1)));
-            let _ =
-                write!(io::stderr(), "marking: {done} of {total} done{}", left.unwrap_or_default());
+            let _ = write!(io::stderr(), "{done} of {total} done{}", left.unwrap_or_default());
         }
     }
 }

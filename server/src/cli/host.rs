@@ -18,7 +18,7 @@ use labcade_storage::report::printable;
 
 use super::{
     Failure, print_stderr,
-    program::{ProgramArgs, print_error},
+    program::{ProgramArgs, not_started, print_error},
     signals,
 };
 
@@ -131,7 +131,7 @@ fn show(event: Event, out: &mut impl Write) {
         }
         Event::Restarted => say("restarted the game"),
         Event::NotRestarted(stopped) => {
-            print_error(&stopped.cause.to_string());
+            print_error(&not_started(&stopped));
             say(NOT_RESTARTED);
         }
         Event::Stopped { tick, stopped } => {
@@ -153,6 +153,7 @@ fn show(event: Event, out: &mut impl Write) {
 
 fn explain(error: HostError) -> Failure {
     let hint = match &error {
+        HostError::NotStarted(stopped) => return Failure::Job(not_started(stopped)),
         HostError::Refused(ErrorCode::BadCode, it) if it.contains(PERSONAL_CODE) => {
             " (give it with --player)"
         }

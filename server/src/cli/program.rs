@@ -6,7 +6,7 @@ use std::{
 };
 
 use labcade_game_api::pack::has_extension;
-use labcade_programs::{BuildError, Built, Isolation, Program};
+use labcade_programs::{BuildError, Built, Cause, Isolation, Program, Stopped};
 use labcade_storage::report::printable;
 
 use super::{Failure, print_stderr};
@@ -68,6 +68,18 @@ fn ready(program: Result<Program, BuildError>, name: &Path) -> Result<Built, Fai
             BuildError::Unavailable(advice) => advice,
         })
     })
+}
+
+/// Explains why a game program sent no `game` line.
+pub(super) fn not_started(Stopped { cause, .. }: &Stopped) -> String {
+    let hint = match cause {
+        Cause::Hang(_) | Cause::Exited(0) => {
+            ". A game must first print its \"game\" line, and flush it; is this a bot, or is its \
+            call of run missing?"
+        }
+        _ => "",
+    };
+    format!("before tick 0: {cause}{hint}")
 }
 
 /// Prints an error that may have several lines.

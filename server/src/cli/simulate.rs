@@ -85,7 +85,7 @@ impl SimulateArgs {
         }
         let files = self.path.as_deref().map(play::read_pack_files).transpose()?;
         let game = GameProgram::start(&self.program.build()?)
-            .map_err(|stopped| Failure::Job(format!("before tick 0: {}", stopped.cause)))?;
+            .map_err(|stopped| Failure::Job(program::not_started(&stopped)))?;
         let pack = game.pack(files.unwrap_or_default());
         // A program declares no options, so it gets whichever are given.
         let mut request = self.match_args.request();

@@ -162,7 +162,16 @@ fn a_moodle_download_and_a_plain_folder_of_projects_are_classes_too() {
     }
     assert_eq!(marks(&grade(&folder, "plain")), json!([["a", 3], ["b", 0], ["c", 3]]));
 
-    // These only look like two files of one student.
+    // These only look like the files of one student.
+    let game = zipped(&[("main.py", dot("0"))]);
+    folder.write(
+        "cs.zip",
+        zipped(&["cs_24_1_a.zip", "cs_24_2_a.zip", "cs_24_3_a.zip"].map(|it| (it, &game))),
+    );
+    assert_eq!(
+        marks(&grade(&folder, "cs.zip")),
+        json!([["cs_24_1_a", 3], ["cs_24_2_a", 3], ["cs_24_3_a", 3]])
+    );
     folder.write("lab_1_101_ada.py", dot("0"));
     folder.write("lab_1_102_bo.py", dot("1"));
     let ran = grade(&folder, "lab_1_101_ada.py lab_1_102_bo.py");

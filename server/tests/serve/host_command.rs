@@ -40,6 +40,8 @@ impl Hosting {
         folder.write("dot.py", game("First"));
         let [out, err] = ["out", "err"].map(|name| File::create(folder.path(name)).unwrap());
         let mut command = folder.command();
+        // A host that is killed cannot remove its temporary folder.
+        command.env("TMPDIR", folder.path(""));
         command.args(["host", url, "--program", "dot.py"]).stdout(out).stderr(err);
         Self { process: command.spawn().unwrap(), folder }
     }

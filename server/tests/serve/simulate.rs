@@ -71,6 +71,7 @@ fn a_game_program_gets_its_seed_files_and_inputs_however_it_is_named() {
         assert_eq!(scenes[2]["players"][0]["keys"], json!(["add"]));
     }
     folder.run("simulate --ticks 3").assert_fails(2, "PATH");
+    folder.run("simulate --ticks 3 -- python3 -c pass").assert_fails(1, "\"game\" line");
     folder.run("simulate absent.py --ticks 3").assert_fails(1, "absent.py");
     folder.run("simulate --ticks 3 -- ./absent").assert_fails(1, "cannot be started");
 }

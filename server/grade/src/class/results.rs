@@ -81,12 +81,7 @@ impl<'a> Results<'a> {
     pub fn mark(&self, submission: &Submission, is_afresh: bool) -> Result<Outcome, String> {
         let gathered = submission.gather();
         let digest = gathered.as_ref().ok().and_then(|files| files.digest().ok());
-        let key = (
-            &self.conditions,
-            &digest,
-            &submission.path,
-            gathered.as_ref().map(|it| &it.notes).ok(),
-        );
+        let key = (&self.conditions, &digest, gathered.as_ref().map(|it| &it.notes).ok());
         let key = content_hash(format!("{key:?}").as_bytes()).to_string();
         let record_path = self.folder.join(RECORDS).join(format!("{}.json", submission.name));
         let earlier = fs::read(&record_path).ok();
@@ -101,7 +96,8 @@ impl<'a> Results<'a> {
         if let Some(Record { marked, .. }) =
             earlier.as_ref().filter(is_current).filter(|_| !is_afresh)
         {
-            return Ok(Outcome { marked: marked.clone(), is_kept: true });
+            let marked = Marked { path: submission.path.clone(), ..marked.clone() };
+            return Ok(Outcome { marked, is_kept: true });
         }
 
         let mut marked = match gathered {

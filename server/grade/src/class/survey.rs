@@ -166,7 +166,12 @@ impl<'a> Download<'a> {
         }
         let (mut students, taken): (Vec<_>, Vec<_>) =
             group(self.path, &wrapper, &entries).into_iter().unzip();
-        let taken = BTreeSet::from_iter(taken.concat());
+        let mut taken = BTreeSet::from_iter(taken.concat());
+        // Many zips with names such as `cs_2024_101_game.zip` only look like one student's.
+        let are_zips = taken.len() > 2 && taken.iter().all(|it| files::is_zip(Path::new(it)));
+        if students.len() == 1 && are_zips {
+            (students, taken) = Default::default();
+        }
         entries.retain(|entry| !taken.contains(entry) && !is_document(entry));
         let is_class = taken.len() > entries.len()
             || is_alone

@@ -16,7 +16,11 @@ use std::{
 
 use labcade_game_api::pack::{file_name, has_extension};
 
-pub(crate) use self::{layout::Layout, library::library, project::Project};
+pub(crate) use self::{
+    layout::Layout,
+    library::{kit, library},
+    project::Project,
+};
 use crate::{
     BuildError, Cause, Isolation, files,
     launch::Launch,
@@ -27,14 +31,22 @@ use crate::{
 
 /// A large assignment compiles in a few seconds, so only a stuck compiler takes this long.
 const COMPILE_TIME: Duration = Duration::from_secs(180);
-/// With these, a JVM fits the sandbox's address space and threads on a machine of any size.
-const SMALL_JVM: [&str; 5] = [
-    "-Xmx256m",
-    "-XX:CompressedClassSpaceSize=64m",
-    "-XX:ReservedCodeCacheSize=48m",
-    "-XX:ActiveProcessorCount=2",
-    "-Djava.awt.headless=true",
-];
+/// The heap of someone else's program.
+pub(crate) const HEAP_BYTES: u64 = 256 << 20;
+
+/// Returns the flags with which a JVM fits the sandbox's address space and threads on a machine of
+/// any size.
+pub(crate) fn small_jvm() -> Vec<String> {
+    let flags = [
+        &format!("-Xmx{}m", HEAP_BYTES >> 20),
+        "-XX:+UseSerialGC",
+        "-XX:CompressedClassSpaceSize=64m",
+        "-XX:ReservedCodeCacheSize=48m",
+        "-XX:ActiveProcessorCount=2",
+        "-Djava.awt.headless=true",
+    ];
+    flags.map(String::from).into()
+}
 
 /// Starts the command line of a JVM with this class path. Its main class comes next.
 pub(crate) fn launch(workspace: &Workspace, classpath: &[PathBuf]) -> Result<Launch, BuildError> {
@@ -49,7 +61,7 @@ fn jvm(workspace: &Workspace) -> Result<Launch, BuildError> {
         .args(["-Dfile.encoding=UTF-8", "-Dstderr.encoding=UTF-8"]);
     Ok(match workspace.isolation() {
         Isolation::InPlace => launch,
-        _ => launch.args(SMALL_JVM).arg("-XX:+UseSerialGC"),
+        _ => launch.args(small_jvm()),
     })
 }
 

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::Limits;
-use crate::Cause;
+use crate::{Cause, java};
 
 /// Each file takes some of the kernel's memory, however small it is.
 const MAX_FILES: u64 = 30_000;
@@ -102,6 +102,8 @@ impl Monitor {
         let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
         if has(&["native thread", "start new thread", "Cannot fork", "temporarily unavailable"]) {
             Some(Cause::Processes(self.limits.processes))
+        } else if has(&["Java heap space"]) {
+            Some(Cause::Memory(self.limits.memory_bytes.min(java::HEAP_BYTES)))
         } else if has(&["MemoryError", "Cannot allocate memory"]) {
             Some(Cause::Memory(self.limits.memory_bytes))
         } else {

@@ -50,6 +50,13 @@ fn a_run_script_needs_neither_its_executable_bit_nor_unix_line_ends() {
 }
 
 #[test]
+fn a_run_script_may_start_java_with_the_kit() {
+    let main = format!("class A {{ {} }}", main_saying("labcade.Game.class.getName()"));
+    let root = folder(&[("run", "#!/bin/sh\nexec java A.java"), ("A.java", &main)]);
+    assert_eq!(says(&build(root.path(), &[], &strictest())), "labcade.Game");
+}
+
+#[test]
 fn a_gradle_project_compiles_without_its_tests_drafts_old_copies_or_build_script() {
     let read = "new String(Play.class.getResourceAsStream(\"/a.txt\").readAllBytes()) \
         + java.nio.file.Files.readString(java.nio.file.Path.of(\"b.txt\")) + Word.TEXT";
