@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
 import { shows } from "./games.js";
 import { openPage, startServer } from "./harness.js";
-import { enrol, LAPTOP, MAP, openDashboard, PHONE, play, press, send, upload } from "./lab.js";
+import { enrol, findings, LAPTOP, MAP, openDashboard, PHONE, play, press, send, upload } from "./lab.js";
 
 /** Starts a lab in which every list has something in it. */
 async function startBusyLab() {
@@ -18,17 +17,6 @@ async function startBusyLab() {
   }
   await send(server, "POST", "announce", { text: "Five minutes" });
   return { server, ada, room: latest.welcome.room };
-}
-
-/** Lists the serious and critical findings of axe-core on a page as it is now. */
-async function findings(page, name) {
-  await page.evaluate(axe.source);
-  // Preloading copies the style sheets into the page, which its content policy forbids.
-  const options = { resultTypes: ["violations"], preload: false };
-  const { violations } = await page.evaluate((options) => axe.run(options), options);
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${name}: ${id}: ${html.slice(0, 160)}`));
 }
 
 /** Presses Tab until an element has the focus, which must then be visible. */

@@ -1,5 +1,6 @@
 // Students who play over the JSON protocol, for the tests of the dashboard and the editor.
 
+import axe from "axe-core";
 // Node has a WebSocket of its own only from version 22.
 import { ws as WebSocket } from "playwright-core/lib/utilsBundle";
 import { ADMIN_TOKEN, onCleanUp, openPage, until } from "./harness.js";
@@ -110,4 +111,15 @@ export async function answer(page, title, button) {
   const text = await question.innerText();
   await press(question, button);
   return text;
+}
+
+/** Lists the serious and critical findings of axe-core on a page as it is now. */
+export async function findings(page, name) {
+  await page.evaluate(axe.source);
+  // Preloading copies the style sheets into the page, which its content policy forbids.
+  const options = { resultTypes: ["violations"], preload: false };
+  const { violations } = await page.evaluate((options) => axe.run(options), options);
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${name}: ${id}: ${html.slice(0, 160)}`));
 }

@@ -25,16 +25,17 @@ pub(crate) struct PictureDownloads {
 impl PictureDownloads {
     /// Forgets all but some hashes. A program can replace its assets without end, so front ends
     /// keep only those that its scene lists.
-    pub fn keep_only(&mut self, hashes: &BTreeSet<&str>) {
+    pub fn keep_only<'a>(&mut self, hashes: impl Iterator<Item = &'a str>) {
+        let hashes: BTreeSet<_> = hashes.collect();
         self.settled.retain(|hash| hashes.contains(hash.as_str()));
         self.downloads.retain(|hash, _| hashes.contains(hash.as_str()));
     }
 
-    /// Asks for some hashes, and returns the files that have arrived since the last call. A replay's
+    /// Asks for some hashes in order, and returns the files that have arrived since the last call. A replay's
     /// own are preferred to the server's.
-    pub fn take(
+    pub fn take<'a>(
         &mut self,
-        hashes: &BTreeSet<&str>,
+        hashes: impl Iterator<Item = &'a str>,
         replay: Option<&Replay>,
         server: Option<&Client>,
         now: Seconds,
@@ -51,7 +52,7 @@ impl PictureDownloads {
         self.retry_at.retain(|_, at| now < *at);
         self.settled.extend(ready.iter().map(|(hash, _)| hash.clone()));
 
-        for &hash in hashes {
+        for hash in hashes {
             if self.settled.contains(hash) || self.downloads.contains_key(hash) {
                 continue;
             }

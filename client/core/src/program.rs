@@ -1,11 +1,14 @@
 //! Says how every front end shows a game that a user's own program rules.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use labcade_shared::{
     Name, Seat,
     message::Welcome,
-    program::{Colour, Drawing, GAME_ID, SOUND_EXTENSION, Shape, decimal, is_program, score_name},
+    program::{
+        Colour, Drawing, GAME_ID, SOUND_EXTENSION, Shape, decimal, find_picture, is_program,
+        score_name,
+    },
     scene::{Align, Entity, Phase, Rgb, SUBPIXELS, Scene, Value, Whose, WidgetStyle},
     timeline::{Area, Frame, Point},
 };
@@ -188,6 +191,16 @@ pub fn sound_hashes(scene: &Scene) -> impl Iterator<Item = &str> {
 /// Lists the hashes of a program's pictures.
 pub fn picture_hashes(scene: &Scene) -> impl Iterator<Item = &str> {
     hashes(scene, false)
+}
+
+/// Lists the hashes of the program's pictures that a scene's tiles, entities and effects name.
+pub fn pictures_in_use(scene: &Scene) -> impl Iterator<Item = &str> {
+    let assets = &scene.replaced_sprites;
+    let effects = assets.iter().map(|(key, _)| key).filter(|key| key.starts_with("fx."));
+    let tiles = scene.stage.tiles.iter().map(|(_, name)| name);
+    let names: BTreeSet<_> =
+        scene.entities.iter().map(Entity::sprite).chain(tiles).chain(effects).collect();
+    names.into_iter().filter_map(|name| find_picture(assets, name)).map(Name::as_str)
 }
 
 fn hashes(scene: &Scene, of_sounds: bool) -> impl Iterator<Item = &str> {

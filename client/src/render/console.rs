@@ -1,7 +1,7 @@
 //! Draws the scrolling log and the command line.
 
 use labcade_client_core::{Frame, LineEditor, LogLine, Seconds, prompt_words};
-use labcade_shared::scene::Widget;
+use labcade_shared::{program::is_program, scene::Widget};
 use macroquad::prelude::{Color, Rect, vec2};
 
 use super::{rect, widgets::text_size};
@@ -70,6 +70,7 @@ pub fn draw_prompt(
     completed.set_text(line.text());
     completed.complete(prompt_words(frame));
     let hint = match completed.text().strip_prefix(line.text()) {
+        _ if line.text().is_empty() && is_program(&frame.scene) => " Type a command",
         _ if line.text().is_empty() => " Type a command, or help",
         rest => rest.unwrap_or_default(),
     };

@@ -6,7 +6,7 @@ use std::{
 };
 
 use labcade_art::{Library, Picture};
-use labcade_client_core::program::picture_hashes;
+use labcade_client_core::program::{picture_hashes, pictures_in_use};
 use labcade_shared::{
     Name,
     program::{GAME_ID, built_in_name, find_picture, is_program},
@@ -49,10 +49,7 @@ impl Pictures {
         let names = scene.entities.iter().map(Entity::sprite).chain(backdrops).chain(tiles);
         let replacing = scene.replaced_sprites.iter().map(|(_, hash)| hash.as_str());
         let named: BTreeSet<&str> = if is_program(scene) {
-            let effects = scene.replaced_sprites.iter().map(|(key, _)| key);
-            let names = names.chain(effects.filter(|key| key.starts_with("fx.")));
-            let found = |name: &Name| find_picture(&scene.replaced_sprites, name);
-            BTreeSet::from_iter(names).into_iter().filter_map(found).map(Name::as_str).collect()
+            pictures_in_use(scene).collect()
         } else {
             names.filter_map(|it| it.strip_prefix('#')).chain(replacing).collect()
         };

@@ -7,11 +7,12 @@ mod desktop;
 use std::{io::Write, process::Command};
 
 use desktop::{CLIENT, Desktop, Watcher, start_server};
-use labcade_harness::{text, until};
+use labcade_harness::{Host, text, until};
 use labcade_shared::{
     TICKS_PER_SECOND,
     scene::{Phase, Scene},
 };
+use serde_json::json;
 
 const PLAY: &str = "--game demolition --pack yard --name Ada";
 const CELL: usize = 32;
@@ -162,4 +163,29 @@ fn with_no_display_it_names_the_terminal_client() {
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(1));
     assert!(message.contains("no display") && message.contains("labcade-term"), "{message}");
+}
+
+#[test]
+fn a_programs_shapes_and_pictures_are_drawn_and_its_keys_reach_it() {
+    let (server, mut desktop) = (start_server(), Desktop::new());
+    let mut host = Host::start(&server, json!({}));
+    // A text sprite of two pixels in the palette's red.
+    host.socket
+        .send(json!({"type": "asset", "name": "red", "data": "c3ByaXRlIGRvdApmcmFtZQpSUgo="}));
+    desktop.open(&server, &format!("--room {}", text(&host.hosting["room"])));
+    let entities = json!([
+        {"kind": "disc", "x": 0, "y": 0, "w": 100, "h": 100, "shape": "ellipse", "colour": "#00f"},
+        {"kind": "red", "x": 100, "y": 0, "w": 100, "h": 100},
+    ]);
+    let frame = json!({"size": [640, 480], "background": "#0f0", "entities": entities});
+    let mut has_key = false;
+    until("the frame is drawn and a key arrives", || {
+        desktop.xdotool("key Right");
+        for _ in 0..30 {
+            has_key |= host.answer(frame.clone())["inputs"][0]["key"] == "right";
+        }
+        let screen = desktop.screenshot();
+        let colours = [(3, 3), (50, 50), (150, 50)].map(|(x, y)| screen.pixel(x, y));
+        (has_key && colours == [[0, 255, 0], [0, 0, 255], [0xe8, 0x48, 0x3f]]).then_some(())
+    });
 }

@@ -166,7 +166,7 @@ impl Layout<'_> {
         ];
         for (_, style, height) in console.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
             widgets.push(panel(Rect::new(0, bottom, width, height)));
-            let place = Rect::new(MARGIN, bottom + 4, width - 2 * MARGIN, height - 8);
+            let place = Rect::new(MARGIN, bottom + 6, width - 2 * MARGIN, height - 12);
             widgets.push(Widget::new(style, "", place));
             bottom += height;
         }

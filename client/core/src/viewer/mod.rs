@@ -18,8 +18,6 @@ mod net_panel;
 mod ranking;
 mod room_switch;
 
-use std::collections::BTreeSet;
-
 use announcement::Announcement;
 pub use attempts::Question;
 use bot_offer::BotOffer;
@@ -405,17 +403,19 @@ impl Viewer {
 
     fn take_assets(&mut self, are_sounds: bool) -> Vec<(Name, Vec<u8>)> {
         let Some(Frame { scene, .. }) = &self.frame else { return Vec::new() };
-        let (downloads, hashes): (_, BTreeSet<_>) = match (are_sounds, is_program(scene)) {
-            (true, _) => (&mut self.sounds, program::sound_hashes(scene).collect()),
-            (false, true) => (&mut self.pictures, program::picture_hashes(scene).collect()),
-            (false, false) => (&mut self.pictures, scene.picture_hashes().collect()),
-        };
-        if are_sounds || is_program(scene) {
-            downloads.keep_only(&hashes);
-        }
         let playback = self.playback.as_ref();
         let server = playback.is_none_or(|it| it.id().is_some()).then_some(&self.client);
-        downloads.take(&hashes, playback.and_then(Playback::replay), server, self.now)
+        let replay = playback.and_then(Playback::replay);
+        if are_sounds {
+            self.sounds.keep_only(program::sound_hashes(scene));
+            self.sounds.take(program::sound_hashes(scene), replay, server, self.now)
+        } else if is_program(scene) {
+            self.pictures.keep_only(program::picture_hashes(scene));
+            let hashes = program::pictures_in_use(scene).chain(program::picture_hashes(scene));
+            self.pictures.take(hashes, replay, server, self.now)
+        } else {
+            self.pictures.take(scene.picture_hashes(), replay, server, self.now)
+        }
     }
 
     /// Returns the network panel's figures.

@@ -64,10 +64,13 @@ impl<'a> Canvas<'a> {
 
     fn draw_entity(&mut self, entity: &Entity, at: Point) {
         let look = Appearance::of(&self.match_frame.scene, entity, at);
-        let pixels = Pixels::of(self.projection, look.place);
+        // A program may build its ground of entities, which must then meet as tiles do.
+        let is_still = entity.x.velocity == 0 && entity.y.velocity == 0;
+        let pixels =
+            if is_still { Pixels::of_tile } else { Pixels::of }(self.projection, look.place);
         let mut label = "";
         match look.figure {
-            Figure::Shape(shape) => self.draw_shape(shape, &look),
+            Figure::Shape(shape) => self.draw_shape(shape, &look, &pixels),
             Figure::Sprite(name) => {
                 let style = self.style(name, &entity.state, entity.facing.name());
                 if let Some((glyph, fit)) = style.and_then(|it| Some((it.glyph.as_ref()?, it.fit)))
@@ -130,7 +133,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// An edge is a whole pixel wide here, so it is drawn only for a shape that has no fill.
-    fn draw_shape(&mut self, shape: Shape, look: &Appearance<'_>) {
+    fn draw_shape(&mut self, shape: Shape, look: &Appearance<'_>, of_box: &Pixels) {
         let Some(colour) = look.fill.or(look.outline) else { return };
         let Area { x, y, w, h } = look.place;
         let corners = match shape {
@@ -139,7 +142,8 @@ impl<'a> Canvas<'a> {
             Shape::Rect | Shape::Ellipse => Vec::new(),
         };
         let bounds = if corners.is_empty() { look.place } else { bounds_of(&corners) };
-        let pixels = Pixels::of(self.projection, bounds);
+        let of_corners = Pixels::of(self.projection, bounds);
+        let pixels = if corners.is_empty() { of_box } else { &of_corners };
         let size = pixels.size();
         let in_pixels = |corner: &Point| Point {
             x: (corner.x - bounds.x) / bounds.w.max(f32::EPSILON) * (size.x - 1.0) + 0.5,

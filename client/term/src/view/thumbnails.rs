@@ -51,7 +51,8 @@ impl Thumbnail {
             weight += opacity;
         }
         let [red, green, blue] = sums.map(|sum| (sum / weight.max(1)) as u8);
-        [red, green, blue, (weight / (SAMPLES * SAMPLES)) as u8]
+        // A small figure covers few pixels whole, and would fade into its ground.
+        [red, green, blue, (2 * weight / (SAMPLES * SAMPLES)).min(255) as u8]
     }
 }
 
