@@ -8,8 +8,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The virtual clock. Timers and sleeping threads take turns with the frames, in order of time. */
 final class Clock {
-    /** Every run begins on the stroke of noon, UTC, on 1 January 2024. */
-    private static final long START_MILLIS = 1_704_110_400_000L;
+    /** Runs begin at 12:00:10 UTC on 1 January 2024, since no sketch may rely on a whole minute. */
+    private static final long START_MILLIS = 1_704_110_410_000L;
     /** A sketch that reads the clock this often is waiting for it, so the clock must move. */
     private static final int MAX_READS_AT_ONE_TIME = 20_000;
     /** A thread that runs this long without sleeping is left to run beside the frames. */

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use labcade_game_api::pack::PackFiles;
 use labcade_shared::{
-    Name,
+    Name, Tick,
     program::{Drawing, Shape, listed_entities},
     scene::{Animation, Entity, Grid, Phase, Rect, Scene, Stage},
 };
@@ -27,6 +27,8 @@ const FIELD: Rect = Rect { x: 0, y: 64, w: COLUMNS * CELL, h: ROWS * CELL };
 /// How far above its cell's top a walker's picture may begin. Walkers are taller than a cell, and
 /// the handout does not say where they stand.
 const RAISES: std::ops::RangeInclusive<i32> = -8..=40;
+/// A number that is missing for no longer than this counts as shown.
+const FLICKER_TICKS: Tick = 2;
 
 /// Reads the scenes of one run of a sketch.
 pub struct Reading {
@@ -38,6 +40,8 @@ pub struct Reading {
     raises: [Option<i32>; 3],
     /// The texts that were shown with the first map, which therefore announce no end.
     captions: Vec<Name>,
+    /// Each of the HUD's numbers as it was last shown, and when.
+    numbers: [Option<(i64, Tick)>; 2],
     /// The last drawing and its reading, since most ticks change nothing.
     drawn: Scene,
     read: Scene,
@@ -51,6 +55,7 @@ impl Reading {
             field: None,
             raises: [None; 3],
             captions: Vec::new(),
+            numbers: [None; 2],
             drawn: Scene::default(),
             read: Scene::default(),
         }
@@ -69,7 +74,23 @@ impl Reading {
             self.read = self.interpret(drawn);
             self.drawn.clone_from(drawn);
         }
-        Scene { tick: drawn.tick, ..self.read.clone() }
+        let mut scene = Scene { tick: drawn.tick, ..self.read.clone() };
+        self.steady_hud(&mut scene);
+        scene
+    }
+
+    /// A sketch may wipe a number in one frame and draw it in the next, which no player notices.
+    fn steady_hud(&mut self, scene: &mut Scene) {
+        let hud = &mut scene.hud.shared;
+        for (name, last) in words::NAMES.into_iter().zip(&mut self.numbers) {
+            match (hud.number(name), *last) {
+                (Some(number), _) => *last = Some((number, scene.tick)),
+                (None, Some((number, tick))) if scene.tick <= tick + FLICKER_TICKS => {
+                    hud.set(name, number);
+                }
+                (None, _) => {}
+            }
+        }
     }
 
     fn interpret(&mut self, drawn: &Scene) -> Scene {

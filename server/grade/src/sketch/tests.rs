@@ -99,6 +99,14 @@ fn numbers_are_told_by_icon_label_or_side() {
 }
 
 #[test]
+fn a_number_may_flicker_but_not_go() {
+    let mut reading = reading();
+    reading.read(&drawing(&[("90", 300, 20)]));
+    let time = |tick| reading.read(&Scene { tick, ..drawing(&[]) }).hud.shared.number("time");
+    assert_eq!([1, 2, 3].map(time), [Some(90), Some(90), None]);
+}
+
+#[test]
 fn an_end_screen_is_told_by_its_words_or_by_the_map_having_gone() {
     let (wall, caption) = (("wall/solid", 0, 64), ("Reach the goal to win", 0, 400));
     let cases: [(&[Drawn<'_>], _); 6] = [

@@ -6,6 +6,8 @@ use super::{centre, picture::Picture};
 
 const LIVES: &str = "lives";
 const TIME: &str = "time";
+/// The values that are read.
+pub const NAMES: [&str; 2] = [LIVES, TIME];
 
 /// Reads the texts above the map, in drawing order. A number is told by its label, or else by the
 /// icon beside it. With neither, lives are on the left and time on the right, as in the handout.
