@@ -48,8 +48,8 @@ final class SketchLoader extends SecureClassLoader {
             if (code == NOT_THE_SKETCHS) {
                 return super.loadClass(name, resolve);
             }
-            // Some sketches find their folder through their class's source.
-            URL here = new File("").getAbsoluteFile().toURI().toURL();
+            // Some sketches find their folder from where Gradle puts their classes.
+            URL here = new File("build/classes/java/main").getAbsoluteFile().toURI().toURL();
             CodeSource source = new CodeSource(here, (Certificate[]) null);
             return defineClass(name, code, 0, code.length, source);
         } catch (IOException | URISyntaxException problem) {

@@ -140,7 +140,10 @@ impl Reading {
         scene.hud.shared = words::hud(&band, &icons);
         let notices = notices.iter().map(|it| &it.text).filter(|it| !self.captions.contains(it));
         let notices: Vec<_> = notices.map(Name::as_str).collect();
-        let has_other_screen = tiles.is_empty() && !notices.is_empty();
+        let is_own_picture =
+            |it: &&Entity| !it.look.sprite.is_empty() && Picture::named(&it.kind).is_none();
+        let has_other_screen =
+            tiles.is_empty() && (!notices.is_empty() || listed.iter().any(is_own_picture));
         scene.phase = match words::outcome(&notices).filter(|_| self.field.is_some()) {
             Some(phase) => phase,
             None if has_other_screen && self.field.is_some() => Phase::Ended,
@@ -152,8 +155,12 @@ impl Reading {
     /// Returns how far above its cell a walker's picture begins. Its first place gives that but for
     /// a whole cell, which is settled by where the level says that it starts.
     fn raise(&mut self, picture: Picture, place: Rect, field: Rect) -> Option<i32> {
-        let Picture::Walker(walker, ..) = picture else { return None };
         let players = self.raises[Walker::Player as usize];
+        let Picture::Walker(walker, ..) = picture else {
+            // A bomb and its fire may be drawn from Bomb Guy's own coordinates.
+            let is_on_row = |y: i32| (y - field.y) % CELL == 0;
+            return players.filter(|raise| !is_on_row(place.y) && is_on_row(place.y + raise));
+        };
         let is_on_start = |raise: i32| {
             let (column, row) = cell(Rect { y: place.y + raise, h: CELL, ..place }, field);
             let row = usize::try_from(row).ok().and_then(|row| self.first_map.get(row));

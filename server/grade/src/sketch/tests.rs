@@ -2,7 +2,7 @@
 
 mod copies;
 
-use labcade_shared::scene::{Camera, Facing};
+use labcade_shared::scene::{Camera, Facing, Look};
 
 use super::*;
 
@@ -18,7 +18,9 @@ fn drawing(things: &[Drawn<'_>]) -> Scene {
     let entity = |(&(name, x, y), id): (&Drawn<'_>, u32)| {
         if name.contains('/') {
             let is_walker = name.contains("_enemy") || name.starts_with("player/");
-            Entity::new(id, name, Rect::new(x, y, 32, if is_walker { 48 } else { 32 }))
+            let place = Rect::new(x, y, 32, if is_walker { 48 } else { 32 });
+            let look = Look { sprite: name.into(), ..Look::default() };
+            Entity { look, ..Entity::new(id, name, place) }
         } else {
             Entity { text: name.into(), ..Entity::new(id, "text", Rect::new(x, y, 40, 20)) }
         }
@@ -74,6 +76,14 @@ fn a_walker_that_starts_on_the_wrong_row_is_not_excused() {
 }
 
 #[test]
+fn a_bomb_is_in_its_cell_whether_or_not_it_is_raised_with_bomb_guy() {
+    for y in [128, 128 - 24] {
+        let scene = reading().read(&drawing(&[("bomb/bomb1", 32, y), ("player/player1", 32, 104)]));
+        assert_eq!(cells(&scene), [("player", 1, 2), ("bomb", 1, 2)]);
+    }
+}
+
+#[test]
 fn the_last_tile_on_a_cell_counts() {
     let tiles = [("empty/empty", 32, 64), ("goal/goal", 32, 64), ("broken/broken", 0, 96)];
     let grid = reading().read(&drawing(&tiles)).grid;
@@ -109,8 +119,9 @@ fn a_number_may_flicker_but_not_go() {
 #[test]
 fn an_end_screen_is_told_by_its_words_or_by_the_map_having_gone() {
     let (wall, caption) = (("wall/solid", 0, 64), ("Reach the goal to win", 0, 400));
-    let cases: [(&[Drawn<'_>], _); 6] = [
+    let cases: [(&[Drawn<'_>], _); 7] = [
         (&[wall, caption], Phase::Playing),
+        (&[("screens/finish", 0, 0)], Phase::Ended),
         (&[], Phase::Playing),
         (&[("YOU WIN!", 100, 240)], Phase::Won),
         (&[("Game", 100, 200), ("Over", 100, 240), caption], Phase::Lost),
