@@ -7,6 +7,7 @@ mod floor;
 mod hosted;
 mod labcade;
 mod machine;
+mod marking;
 mod rivals;
 mod table;
 mod term;
@@ -175,7 +176,7 @@ impl Bench {
         }
         schedule.extend(ONCE.map(|trial| (trial, (rounds * seconds).min(120))));
         let mut names = Vec::from_iter(schedule.iter().map(|((work, _), _)| self.describe(*work)));
-        names.extend([LOCKSTEP_WORK, hosted::HOSTED_WORK].map(String::from));
+        names.extend([LOCKSTEP_WORK, hosted::HOSTED_WORK, marking::WORK].map(String::from));
         names.extend(term::TRIALS.map(|(name, _)| name.into()));
         let is_unknown = |words: &&String| !names.iter().any(|name| name.contains(*words));
         if let Some(words) = self.flags.only.iter().find(is_unknown) {
@@ -237,6 +238,9 @@ impl Bench {
         }
         if term::TRIALS.iter().any(|(name, _)| self.is_chosen(name)) {
             print!("{}", term::run(self)?);
+        }
+        if self.is_chosen(marking::WORK) {
+            print!("{}", marking::run(self)?);
         }
         if failures == 0 { Ok(()) } else { Err(format!("{failures} trials failed").into()) }
     }
