@@ -1,4 +1,5 @@
-//! The `new` command, which writes a game's template pack, or a first program with its kit.
+//! The `new` command, which writes a game's template pack, a first program with its kit, or a
+//! shipped checklist.
 
 use std::{
     fs::{self, File},
@@ -7,13 +8,15 @@ use std::{
 };
 
 use labcade_game_api::game::Game;
+use labcade_grade::Checklist;
 
 use super::{Failure, parse_game};
 use crate::starters::{self, STARTERS, Starter};
 
 #[derive(clap::Args)]
 pub struct NewArgs {
-    /// A game's id for a pack, or python-game, python-bot, java-game or java-bot for a program
+    /// A game's id for a pack; python-game, python-bot, java-game or java-bot for a program; or
+    /// NAME-checklist for a shipped checklist
     #[arg(value_name = "GAME", value_parser = parse_template)]
     template: Template,
     /// The folder to write; for a pack to be served, it is LEVELS/GAME/PACK
@@ -21,32 +24,47 @@ pub struct NewArgs {
     folder: PathBuf,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Template {
     Pack(&'static dyn Game),
     Program(&'static Starter),
+    Checklist(Vec<starters::File>),
 }
 
 fn parse_template(id: &str) -> Result<Template, String> {
     if let Some(starter) = STARTERS.iter().find(|it| it.id.eq_ignore_ascii_case(id.trim())) {
         return Ok(Template::Program(starter));
     }
+    let checklist = id.trim().to_lowercase();
+    if let Some(files) = checklist.strip_suffix("-checklist").and_then(Checklist::shipped_files) {
+        return Ok(Template::Checklist(files));
+    }
+    let checklists = Vec::from_iter(Checklist::shipped().map(|name| format!("{name}-checklist")));
     let programs = STARTERS.each_ref().map(|starter| starter.id).join(", ");
-    parse_game(id).map(Template::Pack).map_err(|games| format!("{games}; programs are {programs}"))
+    parse_game(id).map(Template::Pack).map_err(|games| {
+        format!("{games}; programs are {programs}; checklists are {}", checklists.join(", "))
+    })
 }
 
 impl NewArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
-        match self.template {
-            Template::Pack(game) => self.write_pack(game, out),
+        match &self.template {
+            Template::Pack(game) => {
+                let files = game.template().iter().map(|&(name, text)| (name.into(), text));
+                self.write_and_list(&Vec::from_iter(files), out)
+            }
+            Template::Checklist(files) => self.write_and_list(files, out),
             Template::Program(starter) => self.write_program(starter, out),
         }
     }
 
-    fn write_pack(&self, game: &dyn Game, out: &mut impl Write) -> Result<(), Failure> {
-        let files = Vec::from_iter(game.template().iter().map(|&(name, text)| (name.into(), text)));
-        self.write(&files)?;
-        for (name, _) in &files {
+    fn write_and_list(
+        &self,
+        files: &[starters::File],
+        out: &mut impl Write,
+    ) -> Result<(), Failure> {
+        self.write(files)?;
+        for (name, _) in files {
             writeln!(out, "wrote {}", self.folder.join(name).display())?;
         }
         Ok(())

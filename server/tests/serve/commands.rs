@@ -217,6 +217,15 @@ fn new_writes_a_valid_pack_of_each_game_and_never_overwrites() {
 }
 
 #[test]
+fn new_writes_a_checklist_that_grade_takes() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("new snake-checklist week3").status, 0);
+    let graded = folder.run("grade week3/snake.toml week3/snake.py --json --no-sandbox");
+    assert_eq!(graded.lines()[0]["score"], 10);
+    folder.run("new snak-checklist week4").assert_fails(2, "snake-checklist");
+}
+
+#[test]
 fn what_solve_prints_wins_under_simulate() {
     let folder = Folder::new();
     for game in ["frogger", "runner", "adventure"] {

@@ -118,7 +118,8 @@ fn the_digest_follows_the_model() {
 
 #[test]
 fn a_program_whose_scenes_would_fill_the_markers_memory_is_stopped() {
-    let (_folder, checklist) = assignment(&CHECKLIST.replace("wait 1", "wait 9999"));
+    let (_folder, checklist) =
+        assignment(&CHECKLIST.replace("\"ab\"\nsteps = \"wait 1", "\"ab\"\nsteps = \"wait 9999"));
     let noise = r#"[{"kind": "a", "x": 0, "y": 0, "debug": [str(message["tick"] + n) * 40] * 16} for n in range(50)]"#;
     let flood = game(&format!(
         r#"print(json.dumps({{"type": "frame", "entities": {noise}}}), flush=True); continue"#
