@@ -3,6 +3,8 @@
 //! [`Program::find`] tells what a path holds, and [`Program::build`] makes it [`Built`]. That starts
 //! as a [`Process`], which exchanges lines, or as a [`GameProgram`], which plays as a pack.
 
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has the sandbox"))]
+
 mod built;
 mod cleanup;
 mod error;

@@ -246,11 +246,13 @@ impl GradeArgs {
         let late = if submission.is_late { " (late)" } else { "" };
         writeln!(out, "{}{late}: {verdict}", printable(&submission.name))?;
         let lost = marked.checks.iter().filter(|check| check.passed != Some(true)).map(|check| {
-            let untested = if check.passed.is_none() { " (not tested)" } else { "" };
-            format!("{}{untested}: {}", check.id, check.message.lines().next().unwrap_or_default())
+            format!("{}: {}", check.id, check.message.lines().next().unwrap_or_default())
         });
         let message = marked.message.iter().flat_map(|message| message.lines().map(String::from));
-        message.chain(lost).try_for_each(|line| writeln!(out, "    {}", printable(&line)))
+        message
+            .chain(lost)
+            .chain(marked.notes.iter().map(|note| format!("note: {note}")))
+            .try_for_each(|line| writeln!(out, "    {}", printable(&line)))
     }
 }
 

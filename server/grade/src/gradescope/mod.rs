@@ -35,13 +35,12 @@ pub fn results(marked: &Marked) -> String {
 }
 
 fn test(check: &CheckResult) -> Value {
-    let untested = if check.passed.is_none() { "This could not be tested: " } else { "" };
     json!({
         "name": check.name,
         "score": check.score(),
         "max_score": check.points,
         "status": if check.passed == Some(true) { "passed" } else { "failed" },
-        "output": format!("{untested}{}", check.message),
+        "output": check.message,
         "visibility": if check.hidden { "hidden" } else { "visible" },
     })
 }
