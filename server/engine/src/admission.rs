@@ -88,8 +88,8 @@ impl Admission {
 
     pub(crate) fn host(&self, connection: ConnectionId, address: IpAddr, request: Join) {
         let decide = move |this: &Self| {
-            let admitted = this.authority.admit(&request, address)?;
-            this.authority.allow_hosting(&admitted.identity)?;
+            let admitted = this.authority.admit_host(&request, address)?;
+            this.authority.allow_hosting(&admitted)?;
             Ok(JoinDecision::Host(admitted, request))
         };
         self.decide(decide, move |decision| Message::JoinDecided { connection, decision });

@@ -37,12 +37,20 @@ pub trait Authority: Send + Sync {
         Ok(())
     }
 
+    /// Checks the secrets of a `host` message, as [`Authority::admit`] does a join's.
+    ///
+    /// # Errors
+    /// If the sender may not play.
+    fn admit_host(&self, host: &Join, address: IpAddr) -> Result<Admitted, Refusal> {
+        self.admit(host, address)
+    }
+
     /// Decides whether a player's program may host a room, and returns the tag of its matches. Each
     /// restart of the program asks again.
     ///
     /// # Errors
     /// If the player may not host.
-    fn allow_hosting(&self, _host: &Identity) -> Result<Option<String>, Refusal> {
+    fn allow_hosting(&self, _host: &Admitted) -> Result<Option<String>, Refusal> {
         Err(Refusal::new(ErrorCode::NoSuchGame, "this server hosts no programs"))
     }
 

@@ -10,19 +10,19 @@ use std::{
 use labcade_engine::{Admitted, Credentials, Viewer};
 use labcade_match::{Identity, Refusal};
 use labcade_shared::message::{ErrorCode, PERSONAL_CODE};
-use labcade_storage::store::{Change, Store};
+pub use labcade_storage::store::INSTRUCTOR_ID;
+use labcade_storage::store::{Change, Store, coursework::Role};
 use labcade_support::lock;
 
 use super::{
     EditLock, LabConfig, LabError, OpenError,
     guesses::WrongGuesses,
     secrets,
+    staff::{Actor, member_with_token},
     text::{non_blank, normalize_field, short_name},
     visibility::student,
 };
 
-/// The player id of whoever plays under the admin token, as when trying a student's pack.
-pub const INSTRUCTOR_ID: &str = "instructor";
 const MAX_LAB_CODE_CHARS: usize = 32;
 
 /// Checks the lab code, the admin token, personal codes and guests' secrets.
@@ -50,7 +50,7 @@ enum LabCode {
 /// Which secret let a request in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clearance {
-    /// The request has the admin token.
+    /// The request has the admin token, or an assistant's.
     AdminToken,
     /// The request has the lab code, or none is needed.
     LabCode,
@@ -145,22 +145,33 @@ impl Accounts {
         Some((&self.admin_token, self.token_file.as_deref()?))
     }
 
-    /// Checks that a request has the admin token as its bearer token.
-    pub fn check_admin_token(&self, credentials: &Credentials) -> Result<(), Refusal> {
-        if self.is_admin_token(&credentials.bearer) {
-            return Ok(());
-        }
-        let missing = "this needs the header Authorization: Bearer TOKEN";
-        Err(match credentials.bearer {
-            Some(_) => self.refuse_token(credentials.address),
-            None => Refusal::new(ErrorCode::BadToken, missing),
-        })
+    /// Checks that a request's bearer token is the admin token or an assistant's.
+    pub fn check_staff(&self, credentials: &Credentials) -> Result<Actor, Refusal> {
+        self.actor(&credentials.bearer)
+            .ok_or_else(|| self.refuse_bearer(credentials, "the admin token"))
+    }
+
+    /// Checks that a request's bearer token is a worker's, and returns the worker's id.
+    pub fn check_worker(&self, credentials: &Credentials) -> Result<String, Refusal> {
+        let worker = self.member(&credentials.bearer, Role::Worker);
+        worker.ok_or_else(|| self.refuse_bearer(credentials, "a worker's token"))
+    }
+
+    /// Returns true if a request's only claim to be staff is an assistant's token.
+    pub fn is_assistant(&self, credentials: &Credentials) -> bool {
+        let actor = self.actor(&credentials.bearer).or_else(|| self.actor(&credentials.player));
+        matches!(actor, Some(Actor::Assistant(_)))
+    }
+
+    /// Derives a secret that no one can work out without the admin token.
+    pub(crate) fn sign(&self, subject: &str) -> String {
+        secrets::hash(&secrets::hash(&format!("{}\n{subject}", self.admin_token)))
     }
 
     /// Checks that a request has the lab code, or the admin token in its place.
     pub fn check_lab_code(&self, credentials: &Credentials) -> Result<Clearance, Refusal> {
         let Credentials { code, player, bearer, address } = credentials;
-        if self.is_admin_token(bearer) || self.is_admin_token(player) {
+        if self.actor(bearer).or_else(|| self.actor(player)).is_some() {
             return Ok(Clearance::AdminToken);
         }
         let Some(needed) = self.lab_code() else { return Ok(Clearance::LabCode) };
@@ -189,7 +200,7 @@ impl Accounts {
             Some(Ok(account)) => (Viewer::Player(account.id), None),
             Some(Err(refusal)) => (Viewer::Anyone, Some(refusal)),
             None if credentials.bearer.is_some() => {
-                (Viewer::Anyone, Some(self.refuse_token(address)))
+                (Viewer::Anyone, Some(self.refuse_bearer(credentials, "the admin token")))
             }
             None => (Viewer::Anyone, None),
         };
@@ -216,7 +227,7 @@ impl Accounts {
         name: Option<&str>,
     ) -> Result<SignedIn, Refusal> {
         self.check_lab_code(credentials)?;
-        if self.is_admin_token(&credentials.player) {
+        if self.actor(&credentials.player).is_some() {
             // Clients save the secret that they are sent, so the admin token is never sent back.
             let identity = Identity { id: INSTRUCTOR_ID.into(), name: "Instructor".into() };
             let admitted = Admitted { identity, secret: secrets::new_guest_secret() };
@@ -275,8 +286,18 @@ impl Accounts {
         self.check_may_play(&account.id).map(|()| account)
     }
 
-    fn is_admin_token(&self, offered: &Option<String>) -> bool {
-        non_blank(offered).is_some_and(|offered| secrets::matches(&self.admin_token, offered))
+    fn actor(&self, token: &Option<String>) -> Option<Actor> {
+        if secrets::matches(&self.admin_token, non_blank(token)?) {
+            return Some(Actor::Instructor);
+        }
+        self.member(token, Role::Assistant).map(Actor::Assistant)
+    }
+
+    /// Returns the id of the member of staff who has this token and this role.
+    fn member(&self, token: &Option<String>, role: Role) -> Option<String> {
+        let snapshot = self.store.snapshot();
+        let member = member_with_token(&snapshot, non_blank(token)?)?;
+        (member.role == role).then(|| member.id.clone())
     }
 
     /// Counts a wrong guess from an address, and returns a refusal that is delayed to slow guessing.
@@ -285,8 +306,12 @@ impl Accounts {
         Refusal { delay, ..Refusal::new(ErrorCode::BadCode, message) }
     }
 
-    fn refuse_token(&self, address: IpAddr) -> Refusal {
-        let refusal = self.refuse_guess(address, "that is not the admin token");
+    fn refuse_bearer(&self, credentials: &Credentials, wanted: &str) -> Refusal {
+        if credentials.bearer.is_none() {
+            let missing = "this needs the header Authorization: Bearer TOKEN";
+            return Refusal::new(ErrorCode::BadToken, missing);
+        }
+        let refusal = self.refuse_guess(credentials.address, &format!("that is not {wanted}"));
         Refusal { code: ErrorCode::BadToken, ..refusal }
     }
 }

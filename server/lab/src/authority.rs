@@ -5,10 +5,10 @@ use std::net::IpAddr;
 use labcade_engine::{Admitted, Authority, Credentials, Placement, Viewer};
 use labcade_game_api::play::Save;
 use labcade_match::{FinishedMatch, Identity, MatchFacts, Refusal, SaveKey};
-use labcade_shared::message::{GameListing, Join};
+use labcade_shared::message::{ErrorCode, GameListing, Join};
 use labcade_storage::store::Change;
 
-use super::Lab;
+use super::{Lab, coursework::HandedInGames};
 
 impl Authority for Lab {
     fn viewer(&self, credentials: &Credentials) -> Result<Viewer, Refusal> {
@@ -33,9 +33,20 @@ impl Authority for Lab {
         self.accounts.check_may_play(&player.id)
     }
 
-    fn allow_hosting(&self, host: &Identity) -> Result<Option<String>, Refusal> {
-        self.accounts.check_may_play(&host.id)?;
-        self.hosting.tag_for_new_run(host).map(Some)
+    fn admit_host(&self, host: &Join, address: IpAddr) -> Result<Admitted, Refusal> {
+        match host.player.as_deref().and_then(|ticket| self.handed_in_games.admit(ticket)) {
+            Some((admitted, _)) => Ok(admitted),
+            None => self.admit(host, address),
+        }
+    }
+
+    fn allow_hosting(&self, host: &Admitted) -> Result<Option<String>, Refusal> {
+        if HandedInGames::is_ticket(&host.secret) {
+            let ended = || Refusal::new(ErrorCode::BadToken, "this job has ended");
+            return Ok(Some(self.handed_in_games.admit(&host.secret).ok_or_else(ended)?.1.text()));
+        }
+        self.accounts.check_may_play(&host.identity.id)?;
+        self.hosting.tag_for_new_run(&host.identity).map(Some)
     }
 
     fn room_link(&self, room: &str) -> String {

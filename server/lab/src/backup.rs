@@ -1,10 +1,14 @@
 //! Copies a data folder, whether or not a server is using it.
 
-use std::{error::Error, fs, io, path::Path};
+use std::{
+    error::Error,
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use labcade_storage::{
     disk::sync_file,
-    store::{DATABASE_FILE, back_up_database, create_private_folder},
+    store::{DATABASE_FILE, FILES_FOLDER, back_up_database, create_private_folder},
 };
 
 use super::secrets::TOKEN_FILE;
@@ -36,22 +40,28 @@ pub fn backup(data: &Path, to: &Path) -> Result<usize, String> {
 }
 
 fn copy(data: &Path, to: &Path) -> Result<usize, Box<dyn Error>> {
-    // A replay is finished before its result is stored, so copying the database first leaves no
-    // result without its replay.
+    // A replay or a submission is on the disk before its record is stored, so copying the database
+    // first leaves no record without its file.
     back_up_database(data, to)?;
     copy_if_present(&data.join(TOKEN_FILE), &to.join(TOKEN_FILE))?;
-    fs::create_dir(to.join(REPLAYS_FOLDER))?;
-    let mut replays = 0;
-    if data.join(REPLAYS_FOLDER).is_dir() {
-        for entry in fs::read_dir(data.join(REPLAYS_FOLDER))? {
+    copy_folder(data, to, FILES_FOLDER)?;
+    let names = copy_folder(data, to, REPLAYS_FOLDER)?;
+    Ok(names.iter().filter(|name| name.extension().is_some_and(|it| it == "replay")).count())
+}
+
+/// Copies the files of a folder in the data folder, and returns the paths of those that it copied.
+fn copy_folder(data: &Path, to: &Path, folder: &str) -> io::Result<Vec<PathBuf>> {
+    fs::create_dir(to.join(folder))?;
+    let mut copied = Vec::new();
+    if data.join(folder).is_dir() {
+        for entry in fs::read_dir(data.join(folder))? {
             let entry = entry?;
-            let copied =
-                copy_if_present(&entry.path(), &to.join(REPLAYS_FOLDER).join(entry.file_name()))?;
-            replays +=
-                usize::from(copied && entry.path().extension().is_some_and(|it| it == "replay"));
+            if copy_if_present(&entry.path(), &to.join(folder).join(entry.file_name()))? {
+                copied.push(entry.path());
+            }
         }
     }
-    Ok(replays)
+    Ok(copied)
 }
 
 /// Copies a file, and returns false if it is missing. A running server may remove one at any moment.

@@ -14,6 +14,9 @@ pub enum LabError {
     /// The request is well formed, but does not fit the lab's present state.
     #[error("{0}")]
     Conflict(String),
+    /// The caller is known, but their role does not allow this.
+    #[error("{0}")]
+    Forbidden(String),
     /// Something that the request names does not exist, or is hidden from the caller.
     #[error("there is no such {what}")]
     NotFound {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{
     EditLock, LabError,
     names::Names,
-    visibility::{class_of, is_instructor},
+    visibility::{class_of, is_instructor, is_listed},
 };
 
 const TURNED_OFF: &str = "the instructor has turned hosting off";
@@ -43,7 +43,8 @@ impl Hosting {
         if snapshot.hosting.hosting_off && !is_instructor(&viewer) {
             return Err(Refusal::new(ErrorCode::NoSuchGame, TURNED_OFF));
         }
-        let program = Some(HostedProgram { host: host.id.clone(), run: ids::match_id() });
+        let program =
+            Some(HostedProgram { host: host.id.clone(), run: ids::match_id(), handed_in: false });
         let class = Some(class_of(&viewer, &snapshot).into());
         Ok(MatchTag { program, class, ..MatchTag::default() }.text())
     }
@@ -54,9 +55,9 @@ impl Hosting {
         let hosts = programs.iter().flatten().map(|program| &program.host);
         let names = Names::load(&self.store, &Viewer::Instructor, hosts, []).ok();
         let snapshot = self.store.snapshot();
-        let describe = |HostedProgram { host, run }: &HostedProgram| HostedRoom {
-            host: names.as_ref().and_then(|names| names.of(host)),
-            listed: snapshot.hosting.listed_programs.contains(run),
+        let describe = |program: &HostedProgram| HostedRoom {
+            host: names.as_ref().and_then(|names| names.of(&program.host)),
+            listed: is_listed(program, &snapshot),
         };
         programs.iter().map(|program| program.as_ref().map(describe)).collect()
     }
@@ -77,8 +78,9 @@ impl Hosting {
     pub fn commands_after_change(&self, rooms: &[RoomInfo]) -> Vec<Command> {
         let is_off = self.store.snapshot().hosting.hosting_off;
         let must_close = |room: &&RoomInfo| {
-            program_of(&room.facts)
-                .is_some_and(|it| is_off && !is_instructor(&Viewer::Player(it.host)))
+            program_of(&room.facts).is_some_and(|it| {
+                is_off && !it.handed_in && !is_instructor(&Viewer::Player(it.host))
+            })
         };
         rooms
             .iter()

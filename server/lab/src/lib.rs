@@ -1,4 +1,4 @@
-//! Running a teaching lab: accounts, classes, students' packs, contests and results.
+//! Running a teaching lab: accounts, classes, students' packs, contests, coursework and results.
 //!
 //! [`Lab`] is a set of parts with one job each. The engine reaches them through the
 //! [`Authority`](labcade_engine::Authority) trait, and the HTTP routes call them directly. Unless
@@ -10,6 +10,7 @@ mod backup;
 pub mod classes;
 mod compat;
 pub mod contests;
+pub mod coursework;
 mod edit_lock;
 mod error;
 mod guesses;
@@ -26,7 +27,7 @@ pub mod results;
 pub mod roster;
 mod secrets;
 mod spreadsheet;
-
+pub mod staff;
 pub mod text;
 pub mod visibility;
 
@@ -38,6 +39,7 @@ use classes::Classes;
 #[allow(deprecated)]
 pub use compat::Tag;
 use contests::{ContestEditor, ContestEntry, Contests};
+use coursework::{HandIns, HandedInGames, Jobs, Marks, Submissions, Teams};
 use edit_lock::EditLock;
 pub use error::LabError;
 use hosting::Hosting;
@@ -51,6 +53,7 @@ use players::Players;
 use results::Results;
 pub use secrets::{keep_token, kept_token};
 use serde::{Deserialize, Serialize};
+use staff::Staff;
 use visibility::Visibility;
 
 use labcade_engine::AllRooms;
@@ -120,6 +123,20 @@ pub struct Lab {
     pub contests: Arc<Contests>,
     /// Creating and changing contests.
     pub contest_editor: ContestEditor,
+    /// Setting hand-ins, and reading how they stand.
+    pub hand_ins: HandIns,
+    /// Receiving and reading students' work.
+    pub submissions: Submissions,
+    /// Who hands in together.
+    pub teams: Teams,
+    /// Marks, comments, and students' own deadlines and speeds.
+    pub marks: Marks,
+    /// The handed-in games that workers host.
+    pub handed_in_games: HandedInGames,
+    /// The jobs that workers take.
+    pub jobs: Jobs,
+    /// Assistants and workers.
+    pub staff: Staff,
     /// The rooms of every node.
     pub rooms: AllRooms,
     /// The finished replays.
@@ -195,6 +212,13 @@ impl Lab {
             leaderboards: Leaderboards::new(&store, &classes),
             contest_editor: ContestEditor::new(&contests, &edit_lock, &players),
             contest_entry: ContestEntry::new(&contests, &rooms),
+            hand_ins: HandIns::new(&store, &edit_lock, &classes),
+            submissions: Submissions::new(&store),
+            teams: Teams::new(&store, &edit_lock, &players),
+            marks: Marks::new(&store, &edit_lock, &players, &contests),
+            handed_in_games: HandedInGames::new(&store, &accounts),
+            jobs: Jobs::new(&store, &accounts, &contests, &replays),
+            staff: Staff::new(&store),
             accounts,
             links,
             classes,

@@ -199,10 +199,14 @@ impl Matches {
             let name = known.entry((seat, Name::from(recorded)));
             name.or_insert_with(|| cast.rename(&names, &tag, seat, recorded)).clone()
         };
+        let is_author = |seat| {
+            let credit = tag.fighters.get(&seat).and_then(|it| names.snapshot.credit(it));
+            is_player(viewer, credit.and_then(|credit| credit.owner))
+        };
         let redaction = Redaction {
             keeps_pack: access.pack,
             keeps_provenance: access.seed,
-            keeps_notes: &|seat| cast.shows_notes(viewer, seat),
+            keeps_notes: &|seat| cast.shows_notes(viewer, seat) || is_author(seat),
             rename: &rename,
         };
         let original = is_instructor(viewer).then(|| file.clone());

@@ -22,6 +22,8 @@ const ALPHABET: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
 const LAB_CODE_CHARS: usize = 6;
 /// A personal code is typed by hand, in two groups. It has 49 bits.
 const PERSONAL_CODE_CHARS: usize = 10;
+/// A team's code is typed by hand, and opens its work. It has 49 bits.
+const TEAM_CODE_CHARS: usize = 10;
 /// A guest's secret or an admin token is never typed. It has 128 bits.
 const SECRET_CHARS: usize = 26;
 
@@ -40,6 +42,21 @@ pub fn new_personal_code() -> String {
 
 pub fn new_guest_secret() -> String {
     format!("{GUEST_PREFIX}{}", random_text(SECRET_CHARS))
+}
+
+/// Makes up an admin token, or a token for an assistant or a worker.
+pub fn new_token() -> String {
+    random_text(SECRET_CHARS).to_lowercase()
+}
+
+/// Makes up the code with which a student joins a team.
+pub fn new_team_code() -> String {
+    random_text(TEAM_CODE_CHARS)
+}
+
+/// Returns a secret's SHA-256, in hexadecimal.
+pub fn hash(secret: &str) -> String {
+    format!("{:x}", Sha256::digest(secret))
 }
 
 /// Returns the id of the guest who has this secret, or `None` if it is not a guest's secret. The id
@@ -79,7 +96,7 @@ pub fn kept_token(data: &Path) -> io::Result<String> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}
     }
-    let token = random_text(SECRET_CHARS).to_lowercase();
+    let token = new_token();
     keep_token(data, &token).map(|()| token)
 }
 

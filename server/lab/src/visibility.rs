@@ -4,21 +4,22 @@
 //! | --- | --- |
 //! | a match, as a room, a replay or a leaderboard's row | have taken part, or pass [`shows_to`] |
 //! | a hosted match | know its room's code or its id; lists show it only once the instructor has listed it |
-//! | a bot's notes in a replay | have played that seat |
+//! | a bot's notes in a replay | have played that seat, or have handed in its bot |
 //! | a replay's seed and inputs | wait until its contest no longer needs them kept secret |
 //! | the pack's files in a replay | be its author, unless the pack ships with Labcade |
 //! | an upload's files | be its author |
-//! | a contest | be in its class |
+//! | a contest or a hand-in | be in its class |
+//! | a submission and its visible checks | have handed it in, or be in that team |
 //! | a person's name | get it from [`name_for`] or [`author_for`] |
 //!
-//! The instructor sees everything.
+//! The instructor and assistants see everything.
 
 use std::sync::Arc;
 
 use labcade_engine::Viewer;
 use labcade_match::MatchFacts;
 use labcade_storage::store::{
-    MatchTag, Player, Store, StoreSnapshot, StoredPack,
+    HostedProgram, MatchTag, Player, Store, StoreSnapshot, StoredPack,
     contests::{Contest, REMOVED_NAME, Rules},
 };
 
@@ -117,8 +118,7 @@ impl<'a> Observer<'a> {
     /// Returns true if the viewer's lists show a match. No list has a hosted match that is not
     /// listed, not even the instructor's, since the wall may be showing that list.
     pub fn may_list(&self, facts: &MatchFacts, tag: &MatchTag) -> bool {
-        let listed = &self.snapshot.hosting.listed_programs;
-        tag.program.as_ref().is_none_or(|program| listed.contains(&program.run))
+        tag.program.as_ref().is_none_or(|program| is_listed(program, self.snapshot))
             && (self.took_part(facts) || self.is_shown(tag))
     }
 
@@ -157,6 +157,12 @@ impl<'a> Observer<'a> {
 /// was not on offer, or if it uses a version of another student's upload that is not approved.
 pub fn shows_to(tag: &MatchTag, viewer: &Viewer, snapshot: &StoreSnapshot) -> bool {
     Observer::new(viewer, snapshot).is_shown(tag)
+}
+
+/// Returns true if the instructor has listed a hosted program, or has approved a handed-in one.
+pub(crate) fn is_listed(program: &HostedProgram, snapshot: &StoreSnapshot) -> bool {
+    snapshot.hosting.listed_programs.contains(&program.run)
+        || snapshot.course.is_offered(&program.run)
 }
 
 /// Returns true if a viewer may see a contest and its public standings.

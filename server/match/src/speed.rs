@@ -57,6 +57,11 @@ impl Speed {
         Ok(())
     }
 
+    /// Returns the speed that is this share of full speed, if there is one.
+    pub fn from_percent(percent: u8) -> Option<Self> {
+        PERCENTS.contains(&percent).then_some(Self(percent))
+    }
+
     /// Returns the speed as a share of full speed.
     pub fn percent(self) -> u8 {
         self.0
@@ -68,8 +73,7 @@ impl Speed {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let percent = text.trim().trim_end_matches('%').trim_end().parse().ok()?;
-        PERCENTS.contains(&percent).then_some(Self(percent))
+        Self::from_percent(text.trim().trim_end_matches('%').trim_end().parse().ok()?)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The instructor's control of classes and their rosters.
 
 use axum::{
-    Json,
+    Extension, Json,
     body::Body,
     extract::{Path, Query, State},
     response::Response,
 };
 use labcade_engine::Command;
-use labcade_lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES};
+use labcade_lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES, staff::Actor};
 use labcade_storage::store::{Class, Student};
 
 use super::{
@@ -59,8 +59,18 @@ pub async fn import_roster(
     answer(&lab, move |lab| lab.classes.import_roster(query.class.as_deref(), &file)).await
 }
 
-pub async fn roster(State(lab): LabState, Query(query): Query<ClassQuery>) -> Answer<Vec<Student>> {
-    answer(&lab, move |lab| lab.classes.roster(query.class.as_deref())).await
+/// An assistant gets no personal codes, since those would let them act as a student.
+pub async fn roster(
+    State(lab): LabState,
+    Extension(actor): Extension<Actor>,
+    Query(query): Query<ClassQuery>,
+) -> Answer<Vec<Student>> {
+    let mut students =
+        blocking(&lab, move |lab| lab.classes.roster(query.class.as_deref())).await?;
+    if actor != Actor::Instructor {
+        students.iter_mut().for_each(|student| student.code.clear());
+    }
+    Ok(Json(students))
 }
 
 pub async fn roster_csv(

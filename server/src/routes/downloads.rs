@@ -1,16 +1,21 @@
 //! Answers that a browser saves as files, and a bound on the memory that large answers hold.
 
-use std::time::Duration;
+use std::{
+    io::{self, BufWriter, Write},
+    time::Duration,
+};
 
 use axum::{
     body::{Body, Bytes, to_bytes},
     http::header,
     response::{IntoResponse, Response},
 };
+use futures_util::stream;
 use labcade_match::Refusal;
 use labcade_shared::message::ErrorCode;
 use tokio::{
-    sync::{Semaphore, SemaphorePermit},
+    io::AsyncReadExt,
+    sync::{Semaphore, SemaphorePermit, mpsc},
     time::{Instant, timeout_at},
 };
 
@@ -18,6 +23,7 @@ use super::ApiError;
 
 pub const CSV: &str = "text/csv; charset=utf-8";
 pub const ZIP: &str = "application/zip";
+pub const BYTES: &str = "application/octet-stream";
 
 /// An answer's size is known only once it is built, so only this many are built at once.
 const MAX_BUILDING: usize = 2;
@@ -32,6 +38,38 @@ pub fn attachment(name: &str, media_type: &str, body: impl Into<Body>) -> Respon
     let disposition = format!("attachment; filename=\"{name}\"");
     let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)];
     (headers, body.into()).into_response()
+}
+
+/// Returns a body that reads a file as it is sent.
+pub fn file_body(file: std::fs::File) -> Body {
+    Body::from_stream(stream::try_unfold(tokio::fs::File::from_std(file), async |mut file| {
+        let mut block = Vec::with_capacity(BLOCK_BYTES);
+        Ok::<_, io::Error>((file.read_buf(&mut block).await? > 0).then_some((block, file)))
+    }))
+}
+
+/// Returns a body that `write` fills as it is sent, on a thread that may block. A failure breaks the
+/// connection, so that half a file cannot pass for a whole one.
+pub fn written_body(write: impl FnOnce(&mut dyn Write) -> io::Result<()> + Send + 'static) -> Body {
+    struct Blocks(mpsc::Sender<io::Result<Vec<u8>>>);
+    impl Write for Blocks {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.blocking_send(Ok(bytes.into())).map_err(|_| io::ErrorKind::BrokenPipe)?;
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let (sender, mut blocks) = mpsc::channel(2);
+    tokio::task::spawn_blocking(move || {
+        let mut out = BufWriter::with_capacity(BLOCK_BYTES, Blocks(sender.clone()));
+        if let Err(error) = write(&mut out).and_then(|()| out.flush()) {
+            let _ = sender.blocking_send(Err(error));
+        }
+    });
+    Body::from_stream(stream::poll_fn(move |context| blocks.poll_recv(context)))
 }
 
 /// Bounds the memory of one kind of download. An answer holds its memory until its client has read it.

@@ -44,6 +44,7 @@ impl From<LabError> for ApiError {
         match error {
             LabError::Invalid(_) => plain(StatusCode::UNPROCESSABLE_ENTITY, "bad-message"),
             LabError::Conflict(_) => plain(StatusCode::CONFLICT, "conflict"),
+            LabError::Forbidden(_) => plain(StatusCode::FORBIDDEN, "forbidden"),
             LabError::NotFound { code, .. } => plain(StatusCode::NOT_FOUND, code),
             LabError::Internal(_) => plain(StatusCode::INTERNAL_SERVER_ERROR, "failed"),
             LabError::Roster(error) => {

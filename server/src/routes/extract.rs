@@ -23,7 +23,7 @@ use super::{ApiError, warnings::Warnings};
 const MAX_FORM_BYTES: usize = 64 << 10;
 /// This is long enough for the largest pack on slow Wi-Fi. After it, the upload loses its place in
 /// the queue of checks.
-const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
+pub const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The credentials in a request's headers, which have not been checked.
 pub struct Caller(pub Credentials);
@@ -103,13 +103,38 @@ pub struct Form<T>(pub T);
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Form<T> {
     type Rejection = ApiError;
 
+    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
+        Ok(Self(UnreadForm::from_request(request, state).await?.read()?))
+    }
+}
+
+/// A [`Form`] whose type the handler chooses.
+pub struct UnreadForm {
+    bytes: Bytes,
+    pub warnings: Warnings,
+}
+
+impl<S: Sync> FromRequest<S> for UnreadForm {
+    type Rejection = ApiError;
+
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
         let warnings = request.extensions().get::<Warnings>().cloned().unwrap_or_default();
         let bytes = read_body(request.into_body(), MAX_FORM_BYTES, "64 KiB").await?;
-        let warn = |field: &str| {
-            warnings.add(format!("the field \"{field:.40}\" is unknown, and was ignored"))
-        };
-        Ok(Self(parse_json(if bytes.is_empty() { b"{}" } else { &bytes }, warn)?))
+        Ok(Self { bytes: if bytes.is_empty() { "{}".into() } else { bytes }, warnings })
+    }
+}
+
+impl UnreadForm {
+    /// Reads the body, and warns of each field that `T` does not have.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, LabError> {
+        parse_json(&self.bytes, |field| {
+            self.warnings.add(format!("the field \"{field:.40}\" is unknown, and was ignored"));
+        })
+    }
+
+    /// Reads some of the body's fields.
+    pub fn peek<T: DeserializeOwned>(&self) -> Result<T, LabError> {
+        parse_json(&self.bytes, |_| {})
     }
 }
 

@@ -1,5 +1,5 @@
-//! The HTTP server: its listening socket, its pages, and the routes that `docs/classes.md` and
-//! `docs/contests.md` describe.
+//! The HTTP server: its listening socket, its pages, and the routes that `docs/classes.md`,
+//! `docs/contests.md` and `docs/coursework.md` describe.
 //!
 //! A handler reads the request, calls one part of the [`Lab`], and returns a struct as JSON or an
 //! [`ApiError`]. The rules, including who may see what, are the lab's.
@@ -13,15 +13,20 @@ mod error;
 mod extract;
 mod guard;
 mod kits;
+mod hand_ins;
+mod jobs;
 mod library;
 mod listen;
 mod lobby;
+mod marks;
 mod metrics;
 mod overview;
 mod pages;
 mod players;
 mod replays;
 mod results;
+mod staff;
+mod submissions;
 #[cfg(test)]
 mod typescript;
 mod updates;
@@ -37,12 +42,11 @@ use axum::{
     extract::{Request, State},
     http::{HeaderValue, Method, header},
     middleware::{self, Next},
-    response::{IntoResponse, Response},
+    response::Response,
     routing::{any, delete, get, post, put},
 };
 pub use embedded::warn_of_missing_parts;
 use error::ApiError;
-use extract::Caller;
 use labcade_engine::Command;
 use labcade_lab::{Lab, LabError};
 pub use listen::{accept, bind, raise_file_limit};
@@ -87,7 +91,13 @@ pub fn api_router(lab: Arc<Lab>) -> Router {
     let admin_routes = admin_routes()
         .route_layer(middleware::from_fn(warnings::report))
         .route_layer(middleware::from_fn_with_state(lab.clone(), check_spectators))
-        .route_layer(middleware::from_fn_with_state(lab.clone(), require_admin_token));
+        .route_layer(middleware::from_fn_with_state(lab.clone(), staff::require_staff));
+    let worker_routes = Router::new()
+        .route("/api/worker/jobs", post(jobs::lease))
+        .route("/api/worker/jobs/{id}/renew", post(jobs::renew))
+        .route("/api/worker/jobs/{id}/files/{file}", get(jobs::file))
+        .route("/api/worker/jobs/{id}/result", put(jobs::finish))
+        .route_layer(middleware::from_fn_with_state(lab.clone(), jobs::require_worker));
     Router::new()
         .route("/api/lab", get(lobby::lab_info))
         .route("/api/qr.svg", get(lobby::qr_code))
@@ -108,14 +118,25 @@ pub fn api_router(lab: Arc<Lab>) -> Router {
         .route("/api/packs/{game}/draft", post(uploads::submit_draft))
         .route("/api/uploads/{id}", get(uploads::open).delete(uploads::remove))
         .route("/api/uploads/{id}/zip", get(uploads::zip))
+        .route("/api/coursework", get(hand_ins::own))
+        .route("/api/student-games", get(hand_ins::in_lobby))
+        .route("/api/contests/{id}/submissions", post(submissions::hand_in))
+        .route("/api/contests/{id}/team", post(hand_ins::join_team).delete(hand_ins::leave_team))
+        .route("/api/submissions/{id}/file", get(submissions::download))
+        .route("/api/submissions/{id}/files", get(submissions::list_files))
+        .route("/api/submissions/{id}/files/{index}", get(submissions::read_file))
+        .route("/api/submissions/{id}/checks/{check}/{side}", get(submissions::check_replay))
+        .route("/api/submissions/{id}/play", post(submissions::play))
         .merge(admin_routes)
+        .route_layer(middleware::from_fn_with_state(lab.clone(), staff::limit_assistants))
+        .merge(worker_routes)
         .route_layer(middleware::map_response(error::delay_refusal))
         .route_layer(middleware::map_response(forbid_caching))
         .route_layer(middleware::from_fn_with_state(lab.clone(), catch_up))
         .with_state(lab)
 }
 
-/// Returns the routes that need the admin token.
+/// Returns the routes that need the admin token, or for some an assistant's.
 fn admin_routes() -> Router<Arc<Lab>> {
     Router::new()
         .route("/api/admin/overview", get(overview::overview))
@@ -160,21 +181,24 @@ fn admin_routes() -> Router<Arc<Lab>> {
         )
         .route("/api/admin/contests/{id}/entrants/{index}/withdraw", post(contests::withdraw))
         .route("/api/admin/contests/{id}/bouts/{bout}/award", post(contests::award))
+        .route("/api/admin/checklists", get(hand_ins::shipped_checklists))
+        .route("/api/admin/contests/{id}/checklist", put(hand_ins::upload_checklist))
+        .route("/api/admin/contests/{id}/mark-again", post(hand_ins::mark_again))
+        .route("/api/admin/contests/{id}/submissions.zip", get(hand_ins::zip))
+        .route("/api/admin/contests/{id}/marks", get(marks::of_contest))
+        .route("/api/admin/contests/{id}/forfeits", get(marks::forfeits))
+        .route("/api/admin/contests/{id}/players/{player}", get(marks::of_student))
+        .route("/api/admin/contests/{id}/players/{player}/mark", put(marks::set_mark))
+        .route("/api/admin/contests/{id}/players/{player}/deadline", put(marks::set_deadline))
+        .route("/api/admin/contests/{id}/players/{player}/speed", put(marks::set_speed))
+        .route("/api/admin/contests/{id}/players/{player}/team", put(marks::set_team))
+        .route(
+            "/api/admin/submissions/{id}/approval",
+            put(submissions::approve).delete(submissions::withdraw),
+        )
+        .route("/api/admin/staff", get(staff::list).post(staff::add))
+        .route("/api/admin/staff/{id}", delete(staff::revoke))
         .route("/api/admin/{*rest}", any(async || ApiError::from(no_such_route())))
-}
-
-async fn require_admin_token(
-    State(lab): LabState,
-    Caller(credentials): Caller,
-    request: Request,
-    next: Next,
-) -> Response {
-    match lab.accounts.check_admin_token(&credentials) {
-        Ok(()) => next.run(request).await,
-        Err(refusal) => {
-            ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::from(refusal)).into_response()
-        }
-    }
 }
 
 /// Any change that the instructor makes may hide a match from someone who is watching it.

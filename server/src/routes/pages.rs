@@ -64,6 +64,7 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/admin", page("admin", "Labcade dashboard", "./"))
         .route("/editor", page("editor", "Labcade editor", "./"))
         .route("/kits", page("kits", "Labcade kits", "./"))
+        .route("/work", page("work", "Labcade coursework", "./"))
         .route("/static/{*name}", get(asset))
 }
 

@@ -2,7 +2,10 @@
 
 use std::{any::TypeId, collections::BTreeMap, env, fs, path::Path};
 
-use labcade_lab::packs::{PackWithFiles, UploadReport};
+use labcade_lab::{
+    coursework::{FileContent, FileRow},
+    packs::{PackWithFiles, UploadReport},
+};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::*;
@@ -30,6 +33,14 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route_of::<UploadReport>("POST api/packs/{game}/draft");
     out.route_of::<PackWithFiles>("GET api/uploads/{id}");
     out.route("DELETE api/uploads/{id}", uploads::remove);
+    out.route("GET api/coursework", hand_ins::own);
+    out.route("GET api/student-games", hand_ins::in_lobby);
+    out.route("POST api/contests/{id}/submissions", submissions::hand_in);
+    out.route("POST api/contests/{id}/team", hand_ins::join_team);
+    out.route("DELETE api/contests/{id}/team", hand_ins::leave_team);
+    out.route_of::<Vec<FileRow>>("GET api/submissions/{id}/files");
+    out.route_of::<FileContent>("GET api/submissions/{id}/files/{index}");
+    out.route("POST api/submissions/{id}/play", submissions::play);
 
     out.route("GET api/admin/overview", overview::overview);
     out.route("PUT api/admin/settings", control::update_settings);
@@ -68,6 +79,21 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("DELETE api/admin/contests/{id}/players/{player}/rerun", contests::take_back_attempt);
     out.route("POST api/admin/contests/{id}/entrants/{index}/withdraw", contests::withdraw);
     out.route("POST api/admin/contests/{id}/bouts/{bout}/award", contests::award);
+    out.route("GET api/admin/checklists", hand_ins::shipped_checklists);
+    out.route("PUT api/admin/contests/{id}/checklist", hand_ins::upload_checklist);
+    out.route("POST api/admin/contests/{id}/mark-again", hand_ins::mark_again);
+    out.route("GET api/admin/contests/{id}/marks", marks::of_contest);
+    out.route("GET api/admin/contests/{id}/forfeits", marks::forfeits);
+    out.route("GET api/admin/contests/{id}/players/{player}", marks::of_student);
+    out.route("PUT api/admin/contests/{id}/players/{player}/mark", marks::set_mark);
+    out.route("PUT api/admin/contests/{id}/players/{player}/deadline", marks::set_deadline);
+    out.route("PUT api/admin/contests/{id}/players/{player}/speed", marks::set_speed);
+    out.route("PUT api/admin/contests/{id}/players/{player}/team", marks::set_team);
+    out.route("PUT api/admin/submissions/{id}/approval", submissions::approve);
+    out.route("DELETE api/admin/submissions/{id}/approval", submissions::withdraw);
+    out.route("GET api/admin/staff", staff::list);
+    out.route("POST api/admin/staff", staff::add);
+    out.route("DELETE api/admin/staff/{id}", staff::revoke);
 }
 
 /// A handler that answers in JSON. `Extractors` is the tuple of its parameters' types.
@@ -88,7 +114,7 @@ macro_rules! impl_json_handler {
     )+};
 }
 
-impl_json_handler!((A), (A, B), (A, B, C), (A, B, C, D));
+impl_json_handler!((A), (A, B), (A, B, C), (A, B, C, D), (A, B, C, D, E));
 
 /// The routes, and every named type that their answers contain.
 struct Declarations {
@@ -129,9 +155,12 @@ impl TypeVisitor for Declarations {
         if T::output_path().is_some() {
             let (name, id) = (T::ident(&self.config), TypeId::of::<T>());
             let text = format!("export{}", one_field_per_line(&T::decl(&self.config)));
-            if let Some((known, _)) = self.types.insert(name.clone(), (id, text)) {
-                assert_eq!(known, id, "two types in the answers are named {name}");
-                return;
+            if let Some((known, earlier)) = self.types.insert(name.clone(), (id, text.clone())) {
+                // A generic type is one declaration, whatever it is given.
+                if known == id {
+                    return;
+                }
+                assert_eq!(earlier, text, "two types in the answers are named {name}");
             }
         }
         T::visit_generics(self);

@@ -10,12 +10,12 @@ use std::{
 };
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use labcade_storage::store::{Change, Record, Store, StoreError, new_id, private_file};
+use labcade_storage::store::{AnyRecord, Change, Store, StoreError, new_id, private_file};
 use labcade_support::StorageHealth;
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::{
-    CLUSTER_LOST, LONG_RECORD_PREFIX, LogEntry, SharedStore,
+    CLUSTER_LOST, LONG_RECORD_PREFIX, LogEntry, SharedStore, files,
     manifest::{AppliedOffset, ClusterManifest, VERSION},
 };
 use crate::{NATS_UNREACHABLE, NodeConfig, Result, retry::Permanent, single_flight::Requests};
@@ -63,6 +63,7 @@ impl Follower {
         follower.shared.position.store(follower.offset.position.unwrap_or(0), Ordering::Relaxed);
         follower.catch_up().await?;
         follower.shared.replays.reconcile().await?;
+        files::fetch_all(&follower.shared.nats, &follower.store).await?;
         follower.shared.replays.delete_erased()?;
         Ok(follower)
     }
@@ -152,24 +153,30 @@ impl Follower {
 
     /// Applies entries in order. Returns true if one of them erased a player.
     async fn apply(&self, entries: Vec<LogEntry>) -> Result<bool> {
-        let mut records = Vec::<Record>::new();
+        let (mut records, mut erases) = (Vec::new(), false);
         for entry in entries {
             match entry {
                 LogEntry::Record(record) => {
                     if let Change::Match(finished) = &record.change {
                         self.shared.replays.fetch(&finished.facts.id).await?;
                     }
-                    records.push(*record);
+                    erases |= matches!(record.change, Change::Erase { .. });
+                    records.push(AnyRecord::Lab(record));
+                }
+                LogEntry::Course(record) => {
+                    if let Some(file) = record.change.file() {
+                        files::fetch(&self.shared.nats, &self.store, file).await?;
+                    }
+                    records.push(AnyRecord::Course(record));
                 }
                 LogEntry::ReplayGone(id) => self.shared.replays.discard(&id),
                 LogEntry::Long(_) => {}
             }
         }
-        let erases = records.iter().any(|record| matches!(record.change, Change::Erase { .. }));
         // Every node refuses the same records, so only a fault of this machine is an error.
         let is_own = |error: &StoreError| !matches!(error, StoreError::Refused(_));
         if let Some(error) =
-            self.store.apply(records).into_iter().filter_map(Result::err).find(is_own)
+            self.store.apply_any(records).into_iter().filter_map(Result::err).find(is_own)
         {
             return Err(error.into());
         }
@@ -182,6 +189,7 @@ impl Follower {
         let nats = self.shared.nats.clone();
         let as_of = nats.records.get_info().await?.state.last_sequence;
         self.shared.replays.upload_all().await?;
+        files::upload_all(&nats, &self.store).await?;
         let (cluster, snapshot) = (new_id(), self.put_snapshot().await?);
         self.save_offset(AppliedOffset::new(&cluster, Some(as_of)))?;
         let manifest = ClusterManifest { version: VERSION, cluster, admin_token, snapshot, as_of };
@@ -198,10 +206,12 @@ impl Follower {
         let (older, revision) = self.manifest().await?;
         let as_of = self.offset.position.unwrap_or(0).max(older.as_of);
         let mut obsolete = nats.store.names().await?;
+        let removed_files = files::removed_objects(&self.store, &obsolete)?;
         obsolete.retain(|name| {
             let long_record = name.strip_prefix(LONG_RECORD_PREFIX);
             long_record.map_or(*name == older.snapshot, |id| self.store.has_applied(id) == Ok(true))
         });
+        obsolete.extend(removed_files);
         if self.offset.position != Some(as_of) {
             return Ok(());
         }
@@ -238,6 +248,7 @@ impl Follower {
         fs::remove_file(&path)?;
         replaced?;
         self.shared.replays.reconcile().await?;
+        files::fetch_all(&self.shared.nats, &self.store).await?;
         self.shared.notify_listener(true);
         self.save_offset(AppliedOffset::new(&manifest.cluster, Some(manifest.as_of)))
     }

@@ -1,6 +1,7 @@
 //! One store for all nodes. JetStream puts the records in order, and each node applies them to a
 //! SQLite file of its own. A snapshot of that file stands in for the records before it.
 
+mod files;
 mod follower;
 mod manifest;
 mod replays;
@@ -17,11 +18,13 @@ use std::{
 use bytes::Bytes;
 use futures_util::StreamExt;
 use labcade_game_api::pack::content_hash;
-use labcade_storage::store::{Change, Log, Record, RecordsListener, StoreError};
+use labcade_storage::store::{
+    Change, Log, NewFile, Record, RecordsListener, StoreError, coursework::CourseRecord,
+};
 use labcade_support::{lock, spawn};
 use serde::{Deserialize, Serialize};
 use tokio::{
-    sync::Notify,
+    sync::{Notify, Semaphore},
     time::{sleep, timeout},
 };
 
@@ -43,6 +46,8 @@ const NEW_RECORD_SUBJECT: &str = "labcade.nudge";
 /// This is long enough to fetch and apply the largest upload.
 const APPLY_TIMEOUT: Duration = Duration::from_secs(30);
 const LONG_RECORD_PREFIX: &str = "record.";
+/// A file is whole in memory while it is uploaded.
+const FILE_UPLOADS_AT_ONCE: usize = 4;
 /// A new leader among NATS's servers can be behind this node for a moment. After this many checks
 /// in a row, it has lost records for good.
 const MAX_CHECKS_BEHIND: u64 = 6;
@@ -54,6 +59,7 @@ pub const CLUSTER_LOST: &str = "NATS has lost this cluster, or part of it; stop 
 #[serde(rename_all = "snake_case")]
 enum LogEntry {
     Record(Box<Record>),
+    Course(Box<CourseRecord>),
     /// The entry is too long for a message, and is in the object with this name.
     Long(String),
     /// The replay with this id is deleted.
@@ -65,6 +71,7 @@ pub struct SharedStore {
     membership: Arc<Membership>,
     nats: Arc<Nats>,
     replays: SharedReplays,
+    file_uploads: Semaphore,
     catch_ups: SingleFlight<Result<(), String>>,
     listener: OnceLock<RecordsListener>,
     /// The manifest as it was when this node joined.
@@ -90,6 +97,7 @@ impl SharedStore {
             replays: SharedReplays::new(nats.clone(), config.replays.clone()),
             nats,
             catch_ups,
+            file_uploads: Semaphore::new(FILE_UPLOADS_AT_ONCE),
             listener: OnceLock::new(),
             joined: OnceLock::new(),
             position: AtomicU64::new(0),
@@ -181,10 +189,13 @@ impl SharedStore {
 
     async fn append(&self, entry: &LogEntry) -> Result<()> {
         let mut bytes = serde_json::to_vec(entry)?;
-        if let LogEntry::Record(record) = entry
-            && bytes.len() > self.nats.max_message_bytes()
-        {
-            let name = format!("{LONG_RECORD_PREFIX}{}", record.id);
+        let id = match entry {
+            LogEntry::Record(record) => Some(&record.id),
+            LogEntry::Course(record) => Some(&record.id),
+            LogEntry::Long(_) | LogEntry::ReplayGone(_) => None,
+        };
+        if let Some(id) = id.filter(|_| bytes.len() > self.nats.max_message_bytes()) {
+            let name = format!("{LONG_RECORD_PREFIX}{id}");
             self.nats.store.put(&name, &bytes).await?;
             bytes = serde_json::to_vec(&LogEntry::Long(name))?;
         }
@@ -227,6 +238,23 @@ impl Log for ClusterLog {
                 shared.replays.upload(replay).await?;
             }
             shared.append(&LogEntry::Record(record.into())).await?;
+            shared.catch_up().await
+        })
+    }
+
+    fn commit_course(
+        &self,
+        record: CourseRecord,
+        file: Option<&NewFile>,
+    ) -> Result<(), StoreError> {
+        let shared = self.0.clone();
+        let file = file.map(|file| (file.id().to_owned(), file.path().to_owned()));
+        self.0.nats.block_on(async move {
+            if let Some((id, path)) = file {
+                let _turn = shared.file_uploads.acquire().await?;
+                files::upload(&shared.nats, &id, &path).await?;
+            }
+            shared.append(&LogEntry::Course(record.into())).await?;
             shared.catch_up().await
         })
     }

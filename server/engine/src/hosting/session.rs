@@ -424,7 +424,7 @@ impl Session {
     }
 
     fn new_game(&self, line: GameLine) -> Result<Game, Refusal> {
-        let tag = block_in_place(|| self.admission.authority.allow_hosting(&self.host.identity))?;
+        let tag = block_in_place(|| self.admission.authority.allow_hosting(&self.host))?;
         Ok(Game { line, tag, frames: None })
     }
 

@@ -44,7 +44,7 @@ impl<'a> Allowance<'a> {
 
     /// Returns the attempt that the player may begin now, or says why there is none.
     pub fn next(&self) -> Result<NextAttempt, String> {
-        let (contest, is_closed) = (self.state.contest, self.state.is_closed());
+        let (contest, is_closed) = (self.state.contest, self.is_closed());
         let is_excepted = self.has_pass() || self.may_retry();
         match contest.rules {
             Rules::Assignment { .. } if is_closed && self.left() == 0 => {
@@ -79,7 +79,7 @@ impl<'a> Allowance<'a> {
         if self.state.is_heat() {
             room.attempt.turn >= self.last_turn() && (self.is_excused() || was_not_ended)
         } else {
-            !self.state.is_closed() || self.is_excused() || (room.late.is_some() && was_not_ended)
+            !self.is_closed() || self.is_excused() || (room.late.is_some() && was_not_ended)
         }
     }
 
@@ -95,7 +95,7 @@ impl<'a> Allowance<'a> {
     /// Counts the attempts that the player may still begin.
     pub fn left(&self) -> u32 {
         match self.state.contest.rules {
-            Rules::Assignment { .. } if self.state.is_closed() => {
+            Rules::Assignment { .. } if self.is_closed() => {
                 u32::from(self.has_pass() || self.may_retry())
             }
             Rules::Assignment { attempts, .. } => {
@@ -141,12 +141,21 @@ impl<'a> Allowance<'a> {
         }
     }
 
+    /// A player's own deadline takes the place of the assignment's.
+    fn is_closed(&self) -> bool {
+        let ContestState { contest, snapshot, now, .. } = self.state;
+        match snapshot.course.accommodation(&contest.id, self.player).deadline {
+            Some(deadline) => contest.ended_at.is_some() || *now >= deadline,
+            None => self.state.is_closed(),
+        }
+    }
+
     fn remove_pass(&self, contest: &mut Contest) {
         contest.excused.retain(|entry| entry.split(TURN_MARK).next() != Some(self.player));
     }
 
     fn grants_a_pass(&self) -> bool {
-        self.state.is_heat() || self.state.is_closed()
+        self.state.is_heat() || self.is_closed()
     }
 
     /// Returns true if the player has a pass that they have not begun, or that the server lost.

@@ -5,7 +5,10 @@ use labcade_shared::{
     Tick,
     message::{Options, Outcome},
 };
-use labcade_storage::store::contests::{Entrant, Format};
+use labcade_storage::store::{
+    contests::{Entrant, Format},
+    coursework::Points,
+};
 use serde::Serialize;
 
 /// A contest without its standings.
@@ -35,6 +38,10 @@ pub struct ContestSummary {
     pub state: ContestStatus,
     /// Whether the wall shows this contest.
     pub on_wall: bool,
+    /// What full marks are, if the contest is in the gradebook.
+    pub points: Option<Points>,
+    /// The score that earns full marks, unless the class's best score does.
+    pub target: Option<u32>,
     /// The fields that depend on the kind of contest.
     #[serde(flatten)]
     pub kind: KindSummary,
@@ -291,6 +298,8 @@ pub struct EntrantRow {
     pub you: bool,
     /// Whether the entrant has withdrawn, or can no longer play.
     pub withdrawn: bool,
+    /// Whether the entrant is the staff's, and so a mark to beat.
+    pub staff: bool,
 }
 
 /// The kinds of entrant in a tournament.

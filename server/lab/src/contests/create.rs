@@ -8,12 +8,13 @@ use labcade_game_api::{
     pack::PackFiles,
     play::{Controller, Run, Setup},
 };
-use labcade_games::{GAMES, find_game};
+use labcade_games::{GAMES, find_game, pack::is_fighter_file};
 use labcade_match::{Plan, Speed};
 use labcade_shared::message::{Join, Options};
 use labcade_storage::store::{
     Change, MatchTag,
     contests::{Contest, Entrant, Format, Rules, Tournament},
+    coursework::Points,
     new_id, now,
 };
 use serde::Deserialize;
@@ -21,6 +22,7 @@ use serde::Deserialize;
 use super::{ContestEditor, no_such_contest};
 use crate::{
     LabError,
+    coursework::work_that_counts,
     text::{normalize_field, same_name},
 };
 
@@ -47,12 +49,14 @@ enum Kind {
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a time is seconds since 1970, or text such as 2031-05-01T17:00:00Z")]
 pub enum Timestamp {
+    /// The seconds since 1970.
     Seconds(i64),
+    /// A date and a time with its zone.
     Text(String),
 }
 
 impl Timestamp {
-    pub(super) fn seconds(&self) -> Result<u64, LabError> {
+    pub(crate) fn seconds(&self) -> Result<u64, LabError> {
         let time = match self {
             Self::Seconds(seconds) => jiff::Timestamp::from_second(*seconds),
             Self::Text(text) => text.trim().parse(),
@@ -86,20 +90,20 @@ pub struct NewContest {
     entrants: Vec<Entrant>,
     fast: Option<bool>,
     wait: Option<u32>,
+    points: Option<Points>,
+    target: Option<u32>,
+    /// The id of a hand-in, whose work enters a tournament before any other entrants.
+    hand_in: Option<String>,
 }
 
-pub(super) fn check_range(
-    what: &str,
-    value: u32,
-    range: RangeInclusive<u32>,
-) -> Result<u32, LabError> {
+pub fn check_range(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32, LabError> {
     let message =
         || format!("{what} must be from {} to {}, not {value}", range.start(), range.end());
     if range.contains(&value) { Ok(value) } else { Err(LabError::invalid(message())) }
 }
 
 /// Returns `None` for a blank title.
-pub(super) fn normalize_title(title: &str) -> Result<Option<String>, LabError> {
+pub fn normalize_title(title: &str) -> Result<Option<String>, LabError> {
     normalize_field(title, "the title", MAX_TITLE_CHARS)
 }
 
@@ -138,6 +142,7 @@ impl NewContest {
             ("entrants", Kind::Tournament, !self.entrants.is_empty()),
             ("fast", Kind::Tournament, self.fast.is_some()),
             ("wait", Kind::Tournament, self.wait.is_some()),
+            ("hand_in", Kind::Tournament, self.hand_in.is_some()),
         ];
         fields
             .into_iter()
@@ -217,7 +222,8 @@ impl ContestEditor {
             grants: Default::default(),
             excused: Default::default(),
         };
-        self.add(contest, &plan.pack.source)
+        let id = self.add(contest, &plan.pack.source)?;
+        self.set_scale(&id, Some(request.points), Some(request.target)).map(|()| id)
     }
 
     /// Creates a contest with another's settings and none of its results, and returns the new id.
@@ -234,7 +240,9 @@ impl ContestEditor {
             }
         }
         (contest.ended_at, contest.grants, contest.excused) = Default::default();
-        self.add(contest, &files)
+        let scale = self.store.snapshot().course.scales.get(&contest.id).copied();
+        let id = self.add(contest, &files)?;
+        self.set_scale(&id, scale.map(|it| Some(it.points)), scale.map(|it| it.target)).map(|()| id)
     }
 
     /// Gives a contest an id and stores it. An assignment starts at once, and any other contest goes
@@ -262,16 +270,35 @@ impl ContestEditor {
         class: &str,
         plan: &Plan,
     ) -> Result<Tournament, LabError> {
-        let format = request.format.unwrap_or(Format::Knockout);
+        let usual = if request.hand_in.is_some() { Format::RoundRobin } else { Format::Knockout };
+        let format = request.format.unwrap_or(usual);
+        let handed_in = request.hand_in.as_ref().map(|id| work_that_counts(&self.store, id, class));
+        let handed_in = handed_in.transpose()?.unwrap_or_default();
         let max_entrants = match format {
             Format::Knockout => MAX_KNOCKOUT_ENTRANTS,
             Format::RoundRobin => MAX_ROUND_ROBIN_ENTRANTS,
         };
-        let count = request.entrants.len().try_into().unwrap_or(u32::MAX);
+        let count = (handed_in.len() + request.entrants.len()).try_into().unwrap_or(u32::MAX);
         check_range("the number of entrants", count, 2..=max_entrants as u32)?;
-        let entrants =
-            request.entrants.iter().map(|entrant| self.resolve_entrant(entrant, class, plan));
-        let entrants = entrants.collect::<Result<Vec<_>, _>>()?;
+        let mut entrants: Vec<_> = handed_in.into_iter().map(Entrant::Fighter).collect();
+        // One student's broken fighter must not stop the class's tournament, so it only loses.
+        let is_broken =
+            |index: &usize| self.resolve_entrant(&entrants[*index], class, plan).is_err();
+        let withdrawn = (0..entrants.len()).filter(is_broken).collect();
+        for entrant in &request.entrants {
+            entrants.push(self.resolve_entrant(entrant, class, plan)?);
+        }
+        let is_program = |entrant: &Entrant| match entrant {
+            Entrant::Fighter(id) => self.store.course().submission(id).is_ok_and(|found| {
+                found.is_some_and(|submission| !is_fighter_file(&submission.name))
+            }),
+            Entrant::Player(_) | Entrant::Bot(_) => false,
+        };
+        if entrants.iter().any(|it| matches!(it, Entrant::Player(_)))
+            && entrants.iter().any(is_program)
+        {
+            return Err(LabError::invalid("programs play in lockstep, so they cannot meet people"));
+        }
         let mut seen = BTreeSet::new();
         let is_repeat = |it| !seen.insert(it) && !matches!(it, &Entrant::Bot(_));
         if let Some(index) = entrants.iter().position(is_repeat) {
@@ -283,7 +310,7 @@ impl ContestEditor {
             entrants,
             fast: request.fast.unwrap_or(true),
             wait: check_range("the wait in seconds", wait, SECONDS)?,
-            withdrawn: Default::default(),
+            withdrawn,
             walkovers: Default::default(),
         })
     }
@@ -310,11 +337,16 @@ impl ContestEditor {
                 let latest = || snapshot.pack(id).and_then(|it| Some((it, it.version(None)?)));
                 let found = snapshot.version(id).or_else(latest);
                 let found = found.filter(|(pack, _)| pack.fighter && pack.game == info.id);
-                let (pack, version) = found.ok_or_else(|| missing("fighter with the id", id))?;
-                let seats = vec![self.contests.planner.offers.fighter(&pack.name, &version.id)?; 2];
+                let (name, id) = match (found, self.store.course().submission(id)?) {
+                    (Some((pack, version)), _) => (pack.name.clone(), version.id.clone()),
+                    (None, Some(it)) if is_fighter_file(&it.name) => (it.name, it.id),
+                    (None, Some(program)) => return Ok(Entrant::Fighter(program.id)),
+                    (None, None) => return Err(missing("fighter with the id", id)),
+                };
+                let seats = vec![self.contests.planner.offers.fighter(&name, &id)?; 2];
                 Run::start(&plan.pack, &Setup { seats, ..plan.setup.clone() })
-                    .map_err(|error| LabError::invalid(format!("{}: {error}", pack.name)))?;
-                Entrant::Fighter(version.id.clone())
+                    .map_err(|error| LabError::invalid(format!("{name}: {error}")))?;
+                Entrant::Fighter(id)
             }
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use labcade_storage::store::{
     Change, Record, Store,
     contests::{Contest, Rules, Tournament},
+    coursework::{CourseChange, Points, Scale},
 };
 use serde::{Deserialize, Deserializer};
 
@@ -38,10 +39,17 @@ pub struct ContestUpdate {
     /// Null removes the deadline.
     #[serde(default, deserialize_with = "present")]
     deadline: Option<Option<Timestamp>>,
+    /// Null takes the contest out of the gradebook.
+    #[serde(default, deserialize_with = "present")]
+    points: Option<Option<Points>>,
+    #[serde(default, deserialize_with = "present")]
+    target: Option<Option<u32>>,
 }
 
 /// Tells a field that is null from one that is left out.
-fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<Timestamp>>, D::Error> {
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    field: D,
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(field).map(Some)
 }
 
@@ -86,6 +94,7 @@ impl ContestEditor {
             }
             Ok(())
         })?;
+        self.set_scale(id, update.points, update.target)?;
         match update.on_wall {
             Some(on_wall) => self.set_on_wall(id, on_wall),
             None => Ok(()),
@@ -207,6 +216,25 @@ impl ContestEditor {
     /// Stores a running heat unchanged, as a sign that the server is running.
     pub(super) fn heartbeat(&self, id: &str) -> Result<(), LabError> {
         self.modify_as(id, Record::automatic, |_, _| Ok(()))
+    }
+
+    /// Changes what a contest is worth. A field that is `None` stays as it is.
+    pub(super) fn set_scale(
+        &self,
+        id: &str,
+        points: Option<Option<Points>>,
+        target: Option<Option<u32>>,
+    ) -> Result<(), LabError> {
+        let snapshot = self.store.snapshot();
+        let contest = snapshot.contest(id).ok_or_else(no_such_contest)?.id.clone();
+        let old = snapshot.course.scales.get(&contest).copied();
+        let target = target.unwrap_or(old.and_then(|old| old.target)).filter(|it| *it > 0);
+        let scale =
+            points.unwrap_or(old.map(|old| old.points)).map(|points| Scale { points, target });
+        if scale != old {
+            self.store.commit_course(CourseChange::Scale { contest, scale })?;
+        }
+        Ok(())
     }
 
     fn set_on_wall(&self, id: &str, on_wall: bool) -> Result<(), LabError> {

@@ -69,7 +69,7 @@ impl ContestEntry {
         let snapshot = self.contests.store.snapshot();
         let contest = snapshot.contest(id);
         let contest = contest.ok_or_else(|| refuse(format!("there is no contest \"{id:.32}\"")))?;
-        self.check_speed(contest, join)?;
+        self.check_speed(contest, player, join)?;
         let state = self.contests.state(&snapshot, contest, &rooms);
         let state = state.map_err(|error| refuse(error.to_string()))?;
         if let Some(tournament) = TournamentState::of(&state) {
@@ -86,12 +86,19 @@ impl ContestEntry {
         Ok(self.contests.claims.try_claim(&attempt).then(|| Placement::Open(Box::new(plan))))
     }
 
-    fn check_speed(&self, contest: &Contest, join: &Join) -> Result<(), Refusal> {
+    fn check_speed(
+        &self,
+        contest: &Contest,
+        player: &Identity,
+        join: &Join,
+    ) -> Result<(), Refusal> {
         let pack = self.contests.planner.offers.contest_pack(contest)?;
-        let set = Speed::of(&pack, &contest.setup);
+        let own = self.contests.planner.own_speed(contest, &player.id);
+        let set = own.unwrap_or_else(|| Speed::of(&pack, &contest.setup));
         match Speed::take_option(&pack, &mut join.options.clone()).map_err(refuse)? {
             Some(asked) if asked != set => Err(refuse(format!(
-                "everyone plays this contest at the speed of {} per cent",
+                "{} this contest at the speed of {} per cent",
+                if own.is_some() { "you play" } else { "everyone plays" },
                 set.percent()
             ))),
             _ => Ok(()),

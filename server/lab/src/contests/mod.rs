@@ -16,7 +16,9 @@ mod create;
 mod editor;
 mod entry;
 mod export;
+mod marks;
 mod planner;
+mod programs;
 mod scheduler;
 mod scoreboard;
 mod state;
@@ -26,16 +28,19 @@ mod tournament;
 mod view;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     sync::{Arc, Mutex},
 };
 
 use answers::{ContestDetails, ContestStatus, ContestSummary};
 use claims::Claims;
-pub use create::NewContest;
+pub use create::{NewContest, Timestamp};
+pub(crate) use create::{check_range, normalize_title};
+pub(crate) use editor::present;
 pub use editor::{ContestEditor, ContestUpdate};
 pub(crate) use entry::ContestEntry;
 use planner::MatchPlanner;
+pub(crate) use programs::ProgramBout;
 pub(crate) use scheduler::start_scheduler;
 use state::{ContestState, LiveRoom};
 use tokio::sync::Notify;
@@ -46,6 +51,7 @@ use labcade_match::MatchFacts;
 use labcade_storage::store::{
     Store, StoreError, StoreSnapshot,
     contests::{AttemptId, AttemptNotes, Contest, ContestResults, Rules},
+    coursework::{Points, Scale},
     now,
 };
 use labcade_support::lock;
@@ -144,12 +150,37 @@ impl Contests {
         if open.clone().any(has_clock) || !lock(&self.live_rooms).is_empty() {
             return now;
         }
-        open.filter(is_overdue).count() as u64
+        let own_deadlines = snapshot.course.accommodations.values().map(|it| it.deadline);
+        let deadlines = snapshot.course.hand_ins.iter().map(|it| it.deadline).chain(own_deadlines);
+        (open.filter(is_overdue).count() + deadlines.flatten().filter(|it| *it < now).count())
+            as u64
     }
 
     /// Returns a contest's standings as CSV.
     pub(crate) fn csv(&self, id: &str, replays: &ReplayColumns<'_>) -> Result<Vec<u8>, LabError> {
         self.with_state(id, |state| export::csv(state, replays))
+    }
+
+    /// Works out what each player has earned of a contest's points, by their id.
+    pub(crate) fn earned(
+        &self,
+        id: &str,
+        scale: Scale,
+    ) -> Result<BTreeMap<String, Points>, LabError> {
+        self.with_state(id, |state| Ok(marks::earned(state, scale)))
+    }
+
+    /// Returns true once students may see their marks for a contest.
+    pub(crate) fn shows_marks(&self, id: &str) -> bool {
+        !self.has_secrets(id)
+    }
+
+    /// Plans a match that a worker is to play. Returns `None` if it is not needed any more.
+    pub(crate) fn program_bout(
+        &self,
+        attempt: &AttemptId,
+    ) -> Result<Option<ProgramBout>, LabError> {
+        self.with_state(&attempt.id, |state| programs::plan(&self.planner, state, attempt))
     }
 
     /// Returns true while someone could gain from a contest's seed, its inputs or its pack's files.
@@ -232,6 +263,6 @@ impl Contests {
     }
 }
 
-fn no_such_contest() -> LabError {
+pub(crate) fn no_such_contest() -> LabError {
     LabError::not_found("no-such-contest", "contest")
 }

@@ -54,12 +54,22 @@ impl MatchPlanner {
             }
         }
         let mut plan = self.plan(contest, &tag, setup, terms)?;
+        // The time limit is already in ticks, so a slower player gets as much of the game.
+        if let Some(speed) = self.own_speed(contest, &player.id) {
+            Speed::take_option(&plan.pack, &mut plan.setup.options).map_err(refuse)?;
+            speed.write_to(&mut plan.setup).map_err(refuse)?;
+        }
         // Saves are kept under the pack's name. A name for each attempt keeps a player from
         // restoring a save that was made in practice or in an earlier attempt.
         if plan.pack.game.capabilities().saves {
             plan.pack_name = format!("{} #{}-{}", contest.pack, contest.id, attempt.turn + 1);
         }
         Ok(plan)
+    }
+
+    /// Returns the speed that staff have given one player in a contest.
+    pub fn own_speed(&self, contest: &Contest, player: &str) -> Option<Speed> {
+        Speed::from_percent(self.store.snapshot().course.accommodation(&contest.id, player).speed?)
     }
 
     /// Plans a bout's next match. Its seed depends only on the tournament's seed and the attempt.
@@ -74,8 +84,7 @@ impl MatchPlanner {
         for seat in 0..2 {
             let index = bout.sides[seat_of_side(seat, attempt.turn)].entrant();
             let entrant = index.and_then(|index| tournament.rules.entrants.get(index));
-            let entrant =
-                entrant.ok_or_else(|| Refusal::new(ErrorCode::BadOption, "a side is empty"))?;
+            let entrant = entrant.ok_or_else(|| refuse("a side is empty".into()))?;
             seats.push(match entrant {
                 Entrant::Player(id) => {
                     let name = tournament.name_of(entrant, &Viewer::Anyone);
@@ -86,7 +95,11 @@ impl MatchPlanner {
                 Entrant::Fighter(version) => {
                     tag.uploads.push(version.clone());
                     tag.fighters.insert(seat as Seat, version.clone());
-                    self.offers.fighter(&tournament.label_of(entrant), version)?
+                    if tournament.is_program(entrant) {
+                        Controller::Person
+                    } else {
+                        self.offers.fighter(&tournament.label_of(entrant), version)?
+                    }
                 }
             });
         }
@@ -125,6 +138,10 @@ impl MatchPlanner {
             tag: Some(tag.text()),
         })
     }
+}
+
+fn refuse(message: String) -> Refusal {
+    Refusal::new(ErrorCode::BadOption, message)
 }
 
 fn tag_of(contest: &Contest, attempt: AttemptId) -> MatchTag {

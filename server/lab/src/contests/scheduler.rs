@@ -26,7 +26,7 @@ use tokio::{
 
 use super::{
     ContestState, LiveRoom, allowance::Allowance, answers::DecidedBy, bracket::seat_of_side,
-    state::last_heartbeat, tournament::TournamentState,
+    programs, state::last_heartbeat, tournament::TournamentState,
 };
 use crate::{Lab, LabError};
 
@@ -263,7 +263,9 @@ impl Scheduler {
             return lab.contest_editor.record_walkovers(&contest.id);
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        for (bout, pair) in tournament.playable_bouts() {
+        programs::enqueue(&lab.store, tournament)?;
+        let playable = tournament.playable_bouts().into_iter();
+        for (bout, pair) in playable.filter(|(_, pair)| !tournament.needs_worker(*pair)) {
             let is_simulated = tournament.is_simulated(pair);
             if is_simulated && self.simulations.len() >= cores.min(MAX_SIMULATED_BOUTS) {
                 continue;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use labcade_engine::Viewer;
+use labcade_games::pack::is_fighter_file;
 use labcade_storage::store::{
     Player, StoreSnapshot,
     contests::{AttemptId, Entrant, REMOVED_NAME, Rules, Tournament},
@@ -78,6 +79,28 @@ impl<'a> TournamentState<'a> {
         self.rules.fast && !pair.into_iter().any(|entrant| self.is_person(entrant))
     }
 
+    /// Returns true if a bout between these entrants has a program in it.
+    pub fn needs_worker(&self, pair: [usize; 2]) -> bool {
+        pair.into_iter().filter_map(|it| self.rules.entrants.get(it)).any(|it| self.is_program(it))
+    }
+
+    /// Returns true if an entrant was handed in, and is no fighter's file.
+    pub fn is_program(&self, entrant: &Entrant) -> bool {
+        let Entrant::Fighter(id) = entrant else { return false };
+        self.state.snapshot.course.handed_in.get(id).is_some_and(|it| !is_fighter_file(&it.name))
+    }
+
+    /// Returns true if an entrant is a built-in bot, or a fighter or a program of the staff's.
+    pub fn is_staffs(&self, index: usize) -> bool {
+        self.rules.entrants.get(index).is_some_and(|entrant| match entrant {
+            Entrant::Player(_) => false,
+            Entrant::Bot(_) => true,
+            Entrant::Fighter(id) => {
+                self.state.snapshot.credit(id).is_some_and(|it| it.owner.is_none())
+            }
+        })
+    }
+
     /// Returns the id of an undecided bout's next match.
     pub fn next_attempt(&self, bout: &Bout) -> AttemptId {
         let last = self.state.results.of(&bout.number.to_string()).last();
@@ -114,7 +137,10 @@ impl<'a> TournamentState<'a> {
         let is_gone = self.rules.entrants.get(index).is_none_or(|entrant| match entrant {
             Entrant::Player(id) => self.state.results.players.get(id).is_none_or(|it| it.barred),
             Entrant::Bot(_) => false,
-            Entrant::Fighter(version) => self.state.snapshot.version(version).is_none(),
+            Entrant::Fighter(id) => {
+                let snapshot = self.state.snapshot;
+                snapshot.version(id).is_none() && !snapshot.course.handed_in.contains_key(id)
+            }
         });
         (is_gone && !self.state.is_closed()) || self.rules.withdrawn.contains(&index)
     }

@@ -50,6 +50,7 @@ impl<'a> ContestView<'a> {
                     Some(if is_masked { REMOVED_NAME } else { name }.into())
                 }
             });
+        let scale = self.state.snapshot.course.scales.get(id);
         ContestSummary {
             id: id.clone(),
             title: title.clone(),
@@ -62,6 +63,8 @@ impl<'a> ContestView<'a> {
             created_at: *created_at,
             state: self.state.status(),
             on_wall: self.state.is_on_wall(),
+            points: scale.map(|scale| scale.points),
+            target: scale.and_then(|scale| scale.target),
             kind: self.kind_summary(),
         }
     }
@@ -83,6 +86,10 @@ impl<'a> ContestView<'a> {
     fn kind_summary(&self) -> KindSummary {
         match &self.state.contest.rules {
             &Rules::Assignment { attempts, deadline, released } => {
+                let (contest, course) = (&self.state.contest.id, &self.state.snapshot.course);
+                let own = player_id(self.viewer)
+                    .and_then(|it| course.accommodation(contest, it).deadline);
+                let deadline = own.or(deadline);
                 KindSummary::Assignment { attempts, deadline, released, you: self.own_score() }
             }
             &Rules::Heat { late_entry } => KindSummary::Heat {
@@ -207,7 +214,8 @@ impl<'a> ContestView<'a> {
         let author = author.map(|author| name_for(self.viewer, author));
         let person = tournament.person(entrant).filter(|_| is_instructor(self.viewer));
         let student_id = person.map(|it| it.student_id.clone()).filter(|it| !it.is_empty());
-        EntrantRow { kind, name, author, student_id, you, withdrawn: tournament.is_out(index) }
+        let (withdrawn, staff) = (tournament.is_out(index), tournament.is_staffs(index));
+        EntrantRow { kind, name, author, student_id, you, withdrawn, staff }
     }
 
     /// Returns true if the viewer is this entrant, or wrote it.

@@ -10,6 +10,7 @@ mod tests;
 mod uploads;
 
 pub use archive::ZipBuilder;
+pub(crate) use archive::safe_file_name;
 pub use check::{CheckedUpload, check_upload};
 pub(crate) use loaded::is_shipped;
 pub use offers::{Authors, GameOffer, OfferUpdate, Offers, PackOffer};

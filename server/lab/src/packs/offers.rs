@@ -305,12 +305,19 @@ impl Offers {
         names.unwrap_or_else(|_| Names::without_guests(viewer, snapshot.clone()))
     }
 
-    /// Reads a version of an uploaded fighter, ready for a seat.
+    /// Reads a version of an uploaded or handed-in fighter, ready for a seat.
     ///
     /// # Errors
     /// Fails if the version has been deleted.
     pub fn fighter(&self, name: &str, version: &str) -> Result<Controller, Refusal> {
-        let files = self.version_files(version)?;
+        let files = match self.store.course().submission(version) {
+            Ok(Some(submission)) => {
+                let bytes =
+                    std::fs::read(self.store.course_files().path(version)).unwrap_or_default();
+                PackFiles::single(&submission.name, bytes)
+            }
+            _ => self.version_files(version)?,
+        };
         let source = files.text(files.entry.as_deref().unwrap_or_default());
         let source =
             source.map_err(|finding| Refusal::new(ErrorCode::BadOption, finding.to_string()))?;

@@ -173,6 +173,10 @@ impl MatchState {
                 if !self.player_ids.contains(&holder.identity.id) {
                     self.player_ids.push(holder.identity.id.clone());
                 }
+                // A person needs a moment to read a hosted game's keys. A script does not.
+                if self.pipeline.is_some() && !json {
+                    self.control.add_countdown();
+                }
                 self.forget_last_player(*seat, &holder.identity);
                 self.change_seat(*seat, |seat| seat.take(holder, *json, saves));
             }
@@ -276,6 +280,25 @@ impl MatchState {
             self.control.hold = Hold::after(&self.scene().events, self.clock);
         }
         Change::Played
+    }
+
+    /// Plays one tick at once with inputs that were recorded elsewhere, in place of the seats' own.
+    pub fn play_recorded(&mut self, inputs: Vec<Input>) -> Change {
+        let recorded = TickInputs { inputs, last_seqs: Vec::new() };
+        self.pipeline.get_or_insert_default().in_flight = [recorded].into();
+        self.play()
+    }
+
+    /// Ends the match because these seats have given it up, and says so on the screen. The caller
+    /// decides the outcomes.
+    pub fn end_by_forfeit(&mut self, seats: &[Seat]) -> Change {
+        let scene = self.run.scene_mut();
+        let players = seats.iter().filter_map(|&seat| scene.players.get(usize::from(seat)));
+        let lines = players.map(|player| format!("{} stopped.", player.name).into()).collect();
+        scene.events.clear();
+        (scene.phase, scene.countdown) = (Phase::Ended, 0);
+        scene.banner = Some(Banner { title: "FORFEIT".into(), lines });
+        Change::Status
     }
 
     /// Records that a lockstep seat is ready for the next tick.

@@ -49,6 +49,13 @@ impl PhaseControl {
         Self { countdown_length: length, countdown_left: length, ..Self::default() }
     }
 
+    /// Gives a match that has not begun a countdown, even if it has one seat.
+    pub fn add_countdown(&mut self) {
+        if !self.has_begun {
+            (self.countdown_length, self.countdown_left) = (COUNTDOWN, COUNTDOWN);
+        }
+    }
+
     pub fn count_down(&mut self) {
         self.countdown_left = self.countdown_left.saturating_sub(1);
     }

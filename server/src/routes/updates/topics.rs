@@ -21,6 +21,7 @@ pub enum Topic {
     Replays,
     Results,
     Contests,
+    Coursework,
     /// The overview shows clocks and load, so it always differs.
     Overview,
 }
@@ -44,12 +45,18 @@ impl Topic {
     pub fn of(path: &str) -> Option<Self> {
         Some(match path.split('/').collect::<Vec<_>>()[..] {
             ["api", "lab"] => Self::Lab,
-            ["api", "games"] | ["api", "admin", "offers" | "packs"] => Self::Games,
+            ["api", "games" | "student-games"] | ["api", "admin", "offers" | "packs"] => {
+                Self::Games
+            }
             ["api", "rooms"] => Self::Rooms,
             ["api", "replays"] => Self::Replays,
-            ["api", "leaderboard"] | ["api", "admin", "results" | "ledger"] => Self::Results,
+            ["api", "leaderboard"] | ["api", "admin", "results"] => Self::Results,
             ["api", "contests"] | ["api", "contests", _] => Self::Contests,
-            ["api", "admin", "contests"] | ["api", "admin", "contests", _] => Self::Contests,
+            ["api", "admin", "contests"] => Self::Contests,
+            ["api", "coursework"] | ["api", "admin", "staff" | "ledger"] => Self::Coursework,
+            ["api", "admin", "contests", _]
+            | ["api", "admin", "contests", _, "marks" | "forfeits"] => Self::Coursework,
+            ["api", "admin", "contests", _, "players", _] => Self::Coursework,
             ["api", "admin", "overview"] => Self::Overview,
             _ => return None,
         })
@@ -59,7 +66,7 @@ impl Topic {
     /// which bounds the work for them all, up to a delay that a large class can still live with.
     pub fn pace(self, subscribers: u32) -> Duration {
         let (each, least) = match self {
-            Self::Lab | Self::Rooms | Self::Contests => (10, 250),
+            Self::Lab | Self::Rooms | Self::Contests | Self::Coursework => (10, 250),
             Self::Games | Self::Replays | Self::Results => (30, 500),
             Self::Overview => (0, 1_000),
         };
@@ -105,6 +112,7 @@ impl Sources {
             Topic::Rooms => (self.rooms(lab, false).await.1, 0),
             Topic::Replays | Topic::Results => (lab.replays.generation(), store.results),
             Topic::Contests => (lab.contests.revision(), store.attempts),
+            Topic::Coursework => (lab.contests.revision(), store.attempts + store.coursework),
             Topic::Overview => (rand::random(), 0),
         };
         [store.snapshot, first, second]

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use super::{
     Change, DEFAULT_CLASS, Record, Student, Upload,
     contests::{self, AttemptId},
+    coursework,
     erase::{erase, is_erased, was_erased_since},
     ledger, matches,
 };
@@ -17,6 +18,7 @@ pub(super) struct Effects {
     pub erased: bool,
     pub results_changed: bool,
     pub attempts_changed: bool,
+    pub coursework_changed: bool,
 }
 
 /// Applies a record, unless its id has been seen. It reads no clock and draws no random number.
@@ -37,6 +39,8 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
         _ => true,
     };
     effects.erased |= matches!(record.change, Change::Erase { .. });
+    effects.coursework_changed |=
+        matches!(record.change, Change::Erase { .. } | Change::RemoveContest { .. });
     if !record.is_automatic() {
         ledger::record(db, &record.change, at)?;
     }
@@ -90,6 +94,7 @@ pub(super) fn apply(db: &Connection, record: &Record, effects: &mut Effects) -> 
         Change::Contest(contest) => contests::replace(db, contest, at)?,
         Change::RemoveContest { id } => {
             run(db, "DELETE FROM contests WHERE id = ?1", [id])?;
+            coursework::remove_contest(db, id)?;
             remove_unused_contents(db)?;
         }
         Change::RemovePack { pack } => {

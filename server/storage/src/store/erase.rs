@@ -7,7 +7,7 @@ use super::{
     apply::{remove_unused_contents, run},
     boards,
     contests::{self, REMOVED_NAME},
-    rows,
+    coursework, rows,
 };
 
 impl Store {
@@ -22,11 +22,13 @@ impl Store {
 fn uploads_of(db: &Connection, player: &str) -> Result<Vec<(String, bool)>> {
     let sql =
         "SELECT versions.id, fighter FROM versions JOIN packs ON packs.id = pack WHERE owner = ?1
-        UNION ALL SELECT id, fighter FROM removed_versions WHERE owner = ?1";
+        UNION ALL SELECT id, fighter FROM removed_versions WHERE owner = ?1
+        UNION ALL SELECT id, 1 FROM submissions WHERE player = ?1";
     rows(db, sql, [player], |row| row.try_into())
 }
 
 pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
+    coursework::erase(db, player)?;
     let uploads = uploads_of(db, player)?;
     contests::erase_uploads(db, &uploads, at)?;
     remove_names_of_uploads(db, player, &uploads)?;
@@ -41,6 +43,7 @@ pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
         "DELETE FROM saves WHERE player = ?1",
         "DELETE FROM packs WHERE owner = ?1",
         "DELETE FROM removed_versions WHERE owner = ?1",
+        "DELETE FROM submissions WHERE player = ?1",
         "DELETE FROM ledger WHERE player = ?1",
         "DELETE FROM players WHERE id = ?1",
     ] {

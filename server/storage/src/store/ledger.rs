@@ -10,6 +10,7 @@ use super::{
     Change, Store, StoreError,
     apply::run,
     contests::{self, Contest, Rules},
+    coursework::{LateRule, Points},
     from_json, rows,
 };
 
@@ -46,6 +47,28 @@ pub enum Act {
     Withdraw { entrant: usize },
     /// The bout with this number was awarded.
     Award { bout: usize },
+    /// A contest is now worth these points.
+    Points { to: Option<Points> },
+    /// A hand-in got this rule for late work.
+    LateRule { to: LateRule },
+    /// A hand-in's checklist was changed.
+    Checklist,
+    /// Work was sent to be marked again.
+    MarkAgain,
+    /// A student's mark was changed.
+    Mark { from: Option<Points>, to: Option<Points> },
+    /// The comment on a student's work was changed.
+    Comment,
+    /// A version was chosen to count, or the choice was left to the late rule again.
+    Choose { undone: bool },
+    /// A check got this verdict, or with none got the checklist's own again.
+    Override { check: String, passed: Option<bool> },
+    /// A student got their own deadline, or lost it.
+    Extension { to: Option<u64> },
+    /// A student got their own speed in per cent, or lost it.
+    Speed { to: Option<u8> },
+    /// A handed-in game was put in the lobby, or taken out.
+    Offer { undone: bool },
 }
 
 /// An act, with when it was done and to what.
@@ -60,18 +83,21 @@ pub struct LedgerEntry {
     pub player: Option<String>,
     /// What was done.
     pub act: Act,
+    /// The id of the assistant who did it, or `None` for the instructor.
+    pub staff: Option<String>,
 }
 
 impl Store {
     /// Returns a class's latest acts, newest first.
     pub fn ledger_of(&self, class: &str, count: u32) -> Result<Vec<LedgerEntry>, StoreError> {
-        let sql = "SELECT at, contest, title, player, act FROM ledger WHERE class = ?1
+        let sql = "SELECT at, contest, title, player, act, staff FROM ledger WHERE class = ?1
                    ORDER BY rowid DESC LIMIT ?2";
         let class = class.to_owned();
         self.read(move |db| {
             rows(db, sql, (class, count), |row| {
-                let (at, contest, title, player, act): (_, _, _, _, String) = row.try_into()?;
-                Ok(LedgerEntry { at, contest, title, player, act: from_json(&act)? })
+                let (at, contest, title, player, act, staff): (_, _, _, _, String, _) =
+                    row.try_into()?;
+                Ok(LedgerEntry { at, contest, title, player, act: from_json(&act)?, staff })
             })
         })
     }
@@ -91,7 +117,7 @@ pub(super) fn record(db: &Connection, change: &Change, at: u64) -> Result<()> {
     };
     let of_contest = |contest: &Contest, player: Option<&str>, act| {
         let Contest { class, id, title, .. } = contest;
-        let sql = "INSERT INTO ledger VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+        let sql = "INSERT INTO ledger VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL)";
         run(db, sql, params![at, class, id, title, player, json(act)]).map(drop)
     };
     match change {

@@ -115,7 +115,8 @@ fn name_and_author(
 fn find_upload(db: &Connection, version: &str) -> Result<Option<UsedUpload>> {
     let sql = "SELECT owner, name, public_name FROM versions JOIN packs ON packs.id = pack
                WHERE versions.id = ?1
-               UNION ALL SELECT owner, name, NULL FROM removed_versions WHERE id = ?1";
+               UNION ALL SELECT owner, name, NULL FROM removed_versions WHERE id = ?1
+               UNION ALL SELECT player, name, NULL FROM submissions WHERE id = ?1";
     let found = db.prepare_cached(sql)?.query_row([version], |row| row.try_into()).optional()?;
     Ok(found.map(|(owner, name, public_name)| UsedUpload { owner, name, public_name }))
 }

@@ -1,5 +1,5 @@
-//! The SQLite database in the data folder, which holds everything except the journal and the
-//! replays' files.
+//! The SQLite database in the data folder, which holds everything except the journal, the
+//! replays' files and the files of coursework.
 //!
 //! Every change is a [`Record`] with a unique id, applied by one function on the store's own
 //! thread. Applying a record twice changes nothing.
@@ -8,8 +8,10 @@ mod apply;
 mod backup;
 pub mod boards;
 pub mod contests;
+pub mod coursework;
 mod damage;
 mod erase;
+mod files;
 pub mod ledger;
 mod matches;
 mod queries;
@@ -35,12 +37,14 @@ use std::{
 #[allow(deprecated)]
 pub use crate::compat::Directory;
 pub use backup::back_up_database;
+use coursework::{CourseQueries, CourseRecord};
 pub(crate) use damage::is_damage;
 use damage::{BackgroundCheck, DamageReporter};
+pub use files::{FILES_FOLDER, NewFile, StoredFiles};
 use labcade_support::{StorageHealth, lock};
 pub use queries::{from_json, rows};
 use readers::Readers;
-pub use record::{Change, Record, Student, Upload, new_id, now};
+pub use record::{AnyRecord, Change, Record, Student, Upload, new_id, now};
 pub(crate) use replays::ReplayFacts;
 pub use results::{ExportPosition, ResultRow};
 use rusqlite::{Connection, MAIN_DB};
@@ -57,6 +61,8 @@ pub const DATABASE_FILE: &str = "labcade.sqlite";
 const LOCK_FILE: &str = "lock";
 /// The id of the class that every store starts with.
 pub const DEFAULT_CLASS: &str = "default";
+/// The player id of whoever plays or hands in under the admin token.
+pub const INSTRUCTOR_ID: &str = "instructor";
 /// The queue is long enough for every connection to join at once.
 const MAX_WAITING_JOBS: usize = 16_384;
 
@@ -103,6 +109,15 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
+impl From<io::Error> for StoreError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::Full,
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
 /// Hears of new records. Its argument is true if one of them may have erased a player.
 pub type RecordsListener = Box<dyn Fn(bool) + Send + Sync>;
 
@@ -114,6 +129,19 @@ pub trait Log: Send + Sync {
     /// # Errors
     /// Fails if the append could not be confirmed. The record may still be applied later.
     fn commit(&self, record: Record) -> Result<(), StoreError>;
+
+    /// Appends a change to coursework as [`Log::commit`] does. Every store must have the new file
+    /// before it is given the change.
+    ///
+    /// # Errors
+    /// Fails as [`Log::commit`] does, or if this log carries no coursework.
+    fn commit_course(
+        &self,
+        _record: CourseRecord,
+        _file: Option<&NewFile>,
+    ) -> Result<(), StoreError> {
+        Err(StoreError::Refused("its log carries no coursework".into()))
+    }
 
     /// Appends a record without waiting, so the record may be lost.
     fn note(&self, record: Record);
@@ -164,12 +192,15 @@ pub struct Generations {
     pub attempts: u64,
     /// Counts the changes that may have removed or rewritten any row.
     pub erasures: u64,
+    /// Counts the changes to submissions, marks and jobs.
+    pub coursework: u64,
 }
 
 struct Shared {
     snapshot: watch::Sender<Arc<StoreSnapshot>>,
     generations: Mutex<Generations>,
     damage: DamageReporter,
+    files: StoredFiles,
 }
 
 impl Store {
@@ -197,7 +228,11 @@ impl Store {
         let snapshot = watch::Sender::new(Arc::new(snapshot));
         let readers = Readers::open(&path);
         let damage = DamageReporter { path, health: OnceLock::new() };
-        let shared = Arc::new(Shared { snapshot, generations: Mutex::default(), damage });
+        let files = StoredFiles::new(data);
+        files
+            .recover(&db)
+            .map_err(|cause| OpenError::Database { path: damage.path.clone(), cause })?;
+        let shared = Arc::new(Shared { snapshot, generations: Mutex::default(), damage, files });
         let (jobs, queue) = mpsc::sync_channel(MAX_WAITING_JOBS);
         let writer = Writer::new(db, shared.clone(), lock);
         let thread = std::thread::Builder::new().name("store".into());
@@ -246,8 +281,48 @@ impl Store {
         };
         let id = record.id.clone();
         log.commit(record)?;
+        self.check_applied(&id)
+    }
+
+    /// Commits a change to coursework, as [`Store::commit`] does any other.
+    pub fn commit_course(&self, record: impl Into<CourseRecord>) -> Result<(), StoreError> {
+        self.commit_with_file(record, None)
+    }
+
+    /// Syncs a new file, and then commits the change that names it.
+    pub fn commit_with_file(
+        &self,
+        record: impl Into<CourseRecord>,
+        file: Option<NewFile>,
+    ) -> Result<(), StoreError> {
+        let record = record.into();
+        file.iter().try_for_each(NewFile::sync)?;
+        let id = record.id.clone();
+        let committed = match self.log.get() {
+            Some(log) => {
+                log.commit_course(record, file.as_ref()).and_then(|()| self.check_applied(&id))
+            }
+            None => self.apply_any(vec![AnyRecord::Course(record.into())]).into_iter().collect(),
+        };
+        if let (Some(file), Ok(()) | Err(StoreError::Cluster(_))) = (file, &committed) {
+            file.keep(committed.is_ok());
+        }
+        committed
+    }
+
+    fn check_applied(&self, id: &str) -> Result<(), StoreError> {
         let refused = || StoreError::Refused("it clashes with what is stored".into());
-        self.has_applied(&id)?.then_some(()).ok_or_else(refused)
+        self.has_applied(id)?.then_some(()).ok_or_else(refused)
+    }
+
+    /// Returns the queries of hand-ins, marks and jobs.
+    pub fn course(&self) -> CourseQueries<'_> {
+        CourseQueries(self)
+    }
+
+    /// Returns the folder of the files that coursework names.
+    pub fn course_files(&self) -> &StoredFiles {
+        &self.shared.files
     }
 
     /// Sends every later change through `log`.
@@ -262,6 +337,11 @@ impl Store {
 
     /// Writes records to this machine's database, in order, and returns the outcome of each.
     pub fn apply(&self, records: Vec<Record>) -> Vec<Result<(), StoreError>> {
+        self.apply_any(records.into_iter().map(AnyRecord::from).collect())
+    }
+
+    /// Does what [`Store::apply`] does, for records of both kinds.
+    pub fn apply_any(&self, records: Vec<AnyRecord>) -> Vec<Result<(), StoreError>> {
         let ((reply, answers), count) = (mpsc::channel(), records.len());
         let _ = self.jobs.send(Job::Write(records, reply));
         answers.recv().unwrap_or_else(|_| vec![Err(StoreError::Closed); count])
@@ -286,7 +366,7 @@ impl Store {
         let record = Record::note(change);
         match self.log.get() {
             Some(log) => log.note(record),
-            None => drop(self.jobs.try_send(Job::Write(vec![record], mpsc::channel().0))),
+            None => drop(self.jobs.try_send(Job::Write(vec![record.into()], mpsc::channel().0))),
         }
     }
 

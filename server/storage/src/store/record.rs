@@ -4,7 +4,32 @@ use labcade_game_api::play::Save;
 use labcade_match::FinishedMatch;
 use serde::{Deserialize, Serialize};
 
-use super::contests::Contest;
+use super::{contests::Contest, coursework::CourseRecord};
+
+/// A record of either kind. The store applies both kinds in one order.
+#[derive(Clone, Debug)]
+pub enum AnyRecord {
+    /// A change to the lab's people, packs, contests or results.
+    Lab(Box<Record>),
+    /// A change to coursework.
+    Course(Box<CourseRecord>),
+}
+
+impl AnyRecord {
+    /// Returns the record's unique id.
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Lab(record) => &record.id,
+            Self::Course(record) => &record.id,
+        }
+    }
+}
+
+impl From<Record> for AnyRecord {
+    fn from(record: Record) -> Self {
+        Self::Lab(Box::new(record))
+    }
+}
 
 /// One change, with all that is needed to apply it alike on any copy of the database.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,7 +91,8 @@ pub fn now() -> u64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
 }
 
-/// The kinds of change.
+/// The kinds of change. Released programs match on all of these, so a new kind belongs in
+/// [`CourseChange`](super::coursework::CourseChange).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each kind's line explains its fields")]

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    DEFAULT_CLASS, MatchTag,
+    DEFAULT_CLASS, INSTRUCTOR_ID, MatchTag,
     contests::{self, Contest, Entrant, Rules},
+    coursework::CourseSnapshot,
     queries::{from_json, rows},
 };
 
@@ -31,6 +32,8 @@ pub struct StoreSnapshot {
     pub all_paused: bool,
     /// What the instructor has decided about students' own games.
     pub hosting: HostingSettings,
+    /// The hand-ins and the staff.
+    pub course: CourseSnapshot,
     /// When each contest was last changed, by its id.
     pub contests_saved_at: HashMap<String, u64>,
     /// The ids of the students' versions that were approved, and have not been withdrawn since.
@@ -247,8 +250,13 @@ impl StoreSnapshot {
         self.approved_versions.contains(version)
     }
 
-    /// Finds a version's name and author. A deleted version is found only if a contest uses it.
+    /// Finds a version's name and author. A deleted version, or a handed-in program, is found only
+    /// if a contest uses it.
     pub fn credit(&self, version: &str) -> Option<Credit<'_>> {
+        if let Some(program) = self.course.handed_in.get(version) {
+            let owner = Some(program.player.as_str()).filter(|it| *it != INSTRUCTOR_ID);
+            return Some(Credit { name: program.stem(), owner, fighter: true });
+        }
         let (name, owner, fighter) = match self.version(version) {
             Some((pack, _)) => (&pack.name, &pack.owner, pack.fighter),
             None => {
@@ -291,7 +299,8 @@ impl StoreSnapshot {
         let contests_saved_at = rows(db, sql, [], |row| row.try_into())?.into_iter().collect();
         let sql = "SELECT id FROM versions WHERE approved";
         let approved_versions = rows(db, sql, [], |row| row.get(0))?.into_iter().collect();
-        let removed_versions = load_removed_versions(db, &contests)?;
+        let used = versions_used_by(&contests);
+        let removed_versions = load_removed_versions(db, &used)?;
         Ok(Self {
             settings,
             classes,
@@ -301,6 +310,7 @@ impl StoreSnapshot {
             erasures,
             all_paused,
             hosting,
+            course: CourseSnapshot::load(db, &used)?,
             contests_saved_at,
             approved_versions,
             removed_versions,
@@ -314,10 +324,7 @@ fn hash(code: &str) -> [u8; 32] {
     Sha256::digest(code).into()
 }
 
-fn load_removed_versions(
-    db: &Connection,
-    contests: &[Contest],
-) -> Result<HashMap<String, RemovedVersion>> {
+fn versions_used_by(contests: &[Contest]) -> Vec<String> {
     let mut used = Vec::new();
     for contest in contests {
         used.extend(MatchTag::parse(contest.tag.as_deref()).uploads);
@@ -328,6 +335,13 @@ fn load_removed_versions(
             }));
         }
     }
+    used
+}
+
+fn load_removed_versions(
+    db: &Connection,
+    used: &[String],
+) -> Result<HashMap<String, RemovedVersion>> {
     let sql = "SELECT id, owner, name, fighter FROM removed_versions
                WHERE id IN (SELECT value FROM json_each(?1))";
     let removed = rows(db, sql, [serde_json::json!(used).to_string()], |row| {

@@ -47,6 +47,9 @@ pub struct HostedProgram {
     pub host: String,
     /// A random id. The instructor lists a run, so the listing lapses when the program restarts.
     pub run: String,
+    /// Whether a worker runs the program. `run` is then the id of its submission.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub handed_in: bool,
 }
 
 /// Why an attempt could begin although its contest had closed.

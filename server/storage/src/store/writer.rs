@@ -14,8 +14,9 @@ use labcade_support::lock;
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
 use super::{
-    Record, Shared, StoreError, StoreSnapshot,
+    AnyRecord, Shared, StoreError, StoreSnapshot,
     apply::{Effects, apply},
+    coursework,
 };
 
 /// The most jobs that share one transaction, and so one sync of the disk.
@@ -31,7 +32,7 @@ type WriteResult = Result<(), StoreError>;
 pub(super) enum Job {
     /// The records share a transaction, so a disk failure cannot store a later record without an
     /// earlier one.
-    Write(Vec<Record>, Sender<Vec<WriteResult>>),
+    Write(Vec<AnyRecord>, Sender<Vec<WriteResult>>),
     Replace(PathBuf, Sender<WriteResult>),
     Read(Box<dyn FnOnce(&Connection) + Send>),
     Stop,
@@ -45,6 +46,8 @@ pub(super) struct Writer {
     /// The log may still hold pages as they were before an erasure.
     holds_erased_pages: bool,
     checkpoint_tried_at: Instant,
+    /// The number of the last removed file that has been deleted.
+    files_deleted_to: i64,
     /// The data folder's lock. It is declared last, so it is released after the database is closed.
     _lock: File,
 }
@@ -60,9 +63,11 @@ impl Writer {
             needs_checkpoint,
             holds_erased_pages,
             checkpoint_tried_at,
+            files_deleted_to: 0,
             _lock: lock,
         };
         writer.checkpoint();
+        writer.delete_removed_files();
         writer
     }
 
@@ -126,7 +131,7 @@ impl Writer {
         self.checkpoint_tried_at = Instant::now();
     }
 
-    fn write(&mut self, records: &[Record]) -> Vec<WriteResult> {
+    fn write(&mut self, records: &[AnyRecord]) -> Vec<WriteResult> {
         let mut effects = Effects::default();
         match self.apply_in_transaction(records, &mut effects) {
             Ok(results) => {
@@ -143,11 +148,13 @@ impl Writer {
 
     fn replace(&mut self, path: &Path) -> WriteResult {
         self.db.restore(MAIN_DB, path, None::<fn(_)>)?;
+        self.files_deleted_to = 0;
         self.publish(&Effects {
             snapshot_changed: true,
             erased: true,
             results_changed: true,
             attempts_changed: true,
+            coursework_changed: true,
         });
         Ok(())
     }
@@ -156,18 +163,22 @@ impl Writer {
     /// others go on.
     fn apply_in_transaction(
         &mut self,
-        records: &[Record],
+        records: &[AnyRecord],
         effects: &mut Effects,
     ) -> rusqlite::Result<Vec<WriteResult>> {
         let mut results = Vec::new();
         let mut transaction = self.db.transaction()?;
         for record in records {
             let savepoint = transaction.savepoint()?;
-            results.push(match apply(&savepoint, record, effects) {
+            let applied = match record {
+                AnyRecord::Lab(record) => apply(&savepoint, record, effects),
+                AnyRecord::Course(record) => coursework::apply(&savepoint, record, effects),
+            };
+            results.push(match applied {
                 Ok(()) => Ok(savepoint.commit()?),
                 Err(error) if is_system_failure(&error) => return Err(error),
                 Err(error) => {
-                    tracing::error!("the record {} cannot be stored: {error}", record.id);
+                    tracing::error!("the record {} cannot be stored: {error}", record.id());
                     Err(StoreError::Refused(error.to_string()))
                 }
             });
@@ -187,6 +198,9 @@ impl Writer {
             self.holds_erased_pages = true;
             self.checkpoint();
         }
+        if effects.coursework_changed {
+            self.delete_removed_files();
+        }
         if effects.snapshot_changed {
             match StoreSnapshot::load(&self.db) {
                 Ok(snapshot) => drop(self.shared.snapshot.send_replace(Arc::new(snapshot))),
@@ -198,6 +212,14 @@ impl Writer {
         generations.results += u64::from(effects.results_changed);
         generations.attempts += u64::from(effects.attempts_changed);
         generations.erasures += u64::from(effects.erased);
+        generations.coursework += u64::from(effects.coursework_changed);
+    }
+
+    fn delete_removed_files(&mut self) {
+        match self.shared.files.delete_removed(&self.db, self.files_deleted_to) {
+            Ok(last) => self.files_deleted_to = last,
+            Err(error) => tracing::error!("{}", self.shared.damage.convert(error)),
+        }
     }
 }
 
