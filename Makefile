@@ -96,11 +96,11 @@ test-proxies: deployment-tools browser-client test-programs
 test-dist: dist deployment-tools test-programs
 	LABCADE_DIST=$(CURDIR)/target/dist npm --prefix $(BROWSER_TESTS) run test-packages
 
-# Ten thousand matches, a heat of 200 and a round robin of 30.
+# Ten thousand matches, a heat of 200, and round robins of 30 fighters and of 30 programs.
 test-large: test-programs optimised
 	LABCADE_MATCHES=10000 cargo test --locked --workspace --test memory
 	LABCADE_SERVER_PROGRAM=$(CURDIR)/target/optimised/labcade-server \
-		cargo test --locked --workspace --test lab contests -- --ignored --nocapture --test-threads 1
+		cargo test --locked --workspace --test lab -- --ignored --nocapture --test-threads 1
 
 # Marks every copy of our own sketch, or those that ARGS name: make test-sketches ARGS="fuse fire".
 test-sketches: test-tools test-programs

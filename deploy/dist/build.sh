@@ -36,7 +36,7 @@ for program in labcade-server labcade labcade-term; do
     install -s "$programs/$program" "$tree/bin"
     "$programs/$program" --write-help "$tree/share"
 done
-cp deploy/systemd/labcade.service "$tree/lib/systemd/system"
+cp deploy/systemd/*.service "$tree/lib/systemd/system"
 cp -R README.md LICENSE docs "$doc"
 # What the manual shows or links to.
 cp --parents assets/palette.txt assets/web/pictures/*.png "$doc"

@@ -12,6 +12,7 @@ mod routes;
 mod serve;
 mod settings;
 mod starters;
+mod worker;
 
 pub use compat::{authority, catalog, engine, lab, recording, report, store};
 pub use serve::{Server, StartError};

@@ -11,13 +11,21 @@ export type Routes = {
   "GET api/replays": Array<ListedReplay>;
   "GET api/contests": Array<ContestSummary>;
   "GET api/contests/wall": ContestDetails | null;
-  "GET api/contests/{id}": ContestDetails;
+  "GET api/contests/{id}": AnyContest<ContestDetails, HandInWork>;
   "GET api/templates/{game}": Array<PackFile>;
   "GET api/packs": Array<StoredPack>;
   "POST api/packs/{game}": UploadReport;
   "POST api/packs/{game}/draft": UploadReport;
   "GET api/uploads/{id}": PackWithFiles;
   "DELETE api/uploads/{id}": Done;
+  "GET api/coursework": OwnCoursework;
+  "GET api/student-games": LobbyCoursework;
+  "POST api/contests/{id}/submissions": VersionRow;
+  "POST api/contests/{id}/team": HandInWork;
+  "DELETE api/contests/{id}/team": HandInWork;
+  "GET api/submissions/{id}/files": Array<FileRow>;
+  "GET api/submissions/{id}/files/{index}": FileContent;
+  "POST api/submissions/{id}/play": Playable;
   "GET api/admin/overview": Overview;
   "PUT api/admin/settings": LabInfo;
   "POST api/admin/lab-code": LabInfo;
@@ -45,17 +53,42 @@ export type Routes = {
   "PUT api/admin/packs/{game}/{name}": UploadReport;
   "PUT api/admin/uploads/{id}/approval": Approved;
   "DELETE api/admin/uploads/{id}/approval": Done;
-  "GET api/admin/contests": Array<ContestSummary>;
-  "POST api/admin/contests": ContestDetails;
-  "GET api/admin/contests/{id}": ContestDetails;
-  "PUT api/admin/contests/{id}": ContestDetails;
+  "GET api/admin/contests": Array<AnyContest<ContestSummary, HandInSummary>>;
+  "POST api/admin/contests": AnyContest<ContestDetails, HandInDetails>;
+  "GET api/admin/contests/{id}": AnyContest<ContestDetails, HandInDetails>;
+  "PUT api/admin/contests/{id}": AnyContest<ContestDetails, HandInDetails>;
   "DELETE api/admin/contests/{id}": Done;
-  "POST api/admin/contests/{id}/{action}": ContestDetails;
+  "POST api/admin/contests/{id}/{action}": AnyContest<ContestDetails, HandInDetails>;
   "POST api/admin/contests/{id}/players/{player}/rerun": ContestDetails;
   "DELETE api/admin/contests/{id}/players/{player}/rerun": ContestDetails;
   "POST api/admin/contests/{id}/entrants/{index}/withdraw": ContestDetails;
   "POST api/admin/contests/{id}/bouts/{bout}/award": ContestDetails;
+  "GET api/admin/checklists": Array<string>;
+  "PUT api/admin/contests/{id}/checklist": HandInDetails;
+  "POST api/admin/contests/{id}/mark-again": HandInDetails;
+  "GET api/admin/contests/{id}/marks": Array<ContestMark>;
+  "GET api/admin/contests/{id}/forfeits": Array<ForfeitRow>;
+  "GET api/admin/contests/{id}/players/{player}": StudentStanding;
+  "PUT api/admin/contests/{id}/players/{player}/mark": StudentStanding;
+  "PUT api/admin/contests/{id}/players/{player}/deadline": StudentStanding;
+  "PUT api/admin/contests/{id}/players/{player}/speed": StudentStanding;
+  "PUT api/admin/contests/{id}/players/{player}/team": StudentStanding;
+  "PUT api/admin/submissions/{id}/approval": Done;
+  "DELETE api/admin/submissions/{id}/approval": Done;
+  "GET api/admin/staff": StaffList;
+  "POST api/admin/staff": AddedStaff;
+  "DELETE api/admin/staff/{id}": Done;
 };
+
+export type AddedStaff = {
+  token: string,
+  id: string,
+  name: string,
+  role: Role,
+  created_at: number,
+};
+
+export type AnyContest<Played, HandIn> = Played | HandIn;
 
 export type ApiError = {
   code: string,
@@ -95,6 +128,19 @@ export type BoutRow = {
 
 export type BoutStatus = "pending" | "called" | "playing" | "decided";
 
+export type CheckRow = {
+  id: string,
+  name: string,
+  passed: boolean | null,
+  overridden: boolean,
+  message: string,
+  points: number,
+  hidden: boolean,
+  tick: number | null,
+  replay: string | null,
+  model_replay: string | null,
+};
+
 export type Class = {
   id: string,
   name: string,
@@ -131,6 +177,8 @@ export type ContestDetails = {
   created_at: number,
   state: ContestStatus,
   on_wall: boolean,
+  points: Points | null,
+  target: number | null,
 } & ({
   "kind": "assignment",
   attempts: number,
@@ -162,6 +210,14 @@ export type ContestDetails = {
   bouts: Array<BoutRow>,
 });
 
+export type ContestMark = {
+  player_id: string,
+  name: string,
+  deadline: number | null,
+  speed: number | null,
+  mark: MarkRow,
+};
+
 export type ContestStatus = "waiting" | "running" | "ended";
 
 export type ContestSummary = {
@@ -176,6 +232,8 @@ export type ContestSummary = {
   created_at: number,
   state: ContestStatus,
   on_wall: boolean,
+  points: Points | null,
+  target: number | null,
 } & ({
   "kind": "assignment",
   attempts: number,
@@ -221,10 +279,22 @@ export type EntrantRow = {
   student_id: string | null,
   you: boolean,
   withdrawn: boolean,
+  staff: boolean,
 };
 
 export type Erased = {
   replays: number,
+};
+
+export type FileContent = {
+  text: string | null,
+  cut: boolean,
+};
+
+export type FileRow = {
+  index: number,
+  path: string,
+  bytes: number,
 };
 
 export type Finding = {
@@ -233,6 +303,16 @@ export type Finding = {
   line: number | null,
   column?: number,
   message: string,
+};
+
+export type ForfeitRow = {
+  contest: string,
+  title: string,
+  bout: number,
+  entrant: number | null,
+  tick: number,
+  reason: string,
+  log: string,
 };
 
 export type Format = "knockout" | "round-robin";
@@ -270,6 +350,63 @@ export type GameOffer = {
   bot_modes: Array<string>,
 };
 
+export type HandInDetails = {
+  rows: Array<StudentWork>,
+  staff_files: Array<VersionRow>,
+  id: string,
+  kind: "hand-in",
+  title: string,
+  instructions: string,
+  deadline: number | null,
+  points: Points | null,
+  late: LateRule,
+  team_size: number,
+  checklist: string | null,
+  released: boolean,
+  created_at: number,
+  state: ContestStatus,
+  closed: boolean,
+};
+
+export type HandInSummary = {
+  id: string,
+  kind: "hand-in",
+  title: string,
+  instructions: string,
+  deadline: number | null,
+  points: Points | null,
+  late: LateRule,
+  team_size: number,
+  checklist: string | null,
+  released: boolean,
+  created_at: number,
+  state: ContestStatus,
+  closed: boolean,
+};
+
+export type HandInWork = {
+  work: StudentWork,
+  refusal: string | null,
+  id: string,
+  kind: "hand-in",
+  title: string,
+  instructions: string,
+  deadline: number | null,
+  points: Points | null,
+  late: LateRule,
+  team_size: number,
+  checklist: string | null,
+  released: boolean,
+  created_at: number,
+  state: ContestStatus,
+  closed: boolean,
+};
+
+export type HostedRoom = {
+  host: string | null,
+  listed: boolean,
+};
+
 export type Identity = {
   id: string,
   name: string,
@@ -282,9 +419,13 @@ export type LabInfo = {
   class: string | null,
   hide_names: boolean,
   guests: boolean,
+  hosting: boolean,
   roster: boolean,
   announcement: string | null,
 };
+
+export type LateRule = "accept" | "refuse" | {
+  "percent-per-day": number };
 
 export type Leaderboard = {
   game: string,
@@ -315,6 +456,7 @@ export type LedgerRow = {
   text: string,
   contest: string | null,
   player: string | null,
+  by: string,
 };
 
 export type Limit = {
@@ -385,6 +527,34 @@ export type Load = {
   faults: Array<string>,
 };
 
+export type LobbyCoursework = {
+  has_coursework: boolean,
+  games: Array<OfferedGame>,
+};
+
+export type MarkRow = {
+  mark: Points | null,
+  given: Points | null,
+  computed: Points | null,
+  penalty: Points | null,
+  comment: string,
+  by: string | null,
+  at: number | null,
+  chosen: boolean,
+  outdated: boolean,
+};
+
+export type Marking = {
+  status: MarkingStatus,
+  message: string | null,
+  score: number,
+  max_score: number,
+  checks: Array<CheckRow>,
+  notes: Array<string>,
+};
+
+export type MarkingStatus = "waiting" | "running" | "marked" | "did-not-build" | "did-not-start" | "cannot-be-tested" | "failed";
+
 export type Me = {
   name: string,
   guest: boolean,
@@ -394,6 +564,12 @@ export type Me = {
 export type NodeLoad = {
   name: string,
   load: Load,
+};
+
+export type OfferedGame = {
+  id: string,
+  title: string,
+  author: string | null,
 };
 
 export type Outcome = "won" | "lost" | "draw" | "abandoned" | "interrupted";
@@ -415,6 +591,13 @@ export type Overview = {
   unapproved: number,
 };
 
+export type OwnCoursework = {
+  hand_ins: Array<HandInWork>,
+  marks: Array<OwnMark>,
+  forfeits: Array<ForfeitRow>,
+  has_workers: boolean,
+};
+
 export type OwnEntrant = {
   entrant: number,
   fighter: string | null,
@@ -423,6 +606,13 @@ export type OwnEntrant = {
   opponent: string | null,
   room: string | null,
   may_enter: boolean,
+};
+
+export type OwnMark = {
+  id: string,
+  title: string,
+  points: Points,
+  mark: MarkRow,
 };
 
 export type OwnScore = {
@@ -469,6 +659,11 @@ export type PackWithFiles = {
 
 export type Phase = "waiting" | "countdown" | "playing" | "paused" | "won" | "lost" | "ended";
 
+export type Playable = {
+  path: string,
+  room: string | null,
+};
+
 export type PlayerStatus = "absent" | "ready" | "playing" | "done";
 
 export type PlayerSummary = {
@@ -483,6 +678,8 @@ export type PlayerSummary = {
   came: boolean,
   matches: number,
 };
+
+export type Points = number;
 
 export type PublicScoreRow = {
   name: string,
@@ -504,10 +701,13 @@ export type Renamed = {
   name: string,
 };
 
+export type Role = "assistant" | "worker";
+
 export type RoomOverview = {
   tick: number,
   frozen: boolean,
   standings: Array<Standing>,
+  hosted: HostedRoom | null,
   room: string,
   game: string,
   pack: string,
@@ -554,6 +754,19 @@ export type Slip = {
   code: string,
 };
 
+export type StaffList = {
+  you: string | null,
+  members: Array<StaffRow>,
+  workers: WorkerStatus,
+};
+
+export type StaffRow = {
+  id: string,
+  name: string,
+  role: Role,
+  created_at: number,
+};
+
 export type Standing = {
   player_id: string | null,
   name: string,
@@ -589,6 +802,22 @@ export type Student = {
   code: string,
 };
 
+export type StudentStanding = HandInWork | ContestMark | null;
+
+export type StudentWork = {
+  player_id: string,
+  name: string,
+  student_id: string,
+  enrolled: boolean,
+  team: string | null,
+  teammates: Array<string>,
+  deadline: number | null,
+  extended: boolean,
+  version_count: number,
+  versions: Array<VersionRow>,
+  mark: MarkRow | null,
+};
+
 export type TableRow = {
   entrant: number,
   rank: number,
@@ -621,6 +850,19 @@ export type Version = {
   created_at: number,
 };
 
+export type VersionRow = {
+  id: string,
+  sha256: string,
+  received_at: number,
+  late: boolean,
+  name: string,
+  bytes: number,
+  by: string,
+  counts: boolean,
+  offered_as: string | null,
+  marking: Marking | null,
+};
+
 export type Welcome = {
   room: string,
   game: string,
@@ -631,4 +873,10 @@ export type Welcome = {
   keys: Array<string>,
   controls: Controls,
   build: string,
+};
+
+export type WorkerStatus = {
+  online: Array<string>,
+  waiting: number,
+  running: number,
 };

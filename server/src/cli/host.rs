@@ -164,7 +164,7 @@ fn explain(error: HostError) -> Failure {
 }
 
 /// Reads a server's address, or the link of any of its pages.
-fn parse_link(text: &str) -> Result<Link, AddressError> {
+pub(super) fn parse_link(text: &str) -> Result<Link, AddressError> {
     let text = text.trim().trim_matches(['"', '\'', '<', '>']);
     let link = Link::parse(text)?;
     let parts: Vec<_> = link.address().path().rsplit('/').collect();

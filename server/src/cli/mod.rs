@@ -15,6 +15,7 @@ mod serve;
 mod signals;
 mod simulate;
 mod window;
+mod worker;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -26,8 +27,6 @@ use labcade_game_api::game::Game;
 use labcade_games::find_game;
 use labcade_storage::report::{game_ids, printable};
 
-use crate::Settings;
-
 /// An arcade server for teaching labs.
 #[derive(Parser)]
 #[command(name = "labcade-server", version, args_conflicts_with_subcommands = true)]
@@ -35,13 +34,13 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    settings: Settings,
+    serve: serve::ServeArgs,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Serve games, which is what happens with no command
-    Serve(Settings),
+    Serve(serve::ServeArgs),
     /// Validate packs or single level files
     Check(check::CheckArgs),
     /// Play a pack or a game program with no clock or network, printing each tick's scene
@@ -52,6 +51,8 @@ enum Command {
     Grade(grade::GradeArgs),
     /// Write the zip with which Gradescope marks against a checklist
     Autograder(grade::AutograderArgs),
+    /// Take jobs from a server: mark hand-ins, play bots' bouts and host handed-in games
+    Worker(worker::WorkerArgs),
     /// Print input lines that win under `simulate`
     Solve(play::SolveArgs),
     /// Print every tick's scene of a replay
@@ -86,8 +87,9 @@ impl From<io::Error> for Failure {
 pub fn main() -> ExitCode {
     let cli: Cli = labcade_cli::parse();
     let mut out = BufWriter::new(io::stdout());
-    let outcome = match cli.command.unwrap_or(Command::Serve(cli.settings)) {
-        Command::Serve(settings) => serve::run(settings, &mut out),
+    let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(serve) => serve::run(serve, &mut out),
+        Command::Worker(worker) => worker.run(&mut out),
         Command::Replay(replay) => replay.run(&mut out),
         Command::Check(check) => check.run(&mut out),
         Command::Simulate(simulate) => simulate.run(&mut out),

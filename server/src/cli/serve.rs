@@ -9,9 +9,19 @@ use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::{Failure, signals, window};
-use crate::{Server, Settings, routes::warn_of_missing_parts};
+use crate::{Server, Settings, routes::warn_of_missing_parts, worker::LocalWorker};
 
-pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failure> {
+#[derive(clap::Args)]
+pub struct ServeArgs {
+    #[command(flatten)]
+    settings: Settings,
+    /// Start this many workers, which mark and run students' programs in a sandbox
+    #[arg(long, env = "LABCADE_WORKERS", value_name = "N", default_value_t = 0)]
+    workers: u8,
+}
+
+/// Sends the log to standard error.
+pub(super) fn start_log() {
     tracing_subscriber::fmt()
         .with_writer(io::stderr)
         .with_target(false)
@@ -20,10 +30,23 @@ pub(super) fn run(settings: Settings, out: &mut impl Write) -> Result<(), Failur
         // The NATS client would log every attempt to reconnect.
         .with(Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF))
         .init();
-    let opens_window = settings.open;
+}
+
+pub(super) fn run(
+    ServeArgs { settings, workers }: ServeArgs,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    start_log();
+    let (opens_window, data) = (settings.open, settings.data_folder());
     limit_malloc_arenas();
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
     warn_of_missing_parts();
+    if workers > 0 {
+        match LocalWorker::prepare(server.lab(), &data, server.address(), workers) {
+            Ok(worker) => worker.keep_running(),
+            Err(error) => tracing::error!("cannot start the server's worker: {error}"),
+        }
+    }
     let outcome = server.block_on(async {
         // The handlers are set before the server says that it is ready, so no signal is missed.
         let signal = signals::stop_signal()?;

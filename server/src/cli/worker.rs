@@ -44,12 +44,16 @@ impl WorkerArgs {
     pub(super) fn run(self, out: &mut impl Write) -> Result<(), Failure> {
         let Self { url, token_file, jobs, games, classpath, until_input_ends } = self;
         let file = token_file.display();
-        let token = fs::read(&token_file).map_err(|error| Failure::Job(format!("cannot read {file}: {error}")))?;
+        let token = fs::read(&token_file)
+            .map_err(|error| Failure::Job(format!("cannot read {file}: {error}")))?;
         let token = decode_text(&token).trim().to_owned();
         if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Failure::Job(format!("{file} must hold a worker's token, and nothing else")));
+            return Err(Failure::Job(format!(
+                "{file} must hold a worker's token, and nothing else"
+            )));
         }
-        let sandbox = Sandbox::find().map_err(|cause| Failure::Job(format!("a worker needs the sandbox: {cause}")))?;
+        let sandbox = Sandbox::find()
+            .map_err(|cause| Failure::Job(format!("a worker needs the sandbox: {cause}")))?;
         start_log();
         signals::end_programs_on_signal(|| {})?;
         if until_input_ends {
@@ -62,7 +66,8 @@ impl WorkerArgs {
         let server = url.address().clone();
         writeln!(out, "taking jobs from {server}, {jobs} at a time")?;
         out.flush()?;
-        let refusal = worker::run(WorkerSettings { server, token, jobs, games, classpath }, sandbox);
+        let refusal =
+            worker::run(WorkerSettings { server, token, jobs, games, classpath }, sandbox);
         print_stderr(&format!("error: the server refuses this worker: {refusal}"));
         labcade_programs::stop_all(1)
     }

@@ -45,19 +45,27 @@ impl Client {
         let tls = TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots)).build();
         // A proxy or a redirect could show the token to another host.
         let config = Agent::config_builder().tls_config(tls).proxy(None).max_redirects(0);
-        let config = config.timeout_connect(Some(CONNECT_TIMEOUT)).timeout_global(Some(TOTAL_TIMEOUT));
+        let config =
+            config.timeout_connect(Some(CONNECT_TIMEOUT)).timeout_global(Some(TOTAL_TIMEOUT));
         let agent = config.http_status_as_error(false).build().into();
-        Self { agent, server, authorization: format!("Bearer {token}"), is_cut_off: AtomicBool::new(false) }
+        Self {
+            agent,
+            server,
+            authorization: format!("Bearer {token}"),
+            is_cut_off: AtomicBool::new(false),
+        }
     }
 
     pub fn lease(&self, capacity: Capacity) -> Result<Option<Lease>, Fault> {
         let answer = self.send("POST", "", json!(capacity).to_string().as_bytes())?;
-        let unknown = |error| Fault::Refused(format!("the server's job needs a newer worker ({error})"));
+        let unknown =
+            |error| Fault::Refused(format!("the server's job needs a newer worker ({error})"));
         serde_json::from_slice(&answer).map_err(unknown)
     }
 
     pub fn renew(&self, job: &str, room: Option<String>) -> Result<(), Fault> {
-        self.send("POST", &format!("/{job}/renew"), json!(Renewal { room }).to_string().as_bytes()).map(drop)
+        self.send("POST", &format!("/{job}/renew"), json!(Renewal { room }).to_string().as_bytes())
+            .map(drop)
     }
 
     pub fn file(&self, job: &str, file: &str) -> Result<Vec<u8>, String> {
@@ -66,14 +74,26 @@ impl Client {
 
     pub fn finish(&self, job: &str, report: &Report, replays: &[u8]) -> Result<(), String> {
         let path = format!("/{job}/result");
-        let body = |report: &Report, rest| [json!(report).to_string().as_bytes(), b"\n", rest].concat();
-        self.send_until_answered("PUT", &path, &body(report, replays)).map(drop).inspect_err(|cause| {
-            // Another worker would find the same, so the job ends with the reason.
-            let _ = self.send("PUT", &path, &body(&Report::Failed(format!("its result was refused: {cause}")), &[]));
-        })
+        let body =
+            |report: &Report, rest| [json!(report).to_string().as_bytes(), b"\n", rest].concat();
+        self.send_until_answered("PUT", &path, &body(report, replays)).map(drop).inspect_err(
+            |cause| {
+                // Another worker would find the same, so the job ends with the reason.
+                let _ = self.send(
+                    "PUT",
+                    &path,
+                    &body(&Report::Failed(format!("its result was refused: {cause}")), &[]),
+                );
+            },
+        )
     }
 
-    fn send_until_answered(&self, method: &str, path: &str, body: &[u8]) -> Result<Vec<u8>, String> {
+    fn send_until_answered(
+        &self,
+        method: &str,
+        path: &str,
+        body: &[u8],
+    ) -> Result<Vec<u8>, String> {
         loop {
             match self.send(method, path, body) {
                 Ok(answer) => return Ok(answer),
@@ -85,7 +105,9 @@ impl Client {
 
     fn send(&self, method: &str, path: &str, body: &[u8]) -> Result<Vec<u8>, Fault> {
         let exchange = || {
-            let request = ureq::http::Request::builder().method(method).uri(self.server.http(&format!("api/worker/jobs{path}")));
+            let request = ureq::http::Request::builder()
+                .method(method)
+                .uri(self.server.http(&format!("api/worker/jobs{path}")));
             let request = request.header("authorization", &self.authorization);
             let mut response = match method {
                 "GET" => self.agent.run(request.body(())?)?,
@@ -94,14 +116,18 @@ impl Client {
             let bytes = response.body_mut().with_config().limit(MAX_BODY_BYTES).read_to_vec()?;
             Ok::<_, ureq::Error>((response.status(), bytes))
         };
-        let message = |status, bytes: &[u8]| match &serde_json::from_slice::<Value>(bytes).unwrap_or_default()["message"] {
+        let message = |status, bytes: &[u8]| match &serde_json::from_slice::<Value>(bytes)
+            .unwrap_or_default()["message"]
+        {
             Value::String(message) => printable(message),
             _ => printable(format!("{status} {:.200}", String::from_utf8_lossy(bytes)).trim()),
         };
         let answer = match exchange() {
             Ok((status, bytes)) if status.is_success() => Ok(Ok(bytes)),
             // These come from a proxy whose server is down, or from a server whose disk is full.
-            Ok((status, bytes)) if [502, 503, 504, 507].contains(&status.as_u16()) => Err(message(status, &bytes)),
+            Ok((status, bytes)) if [502, 503, 504, 507].contains(&status.as_u16()) => {
+                Err(message(status, &bytes))
+            }
             Ok((status, bytes)) => Ok(Err(Fault::Refused(message(status, &bytes)))),
             Err(error) => Err(error.to_string()),
         };

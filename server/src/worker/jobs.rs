@@ -22,7 +22,7 @@ use labcade_lab::coursework::jobs::messages::{
     ChecklistRef, FileRef, Forfeit, Lease, Order, PACK_FILE, Played, Report,
 };
 use labcade_play::{
-    bots::{Bot, BotMatch, TimeBank},
+    bots::{self, Bot, BotMatch, TimeBank},
     host::{self, Event, HostError},
 };
 use labcade_programs::{BuildError, Built, Isolation, Program, Sandbox, Scratch, Stopped};
@@ -91,7 +91,8 @@ impl JobFiles<'_> {
         let bytes = self.read(&file.id)?;
         let save = || {
             let folder = Scratch::new()?;
-            let path = folder.path().join(Path::new(&file.name).file_name().unwrap_or("work".as_ref()));
+            let path =
+                folder.path().join(Path::new(&file.name).file_name().unwrap_or("work".as_ref()));
             fs::write(&path, bytes).map(|()| (folder, path))
         };
         save().map_err(|error: io::Error| format!("the worker cannot save the file: {error}"))
@@ -101,34 +102,59 @@ impl JobFiles<'_> {
 impl Runner {
     pub fn new(server: Address, sandbox: Sandbox, classpath: Vec<PathBuf>) -> Self {
         let settings = Settings { isolation: Isolation::Sandboxed(sandbox), classpath };
-        Self { server, settings, programs: Cache::new(MAX_BUILT), checklists: Cache::new(MAX_CHECKLISTS) }
+        Self {
+            server,
+            settings,
+            programs: Cache::new(MAX_BUILT),
+            checklists: Cache::new(MAX_CHECKLISTS),
+        }
     }
 
     /// Returns a job's report, and the zip of any replays that it names.
-    pub fn run(&self, client: &Client, lease: &Lease, orders: RoomOrders<'_>, on_open: &dyn Fn(String)) -> (Report, Vec<u8>) {
+    pub fn run(
+        &self,
+        client: &Client,
+        lease: &Lease,
+        orders: RoomOrders<'_>,
+        on_open: &dyn Fn(String),
+    ) -> (Report, Vec<u8>) {
         let (files, alone) = (JobFiles { client, job: &lease.id }, |report| (report, Vec::new()));
         let done = match &lease.order {
             Order::Mark { work, checklist } => self.mark(files, work, checklist),
-            Order::Bout { game, entry, setup, ticks, programs } => load_pack(files, game, entry.clone())
-                .and_then(|pack| self.play(files, &pack, setup, *ticks, programs))
-                .map(|played| alone(Report::Played(played))),
+            Order::Bout { game, entry, setup, ticks, programs } => {
+                load_pack(files, game, entry.clone())
+                    .and_then(|pack| self.play(files, &pack, setup, *ticks, programs))
+                    .map(|played| alone(Report::Played(played)))
+            }
             Order::Host { work, seats, ticket } => {
-                let join = Join { player: Some(ticket.clone()), seats: seats.map(u32::from), ..Join::default() };
+                let join = Join {
+                    player: Some(ticket.clone()),
+                    seats: seats.map(u32::from),
+                    ..Join::default()
+                };
                 self.host(files, work, join, orders, on_open).map(|()| alone(Report::Hosted))
             }
         };
         done.unwrap_or_else(|cause| alone(Report::Failed(cause)))
     }
 
-    fn mark(&self, files: JobFiles<'_>, work: &FileRef, checklist: &ChecklistRef) -> Result<(Report, Vec<u8>), String> {
+    fn mark(
+        &self,
+        files: JobFiles<'_>,
+        work: &FileRef,
+        checklist: &ChecklistRef,
+    ) -> Result<(Report, Vec<u8>), String> {
         let opened = match checklist {
-            ChecklistRef::Shipped(name) => self.checklists.get(name, || UploadedChecklist::shipped(name).map(Arc::new)),
-            ChecklistRef::File(FileRef { id, name }) => {
-                self.checklists.get(id, || UploadedChecklist::open(name, &files.read(id)?).map(Arc::new))
+            ChecklistRef::Shipped(name) => {
+                self.checklists.get(name, || UploadedChecklist::shipped(name).map(Arc::new))
             }
+            ChecklistRef::File(FileRef { id, name }) => self
+                .checklists
+                .get(id, || UploadedChecklist::open(name, &files.read(id)?).map(Arc::new)),
         }?;
         let (_folder, path) = files.save(work)?;
-        let mut marked = labcade_grade::mark(&opened.checklist, &path, &self.settings).map_err(|error| error.0)?;
+        let mut marked = labcade_grade::mark(&opened.checklist, &path, &self.settings)
+            .map_err(|error| error.0)?;
         marked.path.clone_from(&work.name);
         let replays = zip_replays(&mut marked).map_err(|error| error.to_string())?;
         Ok((Report::Marked(serde_json::json!(marked)), replays))
@@ -142,28 +168,42 @@ impl Runner {
             match Program::find(&path, classpath).and_then(|program| program.build(isolation)) {
                 Ok(built) => Ok(Ok(built)),
                 Err(BuildError::NoProgram(cause)) => Ok(Err(cause)),
-                Err(BuildError::Compile(errors)) => Ok(Err(format!("it does not compile:\n{errors}"))),
+                Err(BuildError::Compile(errors)) => {
+                    Ok(Err(format!("it does not compile:\n{errors}")))
+                }
                 Err(BuildError::Unavailable(cause)) => Err(cause),
             }
         })
     }
 
-    fn play(&self, files: JobFiles<'_>, pack: &Pack, setup: &Setup, ticks: Tick, programs: &[(Seat, FileRef)]) -> Result<Played, String> {
+    fn play(
+        &self,
+        files: JobFiles<'_>,
+        pack: &Pack,
+        setup: &Setup,
+        ticks: Tick,
+        programs: &[(Seat, FileRef)],
+    ) -> Result<Played, String> {
         let (mut bots, mut forfeits) = (Vec::new(), Vec::new());
         for &(seat, ref work) in programs {
             match self.build(files, work)? {
-                Ok(program) => bots.push(Bot { seat, name: format!("Player {}", seat + 1), program, time_bank: Some(TIME_BANK) }),
+                Ok(program) => bots.push(Bot {
+                    seat,
+                    name: format!("Player {}", seat + 1),
+                    program,
+                    time_bank: Some(TIME_BANK),
+                }),
                 Err(reason) => forfeits.push(Forfeit { seat, tick: 0, reason, log: String::new() }),
             }
         }
         if !forfeits.is_empty() {
             return Ok(Played { forfeits, ..Played::default() });
         }
-        let mut bout = BotMatch::start(pack, setup, &bots, Header::default(), false).map_err(|error| error.0)?;
-        bout.keep_transcript();
+        let mut bout = BotMatch::start(pack, setup, &bots, Header::default(), true)
+            .map_err(|error| error.0)?;
         bout.play_to_end(ticks).map_err(|error| error.0)?;
-        let (inputs, notes) = bout.take_transcript();
-        let forfeits = bout.finish(Vec::new()).forfeits.into_iter().map(|it| Forfeit {
+        let bots::Played { inputs, notes, forfeits, .. } = bout.finish(Vec::new());
+        let forfeits = forfeits.into_iter().map(|it| Forfeit {
             seat: it.seat,
             tick: it.tick,
             reason: it.stopped.cause.to_string(),
@@ -172,19 +212,31 @@ impl Runner {
         Ok(Played { inputs, notes, forfeits: forfeits.collect() })
     }
 
-    fn host(&self, files: JobFiles<'_>, work: &FileRef, join: Join, (close, orders): RoomOrders<'_>, on_open: &dyn Fn(String)) -> Result<(), String> {
+    fn host(
+        &self,
+        files: JobFiles<'_>,
+        work: &FileRef,
+        join: Join,
+        (close, orders): RoomOrders<'_>,
+        on_open: &dyn Fn(String),
+    ) -> Result<(), String> {
         let explain = |Stopped { cause, log }| format!("{cause}\n{log}").trim().to_owned();
         let (program, mut outcome) = (self.build(files, work)??, Ok(()));
-        let hosted = host::host(host::Request { address: self.server.clone(), join }, program, orders, |event| {
-            outcome = Err(match event {
-                Event::Opened { room, .. } => return on_open(room),
-                Event::Stopped { stopped, .. } => explain(stopped),
-                Event::Rejected(cause) => cause,
-                _ => return,
-            });
-            // No author is there to mend the game, so its room closes.
-            let _ = close.send(host::Order::Close);
-        });
+        let hosted = host::host(
+            host::Request { address: self.server.clone(), join },
+            program,
+            orders,
+            |event| {
+                outcome = Err(match event {
+                    Event::Opened { room, .. } => return on_open(room),
+                    Event::Stopped { stopped, .. } => explain(stopped),
+                    Event::Rejected(cause) => cause,
+                    _ => return,
+                });
+                // No author is there to mend the game, so its room closes.
+                let _ = close.send(host::Order::Close);
+            },
+        );
         match hosted {
             Err(HostError::NotStarted(stopped)) => Err(explain(stopped)),
             hosted => outcome.and(hosted.map_err(|error| error.to_string())),
@@ -193,7 +245,8 @@ impl Runner {
 }
 
 fn load_pack(files: JobFiles<'_>, game: &str, entry: Option<String>) -> Result<Pack, String> {
-    let game = find_game(game).ok_or_else(|| format!("this worker has no game {game}; upgrade it"))?;
+    let game =
+        find_game(game).ok_or_else(|| format!("this worker has no game {game}; upgrade it"))?;
     let mut source = unzip(&files.read(PACK_FILE)?).map_err(|error| error.to_string())?;
     source.entry = entry;
     Pack::load(game, source).0.ok_or_else(|| "this worker cannot load the pack; upgrade it".into())
@@ -224,7 +277,8 @@ fn zip_replays(marked: &mut Marked) -> ZipResult<Vec<u8>> {
     for check in &mut marked.checks {
         let Some(replays) = check.replays.take() else { continue };
         check.replay = Some(add(format!("{}.replay", check.id), replays.submission)?);
-        check.model_replay = replays.model.map(|it| add(format!("{}.model.replay", check.id), it)).transpose()?;
+        check.model_replay =
+            replays.model.map(|it| add(format!("{}.model.replay", check.id), it)).transpose()?;
     }
     Ok(zip.finish()?.into_inner())
 }

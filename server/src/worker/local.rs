@@ -29,11 +29,16 @@ impl LocalWorker {
         let token_file = data.join(TOKEN_FILE);
         if lab.staff.with_token(&fs::read_to_string(&token_file).unwrap_or_default()).is_none() {
             let name = format!("Worker on {:.60}", gethostname::gethostname().to_string_lossy());
-            let added = lab.staff.add(&NewStaff { name, role: Role::Worker }).map_err(io::Error::other)?;
+            let added =
+                lab.staff.add(&NewStaff { name, role: Role::Worker }).map_err(io::Error::other)?;
             writeln!(private_file().truncate(true).open(&token_file)?, "{}", added.token)?;
         }
         if server.ip().is_unspecified() {
-            server.set_ip(if server.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+            server.set_ip(if server.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
         }
         Ok(Self { server, token_file, jobs })
     }
@@ -46,7 +51,9 @@ impl LocalWorker {
                     // It has said why, as when the machine has no sandbox or its token is revoked.
                     Ok(Some(1)) => return tracing::error!("the server's worker has stopped"),
                     Ok(_) => std::thread::sleep(RESTART_PAUSE),
-                    Err(error) => return tracing::error!("cannot start the server's worker: {error}"),
+                    Err(error) => {
+                        return tracing::error!("cannot start the server's worker: {error}");
+                    }
                 }
             }
         });
@@ -55,9 +62,18 @@ impl LocalWorker {
     /// Returns the worker's exit status. It exits when its input closes, however the server ends.
     fn run_once(&self) -> io::Result<Option<i32>> {
         let mut command = std::process::Command::new(std::env::current_exe()?);
-        command.args(["worker", &format!("http://{}", self.server), "--until-input-ends", "--jobs"]);
+        command.args([
+            "worker",
+            &format!("http://{}", self.server),
+            "--until-input-ends",
+            "--jobs",
+        ]);
         command.arg(self.jobs.to_string()).arg("--token-file").arg(&self.token_file);
-        let mut child = command.env_remove("LABCADE_ADMIN_TOKEN").stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
+        let mut child = command
+            .env_remove("LABCADE_ADMIN_TOKEN")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()?;
         let _input = child.stdin.take();
         Ok(child.wait()?.code())
     }

@@ -124,7 +124,8 @@ impl Worker {
                 *lock(room) = Some(code);
                 let _ = renew_now.send(());
             };
-            let (report, replays) = self.runner.run(&self.client, lease, (&to_room, &orders), &on_open);
+            let (report, replays) =
+                self.runner.run(&self.client, lease, (&to_room, &orders), &on_open);
             let kind = match lease.order {
                 Order::Mark { .. } => "marking",
                 Order::Bout { .. } => "bout",

@@ -8,6 +8,7 @@ mod classes;
 mod cluster;
 mod contests;
 mod control;
+mod coursework;
 mod damage;
 mod disk;
 mod hosting;

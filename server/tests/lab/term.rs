@@ -3,13 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use labcade_harness::{SHORT, Server, column, text};
+use labcade_harness::{HandIn, SHORT, Server, column, text};
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IteratorRandom};
 use serde_json::{Value, json};
 
 use crate::contests::{Contest, STATUE};
 
-const ACTS_IN_A_TERM: usize = 55;
+const ACTS_IN_A_TERM: usize = 75;
 
 struct Person {
     id: String,
@@ -55,6 +55,23 @@ struct Finished {
     rows: BTreeMap<usize, Value>,
 }
 
+/// A hand-in, with each student's work by their person.
+struct Coursework {
+    hand_in: HandIn,
+    class: usize,
+    is_released: bool,
+    work: BTreeMap<usize, Work>,
+}
+
+#[derive(Default)]
+struct Work {
+    /// Each version's id and content, oldest first.
+    versions: Vec<(String, String)>,
+    /// The mark, with the name of whoever gave it.
+    mark: Option<(u8, String)>,
+    is_extended: bool,
+}
+
 struct Term {
     lab: Server,
     random: StdRng,
@@ -65,6 +82,9 @@ struct Term {
     uploads: Vec<Upload>,
     played: Vec<Played>,
     finished: Vec<Finished>,
+    coursework: Vec<Coursework>,
+    /// The name, id and token of the assistant, while there is one.
+    assistant: Option<[String; 3]>,
     history: Vec<&'static str>,
 }
 
@@ -81,6 +101,12 @@ const ACTS: &[(&str, usize, Act)] = &[
     ("delete", 2, Term::delete),
     ("assignment", 2, Term::assignment),
     ("tournament", 3, Term::tournament),
+    ("set a hand-in", 2, Term::set_hand_in),
+    ("hand in", 5, Term::hand_in),
+    ("mark", 4, Term::mark),
+    ("extend", 2, Term::extend),
+    ("release", 2, Term::toggle_release),
+    ("appoint", 2, Term::toggle_assistant),
     ("teach", 1, Term::teach),
     ("archive", 1, Term::toggle_archive),
     ("erase", 1, Term::erase),
@@ -106,6 +132,8 @@ impl Term {
             uploads,
             played,
             finished,
+            coursework: Vec::new(),
+            assistant: None,
             history,
         }
     }
@@ -274,6 +302,83 @@ impl Term {
         Some(())
     }
 
+    /// The deadline has passed, so that an extension shows.
+    fn set_hand_in(&mut self) -> Option<()> {
+        (self.coursework.len() < 3).then_some(())?;
+        let hand_in = HandIn::set(&self.lab, json!({"points": 100, "deadline": 1}));
+        self.coursework.push(Coursework {
+            hand_in,
+            class: self.taught,
+            is_released: false,
+            work: BTreeMap::new(),
+        });
+        Some(())
+    }
+
+    /// Picks a hand-in, and a student who may hand in for it.
+    fn pick_work(&mut self) -> Option<(usize, usize)> {
+        let index = self.pick(self.coursework.len(), |_, _| true)?;
+        let class = Some(self.coursework[index].class);
+        Some((
+            index,
+            self.pick(self.people.len(), |term, it| {
+                term.may_play(it) && term.people[it].class == class
+            })?,
+        ))
+    }
+
+    fn hand_in(&mut self) -> Option<()> {
+        let ((index, person), content) =
+            (self.pick_work()?, format!("Work{}x", self.history.len()));
+        let Coursework { hand_in, work, .. } = &mut self.coursework[index];
+        let id = hand_in.submit(&self.lab, &self.people[person].secret, "work.txt", &content);
+        work.entry(person).or_default().versions.push((id, content));
+        Some(())
+    }
+
+    /// Changes one student's work as the assistant if there is one, and returns it with who did.
+    fn decide(&mut self, what: &str, body: &Value) -> Option<(&mut Work, String)> {
+        let (index, person) = self.pick_work()?;
+        let Coursework { hand_in, work, .. } = &mut self.coursework[index];
+        let (name, token) =
+            self.assistant.as_ref().map_or(("Instructor", &self.lab.token), |it| (&it[0], &it[2]));
+        let request =
+            format!("PUT contests/{}/players/{}/{what}", hand_in.0, self.people[person].id);
+        self.lab.as_staff(token, &request, body.to_string()).ok();
+        Some((work.entry(person).or_default(), name.into()))
+    }
+
+    fn mark(&mut self) -> Option<()> {
+        let mark = self.random.random_range(0..=100);
+        let (work, by) = self.decide("mark", &json!({"mark": mark}))?;
+        work.mark = Some((mark, by));
+        Some(())
+    }
+
+    fn extend(&mut self) -> Option<()> {
+        self.decide("deadline", &json!({"deadline": "2200-01-01T00:00:00Z"}))?.0.is_extended = true;
+        Some(())
+    }
+
+    fn toggle_release(&mut self) -> Option<()> {
+        let index = self.pick(self.coursework.len(), |_, _| true)?;
+        let Coursework { hand_in, is_released, .. } = &mut self.coursework[index];
+        *is_released ^= true;
+        hand_in.admin(&self.lab, "PUT", json!({"released": is_released}));
+        Some(())
+    }
+
+    fn toggle_assistant(&mut self) -> Option<()> {
+        if let Some([_, id, _]) = self.assistant.take() {
+            self.lab.admin(&format!("DELETE staff/{id}"), "").ok();
+        } else {
+            let name = self.new_name();
+            let [id, token] = self.lab.add_staff(&name, "assistant");
+            self.assistant = Some([name, id, token]);
+        }
+        Some(())
+    }
+
     fn teach(&mut self) -> Option<()> {
         self.taught =
             self.pick(2, |term, it| it != term.taught && !term.classes[it].is_archived)?;
@@ -391,8 +496,67 @@ impl Term {
         }
     }
 
+    fn check_coursework(&self) {
+        for Coursework { hand_in, work, .. } in &self.coursework {
+            let rows = hand_in.rows(&self.lab);
+            for (&person, Work { versions, mark, is_extended }) in work {
+                let row = rows.iter().find(|row| row["player_id"] == self.people[person].id);
+                let Some(row) = row else {
+                    assert!(self.people[person].is_erased);
+                    continue;
+                };
+                let (counts, (mark, by)) = (&row["versions"][0], mark.clone().unzip());
+                let late = versions.last().map(|_| !is_extended);
+                assert_eq!(
+                    json!([
+                        row["version_count"],
+                        counts["id"],
+                        counts["late"],
+                        row["mark"]["mark"],
+                        row["mark"]["by"],
+                        false
+                    ]),
+                    json!([
+                        versions.len(),
+                        versions.last().map(|it| &it.0),
+                        late,
+                        mark,
+                        by,
+                        self.people[person].is_erased
+                    ])
+                );
+            }
+        }
+    }
+
+    fn check_own_work(&self, viewer: Option<usize>, secret: &str) {
+        let own = self.lab.get_as(secret, "/api/coursework")["hand_ins"].take();
+        let class = self.coursework.iter().rev().filter(|it| it.class == self.class_of(viewer));
+        let expected = class.map(|it| {
+            let work = viewer.and_then(|viewer| it.work.get(&viewer));
+            let mark = work.and_then(|work| work.mark.as_ref()).filter(|_| it.is_released);
+            json!([it.hand_in.0, work.map_or(0, |work| work.versions.len()), mark.map(|it| it.0)])
+        });
+        let shown = own.as_array().unwrap().iter();
+        let shown = shown
+            .map(|it| json!([it["id"], it["work"]["version_count"], it["work"]["mark"]["mark"]]));
+        assert_eq!(Vec::from_iter(shown), Vec::from_iter(expected));
+        for (&person, work) in self.coursework.iter().flat_map(|it| &it.work) {
+            for (id, content) in &work.versions {
+                let answer =
+                    self.lab.as_player(secret, &format!("GET /api/submissions/{id}/file"), "");
+                assert_eq!(
+                    answer.text() == *content,
+                    viewer == Some(person),
+                    "{id} for {viewer:?}"
+                );
+            }
+        }
+    }
+
     fn check_viewer(&self, viewer: Option<usize>) {
         let secret = viewer.map_or("", |it| &self.people[it].secret);
+        self.check_own_work(viewer, secret);
         let lists = ["replays", "rooms", "leaderboard", "games", "contests", "contests/wall"];
         let lists = lists.map(|list| self.lab.get_as(secret, &format!("/api/{list}")));
         let listed: BTreeSet<_> = column(&lists[0], "id").into_iter().map(text).collect();
@@ -448,6 +612,7 @@ fn after_every_act_of_a_term_marks_hold_and_no_viewer_gets_too_much() {
             done.insert(name);
             term.check_export();
             term.check_contests();
+            term.check_coursework();
             let viewers = [None, term.pick_player(), term.pick_player()];
             viewers.into_iter().for_each(|viewer| term.check_viewer(viewer));
         }

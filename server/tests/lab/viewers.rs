@@ -1,10 +1,10 @@
 //! Crosses every kind of viewer with every route and socket message, over things that are private,
-//! approved, withdrawn, unreleased and erased.
+//! approved, withdrawn, unreleased and erased, and over work that has been handed in.
 
 use std::{collections::BTreeSet, io::Read};
 
 use labcade_game_api::pack::content_hash;
-use labcade_harness::{Response, SHORT, Server, Socket, text, until, zipped};
+use labcade_harness::{HandIn, Response, SHORT, Server, Socket, text, until, zipped};
 use labcade_shared::message::ClientMessage;
 use serde_json::{Value, json};
 
@@ -21,18 +21,24 @@ enum Viewer {
     OtherClass,
     /// Made and played every thing that was not erased, apart from the assignment's pack.
     Author,
+    Assistant,
+    /// Has a worker's token, and no lab code.
+    Worker,
     Instructor,
 }
 use Viewer::*;
 
 type Viewers = &'static [Viewer];
 
-const VIEWERS: [Viewer; 7] = [Stranger, Visitor, Guest, Classmate, OtherClass, Author, Instructor];
+const VIEWERS: [Viewer; 9] =
+    [Stranger, Visitor, Guest, Classmate, OtherClass, Author, Assistant, Worker, Instructor];
 const NO_ONE: &[Viewer] = &[];
-const STAFF: &[Viewer] = &[Instructor];
-const OWNERS: &[Viewer] = &[Author, Instructor];
-const CLASS: &[Viewer] = &[Visitor, Guest, Classmate, Author, Instructor];
-const LAB: &[Viewer] = &[Visitor, Guest, Classmate, OtherClass, Author, Instructor];
+const STAFF: &[Viewer] = &[Assistant, Instructor];
+const OWNERS: &[Viewer] = &[Author, Assistant, Instructor];
+const CLASS: &[Viewer] = &[Visitor, Guest, Classmate, Author, Assistant, Instructor];
+const LAB: &[Viewer] = &[Visitor, Guest, Classmate, OtherClass, Author, Assistant, Instructor];
+const HANDED_IN: &str = "the handed-in solution";
+const COMMENT: &str = "the unreleased comment";
 
 /// Each kind of thing, with who may watch its matches, play its pack, and have its pack's files.
 const KINDS: [(&str, Viewers, Viewers, Viewers); 5] = [
@@ -70,8 +76,16 @@ enum Rule {
     Class,
     /// A picture's hash is its key, so the lab gets it, until the pack is erased.
     Picture,
+    /// The hand-in's class is let in, whatever it is then told.
+    HandIn,
+    /// The work's author and the staff are let in.
+    Submission,
+    /// Only the instructor and assistants are let in.
+    Staff,
     /// Only the instructor is let in.
     Admin,
+    /// Only a worker is let in.
+    Worker,
 }
 
 /// Every route. `{id}` is the id of whatever the route is about.
@@ -86,6 +100,7 @@ const ROUTES: &[(&str, Rule)] = &[
     ("GET /kits", Rule::Public),
     ("GET /kits/labcade-python.zip", Rule::Public),
     ("GET /kits/labcade-java.zip", Rule::Public),
+    ("GET /work", Rule::Public),
     ("GET /static/{*name}", Rule::Public),
     ("GET /healthz", Rule::Public),
     ("GET /metrics", Rule::Public),
@@ -109,22 +124,52 @@ const ROUTES: &[(&str, Rule)] = &[
     ("POST /api/packs/{game}/draft", Rule::Owners),
     ("GET /api/uploads/{id}", Rule::Owners),
     ("GET /api/uploads/{id}/zip", Rule::Owners),
-    ("GET /api/admin/overview", Rule::Admin),
-    ("GET /api/admin/players", Rule::Admin),
-    ("GET /api/admin/classes", Rule::Admin),
-    ("GET /api/admin/roster", Rule::Admin),
+    ("GET /api/coursework", Rule::Lab),
+    ("GET /api/student-games", Rule::Lab),
+    ("POST /api/contests/{id}/submissions", Rule::HandIn),
+    ("POST /api/contests/{id}/team", Rule::HandIn),
+    ("DELETE /api/contests/{id}/team", Rule::HandIn),
+    ("GET /api/submissions/{id}/file", Rule::Submission),
+    ("GET /api/submissions/{id}/files", Rule::Submission),
+    ("GET /api/submissions/{id}/files/{index}", Rule::Submission),
+    ("GET /api/submissions/{id}/checks/{check}/{side}", Rule::Submission),
+    ("POST /api/submissions/{id}/play", Rule::Submission),
+    ("POST /api/worker/jobs", Rule::Worker),
+    ("POST /api/worker/jobs/{id}/renew", Rule::Worker),
+    ("GET /api/worker/jobs/{id}/files/{file}", Rule::Worker),
+    ("PUT /api/worker/jobs/{id}/result", Rule::Worker),
+    ("GET /api/admin/checklists", Rule::Staff),
+    ("GET /api/admin/staff", Rule::Staff),
+    ("GET /api/admin/contests/{id}/submissions.zip", Rule::Staff),
+    ("GET /api/admin/contests/{id}/marks", Rule::Staff),
+    ("GET /api/admin/contests/{id}/forfeits", Rule::Staff),
+    ("GET /api/admin/contests/{id}/players/{player}", Rule::Staff),
+    ("PUT /api/admin/contests/{id}/players/{player}/mark", Rule::Staff),
+    ("PUT /api/admin/contests/{id}/players/{player}/deadline", Rule::Staff),
+    ("PUT /api/admin/contests/{id}/players/{player}/speed", Rule::Staff),
+    ("PUT /api/admin/contests/{id}/players/{player}/team", Rule::Staff),
+    ("POST /api/admin/contests/{id}/mark-again", Rule::Staff),
+    ("PUT /api/admin/contests/{id}/checklist", Rule::Admin),
+    ("PUT /api/admin/submissions/{id}/approval", Rule::Admin),
+    ("DELETE /api/admin/submissions/{id}/approval", Rule::Admin),
+    ("POST /api/admin/staff", Rule::Admin),
+    ("DELETE /api/admin/staff/{id}", Rule::Admin),
+    ("GET /api/admin/overview", Rule::Staff),
+    ("GET /api/admin/players", Rule::Staff),
+    ("GET /api/admin/classes", Rule::Staff),
+    ("GET /api/admin/roster", Rule::Staff),
     ("GET /api/admin/roster.csv", Rule::Admin),
     ("GET /api/admin/slips", Rule::Admin),
-    ("GET /api/admin/results", Rule::Admin),
-    ("GET /api/admin/results.csv", Rule::Admin),
-    ("GET /api/admin/ledger", Rule::Admin),
-    ("GET /api/admin/offers", Rule::Admin),
-    ("GET /api/admin/packs", Rule::Admin),
-    ("GET /api/admin/packs.zip", Rule::Admin),
-    ("GET /api/admin/contests", Rule::Admin),
-    ("GET /api/admin/contests/{id}", Rule::Admin),
-    ("GET /api/admin/contests/{id}/results.csv", Rule::Admin),
-    ("GET /api/admin/{*rest}", Rule::Admin),
+    ("GET /api/admin/results", Rule::Staff),
+    ("GET /api/admin/results.csv", Rule::Staff),
+    ("GET /api/admin/ledger", Rule::Staff),
+    ("GET /api/admin/offers", Rule::Staff),
+    ("GET /api/admin/packs", Rule::Staff),
+    ("GET /api/admin/packs.zip", Rule::Staff),
+    ("GET /api/admin/contests", Rule::Staff),
+    ("GET /api/admin/contests/{id}", Rule::Staff),
+    ("GET /api/admin/contests/{id}/results.csv", Rule::Staff),
+    ("GET /api/admin/{*rest}", Rule::Staff),
     ("PUT /api/admin/settings", Rule::Admin),
     ("POST /api/admin/announce", Rule::Admin),
     ("DELETE /api/admin/announce", Rule::Admin),
@@ -144,8 +189,8 @@ const ROUTES: &[(&str, Rule)] = &[
     ("POST /api/admin/contests", Rule::Admin),
     ("PUT /api/admin/contests/{id}", Rule::Admin),
     ("POST /api/admin/contests/{id}/{action}", Rule::Admin),
-    ("POST /api/admin/contests/{id}/players/{player}/rerun", Rule::Admin),
-    ("DELETE /api/admin/contests/{id}/players/{player}/rerun", Rule::Admin),
+    ("POST /api/admin/contests/{id}/players/{player}/rerun", Rule::Staff),
+    ("DELETE /api/admin/contests/{id}/players/{player}/rerun", Rule::Staff),
     ("POST /api/admin/contests/{id}/entrants/{index}/withdraw", Rule::Admin),
     ("POST /api/admin/contests/{id}/bouts/{bout}/award", Rule::Admin),
     // The rest come last, since they change what the rows above rely on.
@@ -189,7 +234,10 @@ fn sprite(kind: &str) -> String {
 
 struct World {
     lab: Server,
-    secrets: [String; 7],
+    secrets: [String; 9],
+    hand_in: HandIn,
+    /// The id of the author's version, which has failed the check `0`.
+    submission: String,
     assignment: Contest,
     things: Vec<Thing>,
 }
@@ -239,6 +287,17 @@ impl World {
         lab.admin(&format!("DELETE uploads/{}/approval", things[2].upload), "").ok();
         lab.manage("Eve Erased", "DELETE players/ID", "");
         until("the erased match is gone", || (!lab.has_stored("Eve Erased")).then_some(()));
+        let [assistant, worker] =
+            ["assistant", "worker"].map(|role| lab.add_staff(role, role)[1].clone());
+        let hand_in = HandIn::set(&lab, json!({"checklist": "snake"}));
+        let submission = hand_in.submit(&lab, &author, "a.py", HANDED_IN);
+        let job = lab.as_staff(&worker, "POST /api/worker/jobs", r#"{"batch":true}"#).ok().json();
+        let report =
+            json!({"marked": {"status": "marked", "checks": [{"id": "0", "replay": "0"}]}});
+        let result = [format!("{report}\n").into_bytes(), zipped(&[("0", HANDED_IN)])].concat();
+        lab.as_staff(&worker, &format!("PUT /api/worker/jobs/{}/result", text(&job["id"])), result)
+            .ok();
+        hand_in.admin(&lab, "PUT /players/001/mark", json!({"comment": COMMENT}));
         let secrets = [
             String::new(),
             String::new(),
@@ -246,16 +305,18 @@ impl World {
             classmate,
             other,
             author,
+            assistant,
+            worker,
             lab.token.clone(),
         ];
-        Self { lab, secrets, assignment: assignment.unwrap(), things }
+        Self { lab, secrets, hand_in, submission, assignment: assignment.unwrap(), things }
     }
 
     fn request(&self, viewer: Viewer, request: &str, body: &str) -> Response {
         let secret = &self.secrets[viewer as usize];
         match viewer {
             Stranger => self.lab.http(request, &[], body),
-            Instructor => self.lab.admin(request, body),
+            Assistant | Worker | Instructor => self.lab.as_staff(secret, request, body),
             _ => self.lab.as_player(secret, request, body),
         }
     }
@@ -263,7 +324,7 @@ impl World {
     /// Opens a socket as a viewer, and sends a first message.
     fn connect(&self, viewer: Viewer, mut message: Value) -> Socket {
         message["player"] = json!(self.secrets[viewer as usize]);
-        if viewer == Stranger {
+        if [Stranger, Worker].contains(&viewer) {
             message["code"] = Value::Null;
         }
         self.lab.connect(message)
@@ -281,11 +342,20 @@ impl World {
                     .map(|it| (format!("{pattern}{it}"), String::new()))
                     .into();
             }
+            _ if pattern.contains("/submissions/") => vec![&self.submission],
+            _ if pattern.ends_with("/submissions") || pattern.ends_with("/team") => {
+                vec![&self.hand_in.0]
+            }
+            "GET /api/contests/{id}" | "GET /api/admin/contests/{id}" => {
+                vec![&self.assignment.0, &self.hand_in.0]
+            }
             _ if pattern.contains("/contests/") => vec![&self.assignment.0],
             _ => vec![&thing.upload],
         };
         let body = match pattern {
             "POST /api/packs/{game}" => SHORT.into(),
+            // A good request for a job would wait for one.
+            "POST /api/worker/jobs" => "[".into(),
             "POST /api/packs/{game}/draft" => {
                 json!({"base": thing.version, "files": {"map.txt": null, "notes.md": null}})
                     .to_string()
@@ -298,6 +368,7 @@ impl World {
                 "{id}" => id.clone(),
                 "{room}" => text(&thing.socket.welcome["room"]).into(),
                 "{hash}" => thing.picture(),
+                "{side}" => "replay".into(),
                 "{game}" => "demolition".into(),
                 "{*name}" => "style.css".into(),
                 _ if part.starts_with('{') => "0".into(),
@@ -313,6 +384,16 @@ impl World {
     fn assert_no_leak(&self, viewer: Viewer, seen: &str, context: &str) {
         let mut forbidden = vec!["Eve Erased".to_owned()];
         forbidden.extend((!CLASS.contains(&viewer)).then(|| "Ada Author".into()));
+        if !OWNERS.contains(&viewer) {
+            forbidden.extend([HANDED_IN.into(), self.submission.clone()]);
+        }
+        forbidden.extend((!STAFF.contains(&viewer)).then(|| COMMENT.into()));
+        if viewer != Instructor {
+            let others = VIEWERS.into_iter().filter(|other| *other != viewer);
+            forbidden.extend(
+                others.map(|it| self.secrets[it as usize].clone()).filter(|it| !it.is_empty()),
+            );
+        }
         for thing in &self.things {
             // A class is told which pack its assignment is on.
             let knows_name = thing.players.contains(&viewer)
@@ -356,7 +437,9 @@ fn every_route_gives_each_viewer_what_they_may_have_and_no_more() {
         for (thing, viewer) in world.things.iter().flat_map(|it| VIEWERS.map(|viewer| (it, viewer)))
         {
             let is_about_thing =
-                pattern.contains('{') || !matches!(rule, Rule::Admin | Rule::Public);
+                pattern.contains('{') || !matches!(rule, Rule::Staff | Rule::Admin | Rule::Public);
+            let is_about_thing =
+                is_about_thing && !matches!(rule, Rule::HandIn | Rule::Submission | Rule::Worker);
             let deletes = pattern == "DELETE /api/uploads/{id}";
             // Only one of its owners can delete a thing.
             if (!is_about_thing && thing.kind != "private") || (deletes && viewer == Author) {
@@ -369,16 +452,34 @@ fn every_route_gives_each_viewer_what_they_may_have_and_no_more() {
                 );
                 let seen = readable(&answer);
                 world.assert_no_leak(viewer, &seen, &context);
+                let only_reads = pattern.starts_with("GET") || pattern == "POST /api/me";
+                let is_theirs = matches!(rule, Rule::Staff | Rule::Submission | Rule::Worker);
+                if viewer == Assistant && (matches!(rule, Rule::Admin) || !only_reads && !is_theirs)
+                {
+                    assert_eq!(answer.status, 403, "{context}");
+                    continue;
+                }
                 let served: &[Viewer] = match rule {
                     Rule::Public => &VIEWERS,
                     Rule::Player => &[Guest, Classmate, OtherClass, Author],
-                    Rule::Uploader => &[Guest, Classmate, OtherClass, Author, Instructor],
+                    Rule::Uploader => {
+                        &[Guest, Classmate, OtherClass, Author, Assistant, Instructor]
+                    }
                     Rule::Watchers => thing.watchers,
                     Rule::Owners => thing.owners,
                     Rule::Class => CLASS,
                     Rule::Picture if thing.kind == "erased" => NO_ONE,
-                    Rule::Admin => {
-                        assert_eq!(answer.status != 401, viewer == Instructor, "{context}");
+                    Rule::HandIn | Rule::Submission | Rule::Staff | Rule::Admin | Rule::Worker => {
+                        let (let_in, refusals): (&[Viewer], &[u16]) = match rule {
+                            Rule::HandIn if pattern.ends_with("/team") => (CLASS, &[401, 404]),
+                            Rule::HandIn => (&[Guest, Classmate, Author, Instructor], &[401, 404]),
+                            Rule::Submission => (OWNERS, &[401, 404]),
+                            Rule::Staff => (STAFF, &[401, 403]),
+                            Rule::Admin => (&[Instructor], &[401]),
+                            _ => (&[Worker], &[401]),
+                        };
+                        let is_let_in = !refusals.contains(&answer.status);
+                        assert_eq!(is_let_in, let_in.contains(&viewer), "{context}: {seen:.200}");
                         continue;
                     }
                     _ => LAB,
@@ -395,13 +496,13 @@ fn every_route_gives_each_viewer_what_they_may_have_and_no_more() {
                     Rule::Replays => (thing.finished.clone(), watches),
                     Rule::Leaderboards => (
                         thing.finished.clone(),
-                        watches && (thing.kind != "unreleased" || viewer == Instructor),
+                        watches && (thing.kind != "unreleased" || STAFF.contains(&viewer)),
                     ),
                     // The instructor's list is the class's, and the dashboard lists the rest.
                     Rule::Games => (
                         thing.pack_name(),
                         thing.players.contains(&viewer)
-                            && (viewer != Instructor || thing.kind == "approved"),
+                            && (!STAFF.contains(&viewer) || thing.kind == "approved"),
                     ),
                     Rule::Watchers if request.ends_with(&thing.finished) => {
                         (secret_text(thing.kind), thing.owners.contains(&viewer))
@@ -419,7 +520,11 @@ fn every_route_gives_each_viewer_what_they_may_have_and_no_more() {
 fn expected_answer(message: &ClientMessage, viewer: Viewer, thing: &Thing) -> &'static str {
     let watches = thing.watchers.contains(&viewer);
     match message {
-        ClientMessage::Join(_) | ClientMessage::Watch(_) if viewer == Stranger => "bad-code",
+        ClientMessage::Join(_) | ClientMessage::Watch(_)
+            if [Stranger, Worker].contains(&viewer) =>
+        {
+            "bad-code"
+        }
         ClientMessage::Join(join) if join.room.is_some() => {
             if watches {
                 "room-full"
@@ -430,7 +535,7 @@ fn expected_answer(message: &ClientMessage, viewer: Viewer, thing: &Thing) -> &'
         ClientMessage::Join(join) if join.options.contains_key("contest") => match viewer {
             // The author's attempt is open in another socket.
             Author => "room-full",
-            Classmate | Instructor => "welcome",
+            Classmate | Assistant | Instructor => "welcome",
             _ => "bad-option",
         },
         ClientMessage::Join(_) => {
@@ -482,7 +587,7 @@ fn every_socket_message_gives_each_viewer_what_they_may_have_and_no_more() {
         ];
         messages.extend(inputs.clone());
         // The instructor names a student's pack by its id, since many may have one name.
-        if viewer != Instructor || ["approved", "unreleased", "erased"].contains(&thing.kind) {
+        if !STAFF.contains(&viewer) || ["approved", "unreleased", "erased"].contains(&thing.kind) {
             messages.push(join(thing.pack_name()));
         }
         if thing.kind == "unreleased" {
@@ -519,12 +624,20 @@ fn every_socket_message_gives_each_viewer_what_they_may_have_and_no_more() {
 #[test]
 fn a_subscriber_is_pushed_just_what_the_route_gives_that_viewer() {
     let world = World::new();
-    let paths = ["api/games", "api/rooms", "api/replays", "api/leaderboard", "api/admin/results"];
+    let paths = [
+        "api/games",
+        "api/rooms",
+        "api/replays",
+        "api/leaderboard",
+        "api/admin/results",
+        "api/coursework",
+        "api/student-games",
+    ];
     for viewer in VIEWERS {
         let secret = &world.secrets[viewer as usize];
         let headers = match viewer {
             Stranger => json!({}),
-            Instructor => json!({"Authorization": format!("Bearer {secret}")}),
+            Assistant | Worker | Instructor => json!({"Authorization": format!("Bearer {secret}")}),
             _ => json!({"X-Lab-Code": world.lab.code, "X-Player": secret}),
         };
         let mut socket = world.lab.subscribe(&paths, &headers);

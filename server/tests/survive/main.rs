@@ -7,6 +7,7 @@
 
 mod control;
 mod crowd;
+mod deadline;
 mod handshakes;
 mod kills;
 mod limits;

@@ -95,8 +95,11 @@ impl ClassArchive {
             let version = student.versions.first();
             let path = version.map(|version| {
                 let path = paths.entry(version.id.clone()).or_insert_with(|| {
-                    let mut folder =
-                        safe_file_name(format!("{} {}", student.name, student.student_id).trim());
+                    // In the manifest, a path that began with a sign would be escaped as a formula.
+                    let folder = format!("{} {}", student.name, student.student_id);
+                    let mut folder = safe_file_name(
+                        folder.trim_start_matches(|c: char| !c.is_alphanumeric()).trim(),
+                    );
                     while !folders.insert(folder.to_lowercase()) {
                         folder.push('_');
                     }

@@ -112,7 +112,7 @@ impl HandedInGames {
             let target =
                 UploadTarget::new(&Viewer::Player(submission.player.clone()), game, &name)?;
             let report = uploads.upload(&target, Some(&submission.name), &bytes)?;
-            if let Some(error) = report.verdict.errors.first() {
+            if let Some(error) = report.verdict.report.errors.first() {
                 return Err(LabError::conflict(format!("this pack does not load: {error}")));
             }
             let snapshot = self.store.snapshot();
@@ -121,7 +121,7 @@ impl HandedInGames {
         let snapshot = self.store.snapshot();
         let (pack, version) =
             version.and_then(|it| snapshot.version(&it)).ok_or_else(no_such_submission)?;
-        let field = if pack.fighter { "option=bot1%3D" } else { "pack=" };
+        let field = if pack.fighter { "option.bot1=" } else { "pack=" };
         Ok(Some(format!("play?game={}&{field}%40{}", pack.game, version.id)))
     }
 

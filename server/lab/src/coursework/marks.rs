@@ -348,14 +348,14 @@ fn changed_mark(
     let checks = counting.and_then(|it| work.marking(it, Reader::Staff)).unwrap_or_default().checks;
     for (check, verdict) in &update.overrides {
         match verdict {
-            None => drop(mark.overrides.remove(check)),
+            None => mark.overrides.remove(check),
             Some(passed) if checks.iter().any(|it| it.id == *check) => {
-                drop(mark.overrides.insert(check.clone(), *passed))
+                mark.overrides.insert(check.clone(), *passed)
             }
             Some(_) => {
                 return Err(LabError::invalid(format!("this work has no check \"{check:.40}\"")));
             }
-        }
+        };
     }
     update.apply_to(&mut mark).map(|()| mark)
 }

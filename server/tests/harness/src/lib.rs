@@ -6,6 +6,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod coursework;
 mod folder;
 mod host;
 mod http;
@@ -25,6 +26,7 @@ use serde_json::{Value, json};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 pub use crate::{
+    coursework::{HandIn, Worker, now},
     folder::{Folder, Output, ShortTimeouts, command, shell_command},
     host::Host,
     http::{CsvRow, Response},

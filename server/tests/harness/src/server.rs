@@ -215,6 +215,23 @@ impl Server {
         id
     }
 
+    /// Adds an assistant or a worker, and returns their id and token.
+    pub fn add_staff(&self, name: &str, role: &str) -> [String; 2] {
+        let added =
+            self.admin("POST staff", json!({"name": name, "role": role}).to_string()).ok().json();
+        ["id", "token"].map(|field| text(&added[field]).into())
+    }
+
+    /// Sends a request with a token other than the admin token. Its path is as for [`Server::admin`].
+    pub fn as_staff(&self, token: &str, request: &str, body: impl AsRef<[u8]>) -> Response {
+        let prefix = if request.contains(" /") { " " } else { " /api/admin/" };
+        self.http(
+            &request.replacen(' ', prefix, 1),
+            &[("Authorization", &format!("Bearer {token}"))],
+            body,
+        )
+    }
+
     /// Signs a new guest in, and returns their secret.
     pub fn guest(&self, name: &str) -> String {
         let me = self.as_player("", "POST /api/me", json!({"name": name}).to_string()).ok().json();
@@ -249,7 +266,8 @@ impl Server {
     pub fn has_stored(&self, wanted: &str) -> bool {
         let folders =
             ["", "journal", "replays"].map(|it| fs::read_dir(self.data().join(it)).unwrap());
-        let mut files = folders.into_iter().flatten().flat_map(|entry| fs::read(entry?.path()));
+        let folders = folders.into_iter().chain(fs::read_dir(self.data().join("coursework")));
+        let mut files = folders.flatten().flat_map(|entry| fs::read(entry?.path()));
         files.any(|body| Response { status: 200, body }.readable().contains(wanted))
     }
 

@@ -1,6 +1,7 @@
 //! Runs nodes on a real `nats-server`, or on the one that `LABCADE_NATS_SERVER` names.
 
 mod contests;
+mod coursework;
 mod cut_off;
 mod failures;
 mod formats;

@@ -1,0 +1,11 @@
+//! Tests hand-ins, marks, staff and workers.
+
+mod hand_ins;
+mod marks;
+mod queue;
+#[cfg(target_os = "linux")]
+mod tournaments;
+#[cfg(target_os = "linux")]
+mod workers;
+
+const DAY: u64 = 24 * 60 * 60;
