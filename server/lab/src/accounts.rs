@@ -180,7 +180,7 @@ impl Accounts {
         };
         match non_blank(code) {
             Some(code) if is_right(code) => Ok(Clearance::LabCode),
-            None if bearer.is_none() => {
+            None if bearer.is_none() || self.is_known(bearer) => {
                 Err(Refusal::new(ErrorCode::BadCode, "this lab needs its lab code"))
             }
             None => Err(self.refuse_guess(*address, "this lab needs its lab code")),
@@ -293,6 +293,11 @@ impl Accounts {
         self.member(token, Role::Assistant).map(Actor::Assistant)
     }
 
+    /// A token that is in force is no guess, even where it opens nothing.
+    fn is_known(&self, token: &Option<String>) -> bool {
+        self.actor(token).is_some() || self.member(token, Role::Worker).is_some()
+    }
+
     /// Returns the id of the member of staff who has this token and this role.
     fn member(&self, token: &Option<String>, role: Role) -> Option<String> {
         let snapshot = self.store.snapshot();
@@ -311,7 +316,11 @@ impl Accounts {
             let missing = "this needs the header Authorization: Bearer TOKEN";
             return Refusal::new(ErrorCode::BadToken, missing);
         }
-        let refusal = self.refuse_guess(credentials.address, &format!("that is not {wanted}"));
+        let message = format!("that is not {wanted}");
+        if self.is_known(&credentials.bearer) {
+            return Refusal::new(ErrorCode::BadToken, message);
+        }
+        let refusal = self.refuse_guess(credentials.address, &message);
         Refusal { code: ErrorCode::BadToken, ..refusal }
     }
 }

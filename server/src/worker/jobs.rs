@@ -35,6 +35,9 @@ use super::{UploadedChecklist, client::Client};
 /// What each program has for a bout. `docs/workers.md` gives these to students.
 const TIME_BANK: TimeBank =
     TimeBank { initial: Duration::from_secs(10), increment: Duration::from_millis(20) };
+/// A handed-in game's room may last for a whole lab, using a quarter of a core on average.
+const PLAY_TIME: Duration = Duration::from_hours(2);
+const PLAY_CPU_TIME: Duration = Duration::from_mins(30);
 /// A round robin has at most this many programs, and each is built once.
 const MAX_BUILT: usize = 64;
 /// A checklist plays its model once, and a class works on only a few at a time.
@@ -46,6 +49,8 @@ type RoomOrders<'a> = (&'a Sender<host::Order>, &'a Receiver<host::Order>);
 pub struct Runner {
     server: Address,
     settings: Settings,
+    /// The sandbox of bots and games, which run for longer than a check does.
+    for_play: Isolation,
     programs: Cache<Result<Built, String>>,
     checklists: Cache<Arc<UploadedChecklist>>,
 }
@@ -101,10 +106,13 @@ impl JobFiles<'_> {
 
 impl Runner {
     pub fn new(server: Address, sandbox: Sandbox, classpath: Vec<PathBuf>) -> Self {
+        let mut for_play = sandbox.clone();
+        (for_play.limits.cpu_time, for_play.limits.wall_time) = (PLAY_CPU_TIME, PLAY_TIME);
         let settings = Settings { isolation: Isolation::Sandboxed(sandbox), classpath };
         Self {
             server,
             settings,
+            for_play: Isolation::Sandboxed(for_play),
             programs: Cache::new(MAX_BUILT),
             checklists: Cache::new(MAX_CHECKLISTS),
         }
@@ -164,7 +172,7 @@ impl Runner {
     fn build(&self, files: JobFiles<'_>, work: &FileRef) -> Result<Result<Built, String>, String> {
         self.programs.get(&work.id, || {
             let (_folder, path) = files.save(work)?;
-            let Settings { isolation, classpath } = &self.settings;
+            let (classpath, isolation) = (&self.settings.classpath, &self.for_play);
             match Program::find(&path, classpath).and_then(|program| program.build(isolation)) {
                 Ok(built) => Ok(Ok(built)),
                 Err(BuildError::NoProgram(cause)) => Ok(Err(cause)),

@@ -85,7 +85,6 @@ fn every_receipt_has_its_file_and_every_job_ends_once() {
             server.kill();
             server.start_again_at_same_address();
             player = server.resume(&player.welcome);
-            player.welcome = player.message("welcome");
             if kill == 2 {
                 workers[0].child.kill().unwrap();
             }
