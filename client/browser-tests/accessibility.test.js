@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { shows } from "./games.js";
 import { openPage, startServer } from "./harness.js";
-import { enrol, findings, LAPTOP, MAP, openDashboard, PHONE, play, press, send, upload } from "./lab.js";
+import {
+  enrol,
+  findings,
+  LAPTOP,
+  MAP,
+  openDashboard,
+  PHONE,
+  play,
+  press,
+  send,
+  upload,
+} from "./lab.js";
 
 /** Starts a lab in which every list has something in it. */
 async function startBusyLab() {

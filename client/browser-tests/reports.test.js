@@ -10,8 +10,8 @@ import { openPage, SERVER, SOURCES, scratchFolder, screenshot, until } from "./h
 import { downloaded, findings, LAPTOP, PHONE } from "./lab.js";
 
 const SNAKE = fs.readFileSync(path.join(SOURCES, "kits/examples/python/snake.py"), "utf8");
-/** The model's head first moves on this tick, and the slow snake's two ticks later. */
-const FIRST_MOVE = 10;
+/** The check `speed` times the gap between two moves, which for the model ends on this tick. */
+const SECOND_MOVE = 20;
 const SUBMISSIONS = {
   "Zoë #1": SNAKE.replace("PERIOD = 10", "PERIOD = 12").replace("+= 10", "+= 20"),
   broken: 'raise ValueError("<img src=x onerror=alert(1)>")',
@@ -25,7 +25,10 @@ function grade() {
     fs.writeFileSync(path.join(cwd, name, "main.py"), source);
   }
   const flags = ["--out", "marks", "--no-sandbox"];
-  execFileSync(SERVER, ["grade", "snake", ...Object.keys(SUBMISSIONS), ...flags], { cwd, stdio: "pipe" });
+  execFileSync(SERVER, ["grade", "snake", ...Object.keys(SUBMISSIONS), ...flags], {
+    cwd,
+    stdio: "pipe",
+  });
   return pathToFileURL(path.join(cwd, "marks/index.html")).href;
 }
 
@@ -57,22 +60,22 @@ test("a student's page opens each failure beside the model's run, where they fir
 
   await page.getByRole("link", { name: "speed" }).click();
   const speed = page.locator("#check-speed");
-  await speed.getByText(`Tick ${FIRST_MOVE}: the first difference`).waitFor();
+  await speed.getByText(`Tick ${SECOND_MOVE}: the first difference`).waitFor();
   await page.locator(".replays output").last().waitFor();
-  assert.deepEqual(await headColumns(speed), [3, 4]);
+  assert.deepEqual(await headColumns(speed), [4, 5]);
   assert.deepEqual(await findings(page, "the student"), []);
   await screenshot(page, "report-student", { fullPage: true });
   await speed.getByRole("button", { name: "One tick back" }).click();
-  await speed.getByText(`Tick ${FIRST_MOVE - 1} of`).waitFor();
-  assert.deepEqual(await headColumns(speed), [3, 3]);
+  await speed.getByText(`Tick ${SECOND_MOVE - 1} of`).waitFor();
+  assert.deepEqual(await headColumns(speed), [4, 4]);
   await speed.getByRole("button", { name: "Play" }).click();
-  await until("both replays have played", async () => String(await headColumns(speed)) === "5,5");
+  await until("both replays have played", async () => Math.min(...(await headColumns(speed))) > 5);
   const { bytes } = await downloaded(page, () => speed.getByRole("link").first().click());
   assert.deepEqual(bytes, fs.readFileSync(new URL("speed.replay", page.url())));
 
   const phone = await openPage(page.url(), { ...PHONE, deviceScaleFactor: 2, colorScheme: "dark" });
   await phone.locator("#check-score output").waitFor();
-  assert.deepEqual(await headColumns(phone.locator("#check-speed")), [3, 4]);
+  assert.deepEqual(await headColumns(phone.locator("#check-speed")), [4, 5]);
   assert.ok(await fitsItsWindow(phone));
   await screenshot(phone, "report-student-phone");
   await phone.goto(classAddress);
