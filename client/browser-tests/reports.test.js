@@ -32,17 +32,17 @@ function grade() {
   return pathToFileURL(path.join(cwd, "marks/index.html")).href;
 }
 
-/** Gives the column of the board that has the snake's square head, in each of a check's pictures. */
+/** Gives the column of the board that has the head of a snake going right, in each of a check's pictures. */
 function headColumns(check) {
   return check.locator("canvas").evaluateAll((canvases) =>
     canvases.map((canvas) => {
       const cell = canvas.width / 21;
-      const y = canvas.height - 11.85 * cell;
-      const isHead = (_, column) => {
-        const { data } = canvas.getContext("2d").getImageData((column + 0.12) * cell, y, 1, 1);
+      const y = canvas.height - 11.5 * cell;
+      const isSnake = (_, column) => {
+        const { data } = canvas.getContext("2d").getImageData((column + 0.5) * cell, y, 1, 1);
         return String(data) === "146,204,255,255";
       };
-      return Array(21).fill().findIndex(isHead);
+      return Array(21).fill().findLastIndex(isSnake);
     }),
   );
 }
@@ -65,7 +65,7 @@ test("a student's page opens each failure beside the model's run, where they fir
   assert.deepEqual(await headColumns(speed), [4, 5]);
   assert.deepEqual(await findings(page, "the student"), []);
   await screenshot(page, "report-student", { fullPage: true });
-  await speed.getByRole("button", { name: "One tick back" }).click();
+  await speed.getByRole("button", { name: "−1 tick" }).click();
   await speed.getByText(`Tick ${SECOND_MOVE - 1} of`).waitFor();
   assert.deepEqual(await headColumns(speed), [4, 4]);
   await speed.getByRole("button", { name: "Play" }).click();

@@ -87,7 +87,7 @@ class Comparison {
     this.back.textContent = `Back to tick ${this.moment}`;
     this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
     const step = (/** @type {number} */ ticks, /** @type {string} */ textContent) => {
-      const ariaLabel = ticks < 0 ? "One tick back" : "One tick on";
+      const ariaLabel = `${textContent} tick`;
       return element("button", {
         textContent,
         ariaLabel,
