@@ -60,6 +60,9 @@ test("axe-core finds nothing serious on a student's pages or the wall", async ()
   await page.goto(`${server.url}/editor?game=demolition`);
   await page.getByText("No errors").waitFor();
   found.push(...(await findings(page, "editor")));
+  await page.goto(`${server.url}/kits`);
+  await page.locator("#lab-link").waitFor();
+  found.push(...(await findings(page, "kits")));
   await page.goto(`${server.url}/watch/${room}`);
   await shows(page, (now) => now.status === "live");
   found.push(...(await findings(page, "watch")));

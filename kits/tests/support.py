@@ -85,13 +85,19 @@ LANGUAGES = (Python, Java)
 
 
 @functools.cache
-def programs(language):
-    """Returns the commands of the examples and of the tests' own programs."""
+def programs_folder():
+    """Returns a copy of the examples and of the tests' own programs, in both languages."""
     folder = scratch()
-    for origin in (KITS / "examples" / language.name, KITS / "tests/programs"):
+    for origin in (*KITS.glob("examples/*"), KITS / "tests/programs"):
         shutil.copytree(origin, folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "assets/web/pictures/frogger.png", folder / "Poster.PNG")
-    return language.prepare(sorted(folder.glob("*" + language.ending)))
+    return folder
+
+
+@functools.cache
+def programs(language):
+    """Returns their commands."""
+    return language.prepare(sorted(programs_folder().glob("*" + language.ending)))
 
 
 def talk(command, messages):

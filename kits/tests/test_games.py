@@ -3,12 +3,13 @@
 import base64
 import json
 import re
+import shutil
 import struct
 import sys
 import unittest
 from pathlib import Path
 
-from support import KITS, LANGUAGES, ROOT, labcade, match, programs, talk, tap
+from support import KITS, LANGUAGES, ROOT, labcade, match, programs, programs_folder, talk, tap
 
 sys.path.insert(0, str(KITS))
 
@@ -113,14 +114,39 @@ class Games(unittest.TestCase):
         self.assertNotEqual(kinds(seen[2], "text"), kinds(seen[10], "text"))
         self.assertEqual(seen[10]["grid"], [".#"])
 
+    def test_a_map_is_the_same_however_it_was_saved(self):
+        saved = {
+            "windows": "\ufeff#P #\r\n####\r\n\r\n".encode(),
+            "wide": "#P #\r\n####".encode("utf-16"),
+            "pasted": "\n#P\xa0#\r####\r".encode(),
+        }
+        for name, data in saved.items():
+            (programs_folder() / f"{name.upper()}.TXT").write_bytes(data)
+        starts = [match(0, options={"map": f"{name}.txt"})[0] for name in saved]
+        grids = [state["grid"] for state in states(self.play("tour", starts))]
+        self.assertEqual(grids, [["#. #", "####"]] * len(saved))
+
+    def test_a_jpeg_is_measured_and_music_is_sent_unasked(self):
+        folder = programs_folder() / "assets"
+        folder.mkdir()
+        self.addCleanup(shutil.rmtree, folder)
+        header = "ffd8 ffe00004abcd ffc40003ab ffffc2000b08 0030 0140"
+        (folder / "Photo.JPG").write_bytes(bytes.fromhex(header))
+        (folder / "music.wav").write_bytes(b"RIFF")
+        lines = self.play("tour", match(0, options={"picture": "photo"}))
+        (photo,) = kinds(lines[-1], "photo")
+        self.assertEqual((photo["sprite"], photo["w"], photo["h"]), ("photo.jpg", 320, 48))
+        self.assertEqual(lines[1], {"type": "asset", "name": "music.wav", "data": "UklGRg=="})
+
     def test_the_server_takes_every_call_and_both_languages_give_the_same_scenes(self):
         runs = []
-        for source in ("tour.py", "Tour.java"):
-            folder = Path(programs(LANGUAGES[0])["tour"][-1]).parent
-            scenes = labcade("simulate", "--ticks", 6, "--seed", 3, "--program", folder / source)
+        for source in (programs_folder() / name for name in ("tour.py", "Tour.java")):
+            scenes = labcade("simulate", "--ticks", 6, "--seed", 3, "--program", source)
             runs.append([json.loads(line) for line in scenes.splitlines()])
         self.assertEqual(runs[0], runs[1])
         self.assertEqual(kinds(runs[0][-1], "player")[0]["x"], 32)
+        (label,) = kinds(runs[0][-1], "text")
+        self.assertEqual((label["facing"], label["state"], label["frame"]), ("up", "lit", 2))
 
     def test_the_lists_of_built_in_art_are_up_to_date(self):
         for path, text in list_built_in.sources().items():

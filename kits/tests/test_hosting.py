@@ -84,6 +84,19 @@ class Hosting:
         self.assertEqual(ada.gets("welcome")["pack"], "Mended")
         ada.sees(lambda scene: scene["phase"] == "playing" and hero(scene)["y"] == 123)
 
+        helper, code, use = folder / "floor.py", "Y = %d", '__import__("floor").Y'
+        if self.language is Java:
+            helper, code, use = (
+                folder / "Floor.java",
+                "class Floor { static int Y = %d; }",
+                "Floor.Y",
+            )
+        helper.write_text(code % 55)
+        source.write_text(text.replace("400", use))
+        ada.sees(lambda scene: hero(scene)["y"] == 55)
+        helper.write_text(code % 66)
+        ada.sees(lambda scene: hero(scene)["y"] == 66)
+
         game.child.terminate()
         with self.assertRaisesRegex(AssertionError, "kicked"):
             ada.sees(lambda scene: False)
@@ -127,6 +140,10 @@ class Hosting:
         watcher = self.watch(link.partition("=")[2].partition("#")[0])
         self.start(programs(other)["seeker"], link)
         watcher.sees(lambda scene: scene["hud"].get("score") == 20)
+
+    def test_a_loop_that_never_ends_is_pointed_out(self):
+        game = self.start(programs(self.language)["endless"], self.link)
+        game.says(r"ndless\.\w+:[6-9]: warning: One tick has been running")
 
     def test_a_refusal_says_why(self):
         game = self.start(programs(self.language)["snake"], self.link, "--seats=5")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import unittest
 
@@ -81,9 +82,10 @@ class Manual(unittest.TestCase):
         self.assertRegex(printed[0], "^It works")
 
     def test_each_step_of_the_first_bot(self):
-        def play(file, text, ticks):
-            file.write_text(text)
-            flags = ["--ticks", ticks, "--seed", 1, "--bot", f"0={file}"]
+        def play(command, ticks):
+            script = scratch() / "run"
+            script.write_text(f"#!/bin/sh\nexec {shlex.join(command)}\n")
+            flags = ["--ticks", ticks, "--seed", 1, "--bot", f"0={script}"]
             scene = json.loads(labcade("simulate", "demolition/campaign", *flags).splitlines()[-1])
             me = next(it for it in scene["entities"] if it["kind"] == "player")
             return scene["level"], me["x"] // 32, me["y"] // 32
@@ -91,7 +93,8 @@ class Manual(unittest.TestCase):
         ends = []
         for language in LANGUAGES:
             file, steps, _ = follow("docs/first-bot.md", language, "bot")
-            ends.append([play(file, *step) for step in zip(steps, (150, 150, 1500))])
+            commands = prepare(language, file.stem, steps)
+            ends.append([play(*step) for step in zip(commands, (150, 150, 1500))])
         self.assertEqual(ends[0], ends[1])
         self.assertEqual(ends[0][:2], [(0, 6, 6), (0, 6, 2)])
         self.assertEqual(ends[0][2][0], 1)

@@ -16,6 +16,7 @@ final class Host {
     private final Connection connection;
     private final Reloader reloader;
     private final TreeMap<Long, List<Message>> kept = new TreeMap<>();
+    private final Watchdog watchdog = new Watchdog();
     private Runner runner;
     private boolean hasStarted;
     private boolean isStopped;
@@ -114,7 +115,7 @@ final class Host {
     private void answer(Message request, long seq) {
         if (!kept.containsKey(seq) && !isStopped) {
             try {
-                List<Message> lines = runner.answer(request);
+                List<Message> lines = watchdog.time(() -> runner.answer(request));
                 lines.get(lines.size() - 1).with("seq", seq);
                 kept.put(seq, lines);
             } catch (Throwable error) {

@@ -29,6 +29,12 @@ public final class Sprite {
     /** The player that it belongs to, or -1. */
     public int seat = -1;
 
+    /** The way that it faces, for bots and checklists: "up", "down", "left" or "right". */
+    public String facing = "";
+
+    /** What it is doing, such as "walk", for bots and checklists. */
+    public String state = "";
+
     /** The name of its picture. */
     public String picture;
 
@@ -106,7 +112,9 @@ public final class Sprite {
         Message entity = new Message().with("id", id).with("kind", String.valueOf(kind));
         entity.with("x", number("x", x)).with("y", number("y", y));
         entity.with("w", number("w", w)).with("h", number("h", h));
-        entity.with("seat", seat < 0 ? null : seat);
+        entity.with("seat", seat < 0 ? null : seat).with("frame", frame < 0 ? null : frame);
+        entity.with("facing", "".equals(facing) ? null : facing);
+        entity.with("state", "".equals(state) ? null : state);
         String paint = colour == null ? null : Colours.check(colour, place);
         if (text != null) {
             entity.with("text", text).with("colour", paint == null ? "white" : paint);
@@ -115,7 +123,7 @@ public final class Sprite {
             entity.with("shape", shape).with("colour", paint == null ? "white" : paint);
         } else if (world.art.picture(picture, place).name != null) {
             entity.with("sprite", world.art.picture(picture, place).name).with("tint", paint);
-            entity.with("flip", flip ? true : null).with("frame", frame < 0 ? null : frame);
+            entity.with("flip", flip ? true : null);
         }
         return entity;
     }

@@ -11,6 +11,7 @@ from ._link import ask
 from ._runner import Runner
 from ._sources import Sources
 from ._stdio import Message, Pipe, pipe
+from ._watchdog import Watchdog
 from .mistakes import Mistake, forget_warnings, report
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ class _Host:
         self._runner = runner
         self._sources = sources
         self._kept: dict[int, list[Message]] = {}
+        self._watchdog = Watchdog()
         self._has_started = False
         self._is_stopped = False
 
@@ -116,7 +118,8 @@ class _Host:
             if self._is_stopped:
                 return
             try:
-                self._kept[seq] = self._runner.answer(message)
+                with self._watchdog.timing():
+                    self._kept[seq] = self._runner.answer(message)
                 self._kept[seq][-1]["seq"] = seq
             except Exception as error:
                 self._kept[seq] = [report(error)]

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from types import FrameType
 from typing import NamedTuple
 
 from ._stdio import Message
@@ -43,7 +44,12 @@ def is_authors(file: str) -> bool:
 
 def here() -> Place | None:
     """Returns the author's line that is running."""
-    for frame, line in traceback.walk_stack(sys._getframe()):
+    return place_in(sys._getframe())
+
+
+def place_in(stack: FrameType) -> Place | None:
+    """Returns the author's innermost line in a stack."""
+    for frame, line in traceback.walk_stack(stack):
         if is_authors(frame.f_code.co_filename):
             return Place(frame.f_code.co_filename, line)
     return None
@@ -73,9 +79,10 @@ def report(error: BaseException) -> Message:
     trace.stack[:] = [frame for frame in trace.stack if is_authors(frame.filename)]
     places = [Place(frame.filename, frame.lineno or 0) for frame in trace.stack]
     place = places[-1] if places else None
+    message = f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError) and error.filename:
         place = Place(error.filename, error.lineno or 0)
-    message = f"{type(error).__name__}: {error}"
+        message = f"{type(error).__name__}: {error.msg}"
     if isinstance(error, Mistake):
         place, message = error.place or place, str(error)
         if trace.stack:

@@ -35,6 +35,10 @@ class Sprite:
     """What it is, to `Game.find_all`, to bots and to checklists."""
     seat: int | None = None
     """The player that it belongs to."""
+    facing: str = ""
+    """The way that it faces, for bots and checklists: "up", "down", "left" or "right"."""
+    state: str = ""
+    """What it is doing, such as "walk", for bots and checklists."""
     picture: str | None = None
     """The name of its picture."""
     colour: str | None = None
@@ -118,6 +122,10 @@ class Sprite:
             entity[name] = self._number(name)
         if self.seat is not None:
             entity["seat"] = self.seat
+        if self.frame is not None:
+            entity["frame"] = int(self._number("frame"))
+        words = {"facing": self.facing, "state": self.state}
+        entity.update((field, str(word)) for field, word in words.items() if word)
         paint = self.colour and colour(self.colour, self._place)
         if self.text is not None:
             entity.update(text=str(self.text), colour=paint or "white", align=self.align)
@@ -127,6 +135,4 @@ class Sprite:
             looks = {"tint": paint, "flip": bool(self.flip)}
             entity["sprite"] = name_in_frames
             entity.update((field, value) for field, value in looks.items() if value)
-            if self.frame is not None:
-                entity["frame"] = int(self._number("frame"))
         return entity

@@ -19,7 +19,8 @@ public class Tour extends Game {
     }
 
     public void start() {
-        setTiles(readFile("map.txt"), 16, Map.of('#', "dot", '.', "Navy"));
+        String map = readFile(options.getOrDefault("map", "map.txt"));
+        setTiles(map, 16, Map.of('#', "dot", '.', "Navy"));
         Tile home = findTiles('P').get(0);
         setTile(home.x, home.y, '.');
         hero = addSprite("runner/player", home.x, home.y, 16, 16);
@@ -29,12 +30,15 @@ public class Tour extends Game {
         hero.colour = "#f008";
         addSprite("poster", 0, 0).visible = false;
         addSprite("poster.png", 0.5, -1);
-        addSprite("dot", 0, 0);
+        addSprite(options.getOrDefault("picture", "dot"), 0, 0);
         Sprite ball = addCircle("red", 0, 16, 8);
         ball.kind = "ball";
         ball.vx = 0.25;
         label = addText(7, 4, 4);
         label.align = "centre";
+        label.facing = "up";
+        label.state = "lit";
+        label.frame = 2;
         timer = every(2, this::roll);
         after(7, timer::cancel);
     }

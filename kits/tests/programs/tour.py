@@ -14,17 +14,20 @@ class Tour(Game):
     max_seats = 2
 
     def start(self):
-        self.set_tiles(self.read_file("map.txt"), 16, {"#": "dot", ".": "Navy"})
+        self.set_tiles(
+            self.read_file(self.options.get("map", "map.txt")), 16, {"#": "dot", ".": "Navy"}
+        )
         home = self.find_tiles("P")[0]
         self.set_tile(home.x, home.y, ".")
         self.hero = self.add_sprite("runner/player", home.x, home.y, 16, 16)
         self.hero.seat, self.hero.flip, self.hero.frame, self.hero.colour = 0, True, 0, "#f008"
         self.add_sprite("poster", 0, 0).visible = False
         self.add_sprite("poster.png", 0.5, -1)
-        self.add_sprite("dot", 0, 0)
+        self.add_sprite(self.options.get("picture", "dot"), 0, 0)
         self.add_circle("red", 0, 16, 8, kind="ball").vx = 0.25
         self.label = self.add_text(7, 4, 4)
         self.label.align = "centre"
+        self.label.facing, self.label.state, self.label.frame = "up", "lit", 2
         self.timer = self.every(2, self.roll)
         self.after(7, self.timer.cancel)
 
