@@ -118,7 +118,7 @@ class Games(unittest.TestCase):
         saved = {
             "windows": "\ufeff#P #\r\n####\r\n\r\n".encode(),
             "wide": "#P #\r\n####".encode("utf-16"),
-            "pasted": "\n#P\xa0#\r####\r".encode(),
+            "pasted": "\n#P\xa0#  \r####\t\r   \r".encode(),
         }
         for name, data in saved.items():
             (programs_folder() / f"{name.upper()}.TXT").write_bytes(data)

@@ -147,7 +147,9 @@ public abstract class Game {
      * looks} gives a picture or a colour for each character.
      */
     public void setTiles(List<String> rows, int cell, Map<Character, String> looks) {
-        if (cell < 1) {
+        if (rows.stream().allMatch(String::isEmpty)) {
+            throw new Mistake("The map has no tiles.");
+        } else if (cell < 1) {
             throw new Mistake("A tile is at least 1 pixel across, so not " + cell + ".");
         }
         world.tiles = new Tiles(rows, cell);
@@ -169,7 +171,7 @@ public abstract class Game {
 
     /** Lays a map whose rows are the lines of a text, such as {@link #readFile} returns. */
     public void setTiles(String rows, int cell, Map<Character, String> looks) {
-        setTiles(rows.replaceAll("^[\r\n]+", "").split("\r?\n"), cell, looks);
+        setTiles(rows.replaceAll("^[\r\n]+", "").stripTrailing().split("[ \t\r]*\n"), cell, looks);
     }
 
     /** Returns the character of the tile at a pixel. Off the map, it is a space. */

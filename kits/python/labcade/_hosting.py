@@ -125,6 +125,7 @@ class _Host:
                 self._kept[seq] = [report(error)]
                 self._is_stopped = True
                 tell(_FIX_IT)
+            self._sources.notice_imports()
             if len(self._kept) > _KEPT_FRAMES:
                 del self._kept[min(self._kept)]
         self._connection.send(self._kept[seq])

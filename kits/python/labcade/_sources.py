@@ -27,6 +27,7 @@ class Sources:
         self.folder = folder_of(cls)
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._is_changing = False
+        self._module_count = 0
         self._watch_modules()
 
     def _modules(self) -> dict[str, Path]:
@@ -38,7 +39,13 @@ class Sources:
         }
         return {name: file for name, file in files.items() if self.folder in file.parents}
 
+    def notice_imports(self) -> None:
+        """Watches any module that the game has imported as it played."""
+        if len(sys.modules) != self._module_count:
+            self._watch_modules()
+
     def _watch_modules(self) -> None:
+        self._module_count = len(sys.modules)
         self.watch(self._modules().values())
         self.watch([Path(self._main)] if self._main else [])
 

@@ -162,7 +162,9 @@ class Game(Program):
         `looks` gives a picture or a colour for each character.
         """
         if isinstance(rows, str):
-            rows = rows.strip("\r\n").splitlines()
+            rows = [row.rstrip() for row in rows.lstrip("\r\n").rstrip().splitlines()]
+        if not any(rows):
+            raise Mistake("The map has no tiles.")
         if cell < 1:
             raise Mistake(f"A tile is at least 1 pixel across, so not {cell}.")
         world = self._world
