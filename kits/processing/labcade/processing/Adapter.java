@@ -2,6 +2,7 @@ package labcade.processing;
 
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +15,8 @@ import processing.data.JSONObject;
 public final class Adapter {
     private static final long START_CPU_SECONDS = 5;
     private static final long TICK_CPU_SECONDS = 1;
+    private static final int ANSWERS_BETWEEN_COUNTS = 8;
+    private static final int MAX_OPEN_FILES = 200;
 
     private final String mainClass;
     private final Output output = new Output(System.out);
@@ -22,6 +25,7 @@ public final class Adapter {
     private final Watchdog watchdog = new Watchdog(output);
     private Session session;
     private boolean crashed;
+    private long answers;
 
     private Adapter(String mainClass) {
         this.mainClass = mainClass;
@@ -41,9 +45,23 @@ public final class Adapter {
         adapter.announce(args[1], Arrays.asList(args).subList(2, args.length));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             adapter.answer(JSONObject.parse(line));
+            adapter.closeForgottenFiles();
         }
         adapter.folder.discardGivenFiles();
         Runtime.getRuntime().halt(adapter.crashed ? 1 : 0);
+    }
+
+    /**
+     * Some sketches open a file in every frame and never close it. The collector closes those, but
+     * a sandbox's limit on open files would come first.
+     */
+    private void closeForgottenFiles() {
+        if (++answers % ANSWERS_BETWEEN_COUNTS == 0) {
+            String[] open = new File("/proc/self/fd").list();
+            if (open != null && open.length > MAX_OPEN_FILES) {
+                System.gc();
+            }
+        }
     }
 
     private void announce(String title, List<String> controls) {

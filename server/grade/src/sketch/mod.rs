@@ -117,9 +117,7 @@ impl Reading {
         };
         let mut scene =
             Scene { game: "demolition".into(), stage: Arc::new(stage), ..Scene::default() };
-        if !tiles.is_empty() {
-            scene.grid = grid(&tiles, field);
-        }
+        scene.grid = grid(&tiles, field);
 
         let (mut things, icons): (Vec<_>, Vec<_>) =
             pictures.into_iter().partition(|&(it, place)| !it.is_icon() && is_over_map(place));
@@ -213,7 +211,8 @@ fn cell(place: Rect, field: Rect) -> (i32, i32) {
 }
 
 fn grid(tiles: &[(u8, Rect)], field: Rect) -> Grid {
-    let mut grid = vec![b' '; (COLUMNS * ROWS) as usize];
+    let rows = if tiles.is_empty() { 0 } else { ROWS };
+    let mut grid = vec![b' '; (COLUMNS * rows) as usize];
     for &(tile, place) in tiles {
         let (column, row) = cell(place, field);
         if (0..COLUMNS).contains(&column) && (0..ROWS).contains(&row) {

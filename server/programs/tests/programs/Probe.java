@@ -92,6 +92,8 @@ public class Probe extends PApplet {
             }
             ellipse(Float.NaN, 1e30f, 3, 3);
             text("half \ud83d of a pair", 0, 20);
+        } else if (name.equals("leak")) {
+            createReader("level.txt").lines().findFirst();
         } else if (name.equals("crash") && frameCount == 3) {
             said.get(0);
         } else if (name.equals("exit") && frameCount == 3) {

@@ -131,6 +131,9 @@ fn time_chance_files_and_input_are_the_hosts() {
     // The given map has the line ends of the project's own.
     assert_eq!(probe.start("files", 0).text(), "4 bytes, a+b");
 
+    // This opens more files than the sandbox allows at once, and closes none.
+    probe.start("leak", 0).wait(700);
+
     let game: Value = serde_json::from_str(probe.process.game_line()).unwrap();
     assert_eq!(game["keys"], json!(["up", "down", "left", "right", "space", "q"]));
     assert_eq!((&game["title"], &game["pointer"]), (&json!("Probe"), &json!(true)));
