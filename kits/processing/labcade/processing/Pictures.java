@@ -21,7 +21,7 @@ import processing.core.PApplet;
 import processing.core.PConstants;
 import processing.core.PImage;
 
-/** Reads each picture once, and sends it to Labcade the first time that it is drawn. */
+/** Reads each picture once, and sends it to Labcade by the time that it is drawn. */
 final class Pictures {
     // These keep within a pack's limits.
     private static final int MAX_FILE_BYTES = 1 << 20;
@@ -32,6 +32,7 @@ final class Pictures {
     /** Pictures that a sketch makes are remembered up to this many pixels, to spare its memory. */
     private static final int MAX_MADE_PIXELS = 8 << 20;
 
+    private static final int MAX_EARLY_BYTES = 16 << 10;
     private static final int STAND_IN_SIDE = 32;
     private static final int MAX_SEARCH_DEPTH = 8;
 
@@ -62,6 +63,10 @@ final class Pictures {
                 return null;
             }
             files.put(file, picture);
+            // A client then has each frame of a walk before it is first drawn.
+            if (picture.file != null && picture.file.length <= MAX_EARLY_BYTES) {
+                asset(picture);
+            }
         }
         return new Image(picture, sketch);
     }
