@@ -71,7 +71,7 @@ export function useChecks(draft, firstVerdict) {
   return { verdict, findings, notice, save };
 }
 
-/** @param {{checks: Checks, onReveal: (finding: Finding) => void}} props */
+/** @param {{checks: Pick<Checks, "verdict" | "findings" | "notice">, onReveal: (finding: Finding) => void}} props */
 export function Findings({ checks: { verdict, findings, notice }, onReveal }) {
   if (notice) return html`<p class=${notice.isError ? "error" : "muted"}>${notice.text}</p>`;
   const counts = Object.entries(verdict?.summary ?? {})

@@ -1,20 +1,18 @@
 // The open pack: its name, versions and files, and saving and playing it.
 
 import { api, download } from "../lib/api.js";
-import { askText, confirmed, reportFailure, toast } from "../lib/dialogs.js";
-import { formatTime, isolate } from "../lib/format.js";
+import { reportFailure, toast } from "../lib/dialogs.js";
+import { formatTime } from "../lib/format.js";
 import { Button, Field, Input, Select, usePendingValue } from "../lib/forms.js";
-import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { heldSeat } from "../lib/storage.js";
 import { confirmedDeletion, playLink } from "../lib/uploads.js";
-import { Findings, useChecks } from "./checks.js";
+import { useChecks } from "./checks.js";
 import { storeDraft } from "./draft.js";
-import { TextEditor } from "./text-editor.js";
+import { Workspace } from "./workspace.js";
 
 /** @import { Finding, StoredPack, UploadReport } from "../lib/answers.js" */
-/** @import { RatedFinding } from "./checks.js" */
 /** @import { Draft } from "./draft.js" */
-/** @import { Position } from "./text-editor.js" */
 
 /**
  * Edits one draft. The parent gives each draft that it opens a new key.
@@ -28,20 +26,13 @@ import { TextEditor } from "./text-editor.js";
  */
 export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, openVersion }) {
   const checks = useChecks(draft, firstVerdict);
-  const [caret, setCaret] = useState(/** @type {Position | null} */ (null));
+  const [revealed, reveal] = useState(/** @type {Finding | null} */ (null));
   // Preact clears this when another draft is opened, which a slow save must then leave alone.
   const element = useRef(/** @type {HTMLElement | null} */ (null));
 
   const edit = (/** @type {Partial<Draft>} */ changes) =>
     onChange((latest) => ({ ...latest, ...changes, unsaved: true }));
-  const showFile = (/** @type {string} */ path, /** @type {Position | null} */ position = null) => {
-    onChange((latest) => ({ ...latest, shown: path }));
-    setCaret(position);
-  };
-  const reveal = (/** @type {Finding} */ { file, line, column }) => {
-    if (!draft.files.some(({ path }) => path === file)) return;
-    showFile(file, { line: line ?? 1, column: column ?? 1 });
-  };
+  const showFile = (/** @type {string} */ shown) => onChange((latest) => ({ ...latest, shown }));
 
   /** @returns {Promise<string | undefined>} The link that plays the new version, if it was saved. */
   const save = async () => {
@@ -70,17 +61,6 @@ export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, o
   };
   useShortcuts({ s: save, Enter: play });
 
-  const { files, shown } = draft;
-  const editText = (/** @type {string} */ text) =>
-    edit({ files: files.map((file) => (file.path === shown ? { ...file, text } : file)) });
-  const editFiles = (/** @type {Partial<Draft>} */ changes) => {
-    setCaret(null);
-    edit(changes);
-  };
-  const shownFindings = useMemo(
-    () => checks.findings.filter(({ file }) => file === shown),
-    [checks.findings, shown],
-  );
   return html`
     <section ref=${element} class="pack-editor workbench">
       <div class="row">
@@ -94,9 +74,8 @@ export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, o
           ${pack && html`<${VersionControls} pack=${pack} versionId=${draft.base} openVersion=${openVersion} />`}
         </div>
       </div>
-      <${FileTabs} draft=${draft} findings=${checks.findings} onShow=${showFile} onEdit=${editFiles} />
-      <${TextEditor} key=${shown} text=${textOf(draft)} findings=${shownFindings} caret=${caret} onEdit=${editText} />
-      <div class="findings" role="status"><${Findings} checks=${checks} onReveal=${reveal} /></div>
+      <${Workspace} game=${draft.game} files=${draft.files} shown=${draft.shown} checks=${checks}
+        revealed=${revealed} onChange=${edit} onShow=${showFile} />
     </section>`;
 }
 
@@ -141,46 +120,4 @@ function VersionControls({ pack, versionId, openVersion }) {
     <${Select} class="small" aria-label="Version" choices=${choices} value=${chosen} onChoose=${choose} />
     <${Button} class="small" action=${saveZip}>Download<//>
     <${Button} class="small" action=${remove}>Delete…<//>`;
-}
-
-/** @param {{draft: Draft, findings: RatedFinding[], onShow: (path: string) => void, onEdit: (changes: Partial<Draft>) => void}} props */
-function FileTabs({ draft, findings, onShow, onEdit }) {
-  const { files, shown } = draft;
-  const add = async () => {
-    const label = "Its name, with any folder. It starts as a copy of the file in view.";
-    const path = await askText("Add a file", label, { initial: shown });
-    if (!path) return;
-    if (files.some((file) => file.path.toLowerCase() === path.toLowerCase())) {
-      throw new Error(`There is already a file named ${path}.`);
-    }
-    onEdit({ files: [...files, { path, text: textOf(draft) ?? "" }], shown: path });
-  };
-  const remove = async () => {
-    const consequence = "Versions that are already saved keep it.";
-    if (!(await confirmed(`Remove ${isolate(shown)}?`, consequence, "Remove"))) return;
-    const rest = files.filter(({ path }) => path !== shown);
-    onEdit({ files: rest, shown: rest[0].path });
-  };
-  const tabs = files.map(({ path }) => {
-    const severity = findings.find(({ file }) => file === path)?.severity;
-    return html`
-      <button key=${path} class=${severity ? `has-${severity}` : ""} aria-current=${path === shown}
-        onClick=${() => onShow(path)}>${path}</button>`;
-  });
-  return html`
-    <div class="files">
-      ${tabs}
-      <span class="row">
-        <${Button} class="small" action=${add}>Add a file…<//>
-        ${files.length > 1 && html`<${Button} class="small" action=${remove}>Remove this file…<//>`}
-      </span>
-    </div>`;
-}
-
-/**
- * @param {Draft} draft
- * @returns {string | null} The text of the file in view, or null if that file is not text.
- */
-function textOf({ files, shown }) {
-  return files.find(({ path }) => path === shown)?.text ?? null;
 }
