@@ -1,5 +1,6 @@
 //! The command line of `labcade-server`: its subcommands, error messages and exit statuses.
 
+mod allocator;
 mod backup;
 mod check;
 mod findings;

@@ -8,7 +8,7 @@ use std::{
 use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::{Failure, signals, window};
+use super::{Failure, allocator, signals, window};
 use crate::{Server, Settings, routes::warn_of_missing_parts, worker::LocalWorker};
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub(super) fn run(
 ) -> Result<(), Failure> {
     start_log();
     let (opens_window, data) = (settings.open, settings.data_folder());
-    limit_malloc_arenas();
+    allocator::configure();
     let server = Server::start(settings).map_err(|error| Failure::Job(error.to_string()))?;
     warn_of_missing_parts();
     if workers > 0 {
@@ -72,15 +72,5 @@ pub(super) fn run(
 async fn engine_failure(server: &Server) {
     while server.rooms().is_running().await {
         tokio::time::sleep(Duration::from_secs(1)).await;
-    }
-}
-
-/// Saves memory. By default glibc gives almost every thread a malloc arena of its own, and each
-/// arena holds on to as much memory as the largest HTTP request on that thread needed.
-fn limit_malloc_arenas() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `mallopt` only sets a number, and no other thread has started.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 2);
     }
 }

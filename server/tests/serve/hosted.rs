@@ -60,7 +60,15 @@ fn two_play_while_a_third_watches_and_the_replay_has_every_tick() {
         {"name": "Ada", "score": 3, "outcome": "lost"}, {"name": "Bo", "score": 7, "outcome": "won"},
     ]);
     assert_eq!(result["seats"], seats);
-    assert_eq!(host.socket.message("result"), result);
+    // A program answers every request, so also the ticks that were on their way at the end.
+    let hosts_result = loop {
+        let message = host.socket.wait_for(|it| it["type"] == "tick" || it["type"] == "result");
+        if message["type"] == "result" {
+            break message;
+        }
+        host.reply(&message, json!({"phase": "ended"}));
+    };
+    assert_eq!(hosts_result, result);
     let places = |scenes: Vec<Value>| {
         let played = scenes.into_iter().filter(|it| it["type"] == "scene" && it["tick"] != 0);
         Vec::from_iter(played.map(|scene| scene["entities"][0]["x"].as_u64().unwrap()))
