@@ -74,7 +74,7 @@ export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, o
           ${pack && html`<${VersionControls} pack=${pack} versionId=${draft.base} openVersion=${openVersion} />`}
         </div>
       </div>
-      <${Workspace} game=${draft.game} files=${draft.files} shown=${draft.shown} checks=${checks}
+      <${Workspace} game=${draft.game} base=${draft.base} files=${draft.files} shown=${draft.shown} checks=${checks}
         revealed=${revealed} onChange=${edit} onShow=${showFile} />
     </section>`;
 }

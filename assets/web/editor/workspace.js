@@ -16,6 +16,7 @@ import { TextEditor } from "./text-editor.js";
  * @param {object} props
  * @param {string} props.game The game's id. Files that belong to no game, such as a program's, give "".
  * @param {PackFile[]} props.files
+ * @param {string | null} [props.base] The id of the version that holds the files that are not text.
  * @param {string} props.shown The path of the file in view.
  * @param {Pick<Checks, "verdict" | "findings" | "notice">} props.checks
  * @param {Finding | null} [props.revealed] Each new finding is brought into view.
