@@ -1,158 +1,7 @@
-// Plays the replays in a student's report, which server/grade/src/report writes. One unseen client
-// draws each picture, and the page copies it to its place. The report joins this file to those that
-// it imports, so no two of them may declare the same name.
+// Plays the replays in a student's report, which server/grade/src/report writes. The report joins
+// this file to those that it imports, so no two of them may declare the same name.
 
-import {
-  runFrameNow,
-  sendFileToClient,
-  sendToClient,
-  startClient,
-  stopOwnFrames,
-} from "../lib/client.js";
-
-/** @typedef {{place: number[], ticks: number | null}} Still */
-/** @typedef {{replay: number, canvas: HTMLCanvasElement}} Side */
-
-const TICKS_PER_SECOND = 60;
-/** Play starts this long before the moment that matters, to show what led up to it. */
-const LEAD_IN_TICKS = 3 * TICKS_PER_SECOND;
-/** The side of the client's canvas in device pixels, at which a stage of 480 has a whole scale. */
-const CANVAS_SIDE = devicePixelRatio > 1 ? 960 : 560;
-
-const clientCanvas = /** @type {HTMLCanvasElement} */ (document.getElementById("glcanvas"));
-let onStill = (/** @type {Still} */ _still) => {};
-/** The client has one canvas, so each picture waits for the last. */
-let lastPicture = Promise.resolve(0);
-/** @type {Comparison | null} */
-let playing = null;
-
-/**
- * Draws one tick of a replay.
- * @param {Side} side
- * @param {number} tick
- * @returns {Promise<number>} The replay's last tick.
- */
-function drawSide({ replay, canvas }, tick) {
-  const draw = (/** @type {(ticks: number) => void} */ done) => {
-    onStill = ({ place: [x, y, width, height], ticks }) => {
-      Object.assign(canvas, { width, height });
-      if (ticks !== null) canvas.getContext("2d")?.drawImage(clientCanvas, -x, -y);
-      done(ticks ?? 0);
-    };
-    sendToClient({ type: "still", replay, tick });
-    runFrameNow();
-  };
-  lastPicture = lastPicture.then(() => new Promise(draw));
-  return lastPicture;
-}
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
-}
-
-/** One check's replays, which move together. */
-class Comparison {
-  tick = 0;
-  lastTick = 0;
-  /** The first tick that differs. A check that names none opens at its end. */
-  moment = 0;
-  play = element("button", {
-    textContent: "Play",
-    className: "play",
-    onclick: () => this.toggle(),
-  });
-  slider = element("input", { type: "range", ariaLabel: "Tick" });
-  position = element("output", { ariaLive: "off" });
-  back = element("button", { onclick: () => this.seek(this.moment) });
-
-  /**
-   * @param {HTMLElement} box
-   * @param {Side[]} sides
-   */
-  constructor(box, sides) {
-    this.box = box;
-    this.sides = sides;
-  }
-
-  async open() {
-    const named = this.box.dataset.tick;
-    await this.show(Number(named ?? 2 ** 31));
-    this.moment = this.tick;
-    this.back.textContent = `Back to tick ${this.moment}`;
-    this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
-    const step = (/** @type {number} */ ticks, /** @type {string} */ textContent) => {
-      const ariaLabel = `${textContent} tick`;
-      return element("button", {
-        textContent,
-        ariaLabel,
-        onclick: () => this.seek(this.tick + ticks),
-      });
-    };
-    const controls = element("div", { className: "controls" });
-    controls.append(
-      this.play,
-      step(-1, "−1"),
-      step(1, "+1"),
-      this.slider,
-      this.position,
-      this.back,
-    );
-    this.box.querySelector(".note")?.replaceWith(controls);
-    await this.show(this.moment);
-  }
-
-  /** @param {number} tick */
-  async show(tick) {
-    const wanted = Math.max(0, tick);
-    const lengths = await Promise.all(this.sides.map((side) => drawSide(side, wanted)));
-    this.lastTick = Math.max(...lengths);
-    this.tick = Math.min(wanted, this.lastTick);
-    for (const [at, { canvas }] of this.sides.entries())
-      canvas.classList.toggle("ended", this.tick > lengths[at]);
-    Object.assign(this.slider, { max: this.lastTick, value: this.tick });
-    const isMoment = this.tick === this.moment && "tick" in this.box.dataset;
-    const what = this.sides.length > 1 ? "the first difference" : "where it goes wrong";
-    this.position.value = `Tick ${this.tick}${isMoment ? `: ${what}` : ` of ${this.lastTick}`}`;
-    this.box.classList.toggle("at-moment", isMoment);
-    this.back.disabled = this.tick === this.moment;
-  }
-
-  /** @param {number} tick */
-  seek(tick) {
-    playing?.pause();
-    this.show(tick);
-  }
-
-  pause() {
-    playing = null;
-    this.play.textContent = "Play";
-  }
-
-  async toggle() {
-    const wasPlaying = playing === this;
-    playing?.pause();
-    if (wasPlaying) return;
-    playing = this;
-    this.play.textContent = "Pause";
-    const startsAgain = this.tick === this.moment || this.tick === this.lastTick;
-    const from = startsAgain ? Math.max(0, this.moment - LEAD_IN_TICKS) : this.tick;
-    const run = { from, since: performance.now() };
-    this.run = run;
-    while (playing === this && this.run === run) {
-      await this.show(
-        from + Math.floor(((performance.now() - run.since) * TICKS_PER_SECOND) / 1000),
-      );
-      if (this.tick === this.lastTick) return this.pause();
-      await new Promise(requestAnimationFrame);
-    }
-  }
-}
+import { addSide, Comparison, canDrawStills, startStills } from "../lib/stills.js";
 
 /** @returns {Promise<Map<string, string>>} The address of each of the client's files. */
 async function unpackClient() {
@@ -168,30 +17,17 @@ async function unpackClient() {
 }
 
 async function showReplays() {
-  clientCanvas.style.width = clientCanvas.style.height = `${CANVAS_SIDE / devicePixelRatio}px`;
   const addresses = await unpackClient();
-  await new Promise((resolve, reject) => {
-    /** @type {import("../lib/client.js").Handlers} */
-    const handlers = {
-      onMessage: (message) => message.type === "still" && onStill(message),
-      onFirstFrame: () => resolve(null),
-    };
-    // A client needs a server's address, though this one never uses it.
-    const launch = { stills: true, server: "report.invalid" };
-    startClient(launch, handlers, (file) => addresses.get(file) ?? "").catch(reject);
-  });
-  stopOwnFrames();
-  let replay = 0;
+  const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("glcanvas"));
+  await startStills(canvas, (file) => addresses.get(file) ?? "");
   for (const box of /** @type {NodeListOf<HTMLElement>} */ (
     document.querySelectorAll(".replays")
   )) {
     const sides = [];
     for (const link of box.querySelectorAll("a")) {
-      sendFileToClient(await (await fetch(link.href)).arrayBuffer());
-      const ariaLabel = link.previousSibling?.textContent?.trim();
-      const canvas = element("canvas", { role: "img", ariaLabel });
-      link.closest("figure")?.append(canvas);
-      sides.push({ replay: replay++, canvas });
+      const label = link.previousSibling?.textContent?.trim() ?? "";
+      const file = await (await fetch(link.href)).arrayBuffer();
+      sides.push(addSide(link.closest("figure") ?? box, label, file));
     }
     await new Comparison(box, sides).open();
   }
@@ -200,4 +36,4 @@ async function showReplays() {
 }
 
 // Without WebGL, each replay keeps the note that says how else to watch it.
-if (document.createElement("canvas").getContext("webgl")) await showReplays();
+if (canDrawStills()) await showReplays();

@@ -5,9 +5,10 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 
 const CLIENT_FILES: [&str; 3] = ["gl.js", "audio.js", "labcade.wasm"];
 /// A page on disk cannot import a module, so these become one, with each after those that it needs.
-const MODULES: [&str; 3] = [
+const MODULES: [&str; 4] = [
     include_str!("../../../../assets/web/lib/system-font.js"),
     include_str!("../../../../assets/web/lib/client.js"),
+    include_str!("../../../../assets/web/lib/stills.js"),
     include_str!("../../../../assets/web/report/main.js"),
 ];
 const COMPRESSION_LEVEL: u8 = 6;

@@ -7,7 +7,7 @@ use labcade_match::Speed;
 use labcade_storage::store::{
     Store, StoreSnapshot,
     contests::{Contest, Entrant, Rules},
-    coursework::{Accommodation, CourseChange, HandIn, Mark, Points},
+    coursework::{Accommodation, CourseChange, HandIn, Mark, Points, StoredMark},
 };
 use serde::Deserialize;
 
@@ -51,6 +51,16 @@ pub struct MarkUpdate {
     /// Whether the student's teammates keep the marks that they have.
     #[serde(default)]
     alone: bool,
+    #[serde(default)]
+    replaces: Replaced,
+}
+
+/// What the sender of an update last saw, so that two who mark at once do not overwrite each other.
+#[derive(Default, Deserialize)]
+struct Replaced {
+    #[serde(default, deserialize_with = "present")]
+    mark: Option<Option<Points>>,
+    comment: Option<String>,
 }
 
 /// One contest's marks, for the gradebook.
@@ -83,6 +93,18 @@ impl<'a> Marked<'a> {
                 (id, class)
             }
         }
+    }
+}
+
+impl Replaced {
+    fn check(&self, stored: Option<&StoredMark>) -> Result<(), LabError> {
+        let (points, comment) = stored.map_or((None, ""), |it| (it.mark.points, &it.mark.comment));
+        if self.mark.is_some_and(|seen| seen != points)
+            || self.comment.as_ref().is_some_and(|seen| seen != comment)
+        {
+            return Err(LabError::conflict("someone else has changed this mark or comment"));
+        }
+        Ok(())
     }
 }
 
@@ -135,6 +157,7 @@ impl Marks {
         let marks = match contest {
             Marked::HandIn(hand_in) => {
                 let mut state = HandInState::load(&self.store, &snapshot, hand_in, Some(&player))?;
+                update.replaces.check(state.records.marks.get(&player))?;
                 let mut members: Vec<_> =
                     state.work_of(&player).members.into_iter().map(String::from).collect();
                 members.retain(|member| !update.alone || *member == player);
@@ -148,6 +171,7 @@ impl Marks {
             }
             Marked::Played(contest) => {
                 let stored = self.store.course().marks(&contest.id)?.remove(&player);
+                update.replaces.check(stored.as_ref())?;
                 let mut mark = stored.map(|it| it.mark).unwrap_or_default();
                 update.apply_to(&mut mark)?;
                 vec![(player, mark)]

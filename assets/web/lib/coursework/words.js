@@ -1,0 +1,90 @@
+// The words for a hand-in's terms, its versions and its marks (see docs/coursework.md).
+
+import { plural } from "../format.js";
+
+/** @import { HandInSummary, Marking, MarkingStatus } from "../answers.js" */
+
+export const SECONDS_PER_DAY = 24 * 60 * 60;
+
+/** @type {Record<Exclude<MarkingStatus, "marked">, [text: string, tone: string]>} */
+const UNMARKED = {
+  waiting: ["waiting for its checks", ""],
+  running: ["being checked", ""],
+  "did-not-build": ["does not build", "bad"],
+  "did-not-start": ["does not start", "bad"],
+  "cannot-be-tested": ["cannot be tested", "warn"],
+  failed: ["could not be checked", "warn"],
+};
+
+/**
+ * @param {number} seconds Seconds since 1970.
+ * @param {"minute" | "second"} [precision]
+ * @returns {string} The local date and time. It names the zone, since a student may be abroad.
+ */
+export function formatMoment(seconds, precision = "minute") {
+  const date = new Date(seconds * 1000);
+  return date.toLocaleString([], {
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year: date.getFullYear() === new Date().getFullYear() ? undefined : "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    second: precision === "second" ? "2-digit" : undefined,
+    timeZoneName: "short",
+  });
+}
+
+/**
+ * @param {number} seconds
+ * @returns {string} A length of time in whole units. It is rounded down, so it promises no more.
+ */
+export function formatSpan(seconds) {
+  if (seconds < 60) return "under a minute";
+  if (seconds < 2 * 3600) return plural(Math.floor(seconds / 60), "minute");
+  if (seconds < 2 * SECONDS_PER_DAY) return plural(Math.floor(seconds / 3600), "hour");
+  return plural(Math.floor(seconds / SECONDS_PER_DAY), "day");
+}
+
+/**
+ * @param {number} bytes
+ * @returns {string}
+ */
+export function formatBytes(bytes) {
+  if (bytes < 1024) return plural(bytes, "byte");
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+}
+
+/**
+ * @param {number} mark
+ * @param {number | null} points
+ * @returns {string}
+ */
+export function outOf(mark, points) {
+  return points === null ? String(mark) : `${mark} / ${points}`;
+}
+
+/**
+ * @param {HandInSummary} handIn
+ * @returns {(string | false)[]} The terms other than the deadline, for `joinFacts`.
+ */
+export function describeTerms({ points, late, team_size, deadline }) {
+  const lateWork =
+    typeof late === "object"
+      ? `late work loses ${late["percent-per-day"]}% a day`
+      : { accept: "late work is taken, and shown as late", refuse: "no late work" }[late];
+  return [
+    points !== null && plural(points, "point"),
+    team_size > 1 && `teams of up to ${team_size}`,
+    deadline !== null && lateWork,
+  ];
+}
+
+/**
+ * @param {Marking} marking
+ * @returns {[text: string, tone: string]}
+ */
+export function describeMarking({ status, score, max_score }) {
+  if (status !== "marked") return UNMARKED[status];
+  return [`checks ${score} / ${max_score}`, score === max_score ? "good" : "warn"];
+}
