@@ -6,6 +6,7 @@ import { isolate, plural } from "../lib/format.js";
 import { Button, Field, FileButton, Select, usePendingValue } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { usePeopleClass } from "./people.js";
+import { isAssistant } from "./role.js";
 import { showSlips } from "./slips.js";
 import { change, downloadExport, useTabState } from "./state.js";
 import { Badge, Table } from "./widgets.js";
@@ -48,7 +49,7 @@ export function ClassMenu({ classes }) {
   const active = classes.filter(({ archived, current }) => current || !archived);
   const taught = classes.find(({ current }) => current);
   const [shown, teach] = usePendingValue(taught?.id ?? "", (id) => controlClass(id, "teach"));
-  if (active.length < 2) return html`<strong>${taught?.name}</strong>`;
+  if (active.length < 2 || isAssistant()) return html`<strong>${taught?.name}</strong>`;
   return html`
     <${Field} class="class-menu" label="Teaching">
       <${Select} class="small" choices=${active.map(({ id, name }) => [id, name])} value=${shown} onChoose=${teach} />

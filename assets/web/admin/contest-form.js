@@ -1,20 +1,29 @@
 // The dialogs that create and edit a contest.
 
-import { api, errorMessage } from "../lib/api.js";
-import { confirmed, Dialog, showDialog, useCloseDialog } from "../lib/dialogs.js";
-import { isolate, optionLabel, plural, sentence } from "../lib/format.js";
-import { Checkbox, Field, Form, Input, Select } from "../lib/forms.js";
+import { api } from "../lib/api.js";
+import { confirmed, showDialog } from "../lib/dialogs.js";
+import { isolate, optionLabel, plural } from "../lib/format.js";
+import { Checkbox } from "../lib/forms.js";
 import { gameOptionsIn } from "../lib/links.js";
 import { html, useState } from "../lib/preact.js";
+import {
+  changedDeadline,
+  FormDialog,
+  fromLocalTime,
+  InputField,
+  isPast,
+  PointsField,
+  SelectField,
+  toLocalTime,
+  toNumber,
+  valuesOf,
+} from "./form-dialog.js";
 import { namesakeTags, withTag } from "./namesakes.js";
 import { change } from "./state.js";
 
 /** @import { AuthoredPack, ContestSummary, GameOffer, PlayerSummary } from "../lib/answers.js" */
 /** @import { Choice } from "../lib/forms.js" */
-/** @import { Children } from "../lib/preact.js" */
-/** @typedef {Record<string, string | undefined>} Values */
-
-const MS_PER_MINUTE = 60_000;
+/** @import { Values } from "./form-dialog.js" */
 
 /**
  * Asks for a new contest's settings, and creates it.
@@ -40,14 +49,15 @@ export async function askForContest(kind, people) {
  */
 export function editContest(contest) {
   const isAssignment = contest.kind === "assignment";
-  const deadline = isAssignment ? toLocalTime(contest.deadline) : undefined;
+  const deadline = isAssignment ? contest.deadline : null;
   const send = async (/** @type {FormData} */ form) => {
-    const values = /** @type {Values} */ (Object.fromEntries(form));
+    const values = valuesOf(form);
     const json = {
       title: values.title,
       attempts: toNumber(values.attempts),
-      // The field drops the deadline's seconds, so an unchanged deadline is not sent.
-      deadline: values.deadline === deadline ? undefined : fromLocalTime(values.deadline),
+      deadline: changedDeadline(values.deadline, deadline),
+      points: toNumber(values.points) ?? null,
+      target: toNumber(values.target) ?? null,
     };
     if (isPast(json.deadline) && !(await confirmedClosing(contest.id))) return undefined;
     return (await change("PUT api/admin/contests/{id}", { params: { id: contest.id }, json })).id;
@@ -55,7 +65,8 @@ export function editContest(contest) {
   return showDialog(html`
     <${FormDialog} title="Edit ${isolate(contest.title)}" verb="Save" send=${send}>
       <${InputField} label="Title" name="title" maxlength="80" defaultValue=${contest.title} />
-      ${isAssignment && html`<${AssignmentFields} attempts=${contest.attempts} deadline=${deadline} />`}
+      ${isAssignment && html`<${AssignmentFields} attempts=${contest.attempts} deadline=${toLocalTime(deadline)} />`}
+      <${GradebookFields} kind=${contest.kind} points=${contest.points} target=${contest.target} />
     <//>`);
 }
 
@@ -97,6 +108,8 @@ async function createContest(kind, form) {
     time_limit: toNumber(values.time_limit),
     attempts: toNumber(values.attempts),
     wait: toNumber(values.wait),
+    points: toNumber(values.points),
+    target: toNumber(values.target),
     // The server warns of a field that this kind of contest lacks, so none is sent.
     deadline: fromLocalTime(values.deadline) ?? undefined,
     late_entry: values.late_entry && values.late_entry === "yes",
@@ -105,28 +118,6 @@ async function createContest(kind, form) {
   };
   if (isPast(json.deadline)) throw new Error("That deadline has passed, so no one could play.");
   return (await change("POST api/admin/contests", { json })).id;
-}
-
-/**
- * Closes with the id that `send` returns. Without one it stays open, and shows any failure.
- * @param {{title: string, verb: string, send: (form: FormData) => Promise<string | undefined>, children: Children}} props
- */
-function FormDialog({ title, verb, send, children }) {
-  const close = useCloseDialog();
-  const [failure, setFailure] = useState("");
-  const submit = (/** @type {FormData} */ form) =>
-    send(form).then(
-      (id) => id && close(id),
-      (error) => setFailure(sentence(errorMessage(error))),
-    );
-  const agree = html`<button class="primary" form="contest-form">${verb}</button>`;
-  return html`
-    <${Dialog} title=${title} actions=${agree} closeLabel="Cancel">
-      <${Form} id="contest-form" action=${submit}>
-        <div class="contest-form">${children}</div>
-        <p class="error" role="alert">${failure}</p>
-      <//>
-    <//>`;
 }
 
 /**
@@ -154,6 +145,7 @@ function NewContestFields({ kind, people, offers, uploads }) {
     ${kind === "heat" && html`<${HeatFields} />`}
     ${isTournament && html`<${TournamentFields} />`}
     <${InputField} label="Seed" name="seed" type="number" min="0" placeholder="random" />
+    <${GradebookFields} kind=${kind} />
     <div key="entrants of ${gameId}" class="contest-form">
       ${isTournament && html`<${EntrantFields} people=${people} fighters=${fighters} bots=${game?.bots ?? []} />`}
     </div>`;
@@ -175,6 +167,20 @@ function AssignmentFields({ attempts, deadline }) {
   return html`
     <${InputField} label="Attempts" name="attempts" type="number" min="1" required defaultValue=${attempts} />
     <${InputField} label="Deadline (optional)" name="deadline" type="datetime-local" defaultValue=${deadline} />`;
+}
+
+/** @param {{kind: ContestSummary["kind"], points?: number | null, target?: number | null}} props */
+function GradebookFields({ kind, points, target }) {
+  const [hasPoints, setHasPoints] = useState(typeof points === "number");
+  return html`
+    <${PointsField} points=${points} onEdit=${(/** @type {string} */ text) => setHasPoints(text !== "")} />
+    ${
+      hasPoints &&
+      kind !== "tournament" &&
+      html`
+        <${InputField} label="Score for full marks" name="target" type="number" min="1"
+          placeholder="the class's best" defaultValue=${target ?? ""} />`
+    }`;
 }
 
 function HeatFields() {
@@ -256,49 +262,4 @@ function EntrantGroup({ title, members }) {
       <legend><${Checkbox} label="${title} (${members.length})" checked=${allTicked} onToggle=${toggleAll} /></legend>
       <div>${boxes}</div>
     </fieldset>`;
-}
-
-/** @param {{label: string}} props */
-function InputField({ label, ...props }) {
-  return html`<${Field} label=${label}><${Input} ...${props} /><//>`;
-}
-
-/** @param {{label: string, choices: Choice[]}} props */
-function SelectField({ label, ...props }) {
-  return html`<${Field} label=${label}><${Select} ...${props} /><//>`;
-}
-
-/**
- * @param {string | undefined} text
- * @returns {number | undefined}
- */
-function toNumber(text) {
-  return text ? Number(text) : undefined;
-}
-
-/**
- * @param {number | null | undefined} seconds Seconds since 1970.
- * @returns {boolean}
- */
-function isPast(seconds) {
-  return typeof seconds === "number" && seconds * 1000 <= Date.now();
-}
-
-/**
- * @param {number | null} seconds Seconds since 1970.
- * @returns {string} The value for a `datetime-local` field.
- */
-function toLocalTime(seconds) {
-  if (!seconds) return "";
-  const date = new Date(seconds * 1000);
-  const local = new Date(date.getTime() - date.getTimezoneOffset() * MS_PER_MINUTE);
-  return local.toISOString().slice(0, "0000-00-00T00:00".length);
-}
-
-/**
- * @param {string | undefined} text The value of a `datetime-local` field.
- * @returns {number | null} Seconds since 1970.
- */
-function fromLocalTime(text) {
-  return text ? Math.floor(new Date(text).getTime() / 1000) : null;
 }

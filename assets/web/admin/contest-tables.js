@@ -6,31 +6,37 @@ import { capitalize, formatTicks, joinFacts } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { Bracket } from "../lib/standings.js";
+import { describeOwnTerms, StudentButton } from "./contest-marks.js";
+import { MarkCell } from "./marks.js";
 import { namesakeTags, withTag } from "./namesakes.js";
+import { ForInstructor, isAssistant } from "./role.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
-/** @import { BoutRow, ScoreRow, TableRow } from "../lib/answers.js" */
+/** @import { BoutRow, ContestMark, ScoreRow, TableRow } from "../lib/answers.js" */
 /** @import { AdminScoredContest, Tournament } from "../lib/contests.js" */
 /** @import { Children } from "../lib/preact.js" */
 
 /** @type {Record<ScoreRow["status"], import("./widgets.js").Tone>} */
 const STATUS_TONES = { absent: "", ready: "warn", playing: "good", done: "" };
-const SCORE_HEADINGS = ["", "Player", "Id", "", "Score", "Outcome", "Attempts", ""];
+const SCORE_HEADINGS = ["", "Player", "Id", "", "Score", "Outcome", "Attempts"];
 const TALLY_HEADINGS = ["", "Entrant", "Won", "Drawn", "Lost", "Scores", "Points", ""];
 
-/** @param {{contest: AdminScoredContest}} props */
-export function ScoreTable({ contest }) {
+/** @param {{contest: AdminScoredContest, marks: ContestMark[]}} props */
+export function ScoreTable({ contest, marks }) {
   const search = useSearch("Find a name or id");
   const counts = Object.entries(contest.counts).map(
     ([status, count]) => count > 0 && `${count} ${status}`,
   );
   const tags = namesakeTags(contest.rows.map((row) => ({ ...row, id: row.player_id })));
+  const marksById = new Map(marks.map((student) => [student.player_id, student]));
+  const headings = [...SCORE_HEADINGS, ...(contest.points === null ? [] : ["Mark"]), ""];
   const rows = contest.rows
     .filter(({ name, student_id }) => search.matches(name, student_id))
     .map(
       (row) =>
-        html`<${PlayerRow} key=${row.player_id} contest=${contest} row=${row} tag=${tags.get(row.player_id)} />`,
+        html`<${PlayerRow} key=${row.player_id} contest=${contest} row=${row} tag=${tags.get(row.player_id)}
+          marked=${marksById.get(row.player_id)} />`,
     );
   const empty =
     contest.rows.length > 0
@@ -39,11 +45,14 @@ export function ScoreTable({ contest }) {
   return html`
     <p class="row filters">${search.box}</p>
     <p class="muted">${joinFacts(...counts)}</p>
-    <${Table} headings=${SCORE_HEADINGS} rows=${rows} empty=${empty} />`;
+    <${Table} key=${headings.length} headings=${headings} rows=${rows} empty=${empty} />`;
 }
 
-/** @param {{contest: AdminScoredContest, row: ScoreRow, tag?: string}} props */
-function PlayerRow({ contest: { id, kind, state }, row, tag }) {
+/** @param {{contest: AdminScoredContest, row: ScoreRow, tag?: string, marked?: ContestMark}} props */
+function PlayerRow({ contest, row, tag, marked }) {
+  const { id, kind, state, points } = contest;
+  const student = marked ?? { player_id: row.player_id, name: row.name };
+  const ownTerms = describeOwnTerms(student);
   const params = { id, player: row.player_id };
   const grant = async () => {
     const consequence = "They enter again from the lobby, and the new match replaces their result.";
@@ -71,11 +80,14 @@ function PlayerRow({ contest: { id, kind, state }, row, tag }) {
         ${row.attempts} used, ${row.attempts_left} left
         ${row.extra_attempt && html`<div class="muted">has an unused ${extra}</div>`}
         ${row.interrupted > 0 && html`<div class="muted">${row.interrupted} lost by the server, not counted</div>`}
+        ${ownTerms && html`<div class="muted">${ownTerms}</div>`}
       </td>
+      ${points !== null && html`<${MarkCell} mark=${marked?.mark} points=${points} />`}
       <td>
         ${row.room && html`<${AdminLink} href="watch/${row.room}">Watch<//>`}
         ${row.replay && html`<${AdminLink} href="replay/${row.replay}">Replay<//>`}
         ${state !== "waiting" && html`<${Button} class="small" action=${action}>${verb}<//>`}
+        <${StudentButton} contest=${contest} student=${student} />
       </td>
     </tr>`;
 }
@@ -116,14 +128,14 @@ function LiveBoutRow({ tournament, bout }) {
       <td>
         <${Badge} tone=${bout.scores ? "good" : "warn"}>${bout.scores?.join(" : ") ?? "waiting for players"}<//>
       </td>
-      <td><${AdminLink} href="watch/${bout.room}">Watch<//>${awardButtons}</td>
+      <td><${AdminLink} href="watch/${bout.room}">Watch<//><${ForInstructor}>${awardButtons}<//></td>
     </tr>`;
 }
 
 /** @param {{tournament: Tournament, tally: TableRow}} props */
 function TallyRow({ tournament, tally }) {
   const { id, entrants, state } = tournament;
-  const { withdrawn } = entrants[tally.entrant];
+  const { withdrawn, staff } = entrants[tally.entrant];
   const name = describeEntrant(tournament, tally.entrant);
   const withdraw = async () => {
     if (!(await confirmed(`Withdraw ${name}?`, "They lose every match that is left.", "Withdraw")))
@@ -134,7 +146,7 @@ function TallyRow({ tournament, tally }) {
   return html`
     <tr>
       <td>${tally.rank}</td>
-      <td class="names">${name}</td>
+      <td class="names">${name}${staff && html` <${Badge}>mark to beat<//>`}</td>
       <td>${tally.won}</td>
       <td>${tally.drawn}</td>
       <td>${tally.lost}</td>
@@ -142,7 +154,7 @@ function TallyRow({ tournament, tally }) {
       <td><b>${tally.points}</b></td>
       <td>
         ${withdrawn && html`<${Badge}>withdrawn<//>`}
-        ${!withdrawn && state !== "ended" && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
+        ${!withdrawn && state !== "ended" && !isAssistant() && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
       </td>
     </tr>`;
 }

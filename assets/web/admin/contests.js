@@ -1,18 +1,30 @@
 // Assignments, heats and tournaments: the list, and the chosen contest's controls.
 
 import { api } from "../lib/api.js";
-import { describeProgress, entryLink } from "../lib/contests.js";
+import {
+  asPlayed,
+  describeEntrant,
+  describeProgress,
+  entryLink,
+  isHandIn,
+} from "../lib/contests.js";
+import { Forfeits } from "../lib/coursework/forfeits.js";
 import { confirmed } from "../lib/dialogs.js";
 import { formatSeconds, isolate, joinFacts, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { copyLink } from "../lib/links.js";
 import { html } from "../lib/preact.js";
 import { askForContest, editContest } from "./contest-form.js";
+import { MarksTable } from "./contest-marks.js";
 import { ScoreTable, TournamentTables } from "./contest-tables.js";
+import { ForInstructor, isAssistant } from "./role.js";
 import { change, downloadExport, useTabData, useTabState } from "./state.js";
 import { Badge, Toggle } from "./widgets.js";
+import { NoWorkers, WorkersSummary } from "./workers.js";
 
-/** @import { ContestDetails, ContestSummary, LabInfo, Overview } from "../lib/answers.js" */
+/** @import { ContestDetails, ContestMark, ContestSummary, ForfeitRow, LabInfo, Overview, StaffList } from "../lib/answers.js" */
+/** @import { Tournament } from "../lib/contests.js" */
+/** @typedef {{contest: ContestDetails, marks: ContestMark[], forfeits: ForfeitRow[]}} Shown */
 
 /** @type {[ContestSummary["kind"], string][]} */
 const KINDS = [
@@ -24,9 +36,14 @@ const KINDS = [
   ["tournament", "A tournament sets people, bots and fighters against each other, two at a time."],
 ];
 
-/** @param {{overview: Overview}} props */
-export function ContestsTab({ overview: { lab, people } }) {
-  const [chosenId, choose] = useTabState("chosen contest", "");
+/** @returns {[string, (id: string) => void]} The id of the contest that the tab shows. */
+export function useChosenContest() {
+  return useTabState("chosen contest", "");
+}
+
+/** @param {{overview: Overview, staff?: StaffList}} props */
+export function ContestsTab({ overview: { lab, people }, staff }) {
+  const [chosenId, choose] = useChosenContest();
   const data = useTabData(() => loadContests(chosenId), [chosenId]);
   const createButtons = KINDS.map(([kind]) => {
     const create = async () => {
@@ -37,15 +54,22 @@ export function ContestsTab({ overview: { lab, people } }) {
   });
   const list = data?.contests.map(
     (contest) => html`
-      <${Button} key=${contest.id} aria-pressed=${contest.id === data.shown?.id} action=${() => choose(contest.id)}>
+      <${Button} key=${contest.id} aria-pressed=${contest.id === data.shown?.contest.id} action=${() => choose(contest.id)}>
         ${contest.title}<span class="muted">${describeProgress(contest)}</span>
       <//>`,
   );
   const details = data?.shown
-    ? html`<${ContestDetails} key=${data.shown.id} contest=${data.shown} lab=${lab} choose=${choose} />`
+    ? html`<${ContestDetails} key=${data.shown.contest.id} ...${data.shown} lab=${lab} choose=${choose} />`
     : data && KINDS.map(([, explanation]) => html`<p class="muted">${explanation}</p>`);
+  // Handed-in bots play on workers, so a tournament may be waiting for one.
+  const { kind, state } = data?.shown?.contest ?? {};
+  const mayWait = kind === "tournament" && state === "running" && Boolean(staff?.workers.waiting);
   return html`
-    <p class="row filters">${createButtons}</p>
+    <p class="row filters">
+      <${ForInstructor}>${createButtons}<//>
+      ${mayWait && html`<${WorkersSummary} staff=${staff} />`}
+    </p>
+    <div>${mayWait && html`<${NoWorkers} staff=${staff} />`}</div>
     <div class="contests">
       <nav class="contest-list" aria-label="Contests">${list}</nav>
       <div>${details}</div>
@@ -55,17 +79,28 @@ export function ContestsTab({ overview: { lab, people } }) {
 /**
  * Loads the list, and the details of the chosen contest or else of the newest.
  * @param {string} chosenId
- * @returns {Promise<{contests: ContestSummary[], shown: ContestDetails | null}>}
+ * @returns {Promise<{contests: ContestSummary[], shown?: Shown}>}
  */
 async function loadContests(chosenId) {
-  const contests = await api("GET api/admin/contests");
+  const contests = (await api("GET api/admin/contests"))
+    .filter((it) => !isHandIn(it))
+    .map(asPlayed);
   const id = (contests.find((contest) => contest.id === chosenId) ?? contests[0])?.id;
-  const shown = id ? await api("GET api/admin/contests/{id}", { params: { id } }) : null;
-  return { contests, shown };
+  if (!id) return { contests };
+  const params = { id };
+  const contest = asPlayed(await api("GET api/admin/contests/{id}", { params }));
+  const isTournament = contest.kind === "tournament";
+  const [marks, forfeits] = await Promise.all([
+    isTournament && contest.points === null
+      ? []
+      : api("GET api/admin/contests/{id}/marks", { params }),
+    isTournament ? api("GET api/admin/contests/{id}/forfeits", { params }) : [],
+  ]);
+  return { contests, shown: { contest, marks, forfeits } };
 }
 
-/** @param {{contest: ContestDetails, lab: LabInfo, choose: (id: string) => void}} props */
-function ContestDetails({ contest, lab, choose }) {
+/** @param {Shown & {lab: LabInfo, choose: (id: string) => void}} props */
+function ContestDetails({ contest, marks, forfeits, lab, choose }) {
   const { id, title, state, game, pack, options, opponents, seed, time_limit } = contest;
   const facts = joinFacts(
     game,
@@ -75,6 +110,8 @@ function ContestDetails({ contest, lab, choose }) {
     `seed ${seed}`,
     time_limit && `time limit ${formatSeconds(time_limit)}`,
     contest.kind === "assignment" && plural(contest.attempts, "attempt"),
+    contest.points !== null && plural(contest.points, "point"),
+    contest.target !== null && `full marks at ${contest.target}`,
     `id ${id}`,
   );
   return html`
@@ -86,8 +123,24 @@ function ContestDetails({ contest, lab, choose }) {
     ${
       contest.kind === "tournament"
         ? html`<${TournamentTables} tournament=${contest} />`
-        : html`<${ScoreTable} contest=${contest} />`
-    }`;
+        : html`<${ScoreTable} contest=${contest} marks=${marks} />`
+    }
+    ${forfeits.length > 0 && html`<${TournamentForfeits} tournament=${contest} forfeits=${forfeits} />`}
+    ${contest.kind === "tournament" && contest.points !== null && html`<${MarksTable} contest=${contest} marks=${marks} />`}`;
+}
+
+/**
+ * A bot that crashes does so in every match, so each entrant is listed once, with its latest.
+ * @param {{tournament: Tournament, forfeits: ForfeitRow[]}} props
+ */
+function TournamentForfeits({ tournament, forfeits }) {
+  const latest = new Map([...forfeits].reverse().map((forfeit) => [forfeit.entrant, forfeit]));
+  const describe = (/** @type {ForfeitRow} */ { entrant }) => {
+    const count = forfeits.filter((other) => other.entrant === entrant).length;
+    const who = entrant === null ? "A worker's fault" : describeEntrant(tournament, entrant);
+    return count > 1 ? `${who}, ${count} times` : who;
+  };
+  return html`<h3>Forfeits</h3><${Forfeits} forfeits=${[...latest.values()]} describe=${describe} />`;
 }
 
 /** @param {{contest: ContestDetails, lab: LabInfo, choose: (id: string) => void}} props */
@@ -128,12 +181,15 @@ function ContestControls({ contest, lab, choose }) {
     if (!isEarly || (await confirmed(`Release ${isolate(title)}?`, consequence, "Release")))
       await setting("released")(released);
   };
+  const shared = html`
+    <${Button} action=${exportResults}>Export<//>
+    <${Button} action=${() => copyLink(link)}>Copy link<//>`;
+  if (isAssistant()) return html`<p class="row toolbar">${shared}</p>`;
   return html`
     <p class="row toolbar">
       ${state === "waiting" && html`<${Button} class="primary" action=${start}>Start<//>`}
       ${state === "running" && html`<${Button} class="danger" action=${end}>End now<//>`}
-      <${Button} action=${exportResults}>Export<//>
-      <${Button} action=${() => copyLink(link)}>Copy link<//>
+      ${shared}
       <${Button} action=${() => editContest(contest)}>Edit<//>
       <${Button} action=${async () => choose((await control("copy")).id)}>Run again<//>
       <${Button} action=${remove}>Delete<//>

@@ -5,6 +5,7 @@ import { formatAddress, plural, sentence } from "../lib/format.js";
 import { Button, Form, Input } from "../lib/forms.js";
 import { copyLink } from "../lib/links.js";
 import { html, useState } from "../lib/preact.js";
+import { ForInstructor, isAssistant } from "./role.js";
 import { change, downloadExport } from "./state.js";
 import { Toggle } from "./widgets.js";
 
@@ -29,16 +30,20 @@ export function Controls({ overview }) {
       <div class="strip"><${JoinCard} overview=${overview} /><${Figures} overview=${overview} /></div>
       <div class="row toolbar">
         <div class="row actions">
-          <${Button} disabled=${!mayPause} action=${() => change("POST api/admin/pause")}>Pause all<//>
-          <${Button} disabled=${!mayResume} class=${mayResume ? "primary" : ""}
-            action=${() => change("POST api/admin/resume")}>Resume all<//>
+          <${ForInstructor}>
+            <${Button} disabled=${!mayPause} action=${() => change("POST api/admin/pause")}>Pause all<//>
+            <${Button} disabled=${!mayResume} class=${mayResume ? "primary" : ""}
+              action=${() => change("POST api/admin/resume")}>Resume all<//>
+          <//>
           <${Button} action=${exportResults}>Export results<//>
         </div>
-        <${AnnouncementForm} />
-        <div class="row">
-          <${Toggle} label="Allow guests" checked=${lab.guests} action=${setting("guests")} />
-          <${Toggle} label="Hide names on the wall" checked=${lab.hide_names} action=${setting("hide_names")} />
-        </div>
+        <${ForInstructor}>
+          <${AnnouncementForm} />
+          <div class="row">
+            <${Toggle} label="Allow guests" checked=${lab.guests} action=${setting("guests")} />
+            <${Toggle} label="Hide names on the wall" checked=${lab.hide_names} action=${setting("hide_names")} />
+          </div>
+        <//>
       </div>
       <${Alerts} overview=${overview} />
     </div>`;
@@ -65,7 +70,7 @@ function JoinCard({ overview: { lab, code_can_change } }) {
       <div class="row">
         <a class="button small" href=${wall} target="_blank" rel="noopener">Open the wall</a>
         <${Button} class="small" action=${() => copyLink(lab.link)}>Copy link<//>
-        ${code_can_change && html`<${Button} class="small" action=${changeCode}>Change code<//>`}
+        ${code_can_change && !isAssistant() && html`<${Button} class="small" action=${changeCode}>Change code<//>`}
       </div>
     </div>`;
 }
@@ -152,7 +157,9 @@ function Alerts({ overview }) {
       : paused > 0 && `${plural(paused, "room")} ${paused === 1 ? "is" : "are"} paused.`;
   const visitors = countVisitors(overview);
   const wrongClass = `${plural(visitors, "student")} of another class ${visitors === 1 ? "is" : "are"} here. If theirs is the class in the room, choose it under “Teaching”.`;
-  const takeDown = html`<${Button} class="small" action=${() => change("DELETE api/admin/announce")}>Take down<//>`;
+  const takeDown =
+    !isAssistant() &&
+    html`<${Button} class="small" action=${() => change("DELETE api/admin/announce")}>Take down<//>`;
   return html`
     <div class="alerts">
       ${load.refusing && html`<${Alert} tone="bad">The server is at its limit, and is turning newcomers away.<//>`}
@@ -160,7 +167,7 @@ function Alerts({ overview }) {
       ${pausedRooms && html`<${Alert} tone="warn"><strong>${pausedRooms}</strong><//>`}
       ${visitors > 0 && html`<${Alert} tone="warn">${wrongClass}<//>`}
       ${lab.announcement && html`<${Alert}>On show: <strong>${lab.announcement}</strong> ${takeDown}<//>`}
-      ${!remote_seen && html`<${Alert} tone="warn"><${ConnectionHelp} overview=${overview} /><//>`}
+      ${!remote_seen && !isAssistant() && html`<${Alert} tone="warn"><${ConnectionHelp} overview=${overview} /><//>`}
     </div>`;
 }
 

@@ -6,6 +6,7 @@ import { formatTime, isolate, withAuthor } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { confirmedDeletion, playLink } from "../lib/uploads.js";
+import { ForInstructor } from "./role.js";
 import { change, downloadExport, useTabData } from "./state.js";
 import { AdminLink, Badge, Table, useSearch } from "./widgets.js";
 
@@ -67,8 +68,10 @@ function PackRow({ pack }) {
       <td>v${latest.number}, ${formatTime(latest.created_at)}</td>
       <td class="names"><${Badge} tone=${approved ? "good" : ""}>${seenBy}<//></td>
       <td>
-        ${!isLatestApproved && html`<${Button} class="small primary" action=${approve}>Approve<//>`}
-        ${approved !== null && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
+        <${ForInstructor}>
+          ${!isLatestApproved && html`<${Button} class="small primary" action=${approve}>Approve<//>`}
+          ${approved !== null && html`<${Button} class="small" action=${withdraw}>Withdraw<//>`}
+        <//>
         <${AdminLink} href=${playLink(pack, latest.id)}>Play<//>
         <${Button} class="small" action=${showFiles}>Files<//>
       </td>
@@ -87,7 +90,7 @@ function FilesDialog({ pack, files }) {
   };
   const actions = html`
     <${Button} action=${save}>Download<//>
-    <${Button} class="danger" action=${remove}>Delete…<//>`;
+    <${ForInstructor}><${Button} class="danger" action=${remove}>Delete…<//><//>`;
   const listings = files.map(
     ({ path, text }, index) => html`
       <details key=${path} open=${index < OPEN_FILES}>

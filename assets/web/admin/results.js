@@ -45,9 +45,10 @@ function Ledger({ matches }) {
   const acts = useTabData(() => api("GET api/admin/ledger"));
   if (!acts?.length) return null;
   const items = acts
-    .filter(({ text }) => matches(text))
+    .filter(({ text, by }) => matches(text, by))
     .map(
-      ({ at, text }) => html`<li><div class="muted">${formatTime(at)}</div>${sentence(text)}</li>`,
+      ({ at, text, by }) =>
+        html`<li><div class="muted">${joinFacts(formatTime(at), by)}</div>${sentence(text)}</li>`,
     );
   return html`
     <aside class="card ledger">

@@ -4,6 +4,7 @@ import { confirmed } from "../lib/dialogs.js";
 import { formatTicks, isolate } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
+import { ForInstructor, isAssistant } from "./role.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, MoreToFind, Table, useSearch } from "./widgets.js";
 
@@ -59,16 +60,18 @@ function RoomRow({ room: listed }) {
       <td><code title=${room}>${hosted ? `${room.slice(0, 4)}…` : room}</code></td>
       <td class="names">${scores}</td>
       <td class="names">${what}</td>
-      <td><${Badge} tone=${tone}>${frozen ? "paused by you" : phase}<//></td>
+      <td><${Badge} tone=${tone}>${frozen ? `paused by ${isAssistant() ? "the instructor" : "you"}` : phase}<//></td>
       <td>${formatTicks(tick)}</td>
       <td>${spectators || ""}</td>
       <td>
         <${AdminLink} href="watch/${room}">Watch<//>
-        <${Button} class="small" action=${() => control(frozen ? "resume" : "pause")}>
-          ${frozen ? "Resume" : "Pause"}
+        <${ForInstructor}>
+          <${Button} class="small" action=${() => control(frozen ? "resume" : "pause")}>
+            ${frozen ? "Resume" : "Pause"}
+          <//>
+          <${Button} class="small" action=${close}>Close<//>
+          ${listButton}
         <//>
-        <${Button} class="small" action=${close}>Close<//>
-        ${listButton}
       </td>
     </tr>`;
 }

@@ -47,7 +47,7 @@ export class ApiError extends Error {
 export async function api(route, call) {
   const [method, path] = route.split(" ");
   if (method !== "GET") return (await request(method, path, call).finally(forgetAnswers)).json();
-  const { target, headers } = describe(path, call);
+  const { target, headers } = describeCall(path, call);
   const pushed = pushedAnswer(target, headers);
   if (pushed !== undefined) return JSON.parse(pushed);
   const answer = await (await request(method, path, call)).json();
@@ -73,7 +73,14 @@ export async function fetchFile(path, call) {
  * @returns {Promise<void>}
  */
 export async function download(fileName, path, call) {
-  const href = await fetchFile(path, call);
+  saveFile(fileName, await fetchFile(path, call));
+}
+
+/**
+ * @param {string} fileName
+ * @param {string} href An object URL, which is revoked afterwards.
+ */
+export function saveFile(fileName, href) {
   Object.assign(document.createElement("a"), { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -99,7 +106,7 @@ export function isUnauthorized(error) {
  * @param {Call} [call]
  * @returns {{target: string, headers: Record<string, string>}} The target is a path and its query.
  */
-function describe(path, { params = {}, query = {}, json, headers } = {}) {
+export function describeCall(path, { params = {}, query = {}, json, headers } = {}) {
   const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(params[name]));
   const given = Object.entries(query).filter(([, value]) => value !== undefined);
   const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
@@ -126,8 +133,8 @@ function describe(path, { params = {}, query = {}, json, headers } = {}) {
  * @returns {Promise<Response>}
  * @throws {ApiError}
  */
-async function request(method, path, call = {}) {
-  const [{ target, headers }, { json, body }] = [describe(path, call), call];
+export async function request(method, path, call = {}) {
+  const [{ target, headers }, { json, body }] = [describeCall(path, call), call];
   requests += 1;
   const response = await fetch(new URL(target, document.baseURI), {
     method,

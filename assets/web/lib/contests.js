@@ -10,6 +10,27 @@ import { formatSeconds, isolate, namesakes, withAuthor } from "./format.js";
 /** @typedef {Extract<ContestDetails, {kind: "assignment" | "heat", rows: ScoreRow[]}>} AdminScoredContest */
 
 /**
+ * The routes of contests serve hand-ins too.
+ * @template {{kind: string}} Contest
+ * @param {Contest} contest
+ * @returns {contest is Extract<Contest, {kind: "hand-in"}>}
+ */
+export function isHandIn(contest) {
+  return contest.kind === "hand-in";
+}
+
+/**
+ * @template {{kind: string}} Contest
+ * @param {Contest} contest
+ * @returns {Exclude<Contest, {kind: "hand-in"}>}
+ * @throws {Error} If it is a hand-in.
+ */
+export function asPlayed(contest) {
+  if (isHandIn(contest)) throw new Error("That is a hand-in. Find it under Coursework.");
+  return /** @type {Exclude<Contest, {kind: "hand-in"}>} */ (contest);
+}
+
+/**
  * @param {ContestSummary} contest
  * @returns {string} The kind of contest and how far it has got, in a few words.
  */

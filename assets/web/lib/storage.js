@@ -68,6 +68,8 @@ export const labCode = new StoredText("localStorage", "lab-code");
 export const personalCode = new StoredText("sessionStorage", "personal-code");
 export const rosterName = new StoredText("sessionStorage", "roster-name");
 export const adminToken = new StoredText("sessionStorage", "admin-token");
+/** Whose the admin token is, if it is an assistant's. The dashboard finds that out. */
+export const assistantName = new StoredText("sessionStorage", "assistant-name");
 /** The room and the tokens of the seats that this tab holds, so that a reload takes them back. */
 export const heldSeat = new StoredText("sessionStorage", "seat");
 

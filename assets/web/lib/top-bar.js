@@ -3,7 +3,14 @@
 import { askPersonalCode, checkStudent, signOut } from "./account.js";
 import { Button } from "./forms.js";
 import { html, useLayoutEffect } from "./preact.js";
-import { guestName, isInstructor, personalCode, rosterName, useStored } from "./storage.js";
+import {
+  assistantName,
+  guestName,
+  isInstructor,
+  personalCode,
+  rosterName,
+  useStored,
+} from "./storage.js";
 
 /** @import { Children } from "./preact.js" */
 
@@ -27,7 +34,7 @@ function PlayerAccount() {
   useLayoutEffect(() => {
     checkStudent();
   }, []);
-  const name = code ? student : isInstructor() ? "Instructor" : guest;
+  const name = code ? student : isInstructor() ? assistantName.get() || "Instructor" : guest;
   return html`
     ${name && html`<strong id="player-name">${name}</strong>`}
     ${name && !code && !isInstructor() && html`<span class="badge">guest</span>`}

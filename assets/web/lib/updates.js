@@ -3,7 +3,7 @@
 
 const PROTOCOL = "labcade.v1.updates";
 const PUSHED_PATHS =
-  /^api\/(lab|games|rooms|replays|leaderboard|contests(\/\w+)?|admin\/(overview|results|ledger|offers|packs|contests(\/\w+)?))(\?|$)/;
+  /^api\/(lab|games|student-games|coursework|rooms|replays|leaderboard|contests(\/\w+)?|admin\/(overview|results|ledger|offers|packs|contests(\/\w+(\/marks|\/forfeits)?)?))(\?|$)/;
 const MAX_SUBSCRIPTIONS = 16;
 /** An answer that the page has not read for this long is no longer wanted. */
 const UNUSED_MS = 15_000;

@@ -1,7 +1,7 @@
 // A student's assignments, heat and next tournament match.
 
 import { api } from "../lib/api.js";
-import { describeProgress, entryLink } from "../lib/contests.js";
+import { asPlayed, describeProgress, entryLink } from "../lib/contests.js";
 import { Dialog, showDialog } from "../lib/dialogs.js";
 import { capitalize, isolate, joinFacts, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
@@ -17,7 +17,8 @@ import { describeOwnEntrant, OwnBoutsDialog, ownEntrants } from "./own-bouts.js"
 const RUNNING_REFRESH_MS = 8000;
 const RESTING_REFRESH_MS = 60_000;
 
-const loadDetails = (/** @type {string} */ id) => api("GET api/contests/{id}", { params: { id } });
+const loadDetails = (/** @type {string} */ id) =>
+  api("GET api/contests/{id}", { params: { id } }).then(asPlayed);
 
 /**
  * Contests that can be entered come first, and those that are over come last.

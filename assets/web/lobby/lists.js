@@ -11,7 +11,7 @@ import { GamePicture } from "./games.js";
 /** @import { Children } from "../lib/preact.js" */
 
 /** The game of a room that a student's program rules. Its pack is the program's title. */
-const HOSTED_GAME = "program";
+export const HOSTED_GAME = "program";
 const MAX_ROOMS = 100;
 const MAX_BOARDS = 10;
 const BOARD_ROWS = 5;

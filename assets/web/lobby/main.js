@@ -15,6 +15,7 @@ import { GuestNameField } from "./guest-name.js";
 import { findHeldRoom, HeldMatch, leaveHeldRoom } from "./held-match.js";
 import { HighScores, LiveMatches, LobbyContext, OpenSeats } from "./lists.js";
 import { Replays } from "./replays.js";
+import { StudentGames } from "./student-games.js";
 
 /** @import { LabInfo } from "../lib/answers.js" */
 
@@ -43,6 +44,8 @@ function Lobby() {
   const { data: boards, error: boardsError } = usePolling(loadBoards, LIBRARY_REFRESH_MS, [
     hasGames,
   ]);
+  const loadCoursework = async () => (hasGames ? api("GET api/student-games") : undefined);
+  const { data: coursework } = usePolling(loadCoursework, LIBRARY_REFRESH_MS, [hasGames]);
   const error = liveError ?? gamesError ?? boardsError;
   const games = loadedGames ?? [];
   // Rooms wait for the games, whose titles they show.
@@ -53,7 +56,10 @@ function Lobby() {
     location.assign(link);
   };
   return html`
-    <${TopBar}><a href="editor">Make a level</a><a href="kits">Write a game</a><a href="wall">Wall</a><//>
+    <${TopBar}>
+      <a href="editor">Make a level</a><a href="kits">Write a game</a><a href="wall">Wall</a>
+      ${coursework?.has_coursework && html`<a class="button small" href="work">Coursework</a>`}
+    <//>
     <${LobbyContext.Provider} value=${{ games, joinAddress: live?.lab.address }}>
       <main>
         <div id="notices" role="status">
@@ -69,6 +75,7 @@ function Lobby() {
         <div id="games" class="games">
           ${games.map((game) => html`<${GameCard} key=${game.id} game=${game} start=${start} />`)}
         </div>
+        <${StudentGames} games=${coursework?.games ?? []} start=${start} />
         <div class="columns">
           <${LiveMatches} rooms=${rooms} />
           <${Replays} mayLoad=${hasGames} />

@@ -2,7 +2,7 @@
 
 import { askPersonalCode } from "../lib/account.js";
 import { api, errorMessage } from "../lib/api.js";
-import { describeProgress } from "../lib/contests.js";
+import { asPlayed, describeProgress } from "../lib/contests.js";
 import { formatSeconds, joinFacts, plural, sentence } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { usePolling } from "../lib/polling.js";
@@ -20,7 +20,7 @@ const REFRESH_MS = 2000;
  * @param {{id: string, hasRoster: boolean, onEnter: (contest: ContestSummary) => void}} props
  */
 export function ContestGate({ id, hasRoster, onEnter }) {
-  const load = () => api("GET api/contests/{id}", { params: { id } });
+  const load = () => api("GET api/contests/{id}", { params: { id } }).then(asPlayed);
   const { data: contest, error } = usePolling(load, REFRESH_MS);
   // Only the first answer lets the player in: a room that opens later belongs to another tab.
   const isFree = useRef(/** @type {boolean | undefined} */ (undefined));

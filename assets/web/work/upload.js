@@ -35,7 +35,9 @@ export async function ensureNamedPlayer() {
 /** @param {{handIn: HandInWork, now: number}} props */
 export function Upload({ handIn, now }) {
   const { id, refusal, work } = handIn;
-  const [{ sending, share, receipt, failure }, setProgress] = useState(/** @type {Progress} */ ({}));
+  const [{ sending, share, receipt, failure }, setProgress] = useState(
+    /** @type {Progress} */ ({}),
+  );
   const [isDraggedOver, setIsDraggedOver] = useState(false);
   const loadPacks = async () => (playerSecret() ? api("GET api/packs") : []);
   const { data: packs = [] } = usePolling(loadPacks, PACKS_REFRESH_MS);
@@ -74,7 +76,9 @@ export function Upload({ handIn, now }) {
     const file = items[0]?.getAsFile();
     if (!file || sending) return;
     if (items.length > 1 || items[0].webkitGetAsEntry()?.isDirectory)
-      fail("Nothing was handed in. A version is one file, so put your files in a zip, and drop that.");
+      fail(
+        "Nothing was handed in. A version is one file, so put your files in a zip, and drop that.",
+      );
     else handInFile(file).catch(fail);
   };
 
@@ -143,7 +147,11 @@ function PacksDialog({ packs }) {
   const close = useCloseDialog();
   const rows = packs.map(({ id, name, game, fighter, versions }) => {
     const { number, created_at } = versions[versions.length - 1];
-    const facts = joinFacts(fighter ? `${game} fighter` : game, `v${number}`, formatTime(created_at));
+    const facts = joinFacts(
+      fighter ? `${game} fighter` : game,
+      `v${number}`,
+      formatTime(created_at),
+    );
     return html`
       <li key=${id}>
         <span class="about"><b>${name}</b><span class="muted">${facts}</span></span>

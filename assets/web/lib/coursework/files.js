@@ -31,9 +31,9 @@ function useLoaded(load) {
 
 /**
  * Shows one file at a time. It first shows the one named `preferred`, or else the longest source.
- * @param {{id: string, preferred?: string, onChoose?: (name: string) => void}} props
+ * @param {{id: string, preferred?: string, onChoose?: (name: string) => void, shortcut?: string}} props
  */
-export function Files({ id, preferred, onChoose }) {
+export function Files({ id, preferred, onChoose, shortcut }) {
   const load = () => api("GET api/submissions/{id}/files", { params: { id } });
   const { data: files, failure } = useLoaded(load);
   const [chosen, setChosen] = useState("");
@@ -57,7 +57,7 @@ export function Files({ id, preferred, onChoose }) {
   return html`
     <div class="files">
       <p>
-        <${Select} aria-label="File" choices=${choices} value=${String(shown.index)} onChoose=${choose} />
+        <${Select} aria-label="File" aria-keyshortcuts=${shortcut} choices=${choices} value=${String(shown.index)} onChoose=${choose} />
         <span class="muted">${files.indexOf(shown) + 1} of ${files.length}</span>
       </p>
       <${FileText} key=${shown.index} id=${id} file=${shown} />
@@ -69,7 +69,8 @@ function FileText({ id, file: { index, path } }) {
   const load = () => api("GET api/submissions/{id}/files/{index}", { params: { id, index } });
   const { data, failure } = useLoaded(load);
   if (!data) return html`<p class=${failure ? "error" : "muted"}>${failure ?? "Loading…"}</p>`;
-  if (data.text === null) return html`<p class="muted">This is not text. Download the version to open it.</p>`;
+  if (data.text === null)
+    return html`<p class="muted">This is not text. Download the version to open it.</p>`;
   const lines = data.text.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);
   return html`
     <div class="source" tabindex="0" role="group" aria-label=${path}>

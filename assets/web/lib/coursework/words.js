@@ -1,6 +1,6 @@
 // The words for a hand-in's terms, its versions and its marks (see docs/coursework.md).
 
-import { plural } from "../format.js";
+import { formatTime, joinFacts, plural } from "../format.js";
 
 /** @import { HandInSummary, Marking, MarkingStatus } from "../answers.js" */
 
@@ -52,7 +52,9 @@ export function formatSpan(seconds) {
  */
 export function formatBytes(bytes) {
   if (bytes < 1024) return plural(bytes, "byte");
-  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+  return bytes < 2 ** 20
+    ? `${Math.round(bytes / 1024)} KiB`
+    : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
 /**
@@ -78,6 +80,15 @@ export function describeTerms({ points, late, team_size, deadline }) {
     team_size > 1 && `teams of up to ${team_size}`,
     deadline !== null && lateWork,
   ];
+}
+
+/**
+ * @param {HandInSummary} handIn
+ * @returns {string} How far the hand-in has got, in a few words.
+ */
+export function describeState({ closed, state, deadline, released }) {
+  const due = deadline && `${state === "ended" ? "Was due" : "Due"} ${formatTime(deadline)}`;
+  return joinFacts(closed ? "Closed" : due || "No deadline", released && "released");
 }
 
 /**

@@ -58,6 +58,29 @@ fn an_assistant_marks_under_their_own_name_and_the_student_sees_it_after_the_rel
 }
 
 #[test]
+fn a_mark_that_would_replace_one_unseen_is_refused() {
+    let lab = &Server::start_lab();
+    lab.enrol(["Ada"]);
+    let played = Contest::create(lab, json!({"kind": "assignment", "points": 10})).0;
+    for id in [HandIn::set(lab, json!({"points": 10})).0, played] {
+        let put = |body: Value| {
+            lab.admin(&format!("PUT contests/{id}/players/Ada/mark"), body.to_string()).status
+        };
+        let statuses = [
+            json!({"mark": 7, "replaces": {"mark": null, "comment": ""}}),
+            json!({"mark": 3, "replaces": {"mark": null}}),
+            json!({"comment": "Good", "replaces": {"comment": ""}}),
+            json!({"mark": 3, "comment": "Poor", "replaces": {"mark": 7, "comment": ""}}),
+            json!({"mark": 7.5, "replaces": {"mark": 7}}),
+        ];
+        assert_eq!(statuses.map(put), [200, 409, 200, 409, 200]);
+        let standing = lab.admin(&format!("GET contests/{id}/players/Ada"), "").ok().json();
+        let mark = &standing.get("work").unwrap_or(&standing)["mark"];
+        assert_eq!(json!([mark["given"], mark["comment"]]), json!([7.5, "Good"]));
+    }
+}
+
+#[test]
 fn one_student_plays_an_assignment_after_its_deadline_and_at_their_own_speed() {
     let lab = &Server::start_lab();
     let [ada, bo] = lab.enrol(["Ada", "Bo"]);
