@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { handIn, marking, setHandIn } from "./coursework.js";
 import { shows } from "./games.js";
 import { openPage, startServer } from "./harness.js";
 import {
@@ -26,6 +27,12 @@ async function startBusyLab() {
   for (const kind of ["assignment", "heat"]) {
     await send(server, "POST", "contests", { kind, game: "demolition", pack: "short" });
   }
+  const id = await setHandIn(server, { points: 10, team_size: 2, instructions: "Write a game." });
+  for (const student of [ada, bo]) await handIn(server, id, student, "game.py", "pass");
+  await send(server, "PUT", `contests/${id}/players/Ada/mark`, { mark: 7, comment: "Good" });
+  await send(server, "PUT", `contests/${id}`, { released: true });
+  for (const role of ["assistant", "worker"])
+    await send(server, "POST", "staff", { name: "Tam", role });
   await send(server, "POST", "announce", { text: "Five minutes" });
   return { server, ada, room: latest.welcome.room };
 }
@@ -60,6 +67,10 @@ test("axe-core finds nothing serious on a student's pages or the wall", async ()
   await page.goto(`${server.url}/editor?game=demolition`);
   await page.getByText("No errors").waitFor();
   found.push(...(await findings(page, "editor")));
+  await page.goto(`${server.url}/work`);
+  await press(page, "Files");
+  await page.locator(".source").waitFor();
+  found.push(...(await findings(page, "work")));
   await page.goto(`${server.url}/kits`);
   await page.locator("#lab-link").waitFor();
   found.push(...(await findings(page, "kits")));
@@ -89,7 +100,7 @@ test("each tab of the dashboard is reached by keyboard, and has no serious findi
     await page.keyboard.press("Enter");
     await tab.and(page.locator("[aria-current=true]")).waitFor();
     await page
-      .locator("main > section", { hasText: /Bo|short|heat|Frogger|[Rr]oster/ })
+      .locator("main > section", { hasText: /Bo|short|heat|Frogger|[Rr]oster|Tam/ })
       .last()
       .waitFor();
     found.push(...(await findings(page, await tab.innerText())));
@@ -104,6 +115,17 @@ test("each tab of the dashboard is reached by keyboard, and has no serious findi
     await page.keyboard.press("Escape");
     await button.and(page.locator(":focus")).waitFor();
   }
+  await page.locator(".tabs").getByRole("link", { name: "Coursework" }).click();
+  await press(page, "New hand-in");
+  await page.getByRole("dialog").waitFor();
+  found.push(...(await findings(page, "New hand-in")));
+  await page.keyboard.press("Escape");
+  await tabTo(page, page.getByRole("link", { name: "Mark", exact: true }));
+  await page.keyboard.press("Enter");
+  await marking(page, "Bo");
+  await page.locator(".source").waitFor();
+  found.push(...(await findings(page, "marking")));
+  await tabTo(page, page.getByRole("button", { name: "Extend…" }));
   assert.deepEqual(found, []);
 });
 

@@ -250,7 +250,7 @@ test("a team hands in a pack, and its hand-in is changed, closed, copied and del
   await answer(page, "Close Maze?", "Close it");
   await lobby.getByText("This hand-in has closed").waitFor();
   await press(page, "Edit");
-  await page.getByLabel("Points").fill("5");
+  await page.getByLabel("Points in the gradebook").fill("5");
   await press(page, "Save");
   await page.getByText(/^5 points.*checklist mine.toml/).waitFor();
   await press(page, "Reopen");
@@ -282,7 +282,7 @@ test("handed-in fighters meet the staff's in one click, and the tournament gives
   await page.getByRole("heading", { name: /Round robin: Fighters.*over/ }).waitFor();
   await page.getByRole("row", { name: /weak.*mark to beat/ }).waitFor();
   await press(page, "Edit");
-  await page.getByLabel("Points").fill("4");
+  await page.getByLabel("Points in the gradebook").fill("4");
   await press(page, "Save");
   await page.getByRole("row", { name: "Ada 4 / 4 computed" }).waitFor();
   await screenshot(page, "tournament-marks", WHOLE);

@@ -21,7 +21,7 @@ test("an open lobby shows rooms, replays and scores without asking, also after a
   const server = await startServer({ levels });
   const traffic = { requests: [], pushed: new Set() };
   const page = await openPage(server.url, { ...LAPTOP, prepare: record(traffic) });
-  await until("all six lists are pushed", () => traffic.pushed.size >= 6);
+  await until("all seven lists are pushed", () => traffic.pushed.size >= 7);
   traffic.requests.length = 0;
 
   const bo = await play(server, { name: "Bo", pack: "short" });

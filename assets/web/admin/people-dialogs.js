@@ -6,6 +6,7 @@ import { formatTime, isolate, plural } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html, useState } from "../lib/preact.js";
 import { withTag } from "./namesakes.js";
+import { isAssistant } from "./role.js";
 import { change } from "./state.js";
 import { AdminLink, Badge, Table } from "./widgets.js";
 
@@ -49,7 +50,9 @@ export function PersonDialog({ person, tag, classId, connections }) {
     await change("DELETE api/admin/players/{id}", { params: { id } });
     toast(`${who} is erased`);
   };
-  const actions = html`
+  const actions =
+    !isAssistant() &&
+    html`
     <${Button} action=${rename}>Rename<//>
     ${connections.length > 0 && html`<${Button} action=${remove}>Remove<//>`}
     <${Button} action=${barred ? unbar : bar}>${barred ? "Lift the bar" : "Bar"}<//>
@@ -64,7 +67,7 @@ export function PersonDialog({ person, tag, classId, connections }) {
         <${Badge}>${seen_at ? `last seen ${formatTime(seen_at)}` : "never seen"}<//>
       </p>
       <${ConnectionTable} connections=${connections} />
-      <p>${enrolled && html`<${PersonalCode} playerId=${id} classId=${classId} />`}</p>
+      <p>${enrolled && !isAssistant() && html`<${PersonalCode} playerId=${id} classId=${classId} />`}</p>
     <//>`;
 }
 
@@ -92,7 +95,7 @@ export function SpectatorsDialog({ connections }) {
   };
   return html`
     <${Dialog} title="Spectators">
-      <${ConnectionTable} connections=${connections} disconnect=${disconnect} />
+      <${ConnectionTable} connections=${connections} disconnect=${isAssistant() ? undefined : disconnect} />
     <//>`;
 }
 
