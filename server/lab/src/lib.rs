@@ -11,6 +11,7 @@ pub mod classes;
 mod compat;
 pub mod contests;
 pub mod coursework;
+pub mod drafts;
 mod edit_lock;
 mod error;
 mod guesses;
@@ -40,6 +41,7 @@ use classes::Classes;
 pub use compat::Tag;
 use contests::{ContestEditor, ContestEntry, Contests};
 use coursework::{HandIns, HandedInGames, Jobs, Marks, Submissions, Teams};
+use drafts::{DraftRuns, Drafts};
 use edit_lock::EditLock;
 pub use error::LabError;
 use hosting::Hosting;
@@ -113,6 +115,10 @@ pub struct Lab {
     pub hosting: Hosting,
     /// Uploaded packs and fighters.
     pub uploads: Uploads,
+    /// What authors have open in the editor.
+    pub drafts: Drafts,
+    /// Running the drafts that are programs.
+    pub draft_runs: DraftRuns,
     /// The queue in which uploads wait to be checked.
     pub check_queue: CheckQueue,
     /// Storing and exporting results.
@@ -206,6 +212,8 @@ impl Lab {
             ledger: Ledger::new(&store),
             visibility,
             uploads: Uploads::new(&store, &edit_lock, &catalog),
+            drafts: Drafts::new(&store),
+            draft_runs: DraftRuns::new(&store),
             hosting: Hosting::new(&store, &edit_lock),
             check_queue: CheckQueue::default(),
             results: Results::new(&store, &contests, &links, &replays),

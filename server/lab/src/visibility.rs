@@ -8,11 +8,12 @@
 //! | a replay's seed and inputs | wait until its contest no longer needs them kept secret |
 //! | the pack's files in a replay | be its author, unless the pack ships with Labcade |
 //! | an upload's files | be its author |
+//! | a draft, or the replay of its run | be its author, even if they are staff |
 //! | a contest or a hand-in | be in its class |
 //! | a submission and its visible checks | have handed it in, or be in that team |
 //! | a person's name | get it from [`name_for`] or [`author_for`] |
 //!
-//! The instructor and assistants see everything.
+//! The instructor and assistants see everything else.
 
 use std::sync::Arc;
 

@@ -8,6 +8,7 @@ mod classes;
 mod contests;
 mod control;
 mod downloads;
+mod drafts;
 pub(crate) mod embedded;
 mod error;
 mod extract;
@@ -118,6 +119,19 @@ pub fn api_router(lab: Arc<Lab>) -> Router {
         .route("/api/packs/{game}/draft", post(uploads::submit_draft))
         .route("/api/uploads/{id}", get(uploads::open).delete(uploads::remove))
         .route("/api/uploads/{id}/zip", get(uploads::zip))
+        .route("/api/starters", get(drafts::starters))
+        .route("/api/drafts", get(drafts::list).post(drafts::import))
+        .route("/api/drafts/claim", post(drafts::claim))
+        .route("/api/drafts/{id}", get(drafts::open).put(drafts::update).delete(drafts::remove))
+        .route("/api/drafts/{id}/zip", get(drafts::zip))
+        .route(
+            "/api/drafts/{id}/points",
+            get(drafts::restore_points).post(drafts::add_restore_point),
+        )
+        .route(
+            "/api/drafts/{id}/run",
+            get(drafts::latest_run).post(drafts::start_run).delete(drafts::stop_run),
+        )
         .route("/api/coursework", get(hand_ins::own))
         .route("/api/student-games", get(hand_ins::in_lobby))
         .route("/api/contests/{id}/submissions", post(submissions::hand_in))

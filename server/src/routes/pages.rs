@@ -39,7 +39,7 @@ const SOURCES_ARE_GONE: &str = "This debug build of labcade-server reads its pag
 
 /// A page loads nothing from another host and runs no inline script, and no other site may frame it.
 const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
-    img-src 'self' blob: data:; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+    img-src 'self' blob: data:; base-uri 'self'; form-action 'self'; frame-ancestors 'self'";
 
 /// A hash of the pages and the browser client. Pages and welcomes both carry it, so that a page that
 /// was left open notices a newer server. It is empty in a server built without the browser client.

@@ -15,6 +15,7 @@ use image::ImageFormat;
 use labcade_engine::{Command, Viewer};
 use labcade_lab::{
     Lab, LabError,
+    drafts::DraftRuns,
     lists::{ListedReplay, ReplayQuery},
     matches::{Cast, no_such_replay},
 };
@@ -55,6 +56,10 @@ pub async fn download(
 
 /// Checks that the viewer may have a replay, and reads as much of it as they may have.
 async fn read_replay(lab: &Arc<Lab>, viewer: &Viewer, id: &str) -> Result<Vec<u8>, ApiError> {
+    if DraftRuns::is_replay(id) {
+        let (viewer, id) = (viewer.clone(), id.to_owned());
+        return blocking(lab, move |lab| lab.draft_runs.replay(&viewer, &id)).await;
+    }
     for _ in 0..MAX_TRIES {
         let running = if lab.replays.exists(id) { None } else { lab.rooms.unfinished(id).await };
         let viewer = viewer.clone();

@@ -33,6 +33,18 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route_of::<UploadReport>("POST api/packs/{game}/draft");
     out.route_of::<PackWithFiles>("GET api/uploads/{id}");
     out.route("DELETE api/uploads/{id}", uploads::remove);
+    out.route("GET api/starters", drafts::starters);
+    out.route("GET api/drafts", drafts::list);
+    out.route("POST api/drafts", drafts::import);
+    out.route("POST api/drafts/claim", drafts::claim);
+    out.route_of::<labcade_lab::drafts::DraftWithFiles>("GET api/drafts/{id}");
+    out.route("PUT api/drafts/{id}", drafts::update);
+    out.route("DELETE api/drafts/{id}", drafts::remove);
+    out.route("GET api/drafts/{id}/points", drafts::restore_points);
+    out.route("POST api/drafts/{id}/points", drafts::add_restore_point);
+    out.route("GET api/drafts/{id}/run", drafts::latest_run);
+    out.route("POST api/drafts/{id}/run", drafts::start_run);
+    out.route("DELETE api/drafts/{id}/run", drafts::stop_run);
     out.route("GET api/coursework", hand_ins::own);
     out.route("GET api/student-games", hand_ins::in_lobby);
     out.route("POST api/contests/{id}/submissions", submissions::hand_in);

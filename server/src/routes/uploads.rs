@@ -26,7 +26,7 @@ use super::{
 };
 
 /// An upload may hold a full pack, and the zip's own records.
-const MAX_UPLOAD_BYTES: usize = MAX_PACK_BYTES + (1 << 20);
+pub const MAX_UPLOAD_BYTES: usize = MAX_PACK_BYTES + (1 << 20);
 
 static LIMITER: DownloadLimiter = DownloadLimiter::new();
 

@@ -1,4 +1,4 @@
-//! Does one job: marks a file, plays a bout or hosts a game.
+//! Does one job: marks a file, plays a bout, tries a bot or hosts a game.
 
 use std::{
     collections::VecDeque,
@@ -14,7 +14,7 @@ use std::{
 
 use labcade_game_api::{
     pack::{Pack, PackFiles},
-    play::Setup,
+    play::{Request, Setup},
 };
 use labcade_games::find_game;
 use labcade_grade::{Marked, Settings};
@@ -27,7 +27,8 @@ use labcade_play::{
 };
 use labcade_programs::{BuildError, Built, Isolation, Program, Sandbox, Scratch, Stopped};
 use labcade_shared::{Seat, Tick, address::Address, message::Join, replay::Header};
-use labcade_support::lock;
+use labcade_storage::catalog::Catalog;
+use labcade_support::{lock, unix_time};
 use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use super::{UploadedChecklist, client::Client};
@@ -38,6 +39,8 @@ const TIME_BANK: TimeBank =
 /// A handed-in game's room may last for a whole lab, using a quarter of a core on average.
 const PLAY_TIME: Duration = Duration::from_hours(2);
 const PLAY_CPU_TIME: Duration = Duration::from_mins(30);
+/// A bot that is tried from the editor plays for a minute of the game's time.
+const TRY_TICKS: Tick = 3_600;
 /// A round robin has at most this many programs, and each is built once.
 const MAX_BUILT: usize = 64;
 /// A checklist plays its model once, and a class works on only a few at a time.
@@ -134,6 +137,7 @@ impl Runner {
                     .and_then(|pack| self.play(files, &pack, setup, *ticks, programs))
                     .map(|played| alone(Report::Played(played)))
             }
+            Order::Try { work, game } => self.try_bot(files, work, game),
             Order::Host { work, seats, ticket } => {
                 let join = Join {
                     player: Some(ticket.clone()),
@@ -220,6 +224,35 @@ impl Runner {
         Ok(Played { inputs, notes, forfeits: forfeits.collect() })
     }
 
+    /// Returns the report and the replay. A bot that stops early still has its replay up to there.
+    fn try_bot(
+        &self,
+        files: JobFiles<'_>,
+        work: &FileRef,
+        game: &str,
+    ) -> Result<(Report, Vec<u8>), String> {
+        let (name, pack) = Catalog::new(None).pack(game, None).map_err(|it| it.message)?;
+        let setup = Setup::new(&pack, Request::default()).map_err(|error| error.0)?;
+        let program = self.build(files, work)??;
+        let bot = Bot { seat: 0, name: "Your bot".into(), program, time_bank: Some(TIME_BANK) };
+        let header = Header {
+            id: files.job.into(),
+            pack: name,
+            started_at: unix_time(),
+            ..Header::default()
+        };
+        let mut playing =
+            BotMatch::start(&pack, &setup, &[bot], header, true).map_err(|error| error.0)?;
+        playing.play_to_end(TRY_TICKS).map_err(|error| error.0)?;
+        let bots::Played { mut seats, mut forfeits, replay, ticks, .. } =
+            playing.finish(Vec::new());
+        let report = match forfeits.pop() {
+            Some(forfeit) => Report::Failed(explain(forfeit.stopped)),
+            None => Report::Tried(seats.swap_remove(0)),
+        };
+        Ok((report, replay.filter(|_| ticks > 0).unwrap_or_default()))
+    }
+
     fn host(
         &self,
         files: JobFiles<'_>,
@@ -228,7 +261,6 @@ impl Runner {
         (close, orders): RoomOrders<'_>,
         on_open: &dyn Fn(String),
     ) -> Result<(), String> {
-        let explain = |Stopped { cause, log }| format!("{cause}\n{log}").trim().to_owned();
         let (program, mut outcome) = (self.build(files, work)??, Ok(()));
         let hosted = host::host(
             host::Request { address: self.server.clone(), join },
@@ -250,6 +282,10 @@ impl Runner {
             hosted => outcome.and(hosted.map_err(|error| error.to_string())),
         }
     }
+}
+
+fn explain(Stopped { cause, log }: Stopped) -> String {
+    format!("{cause}\n{log}").trim().to_owned()
 }
 
 fn load_pack(files: JobFiles<'_>, game: &str, entry: Option<String>) -> Result<Pack, String> {

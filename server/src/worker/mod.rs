@@ -130,6 +130,7 @@ impl Worker {
                 Order::Mark { .. } => "marking",
                 Order::Bout { .. } => "bout",
                 Order::Host { .. } => "game",
+                Order::Try { .. } => "try",
             };
             match self.client.finish(&lease.id, &report, &replays) {
                 Ok(()) => tracing::info!("{kind} {} has ended", lease.id),

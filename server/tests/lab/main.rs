@@ -11,6 +11,7 @@ mod control;
 mod coursework;
 mod damage;
 mod disk;
+mod drafts;
 mod hosting;
 mod names;
 mod packs;

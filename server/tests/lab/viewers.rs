@@ -38,6 +38,7 @@ const OWNERS: &[Viewer] = &[Author, Assistant, Instructor];
 const CLASS: &[Viewer] = &[Visitor, Guest, Classmate, Author, Assistant, Instructor];
 const LAB: &[Viewer] = &[Visitor, Guest, Classmate, OtherClass, Author, Assistant, Instructor];
 const HANDED_IN: &str = "the handed-in solution";
+const DRAFTED: &str = "the drafted solution";
 const COMMENT: &str = "the unreleased comment";
 
 /// Each kind of thing, with who may watch its matches, play its pack, and have its pack's files.
@@ -80,6 +81,10 @@ enum Rule {
     HandIn,
     /// The work's author and the staff are let in.
     Submission,
+    /// Students and the instructor get it. A guest is told that they need a personal code.
+    Claim,
+    /// Only the draft's author is let in.
+    Draft,
     /// Only the instructor and assistants are let in.
     Staff,
     /// Only the instructor is let in.
@@ -124,6 +129,18 @@ const ROUTES: &[(&str, Rule)] = &[
     ("POST /api/packs/{game}/draft", Rule::Owners),
     ("GET /api/uploads/{id}", Rule::Owners),
     ("GET /api/uploads/{id}/zip", Rule::Owners),
+    ("GET /api/starters", Rule::Lab),
+    ("GET /api/drafts", Rule::Uploader),
+    ("POST /api/drafts", Rule::Uploader),
+    ("GET /api/drafts/{id}", Rule::Draft),
+    ("PUT /api/drafts/{id}", Rule::Draft),
+    ("GET /api/drafts/{id}/zip", Rule::Draft),
+    ("GET /api/drafts/{id}/points", Rule::Draft),
+    ("POST /api/drafts/{id}/points", Rule::Draft),
+    ("GET /api/drafts/{id}/run", Rule::Draft),
+    ("POST /api/drafts/{id}/run", Rule::Draft),
+    ("DELETE /api/drafts/{id}/run", Rule::Draft),
+    ("POST /api/drafts/claim", Rule::Claim),
     ("GET /api/coursework", Rule::Lab),
     ("GET /api/student-games", Rule::Lab),
     ("POST /api/contests/{id}/submissions", Rule::HandIn),
@@ -194,6 +211,7 @@ const ROUTES: &[(&str, Rule)] = &[
     ("POST /api/admin/contests/{id}/entrants/{index}/withdraw", Rule::Admin),
     ("POST /api/admin/contests/{id}/bouts/{bout}/award", Rule::Admin),
     // The rest come last, since they change what the rows above rely on.
+    ("DELETE /api/drafts/{id}", Rule::Draft),
     ("DELETE /api/uploads/{id}", Rule::Owners),
     ("PUT /api/admin/uploads/{id}/approval", Rule::Admin),
     ("DELETE /api/admin/uploads/{id}/approval", Rule::Admin),
@@ -238,6 +256,8 @@ struct World {
     hand_in: HandIn,
     /// The id of the author's version, which has failed the check `0`.
     submission: String,
+    /// The id of the author's draft.
+    draft: String,
     assignment: Contest,
     things: Vec<Thing>,
 }
@@ -298,6 +318,8 @@ impl World {
         lab.as_staff(&worker, &format!("PUT /api/worker/jobs/{}/result", text(&job["id"])), result)
             .ok();
         hand_in.admin(&lab, "PUT /players/001/mark", json!({"comment": COMMENT}));
+        let draft = lab.as_player(&author, "POST /api/drafts?file=a.py", DRAFTED).ok().json();
+        let draft = text(&draft["id"]).into();
         let secrets = [
             String::new(),
             String::new(),
@@ -309,7 +331,7 @@ impl World {
             worker,
             lab.token.clone(),
         ];
-        Self { lab, secrets, hand_in, submission, assignment: assignment.unwrap(), things }
+        Self { lab, secrets, hand_in, submission, draft, assignment: assignment.unwrap(), things }
     }
 
     fn request(&self, viewer: Viewer, request: &str, body: &str) -> Response {
@@ -342,6 +364,8 @@ impl World {
                     .map(|it| (format!("{pattern}{it}"), String::new()))
                     .into();
             }
+            "POST /api/drafts" => return vec![(format!("{pattern}?file=a.py"), "pass".into())],
+            _ if pattern.contains("/drafts/") => vec![&self.draft],
             _ if pattern.contains("/submissions/") => vec![&self.submission],
             _ if pattern.ends_with("/submissions") || pattern.ends_with("/team") => {
                 vec![&self.hand_in.0]
@@ -354,6 +378,10 @@ impl World {
         };
         let body = match pattern {
             "POST /api/packs/{game}" => SHORT.into(),
+            "POST /api/drafts/claim" => json!({"guest": self.secrets[Guest as usize]}).to_string(),
+            "PUT /api/drafts/{id}" => {
+                json!({"revision": {"writer": "a", "number": 1}, "files": {}}).to_string()
+            }
             // A good request for a job would wait for one.
             "POST /api/worker/jobs" => "[".into(),
             "POST /api/packs/{game}/draft" => {
@@ -387,6 +415,7 @@ impl World {
         if !OWNERS.contains(&viewer) {
             forbidden.extend([HANDED_IN.into(), self.submission.clone()]);
         }
+        forbidden.extend((viewer != Author).then(|| DRAFTED.into()));
         forbidden.extend((!STAFF.contains(&viewer)).then(|| COMMENT.into()));
         if viewer != Instructor {
             let others = VIEWERS.into_iter().filter(|other| *other != viewer);
@@ -438,8 +467,8 @@ fn every_route_gives_each_viewer_what_they_may_have_and_no_more() {
         {
             let is_about_thing =
                 pattern.contains('{') || !matches!(rule, Rule::Staff | Rule::Admin | Rule::Public);
-            let is_about_thing =
-                is_about_thing && !matches!(rule, Rule::HandIn | Rule::Submission | Rule::Worker);
+            let is_about_thing = is_about_thing
+                && !matches!(rule, Rule::HandIn | Rule::Submission | Rule::Draft | Rule::Worker);
             let deletes = pattern == "DELETE /api/uploads/{id}";
             // Only one of its owners can delete a thing.
             if (!is_about_thing && thing.kind != "private") || (deletes && viewer == Author) {
@@ -465,15 +494,26 @@ fn every_route_gives_each_viewer_what_they_may_have_and_no_more() {
                     Rule::Uploader => {
                         &[Guest, Classmate, OtherClass, Author, Assistant, Instructor]
                     }
+                    Rule::Claim if matches!(viewer, Guest) => {
+                        assert_eq!(answer.status, 422, "{context}");
+                        continue;
+                    }
+                    Rule::Claim => &[Classmate, OtherClass, Author, Instructor],
                     Rule::Watchers => thing.watchers,
                     Rule::Owners => thing.owners,
                     Rule::Class => CLASS,
                     Rule::Picture if thing.kind == "erased" => NO_ONE,
-                    Rule::HandIn | Rule::Submission | Rule::Staff | Rule::Admin | Rule::Worker => {
+                    Rule::HandIn
+                    | Rule::Submission
+                    | Rule::Draft
+                    | Rule::Staff
+                    | Rule::Admin
+                    | Rule::Worker => {
                         let (let_in, refusals): (&[Viewer], &[u16]) = match rule {
                             Rule::HandIn if pattern.ends_with("/team") => (CLASS, &[401, 404]),
                             Rule::HandIn => (&[Guest, Classmate, Author, Instructor], &[401, 404]),
                             Rule::Submission => (OWNERS, &[401, 404]),
+                            Rule::Draft => (&[Author], &[401, 404]),
                             Rule::Staff => (STAFF, &[401, 403]),
                             Rule::Admin => (&[Instructor], &[401]),
                             _ => (&[Worker], &[401]),

@@ -203,11 +203,21 @@ impl HandedInGames {
         let (job, _) = offered.strip_prefix(TICKET_PREFIX)?.split_once('-')?;
         secrets::matches(&ticket(&self.accounts, job), offered).then_some(())?;
         let job = self.store.course().job(job).ok()?.filter(|job| job.is_running(now()))?;
-        let Task::Host { submission, .. } = job.task else { return None };
-        let Submission { id, hand_in, player, .. } = self.submission(&submission).ok()?;
-        let class = Some(self.store.snapshot().course.hand_in(&hand_in)?.class.clone());
-        let program = Some(HostedProgram { host: player.clone(), run: id, handed_in: true });
-        let identity = Identity { id: player, name: "Worker".into() };
+        let snapshot = self.store.snapshot();
+        let (class, program) = match job.task {
+            Task::Host { submission, .. } => {
+                let Submission { id, hand_in, player, .. } = self.submission(&submission).ok()?;
+                let class = snapshot.course.hand_in(&hand_in)?.class.clone();
+                (class, HostedProgram { host: player, run: id, handed_in: true })
+            }
+            Task::HostDraft { .. } => {
+                let class = class_of(&Viewer::Player(job.owner.clone()), &snapshot).to_owned();
+                (class, HostedProgram { host: job.owner, run: job.id, handed_in: false })
+            }
+            _ => return None,
+        };
+        let identity = Identity { id: program.host.clone(), name: "Worker".into() };
+        let (class, program) = (Some(class), Some(program));
         Some((
             Admitted { identity, secret: offered.into() },
             MatchTag { program, class, ..MatchTag::default() },

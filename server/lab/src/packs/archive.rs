@@ -23,6 +23,12 @@ impl Default for ZipBuilder {
 }
 
 impl ZipBuilder {
+    /// Returns the bytes of a zip that holds just these files.
+    pub fn of(files: &PackFiles) -> ZipResult<Vec<u8>> {
+        let mut zip = Self::default();
+        zip.add("", files).and_then(|()| zip.finish())
+    }
+
     /// Adds files under a prefix that is empty or ends in a slash.
     pub fn add(&mut self, prefix: &str, files: &PackFiles) -> ZipResult<()> {
         for (path, bytes) in files.files() {

@@ -15,6 +15,7 @@ pub use check::{CheckedUpload, check_upload};
 pub(crate) use loaded::is_shipped;
 pub use offers::{Authors, GameOffer, OfferUpdate, Offers, PackOffer};
 pub use queue::{CheckQueue, QueuePlace};
+pub(crate) use uploads::editable_text;
 pub use uploads::{
     AuthoredPack, Draft, PackFile, PackWithFiles, UploadReport, UploadTarget, Uploads, Versions,
     template,

@@ -117,7 +117,7 @@ impl UploadReport {
 pub struct Draft {
     /// Each file's text by its path. Null means the file of that path in `base`, such as a picture.
     files: BTreeMap<String, Option<String>>,
-    /// The id of the version that the editor opened.
+    /// The id of the version that the editor opened, or of a kept draft.
     base: Option<String>,
     /// Whether to run the searches and store the draft. Otherwise it is only loaded, which is quick.
     #[serde(default)]
@@ -350,8 +350,7 @@ impl Uploads {
         if let Some(version) = &draft.base
             && draft.files.values().any(Option::is_none)
         {
-            check_access(viewer, self.store.snapshot().version(version).map(|(pack, _)| pack))?;
-            base = self.store.files(version)?;
+            base = crate::drafts::source_files(&self.store, viewer, version)?;
         }
         let mut files = PackFiles::default();
         for (path, text) in &draft.files {
@@ -534,7 +533,7 @@ fn author_folder(author: Option<Player>) -> String {
 }
 
 /// Returns a file's text, unless the file is a picture, is binary or is too large for the editor.
-fn editable_text(path: &str, bytes: &[u8]) -> Option<String> {
+pub(crate) fn editable_text(path: &str, bytes: &[u8]) -> Option<String> {
     let is_picture = BINARY_PICTURES.iter().any(|kind| has_extension(path, kind));
     let text = (!is_picture && bytes.len() <= MAX_FILE_BYTES).then(|| decode_text(bytes));
     text.filter(|text| !text.contains('\0'))

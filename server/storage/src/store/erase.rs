@@ -7,7 +7,7 @@ use super::{
     apply::{remove_unused_contents, run},
     boards,
     contests::{self, REMOVED_NAME},
-    coursework, rows,
+    coursework, drafts, rows,
 };
 
 impl Store {
@@ -28,6 +28,7 @@ fn uploads_of(db: &Connection, player: &str) -> Result<Vec<(String, bool)>> {
 }
 
 pub(super) fn erase(db: &Connection, player: &str, at: u64) -> Result<()> {
+    drafts::erase(db, player)?;
     coursework::erase(db, player)?;
     let uploads = uploads_of(db, player)?;
     contests::erase_uploads(db, &uploads, at)?;

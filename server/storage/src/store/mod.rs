@@ -10,6 +10,7 @@ pub mod boards;
 pub mod contests;
 pub mod coursework;
 mod damage;
+pub mod drafts;
 mod erase;
 mod files;
 pub mod ledger;
@@ -318,6 +319,11 @@ impl Store {
     /// Returns the queries of hand-ins, marks and jobs.
     pub fn course(&self) -> CourseQueries<'_> {
         CourseQueries(self)
+    }
+
+    /// Returns the queries of the editor's drafts.
+    pub fn drafts(&self) -> drafts::DraftQueries<'_> {
+        drafts::DraftQueries(self)
     }
 
     /// Returns the folder of the files that coursework names.

@@ -41,6 +41,7 @@ impl Store {
             "SELECT 1 FROM players UNION ALL SELECT 1 FROM matches UNION ALL SELECT 1 FROM packs
                    UNION ALL SELECT 1 FROM contests UNION ALL SELECT 1 FROM saves
                    UNION ALL SELECT 1 FROM hand_ins UNION ALL SELECT 1 FROM staff
+                   UNION ALL SELECT 1 FROM drafts
                    UNION ALL SELECT 1 FROM classes WHERE id != ?1";
         self.read(|db| Ok(!db.prepare(sql)?.exists([DEFAULT_CLASS])?))
     }

@@ -181,7 +181,7 @@ pub struct Upload {
 }
 
 /// Writes files' bytes as base64, since JSON's list of numbers would be three times as long.
-mod as_base64 {
+pub(super) mod as_base64 {
     use base64::{Engine, engine::general_purpose::STANDARD};
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 

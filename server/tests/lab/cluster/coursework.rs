@@ -39,3 +39,21 @@ fn a_receipt_outlives_its_node_and_erase_reaches_every_copy() {
     eventually(|| [&b, &c, &d].iter().all(|node| !node.has_stored("Ada's own words")));
     eventually(|| !nats.holds("Ada's own words"));
 }
+
+#[test]
+fn a_draft_outlives_its_node_and_no_node_lets_it_be_overwritten() {
+    let nats = Nats::start();
+    let [mut a, b, c] = nats.three();
+    let [ada] = a.enrol(["Ada"]);
+    let mut tab = crate::drafts::Tab::new(&ada, 1);
+    // The first edit is longer than any NATS message may be.
+    tab.send(&a, json!({"a": "Ada's own words\n".repeat(100_000), "b": ""})).ok();
+    let mut other = tab.second();
+    tab.send(&a, json!({"a": null, "b": "later"})).ok();
+    a.kill();
+    assert_eq!(other.send(&b, json!({"b": "theirs"})).status, 409);
+    assert_eq!(tab.texts(&c)[1], "later");
+
+    c.manage("Ada", "DELETE players/ID", "");
+    eventually(|| [&b, &c].iter().all(|node| !node.has_stored("Ada's own words")));
+}

@@ -1,7 +1,7 @@
 //! What the server and a worker say to each other. `docs/workers.md` has the routes.
 
 use labcade_game_api::play::{Setup, TimedInput};
-use labcade_shared::{Seat, Tick, replay::BotNote};
+use labcade_shared::{Seat, Tick, message::SeatResult, replay::BotNote};
 use serde::{Deserialize, Serialize};
 
 /// The kinds of job that a worker has room for.
@@ -44,6 +44,8 @@ pub enum Order {
     },
     /// Host a game, with `ticket` as the `player` of the `host` message.
     Host { work: FileRef, seats: Option<u8>, ticket: String },
+    /// Play one match with a bot in the first seat, on a game's default pack.
+    Try { work: FileRef, game: String },
 }
 
 /// The name under which a bout's pack is fetched.
@@ -77,7 +79,7 @@ pub struct Renewal {
 }
 
 /// How a job ended. It is the first line of the result's body. After a marking, the rest of the body
-/// is a zip of the replays that its checks name.
+/// is a zip of the replays that its checks name, and after a bot's try it is the replay.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Report {
@@ -85,6 +87,8 @@ pub enum Report {
     Marked(serde_json::Value),
     /// The bout was played.
     Played(Played),
+    /// The bot played to the end, with this result.
+    Tried(SeatResult),
     /// The game's room has closed.
     Hosted,
     /// The job could not be done, for this reason.

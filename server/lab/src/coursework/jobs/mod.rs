@@ -41,6 +41,8 @@ const MAX_TRIES: u32 = 5;
 const SEEN_SECONDS: u64 = 60;
 /// No one is still waiting for a game after this long.
 const GAME_WAIT_SECONDS: u64 = 120;
+/// A bot's notes can make its replay large, and any guest can try a bot.
+const MAX_TRY_REPLAY_BYTES: usize = 2 << 20;
 
 /// The queue of jobs, as workers use it. A worker is named by its id.
 pub struct Jobs {
@@ -73,6 +75,10 @@ pub enum JobFile {
 
 fn lost_job() -> LabError {
     LabError::conflict("this job has ended, or another worker has it")
+}
+
+fn no_such_file() -> LabError {
+    LabError::not_found("not-found", "file in this job")
 }
 
 impl Jobs {
@@ -118,8 +124,12 @@ impl Jobs {
 
     /// Gives a worker the job that is next in turn, if one is waiting.
     pub fn lease(&self, worker: &str, capacity: Capacity) -> Result<Option<Lease>, LabError> {
-        let kinds = [("mark", capacity.batch), ("bout", capacity.batch), ("host", capacity.game)];
-        let kinds: Vec<_> = kinds.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+        let kinds = [
+            (&["mark", "bout", "try_bot"][..], capacity.batch),
+            (&["host", "host_draft"], capacity.game),
+        ];
+        let kinds: Vec<_> =
+            kinds.into_iter().filter(|it| it.1).flat_map(|it| it.0).copied().collect();
         let mut seen = lock(&self.seen);
         self.note_seen(&mut seen, worker)?;
         while let Some(job) = self.store.course().next_job(kinds.clone(), now())? {
@@ -127,7 +137,7 @@ impl Jobs {
                 _ if job.tries >= MAX_TRIES => {
                     Err(LabError::conflict("five workers took this job, and none finished it"))
                 }
-                Task::Host { .. }
+                Task::Host { .. } | Task::HostDraft { .. }
                     if job.tries > 0 || job.created_at + GAME_WAIT_SECONDS < now() =>
                 {
                     Ok(None)
@@ -181,17 +191,22 @@ impl Jobs {
         let job = self.held(worker, id)?;
         if let (Task::Bout { attempt }, PACK_FILE) = (&job.task, file) {
             let bout = self.contests.program_bout(attempt)?.ok_or_else(lost_job)?;
-            let mut zip = ZipBuilder::default();
-            let bytes = zip.add("", &bout.plan.pack.source).and_then(|()| zip.finish());
+            let bytes = ZipBuilder::of(&bout.plan.pack.source);
             return Ok(JobFile::Made(bytes.map_err(LabError::internal)?));
+        }
+        if let Task::HostDraft { point, .. } | Task::TryBot { point, .. } = &job.task {
+            let found = self.store.drafts().with_files(point)?.filter(|_| point == file);
+            let (_, files) = found.ok_or_else(no_such_file)?;
+            return Ok(JobFile::Made(ZipBuilder::of(&files).map_err(LabError::internal)?));
         }
         let files = match self.order(&job)?.ok_or_else(lost_job)? {
             Order::Mark { work, checklist: ChecklistRef::File(checklist) } => vec![work, checklist],
-            Order::Mark { work, .. } | Order::Host { work, .. } => vec![work],
+            Order::Mark { work, .. } | Order::Host { work, .. } | Order::Try { work, .. } => {
+                vec![work]
+            }
             Order::Bout { programs, .. } => programs.into_iter().map(|it| it.1).collect(),
         };
-        let found = files.iter().find(|it| it.id == file);
-        let found = found.ok_or_else(|| LabError::not_found("not-found", "file in this job"))?;
+        let found = files.iter().find(|it| it.id == file).ok_or_else(no_such_file)?;
         Ok(JobFile::Stored(self.store.course_files().path(&found.id)))
     }
 
@@ -205,11 +220,18 @@ impl Jobs {
         replays: &[u8],
     ) -> Result<(), LabError> {
         let job = self.held(worker, id)?;
+        let replay_of_try = if replays.len() <= MAX_TRY_REPLAY_BYTES { replays } else { &[] };
         match (report, &job.task) {
+            (Report::Failed(cause), Task::TryBot { .. }) => {
+                self.end(&job, Outcome::Failed(format!("{cause:.4000}")), replay_of_try)
+            }
+            (Report::Tried(seat), Task::TryBot { .. }) => {
+                self.end(&job, Outcome::Done(serde_json::json!(seat).to_string()), replay_of_try)
+            }
             (Report::Failed(cause), _) => {
                 self.end(&job, Outcome::Failed(format!("{cause:.4000}")), &[])
             }
-            (Report::Hosted, Task::Host { .. }) => {
+            (Report::Hosted, Task::Host { .. } | Task::HostDraft { .. }) => {
                 self.end(&job, Outcome::Done("null".into()), &[])
             }
             (Report::Marked(line), Task::Mark { .. }) => {
@@ -249,7 +271,14 @@ impl Jobs {
                 self.store.course().submission(id)?.ok_or_else(super::no_such_submission)?;
             Ok::<_, LabError>(FileRef { id: submission.id, name: submission.name })
         };
+        let draft = |point: &str| FileRef { id: point.into(), name: "draft.zip".into() };
         Ok(Some(match &job.task {
+            Task::HostDraft { point, seats } => Order::Host {
+                work: draft(point),
+                seats: *seats,
+                ticket: ticket(&self.accounts, &job.id),
+            },
+            Task::TryBot { point, game } => Order::Try { work: draft(point), game: game.clone() },
             Task::Mark { submission } => {
                 let snapshot = self.store.snapshot();
                 let Some(source) =

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::store::{
     apply::{Effects, query_text, run},
+    drafts::{self, DraftChange},
     erase::is_erased,
     ledger::Act,
 };
@@ -22,7 +23,8 @@ pub(in crate::store) fn apply(
     if run(db, "INSERT OR IGNORE INTO records VALUES (?1, ?2)", params![id, at])? == 0 {
         return Ok(());
     }
-    effects.coursework_changed = true;
+    // Typing in the editor must not wake workers, or the pages that follow coursework.
+    effects.coursework_changed |= !matches!(change, CourseChange::Draft(DraftChange::Edit(_)));
     effects.snapshot_changed |= matches!(
         change,
         CourseChange::HandIn(_)
@@ -113,6 +115,7 @@ impl Applier<'_> {
                            WHERE id = ?1 AND ended_at IS NULL";
                 run(db, sql, params![job, at, json(outcome), replays_file])?;
             }
+            CourseChange::Draft(change) => drafts::apply(db, change, at)?,
             CourseChange::RosterColumns { class, layout, cells } => {
                 run(db, "INSERT OR REPLACE INTO roster_layouts VALUES (?1, ?2)", [class, layout])?;
                 for (player, cells) in cells {

@@ -20,6 +20,10 @@ pub enum Task {
     Bout { attempt: AttemptId },
     /// Host a room with a handed-in game. One that was started from the lobby is public.
     Host { submission: String, seats: Option<u8>, is_public: bool },
+    /// Host a room with the game in a draft's restore point.
+    HostDraft { point: String, seats: Option<u8> },
+    /// Play one match of a game with the bot in a draft's restore point.
+    TryBot { point: String, game: String },
 }
 
 /// A job that has yet to be stored.
@@ -109,7 +113,7 @@ impl Job {
     }
 }
 
-pub(super) fn add(db: &Connection, job: &NewJob, at: u64) -> Result<()> {
+pub(in crate::store) fn add(db: &Connection, job: &NewJob, at: u64) -> Result<()> {
     let sql = "INSERT OR IGNORE INTO jobs (id, contest, owner, submission, kind, task, created_at)
                VALUES (?1, ?2, ?3, ?4 ->> 'submission', ?4 ->> 'kind', ?4, ?5)";
     run(db, sql, params![job.id, job.contest, job.owner, json(&job.task), at]).map(drop)
@@ -121,12 +125,12 @@ pub(super) fn add(db: &Connection, job: &NewJob, at: u64) -> Result<()> {
 pub(super) fn next(db: &Connection, kinds: &[&str], now: u64) -> Result<Option<Job>> {
     let sql = format!(
         "WITH owners (name, running, oldest) AS (
-             SELECT owner, sum(leased_until > ?2 AND kind != 'host'), min(rowid) FROM jobs
+             SELECT owner, sum(leased_until > ?2 AND kind NOT LIKE 'host%'), min(rowid) FROM jobs
              WHERE ended_at IS NULL GROUP BY owner
          )
          {} JOIN owners ON name = owner
          WHERE ended_at IS NULL AND leased_until <= ?2 AND kind IN (SELECT value FROM json_each(?1))
-         ORDER BY kind != 'host', running,
+         ORDER BY kind NOT LIKE 'host%', running,
              (SELECT max(lease_number) FROM jobs AS served WHERE served.owner = name), oldest,
              iif(kind = 'mark', -jobs.rowid, jobs.rowid)
          LIMIT 1",

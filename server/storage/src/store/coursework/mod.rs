@@ -10,13 +10,14 @@ mod snapshot;
 use std::collections::BTreeMap;
 
 pub(super) use apply::{apply, erase, remove_contest};
+pub(super) use jobs::add as add_job;
 pub use jobs::{Job, JobCounts, NewJob, Outcome, Task};
 pub use points::Points;
 pub use queries::{CourseQueries, HandInRecords};
 use serde::{Deserialize, Serialize};
 pub use snapshot::{CourseSnapshot, HandedIn};
 
-use super::{new_id, now};
+use super::{drafts::DraftChange, new_id, now};
 
 /// A change to coursework. It is applied as a [`Record`](super::Record) is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +77,8 @@ pub enum CourseChange {
     /// Keeps a roster's identifying columns: what they are, and each listed student's cells. The
     /// lab decides what the JSON holds.
     RosterColumns { class: String, layout: String, cells: Vec<(String, String)> },
+    /// Changes what an author has open in the editor.
+    Draft(DraftChange),
 }
 
 impl CourseChange {
@@ -236,6 +239,6 @@ pub enum Role {
     Worker,
 }
 
-fn json(value: &impl Serialize) -> String {
+pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::json!(value).to_string()
 }

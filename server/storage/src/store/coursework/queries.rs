@@ -154,7 +154,11 @@ impl CourseQueries<'_> {
         self.0.query(|db| rows(db, sql, [files], |row| row.get(0)))
     }
 
-    fn jobs_where(&self, condition: &str, key: &str) -> Result<Vec<Job>, StoreError> {
+    pub(in crate::store) fn jobs_where(
+        &self,
+        condition: &str,
+        key: &str,
+    ) -> Result<Vec<Job>, StoreError> {
         let (sql, key) = (format!("{} WHERE {condition}", Job::SELECT), key.to_owned());
         self.0.query(move |db| rows(db, &sql, [key], Job::from_row))
     }

@@ -120,3 +120,31 @@ CREATE TRIGGER replace_checklist_file AFTER UPDATE ON hand_ins
 WHEN old.checklist_file NOT NULL AND old.checklist_file IS NOT new.checklist_file BEGIN
     INSERT OR IGNORE INTO removed_files VALUES (old.checklist_file);
 END;
+
+-- What authors have open in the editor. A row with a parent is a restore point of that draft.
+CREATE TABLE drafts (
+    id TEXT PRIMARY KEY,
+    owner TEXT NOT NULL,
+    parent TEXT REFERENCES drafts ON DELETE CASCADE,
+    -- JSON, as is the revision.
+    details TEXT NOT NULL,
+    revision TEXT NOT NULL,
+    -- What the row counts for against the limits.
+    bytes INTEGER NOT NULL,
+    changed_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX drafts_by_owner ON drafts (owner, bytes);
+CREATE INDEX drafts_by_parent ON drafts (parent);
+
+CREATE TABLE draft_files (
+    draft TEXT NOT NULL REFERENCES drafts ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (draft, path)
+) STRICT;
+
+-- A job that runs a draft has the draft's id in place of a contest's.
+CREATE INDEX runs_by_age ON jobs (created_at) WHERE kind IN ('host_draft', 'try_bot');
+CREATE TRIGGER remove_runs AFTER DELETE ON drafts BEGIN
+    DELETE FROM jobs WHERE contest = old.id AND kind IN ('host_draft', 'try_bot');
+END;
