@@ -41,7 +41,8 @@ test("a student edits a template, sees a fault on its line, and plays with one c
   await file.fill(template);
   await press(page, "Save");
   await page.getByText("Saved as version 2").waitFor();
-  await page.getByLabel("Version").selectOption("1");
+  await press(page, "History…");
+  await press(page, "Restore the earlier");
   await until("version 1 is open", async () => (await file.inputValue()) === MAP);
 });
 
@@ -50,9 +51,10 @@ test("a zip is uploaded, and a faulty file opens to be fixed", async () => {
   const page = await openEditor(server);
   const upload = page.getByRole("button", { name: "Upload" });
   await press(page, "Save");
+  await page.getByText("Saved as version 1").waitFor();
   const zip = await downloaded(page, () => press(page, "Download"));
   await chooseFile(page, upload, "from home.zip", zip.bytes);
-  await page.locator(".shelf").getByText("from home").waitFor();
+  await page.getByRole("button", { name: /from home.*v1/ }).waitFor();
   await chooseFile(page, upload, "cut.zip", zip.bytes.subarray(0, 60));
   await page.getByText("this zip cannot be read").waitFor();
   await press(page, "Close");
@@ -61,7 +63,7 @@ test("a zip is uploaded, and a faulty file opens to be fixed", async () => {
   await page.locator(".finding.has-error").waitFor();
   await page.getByLabel("File").fill(MAP);
   await press(page, "Save");
-  await page.locator(".shelf").getByText("lone").waitFor();
+  await page.getByRole("button", { name: /lone.*v1/ }).waitFor();
   const names = (await server.api("api/admin/packs")).map(
     ({ name, author }) => `${author}: ${name}`,
   );
@@ -75,8 +77,6 @@ test("a faulty file opens in the encoding that it was saved in", async () => {
     ["caf\u00e9", Buffer.from("caf\u00e9", "latin1")],
     ["Zo\u00eb", Buffer.from("\ufeffZo\u00eb", "utf16le")],
   ]) {
-    await page.evaluate(() => sessionStorage.removeItem("labcade/draft"));
-    await page.reload();
     await chooseFile(page, upload, "map.txt", bytes);
     await until(
       `${text} is open`,

@@ -92,7 +92,7 @@ test("the editor keeps the selection in a file with Windows line ends as a check
   const body = MAP.replaceAll("\n", "\r\n");
   await server.api("api/admin/packs/demolition/windows", { method: "PUT", body });
   const page = await openPage(`${server.url}/editor#token=${ADMIN_TOKEN}`, { viewport });
-  await page.getByRole("navigation", { name: "Your packs" }).getByText("windows").click();
+  await page.getByRole("navigation", { name: "Your work" }).getByText("windows").click();
   const file = page.getByLabel("File");
   await until("the pack is open", async () => (await file.inputValue()) === MAP);
   await file.evaluate((area) => area.setSelectionRange(7, 9));

@@ -1,34 +1,30 @@
-// The files being edited. They last as long as the tab, so that nothing is lost by playing and
-// coming back, or by a refused save.
+// A draft is a pack or a program as it stands in the editor. This file makes one from each source.
 
 import { api } from "../lib/api.js";
-import { playerSecret, StoredText } from "../lib/storage.js";
 import { verdictOf } from "../lib/uploads.js";
 
-/** @import { GameEntry, PackFile, UploadReport } from "../lib/answers.js" */
+/** @import { DraftWithFiles, GameEntry, PackFile, UploadReport } from "../lib/answers.js" */
 
 /**
  * @typedef {object} Draft
- * @property {string} game
+ * @property {string} id
+ * @property {string} game The id of a pack's game, or of the starter that a program is like.
  * @property {string} name
  * @property {PackFile[]} files
  * @property {string} shown The path of the file in view.
  * @property {string | null} pack The id of the pack that the draft was opened from or saved as.
- * @property {string | null} base The id of the version that the draft was opened from or saved as.
- * @property {boolean} unsaved
+ * @property {string | null} version The id of that pack's version.
+ * @property {boolean} unsaved Whether the draft has been edited since then.
+ * @property {string | null} base The id under which the server has the files that are not text.
  */
 
-const stored = new StoredText("sessionStorage", "draft");
+const ID_BYTES = 12;
+export const MAX_NAME_LENGTH = 64;
 
-/** @returns {Draft | null} The stored draft, unless it belongs to an earlier user of this tab. */
-export function storedDraft() {
-  const { author, draft } = JSON.parse(stored.get() || "{}");
-  return author === playerSecret() ? draft : null;
-}
-
-/** @param {Draft | null} draft */
-export function storeDraft(draft) {
-  stored.set(draft ? JSON.stringify({ author: playerSecret(), draft }) : "");
+/** @returns {string} A random id, of the form that the server's own have. */
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(ID_BYTES));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /**
@@ -39,39 +35,16 @@ export function storeDraft(draft) {
  * @returns {Draft}
  */
 export function newDraft(game, name, files) {
-  return { game, name, files, shown: "", pack: null, base: null, unsaved: false };
+  const unlinked = { pack: null, version: null, unsaved: false, base: null };
+  return { id: newId(), game, name, files, shown: "", ...unlinked };
 }
 
 /**
- * Puts a file in view if the draft has none. A level is more inviting to start on than the pack's
- * settings, so the game's main kind of level file is preferred.
- * @param {Draft} draft
- * @param {GameEntry[]} games
+ * @param {DraftWithFiles} kept
  * @returns {Draft}
  */
-export function withFileInView(draft, games) {
-  if (draft.shown) return draft;
-  const extension = games.find(({ id }) => id === draft.game)?.level_extensions[0];
-  const texts = draft.files.filter((file) => file.text !== null);
-  const level = extension ? texts.find((file) => file.path.endsWith(`.${extension}`)) : undefined;
-  return { ...draft, shown: (level ?? texts[0] ?? draft.files[0])?.path ?? "" };
-}
-
-/**
- * Makes a draft from a game's template, under a name that none of the author's packs has.
- * @param {string} game
- * @param {boolean} fighter
- * @param {{name: string}[]} packs
- * @returns {Promise<Draft>}
- */
-export async function draftFromTemplate(game, fighter, packs) {
-  const files = await api("GET api/templates/{game}", { params: { game }, query: { fighter } });
-  const stem = `my-${fighter ? "fighter" : game}`;
-  let name = stem;
-  for (let number = 2; packs.some((pack) => pack.name === name); number += 1) {
-    name = `${stem}-${number}`;
-  }
-  return newDraft(game, name, files);
+export function draftFromKept({ id, kind, name, files, pack, version, unsaved }) {
+  return { id, game: kind, name, files, shown: "", pack, version, unsaved, base: id };
 }
 
 /**
@@ -82,12 +55,54 @@ export async function draftFromTemplate(game, fighter, packs) {
 export async function draftFromPack(id, number) {
   const call = { params: { id }, query: { version: number } };
   const { pack, version, files } = await api("GET api/uploads/{id}", call);
-  return { ...newDraft(pack.game, pack.name, files), pack: id, base: version };
+  return { ...newDraft(pack.game, pack.name, files), pack: id, version, base: version };
 }
 
 /**
- * Has the server check a draft. To `save` also runs the slow checks, and keeps a draft that passes.
+ * Returns the path of the file to show. Unless the author has chosen one, a level or a program's
+ * main source is more inviting to start on than a pack's settings.
  * @param {Draft} draft
+ * @param {GameEntry[]} games
+ * @returns {string}
+ */
+export function fileInView({ game, files, shown }, games) {
+  if (files.some(({ path }) => path === shown)) return shown;
+  const extension = games.find(({ id }) => id === game)?.level_extensions[0];
+  const texts = files.filter((file) => file.text !== null);
+  const inviting = texts.find(({ path }) =>
+    extension ? path.endsWith(`.${extension}`) : /(^|\/)main\.\w+$/i.test(path),
+  );
+  return (inviting ?? texts[0] ?? files[0])?.path ?? "";
+}
+
+/**
+ * @param {string} a
+ * @param {string} b
+ * @returns {boolean} Whether the server takes two packs' names for the same.
+ */
+export function isSameName(a, b) {
+  const key = (/** @type {string} */ name) =>
+    name.normalize().trim().replace(/\s+/g, " ").toLowerCase();
+  return key(a) === key(b);
+}
+
+/**
+ * @param {string} stem
+ * @param {{name: string}[]} others
+ * @returns {string} The name, with a number added if one of the others has it.
+ */
+export function freeName(stem, others) {
+  let name = stem;
+  for (let number = 2; others.some((other) => isSameName(other.name, name)); number += 1) {
+    name = `${stem.slice(0, MAX_NAME_LENGTH - 4)}-${number}`;
+  }
+  return name;
+}
+
+/**
+ * Has the server check a draft. To `save` also runs the slow checks, and stores a version of a
+ * draft that passes.
+ * @param {Pick<Draft, "game" | "name" | "base" | "files">} draft
  * @param {{save: boolean}} options
  * @returns {Promise<UploadReport>}
  */

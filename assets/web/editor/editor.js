@@ -1,140 +1,142 @@
-// The editor's layout: the ways to start a pack, the author's packs, and the open one.
+// The editor's layout: the ways to start something, the author's work, and the open draft.
 
-import { api } from "../lib/api.js";
-import { confirmed, Dialog, showDialog, toast } from "../lib/dialogs.js";
-import { isolate, joinFacts } from "../lib/format.js";
+import { joinFacts } from "../lib/format.js";
 import { Button, Field, FileButton, Select } from "../lib/forms.js";
+import { usePolling } from "../lib/polling.js";
 import { html, useLayoutEffect, useState } from "../lib/preact.js";
 import { isInstructor } from "../lib/storage.js";
-import { FindingList, packNameOf, verdictOf } from "../lib/uploads.js";
-import { draftFromPack, draftFromTemplate, newDraft, storeDraft, withFileInView } from "./draft.js";
+import { fileInView } from "./draft.js";
+import { GuestDraftsOffer } from "./guest-drafts.js";
 import { PackEditor } from "./pack-editor.js";
+import { ProgramEditor } from "./program-editor.js";
 
-/** @import { GameEntry, StoredPack, UploadReport } from "../lib/answers.js" */
-/** @import { Draft } from "./draft.js" */
+/** @import { Autosave } from "./autosave.js" */
+/** @import { Library } from "./library.js" */
 
-/** @param {{games: GameEntry[], firstGame: string, firstPacks: StoredPack[], firstDraft: Draft}} props */
-export function Editor({ games, firstGame, firstPacks, firstDraft }) {
-  const [packs, setPacks] = useState(firstPacks);
-  const [draft, setDraft] = useState(() => withFileInView(firstDraft, games));
-  const [opened, setOpened] = useState(
-    /** @type {{count: number, verdict?: UploadReport}} */ ({ count: 0 }),
-  );
-  useLayoutEffect(() => storeDraft(draft), [draft]);
+/** The lists are read this often, and whenever the author comes back to the tab. */
+const RELOAD_MS = 15_000;
 
-  const reloadPacks = async () => {
-    const loaded = await api("GET api/packs");
-    setPacks(loaded);
-    return loaded;
-  };
-  /** @type {(next: Draft, verdict?: UploadReport) => Promise<void>} */
-  const open = async (next, verdict) => {
-    await reloadPacks();
-    setDraft(withFileInView(next, games));
-    setOpened(({ count }) => ({ count: count + 1, verdict }));
-  };
-  const mayDiscard = async () =>
-    !draft.unsaved ||
-    confirmed(
-      "Discard your changes?",
-      `${isolate(draft.name)} has changes that are not saved.`,
-      "Discard",
-    );
+/** @param {{library: Library, first: Autosave}} props */
+export function Editor({ library, first }) {
+  const [{ autosave, count, isUpload }, setOpen] = useState({
+    autosave: first,
+    count: 0,
+    isUpload: false,
+  });
+  useLibrary(library);
+  const shown = fileInView(autosave.draft, library.games);
+  if (shown !== autosave.draft.shown) autosave.show(shown);
+  useAddress(autosave);
 
-  /** @type {(id: string, version?: number) => Promise<void>} */
-  const openPack = async (id, version) => {
-    if (await mayDiscard()) await open(await draftFromPack(id, version));
+  /** @type {(opening: Promise<Autosave>, isUpload?: boolean) => Promise<void>} */
+  const open = async (opening, isUpload = false) => {
+    const next = await opening;
+    setOpen((last) => ({ autosave: next, count: last.count + 1, isUpload }));
+    await library.closeAllBut(next);
   };
-  const openTemplate = async (/** @type {string} */ game, /** @type {boolean} */ fighter) => {
-    if (await mayDiscard()) await open(await draftFromTemplate(game, fighter, packs));
-  };
-  const openUpload = async (/** @type {string} */ game, /** @type {File} */ file) => {
-    const uploaded = (await mayDiscard()) && (await upload(game, file));
-    if (!uploaded) return;
-    await open(uploaded.draft, uploaded.verdict);
-    if (uploaded.verdict.id) toast(`Saved as version ${uploaded.verdict.version}`);
+  const onDeleted = async () => {
+    library.autosaves.delete(autosave);
+    await library.reload();
+    await open(library.openFirst(new URLSearchParams({ game: autosave.draft.game })));
   };
 
   const privacy = isInstructor()
-    ? "You are the instructor: what you save is on offer to all at once."
-    : "Only you and your instructor see a pack, until it is approved for all.";
+    ? "You are the instructor: a pack that you save is on offer to all at once."
+    : "Only you see your drafts. Your instructor sees a saved pack, and can approve it for all.";
+  const starter = library.starters.find(({ id }) => id === autosave.draft.game);
   return html`
+    <${GuestDraftsOffer} onClaimed=${(/** @type {string} */ id) => open(library.openDraft(id))} />
     <div class="editor">
       <aside>
         <h3>Start one</h3>
-        <${NewPackControls} games=${games} firstGame=${firstGame} onTemplate=${openTemplate} onUpload=${openUpload} />
-        <h3>Your packs</h3>
-        <${PackList} packs=${packs} openId=${draft.pack} onOpen=${openPack} />
+        <${NewDraftControls} library=${library} firstKind=${first.draft.game} onOpen=${open} />
+        <h3>Your work</h3>
+        <${WorkList} library=${library} autosave=${autosave} onOpen=${open} />
         <p class="muted">${privacy}</p>
       </aside>
-      <${PackEditor} key=${opened.count} draft=${draft} firstVerdict=${opened.verdict}
-        pack=${packs.find(({ id }) => id === draft.pack)} onChange=${setDraft} reloadPacks=${reloadPacks}
-        openVersion=${(/** @type {number} */ number) => draft.pack && openPack(draft.pack, number)} />
+      <${starter ? ProgramEditor : PackEditor} key=${count} library=${library} autosave=${autosave}
+        starter=${starter} isUpload=${isUpload} onDeleted=${onDeleted} />
     </div>`;
 }
 
 /**
- * @param {object} props
- * @param {GameEntry[]} props.games
- * @param {string} props.firstGame
- * @param {(game: string, fighter: boolean) => Promise<void>} props.onTemplate
- * @param {(game: string, file: File) => Promise<void>} props.onUpload
+ * Renders again at each change to the library, keeps it fresh, and sends its edits as the page goes.
+ * @param {Library} library
  */
-function NewPackControls({ games, firstGame, onTemplate, onUpload }) {
-  const [chosen, choose] = useState(firstGame);
-  const [game, fighter] = chosen.split("/");
-  const choices = games.flatMap(({ id, title, fighters }) => [
-    [id, title],
-    ...(fighters ? [[`${id}/fighter`, `${title}: a fighter`]] : []),
-  ]);
-  return html`
-    <${Field} label="Game"><${Select} choices=${choices} value=${chosen} onChoose=${choose} /><//>
-    <${Button} action=${() => onTemplate(game, Boolean(fighter))}>New from template<//>
-    <${FileButton} action=${(/** @type {File} */ file) => onUpload(game, file)}>Upload a zip or file…<//>`;
-}
-
-/** @param {{packs: StoredPack[], openId: string | null, onOpen: (id: string) => Promise<void>}} props */
-function PackList({ packs, openId, onOpen }) {
-  const buttons = packs.map(({ id, name, game, fighter, versions, approved }) => {
-    const facts = joinFacts(
-      fighter ? "fighter" : game,
-      `v${versions.at(-1)?.number}`,
-      approved && "shared",
-    );
-    return html`
-      <${Button} key=${id} aria-current=${id === openId} action=${() => onOpen(id)}>
-        <b>${name}</b><span class="muted">${facts}</span>
-      <//>`;
-  });
-  return html`
-    <nav class="pack-list shelf" aria-label="Your packs">
-      ${buttons}${packs.length === 0 && html`<p class="muted">None saved yet.</p>`}
-    </nav>`;
+function useLibrary(library) {
+  const [, setChanges] = useState(0);
+  library.onChange = () => setChanges((count) => count + 1);
+  usePolling(() => library.reload(), RELOAD_MS);
+  useLayoutEffect(() => {
+    const reload = () => library.reload().catch(() => {});
+    const sendAll = () => {
+      for (const autosave of library.autosaves) autosave.sendBeforeClosing();
+    };
+    addEventListener("focus", reload);
+    addEventListener("pagehide", sendAll);
+    document.addEventListener("visibilitychange", () => (document.hidden ? sendAll() : reload()));
+    // Edits that are only in this browser would not be there at the author's next machine.
+    addEventListener("beforeunload", (event) => {
+      const isAtRisk = (/** @type {Autosave} */ it) =>
+        it.hasUnsent && (it.failure || !it.isInOutbox);
+      if ([...library.autosaves].some(isAtRisk)) event.preventDefault();
+    });
+  }, []);
 }
 
 /**
- * Uploads a zip or a file. A single text file with errors becomes an unsaved draft, to be fixed on
- * the spot. Any other refusal is shown in a dialog.
- * @param {string} game
- * @param {File} file
- * @returns {Promise<{draft: Draft, verdict: UploadReport} | null>}
+ * Names what is open in the address, so that a reload or the Back button comes to the same.
+ * @param {Autosave} autosave
  */
-async function upload(game, file) {
-  const name = packNameOf(file);
-  const call = { params: { game }, query: { name, file: file.name }, body: file };
-  const verdict = await verdictOf(api("POST api/packs/{game}", call));
-  if (verdict.id) return { draft: await draftFromPack(verdict.id), verdict };
-  const { text } = verdict;
-  if (text !== undefined) {
-    return {
-      draft: { ...newDraft(game, name, [{ path: file.name, text }]), unsaved: true },
-      verdict,
-    };
-  }
-  showDialog(html`
-    <${Dialog} title="${file.name} was refused as a pack for ${game}">
-      <${FindingList} findings=${verdict.errors} />
-      <p>Nothing was changed.</p>
-    <//>`);
-  return null;
+function useAddress({ draft, isKept, hasUnsent }) {
+  const [name, value] =
+    isKept || hasUnsent
+      ? ["draft", draft.id]
+      : draft.pack
+        ? ["pack", draft.pack]
+        : ["game", draft.game];
+  useLayoutEffect(() => {
+    history.replaceState(null, "", `editor?${new URLSearchParams({ [name]: value })}`);
+  }, [name, value]);
+}
+
+/** @param {{library: Library, firstKind: string, onOpen: (opening: Promise<Autosave>, isUpload?: boolean) => Promise<void>}} props */
+function NewDraftControls({ library, firstKind, onOpen }) {
+  const [kind, choose] = useState(firstKind);
+  const choices = [
+    ...library.games.flatMap(({ id, title, fighters }) => [
+      [id, title],
+      ...(fighters ? [[`${id}/fighter`, `${title}: a fighter`]] : []),
+    ]),
+    ...library.starters.map(({ id }) => [id, `Your own ${library.titleOf(id)}`]),
+  ];
+  const upload = (/** @type {File} */ file) => onOpen(library.openUpload(file, kind), true);
+  return html`
+    <${Field} label="Game"><${Select} choices=${choices} value=${kind} onChoose=${choose} /><//>
+    <${Button} action=${() => onOpen(library.openTemplate(kind))}>New from template<//>
+    <${FileButton} action=${upload}>Upload a zip or file…<//>`;
+}
+
+/** @param {{library: Library, autosave: Autosave, onOpen: (opening: Promise<Autosave>) => Promise<void>}} props */
+function WorkList({ library, autosave: { draft }, onOpen }) {
+  const buttons = library.entries().map(({ id, isDraft, game, name, unsaved, ...entry }) => {
+    const pack = library.packs.find((pack) => pack.id === entry.pack);
+    const facts = joinFacts(
+      pack?.fighter ? "Fighter" : library.titleOf(game),
+      pack && `v${pack.versions.at(-1)?.number}`,
+      pack?.approved && "shared",
+      pack ? unsaved && "edited" : "draft",
+    );
+    const isOpen = id === (isDraft ? draft.id : draft.pack);
+    const open = () => isOpen || onOpen(isDraft ? library.openDraft(id) : library.openPack(id));
+    return html`
+      <${Button} key=${id} aria-current=${isOpen} action=${open}>
+        <b>${name || "(no name)"}</b><span class="muted">${facts}</span>
+      <//>`;
+  });
+  return html`
+    <nav class="pack-list shelf" aria-label="Your work">
+      ${buttons}
+      ${buttons.length === 0 && html`<p class="muted">None saved yet. What you type is kept by itself.</p>`}
+    </nav>`;
 }

@@ -8,8 +8,9 @@ import { becomeGuest, reloadWithGuest } from "../lib/guests.js";
 import { html, render, useState } from "../lib/preact.js";
 import { adminToken, guestName, personalCode } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
-import { draftFromTemplate, storedDraft } from "./draft.js";
 import { Editor } from "./editor.js";
+import { claimDraftsOfTab } from "./guest-drafts.js";
+import { Library } from "./library.js";
 
 /** @import { LabInfo } from "../lib/answers.js" */
 
@@ -25,7 +26,7 @@ function showPage(content) {
 function SignIn({ lab, onGuest }) {
   const [name, setName] = useState("");
   const explanation =
-    "Packs are kept under your name. A guest's can be opened only in this browser, until they sign out.";
+    "Your work is kept under your name as you type. A guest's can be opened only in this browser, and their drafts follow them if they sign in.";
   const asStudent = html`
     <p><${Button} class="primary" action=${askPersonalCode}>Sign in with your personal code<//></p>`;
   const asGuest = html`
@@ -60,15 +61,14 @@ async function identifyAuthor(lab) {
 async function start() {
   await checkStudent();
   await identifyAuthor(await apiWithLabCode("GET api/lab"));
-  const [games, packs] = await Promise.all([api("GET api/games"), api("GET api/packs")]);
-  const stored = storedDraft();
-  const wanted = new URLSearchParams(location.search).get("game") ?? stored?.game;
-  const game = (games.find(({ id }) => id === wanted) ?? games[0])?.id ?? "";
-  const resumes = stored && (stored.unsaved || stored.game === game);
-  const draft = resumes ? stored : await draftFromTemplate(game, false, packs);
-  showPage(
-    html`<${Editor} games=${games} firstGame=${game} firstPacks=${packs} firstDraft=${draft} />`,
+  const library = new Library(
+    ...(await Promise.all([api("GET api/games"), api("GET api/starters")])),
   );
+  await library.reload();
+  await library.resumeUnsent([library.list.author, await claimDraftsOfTab(library)]);
+  const first = await library.openFirst(new URLSearchParams(location.search));
+  await library.closeAllBut(first);
+  showPage(html`<${Editor} library=${library} first=${first} />`);
 }
 
 reloadWithGuest();

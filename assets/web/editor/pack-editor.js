@@ -1,57 +1,57 @@
-// The open pack: its name, versions and files, and saving and playing it.
+// The open pack: saving it as a version, and playing it.
 
-import { api, download } from "../lib/api.js";
-import { reportFailure, toast } from "../lib/dialogs.js";
-import { formatTime } from "../lib/format.js";
-import { Button, Field, Input, Select, usePendingValue } from "../lib/forms.js";
+import { Dialog, reportFailure, showDialog, toast, useCloseDialog } from "../lib/dialogs.js";
+import { isolate } from "../lib/format.js";
+import { Button } from "../lib/forms.js";
 import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { heldSeat } from "../lib/storage.js";
-import { confirmedDeletion, playLink } from "../lib/uploads.js";
+import { playLink } from "../lib/uploads.js";
 import { useChecks } from "./checks.js";
-import { storeDraft } from "./draft.js";
+import { freeName, isSameName } from "./draft.js";
+import { DraftBar, useShortcuts } from "./draft-bar.js";
 import { Workspace } from "./workspace.js";
 
-/** @import { Finding, StoredPack, UploadReport } from "../lib/answers.js" */
+/** @import { Finding, StoredPack } from "../lib/answers.js" */
+/** @import { Autosave } from "./autosave.js" */
 /** @import { Draft } from "./draft.js" */
+/** @import { Library } from "./library.js" */
 
 /**
  * Edits one draft. The parent gives each draft that it opens a new key.
  * @param {object} props
- * @param {Draft} props.draft
- * @param {UploadReport} [props.firstVerdict]
- * @param {StoredPack} [props.pack] The saved pack that the draft belongs to.
- * @param {(update: (draft: Draft) => Draft) => void} props.onChange
- * @param {() => Promise<StoredPack[]>} props.reloadPacks
- * @param {(number: number) => Promise<void>} props.openVersion
+ * @param {Library} props.library
+ * @param {Autosave} props.autosave
+ * @param {boolean} props.isUpload An upload is saved at once, unless it has errors.
+ * @param {() => Promise<void>} props.onDeleted
  */
-export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, openVersion }) {
-  const checks = useChecks(draft, firstVerdict);
+export function PackEditor({ library, autosave, isUpload, onDeleted }) {
+  const { draft } = autosave;
+  const checks = useChecks(draft);
+  // A save may first wait for an answer, and must then send the draft as it has become.
+  const latestChecks = useRef(checks);
+  latestChecks.current = checks;
   const [revealed, reveal] = useState(/** @type {Finding | null} */ (null));
   // Preact clears this when another draft is opened, which a slow save must then leave alone.
   const element = useRef(/** @type {HTMLElement | null} */ (null));
 
-  const edit = (/** @type {Partial<Draft>} */ changes) =>
-    onChange((latest) => ({ ...latest, ...changes, unsaved: true }));
-  const showFile = (/** @type {string} */ shown) => onChange((latest) => ({ ...latest, shown }));
-
   /** @returns {Promise<string | undefined>} The link that plays the new version, if it was saved. */
   const save = async () => {
-    const verdict = await checks.save();
-    const packs = verdict.ok ? await reloadPacks() : [];
-    if (!element.current) return;
+    if (!(await settleName(library, autosave)) || !element.current) return;
+    const sent = autosave.draft;
+    const verdict = await latestChecks.current.save();
     if (!verdict.ok) {
-      reveal(verdict.errors[0]);
-      toast("Not saved: fix the errors first");
+      await autosave.keep();
+      if (element.current) reveal(verdict.errors[0]);
+      toast("Kept as a draft. To make it a version, fix the errors first.");
       return;
     }
-    const saved = packs.find(({ id }) => id === verdict.id);
-    const base = saved?.versions.find(({ number }) => number === verdict.version)?.id ?? null;
-    onChange((latest) => {
-      const wasEditedMeanwhile = latest.files !== draft.files || latest.name !== draft.name;
-      return { ...latest, pack: verdict.id, base, unsaved: wasEditedMeanwhile };
-    });
+    const saved = (await library.reload()).find(({ id }) => id === verdict.id);
+    const version = saved?.versions.find(({ number }) => number === verdict.version)?.id ?? null;
+    const unsaved = autosave.draft.files !== sent.files || autosave.draft.name !== sent.name;
+    autosave.edit({ pack: verdict.id, version, unsaved });
+    await autosave.flush();
     toast(`Saved as version ${verdict.version}`);
-    return saved && base ? playLink(saved, base) : undefined;
+    return element.current && saved && version ? playLink(saved, version) : undefined;
   };
   const play = async () => {
     const link = await save();
@@ -60,64 +60,56 @@ export function PackEditor({ draft, firstVerdict, pack, onChange, reloadPacks, o
     location.assign(link);
   };
   useShortcuts({ s: save, Enter: play });
+  useLayoutEffect(() => {
+    if (isUpload) reportFailure(save);
+  }, []);
 
+  const edit = (/** @type {Partial<Draft>} */ changes) =>
+    autosave.edit({ ...changes, unsaved: true });
+  const pack = library.packs.find(({ id }) => id === draft.pack);
   return html`
     <section ref=${element} class="pack-editor workbench">
-      <div class="row">
-        <${Field} label="Name">
-          <${Input} maxlength="64" value=${draft.name} onEdit=${(/** @type {string} */ name) => edit({ name })} />
-        <//>
+      <${DraftBar} autosave=${autosave} pack=${pack} onDeleted=${onDeleted}>
         <${Button} class="primary" action=${play}>Save and play<//>
         <${Button} action=${save}>Save<//>
-        <div class="row versions standing">
-          <span class="badge" id="saved">${draft.unsaved || !pack ? "not saved" : "saved"}</span>
-          ${pack && html`<${VersionControls} pack=${pack} versionId=${draft.base} openVersion=${openVersion} />`}
-        </div>
-      </div>
-      <${Workspace} game=${draft.game} base=${draft.base} files=${draft.files} shown=${draft.shown} checks=${checks}
-        revealed=${revealed} onChange=${edit} onShow=${showFile} />
+      <//>
+      <${Workspace} game=${draft.game} files=${draft.files} shown=${draft.shown} checks=${checks}
+        revealed=${revealed} onChange=${edit} onShow=${(/** @type {string} */ path) => autosave.show(path)} />
     </section>`;
 }
 
 /**
- * Runs an action when its key is pressed with Ctrl or Command.
- * @param {Record<string, () => unknown>} actions
+ * Asks before a draft becomes the latest version of a pack that it was not opened from.
+ * @param {Library} library
+ * @param {Autosave} autosave
+ * @returns {Promise<boolean>} False if the author cancels.
  */
-function useShortcuts(actions) {
-  useLayoutEffect(() => {
-    const onKeyDown = (/** @type {KeyboardEvent} */ event) => {
-      if (!(event.ctrlKey || event.metaKey) || !Object.hasOwn(actions, event.key)) return;
-      event.preventDefault();
-      reportFailure(actions[event.key]);
-    };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  });
+async function settleName(library, autosave) {
+  const packs = await library.reload();
+  const { game, name, pack, files } = autosave.draft;
+  const extension = library.games.find(({ id }) => id === game)?.fighter_extension;
+  const isFighter = files.length === 1 && files[0].path.toLowerCase().endsWith(`.${extension}`);
+  const other = packs.find(
+    (it) => it.game === game && it.fighter === isFighter && isSameName(it.name, name),
+  );
+  if (!other || other.id === pack) return true;
+  const free = freeName(name, library.entries());
+  const answer = await showDialog(html`<${NameTakenDialog} other=${other} free=${free} />`);
+  if (answer === "rename") autosave.edit({ name: free });
+  // The checks take a new name at the next render.
+  await new Promise((resolve) => setTimeout(resolve));
+  return Boolean(answer);
 }
 
-/** @param {{pack: StoredPack, versionId: string | null, openVersion: (number: number) => Promise<void>}} props */
-function VersionControls({ pack, versionId, openVersion }) {
-  const { id, name, versions } = pack;
-  const open = versions.find((version) => version.id === versionId) ?? versions.at(-1);
-  const [chosen, choose] = usePendingValue(String(open?.number), (number) =>
-    openVersion(Number(number)),
-  );
-  const choices = versions
-    .map(({ number, created_at }) => [
-      String(number),
-      `Version ${number}, ${formatTime(created_at)}`,
-    ])
-    .reverse();
-  const saveZip = () =>
-    download(`${name}.zip`, "api/uploads/{id}/zip", { params: { id }, query: { version: chosen } });
-  const remove = async () => {
-    if (!(await confirmedDeletion(pack))) return;
-    await api("DELETE api/uploads/{id}", { params: { id } });
-    storeDraft(null);
-    location.assign("editor");
-  };
+/** @param {{other: StoredPack, free: string}} props */
+function NameTakenDialog({ other, free }) {
+  const close = useCloseDialog();
+  const next = (other.versions.at(-1)?.number ?? 0) + 1;
+  const actions = html`
+    <button type="button" class="primary" onClick=${() => close("rename")}>Save as ${isolate(free)}</button>
+    <button type="button" onClick=${() => close("add")}>Make it version ${next}</button>`;
   return html`
-    <${Select} class="small" aria-label="Version" choices=${choices} value=${chosen} onChoose=${choose} />
-    <${Button} class="small" action=${saveZip}>Download<//>
-    <${Button} class="small" action=${remove}>Delete…<//>`;
+    <${Dialog} title="You already have ${isolate(other.name)}" actions=${actions} closeLabel="Cancel">
+      <p>Save this under another name, or make it the latest version of that pack. Its earlier versions stay in its history.</p>
+    <//>`;
 }

@@ -44,6 +44,7 @@ function Kits() {
       <h1>Write a game or a bot</h1>
       <p>Your program runs on your own computer, and your classmates play it here, by a link.</p>
       <div class="kits">${KITS.map((kit) => html`<${Kit} key=${kit.file} kit=${kit} />`)}</div>
+      <p>Or <a href="editor?game=python-game">start in the browser's editor</a>, with nothing to install.</p>
       <h2>Then</h2>
       <ol>
         <li>It asks for your lab's link. Paste this: <pre id="lab-link">${link}</pre></li>

@@ -18,6 +18,18 @@ export type Routes = {
   "POST api/packs/{game}/draft": UploadReport;
   "GET api/uploads/{id}": PackWithFiles;
   "DELETE api/uploads/{id}": Done;
+  "GET api/starters": Array<ProgramStarter>;
+  "GET api/drafts": DraftList;
+  "POST api/drafts": DraftWithFiles;
+  "POST api/drafts/claim": Array<StoredDraft>;
+  "GET api/drafts/{id}": DraftWithFiles;
+  "PUT api/drafts/{id}": StoredDraft;
+  "DELETE api/drafts/{id}": Done;
+  "GET api/drafts/{id}/points": Array<StoredDraft>;
+  "POST api/drafts/{id}/points": StoredDraft;
+  "GET api/drafts/{id}/run": Run | null;
+  "POST api/drafts/{id}/run": Run | null;
+  "DELETE api/drafts/{id}/run": Done;
   "GET api/coursework": OwnCoursework;
   "GET api/student-games": LobbyCoursework;
   "POST api/contests/{id}/submissions": VersionRow;
@@ -268,6 +280,25 @@ export type DecidedBy = "played" | "draw" | "seeding" | "walkover" | "bye";
 
 export type Done = {
   ok: boolean,
+};
+
+export type DraftList = {
+  author: string,
+  drafts: Array<StoredDraft>,
+  cannot_run: string | null,
+};
+
+export type DraftWithFiles = {
+  files: Array<PackFile>,
+  id: string,
+  revision: Revision,
+  bytes: number,
+  changed_at: number,
+  kind: string,
+  name: string,
+  pack: string | null,
+  version: string | null,
+  unsaved: boolean,
 };
 
 export type EntrantKind = "player" | "bot" | "fighter";
@@ -681,6 +712,12 @@ export type PlayerSummary = {
 
 export type Points = number;
 
+export type ProgramStarter = {
+  id: string,
+  command: string,
+  file: PackFile,
+};
+
 export type PublicScoreRow = {
   name: string,
   you: boolean,
@@ -701,6 +738,11 @@ export type Renamed = {
   name: string,
 };
 
+export type Revision = {
+  writer: string,
+  number: number,
+};
+
 export type Role = "assistant" | "worker";
 
 export type RoomOverview = {
@@ -716,6 +758,17 @@ export type RoomOverview = {
   players: Array<string>,
   free_seats: number,
   spectators: number,
+};
+
+export type Run = {
+  id: string,
+  waiting: boolean,
+  ended: boolean,
+  path: string | null,
+  outcome: string | null,
+  score: number | null,
+  errors: Array<Finding>,
+  log: string,
 };
 
 export type ScoreRow = {
@@ -781,6 +834,18 @@ export type StatusCounts = {
   ready: number,
   playing: number,
   done: number,
+};
+
+export type StoredDraft = {
+  id: string,
+  revision: Revision,
+  bytes: number,
+  changed_at: number,
+  kind: string,
+  name: string,
+  pack: string | null,
+  version: string | null,
+  unsaved: boolean,
 };
 
 export type StoredPack = {

@@ -33,6 +33,7 @@ export class ApiError extends Error {
  * @property {unknown} [json] A value to send as JSON.
  * @property {BodyInit} [body] Content to send unchanged.
  * @property {Record<string, string>} [headers] Headers that replace the stored secrets.
+ * @property {boolean} [keepalive] Whether the request outlives the page.
  */
 
 /**
@@ -101,6 +102,12 @@ export function isUnauthorized(error) {
   return error instanceof ApiError && error.status === 401;
 }
 
+/** @returns {Record<string, string>} The headers that say who this tab is now. */
+export function currentSecrets() {
+  const bearer = isInstructor() ? `Bearer ${adminToken.get()}` : "";
+  return { "X-Player": playerSecret(), Authorization: bearer };
+}
+
 /**
  * @param {string} path
  * @param {Call} [call]
@@ -112,8 +119,7 @@ export function describeCall(path, { params = {}, query = {}, json, headers } = 
   const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   const allHeaders = {
     "X-Lab-Code": labCode.get(),
-    "X-Player": playerSecret(),
-    Authorization: isInstructor() ? `Bearer ${adminToken.get()}` : "",
+    ...currentSecrets(),
     "Content-Type": json === undefined ? "" : "application/json",
     ...headers,
   };
@@ -139,6 +145,7 @@ export async function request(method, path, call = {}) {
   const response = await fetch(new URL(target, document.baseURI), {
     method,
     headers,
+    keepalive: call.keepalive,
     body: json === undefined ? body : JSON.stringify(json),
   }).catch(() => {
     throw new ApiError(0, "The server cannot be reached.");

@@ -217,6 +217,7 @@ async function chooseTarget(hasRoster) {
 if (targetOfAddress()) {
   const name = new URLSearchParams(location.search).get("name")?.trim();
   if (name && !personalCode.get()) becomeGuest(name);
+  document.body.classList.toggle("framed", window !== top);
   listenToKeyboard();
   listenToGamepads();
   render(html`<${PlayPage} />`, document.body);

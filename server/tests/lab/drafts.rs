@@ -129,7 +129,7 @@ fn a_draft_past_a_limit_is_refused_and_nothing_else_is_lost() {
     assert_eq!(column(&points, "revision").last().unwrap()["number"], 5);
     let many = serde_json::Map::from_iter((0..2_001).map(|it| (it.to_string(), json!(""))));
     for (files, cause) in [
-        (many.into(), "2,000 files"),
+        (Value::from(many), "2,000 files"),
         (json!({"../a": ""}), "leads out"),
         (json!({"a": null}), "no file"),
     ] {
@@ -158,7 +158,11 @@ fn an_upload_with_errors_opens_as_what_its_content_says_and_keeps_its_pictures()
         lab.as_player(&ada, &format!("POST /api/drafts?game=frogger&file={file}"), bytes)
     };
     let broken = SHORT.replacen(' ', "?", 1);
-    let files = [("a/map.txt", broken.as_bytes()), ("a/photo.png", b"\x89PNG\0"), ("a/x.py", b"")];
+    let files = [
+        ("a/map.txt", broken.as_bytes()),
+        ("a/photo.png", &b"\x89PNG\0"[..]),
+        ("a/x.py", &b""[..]),
+    ];
     let pack = import("a.zip", &zipped(&files)).ok().json();
     assert_eq!(pack["kind"], "demolition");
     assert_eq!(json!(column(&pack["files"], "text")), json!([broken, null]));

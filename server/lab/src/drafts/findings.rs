@@ -6,8 +6,9 @@ use labcade_game_api::pack::{Finding, file_name};
 /// `cause` says what happened, and the rest is the compiler's output or the program's log.
 pub(super) fn locate(cause: &str, paths: &[&str]) -> Vec<Finding> {
     let at = |code, (file, line): (&str, &str), message: &str| {
-        let mut known = paths.iter().filter(|path| file_name(path) == file_name(file.trim()));
-        let path = known.clone().find(|path| file.ends_with(**path)).or_else(|| known.next())?;
+        let is_named = |path: &&&str| file_name(path) == file_name(file.trim());
+        let named = paths.iter().filter(is_named).filter(|_| !file.contains("/labcade/"));
+        let path = named.max_by_key(|path| (file.ends_with(**path), path.len()))?;
         Some(Finding::new(code, path, Some(line.parse().ok()?), message.trim()))
     };
     let summary = cause.lines().next().unwrap_or_default();
@@ -55,7 +56,7 @@ mod tests {
             [place("lib/maze.py", Some(7), "KeyError: 'a'")]
         );
         let traceback = "the program exited with status 1\n  File \"/a/main.py\", line 1, in <module>\n  \
-            File \"/a/lib/maze.py\", line 3\n  File \"/kit/game.py\", line 9, in run\nSyntaxError: no";
+            File \"/a/lib/maze.py\", line 3\n  File \"/labcade/main.py\", line 9, in run\nSyntaxError: no";
         assert_eq!(places(traceback), [place("lib/maze.py", Some(3), "SyntaxError: no")]);
         assert_eq!(
             places(

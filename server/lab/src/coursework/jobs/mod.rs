@@ -126,7 +126,7 @@ impl Jobs {
     pub fn lease(&self, worker: &str, capacity: Capacity) -> Result<Option<Lease>, LabError> {
         let kinds = [
             (&["mark", "bout", "try_bot"][..], capacity.batch),
-            (&["host", "host_draft"], capacity.game),
+            (&["host", "host_draft"][..], capacity.game),
         ];
         let kinds: Vec<_> =
             kinds.into_iter().filter(|it| it.1).flat_map(|it| it.0).copied().collect();
