@@ -179,6 +179,8 @@ export class Autosave {
         if (!(await this.#recover(error))) throw error;
         await this.#send();
       });
+      // A new list has the files checked again, as they could not be while the server was away.
+      if (this.failure) this.#state.draft = { ...this.draft, files: [...this.draft.files] };
       this.failure = undefined;
     } catch (error) {
       const isPassing = !(error instanceof ApiError) || error.status === 0 || error.status >= 500;

@@ -108,7 +108,7 @@ function NewDraftControls({ library, firstKind, onOpen }) {
       [id, title],
       ...(fighters ? [[`${id}/fighter`, `${title}: a fighter`]] : []),
     ]),
-    ...library.starters.map(({ id }) => [id, `Your own ${library.titleOf(id)}`]),
+    ...library.starters.map(({ id }) => [id, `A ${library.titleOf(id)}`]),
   ];
   const upload = (/** @type {File} */ file) => onOpen(library.openUpload(file, kind), true);
   return html`

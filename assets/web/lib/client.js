@@ -112,6 +112,8 @@ export async function startClient(launch, handlers, locate = (file) => `static/$
   // gl.js takes every paste for itself, which would keep it from the page's own fields.
   document.addEventListener("paste", (event) => event.stopPropagation());
   sendToClient({ type: "launch", server: document.baseURI, ...launch });
+  // The client reads this message first, though a key or a change of focus may have come earlier.
+  fromPage.items.unshift(...fromPage.items.splice(-1));
   await loadScript(locate("gl.js"));
   await loadScript(locate("audio.js"));
   gl.miniquad_add_plugin({
