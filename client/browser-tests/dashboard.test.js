@@ -63,11 +63,12 @@ test("a roster is imported, and its slips carry codes that work", async () => {
   const server = await startServer({ args });
   const prepare = (page) => page.addInitScript("print = () => { document.title = 'printed' }");
   const page = await openDashboard(server, "class", { prepare });
-  page.expectedFaults = /422/;
   const importer = page.getByRole("button", { name: "Import a roster" });
   await chooseFile(page, importer, "class.csv", "Name,ID\nAda,1\nBo,1\n");
   await page.getByText("line 3 of the roster").waitFor();
+  await press(page, "Cancel");
   await chooseFile(page, importer, "class.csv", "Name;ID\nZoé;007\n<b>Bo</b>;008\n");
+  await press(page, "Import 2 students");
   await page.getByText("Imported 2 students").waitFor();
 
   await press(page, "Print slips");

@@ -26,6 +26,7 @@ async function typeName(page, name) {
 async function importAndPrint(page, student) {
   const importer = page.getByRole("button", { name: "Import a roster" });
   await chooseFile(page, importer, "class.csv", `Name,ID\r\n${student},1\r\nAbsent,2\r\n`);
+  await press(page, "Import 2 students");
   await page.getByText("Imported 2 students").waitFor();
   await press(page, "Print slips");
   const code = await page.locator(".slip", { hasText: student }).locator("code").innerText();

@@ -1,22 +1,18 @@
 // The roster, its slips, and the list of classes.
 
-import { errorMessage } from "../lib/api.js";
-import { askText, confirmed } from "../lib/dialogs.js";
+import { askText, confirmed, reportFailure } from "../lib/dialogs.js";
 import { isolate, plural } from "../lib/format.js";
 import { Button, Field, FileButton, Select, usePendingValue } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
 import { usePeopleClass } from "./people.js";
+import { importRoster } from "./people-import.js";
 import { isAssistant } from "./role.js";
 import { showSlips } from "./slips.js";
 import { change, downloadExport, useTabState } from "./state.js";
 import { Badge, Table } from "./widgets.js";
 
-/** @import { ClassSummary, Overview, Student } from "../lib/answers.js" */
+/** @import { ClassSummary, Overview } from "../lib/answers.js" */
 /** @import { FieldEvent } from "../lib/forms.js" */
-/** @typedef {{students: Student[]} | {failure: string}} ImportResult */
-
-/** This many students are enough to see that the right columns were read. */
-const PREVIEW_ROWS = 5;
 
 /** @param {{overview: Overview}} props */
 export function ClassesTab({ overview: { classes } }) {
@@ -57,27 +53,17 @@ export function ClassMenu({ classes }) {
 }
 
 /** @param {{current: ClassSummary}} props */
-function RosterCard({ current: { id, name, students } }) {
+function RosterCard({ current }) {
+  const { id, name, students } = current;
   const [pasted, setPasted] = useTabState("pasted roster", "");
-  const [result, setResult] = useTabState(
-    `import into ${id}`,
-    /** @type {ImportResult | null} */ (null),
-  );
-  const importRoster = async (/** @type {File | string} */ body) => {
-    const consequence = `Students who are in both keep their codes. If this list is another class's, cancel and press “New class” first.`;
-    const title = `Replace the roster of ${isolate(name)}?`;
-    if (students > 0 && !(await confirmed(title, consequence, "Replace"))) return;
-    try {
-      setResult({ students: await change("PUT api/admin/roster", { body }) });
-    } catch (error) {
-      setResult({ failure: errorMessage(error) });
-    }
-  };
+  const [result, setResult] = useTabState(`import into ${id}`, "");
+  const preview = async (/** @type {File | string} */ roster) =>
+    setResult((await importRoster(current, roster)) ?? "");
   const drop = (/** @type {DragEvent} */ event) => {
     const file = event.dataTransfer?.files[0];
     if (!file) return;
     event.preventDefault();
-    importRoster(file);
+    reportFailure(() => preview(file));
   };
   const summary =
     students > 0
@@ -89,37 +75,23 @@ function RosterCard({ current: { id, name, students } }) {
         </div>`
       : html`<p><b>${name}</b> has no roster yet, so everyone joins as a guest.</p>`;
   const hint =
-    "Drop the file here as your learning platform or spreadsheet saved it (CSV). Students who are already known keep their codes.";
+    "Drop the file here as your learning platform or spreadsheet saved it (CSV, .xlsx or .ods). You see what it would change first.";
   return html`
     <article class="card roster" onDragOver=${(/** @type {Event} */ event) => event.preventDefault()} onDrop=${drop}>
       <h3>Roster</h3>
       <div>${summary}</div>
       <p class="muted">${hint}</p>
-      <div class="row"><${FileButton} action=${importRoster}>Import a roster…<//></div>
+      <div class="row"><${FileButton} action=${preview}>Import a roster…<//></div>
       <details>
         <summary>Or paste it</summary>
         <${Field} label="Cells from a spreadsheet, headings first">
           <textarea rows="4" placeholder=${"Name\tStudent ID\n…"} value=${pasted}
             onInput=${(/** @type {FieldEvent} */ event) => setPasted(event.currentTarget.value)} />
         <//>
-        <${Button} action=${() => importRoster(pasted)}>Import pasted rows<//>
+        <${Button} action=${() => preview(pasted)}>Import pasted rows<//>
       </details>
-      <div role="status">${result && html`<${ImportReport} result=${result} />`}</div>
+      <div role="status">${result && html`<p class="alert good">${result}</p>`}</div>
     </article>`;
-}
-
-/** @param {{result: ImportResult}} props */
-function ImportReport({ result }) {
-  if ("failure" in result)
-    return html`<p class="alert bad">Nothing was changed: ${result.failure}</p>`;
-  const rows = result.students
-    .slice(0, PREVIEW_ROWS)
-    .map(
-      ({ name, student_id }) => html`<tr><td class="names">${name}</td><td>${student_id}</td></tr>`,
-    );
-  return html`
-    <p class="alert good">Imported ${plural(result.students.length, "student")}, starting with:</p>
-    <${Table} headings=${["Name", "Id"]} rows=${rows} />`;
 }
 
 /**

@@ -57,6 +57,8 @@ export type Routes = {
   "POST api/admin/classes/{id}/{action}": Done;
   "GET api/admin/roster": Array<Student>;
   "PUT api/admin/roster": Array<Student>;
+  "POST api/admin/roster/preview": RosterPreview;
+  "GET api/admin/gradebook": GradebookSummary;
   "GET api/admin/slips": Array<Slip>;
   "GET api/admin/results": Array<ListedResult>;
   "GET api/admin/offers": Array<GameOffer>;
@@ -381,6 +383,16 @@ export type GameOffer = {
   bot_modes: Array<string>,
 };
 
+export type GradebookSummary = {
+  class: string,
+  format: Platform,
+  students: number,
+  contests: Array<string>,
+  left_out: Array<string>,
+  match_by: string | null,
+  problem: string | null,
+};
+
 export type HandInDetails = {
   rows: Array<StudentWork>,
   staff_files: Array<VersionRow>,
@@ -690,6 +702,8 @@ export type PackWithFiles = {
 
 export type Phase = "waiting" | "countdown" | "playing" | "paused" | "won" | "lost" | "ended";
 
+export type Platform = "canvas" | "moodle" | "brightspace" | "blackboard" | "plain";
+
 export type Playable = {
   path: string,
   room: string | null,
@@ -711,6 +725,18 @@ export type PlayerSummary = {
 };
 
 export type Points = number;
+
+export type PreviewColumn = {
+  heading: string,
+  example: string,
+};
+
+export type PreviewStudent = {
+  line: number,
+  name: string,
+  student_id: string,
+  known_as: RosterName | null,
+};
 
 export type ProgramStarter = {
   id: string,
@@ -760,6 +786,24 @@ export type RoomOverview = {
   spectators: number,
 };
 
+export type RosterName = {
+  name: string,
+  student_id: string,
+};
+
+export type RosterPreview = {
+  platform: Platform,
+  columns: Array<PreviewColumn>,
+  name: Array<number>,
+  id: number | null,
+  half_names: boolean,
+  students: Array<PreviewStudent>,
+  dropped: Array<RosterName>,
+  skipped: Array<SkippedRow>,
+  problem: string | null,
+  problem_line: number | null,
+};
+
 export type Run = {
   id: string,
   waiting: boolean,
@@ -796,6 +840,14 @@ export type ScoreRow = {
 export type ScoreToBeat = {
   name: string,
   score: number,
+};
+
+export type SkipReason = "not-a-person" | "test-student" | "staff" | "withdrawn" | "repeated" | "chosen";
+
+export type SkippedRow = {
+  line: number,
+  text: string,
+  reason: SkipReason,
 };
 
 export type Slip = {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use labcade_storage::store::{Change, Class, Store, Student, new_id};
+use labcade_storage::store::{Change, Class, Store, Student, coursework::CourseChange, new_id};
 use serde::Serialize;
+use serde_json::json;
 
 use super::{
-    EditLock, LabError, roster,
+    EditLock, LabError,
+    roster::{Cells, Corrections, Roster, RosterPreview, recognise},
     spreadsheet::spreadsheet,
     text::{normalize_field, same_name},
 };
@@ -125,13 +127,36 @@ impl Classes {
         &self,
         class: Option<&str>,
         file: &[u8],
+        corrections: &Corrections,
     ) -> Result<Vec<Student>, LabError> {
-        let rows = roster::read(file)?;
+        let Roster { rows, layout, .. } = Roster::read(file, corrections)?;
         let _guard = self.edit_lock.acquire()?;
         let class = self.find_active(class)?.id;
-        let students = roster::merge(rows, &self.store.players_of(&class)?);
-        self.store.commit(Change::Roster { class, students: students.clone() })?;
+        let (known, earlier) = (self.store.players_of(&class)?, Cells::load(&self.store, &class)?);
+        let (matched, none) = (recognise(&rows, &known, &earlier), Cells::default());
+        let (mut students, mut cells) = (Vec::new(), Vec::new());
+        for (row, known) in rows.into_iter().zip(matched) {
+            let student = row.to_student(known);
+            let own = row.cells.with_earlier(earlier.get(&student.id).unwrap_or(&none));
+            cells.push((student.id.clone(), json!(own).to_string()));
+            students.push(student);
+        }
+        self.store.commit(Change::Roster { class: class.clone(), students: students.clone() })?;
+        let layout = json!(layout).to_string();
+        self.store.commit_course(CourseChange::RosterColumns { class, layout, cells })?;
         Ok(students)
+    }
+
+    /// Says what [`Classes::import_roster`] would do, and changes nothing.
+    pub fn preview_roster(
+        &self,
+        class: Option<&str>,
+        file: &[u8],
+        corrections: &Corrections,
+    ) -> Result<RosterPreview, LabError> {
+        let class = self.find_active(class)?.id;
+        let (known, cells) = (self.store.players_of(&class)?, Cells::load(&self.store, &class)?);
+        Ok(RosterPreview::new(file, corrections, &known, &cells)?)
     }
 
     /// Returns the students of a class's latest roster, in the roster's order.

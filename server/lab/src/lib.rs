@@ -14,6 +14,7 @@ pub mod coursework;
 pub mod drafts;
 mod edit_lock;
 mod error;
+pub mod gradebook;
 mod guesses;
 pub mod hosting;
 pub mod leaderboards;

@@ -15,6 +15,7 @@ use super::{
     accounts::INSTRUCTOR_ID,
     contests::Contests,
     packs::Offers,
+    roster::Cells,
     text::{normalize_field, same_name, search_key, short_name},
     visibility::name_for,
 };
@@ -192,7 +193,8 @@ impl Players {
         Ok(commands)
     }
 
-    /// Returns the id of the player in a class who has this id, student id or name.
+    /// Returns the id of the player in a class who has this id, student id or name, or else this
+    /// login, address or other id on the roster.
     pub(crate) fn resolve(&self, class: &str, wanted: &str) -> Result<String, LabError> {
         let mut players = self.store.players_of(class)?;
         players.retain(|player| player.id != INSTRUCTOR_ID);
@@ -203,7 +205,12 @@ impl Players {
         match (by_id, &by_name.collect::<Vec<_>>()[..]) {
             (Some(player), _) | (None, &[player]) => Ok(player.id.clone()),
             (None, []) => {
-                Err(LabError::invalid(format!("the class has no player \"{wanted:.40}\"")))
+                let mut cells = Cells::load(&self.store, class)?;
+                cells.retain(|_, cells| cells.ids().any(|(_, id)| same_name(id, wanted)));
+                let only = cells.pop_first().filter(|_| cells.is_empty()).map(|(id, _)| id);
+                only.ok_or_else(|| {
+                    LabError::invalid(format!("the class has no player \"{wanted:.40}\""))
+                })
             }
             _ => Err(LabError::invalid(format!("several players are called {wanted}; give an id"))),
         }

@@ -63,14 +63,14 @@ fn recover(JournaledMatch { header, mut entries, room }: JournaledMatch) -> Opti
 /// Reads a roster, and then again as an update of itself, which must keep everyone's id. Returns
 /// how many students it has.
 pub fn roster(file: &[u8]) -> usize {
-    let rows = match roster::read(file) {
-        Ok(rows) => rows,
+    let rows = match roster::Roster::read(file, &roster::Corrections::default()) {
+        Ok(roster) => roster.rows,
         Err(fault) => {
             assert!(!fault.to_string().is_empty());
             return 0;
         }
     };
-    let known = roster::merge(rows.clone(), &[]).into_iter().map(|student| Player {
+    let known = rows.iter().map(|row| row.to_student(None)).map(|student| Player {
         id: student.id,
         name: student.name,
         student_id: student.student_id,
@@ -78,8 +78,8 @@ pub fn roster(file: &[u8]) -> usize {
         ..Player::default()
     });
     let known: Vec<_> = known.collect();
-    let again = roster::merge(rows, &known);
-    assert!(again.iter().map(|it| &it.id).eq(known.iter().map(|it| &it.id)));
+    let again = roster::recognise(&rows, &known, &Default::default());
+    assert!(again.into_iter().eq(known.iter().map(Some)));
     known.len()
 }
 

@@ -2,12 +2,18 @@
 
 use axum::{
     Extension, Json,
-    body::Body,
-    extract::{Path, Query, State},
+    body::{Body, Bytes},
+    extract::{Path, Query, State, rejection::QueryRejection},
     response::Response,
 };
 use labcade_engine::Command;
-use labcade_lab::{classes::ClassSummary, links::Slip, roster::MAX_ROSTER_BYTES, staff::Actor};
+use labcade_lab::{
+    LabError,
+    classes::ClassSummary,
+    links::Slip,
+    roster::{Corrections, MAX_ROSTER_BYTES, RosterPreview},
+    staff::Actor,
+};
 use labcade_storage::store::{Class, Student};
 
 use super::{
@@ -50,13 +56,35 @@ pub async fn control(
     }
 }
 
+type CorrectionsQuery = Result<Query<Corrections>, QueryRejection>;
+
+/// Reads a roster's file, and then what the query says about it.
+async fn read_roster(
+    corrections: CorrectionsQuery,
+    body: Body,
+) -> Result<(Bytes, Corrections), ApiError> {
+    let file = read_body(body, MAX_ROSTER_BYTES, "8 MiB").await?;
+    Ok((file, corrections.map_err(|fault| LabError::invalid(fault.body_text()))?.0))
+}
+
 pub async fn import_roster(
     State(lab): LabState,
-    Query(query): Query<ClassQuery>,
+    Query(ClassQuery { class }): Query<ClassQuery>,
+    corrections: CorrectionsQuery,
     body: Body,
 ) -> Answer<Vec<Student>> {
-    let file = read_body(body, MAX_ROSTER_BYTES, "8 MiB").await?;
-    answer(&lab, move |lab| lab.classes.import_roster(query.class.as_deref(), &file)).await
+    let (file, corrections) = read_roster(corrections, body).await?;
+    answer(&lab, move |lab| lab.classes.import_roster(class.as_deref(), &file, &corrections)).await
+}
+
+pub async fn preview_roster(
+    State(lab): LabState,
+    Query(ClassQuery { class }): Query<ClassQuery>,
+    corrections: CorrectionsQuery,
+    body: Body,
+) -> Answer<RosterPreview> {
+    let (file, corrections) = read_roster(corrections, body).await?;
+    answer(&lab, move |lab| lab.classes.preview_roster(class.as_deref(), &file, &corrections)).await
 }
 
 /// An assistant gets no personal codes, since those would let them act as a student.

@@ -12,6 +12,7 @@ mod drafts;
 pub(crate) mod embedded;
 mod error;
 mod extract;
+mod gradebook;
 mod guard;
 mod hand_ins;
 mod jobs;
@@ -172,6 +173,9 @@ fn admin_routes() -> Router<Arc<Lab>> {
         .route("/api/admin/classes/{id}", put(classes::rename))
         .route("/api/admin/classes/{id}/{action}", post(classes::control))
         .route("/api/admin/roster", get(classes::roster).put(classes::import_roster))
+        .route("/api/admin/roster/preview", post(classes::preview_roster))
+        .route("/api/admin/gradebook", get(gradebook::summary))
+        .route("/api/admin/gradebook.csv", get(gradebook::csv))
         .route("/api/admin/roster.csv", get(classes::roster_csv))
         .route("/api/admin/slips", get(classes::slips))
         .route("/api/admin/results", get(results::latest))

@@ -73,6 +73,8 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("POST api/admin/classes/{id}/{action}", classes::control);
     out.route("GET api/admin/roster", classes::roster);
     out.route("PUT api/admin/roster", classes::import_roster);
+    out.route("POST api/admin/roster/preview", classes::preview_roster);
+    out.route("GET api/admin/gradebook", gradebook::summary);
     out.route("GET api/admin/slips", classes::slips);
     out.route("GET api/admin/results", results::latest);
     out.route("GET api/admin/offers", library::offers);

@@ -1,228 +1,188 @@
-//! What learning platforms and spreadsheets call their columns, as [`normalize_heading`] spells it.
+//! What learning platforms, registrars and spreadsheets call their columns.
 
-const FULL_NAME: &[&str] = &[
-    "fullname",
-    "studentname",
-    "studentfullname",
-    "studentsname",
-    "nameofstudent",
-    "name",
-    "displayname",
-    "student",
-    "students",
-    "names",
-    "sortablename",
-    "learner",
-    "learnername",
-    "participant",
-    "participantname",
-    "pupil",
-    "pupilname",
-    "player",
-    "firstnamesurname",
-    "firstnamelastname",
-    "lastnamefirstname",
-    "nomcomplet",
-    "nomprenom",
-    "nometprenom",
-    "prenomnom",
-    "etudiant",
-    "eleve",
-    "nom",
-    "vollstandigername",
-    "nombrecompleto",
-    "nombre",
-    "alumno",
-    "estudiante",
-    "nomecompleto",
-    "nome",
-    "naam",
-    "namn",
-    "navn",
-    "姓名",
-    "氏名",
-    "名前",
-    "이름",
-    "фио",
-];
-const FIRST_NAME: &[&str] = &[
-    "firstname",
-    "firstnames",
-    "givenname",
-    "givennames",
-    "forename",
-    "forenames",
-    "first",
-    "given",
-    "fname",
-    "studentfirstname",
-    "preferredfirstname",
-    "prenom",
-    "prenoms",
-    "vorname",
-    "nombre",
-    "nombres",
-    "nome",
-    "voornaam",
-    "fornamn",
-    "fornavn",
-    "imie",
-    "имя",
-];
-const LAST_NAME: &[&str] = &[
-    "lastname",
-    "surname",
-    "surnames",
-    "familyname",
-    "last",
-    "family",
-    "lname",
-    "studentlastname",
-    "studentsurname",
-    "nomdefamille",
-    "nachname",
-    "familienname",
-    "apellido",
-    "apellidos",
-    "cognome",
-    "sobrenome",
-    "achternaam",
-    "efternamn",
-    "etternavn",
-    "nazwisko",
-    "фамилия",
-];
-/// Beside a column of first names, these hold last names.
-const LAST_NAME_IF_PAIRED: &[&str] = &["nom", "name", "naam"];
-/// One of these words followed by one of [`ID_KINDS`] heads the column of the school's own id.
-const ID_OWNERS: &[&str] = &[
-    "student",
-    "university",
-    "campus",
-    "school",
-    "college",
-    "matriculation",
-    "matric",
-    "registration",
-    "reg",
-    "enrolment",
-    "enrollment",
-    "admission",
-    "roll",
-    "candidate",
-    "learner",
-    "pupil",
-];
-const ID_KINDS: &[&str] = &["id", "idnumber", "idno", "number", "no", "num", "nr", "code"];
-/// These headings also name the school's own id.
-const SCHOOL_ID: &[&str] = &[
-    "sisuserid",
-    "sisid",
-    "idnumber",
-    "idno",
-    "orgdefinedid",
-    "sid",
-    "emplid",
-    "matrikelnummer",
-    "matrikelnr",
-    "matrnr",
-    "matricule",
-    "matricula",
-    "matricola",
-    "numeroetudiant",
-    "numerodetudiant",
-    "netudiant",
-    "noetudiant",
-    "numerodidentification",
-    "numerodeid",
-    "idnummer",
-    "studentnummer",
-    "学号",
-    "学籍番号",
-    "학번",
-];
-/// These columns serve as an id if the school's own is missing. The platform's id comes first.
-const OTHER_ID: &[&str] = &[
-    "id",
-    "uid",
-    "userid",
-    "identifiant",
-    "identifier",
-    "netid",
-    "unikey",
-    "sisloginid",
-    "loginid",
-    "login",
-    "username",
-    "email",
-    "emailaddress",
-    "studentemail",
-    "emailadresse",
-    "adressedecourriel",
-    "courriel",
-    "mail",
-];
+use std::{collections::HashMap, sync::LazyLock};
 
-/// The indexes of a roster's columns, from 0.
-#[derive(Debug)]
-pub struct Columns {
-    /// The column of full names, or the columns of first and last names.
-    pub names: Vec<usize>,
-    /// The columns that may hold an id, the best first.
-    pub ids: Vec<usize>,
-    /// Whether this is a gradebook of Canvas, which has rows that are not students.
-    pub canvas: bool,
+use serde::{Deserialize, Serialize};
+
+use crate::text::search_key;
+
+/// What a column holds. Of the ids, an earlier one makes the better student id. The names in JSON
+/// are a stored format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    Name,
+    FirstName,
+    /// The Dutch "van der", which has a column of its own.
+    LastNamePrefix,
+    LastName,
+    SecondLastName,
+    /// The school's own number for the student.
+    SchoolId,
+    /// Canvas's own number, which is never the school's.
+    CanvasId,
+    /// An id whose heading does not say who gave it.
+    Id,
+    Login,
+    Email,
+    /// Any further id. This is the only field that several columns may hold.
+    OtherId,
+    Github,
+    Section,
+    Role,
+    Status,
 }
 
-impl Columns {
-    /// Reads a row as a header. Returns `None` if no cell heads a column of names.
-    pub fn of(cells: &[String]) -> Option<Self> {
-        let headings: Vec<_> = cells.iter().map(|cell| normalize_heading(cell)).collect();
-        let all = |known: &[&str]| -> Vec<usize> {
-            let column = |known: &&str| headings.iter().position(|heading| heading == known);
-            known.iter().filter_map(column).collect()
-        };
-        let best = |known| all(known).first().copied();
-        let last = best(LAST_NAME).or_else(|| best(LAST_NAME_IF_PAIRED));
-        let names = match (best(FIRST_NAME), last, best(FULL_NAME)) {
-            (Some(first), Some(last), _) => vec![first, last],
-            (None, Some(last), Some(name)) if headings[name] == "name" && name != last => {
-                vec![name, last]
-            }
-            (first, last, full) => vec![full.or(first).or(last)?],
-        };
-        let headed = |owner: &str, kind: &str| {
-            headings.iter().position(|heading| heading.strip_prefix(owner) == Some(kind))
-        };
-        let owned =
-            |owner: &'static &str| ID_KINDS.iter().filter_map(move |kind| headed(owner, kind));
-        let ids = ID_OWNERS.iter().flat_map(owned).chain(all(SCHOOL_ID)).chain(all(OTHER_ID));
-        Some(Self {
-            names,
-            ids: ids.collect(),
-            canvas: best(&["sisloginid", "sisuserid"]).is_some(),
-        })
+impl Field {
+    pub fn is_name(self) -> bool {
+        self <= Self::SecondLastName
     }
 
-    /// Scores how likely this row is to be the header, rather than a title with the word "name".
-    pub fn confidence(&self) -> usize {
-        self.names.len() + self.ids.len().min(1)
+    pub fn is_id(self) -> bool {
+        (Self::SchoolId..=Self::Github).contains(&self)
     }
+}
+
+/// Each field's headings, the best first. They are compared as [`normalize_heading`] spells them.
+const HEADINGS: &[(Field, &str)] = &[
+    (
+        Field::Name,
+        "Full name|Student name|Student full name|Student's name|Name of student|Name|\
+         Display name|Student|Students|Names|Sortable name|Learner|Participant|Participant name|\
+         Pupil|Player|First name / Surname|First name / Last name|Last name, First name|\
+         Surname, First name|Name and surname|Last, First|Last, First Middle|Nom complet|\
+         Nom, prénom|Nom et prénom|Prénom / Nom|Prénom / Nom de famille|Étudiant|Élève|Nom|\
+         Vollständiger Name|Vorname / Nachname|Name, Vorname|Nachname, Vorname|Nombre completo|\
+         Apellidos y nombre|Apellidos y nombres|Apellidos, nombre|Nombre y apellidos|\
+         Nombre / Apellido|Nombre|Alumno|Alumno/a|Estudiante|Nome completo|Cognome e nome|\
+         Nome e cognome|Nominativo|Nome|Aluno|Volledige naam|Naam|Namn|Navn|Nimi|Imię i nazwisko|\
+         Nazwisko i imię|Jméno|Név|Ad Soyad|Adı Soyadı|Họ và tên|Họ tên|Nama|Nama lengkap|\
+         Ονοματεπώνυμο|ФИО|ПІБ|שם מלא|الاسم|الاسم الكامل|姓名|氏名|名前|성명|이름|Preferred name",
+    ),
+    (
+        Field::FirstName,
+        "First name|First names|Given name|Given names|Forename|Forenames|First|Given|FName|\
+         First Middle|First and middle name|First middle name|Name first|Prénom|Prénoms|\
+         Premier prénom|Prénom 1|Prénom usuel|Vorname|Vornamen|Rufname|Nombres|Primer nombre|\
+         Nombre de pila|Primeiro nome|Nome próprio|Voornaam|Roepnaam|Förnamn|Fornavn|Etunimi|Imię|\
+         Křestní jméno|Keresztnév|Prenume|Ad|Adı|Nama depan|Όνομα|Имя|Ім'я|שם פרטי|الاسم الأول|名|\
+         名字",
+    ),
+    (Field::LastNamePrefix, "Tussenvoegsel|Tussenvoegsels|Voorvoegsel|Voorvoegsels"),
+    (
+        Field::LastName,
+        "Last name|Last names|Surname|Surnames|Family name|Last|Family|LName|Name last|\
+         Nom de famille|Nom d'usage|Nom usuel|Nom de naissance|Nom patronymique|Nachname|\
+         Familienname|Zuname|Apellido|Apellidos|Primer apellido|Apellido paterno|Apellido 1|\
+         1er apellido|Cognoms|Primer cognom|Cognom 1|Cognome|Sobrenome|Apelido|Último nome|\
+         Achternaam|Efternamn|Efternavn|Etternavn|Sukunimi|Nazwisko|Příjmení|Vezetéknév|\
+         Nume de familie|Soyad|Soyadı|Nama akhir|Nama belakang|Επώνυμο|Επίθετο|Фамилия|Прізвище|\
+         שם משפחה|الاسم الأخير|اسم العائلة|姓|姓氏|성",
+    ),
+    (
+        Field::SecondLastName,
+        "Second last name|Second surname|Segundo apellido|Apellido materno|Apellido 2|\
+         2º apellido|Segon cognom|Cognom 2",
+    ),
+    (Field::SchoolId, "Student SIS ID|SIS User ID"),
+    (Field::SchoolId, MOODLE_IDS),
+    (
+        Field::SchoolId,
+        "SIS ID|ID No|OrgDefinedId|SID|EMPLID|Perm #|Perm|UIN|PID|PUID|CWID|Banner ID|\
+         Matrikelnummer|Matrikelnr|Matr.-Nr|Mtknr|Matricule|Matrícula|Número de matrícula|\
+         Matricola|Numéro étudiant|Numéro d'étudiant|N° étudiant|N° d'étudiant|No étudiant|\
+         Code étudiant|Code permanent|Identifiant unique|INE|NIA|NIU|Número de alumno|\
+         Número de estudiante|Número de aluno|Studentnummer|Opiskelijanumero|Numer indeksu|\
+         Nr albumu|Numer albumu|Öğrenci No|NIM|MSSV|学号|學號|学籍番号|学生番号|학번",
+    ),
+    (Field::CanvasId, "Canvas user ID|Canvas ID"),
+    (Field::Id, "ID|UID|User ID|Identifiant|Identifier"),
+    (
+        Field::Login,
+        "NetID|Unikey|SIS Login ID|Login ID|Login|Username|Uniqname|Nom d'utilisateur|\
+         Anmeldename|Benutzername|Nombre de usuario|Usuario|Nom d'usuari|Nome utente|\
+         Nome de usuário|Nome de utilizador|Identificação de usuário|Gebruikersnaam|Användarnamn|\
+         Brukernavn|Brugernavn|Käyttäjätunnus|Nazwa użytkownika|Логин|用户名|ユーザ名",
+    ),
+    (
+        Field::Email,
+        "Email|Email address|Email ID|E-Mail-Adresse|Adresse de courriel|Adresse e-mail|\
+         Adresse mail|Courriel|Mail|Dirección de correo|Dirección de correo electrónico|\
+         Correo electrónico|Correo|Indirizzo email|Endereço de email|E-mailadres",
+    ),
+    (Field::OtherId, "Integration ID|DNI"),
+    (Field::Github, "GitHub username|GitHub|GitHub login|GitHub handle"),
+    (Field::Section, "Section|Sections|Section name"),
+    (
+        Field::Role,
+        "Role|Roles|Course role|Role name|Enrollment type|Rolle|Rollen|Rol|Ruolo|Ruoli|Papel|Papéis",
+    ),
+    (Field::Status, "Enrollment status|Enrolment status|Registration status|Status note|Status"),
+];
+
+/// What Moodle calls its ID number, in each language.
+pub const MOODLE_IDS: &str = "ID number|Numéro d'identification|ID-Nummer|Número de ID|Número ID|\
+    Número de identificación|Número de identificação|Codice identificativo|Numer ID|\
+    Tunnistenumero|Identifikační číslo|Индивидуальный номер|מספר זיהוי|IDナンバー";
+
+/// One of these words followed by one of [`ID_KINDS`] heads the column of the school's own id.
+const ID_OWNERS: &str = "student|university|campus|school|college|matriculation|matric|\
+    registration|reg|enrolment|enrollment|admission|roll|candidate|learner|pupil";
+const ID_KINDS: &str = "id|idnumber|idno|number|no|num|nr|code";
+
+/// These may stand before or after a heading, as in "Student Last" and "Nom de l'étudiant".
+const QUALIFIERS: &str = "students|student|pupil|learner|user|legal|official|primary|preferred|\
+    campus|school|university|institutional|ofstudent|deletudiant|etudiant|deleleve|eleve|\
+    delalumno|delestudiante|institucional|doaluno";
+
+/// Every heading with its field and its rank.
+static KNOWN: LazyLock<HashMap<String, (Field, usize)>> = LazyLock::new(|| {
+    let listed = HEADINGS.iter().flat_map(|(field, headings)| {
+        headings.split('|').map(|heading| (normalize_heading(heading), *field))
+    });
+    let (sis, rest): (Vec<_>, Vec<_>) = listed.partition(|(heading, _)| heading == "studentsisid");
+    let owned = ID_OWNERS.split('|').flat_map(|owner| {
+        ID_KINDS.split('|').map(move |kind| (format!("{owner}{kind}"), Field::SchoolId))
+    });
+    let all = sis.into_iter().chain(owned).chain(rest).enumerate();
+    all.map(|(rank, (heading, field))| (heading, (field, rank))).collect()
+});
+
+/// Returns what a column holds, and a rank that is lower for a surer heading.
+pub fn field_of(heading: &str) -> Option<(Field, usize)> {
+    if title_of_grade_column(heading).is_some() {
+        return None;
+    }
+    let heading = normalize_heading(heading);
+    let unqualified = || {
+        let rest = QUALIFIERS.split('|').fold(heading.as_str(), |rest, word| {
+            rest.strip_prefix(word).or_else(|| rest.strip_suffix(word)).unwrap_or(rest)
+        });
+        KNOWN.get(rest).map(|(field, rank)| (*field, rank + KNOWN.len()))
+    };
+    KNOWN.get(&heading).copied().or_else(unqualified)
+}
+
+/// Returns the title in a heading that carries a platform's id for a column of marks. Canvas writes
+/// `Lab 1 (501)`, and Blackboard `Lab 1 [Total Pts: 10 Score] |501`.
+pub fn title_of_grade_column(heading: &str) -> Option<&str> {
+    let is_id = |(_, id): &(&str, &str)| id.parse::<u64>().is_ok();
+    let canvas = || Some(heading.strip_suffix(')')?.rsplit_once(" (").filter(is_id)?.0);
+    let blackboard = || {
+        let (title, _) = heading.rsplit_once('|').filter(is_id)?;
+        Some(title.rsplit_once(" [").map_or(title, |(title, _)| title))
+    };
+    canvas().or_else(blackboard).map(str::trim)
 }
 
 /// Removes a heading's case, accents, punctuation and bracketed remarks. `#` becomes "number".
 pub fn normalize_heading(heading: &str) -> String {
     let heading =
-        heading.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
-    let plain = |c| match c {
-        'à'..='å' => 'a',
-        'è'..='ë' | 'ę' => 'e',
-        'ì'..='ï' => 'i',
-        'ò'..='ö' => 'o',
-        'ù'..='ü' => 'u',
-        'º' => 'o',
-        c => c,
-    };
-    let heading = heading.to_lowercase().replace('#', "number");
-    heading.chars().map(plain).filter(|c| c.is_alphanumeric()).collect()
+        heading.split(['(', '[', '（']).find(|part| !part.trim().is_empty()).unwrap_or_default();
+    search_key(heading).replace('#', "number").chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// Returns true if `list`, whose items are separated by `|`, has this item.
+pub fn is_among(item: &str, list: &str) -> bool {
+    list.split('|').any(|listed| listed == item)
 }

@@ -1,37 +1,103 @@
 //! Rosters as learning platforms and spreadsheets save them.
 
+mod columns;
 mod headings;
+mod matching;
+mod non_students;
+mod preview;
+mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
+mod workbook;
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet},
     fmt,
 };
 
-use headings::normalize_heading;
+pub(crate) use headings::{Field, title_of_grade_column};
+pub use matching::recognise;
+pub use non_students::SkipReason;
+pub use preview::{PreviewColumn, PreviewStudent, RosterName, RosterPreview};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+pub use stored::{Cells, Platform};
+pub(crate) use stored::{Layout, bare_id};
 use table::{Line, Table};
 
-use labcade_storage::store::{Player, Student, new_id};
-
-use super::{secrets::new_personal_code, text::normalize_text};
+use super::text::normalize_text;
 
 /// The largest roster file. It leaves room for a gradebook with all its marks.
 pub const MAX_ROSTER_BYTES: usize = 8 << 20;
 const MAX_STUDENTS: usize = 10_000;
 /// No name or id is this long, so a longer cell means that the columns were misread.
 const MAX_CELL_CHARS: usize = 200;
-/// A row whose first cell is one of these words sums the table up, and is not a student.
-const SUMMARIES: &[&str] = &["total", "totals", "grandtotal", "average", "pointspossible"];
+
+/// What the instructor says about a file, in place of what would be worked out. In a query, a list
+/// is separated by commas. Columns and lines count from 1.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Corrections {
+    /// The columns that make up a name.
+    #[serde(deserialize_with = "numbers")]
+    name: Vec<u32>,
+    /// The column of student ids, or 0 for none.
+    id: Option<u32>,
+    /// Whether the file has a row of headings.
+    headings: bool,
+    /// The lines that are students, whatever they look like.
+    #[serde(deserialize_with = "numbers")]
+    keep: BTreeSet<u32>,
+    /// The lines that are not students.
+    #[serde(deserialize_with = "numbers")]
+    skip: BTreeSet<u32>,
+}
+
+impl Default for Corrections {
+    fn default() -> Self {
+        let (keep, skip) = Default::default();
+        Self { name: Vec::new(), id: None, headings: true, keep, skip }
+    }
+}
+
+fn numbers<'de, D: Deserializer<'de>, List: FromIterator<u32>>(from: D) -> Result<List, D::Error> {
+    let list = String::deserialize(from)?;
+    list.split_terminator(',').map(|it| it.trim().parse().map_err(D::Error::custom)).collect()
+}
+
+/// What a roster file holds.
+#[derive(Debug)]
+pub struct Roster {
+    /// The students, in the file's order.
+    pub rows: Vec<RosterRow>,
+    /// The other rows under the header.
+    pub skipped: Vec<SkippedRow>,
+    pub(crate) layout: Layout,
+}
 
 /// One student's row in a roster file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RosterRow {
+    /// The number of the row's line, from 1.
+    pub line: u32,
     /// The student's name.
     pub name: String,
-    /// The school's id for the student, or empty.
+    /// The school's id for the student, or else another of their ids, or empty.
     pub student_id: String,
+    /// The row's identifying cells.
+    pub cells: Cells,
+}
+
+/// A row that is not taken as a student.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct SkippedRow {
+    /// The number of the row's line, from 1.
+    pub line: u32,
+    /// The row's first cells.
+    pub text: String,
+    /// Why it is left out.
+    pub reason: SkipReason,
 }
 
 /// Why a roster cannot be read.
@@ -48,7 +114,11 @@ impl RosterError {
     }
 
     fn at_line(line: u32, message: String) -> Self {
-        Self { line: Some(line), message }
+        Self { line: (line > 0).then_some(line), message }
+    }
+
+    fn too_long() -> Self {
+        Self::in_file("the roster is over the limit of 10,000 students")
     }
 }
 
@@ -63,93 +133,124 @@ impl fmt::Display for RosterError {
     }
 }
 
-/// Reads a roster. A student who is listed twice, as for two sections, counts once.
-pub fn read(bytes: &[u8]) -> Result<Vec<RosterRow>, RosterError> {
-    let table = Table::read(bytes)?;
-    let above_footer = above_footer(&table).iter();
-    let lines: Vec<_> = above_footer.filter(|line| !is_non_student_row(&table, line)).collect();
-    let is_filled = |column: &usize| lines.iter().any(|line| !cell(line, *column).is_empty());
-    let id_column = table.columns.ids.iter().copied().find(is_filled);
-    let mut rows = Vec::new();
-    let mut seen = BTreeMap::new();
-    for line in lines {
-        let row = read_row(&table, line, id_column)
-            .map_err(|cause| RosterError::at_line(line.number, cause))?;
-        if !row.student_id.is_empty()
-            && let Some((number, name)) =
-                seen.insert(fold_case(&row.student_id), (line.number, row.name.clone()))
-        {
-            if fold_case(&name) == fold_case(&row.name) {
+impl Roster {
+    /// Reads a roster. A student who is listed twice, as for two sections, counts once.
+    pub fn read(file: &[u8], corrections: &Corrections) -> Result<Self, RosterError> {
+        Self::from_table(&Table::read(file, corrections)?, corrections)
+    }
+
+    fn from_table(table: &Table, corrections: &Corrections) -> Result<Self, RosterError> {
+        let Table { header, columns, .. } = table;
+        if columns.names.is_empty() {
+            let text =
+                normalize_text(&header.cells.join(&table.separator.unwrap_or(',').to_string()));
+            let cause = format!(
+                "no column is headed \"Name\", or \"First name\" and \"Last name\"; this line reads \"{text:.80}\""
+            );
+            return Err(RosterError::at_line(header.number, cause));
+        }
+        let (mut rows, mut skipped, mut seen) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for (line, reason) in table.rows.iter().zip(non_students::skip_reasons(table)) {
+            let chosen = corrections.skip.contains(&line.number).then_some(SkipReason::Chosen);
+            if let Some(reason) =
+                chosen.or(reason.filter(|_| !corrections.keep.contains(&line.number)))
+            {
+                skipped.push(SkippedRow::new(line, reason));
                 continue;
             }
-            let RosterRow { name: other, student_id: id } = row;
-            let cause = format!("{other} has the id {id}, but so has {name} on line {number}");
-            return Err(RosterError::at_line(line.number, cause));
+            let row =
+                read_row(table, line).map_err(|cause| RosterError::at_line(line.number, cause))?;
+            let RosterRow { name, student_id: id, .. } = &row;
+            match seen.insert(id.to_lowercase(), (line.number, name.clone())) {
+                Some(_) if id.is_empty() => rows.push(row),
+                None => rows.push(row),
+                Some((_, other)) if other.to_lowercase() == name.to_lowercase() => {
+                    skipped.push(SkippedRow::new(line, SkipReason::Repeated));
+                }
+                Some((number, other)) => {
+                    let cause =
+                        format!("{name} has the id {id}, but so has {other} on line {number}");
+                    return Err(RosterError::at_line(line.number, cause));
+                }
+            }
+            if rows.len() > MAX_STUDENTS {
+                return Err(RosterError::too_long());
+            }
         }
-        rows.push(row);
-    }
-    match rows.len() {
-        0 => Err(RosterError::at_line(
-            table.header.number,
-            "no student comes after this header".into(),
-        )),
-        1..=MAX_STUDENTS => Ok(rows),
-        _ => Err(RosterError::in_file("the roster is over the limit of 10,000 students")),
-    }
-}
-
-fn cell(line: &Line, column: usize) -> &str {
-    line.cells.get(column).map_or("", String::as_str)
-}
-
-fn fold_case(text: &str) -> String {
-    text.to_lowercase()
-}
-
-/// Returns the rows above the footer. A footer, such as the date of export, follows a blank line.
-/// Each of its rows has one cell, with a digit or a colon in it.
-fn above_footer(table: &Table) -> &[Line] {
-    let is_remark = |line: &Line| match &line.cells[..] {
-        [only] => {
-            table.header.cells.len() > 1 && only.contains(|c: char| c.is_ascii_digit() || c == ':')
+        if rows.is_empty() {
+            return Err(RosterError::at_line(
+                header.number,
+                "no student comes after this header".into(),
+            ));
         }
-        _ => false,
-    };
-    let remarks = table.rows.iter().rev().take_while(|line| is_remark(line)).count();
-    let (above, below) = table.rows.split_at(table.rows.len() - remarks);
-    let has_gap =
-        above.last().zip(below.first()).is_some_and(|(last, next)| next.number > last.number + 1);
-    if has_gap { above } else { &table.rows }
+        let heading = |at| kept_text(header.cell(at));
+        let is_grades = |heading: &String| title_of_grade_column(heading).is_some();
+        let layout = Layout {
+            platform: columns.platform,
+            columns: columns.identifying().map(|(at, field)| (field, heading(at))).collect(),
+            grade_headings: (0..header.cells.len()).map(heading).filter(is_grades).collect(),
+        };
+        Ok(Self { rows, skipped, layout })
+    }
 }
 
-/// Returns true for a repeated header, a total, a comment, a ruled line or Canvas's test student.
-fn is_non_student_row(table: &Table, line: &Line) -> bool {
-    let Table { header, columns, .. } = table;
-    let first = line.cells.iter().find(|cell| !cell.is_empty()).map_or("", String::as_str);
-    let has_no = |columns: &[usize]| columns.iter().all(|column| cell(line, *column).is_empty());
-    let name_is = |name: &str| {
-        columns.names.iter().any(|column| normalize_heading(cell(line, *column)) == name)
-    };
-    let repeats = |column: &usize| {
-        normalize_heading(cell(line, *column)) == normalize_heading(cell(header, *column))
-    };
-    columns.names.iter().all(repeats)
-        || (has_no(&columns.names) && has_no(&columns.ids))
-        || SUMMARIES.contains(&normalize_heading(first).as_str())
-        || first.starts_with("# ")
-        || line.cells.iter().all(|cell| cell.chars().all(|c| "-=_+:` ".contains(c)))
-        || (columns.canvas && (name_is("studenttest") || name_is("teststudent")))
+impl SkippedRow {
+    fn new(line: &Line, reason: SkipReason) -> Self {
+        let cells = line.cells.iter().filter(|cell| !cell.is_empty()).map(String::as_str);
+        let text = normalize_text(&Vec::from_iter(cells.take(5)).join(" · "));
+        Self { line: line.number, text: format!("{text:.100}"), reason }
+    }
 }
 
-fn read_row(table: &Table, line: &Line, id_column: Option<usize>) -> Result<RosterRow, String> {
+/// Returns a cell as it is stored: on one line, and no longer than any platform's can be.
+fn kept_text(cell: &str) -> String {
+    format!("{:.300}", normalize_text(cell))
+}
+
+fn read_row(table: &Table, line: &Line) -> Result<RosterRow, String> {
+    let columns = &table.columns;
+    if let Some(separator) = table.separator {
+        check_cell_count(table, line, separator)?;
+    }
+    let student_id = normalize_text(student_id(table, line));
+    let parts: Vec<_> = columns.names.iter().map(|column| line.cell(*column)).collect();
+    let mut name = normalize_text(&parts.join(" "));
+    if name.is_empty() {
+        name = normalize_text(columns.cell(line, Field::Name));
+    }
+    // GitHub Classroom has a name only for a student who has linked an account that shows one.
+    if name.is_empty() && columns.find(Field::Github).is_some() {
+        name.clone_from(&student_id);
+    }
+    if name.is_empty() {
+        return Err(format!("the student with the id \"{student_id:.40}\" has no name"));
+    }
+    if name.chars().count().max(student_id.chars().count()) > MAX_CELL_CHARS {
+        return Err(format!("a name or an id is over the limit of {MAX_CELL_CHARS} characters"));
+    }
+    if is_shortened(&student_id) {
+        return Err(format!(
+            "a spreadsheet has shortened the id to {student_id}; format that column as text and save again"
+        ));
+    }
+    let cells = columns.identifying().map(|(at, field)| match line.cell(at) {
+        // Many students would share what is left of such an id.
+        cell if field.is_id() && is_shortened(cell) => (field, String::new()),
+        cell if field.is_id() => (field, kept_text(cell.trim_start_matches('\''))),
+        cell => (field, kept_text(cell)),
+    });
+    Ok(RosterRow { line: line.number, name, student_id, cells: Cells(cells.collect()) })
+}
+
+/// Finds the signs of a quotation mark, or of a separator, that was not meant.
+fn check_cell_count(table: &Table, line: &Line, separator: char) -> Result<(), String> {
     let (found, headed) = (line.cells.len(), table.header.cells.len());
-    let separator = table.separator;
-    if line
-        .cells
-        .iter()
-        .any(|cell| cell.contains('\n') && cell.contains(separator) && cell.lines().count() > 1)
-        && found < headed
-    {
+    let holds_rows = |(at, cell): (usize, &String)| {
+        cell.contains('\n')
+            && cell.contains(separator)
+            && (found < headed || table.columns.names.contains(&at))
+    };
+    if line.cells.iter().enumerate().any(holds_rows) {
         return Err("a quotation mark opens here and is not closed".into());
     }
     if found > headed && separator != '\t' {
@@ -157,65 +258,19 @@ fn read_row(table: &Table, line: &Line, id_column: Option<usize>) -> Result<Rost
             "there are {found} cells under {headed} headings; put a name that holds \"{separator}\" in quotation marks"
         ));
     }
-    let parts: Vec<_> = table.columns.names.iter().map(|column| cell(line, *column)).collect();
-    if parts.iter().any(|part| part.contains('\n') && part.contains(separator)) {
-        return Err("a quotation mark opens here and is not closed".into());
-    }
-    let name = normalize_text(&parts.join(" "));
-    // Spreadsheets mark text with an apostrophe, and Brightspace its ids with a hash.
-    let student_id =
-        normalize_text(id_column.map_or("", |id| cell(line, id)).trim_start_matches(['\'', '#']));
-    if name.is_empty() {
-        return Err(format!("the student with the id \"{student_id:.40}\" has no name"));
-    }
-    if name.chars().count().max(student_id.chars().count()) > MAX_CELL_CHARS {
-        return Err(format!("a name or an id is over the limit of {MAX_CELL_CHARS} characters"));
-    }
-    if student_id.contains("E+") && student_id.replace(',', ".").parse::<f64>().is_ok() {
-        return Err(format!(
-            "a spreadsheet has shortened the id to {student_id}; format that column as text and save again"
-        ));
-    }
-    Ok(RosterRow { name, student_id })
+    Ok(())
 }
 
-/// Computes a key that a new row and a known student share if they are the same person. `is_known`
-/// says which of the two is being asked about.
-type MatchKey = fn(name: &str, student_id: &str, is_known: bool) -> Option<String>;
+/// Returns a row's cell in the column of ids or, where that is blank, its login, address or other id.
+fn student_id<'a>(Table { columns, .. }: &Table, line: &'a Line) -> &'a str {
+    let Some(id) = columns.id else { return "" };
+    let stand_ins = [Field::Login, Field::Email].into_iter().filter_map(|it| columns.find(it));
+    let mut cells = [id].into_iter().chain(stand_ins).chain(columns.ids());
+    cells
+        .find_map(|at| Some(bare_id(line.cell(at))).filter(|id| !id.is_empty()))
+        .unwrap_or_default()
+}
 
-/// Turns rows into students. A row that matches a known student keeps that student's id and
-/// personal code, and any other row gets new ones.
-pub fn merge(rows: Vec<RosterRow>, known: &[Player]) -> Vec<Student> {
-    /// The surest key comes first. A spreadsheet may have dropped an id's leading zeros, and either
-    /// roster may have no ids.
-    const MATCH_KEYS: [MatchKey; 4] = [
-        |_, id, _| (!id.is_empty()).then(|| fold_case(id)),
-        |name, id, _| Some(fold_case(&format!("{name}\n{}", id.trim_start_matches('0')))),
-        |name, id, is_known| (!is_known || id.is_empty()).then(|| fold_case(name)),
-        |name, id, is_known| (is_known || id.is_empty()).then(|| fold_case(name)),
-    ];
-    let mut unmatched: Vec<_> =
-        known.iter().filter(|player| player.code.is_some()).map(Some).collect();
-    let mut matched = vec![None; rows.len()];
-    for key_of in MATCH_KEYS {
-        let mut by_key = BTreeMap::<_, VecDeque<_>>::new();
-        for slot in &mut unmatched {
-            if let Some(key) =
-                slot.and_then(|player| key_of(&player.name, &player.student_id, true))
-            {
-                by_key.entry(key).or_default().push_back(slot);
-            }
-        }
-        for (row, player) in rows.iter().zip(&mut matched).filter(|(_, player)| player.is_none()) {
-            let key = key_of(&row.name, &row.student_id, false);
-            *player = key.and_then(|key| by_key.get_mut(&key)?.pop_front()?.take());
-        }
-    }
-    let student = |(RosterRow { name, student_id }, known): (RosterRow, Option<&Player>)| Student {
-        id: known.map_or_else(new_id, |known| known.id.clone()),
-        code: known.and_then(|known| known.code.clone()).unwrap_or_else(new_personal_code),
-        name,
-        student_id,
-    };
-    rows.into_iter().zip(matched).map(student).collect()
+fn is_shortened(id: &str) -> bool {
+    id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
 }

@@ -4,65 +4,128 @@ use std::cmp::Reverse;
 
 use labcade_game_api::pack::decode_text;
 
-use super::{RosterError, headings::Columns};
+use super::{Corrections, RosterError, columns::Columns, workbook};
 
 /// The tab comes first and so wins a tie. No name holds a tab, so a single column stays whole.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 /// The header must be within this many rows of the top.
 const MAX_ROWS_ABOVE_HEADER: usize = 50;
+/// A file may have this many rows, counting those that are not students.
+pub const MAX_ROWS: usize = 50_000;
+pub const MAX_COLUMNS: usize = 2_000;
 
+#[derive(Clone)]
 pub struct Line {
-    /// The line's number, from 1.
+    /// The number of the line, or of a workbook's row, from 1.
     pub number: u32,
     /// The trimmed cells, up to the last one that is not empty.
     pub cells: Vec<String>,
 }
 
+impl Line {
+    /// Returns `None` if every cell is empty.
+    pub fn new<'a>(number: u32, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let mut cells: Vec<_> = cells.map(|cell| unquoted(cell.trim()).to_owned()).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Self { number, cells })
+    }
+
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+}
+
 pub struct Table {
-    pub separator: char,
+    /// What stands between cells. A workbook has none.
+    pub separator: Option<char>,
+    /// In a file with no headings, this is line 0 and its cells are empty.
     pub header: Line,
     pub columns: Columns,
     /// The rows under the header that are not empty.
     pub rows: Vec<Line>,
 }
 
+/// One place where the table may be: a workbook's sheet, or a text split at one separator.
+enum Sheet<'a> {
+    Cells(Vec<Line>),
+    Text(&'a str, u8),
+}
+
+impl Sheet<'_> {
+    fn lines(&self) -> Box<dyn Iterator<Item = Line> + '_> {
+        match self {
+            Self::Cells(lines) => Box::new(lines.iter().cloned()),
+            Self::Text(text, separator) => Box::new(lines(text, *separator)),
+        }
+    }
+}
+
 impl Table {
-    pub fn read(bytes: &[u8]) -> Result<Self, RosterError> {
-        let text = decode(bytes)?;
-        let headers = SEPARATORS.into_iter().flat_map(|separator| {
-            let top = lines(&text, separator).take(MAX_ROWS_ABOVE_HEADER);
-            top.filter_map(move |line| Some((separator, Columns::of(&line.cells)?, line)))
-        });
-        let best = headers.min_by_key(|(_, columns, line)| {
-            (Reverse(columns.confidence()), Reverse(line.cells.len()), line.number)
-        });
-        let Some((separator, columns, header)) = best else {
-            let first = text.lines().zip(1..).find(|(line, _)| !line.trim().is_empty());
-            let (first, number) = first.ok_or_else(|| RosterError::in_file("the file is empty"))?;
-            return Err(RosterError::at_line(
-                number,
-                format!(
-                    "no column is headed \"Name\", or \"First name\" and \"Last name\"; this line reads \"{first:.80}\""
-                ),
-            ));
+    /// Reads the table, even if none of its headings is known.
+    pub fn read(bytes: &[u8], corrections: &Corrections) -> Result<Self, RosterError> {
+        let text;
+        let sheets: Vec<_> = if bytes.starts_with(b"PK\x03\x04") {
+            workbook::sheets(bytes)?.into_iter().map(Sheet::Cells).collect()
+        } else {
+            text = decode(bytes)?;
+            SEPARATORS.map(|separator| Sheet::Text(&text, separator)).into()
         };
-        let rows = lines(&text, separator).filter(|line| line.number > header.number).collect();
-        Ok(Self { separator: separator.into(), header, columns, rows })
+        let mut headers = Vec::new();
+        for (place, sheet) in sheets.iter().enumerate() {
+            for line in sheet.lines().take(MAX_ROWS_ABOVE_HEADER) {
+                if line.cells.len() > MAX_COLUMNS {
+                    let cause = "this is over the limit of 2,000 columns".into();
+                    return Err(RosterError::at_line(line.number, cause));
+                }
+                let confidence =
+                    if corrections.headings { Columns::of(&line, &[]).confidence() } else { 0 };
+                // Of a workbook's sheets the first good one wins, however wide the others are.
+                let place = if matches!(sheet, Sheet::Cells(_)) { place } else { 0 };
+                let order = (Reverse(confidence), place, Reverse(line.cells.len()), line.number);
+                headers.push((order, sheet, line));
+            }
+        }
+        let best = headers.into_iter().min_by_key(|(order, ..)| *order);
+        let (_, sheet, mut header) =
+            best.ok_or_else(|| RosterError::in_file("the file is empty"))?;
+        if !corrections.headings {
+            header = Line { number: 0, cells: vec![String::new(); header.cells.len()] };
+        }
+        let below = sheet.lines().filter(|line| line.number > header.number);
+        let rows: Vec<_> = below.take(MAX_ROWS + 1).collect();
+        if rows.len() > MAX_ROWS {
+            return Err(RosterError::too_long());
+        }
+        let mut columns = Columns::of(&header, &rows);
+        if !corrections.headings && corrections.name.is_empty() {
+            columns.correct(&Corrections { name: vec![1], ..Corrections::default() })?;
+        }
+        columns.correct(corrections)?;
+        let separator = match sheet {
+            Sheet::Cells(_) => None,
+            Sheet::Text(_, separator) => Some(char::from(*separator)),
+        };
+        Ok(Self { separator, header, columns, rows })
     }
 }
 
 fn decode(bytes: &[u8]) -> Result<String, RosterError> {
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+    if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(RosterError::in_file(
-            "this is a workbook; save it as CSV, or copy its cells and paste them",
+            "this workbook is an old .xls, or has a password; save it as .xlsx or CSV with none",
         ));
     }
     let text = decode_text(bytes);
     // Old programs end a file with Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1a']);
-    if text.contains('\0') {
+    if text.contains('\0') || text.starts_with("%PDF") {
         return Err(RosterError::in_file(
             "this is not a text file; save the roster as CSV in UTF-8",
+        ));
+    }
+    if text.trim_start().starts_with('<') && (text.contains("</t") || text.contains("</T")) {
+        return Err(RosterError::in_file(
+            "this is a web page, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV",
         ));
     }
     Ok(text.into())
@@ -75,11 +138,9 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
     reader.into_records().flatten().filter_map(|record| {
         // A record's position is before any blank lines that precede it.
         let position = record.position()?;
-        let blank = text.bytes().skip(position.byte() as usize).take_while(|c| *c == b'\n').count();
-        let mut cells: Vec<_> =
-            record.iter().map(|cell| unquoted(cell.trim()).to_owned()).collect();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        Some(Line { number: (position.line() as usize + blank) as u32, cells })
+        let rest = text.as_bytes().get(position.byte() as usize..)?;
+        let blank = rest.iter().take_while(|c| **c == b'\n').count();
+        Line::new((position.line() as usize + blank) as u32, record.iter())
     })
 }
 

@@ -20,11 +20,11 @@ fn command_succeeds(node: &Server, player: &str, command: &str) -> bool {
 fn exported_data(node: &Server) -> (String, Vec<u8>, Value, Vec<Vec<u8>>) {
     let mut ids = Vec::from_iter(column(&node.get("/api/replays"), "id").into_iter().cloned());
     ids.sort_by_key(Value::to_string);
-    let [roster, packs] =
-        ["roster.csv", "packs"].map(|it| node.admin(&format!("GET {it}"), "").ok());
+    let [roster, gradebook, packs] = ["roster.csv", "gradebook.csv", "packs"]
+        .map(|it| node.admin(&format!("GET {it}"), "").ok());
     (
         results_csv(node),
-        roster.body,
+        [roster.body, gradebook.body].concat(),
         packs.json(),
         ids.iter().map(|id| node.replay_file(id)).collect(),
     )

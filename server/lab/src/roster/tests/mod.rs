@@ -1,14 +1,26 @@
+mod exports;
+mod recognition;
+mod workbooks;
+
 use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::json;
 
 use super::*;
 
+fn read(file: impl AsRef<[u8]>) -> Result<Roster, RosterError> {
+    Roster::read(file.as_ref(), &Corrections::default())
+}
+
+fn pairs_of(roster: Roster) -> Vec<String> {
+    roster.rows.into_iter().map(|row| format!("{}|{}", row.name, row.student_id)).collect()
+}
+
 fn pairs(file: impl AsRef<[u8]>) -> Vec<String> {
-    let rows = read(file.as_ref()).unwrap();
-    rows.into_iter().map(|row| format!("{}|{}", row.name, row.student_id)).collect()
+    pairs_of(read(file).unwrap())
 }
 
 fn refusal(file: impl AsRef<[u8]>) -> String {
-    read(file.as_ref()).unwrap_err().to_string()
+    read(file).unwrap_err().to_string()
 }
 
 const EXPECTED: [&str; 2] = ["Zoé Müller|007", "Bo O'Neil|0120"];
@@ -84,45 +96,58 @@ fn a_doubtful_file_is_refused_with_its_line_and_cause() {
         ("Name,ID\nMüller, Zoé,7\n", "line 2 of the roster: there are 3 cells under 2 headings"),
         ("Name,ID\n\"Ada,1\nBo,2\n", "line 2 of the roster: a quotation mark opens here"),
         ("Name,ID\nAda,1.2E+11\n", "line 2 of the roster: a spreadsheet has shortened the id"),
-        ("PK\x03\x04", "this is a workbook"),
+        ("PK\x03\x04", "this workbook is damaged"),
+        ("<table><tr><th>Name</th></tr></table>", "this is a web page"),
     ] {
         assert!(refusal(file).starts_with(expected), "{file}: {}", refusal(file));
     }
     assert!(refusal(format!("Name\n{}", "Bo\n".repeat(10_001))).contains("limit of 10,000"));
 }
 
-/// Imports two rosters in turn, and returns the index in the first of each student of the second.
-fn recognised(first: &str, second: &str) -> Vec<Option<usize>> {
-    let known = merge(read(first.as_bytes()).unwrap(), &[]).into_iter();
-    let known: Vec<_> = known
-        .map(|Student { id, name, student_id, code }| Player {
-            id,
-            name,
-            student_id,
-            code: Some(code),
-            ..Player::default()
-        })
-        .collect();
-    let index = |new: &Student| {
-        known.iter().position(|old| old.id == new.id && old.code.as_ref() == Some(&new.code))
+#[test]
+fn the_instructor_corrects_the_columns_and_the_rows() {
+    let corrected = |file: &str, corrections| {
+        let roster = Roster::read(file.as_bytes(), &serde_json::from_value(corrections).unwrap());
+        roster.map(pairs_of).map_err(|error| error.to_string())
     };
-    merge(read(second.as_bytes()).unwrap(), &known).iter().map(index).collect()
+    let rows = "Müller,Zoé,007\nO'Neil,Bo,0120\n";
+    let unknown = format!("Kin,Called,Ticket\n{rows}");
+    assert_eq!(corrected(&unknown, json!({"name": "2,1", "id": 3})).unwrap(), EXPECTED);
+    assert_eq!(
+        corrected(rows, json!({"name": "2,1", "id": 3, "headings": false})).unwrap(),
+        EXPECTED
+    );
+    assert_eq!(corrected("Name,ID\nBo,1\nCy,1\n", json!({"id": 0})).unwrap(), ["Bo|", "Cy|"]);
+    let staffed = "Name,ID,Role\nBo,1,Student\nCy,2,Student\nDi,3,TA\n";
+    assert_eq!(corrected(staffed, json!({"skip": "2", "keep": "4"})).unwrap(), ["Cy|2", "Di|3"]);
+    assert!(
+        corrected(&unknown, json!({"name": "4"})).unwrap_err().starts_with("there is no column 4")
+    );
 }
 
 #[test]
-fn codes_survive_a_new_import() {
-    let first = "name,id\nAda,01\nBo,02\nBo,03\n";
-    let renamed_and_reordered = "name,id\nBo,03\nCy,04\nAda King,01\n";
-    assert_eq!(recognised(first, renamed_and_reordered), [Some(2), None, Some(0)]);
-    let zeros_lost = "name,id\nBo,3\nAda,1\n";
-    assert_eq!(recognised(first, zeros_lost), [Some(2), Some(0)]);
-    assert_eq!(recognised(first, "name\nBo\nada\n"), [Some(1), Some(0)]);
-    assert_eq!(recognised("name\nAda\nBo\n", first), [Some(0), Some(1), None]);
-}
-
-#[test]
-fn a_namesake_with_another_id_gets_a_code_of_their_own() {
-    assert_eq!(recognised("name,id\nBo,02\n", "name,id\nBo,77\n"), [None]);
+fn stored_columns_keep_their_format() {
+    let Roster { rows, layout, .. } =
+        read("Student,ID,SIS User ID,SIS Login ID,Section,Lab (5)\nBo,9,'007,bo,L1,3\n").unwrap();
+    let columns = json!([
+        ["name", "Student"],
+        ["canvas_id", "ID"],
+        ["school_id", "SIS User ID"],
+        ["login", "SIS Login ID"],
+        ["section", "Section"]
+    ]);
+    assert_eq!(
+        json!(layout),
+        json!({"platform": "canvas", "columns": columns, "grade_headings": ["Lab (5)"]})
+    );
+    let cells = json!([
+        ["name", "Bo"],
+        ["canvas_id", "9"],
+        ["school_id", "007"],
+        ["login", "bo"],
+        ["section", "L1"]
+    ]);
+    assert_eq!(json!(rows[0].cells), cells);
 }
 
 proptest! {
@@ -130,7 +155,7 @@ proptest! {
 
     #[test]
     fn whatever_is_read_has_names(file in "(name|id|first|last|[,;\t\n\r\"é#= (]|[a-c0-9]{1,3}){0,40}") {
-        for row in read(file.as_bytes()).unwrap_or_default() {
+        for row in read(file).map(|roster| roster.rows).unwrap_or_default() {
             prop_assert!(!row.name.is_empty() && !row.name.contains('\n'));
         }
     }
