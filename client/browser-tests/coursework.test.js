@@ -88,6 +88,7 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   assert.match(await answer(bos, "Hand in late?", "Hand in late"), /loses 20% of the 10 points/);
   await bos.locator("[data-check=start]").getByText("the food starts at").waitFor();
   await bos.getByText("the first difference").waitFor();
+  await bos.getByText("Loading…").waitFor({ state: "detached" });
   assert.deepEqual(await findings(bos, "feedback"), []);
   await screenshot(bos, "work-feedback", WHOLE);
   await adas.locator(".versions .badge.good", { hasText: "checks" }).waitFor();
@@ -149,6 +150,8 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   ]);
   await game.waitForURL(/room=/);
   await shows(game, (now) => now.status === "live");
+  const asCy = { headers: { "X-Player": cy.code } };
+  assert.deepEqual(await (await fetch(`${server.url}/api/rooms`, asCy)).json(), []);
   await game.close();
   await dashboard.goto(tam.url());
   await press(dashboard, "Put in the lobby…");
@@ -220,6 +223,7 @@ test("a team hands in a pack, and its hand-in is changed, closed, copied and del
   await screenshot(page, "coursework-empty");
   await press(page, "New hand-in");
   await page.getByLabel("Title").fill("Maze");
+  await page.getByLabel("Instructions").fill("Make it hard.");
   await page.getByLabel("Students in a team").fill("2");
   await page.getByLabel("Checklist").selectOption("upload your own…");
   for (const text of [CHECKLIST.replace("expect", "expct"), CHECKLIST]) {
@@ -255,6 +259,13 @@ test("a team hands in a pack, and its hand-in is changed, closed, copied and del
   await page.getByText(/^5 points.*checklist mine.toml/).waitFor();
   await press(page, "Reopen");
   await lobby.getByRole("button", { name: "Hand in a new version…" }).waitFor();
+  await lobby.getByText("Make it hard.").waitFor();
+  await chooseWork(lobby, "maze.txt", "");
+  await lobby.getByText("maze.txt is empty, so nothing was handed in").waitFor();
+  lobby.expectedFaults = /ERR_FAILED/;
+  await lobby.route(/submissions\?/, (route) => route.abort());
+  await chooseWork(lobby, "maze.txt", MAP);
+  await lobby.getByText("No receipt came").waitFor();
   await press(page, "Copy");
   await page.getByLabel("Title").fill("Maze 2");
   await press(page, "Save");
@@ -307,7 +318,7 @@ test("an assistant marks and extends a played contest, is offered no more, and i
   await page.getByLabel("Their own speed").selectOption("50");
   await screenshot(page, "contest-mark-dialog");
   await press(page, "Save");
-  await page.getByRole("row", { name: /Bo.*2099.*50% speed 2 \/ 5 Tam/ }).waitFor();
+  await page.getByRole("row", { name: /Bo.*2099.*50% speed.* 2 \/ 5 Tam/ }).waitFor();
   await screenshot(page, "assistant-contest");
 
   const offered = new Set();

@@ -67,7 +67,7 @@ function PlayerRow({ contest, row, tag, marked }) {
   return html`
     <tr>
       <td>${row.rank}</td>
-      <td class="names">${row.name}</td>
+      <td class="names">${row.name}${ownTerms && html`<div class="muted own-terms">${ownTerms}</div>`}</td>
       <td>${row.student_id || tag}</td>
       <td>
         <${Badge} tone=${STATUS_TONES[row.status]}>${row.status}<//>
@@ -80,7 +80,6 @@ function PlayerRow({ contest, row, tag, marked }) {
         ${row.attempts} used, ${row.attempts_left} left
         ${row.extra_attempt && html`<div class="muted">has an unused ${extra}</div>`}
         ${row.interrupted > 0 && html`<div class="muted">${row.interrupted} lost by the server, not counted</div>`}
-        ${ownTerms && html`<div class="muted">${ownTerms}</div>`}
       </td>
       ${points !== null && html`<${MarkCell} mark=${marked?.mark} points=${points} />`}
       <td>

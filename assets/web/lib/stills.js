@@ -120,6 +120,7 @@ export class Comparison {
     this.sides = sides;
   }
 
+  /** @returns {Promise<HTMLElement>} The controls, for the caller to place. */
   async open() {
     const named = this.box.dataset.tick;
     await this.show(Number(named ?? 2 ** 31));
@@ -143,8 +144,8 @@ export class Comparison {
       this.position,
       this.back,
     );
-    this.box.querySelector(".note")?.replaceWith(controls);
     await this.show(this.moment);
+    return controls;
   }
 
   /** @param {number} tick */

@@ -29,7 +29,8 @@ async function showReplays() {
       const file = await (await fetch(link.href)).arrayBuffer();
       sides.push(addSide(link.closest("figure") ?? box, label, file));
     }
-    await new Comparison(box, sides).open();
+    const controls = await new Comparison(box, sides).open();
+    box.querySelector(".note")?.replaceWith(controls);
   }
   // The pictures have moved whatever the address names.
   document.querySelector(":target")?.scrollIntoView();

@@ -166,7 +166,7 @@ function Version({ version, hasWorkers }) {
       ${isWaiting && html`<p class="muted">${waiting}</p>`}
       ${marking && html`<${Checks} key="checks" marking=${marking} showsFirst />`}
       <p class="muted receipt">
-        Received ${formatMoment(received_at, "second")} · ${formatBytes(bytes)} · SHA-256 <code>${sha256}</code>
+        Received ${formatMoment(received_at, "second")} · ${formatBytes(bytes)} · Receipt <code>${id}</code> · SHA-256 <code>${sha256}</code>
       </p>
     </div>`;
 }

@@ -48,7 +48,13 @@ export function ClassTable({ handIn }) {
       (row) =>
         html`<${Row} key=${row.player_id} handIn=${handIn} work=${row} tag=${tags.get(row.player_id)} />`,
     );
-  const headings = ["Student", "Id", "Handed in", ...(handIn.checklist ? ["Checks"] : []), "Mark"];
+  const headings = [
+    "Student",
+    "Id",
+    "Handed in",
+    ...(handIn.checklist ? ["Checklist"] : []),
+    "Mark",
+  ];
   const empty =
     handIn.rows.length > 0
       ? "No one matches."

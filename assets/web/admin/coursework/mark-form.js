@@ -5,7 +5,7 @@ import { outOf } from "../../lib/coursework/words.js";
 import { reportFailure } from "../../lib/dialogs.js";
 import { formatTime, isolate, sentence } from "../../lib/format.js";
 import { Button, Checkbox, Field, Form, Input } from "../../lib/forms.js";
-import { html, useLayoutEffect, useState } from "../../lib/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../../lib/preact.js";
 import { confirmedMark, parseMark } from "../marks.js";
 import { change } from "../state.js";
 import { useDraft } from "./drafts.js";
@@ -45,12 +45,13 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
     return true;
   };
   // Leaving while a save is under way waits for that one, and does not send it again.
-  const [saving] = useState(/** @type {{done?: Promise<boolean>}} */ ({}));
-  const sendOnce = () => {
-    saving.done ??= send().finally(() => {
-      saving.done = undefined;
+  const sending = useRef(/** @type {Promise<boolean> | undefined} */ (undefined));
+  const sendOnce = useRef(send);
+  sendOnce.current = () => {
+    sending.current ??= send().finally(() => {
+      sending.current = undefined;
     });
-    return saving.done;
+    return sending.current;
   };
   const save = async () => {
     setFailure("");
@@ -59,15 +60,20 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
       setFailure(`Not saved. ${sentence(errorMessage(error))}`);
       return false;
     };
-    return sendOnce()
+    return sendOnce
+      .current()
       .catch(fail)
       .finally(() => setIsSaving(false));
   };
   saveRef.current = save;
   // The browser's Back button leaves without asking.
-  const [latest] = useState({ sendOnce });
-  latest.sendOnce = sendOnce;
-  useLayoutEffect(() => () => reportFailure(() => latest.sendOnce()), []);
+  useLayoutEffect(() => {
+    const explain = (/** @type {unknown} */ error) => {
+      const cause = sentence(errorMessage(error));
+      throw new Error(`What you typed for ${isolate(work.name)} is not saved. ${cause}`);
+    };
+    return () => reportFailure(() => sendOnce.current().catch(explain));
+  }, []);
 
   const accept = () => {
     mark.edit(String(stored.computed));
@@ -115,17 +121,18 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
         <//>
         ${
           stored.computed !== null &&
+          mark.text === "" &&
           html`<${Button} aria-keyshortcuts="A" title="Give the checklist's mark, and go on" action=${accept}>Accept ${stored.computed}<//>`
         }
       </div>
-      <p class="muted">${describeOutcome(stored, points)}</p>
+      <p class="muted">${mark.get() ? describePenalty(stored) : describeOutcome(stored, points)}</p>
       <${Field} label="Comment to the student">
         <textarea name="comment" rows="6" maxlength="10000" dir="auto" aria-keyshortcuts="C" readOnly=${isSaving}
           value=${comment.text} onKeyDown=${submitOnCtrlEnter}
           onInput=${(/** @type {FieldEvent} */ event) => comment.edit(event.currentTarget.value)} />
       <//>
       <div>
-        ${teammates.length > 0 && html`<${Checkbox} label="For this member alone, not the team" checked=${alone} onToggle=${setAlone} />`}
+        ${teammates.length > 0 && html`<${Checkbox} label="For this member alone" checked=${alone} onToggle=${setAlone} />`}
       </div>
       <div role="alert">${conflict || (failure && html`<p class="alert bad">${failure}</p>`)}</div>
       <div class="row">
@@ -141,9 +148,17 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
  * @param {number | null} points
  * @returns {string} What the student gets, and why.
  */
-function describeOutcome({ mark, given, penalty }, points) {
-  const late = penalty === null ? "" : ` Lateness takes ${penalty} off.`;
-  if (mark === null) return `There is no mark yet.${late}`;
-  const source = given === null ? ", from the checks, unless you type a mark" : "";
-  return `The student gets ${outOf(mark, points)}${source}.${late}`;
+function describeOutcome(stored, points) {
+  const { mark, given, penalty } = stored;
+  if (mark === null) return `There is no mark yet. ${describePenalty(stored)}`;
+  const late = penalty === null ? "" : `, after ${penalty} off for lateness`;
+  return `${given === null ? "With no mark typed, the" : "The"} student gets ${outOf(mark, points)}${late}.`;
+}
+
+/**
+ * @param {MarkRow} stored
+ * @returns {string}
+ */
+function describePenalty({ penalty }) {
+  return penalty === null ? "" : `Lateness takes ${penalty} off the mark that you type.`;
 }

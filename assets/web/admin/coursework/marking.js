@@ -16,7 +16,7 @@ import { WorkView } from "./work-view.js";
 
 /** @import { HandInDetails, StudentWork } from "../../lib/answers.js" */
 
-/** Each key presses or focuses the control that names it in `aria-keyshortcuts`. */
+/** Each letter presses or focuses the control that names it in `aria-keyshortcuts`. */
 const KEYS = [
   ["J K", "next and previous student"],
   ["M C", "mark and comment"],
@@ -66,10 +66,10 @@ function Marking({ handIn, work }) {
   }, [work.player_id]);
   useLayoutEffect(() => {
     const onKey = (/** @type {KeyboardEvent} */ event) => {
-      const { key, ctrlKey, metaKey, altKey, target } = event;
-      if (ctrlKey || metaKey || altKey || document.querySelector("dialog[open]")) return;
+      const { key, ctrlKey, metaKey, altKey, repeat, target } = event;
+      if (ctrlKey || metaKey || altKey || repeat || document.querySelector("dialog[open]")) return;
       const isTyping =
-        target instanceof Element && target.matches("input[inputmode], textarea, select");
+        target instanceof Element && target.matches("input[inputmode], textarea, .steps select");
       if (key === "Escape") focusHeading();
       else if (!isTyping && pressKey(key.toUpperCase())) event.preventDefault();
     };
@@ -103,7 +103,7 @@ function Marking({ handIn, work }) {
       <div aria-live="polite" aria-atomic="true">
         <h1 tabindex="-1">
           <bdi>${work.name}</bdi>
-          ${" "}<span class="muted">${joinFacts(work.student_id || tags.get(work.player_id), `${place + 1} of ${listed.length}`)}</span>
+          ${" "}<span class="muted">${joinFacts(work.student_id ? `id ${work.student_id}` : tags.get(work.player_id), `${place + 1} of ${listed.length}`)}</span>
         </h1>
       </div>
       <div class="columns" key=${work.player_id}>

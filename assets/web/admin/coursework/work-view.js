@@ -83,7 +83,7 @@ export function WorkView({ id, player }) {
         marking &&
         html`
           <section class="card" key="checks of ${version.id}">
-            <h2>Checks <${MarkingBadge} marking=${marking} /></h2>
+            <h2>Checklist <${MarkingBadge} marking=${marking} /></h2>
             <${Checks} marking=${marking} actions=${counts ? override : undefined} showsFirst />
           </section>`
       }

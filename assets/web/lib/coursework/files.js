@@ -44,13 +44,15 @@ export function Files({ id, preferred, onChoose, shortcut }) {
   const shown =
     files.find(({ index }) => String(index) === chosen) ??
     files.find((file) => nameOf(file) === preferred) ??
-    sources.sort((a, b) => b.bytes - a.bytes)[0] ??
+    [...sources].sort((a, b) => b.bytes - a.bytes)[0] ??
     files[0];
   const choose = (/** @type {string} */ value) => {
     setChosen(value);
     onChoose?.(nameOf(files.find(({ index }) => String(index) === value) ?? shown));
   };
-  const choices = files.map(({ index, path, bytes }) => [
+  // Pictures and libraries outnumber the sources, which are what a reader steps through.
+  const listed = [...new Set([...sources, ...files])];
+  const choices = listed.map(({ index, path, bytes }) => [
     String(index),
     `${isolate(path)} (${formatBytes(bytes)})`,
   ]);
@@ -58,7 +60,7 @@ export function Files({ id, preferred, onChoose, shortcut }) {
     <div class="files">
       <p>
         <${Select} aria-label="File" aria-keyshortcuts=${shortcut} choices=${choices} value=${String(shown.index)} onChoose=${choose} />
-        <span class="muted">${files.indexOf(shown) + 1} of ${files.length}</span>
+        <span class="muted">${listed.indexOf(shown) + 1} of ${files.length}</span>
       </p>
       <${FileText} key=${shown.index} id=${id} file=${shown} />
     </div>`;

@@ -27,7 +27,7 @@ async function startOnce() {
 /** @param {{check: CheckRow}} props */
 export function Replays({ check: { id, tick, replay, model_replay } }) {
   const box = useRef(/** @type {HTMLElement | null} */ (null));
-  const [failure, setFailure] = useState("");
+  const [note, setNote] = useState("Loading…");
   const sides = [
     { label: "Handed in", path: replay ?? "", file: `${id}.replay` },
     { label: "The model", path: model_replay ?? "", file: `${id}-model.replay` },
@@ -43,9 +43,11 @@ export function Replays({ check: { id, tick, replay, model_replay } }) {
       const figures = [...box.current.querySelectorAll("figure")];
       const added = figures.map((figure, at) => addSide(figure, sides[at].label, files[at]));
       comparison = new Comparison(box.current, added);
-      await comparison.open();
+      const controls = await comparison.open();
+      box.current?.querySelector("div.below")?.append(controls);
+      setNote("");
     };
-    open().catch((error) => setFailure(`${sentence(errorMessage(error))} ${OTHER_WAY}`));
+    open().catch((error) => setNote(`${sentence(errorMessage(error))} ${OTHER_WAY}`));
     return () => comparison?.pause();
   }, []);
   const figures = sides.map(
@@ -56,10 +58,10 @@ export function Replays({ check: { id, tick, replay, model_replay } }) {
         </figcaption>
       </figure>`,
   );
-  // The comparison puts its controls in place of the note, so the note's parent never changes.
   return html`
     <div class="replays" ref=${box} data-tick=${tick ?? undefined}>
       ${figures}
-      <div class="below"><p class="note muted">${failure || "Loading…"}</p></div>
+      <div class="below"></div>
+      ${note && html`<p class="below muted">${note}</p>`}
     </div>`;
 }

@@ -17,10 +17,10 @@ const NO_RECEIPT =
  * @param {File} file
  */
 export function checkFile({ name, size }) {
-  if (size === 0) throw new Error(`${isolate(name)} is empty, so nothing was handed in.`);
+  if (size === 0) throw new Error(`The file ${isolate(name)} is empty, so nothing was handed in.`);
   if (size <= MAX_BYTES) return;
   throw new Error(
-    `${isolate(name)} is ${formatBytes(size)}, and the limit is 32 MiB. Leave out compiled files and libraries.`,
+    `The file ${isolate(name)} is ${formatBytes(size)}, and the limit is 32 MiB. Leave out compiled files and libraries.`,
   );
 }
 
