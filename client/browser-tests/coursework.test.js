@@ -93,6 +93,7 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   await screenshot(bos, "work-feedback", WHOLE);
   await adas.locator(".versions .badge.good", { hasText: "checks" }).waitFor();
   await screenshot(dashboard, "coursework-table", WHOLE);
+  await adas.close();
 
   await dashboard.getByRole("link", { name: "Staff" }).first().click();
   await press(dashboard, "Add an assistant…");
@@ -133,9 +134,9 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   );
   await cys.getByText("mark 1 / 10").waitFor();
   await screenshot(cys, "work-released-phone", WHOLE);
+  await bos.close();
   const zip = await downloaded(dashboard, () => press(dashboard, "Download all"));
   assert.ok(zip.bytes.includes("manifest.csv"));
-  //GRADEBOOK
   await goTo(dashboard, "Results");
   assert.match(
     await dashboard.locator(".ledger li", { hasText: "Gave Bo the mark 8.5" }).innerText(),
@@ -149,10 +150,10 @@ test("three students hand in and see feedback, an assistant marks, and the marks
     press(tam.locator(".version"), "Play"),
   ]);
   await game.waitForURL(/room=/);
-  await shows(game, (now) => now.status === "live");
+  await until("Tam is seated", async () => (await server.api("api/admin/overview")).load.players);
+  await game.close();
   const asCy = { headers: { "X-Player": cy.code } };
   assert.deepEqual(await (await fetch(`${server.url}/api/rooms`, asCy)).json(), []);
-  await game.close();
   await dashboard.goto(tam.url());
   await press(dashboard, "Put in the lobby…");
   await dashboard.getByLabel("Its title").fill("Slither");
@@ -214,8 +215,12 @@ test("a team hands in a pack, and its hand-in is changed, closed, copied and del
   const server = await startServer();
   const [ada, bo] = await enrol(server, ["Ada", "Bo"]);
   await upload(server, bo, "demolition", "maze", MAP);
-  const lobby = await openPage(`${server.url}/#player=${ada.code}`, PHONE);
-  await lobby.waitForResponse(/student-games/);
+  let loaded;
+  const prepare = (page) => {
+    loaded = page.waitForResponse(/student-games/);
+  };
+  const lobby = await openPage(`${server.url}/#player=${ada.code}`, { ...PHONE, prepare });
+  await loaded;
   assert.equal(await lobby.getByRole("link", { name: "Coursework" }).count(), 0);
   const page = await openDashboard(server, "coursework");
   page.expectedFaults = /422/;
