@@ -269,7 +269,7 @@ test("with a worker, a game and a bot run beside their source, and an error is s
   await press(page, "New from template");
   await shows(page, "MyBot");
   await page.keyboard.press("ControlOrMeta+Enter");
-  await page.getByText(/Your bot \w+, with a score of/).waitFor();
+  await page.getByText("Your bot did not win").waitFor();
   await page.frameLocator("iframe").getByRole("button", { name: /Pause/ }).first().waitFor();
   await screenshot(page, "program-bot");
   await page.setViewportSize(PHONE.viewport);

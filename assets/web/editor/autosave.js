@@ -2,10 +2,11 @@
 // server refuses one that would overwrite another tab's, and this tab then goes on in a copy.
 
 import { ApiError, api, currentSecrets, errorMessage } from "../lib/api.js";
+import { toast } from "../lib/dialogs.js";
 import { draftFromKept, MAX_NAME_LENGTH, newId } from "./draft.js";
 import { putInOutbox, removeFromOutbox } from "./outbox.js";
 
-/** @import { Revision } from "../lib/answers.js" */
+/** @import { DraftWithFiles, Revision } from "../lib/answers.js" */
 /** @import { Draft } from "./draft.js" */
 
 /**
@@ -136,7 +137,7 @@ export class Autosave {
    */
   async follow(latest) {
     const { number, seen, draft } = this.#state;
-    if (this.hasUnsent || JSON.stringify(latest) === JSON.stringify(seen)) return;
+    if (this.hasUnsent || isSameRevision(latest, seen)) return;
     const kept = await this.#readKept(draft.id);
     if (!kept || this.#state.number !== number) return;
     this.#state.draft = { ...draftFromKept(kept), shown: this.draft.shown };
@@ -225,20 +226,16 @@ export class Autosave {
     const isStale = error instanceof ApiError && [404, 409].includes(error.status);
     if (!isStale && !errorMessage(error).endsWith("is no file")) return false;
     const theirs = await this.#readKept(this.draft.id);
+    const source = theirs && (await this.#findPictures(theirs));
     const state = this.#state;
-    const { id, name, files } = state.draft;
-    const stored = new Map(theirs?.files.map(({ path, text }) => [path, text]));
-    const left = files.filter(({ path, text }) => text !== null || stored.has(path));
-    state.draft = { ...state.draft, files: left, base: theirs ? id : null };
+    const { name, files } = state.draft;
+    const lost = files.filter(({ path, text }) => text === null && !hasFile(source, path));
+    const left = files.filter((file) => !lost.includes(file));
+    if (lost.length > 0)
+      toast(`The server no longer has ${lost.map(({ path }) => path).join(", ")}.`);
+    state.draft = { ...state.draft, files: left, base: source?.id ?? null };
     state.changed = new Map(left.map(({ path }) => [path, state.number]));
-    const isOwn = theirs?.revision.writer === state.writer;
-    const hasNothingNew = [...stored].every(([path, text]) =>
-      left.some((file) => file.path === path && file.text === text),
-    );
-    if (
-      theirs &&
-      (isOwn || hasNothingNew || JSON.stringify(theirs.revision) === JSON.stringify(state.seen))
-    ) {
+    if (theirs && this.#mayReplace(theirs)) {
       state.seen = theirs.revision;
     } else {
       const copy = {
@@ -254,10 +251,56 @@ export class Autosave {
     return true;
   }
 
+  /**
+   * @param {DraftWithFiles} theirs
+   * @returns {boolean} Whether the server's draft holds no text that this one has never had.
+   */
+  #mayReplace({ revision, files }) {
+    const { writer, seen, draft } = this.#state;
+    const own = new Map(draft.files.map(({ path, text }) => [path, text]));
+    const isKnown = revision.writer === writer || isSameRevision(revision, seen);
+    return isKnown || files.every(({ path, text }) => own.get(path) === text);
+  }
+
+  /**
+   * Finds a copy of the draft with all of its files that are not text. An undo can bring back one
+   * that the server has removed, and a restore point then has it.
+   * @param {DraftWithFiles} theirs
+   * @returns {Promise<DraftWithFiles>}
+   */
+  async #findPictures(theirs) {
+    const hasAll = (/** @type {DraftWithFiles} */ copy) =>
+      this.draft.files.every(({ path, text }) => text !== null || hasFile(copy, path));
+    if (hasAll(theirs)) return theirs;
+    const call = { params: { id: theirs.id }, headers: this.#headers };
+    for (const { id } of await api("GET api/drafts/{id}/points", call)) {
+      const point = await this.#readKept(id);
+      if (point && hasAll(point)) return point;
+    }
+    return theirs;
+  }
+
   /** @param {string} id */
   #readKept(id) {
     return api("GET api/drafts/{id}", { params: { id }, headers: this.#headers }).catch((error) => {
       if (error.status !== 404) throw error;
+      return undefined;
     });
   }
+}
+
+/**
+ * @param {DraftWithFiles | undefined} draft
+ * @param {string} path
+ */
+function hasFile(draft, path) {
+  return Boolean(draft?.files.some((file) => file.path === path));
+}
+
+/**
+ * @param {Revision} a
+ * @param {Revision | null} b
+ */
+function isSameRevision(a, b) {
+  return a.writer === b?.writer && a.number === b.number;
 }

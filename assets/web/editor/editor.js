@@ -23,6 +23,7 @@ export function Editor({ library, first }) {
     count: 0,
     isUpload: false,
   });
+  const [isListOpen, setIsListOpen] = useState(false);
   useLibrary(library);
   const shown = fileInView(autosave.draft, library.games);
   if (shown !== autosave.draft.shown) autosave.show(shown);
@@ -32,6 +33,7 @@ export function Editor({ library, first }) {
   const open = async (opening, isUpload = false) => {
     const next = await opening;
     setOpen((last) => ({ autosave: next, count: last.count + 1, isUpload }));
+    setIsListOpen(false);
     await library.closeAllBut(next);
   };
   const onDeleted = async () => {
@@ -47,6 +49,9 @@ export function Editor({ library, first }) {
   return html`
     <${GuestDraftsOffer} onClaimed=${(/** @type {string} */ id) => open(library.openDraft(id))} />
     <div class="editor">
+      <button class="list-toggle" aria-expanded=${isListOpen} onClick=${() => setIsListOpen(!isListOpen)}>
+        Open or start another
+      </button>
       <aside>
         <h3>Start one</h3>
         <${NewDraftControls} library=${library} firstKind=${first.draft.game} onOpen=${open} />

@@ -1,6 +1,8 @@
 // Hands in the open draft.
 
 import { api, request } from "../lib/api.js";
+import { useServerTime } from "../lib/coursework/clock.js";
+import { describeLateness, formatMoment } from "../lib/coursework/words.js";
 import { Dialog, showDialog } from "../lib/dialogs.js";
 import { formatTime, isolate, joinFacts, plural, sentence } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
@@ -37,25 +39,28 @@ export function HandInButton({ autosave, pack }) {
 /** @param {{autosave: Autosave, pack?: StoredPack, handIns: HandInWork[]}} props */
 function HandInDialog({ autosave, pack, handIns }) {
   const [receipt, setReceipt] = useState(/** @type {VersionRow & {title: string} | null} */ (null));
+  const now = useServerTime();
   if (receipt) {
-    const { title, name, received_at, late, id } = receipt;
+    const { title, name, received_at, late, counts, id } = receipt;
     return html`
       <${Dialog} title="Handed in${late ? ", late" : ""}" actions=${html`<a class="button" href="work">See your coursework</a>`}>
         <p role="status"><b>${name}</b> was received for <b>${title}</b> at ${formatTime(received_at)}.</p>
-        <p class="muted">Receipt ${id}</p>
+        <p class="muted">${counts ? "This" : "Another"} version counts. Receipt <code>${id}</code></p>
       <//>`;
   }
-  const rows = handIns.map(({ id, title, work, refusal }) => {
-    const isLate = work.deadline !== null && work.deadline * 1000 < Date.now();
+  const rows = handIns.map((terms) => {
+    const { id, title, work, refusal } = terms;
+    const lateness = describeLateness(terms, now);
     const facts = joinFacts(
-      work.deadline && `${isLate ? "Was due" : "Due"} ${formatTime(work.deadline)}`,
+      work.deadline && `Due ${formatMoment(work.deadline)}`,
       work.versions.length > 0 && `${plural(work.versions.length, "version")} handed in`,
     );
     const send = async () => setReceipt({ ...(await handIn(id, autosave, pack)), title });
+    const warning = refusal ? sentence(refusal) : lateness;
     return html`
       <li key=${id} class="row">
-        <p><b>${title}</b><span class="muted">${refusal ? sentence(refusal) : facts}</span></p>
-        <${Button} class="primary" disabled=${Boolean(refusal)} action=${send}>${isLate ? "Hand in late" : "Hand in"}<//>
+        <p><b>${title}</b><span class="muted">${facts}</span>${warning && html`<span class="error">${warning}</span>`}</p>
+        <${Button} class="primary" disabled=${Boolean(refusal)} action=${send}>${lateness ? "Hand in late" : "Hand in"}<//>
       </li>`;
   });
   return html`

@@ -73,7 +73,7 @@ export function PackEditor({ library, autosave, isUpload, onDeleted }) {
         <${Button} class="primary" action=${play}>Save and play<//>
         <${Button} action=${save}>Save<//>
       <//>
-      <${Workspace} game=${draft.game} files=${draft.files} shown=${draft.shown} checks=${checks}
+      <${Workspace} game=${draft.game} files=${draft.files} base=${draft.base} shown=${draft.shown} checks=${checks}
         revealed=${revealed} onChange=${edit} onShow=${(/** @type {string} */ path) => autosave.show(path)} />
     </section>`;
 }

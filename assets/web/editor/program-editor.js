@@ -3,9 +3,9 @@
 import { api } from "../lib/api.js";
 import { toast } from "../lib/dialogs.js";
 import { sentence } from "../lib/format.js";
-import { Button } from "../lib/forms.js";
+import { Button, Select } from "../lib/forms.js";
 import { usePolling } from "../lib/polling.js";
-import { html, useMemo, useState } from "../lib/preact.js";
+import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
 import { labCode } from "../lib/storage.js";
 import { DraftBar, downloadDraft, useShortcuts } from "./draft-bar.js";
 import { Workspace } from "./workspace.js";
@@ -15,9 +15,12 @@ import { Workspace } from "./workspace.js";
 /** @import { Draft } from "./draft.js" */
 /** @import { Library } from "./library.js" */
 
-const POLL_MS = 500;
-/** @type {Record<string, string>} */
-const OUTCOMES = { won: "won", lost: "lost", draw: "drew" };
+const STARTING_POLL_MS = 400;
+const PLAYING_POLL_MS = 1500;
+const SEATS = [
+  ["", "Fewest players"],
+  ...[2, 3, 4, 5, 6, 7, 8].map((it) => [String(it), `${it} players`]),
+];
 
 /**
  * Edits one draft. The parent gives each draft that it opens a new key.
@@ -28,16 +31,21 @@ export function ProgramEditor({ library, autosave, starter, onDeleted }) {
   const [started, setStarted] = useState(/** @type {{run: Run, draft: Draft} | null} */ (null));
   const run = useRun(started);
   const obstacle = library.list.cannot_run;
+  const [seats, setSeats] = useState("");
+  const isBot = starter.id.endsWith("-bot");
+  const hasSeats = !isBot && draft.files.some(({ text }) => /max_?seats/i.test(text ?? ""));
+  const output = useRef(/** @type {HTMLElement | null} */ (null));
 
   const start = async () => {
     if (obstacle) throw new Error(obstacle);
     const id = await autosave.keep();
-    const json = {
-      bot_for: starter.id.endsWith("-bot") ? gameOfBot(autosave.draft, library) : null,
-    };
+    const json = isBot
+      ? { bot_for: gameOfBot(autosave.draft, library) }
+      : { seats: (hasSeats && Number(seats)) || null };
     const sent = autosave.draft;
     const run = await api("POST api/drafts/{id}/run", { params: { id }, json });
     setStarted(run && { run, draft: sent });
+    output.current?.scrollIntoView({ block: "nearest" });
   };
   const stop = async () => {
     await api("DELETE api/drafts/{id}/run", { params: { id: started?.draft.id ?? "" } });
@@ -59,13 +67,21 @@ export function ProgramEditor({ library, autosave, starter, onDeleted }) {
     () => errors.map((error) => ({ ...error, severity: /** @type {const} */ ("error") })),
     [JSON.stringify(errors)],
   );
-  const revealed = useMemo(() => run?.errors[0] ?? null, [run?.id, run?.ended]);
+  // The caret goes to an error only if the game never opened, since a player's keys would be typed.
+  const opened = useRef("");
+  if (run?.path && !run.ended) opened.current = run.id;
+  const error = useMemo(() => run?.errors[0] ?? null, [run?.id, run?.ended]);
+  const revealed = opened.current === run?.id ? null : error;
+  useLayoutEffect(() => {
+    if (error?.file) autosave.show(error.file);
+  }, [error]);
   const edit = (/** @type {Partial<Draft>} */ changes) =>
     autosave.edit({ ...changes, unsaved: true });
   return html`
     <section class="pack-editor workbench">
       <${DraftBar} autosave=${autosave} onDeleted=${onDeleted}>
         ${!obstacle && html`<${Button} class="primary" title="Ctrl-Enter" action=${start}>Run<//>`}
+        ${hasSeats && !obstacle && html`<${Select} aria-label="Players" choices=${SEATS} value=${seats} onChoose=${setSeats} />`}
         ${run && !run.ended && html`<${Button} action=${stop}>Stop<//>`}
         <${Button} title="Ctrl-S" action=${save}>Save<//>
       <//>
@@ -74,7 +90,7 @@ export function ProgramEditor({ library, autosave, starter, onDeleted }) {
           <${Workspace} game="" files=${draft.files} shown=${draft.shown} checks=${{ findings }}
             revealed=${revealed} onChange=${edit} onShow=${(/** @type {string} */ path) => autosave.show(path)} />
         </div>
-        <section class="run" aria-label="The running program">
+        <section ref=${output} class="run" aria-label="The running program">
           ${
             obstacle && !run
               ? html`<${RunAtHome} obstacle=${obstacle} autosave=${autosave} starter=${starter} />`
@@ -97,7 +113,8 @@ function useRun(started) {
     const run = await api("GET api/drafts/{id}/run", { params: { id: started.draft.id } });
     latest.run = run?.id === started.run.id ? run : null;
   };
-  usePolling(load, POLL_MS, [latest]);
+  const pauseMs = latest.run?.path ? PLAYING_POLL_MS : STARTING_POLL_MS;
+  usePolling(load, pauseMs, [latest, pauseMs]);
   return latest.run;
 }
 
@@ -118,8 +135,8 @@ function RunView({ run, onLeave }) {
   if (!run) {
     return html`
       <div class="card idle">
-        <p>Press <b>Run</b>, or Ctrl-Enter, and your program plays here.</p>
-        <p class="muted">The download has the kit, to go on with it on your own computer.</p>
+        <p>Press <b>Run</b> to play it here.</p>
+        <p class="muted">Or download it, with its <a href="kits">kit</a>, for your own computer.</p>
       </div>`;
   }
   const { id, path, ended, waiting, outcome, score, log } = run;
@@ -128,7 +145,8 @@ function RunView({ run, onLeave }) {
     if (frame.contentWindow?.location.pathname === new URL(document.baseURI).pathname) onLeave();
     else if (!ended) frame.focus();
   };
-  const result = outcome && `Your bot ${OUTCOMES[outcome] ?? "played"}, with a score of ${score}.`;
+  const result =
+    outcome && `Your bot ${outcome === "won" ? "won" : "did not win"}. Its score is ${score}.`;
   const state = ended ? "The room has closed." : waiting ? "Waiting for a worker…" : "Starting…";
   return html`
     ${result && html`<p role="status">${result}</p>`}

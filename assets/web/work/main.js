@@ -2,6 +2,7 @@
 
 import { apiWithLabCode, askPersonalCode } from "../lib/account.js";
 import { api, errorMessage } from "../lib/api.js";
+import { useServerTime } from "../lib/coursework/clock.js";
 import { Forfeits } from "../lib/coursework/forfeits.js";
 import { sentence } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
@@ -10,7 +11,6 @@ import { usePolling } from "../lib/polling.js";
 import { html, render } from "../lib/preact.js";
 import { isInstructor, personalCode } from "../lib/storage.js";
 import { TopBar } from "../lib/top-bar.js";
-import { useServerTime } from "./clock.js";
 import { HandInCard, MarkBox } from "./hand-in.js";
 
 /** @import { ForfeitRow, HandInWork, OwnCoursework } from "../lib/answers.js" */

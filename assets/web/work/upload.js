@@ -2,15 +2,15 @@
 
 import { ensurePlayer, playerName } from "../lib/account.js";
 import { api, errorMessage } from "../lib/api.js";
+import { askServerTime } from "../lib/coursework/clock.js";
 import { checkFile, sendVersion } from "../lib/coursework/versions.js";
-import { formatBytes, formatMoment, SECONDS_PER_DAY } from "../lib/coursework/words.js";
+import { describeLateness, formatBytes, formatMoment } from "../lib/coursework/words.js";
 import { askText, confirmed, Dialog, showDialog, useCloseDialog } from "../lib/dialogs.js";
 import { formatTime, isolate, joinFacts, sentence } from "../lib/format.js";
 import { Button, FileButton } from "../lib/forms.js";
 import { refreshAll, usePolling } from "../lib/polling.js";
 import { html, useLayoutEffect, useState } from "../lib/preact.js";
 import { guestName, playerSecret } from "../lib/storage.js";
-import { askServerTime } from "./clock.js";
 
 /** @import { HandInWork, StoredPack, VersionRow } from "../lib/answers.js" */
 /** @typedef {{sending?: string, share?: number, receipt?: VersionRow, failure?: string}} Progress */
@@ -110,25 +110,6 @@ export function Upload({ handIn, now }) {
       <div role="alert">${failure && html`<p class="alert bad">${failure}</p>`}</div>
       <div role="status">${receipt && html`<${Receipt} version=${listed ?? receipt} />`}</div>
     </div>`;
-}
-
-/**
- * @param {HandInWork} handIn
- * @param {number} now
- * @returns {string} What would become of a version that came now, if it would be late.
- */
-function describeLateness({ late, points, work: { deadline, versions } }, now) {
-  if (deadline === null || now <= deadline || late === "refuse") return "";
-  const passed = "The deadline has passed.";
-  if (late === "accept") {
-    return versions.some((version) => !version.late)
-      ? `${passed} A new version is kept, but the last one that came in time still counts.`
-      : `${passed} A new version counts, and is shown as late.`;
-  }
-  const days = Math.ceil((now - deadline) / SECONDS_PER_DAY);
-  const percent = Math.min(100, days * late["percent-per-day"]);
-  const counts = versions.length > 0 ? "counts in place of the earlier ones" : "counts";
-  return `${passed} A new version ${counts}, and loses ${percent}% of the ${points ? `${points} ` : ""}points.`;
 }
 
 /** @param {{version: VersionRow}} props */

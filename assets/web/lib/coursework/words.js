@@ -2,7 +2,7 @@
 
 import { formatTime, joinFacts, plural } from "../format.js";
 
-/** @import { HandInSummary, Marking, MarkingStatus } from "../answers.js" */
+/** @import { HandInSummary, HandInWork, Marking, MarkingStatus } from "../answers.js" */
 
 export const SECONDS_PER_DAY = 24 * 60 * 60;
 
@@ -98,4 +98,23 @@ export function describeState({ closed, state, deadline, released }) {
 export function describeMarking({ status, score, max_score }) {
   if (status !== "marked") return UNMARKED[status];
   return [`checks ${score} / ${max_score}`, score === max_score ? "good" : "warn"];
+}
+
+/**
+ * @param {HandInWork} handIn
+ * @param {number} now
+ * @returns {string} What would become of a version that came now, if it would be late.
+ */
+export function describeLateness({ late, points, work: { deadline, versions } }, now) {
+  if (deadline === null || now <= deadline || late === "refuse") return "";
+  const passed = "The deadline has passed.";
+  if (late === "accept") {
+    return versions.some((version) => !version.late)
+      ? `${passed} A new version is kept, but the last one that came in time still counts.`
+      : `${passed} A new version counts, and is shown as late.`;
+  }
+  const days = Math.ceil((now - deadline) / SECONDS_PER_DAY);
+  const percent = Math.min(100, days * late["percent-per-day"]);
+  const counts = versions.length > 0 ? "counts in place of the earlier ones" : "counts";
+  return `${passed} A new version ${counts}, and loses ${percent}% of the ${points ? `${points} ` : ""}points.`;
 }

@@ -1,6 +1,6 @@
 // The server's time. It decides what is late, and a student's own clock may be wrong.
 
-import { useLayoutEffect, useState } from "../lib/preact.js";
+import { useLayoutEffect, useState } from "../preact.js";
 
 const TICK_MS = 5000;
 
