@@ -30,7 +30,7 @@ test("two people play the Java Snake by a link while a third watches, and its re
   const cy = await openPage(`${server.url}/#code=ABC123`);
   const { cwd, link } = await downloadKit(cy);
   await run("javac", [`-J${QUICK_JVM}`, "Snake.java"], { cwd });
-  const snake = launch("java", [QUICK_JVM, "Snake"], { cwd });
+  const snake = launch("java", [QUICK_JVM, `-Duser.home=${scratchFolder()}`, "Snake"], { cwd });
   let printed = "";
   snake.stdout.on("data", (text) => {
     printed += text;

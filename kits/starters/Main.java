@@ -5,7 +5,7 @@ public class Main extends Game {
     Sprite hero;
 
     public Main() {
-        title = "My game";
+        title = "MyGame";
     }
 
     public void start() {
@@ -13,12 +13,8 @@ public class Main extends Game {
     }
 
     public void update() {
-        if (isDown("left")) {
-            hero.x -= 4;
-        }
-        if (isDown("right")) {
-            hero.x += 4;
-        }
+        if (isDown("left")) { hero.x -= 4; }
+        if (isDown("right")) { hero.x += 4; }
     }
 
     public static void main(String[] args) {

@@ -2,8 +2,6 @@ from labcade import Game
 
 
 class MyGame(Game):
-    title = "My game"
-
     def start(self) -> None:
         self.hero = self.add_sprite("runner/player", 300, 400)
 

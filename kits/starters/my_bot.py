@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from labcade import Bot, Scene
 
 
@@ -7,7 +5,7 @@ class MyBot(Bot):
     game = "demolition"
     pace = 10
 
-    def choose(self, scene: Scene) -> str | None:
+    def choose(self, scene: Scene) -> str:
         me = scene.me
         if me and scene.tile_at(me.x + scene.cell, me.y) == " ":
             return "right"

@@ -39,6 +39,10 @@ def scratch():
     return folder
 
 
+# Programs keep their guests' secrets in a home folder, which must not be the developer's.
+HOME = scratch()
+
+
 def built(ending):
     """Returns what `make kits` built. Its name has the version of the server."""
     version = re.search('^version = "(.*)"', (ROOT / "Cargo.toml").read_text(), re.M)[1]
@@ -53,7 +57,7 @@ def java_tool(name):
 def environment(**more):
     names = ("LABCADE_LINK", "PYTHONPATH", "CLASSPATH")
     usual = {name: value for name, value in os.environ.items() if name not in names}
-    return {**usual, "PYTHONDONTWRITEBYTECODE": "1", **more}
+    return {**usual, "PYTHONDONTWRITEBYTECODE": "1", "HOME": str(HOME), **more}
 
 
 class Python:
@@ -69,8 +73,13 @@ class Python:
 
 class Java:
     name, ending = "java", ".java"
-    # These flags only save CPU.
-    program = [java_tool("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    # The -XX flags only save CPU.
+    program = [
+        java_tool("java"),
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        f"-Duser.home={HOME}",
+    ]
     compiler = [java_tool("javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g"]
 
     @classmethod
@@ -183,6 +192,9 @@ class Client:
 
     def tap(self, key):
         self._socket.send([{"type": "key", "key": key, "down": down} for down in (True, False)])
+
+    def command(self, text):
+        self._socket.send([{"type": "command", "text": text}])
 
     def gets(self, kind, passes=lambda message: True):
         deadline, message = time.monotonic() + PATIENCE, None

@@ -6,6 +6,7 @@ import signal
 import unittest
 
 from support import (
+    HOME,
     LAB_CODE,
     LANGUAGES,
     PATIENCE,
@@ -14,6 +15,7 @@ from support import (
     for_each_language,
     labcade,
     programs,
+    programs_folder,
     scratch,
     server,
     talk,
@@ -62,6 +64,22 @@ class Choices(unittest.TestCase):
             self.assertEqual(status, 1)
             self.assertRegex(log, r'robe\.\w+:\d+: There is no key "rihgt". Did you mean "right"')
 
+    def test_a_real_key_that_the_game_lacks_is_taken_for_no_misspelling(self):
+        scene = {"type": "scene", "tick": 0, "phase": "playing", "hud": {"lives": 1}}
+        for language in LANGUAGES:
+            messages = [{**self.WELCOME, "keys": ["fight"]}, scene]
+            _, log, _ = talk(programs(language)["probe"], messages)
+            self.assertIn('There is no key "right". The keys are fight.', log)
+
+    def test_a_crash_on_a_missing_player_says_when_there_is_none(self):
+        coin = {"kind": "coin", "x": 7, "y": 0}
+        scene = {"type": "scene", "tick": 0, "phase": "playing", "entities": [coin]}
+        for language in LANGUAGES:
+            _, log, status = talk(programs(language)["careless"], [self.WELCOME, scene])
+            self.assertEqual(status, 1)
+            self.assertIn("1 coins", log)
+            self.assertRegex(log, r"areless.\w+:\d+: warning: scene.me is (None|null) now")
+
 
 @for_each_language
 class Seats:
@@ -79,6 +97,38 @@ class Seats:
         bot.says("thinking")
         scene = watcher.sees(lambda scene: scene["tick"] > stopped + 60 and scene["acks"][0])
         self.assertEqual(scene["players"][0]["name"], "Probe")
+
+    def test_a_crash_is_followed_by_the_link_of_the_replay(self):
+        versus = ["--option", "mode=versus", "--option", "bot1=hunter"]
+        bot = self.start(programs(self.language)["careless"], self.link, "--lockstep", *versus)
+        bot.says(r"areless.\w+:\d+: (AttributeError|NullPointerException)")
+        replay = bot.says(rf"^The replay: {server()}/replay/(\w+)#code={LAB_CODE}$")[1]
+        self.assertEqual(bot.child.wait(PATIENCE), 1)
+        self.assertTrue(download(f"api/replays/{replay}", **{"X-Lab-Code": LAB_CODE}))
+
+    def test_two_runs_are_one_guest_and_can_meet_and_a_stop_prints_the_replay(self):
+        command = programs(self.language)["probe"]
+        files = set(programs_folder().rglob("*"))
+        first = self.start(command, self.link, "--seats", "2", "--option", "mode=coop")
+        room = first.says(r"playing in room (\w+)")[1]
+        second = self.start(command, self.link, "--room", room, "--name", "Twin")
+        secrets = []
+        for bot in (first, second):
+            for _ in range(3):
+                bot.says("thinking")
+        for bot in (first, second):
+            bot.child.terminate()
+            secrets.append(bot.says(r"^The replay: .*&player=(\S+)")[1])
+        self.assertEqual(secrets[0], secrets[1])
+        (kept,) = (it for it in HOME.glob(".labcade/guests/*") if secrets[0] in it.read_text())
+        self.assertEqual(kept.parent.stat().st_mode & 0o77, 0)
+        self.assertEqual(set(programs_folder().rglob("*")), files)
+
+        # Another address is another server, which must not learn the secret.
+        cable = Cable(self.addCleanup, int(server().rpartition(":")[2]))
+        link = f"http://127.0.0.1:{cable.port}/#code={LAB_CODE}"
+        elsewhere = self.start(command, link, "--game", "runner", "--lockstep")
+        self.assertNotEqual(elsewhere.says(r"&player=(\S+)")[1], secrets[0])
 
     def test_only_the_link_that_it_prints_has_its_notes(self):
         command = programs(self.language)["probe"]

@@ -55,10 +55,12 @@ class Games(unittest.TestCase):
         seen = states(self.play("first", match(3, [*tap(1, "right"), left])))
         self.assertEqual([state["entities"][0]["x"] for state in seen], [300, 304, 300, 296])
 
-    def test_the_examples_are_short(self):
+    def test_the_examples_and_the_starters_are_short(self):
         limits = {"python/first.py": 15, "java/First.java": 25, "python/snake.py": 60}
-        for name, most in limits.items():
-            self.assertLessEqual(len((KITS / "examples" / name).read_text().splitlines()), most)
+        files = {KITS / "examples" / name: most for name, most in limits.items()}
+        files.update({it: 15 if it.suffix == ".py" else 25 for it in KITS.glob("starters/*.*")})
+        for file, most in files.items():
+            self.assertLessEqual(len(file.read_text().splitlines()), most, file)
 
     def test_a_snake_eats_grows_and_crashes_and_the_last_of_four_wins(self):
         alone = match(170, tap(1, "left"))
@@ -148,6 +150,19 @@ class Games(unittest.TestCase):
         (label,) = kinds(runs[0][-1], "text")
         self.assertEqual((label["facing"], label["state"], label["frame"]), ("up", "lit", 2))
 
+    def test_sprites_are_found_by_their_picture_and_a_slip_in_a_kind_is_a_warning(self):
+        seen = states(self.play("tour", match(2, options={"mistake": "kinds"})))
+        self.assertEqual(seen[1]["log"], ["1", "0", "2", "1", "0", "0"])
+        for log in self.logs:
+            self.assertEqual(
+                re.findall(r':\d+: warning: No sprite has the kind "(.*)". .* "(.*)"', log),
+                [("frogger/player", "player"), ("balls", "ball")],
+            )
+
+    def test_more_sounds_than_a_frame_holds_are_left_out(self):
+        seen = states(self.play("tour", match(1, options={"mistake": "noise"})))
+        self.assertEqual(len(seen[1]["events"]), 256)
+
     def test_the_lists_of_built_in_art_are_up_to_date(self):
         for path, text in list_built_in.sources().items():
             self.assertEqual(path.read_text(), text, "run kits/list_built_in.py")
@@ -162,6 +177,15 @@ class Mistakes(unittest.TestCase):
             ("file", "mpa", 'Did you mean "map.txt"?'),
             ("seat", ", 5", "There is no seat 5."),
             ("number", "(?i)nan", "The x of the box made here is"),
+            ("unlisted", r'\("up"', 'no key "up". Add it to "keys", which has left, fire.'),
+            ("crowd", '"blue"', 'There are 2,005 sprites, and 2,000 of them are "box".'),
+            ("heavy", "runner/gem", 'There are 1,985 sprites, and 1,980 of them are "gem".'),
+            ("runaway", "3e9", "The x of the circle made here has passed two billion pixels."),
+            ("text", '"t"', "made here has 1,001 characters, and the most is 1,000."),
+            ("line", '"s"', "This line has 1,001 characters"),
+            ("value", '"v"', "This value has 257 characters"),
+            ("values", '"score ', 'can show 30 values, and "score 27" is one more.'),
+            ("align", "middle", 'Write "left", "centre" or "right".'),
         ]
         for command in (programs(language)["tour"] for language in LANGUAGES):
             for mistake, source, words in mistakes:
@@ -189,7 +213,11 @@ class Mistakes(unittest.TestCase):
     def test_misspelt_hooks_and_misplaced_settings_are_warnings(self):
         for command in (programs(language)["misspelt"] for language in LANGUAGES):
             _, log, status = talk(command, match(1))
-            self.assertEqual((status, log.count("warning")), (0, 4), log)
+            is_java = not command[-1].endswith(".py")
+            self.assertEqual((status, log.count("warning")), (0, 5 + is_java), log)
+            self.assertNotRegex(log, "(?i)click")
+            for name in ("Misspelt", "Main")[: 1 + is_java]:
+                self.assertRegex(log, line_of(command, rf"(def|void) {name}") + ": .*constructor")
             self.assertRegex(log, line_of(command, r"updat\(") + ': .*Did you mean "update"')
             self.assertRegex(log, line_of(command, "(?i)pressed") + '.*mean "(on_key|onKey)"')
             self.assertRegex(log, 'Did you mean "max_seats"|"maxSeats" hides')

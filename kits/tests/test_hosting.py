@@ -2,12 +2,14 @@
 
 import functools
 import io
+import re
 import signal
 import ssl
 import subprocess
 import zipfile
 
 from support import (
+    HOME,
     LAB_CODE,
     PATIENCE,
     Cable,
@@ -79,7 +81,7 @@ class Hosting:
         ada.sees(lambda scene: (scene.get("banner") or {}).get("title") == "THE GAME STOPPED")
 
         # This is how Notepad may save it.
-        saved = text.replace("400", "123").replace("My game", "Mended").replace("\n", "\r\n")
+        saved = text.replace("400", "123").replace("MyGame", "Mended").replace("\n", "\r\n")
         source.write_bytes(saved.encode("utf-8-sig"))
         self.assertEqual(ada.gets("welcome")["pack"], "Mended")
         ada.sees(lambda scene: scene["phase"] == "playing" and hero(scene)["y"] == 123)
@@ -140,6 +142,46 @@ class Hosting:
         watcher = self.watch(link.partition("=")[2].partition("#")[0])
         self.start(programs(other)["seeker"], link)
         watcher.sees(lambda scene: scene["hud"].get("score") == 20)
+
+    def test_each_match_ends_with_its_replay_and_a_fault_is_told_once(self):
+        game = self.start(programs(self.language)["tour"], self.link)
+        player = self.join(game.says(ROOM)[1])
+        link = rf"^The replay of that match: {server()}/replay/(\w+)#code={LAB_CODE}$"
+        first = player.sees(lambda scene: scene["tick"] > 5)["match"]
+        player.command("win")
+        self.assertEqual(game.says(link)[1], first)
+        self.assertTrue(download(f"api/replays/{first}", **{"X-Lab-Code": LAB_CODE}))
+
+        player.tap("restart")
+        second = player.sees(lambda scene: scene["match"] != first and scene["tick"] > 5)["match"]
+        # The game falls behind, so that several frames with the fault are on their way at once.
+        game.child.send_signal(signal.SIGSTOP)
+        player.command("fault")
+        player.sees(lambda scene: scene["phase"] == "paused")
+        game.child.send_signal(signal.SIGCONT)
+        self.assertEqual(game.says(link)[1], second)
+        self.assertEqual(game.output.count("The game has stopped"), 1, game.output)
+
+    def test_stopping_the_game_prints_the_last_replay_and_the_next_run_is_the_same_guest(self):
+        cable = Cable(self.addCleanup, port())
+        link = f"http://127.0.0.1:{cable.port}/#code={LAB_CODE}"
+        others = set(HOME.glob(".labcade/guests/*"))
+        secrets = []
+        for _ in range(2):
+            game = self.start(programs(self.language)["first"], link)
+            scene = self.join(game.says(ROOM)[1]).sees(lambda scene: scene["tick"] > 5)
+            game.child.terminate()
+            game.says(f"^The replay of that match: .*/replay/{scene['match']}#")
+            (file,) = set(HOME.glob(".labcade/guests/*")) - others
+            secrets.append(file.read_text())
+        self.assertEqual(secrets[0], secrets[1])
+
+    def test_an_answer_that_is_no_link_is_asked_for_again_before_any_connection(self):
+        wrong = ["2", "7878", "1.5", "2:7878", "http://2", "0x7f.1", "y", "Yes.", LAB_CODE]
+        typed = "".join(f"{answer}\n" for answer in [*wrong, "lab-pc:7878/kits"])
+        asker = self.start(programs(self.language)["asker"], typed=typed, cwd=scratch())
+        self.assertEqual(asker.says("chose (.*)")[1], "http://lab-pc:7878/")
+        self.assertEqual(re.findall('"(.*)" is not a link', asker.output), wrong)
 
     def test_a_loop_that_never_ends_is_pointed_out(self):
         game = self.start(programs(self.language)["endless"], self.link)

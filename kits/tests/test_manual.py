@@ -78,6 +78,7 @@ class Manual(unittest.TestCase):
         self.assertEqual([it["kind"] for it in rain[-1]["entities"]].count("coin"), 5)
         self.assertIn("You are rich", [frame.get("banner") for frame in catching])
         self.assertEqual((duel[0]["title"], duel[-1]["phase"]), ("Coin Rain", "ended"))
+        self.assertEqual(duel[-1]["hud"]["time"], 0)
         self.assertEqual(printed[0], printed[1])
         self.assertRegex(printed[0], "^It works")
 
@@ -90,10 +91,16 @@ class Manual(unittest.TestCase):
             me = next(it for it in scene["entities"] if it["kind"] == "player")
             return scene["level"], me["x"] // 32, me["y"] // 32
 
+        # The last exercise has scenes in which the bot is dead.
+        dead = [
+            {"type": "welcome", "keys": ["down"]},
+            {"type": "scene", "tick": 0, "phase": "playing"},
+        ]
         ends = []
         for language in LANGUAGES:
             file, steps, _ = follow("docs/first-bot.md", language, "bot")
             commands = prepare(language, file.stem, steps)
+            self.assertEqual([talk(it, dead)[1:] for it in commands], [("", 0)] * len(commands))
             ends.append([play(*step) for step in zip(commands, (150, 150, 1500))])
         self.assertEqual(ends[0], ends[1])
         self.assertEqual(ends[0][:2], [(0, 6, 6), (0, 6, 2)])

@@ -12,6 +12,8 @@ final class Connection implements AutoCloseable {
     private static final long SILENCE_MILLIS = 45_000;
     /** The server keeps a room for as long. */
     private static final int RETRY_SECONDS = 600;
+    /** A room that is closing sends its last result within this time. */
+    private static final long CLOSING_MILLIS = 2000;
 
     private static final long NANOS_A_SECOND = 1_000_000_000;
     private static final List<String> ANSWERS = List.of("hosting", "welcome", "error");
@@ -20,17 +22,22 @@ final class Connection implements AutoCloseable {
     final Link link;
     final boolean wasAskedFor;
     private final Path folder;
+    private final Guest guest;
+    private final Object reading = new Object();
     private volatile Socket socket;
     private volatile boolean isLeaving;
+    private volatile boolean isHosting;
     private String token;
 
-    Connection(Arguments given, Path folder) {
+    /** Each bot in a folder is a guest of its own. The games there are one, with no bot's name. */
+    Connection(Arguments given, Path folder, String bot) {
         this.folder = folder;
         wasAskedFor = given.link == null || given.link.isEmpty();
         link = wasAskedFor ? Link.askFor(folder) : new Link(given.link);
         for (String name : CODES) {
             link.parameters.compute(name, (key, inLink) -> given.flags.getOrDefault(name, inLink));
         }
+        guest = new Guest(link, folder, bot);
         // This gives up the room or the seat at Ctrl+C, or at an IDE's stop button.
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
@@ -43,8 +50,10 @@ final class Connection implements AutoCloseable {
 
     /** Sends a host or a join message, and returns the server's acceptance. */
     Message open(Message request, List<Message> following) {
+        boolean isGuest = link.parameters.getOrDefault("player", "").isEmpty();
         while (true) {
             CODES.forEach(name -> request.with(name, link.parameters.get(name)));
+            request.with("player", isGuest ? guest.load() : null);
             List<Message> messages = new ArrayList<>(List.of(request));
             messages.addAll(following);
             Message answer;
@@ -56,13 +65,16 @@ final class Connection implements AutoCloseable {
                 throw new Mistake("Cannot reach Labcade at " + link + cause + advice);
             }
             if (!answer.is("error")) {
+                isHosting = answer.is("hosting");
+                if (isGuest) {
+                    guest.save(answer.text("player"));
+                }
                 if (wasAskedFor) {
                     link.remember(folder);
                 }
                 return answer;
             }
-            boolean wantsCode =
-                    answer.text("code").equals("bad-code") && !request.containsKey("player");
+            boolean wantsCode = answer.text("code").equals("bad-code") && isGuest;
             String code = wantsCode ? Console.ask("Type the lab code: ") : "";
             if (code.isEmpty()) {
                 throw new Mistake("The server refused: " + answer.text("message"));
@@ -87,8 +99,9 @@ final class Connection implements AutoCloseable {
 
     /** Returns the next message, or null. After a break, that is a new hosting or welcome. */
     Message receive(long millis) {
+        waitIfLeaving();
         try {
-            return socket.quietMillis() < SILENCE_MILLIS ? socket.receive(millis) : resume();
+            return socket.quietMillis() < SILENCE_MILLIS ? next(millis) : resume();
         } catch (IOException lost) {
             return resume();
         }
@@ -99,15 +112,38 @@ final class Connection implements AutoCloseable {
         if (socket != null && !isLeaving) {
             isLeaving = true;
             send(List.of(Message.of("leave")));
+            try {
+                while (isHosting && next(CLOSING_MILLIS) != null) {
+                    continue;
+                }
+            } catch (IOException closed) {
+                // The room has said all that it had to.
+            }
             socket.closeGently();
         }
     }
 
-    private Message resume() {
+    /** Tells a host of each replay here, since the last one comes while it is leaving. */
+    private Message next(long millis) throws IOException {
+        // The shutdown hook reads too, and must not end the program before a link is printed.
+        synchronized (reading) {
+            Message message = socket.receive(millis);
+            if (message != null && message.is("result") && isHosting) {
+                Console.tell("The replay of that match: " + link.replay(message.text("replay")));
+            }
+            return message;
+        }
+    }
+
+    private void waitIfLeaving() {
         while (isLeaving) {
-            // The shutdown hook has closed the socket, and the program is about to end.
+            // The shutdown hook is closing the socket, and the program is about to end.
             LockSupport.park();
         }
+    }
+
+    private Message resume() {
+        waitIfLeaving();
         Console.tell("The connection was lost. Trying to get back...");
         Message resume = Message.of("resume").with("token", token).with("breakpoints", true);
         for (int attempt = 0; attempt < RETRY_SECONDS; attempt++) {

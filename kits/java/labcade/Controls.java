@@ -84,7 +84,7 @@ final class Controls {
 
     private void check(String key) {
         if (keys != null) {
-            Spelling.checkKey(key, keys);
+            Spelling.checkKey(key, keys, false);
         }
     }
 

@@ -1,6 +1,5 @@
 package labcade;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -98,8 +97,7 @@ public abstract class Game {
     /** Adds a picture, stretched to a size. */
     public Sprite addSprite(String picture, double x, double y, double w, double h) {
         world.art.picture(picture, null);
-        String kind = picture.replaceAll(".*[/\\\\]", "").replaceAll("\\..*", "");
-        Sprite sprite = new Sprite(world, kind, x, y, w, h);
+        Sprite sprite = new Sprite(world, Kinds.of(picture), x, y, w, h);
         sprite.picture = picture;
         return sprite;
     }
@@ -133,11 +131,9 @@ public abstract class Game {
         return sprite;
     }
 
-    /** Returns a new list of the sprites of one kind, oldest first. */
+    /** Returns a new list of the sprites of a kind or a picture, oldest first. */
     public List<Sprite> findAll(String kind) {
-        List<Sprite> found = new ArrayList<>(world.sprites.values());
-        found.removeIf(sprite -> !kind.equals(sprite.kind));
-        return found;
+        return world.kinds.find(kind, world.sprites.values());
     }
 
     // Tiles.
@@ -249,17 +245,20 @@ public abstract class Game {
 
     /** Plays a WAV file beside your source, or a built-in sound like "runner/coin". */
     public void playSound(String sound) {
-        world.art.sound(sound).ifPresent(it -> world.events.add(new Message().with("kind", it)));
+        world.art
+                .sound(sound)
+                .filter(it -> world.events.size() < Limits.SOUNDS)
+                .ifPresent(it -> world.events.add(new Message().with("kind", it)));
     }
 
     /** Shows a value beside the score, such as the lives left. */
     public void show(String name, Object value) {
-        world.hud.put(name, shown(value));
+        world.show(world.hud, name, value);
     }
 
     /** Shows one seat's own value. */
     public void show(String name, Object value, int seat) {
-        world.seatHuds.get(world.checkSeat(seat)).put(name, shown(value));
+        world.show(world.seatHuds.get(world.checkSeat(seat)), name, value);
     }
 
     /** Adds a line to the text that the players read. */
@@ -298,12 +297,6 @@ public abstract class Game {
             world.hud.put("winner", world.checkSeat(winner));
         }
         world.finish("ended", null);
-    }
-
-    private static Object shown(Object value) {
-        boolean isNumber =
-                value instanceof Number && Double.isFinite(((Number) value).doubleValue());
-        return isNumber || value instanceof Boolean ? value : String.valueOf(value);
     }
 
     /**

@@ -74,19 +74,10 @@ final class Hooks {
 
     void check() {
         for (Method method : methods) {
-            String name = method.getName();
-            String near = method.isSynthetic() ? null : Spelling.closest(name, missing.keySet());
-            if (near == null || source.count(Pattern.quote(name) + "\\s*\\(|::" + name) > 1) {
-                continue;
+            boolean isRight = DECLARATIONS.containsKey(method.getName()) && has(method.getName());
+            if (!isRight && !method.isSynthetic()) {
+                check(method);
             }
-            String meant = missing.get(near);
-            Place place = source.find("\\w\\s+" + Pattern.quote(name) + "\\s*\\(");
-            if (meant.equals(name)) {
-                throw new Mistake(
-                        "Write \"" + name + "\" as: public " + DECLARATIONS.get(name), place);
-            }
-            Reports.warn(
-                    "Labcade never uses \"" + name + "\". Did you mean \"" + meant + "\"?", place);
         }
         for (Field field : fields) {
             String name = field.getName();
@@ -96,6 +87,32 @@ final class Hooks {
                 Place place = source.find("[\\w>\\]]\\s+" + name + "\\s*[=;,]");
                 Reports.warn("Your field \"" + name + "\" hides the kit's. " + advice, place);
             }
+        }
+    }
+
+    private void check(Method method) {
+        String name = method.getName();
+        String owner = method.getDeclaringClass().getSimpleName();
+        String near = Spelling.closest(name, missing.keySet());
+        // A constructor gets a "void" when its class is renamed, since the compiler asks for one.
+        boolean isLikeConstructor =
+                Character.isUpperCase(name.charAt(0)) && method.getParameterCount() == 0;
+        if (near == null && !isLikeConstructor) {
+            return;
+        }
+        String call = Pattern.quote(name) + "\\s*\\(";
+        if (!name.equals(owner) && source.count(call + "|::" + name) > 1) {
+            return;
+        }
+        Place place = source.find("(?<!\\bne)\\w\\s+" + call);
+        String unused = "Labcade never uses \"" + name + "\". ";
+        if (near == null || name.equals(owner)) {
+            String rule = "A constructor has its class's name, and no \"void\": ";
+            Reports.warn(unused + rule + "public " + owner + "()", place);
+        } else if (missing.get(near).equals(name)) {
+            throw new Mistake("Write \"" + name + "\" as: public " + DECLARATIONS.get(name), place);
+        } else {
+            Reports.warn(unused + "Did you mean \"" + missing.get(near) + "\"?", place);
         }
     }
 

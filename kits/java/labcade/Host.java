@@ -5,7 +5,7 @@ import java.util.TreeMap;
 
 /** Runs a game for Labcade: on standard input and output, or as the host of a room. */
 final class Host {
-    private static final List<String> FLAGS = List.of("code", "player", "seats");
+    private static final List<String> FLAGS = List.of("code", "player", "name", "seats");
     /** The server has at most eight ticks and one start in flight. */
     private static final int KEPT_FRAMES = 9;
 
@@ -54,7 +54,7 @@ final class Host {
     }
 
     private static void host(Runner runner, Source source, Reloader reloader, Arguments given) {
-        try (Connection connection = new Connection(given, source.folder())) {
+        try (Connection connection = new Connection(given, source.folder(), "")) {
             List<Integer> range = runner.gameLine.list("seats", Integer.class);
             int fewest = range.get(0);
             Object seats = given.number("seats");
@@ -65,6 +65,7 @@ final class Host {
                 seats = answer.matches("\\d{1,3}") ? Integer.valueOf(answer) : null;
             }
             Message request = Message.of("host").with("seats", seats);
+            request.with("name", given.flags.get("name"));
             Message hosting = connection.open(request, List.of(runner.gameLine));
             Console.tell("hosting room " + hosting.text("room"));
             Console.tell(connection.link.withCode(hosting.text("link")));
@@ -105,7 +106,8 @@ final class Host {
             Console.tell(message.text("text"));
         } else if (Connection.isFinal(message)) {
             throw new Mistake("The room has closed: " + message.text("message"));
-        } else if (message.is("error")) {
+        } else if (message.is("error") && !isStopped) {
+            // Each frame that was on its way gets the same error, so only the first is told.
             isStopped = true;
             Console.tell(message.text("message") + "\n" + FIX_IT);
         }

@@ -17,6 +17,8 @@ final class Link {
     private static final int DEFAULT_PORT = 7878;
     private static final String FILE = "labcade-link.txt";
     private static final String PAGE = "/(ws|play|wall|admin|editor|kits|(watch|replay)/[^/]+)$";
+    /** The system would take a number such as 2 or 1.5 for an address. */
+    private static final String NUMBER = "(?i)(?!(\\d+\\.){3}\\d+$)([\\d.]+|0x[0-9a-f.x]+)";
 
     final Map<String, String> parameters = new HashMap<>();
     private final boolean isSecure;
@@ -29,7 +31,8 @@ final class Link {
         try {
             URI url = URI.create(hasScheme ? parts[0] : "http://" + parts[0]);
             String scheme = Spelling.lower(String.valueOf(url.getScheme()));
-            if (url.getHost() == null || !List.of("http", "https", "ws", "wss").contains(scheme)) {
+            boolean hasHost = url.getHost() != null && !url.getHost().matches(NUMBER);
+            if (!hasHost || !List.of("http", "https", "ws", "wss").contains(scheme)) {
                 throw new IllegalArgumentException(text);
             }
             isSecure = scheme.equals("https") || scheme.equals("wss");
@@ -45,9 +48,13 @@ final class Link {
                 parameters.putIfAbsent("room", path.replaceAll(".*/", ""));
             }
         } catch (IllegalArgumentException unreadable) {
-            String example = "http://lab-pc:7878/#code=KXQT7M";
-            throw new Mistake("\"" + text + "\" is not a link. One looks like " + example + ".");
+            throw noLink(text);
         }
+    }
+
+    private static Mistake noLink(String text) {
+        String example = "http://lab-pc:7878/#code=KXQT7M";
+        return new Mistake("\"" + text + "\" is not a link. One looks like " + example + ".");
     }
 
     /** Asks for a link, offering the last one that worked. */
@@ -62,6 +69,10 @@ final class Link {
             String answer =
                     Console.ask("Paste your lab's link, or press Enter for " + usual + " : ");
             try {
+                // A lone word, such as "yes" or a lab code, answers some other question.
+                if (!answer.matches("|.*([.:/]\\w|localhost).*")) {
+                    throw noLink(answer);
+                }
                 return answer.isEmpty() ? usual : new Link(answer);
             } catch (Mistake mistake) {
                 Console.tell(mistake.getMessage());
@@ -76,6 +87,10 @@ final class Link {
     /** Adds the lab code to a link that has none, so that it opens with one click. */
     String withCode(String url) {
         return with(url, "code", parameters.get("code"));
+    }
+
+    String replay(String match) {
+        return withCode(this + "replay/" + match);
     }
 
     /** Adds a secret after a link's #, unless there is none or the link has it. */

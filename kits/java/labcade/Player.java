@@ -5,6 +5,10 @@ import java.util.List;
 
 /** Runs a bot for Labcade, and decides when it chooses. */
 final class Player {
+    private static final String NO_ME =
+            "scene.me is null now. It is while your player is dead, and in a game that gives no"
+                    + " sprite a seat. Begin choose with: if (scene.me == null) { return null; }";
+
     final Bot bot;
     final Source source;
     int seat;
@@ -52,7 +56,7 @@ final class Player {
             return new ArrayList<>();
         }
         bot.controls.beginChoice();
-        String key = bot.choose(new Scene(scene, seat));
+        String key = choose(new Scene(scene, seat));
         nextTick = tick + Math.max(1, bot.pace);
         try {
             if (key != null && !key.isEmpty()) {
@@ -64,6 +68,17 @@ final class Player {
             throw new Mistake(mistake.getMessage(), place);
         }
         return bot.controls.take();
+    }
+
+    private String choose(Scene scene) {
+        try {
+            return bot.choose(scene);
+        } catch (NullPointerException error) {
+            if (scene.me == null) {
+                Reports.warn(NO_ME, source.find("String\\s+choose"));
+            }
+            throw error;
+        }
     }
 
     /** Answers a scene in lockstep. */

@@ -112,6 +112,7 @@ final class Runner {
             frame.with("events", List.copyOf(game.world.events));
             game.world.events.clear();
         }
+        Limits.checkCrowd(frame, game.world.sprites.values());
         return frame;
     }
 }

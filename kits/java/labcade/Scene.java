@@ -39,7 +39,10 @@ public final class Scene {
     /** Everything in the match. */
     public final List<Entity> entities = new ArrayList<>();
 
-    /** This seat's "player", or else the first entity that is this seat's, or null. */
+    /**
+     * This seat's "player", or else the first entity that is this seat's. It is null while the
+     * player is dead, and in a game that gives no sprite a seat.
+     */
     public final Entity me;
 
     private final Tiles tiles;
@@ -74,10 +77,11 @@ public final class Scene {
         return findAll(kind).stream().findFirst().orElse(null);
     }
 
-    /** Returns a new list of the entities of a kind. */
+    /** Returns a new list of the entities of a kind, or of a picture like "runner/coin". */
     public List<Entity> findAll(String kind) {
         List<Entity> found = new ArrayList<>(entities);
-        found.removeIf(entity -> !entity.kind.equals(kind));
+        String bare = Kinds.bare(kind);
+        found.removeIf(entity -> !entity.kind.equals(kind) && !entity.kind.equals(bare));
         return found;
     }
 

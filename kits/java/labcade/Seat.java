@@ -2,11 +2,12 @@ package labcade;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Plays a bot in a seat of a room. */
 final class Seat {
     private static final List<String> FLAGS =
-            List.of("code player seats room game pack seed option lockstep".split(" "));
+            List.of("code player name seats room game pack seed option lockstep".split(" "));
     /** The server allows 240 messages a second, and closes the connection at more. */
     private static final long NANOS_A_MESSAGE = 5_000_000;
 
@@ -16,6 +17,7 @@ final class Seat {
 
     private final Connection connection;
     private final Player player;
+    private final AtomicReference<String> replay = new AtomicReference<>();
     private boolean isLockstep;
     private String stepped;
     private Integer pressedAt;
@@ -29,28 +31,42 @@ final class Seat {
 
     static void join(Player player, String[] arguments) {
         Arguments given = new Arguments(arguments, FLAGS);
-        try (Connection connection = new Connection(given, player.source.folder())) {
+        String bot = player.bot.getClass().getName();
+        try (Connection connection = new Connection(given, player.source.folder(), bot)) {
             Link link = connection.link;
             Message welcome =
                     connection.open(request(player.bot, given, link.parameters), List.of());
             Console.tell("playing in room " + welcome.text("room"));
             Console.tell(link.withCode(link + "watch/" + welcome.text("room")));
-            Message result = new Seat(connection, player).play(welcome);
-            Message mine = result.ofSeat("seats", player.seat);
+            Seat seat = new Seat(connection, player);
+            // A hook also runs after an exception has been reported, and at Ctrl+C.
+            Thread farewell = new Thread(() -> seat.tellReplay(welcome.text("player")));
+            Runtime.getRuntime().addShutdownHook(farewell);
+            Message mine = seat.play(welcome).ofSeat("seats", player.seat);
             Console.tell(mine.text("outcome") + " with a score of " + mine.text("score"));
-            // Only the bot's own player may read its notes, so that link signs a tab in as them.
-            String secret = player.bot.controls.hasNoted ? welcome.text("player") : null;
-            String replay = link.withCode(link + "replay/" + result.text("replay"));
-            Console.tell(Link.with(replay, "player", secret));
-            if (secret != null) {
-                String warning = "That link signs you in, so do not share it.";
-                Console.tell("Press i there to read your notes. " + warning);
-            }
+            seat.tellReplay(welcome.text("player"));
+        }
+    }
+
+    /** Prints the link of the replay, once, however the bot's part in the match ended. */
+    private void tellReplay(String secret) {
+        String match = replay.getAndSet(null);
+        if (match == null) {
+            return;
+        }
+        // Only the bot's own player may read its notes, so that link signs a tab in as them.
+        boolean hasNoted = player.bot.controls.hasNoted;
+        String link = Link.with(connection.link.replay(match), "player", hasNoted ? secret : null);
+        Console.tell("The replay: " + link);
+        if (hasNoted) {
+            String warning = "That link signs you in, so do not share it.";
+            Console.tell("Press i there to read your notes. " + warning);
         }
     }
 
     private static Message request(Bot bot, Arguments given, Map<String, String> inLink) {
-        Message join = Message.of("join").with("name", Hooks.nameOr(bot.name, bot.getClass()));
+        String name = Hooks.nameOr(given.flags.getOrDefault("name", bot.name), bot.getClass());
+        Message join = Message.of("join").with("name", name);
         join.with("breakpoints", true);
         String room = given.flags.getOrDefault("room", inLink.get("room"));
         if (room != null) {
@@ -78,10 +94,14 @@ final class Seat {
                 scene = null;
             } else if (message.is("scene")) {
                 scene = message;
+                if (scene.integer("tick", 0) > 0) {
+                    replay.set(scene.text("match"));
+                }
             } else if (message.is("welcome")) {
                 welcome(message);
                 scene = null;
             } else if (message.is("result")) {
+                replay.set(message.text("replay"));
                 return message;
             } else if (Connection.isFinal(message)) {
                 throw new Mistake("The server ended the match: " + message.text("message"));

@@ -1,5 +1,6 @@
 package labcade;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -7,6 +8,9 @@ import java.util.TreeSet;
 
 /** Finds what a misspelt name was meant to be. */
 final class Spelling {
+    private static final List<String> NAMED_KEYS =
+            List.of("up down left right space enter shift tab backspace".split(" "));
+
     private Spelling() {}
 
     /** Returns the choice that a word is most likely a misspelling of, or null. */
@@ -31,12 +35,25 @@ final class Spelling {
     }
 
     static void checkKey(String key, List<String> keys) {
-        if (key == null || !keys.contains(key)) {
-            String hint = didYouMean(String.valueOf(key), keys);
-            String all = String.join(", ", keys);
-            throw new Mistake(
-                    "There is no key \"" + key + "\"." + hint + " The keys are " + all + ".");
+        checkKey(key, keys, true);
+    }
+
+    static void checkKey(String key, List<String> keys, boolean isOwnGame) {
+        if (key != null && keys.contains(key)) {
+            return;
         }
+        String word = lower(String.valueOf(key));
+        boolean isReal = NAMED_KEYS.contains(word) || word.length() == 1;
+        // A key of the keyboard is no misspelling of another, however near their names are.
+        List<String> choices = new ArrayList<>(keys);
+        choices.removeIf(it -> isReal && !it.equalsIgnoreCase(word));
+        String hint = didYouMean(word, choices);
+        String all = keys.isEmpty() ? "none" : String.join(", ", keys);
+        if (hint.isEmpty() && isOwnGame) {
+            String advice = "Add it to \"keys\", which has " + all + ".";
+            throw new Mistake("This game has no key \"" + key + "\". " + advice);
+        }
+        throw new Mistake("There is no key \"" + key + "\"." + hint + " The keys are " + all + ".");
     }
 
     static String lower(String text) {

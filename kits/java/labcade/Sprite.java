@@ -1,10 +1,14 @@
 package labcade;
 
+import java.util.List;
+
 /**
  * A picture, a shape or some text. {@link Game#addSprite} and its like make one. Change its fields,
  * and the players see the change.
  */
 public final class Sprite {
+    private static final List<String> ALIGNS = List.of("left", "centre", "center", "right");
+
     /** Its left edge, in pixels from the left. */
     public double x;
 
@@ -57,9 +61,9 @@ public final class Sprite {
     public boolean visible = true;
 
     String shape = "rect";
+    final Place place = Place.of(Place.caller());
     private final World world;
     private final int id;
-    private final Place place = Place.of(Place.caller());
 
     Sprite(World world, String kind, double x, double y, double w, double h) {
         this.world = world;
@@ -110,8 +114,8 @@ public final class Sprite {
             w = h * text.codePointCount(0, text.length());
         }
         Message entity = new Message().with("id", id).with("kind", String.valueOf(kind));
-        entity.with("x", number("x", x)).with("y", number("y", y));
-        entity.with("w", number("w", w)).with("h", number("h", h));
+        entity.with("x", pixels("x", x)).with("y", pixels("y", y));
+        entity.with("w", pixels("w", w)).with("h", pixels("h", h));
         entity.with("seat", seat < 0 ? null : seat).with("frame", frame < 0 ? null : frame);
         entity.with("facing", "".equals(facing) ? null : facing);
         entity.with("state", "".equals(state) ? null : state);
@@ -125,7 +129,27 @@ public final class Sprite {
             entity.with("sprite", world.art.picture(picture, place).name).with("tint", paint);
             entity.with("flip", flip ? true : null);
         }
+        checkWords();
         return entity;
+    }
+
+    private void checkWords() {
+        Limits.checkLength("The kind of the sprite made here", kind, Limits.WORD, place);
+        Limits.checkLength("The state of the sprite made here", state, Limits.WORD, place);
+        Limits.checkLength("The text of the sprite made here", text, Limits.LINE, place);
+        if (text != null && align != null && !ALIGNS.contains(align)) {
+            String what = "The align of the text made here is \"" + align + "\".";
+            throw new Mistake(what + " Write \"left\", \"centre\" or \"right\".", place);
+        }
+    }
+
+    private double pixels(String name, double value) {
+        if (Math.abs(number(name, value)) > Limits.PIXELS) {
+            String what = "The " + name + " of the " + kind + " made here";
+            String question = "Does its speed or its size keep growing?";
+            throw new Mistake(what + " has passed two billion pixels. " + question, place);
+        }
+        return value;
     }
 
     private double number(String name, double value) {

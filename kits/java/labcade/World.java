@@ -21,6 +21,7 @@ final class World {
     final SplitMix64 random;
     final int[] scores;
     final Map<Integer, Sprite> sprites = new LinkedHashMap<>();
+    final Kinds kinds = new Kinds();
     final List<Game.Timer> timers = new ArrayList<>();
     /** Each of these is a seat and a key. */
     final Set<Map.Entry<Integer, String>> down = new HashSet<>();
@@ -79,8 +80,33 @@ final class World {
         return seat;
     }
 
+    /** Shows a value in the match's HUD, or in one of the seats'. */
+    void show(Message values, String name, Object value) {
+        if (!values.containsKey(name)) {
+            Limits.checkLength("This value's name", name, Limits.VALUE_NAME, null);
+            // A lone player's values are shown together with the match's.
+            int count = seats == 1 ? hud.size() + seatHuds.get(0).size() : values.size();
+            if (count >= Limits.VALUES) {
+                String rule = "A game can show " + Limits.VALUES + " values";
+                String advice =
+                        "Give a name that stays the same, and then the value: show(\"lives\", 3)";
+                throw new Mistake(rule + ", and \"" + name + "\" is one more. " + advice);
+            }
+        }
+        boolean isNumber =
+                value instanceof Number && Double.isFinite(((Number) value).doubleValue());
+        if (isNumber || value instanceof Boolean) {
+            values.put(name, value);
+        } else {
+            String text = String.valueOf(value);
+            values.put(name, Limits.checkLength("This value", text, Limits.VALUE, null));
+        }
+    }
+
     void say(String text) {
-        log.addAll(List.of(text.split("\n", -1)));
+        for (String line : text.split("\n", -1)) {
+            log.add(Limits.checkLength("This line", line, Limits.LINE, null));
+        }
         log.subList(0, Math.max(0, log.size() - LOG_LINES)).clear();
     }
 

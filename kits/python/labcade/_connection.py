@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ._guest import Guest
 from ._link import Link, ask, ask_for_link, given_link
 from ._stdio import Message
 from ._websocket import WebSocket
@@ -20,6 +21,8 @@ from .mistakes import Mistake
 _SILENCE_SECONDS = 45
 # The server keeps a room for as long.
 _RETRY_SECONDS = 600
+# A room that is closing sends its last result within this time.
+_CLOSING_SECONDS = 2
 _ACCEPTED = ("hosting", "welcome")
 
 
@@ -29,6 +32,7 @@ def options(description: str) -> argparse.ArgumentParser:
     parser.add_argument("link", nargs="*", help="the link of a lab, or of a room")
     parser.add_argument("--code", help="the lab code, if the link lacks it")
     parser.add_argument("--player", help="your personal code")
+    parser.add_argument("--name", help="the name that others see, if you have no personal code")
     parser.add_argument("--seats", type=int, help="the number of players")
     return parser
 
@@ -44,7 +48,8 @@ def is_final(message: Message) -> bool:
 
 
 class Connection:
-    def __init__(self, given: argparse.Namespace, folder: Path) -> None:
+    def __init__(self, given: argparse.Namespace, folder: Path, bot: str = "") -> None:
+        """Each bot in a folder is a guest of its own, and the games there are one."""
         link = given_link(given.link[-1] if given.link else None)
         self.was_asked_for = link is None
         self.link: Link = link or ask_for_link(folder)
@@ -52,13 +57,19 @@ class Connection:
             if value := getattr(given, name):
                 self.link.parameters[name] = value
         self._folder = folder
+        self._bot = bot
         self._socket: WebSocket | None = None
         self._token = ""
+        self._is_hosting = False
 
     def open(self, request: Message, *following: Message) -> Message:
         """Sends `host` or `join`, and returns the server's acceptance."""
+        guest = Guest(self.link, self._folder, self._bot)
+        is_guest = not self.link.parameters.get("player")
         while True:
             codes = {k: v for k, v in self.link.parameters.items() if k in ("code", "player")}
+            if is_guest and (secret := guest.load()):
+                codes["player"] = secret
             try:
                 answer = self._request([{**request, **codes}, *following])
             except OSError as error:
@@ -68,10 +79,13 @@ class Connection:
                 ) from None
             if answer["type"] in _ACCEPTED:
                 self._token = answer["token"]
+                self._is_hosting = answer["type"] == "hosting"
+                if is_guest:
+                    guest.save(answer.get("player") or "")
                 if self.was_asked_for:
                     self.link.remember(self._folder)
                 return answer
-            wants_code = answer.get("code") == "bad-code" and "player" not in codes
+            wants_code = answer.get("code") == "bad-code" and is_guest
             if not (wants_code and (code := ask("Type the lab code: "))):
                 raise Mistake(f"The server refused: {answer.get('message')}")
             self.link.parameters["code"] = code
@@ -88,8 +102,15 @@ class Connection:
         """Returns the next message. After a break, that is a new `hosting` or `welcome`."""
         if self._socket and self._socket.quiet_seconds < _SILENCE_SECONDS:
             with suppress(OSError):
-                return self._socket.receive(seconds)
+                return self._next(self._socket, seconds)
         return self._resume()
+
+    def _next(self, socket: WebSocket, seconds: float) -> Message | None:
+        """Tells a host of each replay here, since the last one comes while it is leaving."""
+        message = socket.receive(seconds)
+        if message and message["type"] == "result" and self._is_hosting:
+            tell(f"The replay of that match: {self.link.replay(message['replay'])}")
+        return message
 
     def _resume(self) -> Message:
         tell("The connection was lost. Trying to get back...")
@@ -132,8 +153,9 @@ class Connection:
         finally:
             self.send([{"type": "leave"}])
             # Closing with messages unread would reset the connection, and lose the `leave`.
-            with suppress(OSError):
+            seconds = _CLOSING_SECONDS if self._is_hosting else 0.1
+            with suppress(OSError, KeyboardInterrupt):
                 for _ in range(1000):
-                    if not (self._socket and self._socket.receive(0.1)):
+                    if not (self._socket and self._next(self._socket, seconds)):
                         break
             self._drop()

@@ -71,7 +71,7 @@ class Controls:
 
     def _check(self, key: str) -> None:
         if self.keys is not None:
-            check_key(key, self.keys)
+            check_key(key, self.keys, is_own_game=False)
 
     def _edge(self, key: str, down: bool) -> None:
         self.inputs.append({"type": "key", "key": key, "down": down})

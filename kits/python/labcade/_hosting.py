@@ -66,6 +66,8 @@ def _host(cls: type[Game], arguments: list[str]) -> None:
         answer = ask(f"How many players, from {fewest} to {most}? Press Enter for {fewest}: ")
         seats = int(answer) if answer.isdecimal() else None
     request: Message = {"type": "host", "seats": seats} if seats else {"type": "host"}
+    if given.name:
+        request["name"] = given.name
     with connection.leaving_at_exit():
         hosting = connection.open(request, runner.game_line)
         tell(f"hosting room {hosting['room']}\n{connection.link.with_code(hosting['link'])}")
@@ -108,7 +110,8 @@ class _Host:
             tell(message.get("text"))
         elif is_final(message):
             raise Mistake(f"The room has closed: {message.get('message')}")
-        elif kind == "error":
+        elif kind == "error" and not self._is_stopped:
+            # Each frame that was on its way gets the same error, so only the first is told.
             self._is_stopped = True
             tell(f"{message.get('message')}\n{_FIX_IT}")
 

@@ -15,6 +15,8 @@ THIS_COMPUTER = f"http://127.0.0.1:{DEFAULT_PORT}"
 LINK_FILE = "labcade-link.txt"
 
 _PAGE = re.compile(r"/(ws|play|wall|admin|editor|kits|(watch|replay)/[^/]+)$")
+# The system would take a number such as 2 or 1.5 for an address.
+_NUMBER = re.compile(r"(?!(\d+\.){3}\d+$)([\d.]+|0x[0-9a-f.x]+)")
 _SCHEMES = {"http": False, "ws": False, "https": True, "wss": True}
 
 
@@ -31,12 +33,10 @@ class Link:
                 (443 if self.is_secure else 80) if has_scheme else DEFAULT_PORT
             )
             self.host = url.hostname or ""
-            if not self.host or re.search(r"[^!-~]", root):
+            if not self.host or _NUMBER.fullmatch(self.host) or re.search(r"[^!-~]", root):
                 raise ValueError(root)
         except (KeyError, ValueError):
-            raise Mistake(
-                f'"{text}" is not a link. One looks like http://lab-pc:7878/#code=KXQT7M.'
-            ) from None
+            raise _no_link(text) from None
         self.authority = url.netloc.rpartition("@")[2]
         if not has_scheme and not url.port:
             self.authority += f":{DEFAULT_PORT}"
@@ -55,10 +55,17 @@ class Link:
         fragment = urlencode({name: value for name, value in secrets.items() if value})
         return f"{url}#{fragment}" if fragment and "#" not in url else url
 
+    def replay(self, match: str, player: str | None = None) -> str:
+        return self.with_code(f"{self}replay/{match}", player)
+
     def remember(self, folder: Path) -> None:
         """Saves the address and the lab code, but not a personal code or a room."""
         with suppress(OSError):
             (folder / LINK_FILE).write_text(self.with_code(str(self)) + "\n", "utf-8")
+
+
+def _no_link(text: str) -> Mistake:
+    return Mistake(f'"{text}" is not a link. One looks like http://lab-pc:7878/#code=KXQT7M.')
 
 
 def ask(question: str) -> str:
@@ -82,6 +89,9 @@ def ask_for_link(folder: Path) -> Link:
         usual = Link((folder / LINK_FILE).read_text("utf-8-sig"))
     while answer := ask(f"Paste your lab's link, or press Enter for {usual} : "):
         try:
+            # A lone word, such as "yes" or a lab code, answers some other question.
+            if not re.search(r"[.:/]\w|localhost", answer):
+                raise _no_link(answer)
             return Link(answer)
         except Mistake as mistake:
             print(mistake)

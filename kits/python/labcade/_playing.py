@@ -11,7 +11,7 @@ from ._connection import Connection, is_final, options, tell
 from ._program import check_class, own_members
 from ._sources import folder_of
 from ._stdio import Message, Pipe, pipe
-from .mistakes import Mistake, place_of, report
+from .mistakes import Mistake, place_of, report, warn
 from .scene import Scene
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ _STEP: Message = {"type": "step"}
 _MESSAGES_A_SECOND = 200
 # A press that the server never acknowledges must not stall the bot.
 _ACK_TICKS = 60
+_NO_ME = (
+    "scene.me is None now. It is while your player is dead, and in a game that gives no sprite "
+    "a seat. Begin choose with: if not scene.me: return None"
+)
 
 
 def run(cls: type[Bot], arguments: list[str]) -> None:
@@ -63,7 +67,7 @@ class _Player:
             return []
         controls = self.bot._controls
         controls.begin_choice()
-        key = self.bot.choose(Scene(scene, self.seat))
+        key = self._choose(Scene(scene, self.seat))
         self._next_tick = scene["tick"] + max(1, self.bot.pace)
         try:
             if key and not isinstance(key, str):
@@ -77,6 +81,14 @@ class _Player:
             mistake.place = place_of(self.bot.choose)
             raise
         return controls.take()
+
+    def _choose(self, scene: Scene) -> str | None:
+        try:
+            return self.bot.choose(scene)
+        except AttributeError as error:
+            if scene.me is None and "NoneType" in str(error):
+                warn(_NO_ME, place_of(self.bot.choose))
+            raise
 
 
 def _serve(player: _Player, labcade: Pipe) -> None:
@@ -97,24 +109,25 @@ def _join(player: _Player, arguments: list[str]) -> None:
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--lockstep", action="store_true", help="the match waits for the bot")
     given = parser.parse_args(arguments)
-    connection = Connection(given, folder_of(type(player.bot)))
+    connection = Connection(given, folder_of(type(player.bot)), type(player.bot).__name__)
     link = connection.link
     with connection.leaving_at_exit():
         welcome = connection.open(_request(player.bot, given, link.parameters))
         tell(f"playing in room {welcome['room']}")
         tell(link.with_code(f"{link}watch/{welcome['room']}"))
-        result = _Seat(connection, player, welcome).play()
-        mine = result["seats"][player.seat]
-        tell(f"{mine['outcome']} with a score of {mine['score']}")
-        # Only the bot's own player may read its notes, so that link signs a tab in as them.
-        secret = welcome["player"] if player.bot._controls.has_noted else None
-        tell(link.with_code(f"{link}replay/{result['replay']}", secret))
-        if secret:
-            tell("Press i there to read your notes. That link signs you in, so do not share it.")
+        seat = _Seat(connection, player, welcome)
+        try:
+            mine = seat.play()["seats"][player.seat]
+            tell(f"{mine['outcome']} with a score of {mine['score']}")
+        except Exception as error:
+            report(error)
+            sys.exit(1)
+        finally:
+            seat.tell_replay()
 
 
 def _request(bot: Bot, given: argparse.Namespace, in_link: dict[str, str]) -> Message:
-    join: Message = {"type": "join", "name": bot.name or type(bot).__name__}
+    join: Message = {"type": "join", "name": given.name or bot.name or type(bot).__name__}
     join["breakpoints"] = True
     if room := given.room or in_link.get("room"):
         return {**join, "room": room}
@@ -135,6 +148,8 @@ class _Seat:
         self._player = player
         self._seq = 0
         self._ready_at = 0.0
+        self._secret = welcome["player"]
+        self._replay: str | None = None
         self._welcome(welcome)
 
     def _welcome(self, welcome: Message) -> None:
@@ -142,6 +157,16 @@ class _Seat:
         self._is_lockstep = welcome.get("clock") == "lockstep"
         self._stepped: object = None
         self._pressed_at: int | None = None
+
+    def tell_replay(self) -> None:
+        """Prints the link of the replay, however the bot's part in the match ended."""
+        if not self._replay:
+            return
+        # Only the bot's own player may read its notes, so that link signs a tab in as them.
+        secret = self._secret if self._player.bot._controls.has_noted else None
+        tell(f"The replay: {self._connection.link.replay(self._replay, secret)}")
+        if secret:
+            tell("Press i there to read your notes. That link signs you in, so do not share it.")
 
     def play(self) -> Message:
         """Returns the match's result."""
@@ -155,10 +180,13 @@ class _Seat:
                 scene = None
             elif message["type"] == "scene":
                 scene = message
+                if scene["tick"] > 0:
+                    self._replay = scene["match"]
             elif message["type"] == "welcome":
                 self._welcome(message)
                 scene = None
             elif message["type"] == "result":
+                self._replay = message["replay"]
                 return message
             elif is_final(message):
                 raise Mistake(f"The server ended the match: {message['message']}")

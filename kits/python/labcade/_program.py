@@ -78,6 +78,9 @@ def check_class(cls: type) -> None:
         place = place_of(value)
         if name in kit._hooks:
             _check_parameters(name, value, getattr(kit, name), place)
+        elif place and name == cls.__name__:
+            advice = "Put settings at the top of the class."
+            warn(f'Labcade never uses "{name}", which is no constructor in Python. {advice}', place)
         elif name not in used and (name in _OTHER_NAMES or not hasattr(kit, name)):
             names = kit._hooks if place else kit._settings
             missing = [known for known in names if known not in own]

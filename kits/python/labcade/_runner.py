@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ._art import Art
 from ._colours import colour
+from ._limits import check_crowd
 from ._program import check_class, own_members
 from ._sources import folder_of
 from ._stdio import Message
@@ -120,4 +121,5 @@ class Runner:
         self._sent = state
         if world.events:
             frame["events"], world.events = world.events, []
+        check_crowd(frame, world.sprites.values())
         return frame

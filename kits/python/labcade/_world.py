@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
+from . import _limits
 from ._art import Art
+from ._kinds import Kinds
 from ._random import SplitMix64
 from ._stdio import Message
 from ._tiles import Tiles
@@ -26,6 +29,7 @@ class World:
         self.random = SplitMix64(start.get("seed", 0))
         self.tick = 0
         self.sprites: dict[int, Sprite] = {}
+        self.kinds = Kinds()
         self.timers: list[Timer] = []
         self.tiles = Tiles()
         self.looks: dict[str, str] = {}
@@ -59,6 +63,26 @@ class World:
                 f"There is no seat {seat!r}. Seats count from 0, and this match has {self.seats}."
             )
         return seat
+
+    def show(self, name: str, value: object, seat: int | None) -> None:
+        hud = self.hud if seat is None else self.seat_huds[self.check_seat(seat)]
+        if name not in hud:
+            _limits.check_length("This value's name", str(name), _limits.VALUE_NAME)
+            # A lone player's values are shown together with the match's.
+            count = len(self.hud) + len(self.seat_huds[0]) if self.seats == 1 else len(hud)
+            if count >= _limits.VALUES:
+                raise Mistake(
+                    f'A game can show {_limits.VALUES} values, and "{name}" is one more. '
+                    'Give a name that stays the same, and then the value: show("lives", 3)'
+                )
+        is_number = isinstance(value, (int, float)) and math.isfinite(value)
+        hud[name] = (
+            value if is_number else _limits.check_length("This value", str(value), _limits.VALUE)
+        )
+
+    def say(self, text: str) -> None:
+        lines = [_limits.check_length("This line", line, _limits.LINE) for line in text.split("\n")]
+        self.log = [*self.log, *lines][-LOG_LINES:]
 
     def finish(self, phase: str, banner: str | None) -> None:
         if self.phase == "playing":

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Callable, TypeVar
 
-from . import _colours, _hosting
+from . import _colours, _hosting, _limits
 from ._art import Art
+from ._kinds import kind_of
 from ._program import Program, arguments, is_being_imported
 from ._sources import folder_of
 from ._tiles import Tile, Tiles
-from ._world import LOG_LINES, World
+from ._world import World
 from .mistakes import Mistake, check_key
 from .sprite import Sprite
 from .timer import Timer
@@ -120,7 +120,7 @@ class Game(Program):
         if not isinstance(picture, str):
             raise Mistake("add_sprite takes the picture's name first, and then x and y.")
         _, own_w, own_h = self._world.art.picture(picture)
-        kind = kind or picture.replace("\\", "/").rpartition("/")[2].partition(".")[0]
+        kind = kind or kind_of(picture)
         w, h = own_w if w is None else w, own_h if h is None else h
         sprite = Sprite(self._world, kind, x, y, w, h)
         sprite.picture = picture
@@ -151,8 +151,8 @@ class Game(Program):
         return sprite
 
     def find_all(self, kind: str) -> list[Sprite]:
-        """Returns the sprites of one kind, oldest first."""
-        return [sprite for sprite in self._world.sprites.values() if sprite.kind == kind]
+        """Returns the sprites of a kind, or of a picture like "star.png", oldest first."""
+        return self._world.kinds.find(kind, self._world.sprites.values())
 
     # Tiles.
 
@@ -231,19 +231,17 @@ class Game(Program):
 
     def play_sound(self, sound: str) -> None:
         """Plays a WAV file beside your source, or a built-in sound like "runner/coin"."""
-        if name := self._world.art.sound(sound):
+        name = self._world.art.sound(sound)
+        if name and len(self._world.events) < _limits.SOUNDS:
             self._world.events.append({"kind": name})
 
     def show(self, name: str, value: object, seat: int | None = None) -> None:
         """Shows a value beside the score, such as the lives left, or one seat's own."""
-        world = self._world
-        hud = world.hud if seat is None else world.seat_huds[world.check_seat(seat)]
-        is_number = isinstance(value, (int, float)) and math.isfinite(value)
-        hud[name] = value if is_number else str(value)
+        self._world.show(name, value, seat)
 
     def say(self, text: object) -> None:
         """Adds a line to the text that the players read."""
-        self._world.log = [*self._world.log, *str(text).split("\n")][-LOG_LINES:]
+        self._world.say(str(text))
 
     def win(self, message: str | None = None) -> None:
         """Ends the match as a win for everyone."""

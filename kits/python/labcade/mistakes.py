@@ -17,6 +17,7 @@ _NOT_THE_AUTHORS = (
     sysconfig.get_path("stdlib") + os.sep,
     "<",
 )
+_NAMED_KEYS = ("up", "down", "left", "right", "space", "enter", "shift", "tab", "backspace")
 _warned: set[str] = set()
 
 
@@ -110,10 +111,17 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f' Did you mean "{choice}"?' if choice else ""
 
 
-def check_key(key: str, keys: list[str]) -> None:
-    if key not in keys:
-        hint = did_you_mean(str(key), keys)
-        raise Mistake(f'There is no key "{key}".{hint} The keys are {", ".join(keys)}.')
+def check_key(key: str, keys: list[str], is_own_game: bool = True) -> None:
+    if key in keys:
+        return
+    word = str(key).lower()
+    is_real = word in _NAMED_KEYS or len(word) == 1
+    # A key of the keyboard is no misspelling of another, however near their names are.
+    hint = did_you_mean(word, [it for it in keys if not is_real or it.lower() == word])
+    listed = ", ".join(keys) or "none"
+    if not hint and is_own_game:
+        raise Mistake(f'This game has no key "{key}". Add it to "keys", which has {listed}.')
+    raise Mistake(f'There is no key "{key}".{hint} The keys are {listed}.')
 
 
 def _plain(word: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ._kinds import bare
 from ._tiles import Tile, Tiles
 from .mistakes import Mistake, did_you_mean
 
@@ -48,7 +49,10 @@ class Scene:
 
     @property
     def me(self) -> Entity | None:
-        """This seat's `player`, or else the first entity that is this seat's."""
+        """This seat's `player`, or else the first entity that is this seat's.
+
+        It is None while the player is dead, and in a game that gives no sprite a `seat`.
+        """
         mine = [entity for entity in self.entities if entity.seat == self.seat]
         players = [e for e in self.find_all("player") if e.seat in (self.seat, None)]
         return next(iter(players + mine), None)
@@ -58,8 +62,9 @@ class Scene:
         return next(iter(self.find_all(kind)), None)
 
     def find_all(self, kind: str) -> list[Entity]:
-        """Returns the entities of a kind."""
-        return [entity for entity in self.entities if entity.kind == kind]
+        """Returns the entities of a kind. A picture's name, like "runner/coin", will do."""
+        names = kind, bare(kind)
+        return [entity for entity in self.entities if entity.kind in names]
 
     def tile_at(self, x: float, y: float) -> str:
         """Returns the character of the tile at a pixel. Off the map, it is a space."""

@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from . import _limits
 from ._colours import colour
 from ._stdio import Message
 from .mistakes import Mistake, did_you_mean, here
 
 if TYPE_CHECKING:
     from ._world import World
+
+_ALIGNS = ("left", "centre", "center", "right")
 
 
 class Sprite:
@@ -109,6 +112,27 @@ class Sprite:
         message = f"The {name} of the {self.kind} made here is {value!r}, not a number."
         raise Mistake(message, self._place)
 
+    def _pixels(self, name: str) -> float:
+        value = self._number(name)
+        if abs(value) > _limits.PIXELS:
+            raise Mistake(
+                f"The {name} of the {self.kind} made here has passed two billion pixels. "
+                "Does its speed or its size keep growing?",
+                self._place,
+            )
+        return value
+
+    def _check_words(self, entity: Message) -> None:
+        for name, most in (("kind", _limits.WORD), ("state", _limits.WORD), ("text", _limits.LINE)):
+            if name in entity:
+                what = f"The {name} of the sprite made here"
+                _limits.check_length(what, str(entity[name]), most, self._place)
+        if entity.get("align", "left") not in _ALIGNS:
+            choices = 'Write "left", "centre" or "right".'
+            raise Mistake(
+                f'The align of the text made here is "{self.align}". {choices}', self._place
+            )
+
     def _move(self) -> None:
         if self.vx or self.vy:
             self.x = self._number("x") + self._number("vx")
@@ -119,7 +143,7 @@ class Sprite:
             self.w = self._number("h") * len(str(self.text))
         entity: Message = {"id": self._id, "kind": self.kind}
         for name in "xywh":
-            entity[name] = self._number(name)
+            entity[name] = self._pixels(name)
         if self.seat is not None:
             entity["seat"] = self.seat
         if self.frame is not None:
@@ -135,4 +159,5 @@ class Sprite:
             looks = {"tint": paint, "flip": bool(self.flip)}
             entity["sprite"] = name_in_frames
             entity.update((field, value) for field, value in looks.items() if value)
+        self._check_words(entity)
         return entity

@@ -11,6 +11,14 @@ public class Misspelt extends Game {
 
     public void updat() {}
 
+    public void Misspelt() {}
+
+    /** This is what a constructor becomes when its class is renamed. */
+    public void Main() {}
+
+    /** This is right, though it is near "onTick", which would mean "update". */
+    public void onClick(int x, int y, int seat) {}
+
     public void keyPressed(String key, int seat) {}
 
     /** This is near a hook's name too, but the game uses it. */

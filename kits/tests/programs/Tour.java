@@ -58,6 +58,11 @@ public class Tour extends Game {
 
     public void onCommand(String text, int seat) {
         Map<String, Runnable> ends = Map.of("win", () -> win("Well done"), "lose", this::lose);
+        if (text.equals("fault")) {
+            hero.seat = 8;
+            hero.vx = 1;
+            return;
+        }
         ends.getOrDefault(text, () -> end(1)).run();
     }
 
@@ -89,6 +94,39 @@ public class Tour extends Game {
             isDown("left", 5);
         } else if (mistake.equals("number")) {
             addBox("red", Double.NaN, 0, 1, 1);
+        } else if (mistake.equals("unlisted")) {
+            isDown("up");
+        } else if (mistake.equals("crowd")) {
+            for (int i = 0; i < 1000; i++) {
+                addBox("blue", 0, 0, 1, 1);
+            }
+        } else if (mistake.equals("heavy")) {
+            for (int i = 0; i < 990; i++) {
+                addSprite("runner/gem", -1 / 3.0, -1 / 3.0, 1 / 3.0, 1 / 3.0);
+            }
+        } else if (mistake.equals("runaway")) {
+            addCircle("red", 0, 0, 1).vx = 3e9;
+        } else if (mistake.equals("text")) {
+            addText("t".repeat(1001), 0, 0);
+        } else if (mistake.equals("line")) {
+            say("s".repeat(1001));
+        } else if (mistake.equals("value")) {
+            show("v", "v".repeat(257));
+        } else if (mistake.equals("values")) {
+            for (int number = 0; number < 31; number++) {
+                show("score " + number, 1);
+            }
+        } else if (mistake.equals("align")) {
+            addText("?", 0, 0).align = "middle";
+        } else if (mistake.equals("noise")) {
+            for (int i = 0; i < 300; i++) {
+                playSound("runner/jump");
+            }
+        } else if (mistake.equals("kinds")) {
+            String kinds = "runner/player frogger/player POSTER.png dot.sprite balls wall";
+            for (String kind : kinds.split(" ")) {
+                say(findAll(kind).size());
+            }
         } else if (mistake.equals("art")) {
             addSprite("runner/con", 0, 0);
             addSprite("postre", 0, 0);

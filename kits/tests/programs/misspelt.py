@@ -11,6 +11,12 @@ class Misspelt(Game):
     def updat(self):
         pass
 
+    def Misspelt(self):
+        pass
+
+    def on_click(self, x, y, seat):
+        """This is right, though it is near "on_tick", which would mean "update"."""
+
     def key_pressed(self, key, seat):
         pass
 

@@ -42,6 +42,9 @@ class Tour(Game):
         self.play_sound("runner/coin")
 
     def on_command(self, text, seat):
+        if text == "fault":
+            self.hero.seat, self.hero.vx = 8, 1
+            return
         {"win": lambda: self.win("Well done"), "lose": self.lose}.get(text, lambda: self.end(1))()
 
     def update(self):
@@ -70,6 +73,33 @@ class Tour(Game):
             self.is_down("left", 5)
         elif mistake == "number":
             self.add_box("red", float("nan"), 0, 1, 1)
+        elif mistake == "unlisted":
+            self.is_down("up")
+        elif mistake == "crowd":
+            for _ in range(1000):
+                self.add_box("blue", 0, 0, 1, 1)
+        elif mistake == "heavy":
+            for _ in range(990):
+                self.add_sprite("runner/gem", -1 / 3, -1 / 3, 1 / 3, 1 / 3)
+        elif mistake == "runaway":
+            self.add_circle("red", 0, 0, 1).vx = 3e9
+        elif mistake == "text":
+            self.add_text("t" * 1001, 0, 0)
+        elif mistake == "line":
+            self.say("s" * 1001)
+        elif mistake == "value":
+            self.show("v", "v" * 257)
+        elif mistake == "values":
+            for number in range(31):
+                self.show(f"score {number}", 1)
+        elif mistake == "align":
+            self.add_text("?", 0, 0).align = "middle"
+        elif mistake == "noise":
+            for _ in range(300):
+                self.play_sound("runner/jump")
+        elif mistake == "kinds":
+            for kind in "runner/player frogger/player POSTER.png dot.sprite balls wall".split():
+                self.say(len(self.find_all(kind)))
         elif mistake == "art":
             self.add_sprite("runner/con", 0, 0)
             self.add_sprite("postre", 0, 0)
