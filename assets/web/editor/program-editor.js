@@ -35,6 +35,9 @@ export function ProgramEditor({ library, autosave, starter, onDeleted }) {
   const isBot = starter.id.endsWith("-bot");
   const hasSeats = !isBot && draft.files.some(({ text }) => /max_?seats/i.test(text ?? ""));
   const output = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    if (started) output.current?.scrollIntoView({ block: "nearest" });
+  }, [started]);
 
   const start = async () => {
     if (obstacle) throw new Error(obstacle);
@@ -45,7 +48,6 @@ export function ProgramEditor({ library, autosave, starter, onDeleted }) {
     const sent = autosave.draft;
     const run = await api("POST api/drafts/{id}/run", { params: { id }, json });
     setStarted(run && { run, draft: sent });
-    output.current?.scrollIntoView({ block: "nearest" });
   };
   const stop = async () => {
     await api("DELETE api/drafts/{id}/run", { params: { id: started?.draft.id ?? "" } });
