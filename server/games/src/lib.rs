@@ -10,6 +10,7 @@ mod arena;
 mod compat;
 mod demolition;
 mod frogger;
+mod level_files;
 pub mod pack;
 mod runner;
 #[cfg(test)]

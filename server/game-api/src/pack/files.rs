@@ -2,6 +2,8 @@
 
 use std::{cmp::Ordering, collections::BTreeMap, sync::Arc};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Finding, MAX_FILE_BYTES, decode_text};
 
 /// How many folders above a file are searched for one that it names.
@@ -11,8 +13,8 @@ const FOLDERS_ABOVE: usize = 6;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PackFiles {
     files: BTreeMap<String, Arc<[u8]>>,
-    /// Maps each path in lower case to the path itself.
-    by_lowercase: BTreeMap<String, String>,
+    /// Maps each path, as [`comparable_path`] writes it, to the path itself.
+    by_comparable: BTreeMap<String, String>,
     /// The one file that the user named, if they named a file and not a folder. Any other files are
     /// present because that one refers to them.
     pub entry: Option<String>,
@@ -36,7 +38,7 @@ impl PackFiles {
     /// Adds or replaces a file.
     pub fn insert(&mut self, name: &str, bytes: impl Into<Arc<[u8]>>) {
         let name = normalize_path(name);
-        self.by_lowercase.entry(name.to_lowercase()).or_insert_with(|| name.clone());
+        self.by_comparable.entry(comparable_path(&name)).or_insert_with(|| name.clone());
         self.files.insert(name, bytes.into());
     }
 
@@ -76,8 +78,8 @@ impl PackFiles {
     }
 
     /// Finds the file that the file `from` refers to as `wanted`. The path is tried from `from`'s
-    /// folder, then from each folder above, and last by its file name alone. Backslashes and letter
-    /// case make no difference.
+    /// folder, then from each folder above, and last by its file name alone. Backslashes, letter case
+    /// and the way that accents are encoded make no difference.
     pub fn find(&self, from: &str, wanted: &str) -> Option<&str> {
         let wanted = normalize_path(wanted.trim());
         let above = (0..=FOLDERS_ABOVE.min(from.matches('/').count()))
@@ -86,7 +88,7 @@ impl PackFiles {
         above.chain([bare]).find_map(|path| {
             let path = normalize_path(&path);
             let exact = self.files.get_key_value(&path).map(|(name, _)| name);
-            exact.or_else(|| self.by_lowercase.get(&path.to_lowercase())).map(String::as_str)
+            exact.or_else(|| self.by_comparable.get(&comparable_path(&path))).map(String::as_str)
         })
     }
 
@@ -126,12 +128,18 @@ pub fn normalize_path(path: &str) -> String {
     parts.join("/")
 }
 
+/// Writes a path so that it equals its other spellings. macOS stores an accent apart from its letter.
+pub fn comparable_path(path: &str) -> String {
+    path.to_lowercase().nfc().collect()
+}
+
 /// Returns the last part of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-fn folder_of(path: &str) -> &str {
+/// Returns all of a path but its last part.
+pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
@@ -167,6 +175,13 @@ mod tests {
             assert_eq!(folder(&places[first..]).find(from, r".\Maps\ONE.txt"), Some(places[first]));
         }
         assert_eq!(folder(&["one.txt"]).find(from, "maps/one.txt"), None);
+    }
+
+    #[test]
+    fn an_accent_is_found_whether_or_not_it_is_composed() {
+        for (stored, wanted) in [("cle\u{301}.txt", "CLÉ.txt"), ("clé.txt", "cle\u{301}.txt")] {
+            assert_eq!(folder(&[stored]).find("config.json", wanted), Some(stored));
+        }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use super::{Finding, MAX_NESTING};
+use super::{Finding, MAX_NESTING, json_fault};
 
 /// A value and the line on which it starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,13 +36,8 @@ pub enum Json {
 /// # Errors
 /// The finding has the code `json`, and points at the fault.
 pub fn parse(file: &str, text: &str) -> Result<Node, Finding> {
-    let root: &RawValue = serde_json::from_str(text).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split(" at line ").next().unwrap_or_default();
-        let line = u32::try_from(error.line()).ok();
-        Finding::new("json", file, line, format!("this is not valid JSON: {cause}"))
-            .at_column(error.column().max(1) as u32)
-    })?;
+    let root: &RawValue =
+        serde_json::from_str(text).map_err(|error| json_fault::explain(file, text, &error))?;
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
     Reader { file, text, line_ends }.node(root, 1)
 }
@@ -195,7 +190,6 @@ mod tests {
         let lines: Vec<_> =
             root.get("lanes").unwrap().items().unwrap().iter().map(|n| n.line).collect();
         assert_eq!(lines, [2, 3]);
-        assert_eq!(parse("f", "{\n\"a\": 1,\n}").unwrap_err().line, Some(3));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod files;
 mod info;
 pub mod json;
+mod json_fault;
 mod pictures;
 mod report;
 mod text;
@@ -11,10 +12,12 @@ use std::sync::Arc;
 
 use labcade_shared::{Name, message::Controls};
 
-pub use files::{PackFiles, file_name, has_extension, natural_order, normalize_path};
+pub use files::{
+    PackFiles, comparable_path, file_name, folder_of, has_extension, natural_order, normalize_path,
+};
 pub use info::{MAX_KEYS, PackInfo, PackMode, PackOption};
 pub use pictures::{content_hash, is_picture, picture_size};
-pub use report::{Finding, Report, closest_name};
+pub use report::{Finding, Report, closest_name, short_list};
 pub use text::{decode_text, normalize_text};
 
 #[allow(deprecated)]

@@ -118,6 +118,15 @@ impl Report {
         result.map_err(|finding| self.add_error(finding)).ok()
     }
 
+    /// Adds another report's findings, and those of its facts that this one lacks.
+    pub fn merge(&mut self, other: Self) {
+        other.errors.into_iter().for_each(|finding| self.add_error(finding));
+        other.warnings.into_iter().for_each(|finding| self.add_warning(finding));
+        for (name, value) in other.summary {
+            self.summary.entry(name).or_insert(value);
+        }
+    }
+
     /// Adds a fact to the summary.
     pub fn summarise(&mut self, name: &str, value: impl Into<serde_json::Value>) {
         self.summary.insert(name.into(), value.into());
@@ -134,6 +143,17 @@ fn add(findings: &mut Vec<Finding>, finding: Finding) {
     }
 }
 
+/// Lists names for a message, as in `a, b and c`. A long list ends with the number of the rest.
+pub fn short_list(names: &[impl AsRef<str>]) -> String {
+    const MAX_NAMES: usize = 10;
+    let mut shown: Vec<_> = names.iter().take(MAX_NAMES).map(|it| it.as_ref().to_owned()).collect();
+    shown.extend((names.len() > MAX_NAMES).then(|| format!("{} more", names.len() - MAX_NAMES)));
+    match shown.pop() {
+        Some(last) if !shown.is_empty() => format!("{} and {last}", shown.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
 /// Finds the known name that a misspelt one was most likely meant to be.
 pub fn closest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
@@ -143,5 +163,7 @@ pub fn closest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
         known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= near_enough);
     let (distance, best) =
         candidates.map(|known| (distance(known), known)).min_by_key(|pair| pair.0)?;
-    (distance <= near_enough).then_some(best)
+    // Names that differ in half of their letters are different words.
+    let is_mostly_same = distance <= 1 || 2 * distance < name.len().max(best.len());
+    (distance <= near_enough && is_mostly_same).then_some(best)
 }

@@ -1,7 +1,13 @@
 //! Normalizes names and typed words, so that they can be compared.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Words that a command may include or leave out.
 const FILLERS: [&str; 4] = ["the", "a", "an", "at"];
+
+/// Words that a player may put before a name, as in `my lamp`.
+const DETERMINERS: [&str; 12] =
+    ["my", "your", "our", "his", "her", "its", "their", "some", "this", "that", "these", "those"];
 
 /// The quotation marks that may stand around a name of several words, including those that word
 /// processors write.
@@ -18,6 +24,42 @@ pub fn lookup_key(name: &str) -> String {
     let words = typed_words(name);
     let kept = without_fillers(&words);
     normalize_name(&if kept.is_empty() { words } else { kept }.join(" "))
+}
+
+/// Splits a name into words in lower case, with no accents, punctuation, possessive endings or
+/// small words. `The Maître-d's Hat` gives `maitre`, `d` and `hat`.
+pub fn plain_words(name: &str) -> Vec<String> {
+    let mut plain = String::new();
+    for letter in (normalize_name(name) + " ").replace("'s ", " ").nfd() {
+        match letter {
+            '\u{300}'..='\u{36f}' => {}
+            // These letters have no accent that Unicode can take off.
+            'ß' => plain += "ss",
+            'æ' => plain += "ae",
+            'œ' => plain += "oe",
+            'ø' => plain.push('o'),
+            'ł' => plain.push('l'),
+            'đ' | 'ð' => plain.push('d'),
+            'ı' => plain.push('i'),
+            '&' => plain += " and ",
+            '\u{2010}'..='\u{201f}' => plain.push(' '),
+            _ => plain.push(if letter.is_ascii_punctuation() { ' ' } else { letter }),
+        }
+    }
+    let counts = |word: &&str| !is_one_of(word, &FILLERS) && !is_one_of(word, &DETERMINERS);
+    plain.split_whitespace().filter(counts).map(String::from).collect()
+}
+
+/// Returns true if two results of [`plain_words`] differ at most in their spaces.
+pub fn is_same_name(a: &[String], b: &[String]) -> bool {
+    a.iter().flat_map(|word| word.bytes()).eq(b.iter().flat_map(|word| word.bytes()))
+}
+
+/// Returns true if a name has all the typed words in order, give or take a final `s`.
+pub fn has_words(name: &[String], typed: &[String]) -> bool {
+    let is_plural = |a: &str, b: &str| b.len() > 2 && a.strip_suffix('s') == Some(b);
+    let mut name = name.iter();
+    typed.iter().all(|a| name.any(|b| a == b || is_plural(a, b) || is_plural(b, a)))
 }
 
 /// Splits a typed line into words, without quotes or final punctuation.

@@ -69,6 +69,8 @@ pub struct Shape {
     pub name: Name,
     pub name_id: NameId,
     pub lookup_key: String,
+    /// The name's words, for a player who types it loosely.
+    pub plain_words: Vec<String>,
     /// The shape's line in a page's list, or else in its own file.
     pub origin: Origin,
     pub text: Vec<TextLine>,

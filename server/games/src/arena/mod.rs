@@ -109,7 +109,7 @@ impl Game for Arena {
     fn capabilities(&self) -> Capabilities {
         let mut capabilities = Capabilities::default();
         capabilities.duel_options = Some(&[]);
-        capabilities.level_extensions = &["txt", "json", "tmx"];
+        capabilities.level_extensions = &["txt", "json", "tmx", "tmj"];
         capabilities.fighter_extension = Some("gal");
         capabilities
     }

@@ -11,14 +11,15 @@ use super::{
     INFO,
     battle::{self, Battle},
     campaign::Campaign,
-    map::{Map, Purpose, RawMap},
+    map::{self, Map, Purpose, RawMap},
     solve::solve,
     versus::Versus,
 };
 use crate::{
     game::{Likeness, LoadedPack, Match},
+    level_files::LevelFiles,
     pack::{
-        Finding, PackFiles, Report, file_name, has_extension,
+        Finding, PackFiles, Report, closest_name, file_name, has_extension,
         json::{self, Node},
         shipped_files,
     },
@@ -92,12 +93,15 @@ pub fn likeness(source: &PackFiles) -> Likeness {
             _ => Likeness::Possible,
         };
     }
-    let of_map = |name| match looks_like_a_map(&text(name)) {
+    map_files(source).likeness
+}
+
+fn map_files(source: &PackFiles) -> LevelFiles<'_> {
+    LevelFiles::find(source, &["txt"], |name, text| match looks_like_a_map(text) {
         true => Likeness::Likely,
         false if has_extension(name, "txt") => Likeness::Possible,
         false => Likeness::None,
-    };
-    source.candidates("txt").into_iter().map(of_map).max().unwrap_or(Likeness::None)
+    })
 }
 
 fn config_marks(text: &str) -> usize {
@@ -107,7 +111,8 @@ fn config_marks(text: &str) -> usize {
 
 /// Returns true if most of a text's characters, apart from spaces, are tiles.
 fn looks_like_a_map(text: &str) -> bool {
-    let written = || text.chars().filter(|tile| !tile.is_whitespace());
+    let rows = || text.lines().skip(map::title_lines(text));
+    let written = || rows().flat_map(str::chars).filter(|tile| !tile.is_whitespace());
     let tiles = written().filter(|tile| "WBGPRY".contains(tile.to_ascii_uppercase())).count();
     tiles * 2 > written().count()
 }
@@ -118,9 +123,21 @@ fn config_name(source: &PackFiles) -> Option<&str> {
         let is_json = has_extension(entry, "json") || text(entry).trim_start().starts_with('{');
         return is_json.then_some(entry);
     }
-    source.topmost("config.json").or_else(|| {
-        source.candidates("json").into_iter().find(|name| config_marks(&text(name)) > 0)
-    })
+    // A repository may hold other programs' configs too, even above the game's.
+    let depth = |name: &&str| name.matches('/').count();
+    let json = || source.files().map(|(name, _)| name).filter(|name| has_extension(name, "json"));
+    let has_usual_name = |name: &&str| file_name(name).eq_ignore_ascii_case("config.json");
+    let lists_maps = |name: &&str| {
+        let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
+        config_marks(&text) > 0 || text.contains("\"versus\"") || text.contains("\"battle\"")
+    };
+    (json().filter(has_usual_name).filter(lists_maps).min_by_key(depth))
+        .or_else(|| source.topmost("config.json"))
+        .or_else(|| source.candidates("json").into_iter().find(|it| config_marks(&text(it)) > 0))
+        .or_else(|| {
+            let config = json().filter(|it| config_marks(&text(it)) == 2).min_by_key(depth)?;
+            map_files(source).levels().all(|map| depth(&map) >= depth(&config)).then_some(config)
+        })
 }
 
 pub fn read(source: &PackFiles, report: &mut Report) -> Option<DemolitionPack> {
@@ -136,37 +153,29 @@ pub fn read(source: &PackFiles, report: &mut Report) -> Option<DemolitionPack> {
 
 /// Reads maps that have no config. They are played in order of name.
 fn read_maps_without_config(source: &PackFiles, report: &mut Report) -> Option<DemolitionPack> {
-    let mut texts: Vec<_> = (source.candidates("txt").into_iter())
-        .filter_map(|name| Some((name, report.ok_or_report(source.text(name))?)))
-        .collect();
-    if texts.iter().any(|(_, text)| looks_like_a_map(text)) {
-        texts.retain(|(name, text)| {
-            let is_prose = !looks_like_a_map(text) && !text.trim().is_empty();
-            if is_prose {
-                report.warn("skipped", name, None, "this does not look like a map");
-            }
-            !is_prose
-        });
-    }
-    if texts.is_empty() && report.is_ok() {
+    let files = map_files(source);
+    if files.is_empty() {
         report.error("no-levels", "", None, "there is no config.json and no map (*.txt)");
     }
-    let (mut levels, mut versus, mut campaign_maps) = (Vec::new(), Vec::new(), 0);
-    for (name, text) in &texts {
-        let (raw, purpose) = (RawMap::new(name, text), Purpose::of(text));
-        if texts.len() == 1 {
+    let is_only_map = files.levels().count() <= 1;
+    let maps = files.read("map", report, |name, report| {
+        let text = report.ok_or_report(source.text(name))?;
+        let raw = RawMap::new(name, &text);
+        let purpose = Purpose::of(&text);
+        if is_only_map {
             raw.summarise(report);
         }
-        let map = raw.check(purpose, report).map(Arc::new);
-        if purpose == Purpose::Versus {
-            versus.extend(map);
-        } else {
-            campaign_maps += 1;
-            levels.extend(map.map(|map| Level { map, seconds: DEFAULT_SECONDS }));
+        Some((purpose, Arc::new(raw.check(purpose, report)?)))
+    });
+    let (mut levels, mut versus) = (Vec::new(), Vec::new());
+    for (purpose, map) in maps {
+        match purpose {
+            Purpose::Versus => versus.push(map),
+            Purpose::Campaign => levels.push(Level { map, seconds: DEFAULT_SECONDS }),
         }
     }
     if source.entry.is_none() {
-        report.summarise("levels", campaign_maps);
+        report.summarise("levels", levels.len());
         report.summarise("lives", DEFAULT_LIVES);
     }
     let (levels, lives) = (levels.into(), DEFAULT_LIVES);
@@ -183,6 +192,7 @@ struct Config<'a> {
 
 impl Config<'_> {
     fn read(mut self, root: &Node) -> Option<DemolitionPack> {
+        self.warn_of_misspelt_fields(root, &["levels", "lives", "versus", "battle"]);
         let list = |name| root.get(name).and_then(Node::items).unwrap_or_default();
         let (listed, versus, battle) = (list("levels"), list("versus"), list("battle"));
         self.report.summarise("levels", listed.len());
@@ -193,6 +203,7 @@ impl Config<'_> {
             self.report.error("no-levels", self.file, line, message);
         }
         let levels = listed.iter().filter_map(|entry| {
+            self.warn_of_misspelt_fields(entry, &["path", "time"]);
             let seconds = self.positive(entry, "time", "bad-time");
             Some(Level { map: self.map(entry, Purpose::Campaign)?, seconds: seconds? })
         });
@@ -204,6 +215,18 @@ impl Config<'_> {
             if versus_only { DEFAULT_LIVES } else { self.positive(root, "lives", "bad-lives")? };
         self.report.summarise("lives", lives);
         Some(DemolitionPack { levels, lives, versus, battle })
+    }
+
+    /// Warns of fields that are nearly ones which are missing. Authors add other fields of their own.
+    fn warn_of_misspelt_fields(&mut self, node: &Node, known: &[&str]) {
+        let missing: Vec<_> = known.iter().copied().filter(|it| node.get(it).is_none()).collect();
+        for (name, value) in node.fields().unwrap_or_default() {
+            let is_known = known.iter().any(|it| it.eq_ignore_ascii_case(name.trim()));
+            if !is_known && let Some(meant) = closest_name(name.trim(), missing.iter().copied()) {
+                let message = format!("the field {name:?} is ignored; did you mean {meant:?}?");
+                self.report.warn("unknown-field", self.file, Some(value.line), message);
+            }
+        }
     }
 
     fn positive(&mut self, parent: &Node, field: &str, code: &'static str) -> Option<u32> {

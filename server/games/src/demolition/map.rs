@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use labcade_shared::scene::{Facing, Grid, MAX_ENTITIES};
 
-use crate::pack::{Finding, Report};
+use crate::{
+    level_files,
+    pack::{Finding, Report},
+};
 
 /// A cell's side in world pixels.
 pub const CELL_PIXELS: u16 = 32;
@@ -85,8 +88,9 @@ pub enum Purpose {
 impl Purpose {
     /// Tells the purpose of a map that no config lists.
     pub fn of(text: &str) -> Self {
-        let numbered = text.contains('1') && text.contains('2');
-        if numbered && !text.contains(['P', 'p']) { Self::Versus } else { Self::Campaign }
+        let has =
+            |marks: &[char]| text.lines().skip(title_lines(text)).any(|it| it.contains(marks));
+        if has(&['1']) && has(&['2']) && !has(&['P', 'p']) { Self::Versus } else { Self::Campaign }
     }
 
     fn starts(self) -> &'static str {
@@ -95,6 +99,11 @@ impl Purpose {
             Self::Versus => "1234",
         }
     }
+}
+
+/// Counts the lines of a title above a map.
+pub fn title_lines(text: &str) -> usize {
+    level_files::title_lines(text, |tile| "WBGPRY".contains(tile.to_ascii_uppercase()))
 }
 
 /// A valid map.
@@ -112,6 +121,8 @@ pub struct RawMap<'a> {
     file: &'a str,
     rows: Vec<Vec<char>>,
     cols: usize,
+    /// How many lines of the file lie above the first row.
+    title: usize,
 }
 
 impl<'a> RawMap<'a> {
@@ -120,8 +131,10 @@ impl<'a> RawMap<'a> {
             let width = line.trim_end_matches(' ').chars().count().max(USUAL_SIZE.0);
             line.chars().take(width).map(|tile| tile.to_ascii_uppercase()).collect()
         };
-        let rows: Vec<Vec<char>> = text.trim_end_matches('\n').lines().map(row).collect();
-        Self { file, cols: rows.iter().map(Vec::len).max().unwrap_or(0), rows }
+        let title = title_lines(text);
+        let rows: Vec<Vec<char>> =
+            text.trim_end_matches('\n').lines().skip(title).map(row).collect();
+        Self { file, cols: rows.iter().map(Vec::len).max().unwrap_or(0), rows, title }
     }
 
     pub fn summarise(&self, report: &mut Report) {
@@ -134,6 +147,7 @@ impl<'a> RawMap<'a> {
 
     /// Reports every fault, and returns the map if there is none.
     pub fn check(&self, purpose: Purpose, report: &mut Report) -> Option<Map> {
+        level_files::warn_of_title(self.file, self.title, report);
         let mut faults = self.unknown_characters(purpose);
         faults.extend(self.size_faults());
         let starts = self.starts(purpose, &mut faults);
@@ -223,7 +237,7 @@ impl<'a> RawMap<'a> {
                 [_] => {}
                 [first, second, ..] => {
                     let message =
-                        format!("a second {mark}; the first is on line {}", first.row + 1);
+                        format!("a second {mark}; the first is on line {}", self.line_of(first));
                     faults.push(self.cell_finding("many-players", second, message));
                 }
             }
@@ -263,12 +277,16 @@ impl<'a> RawMap<'a> {
         self.cells().filter(move |(_, tile)| *tile == wanted).map(|(cell, _)| cell)
     }
 
+    fn line_of(&self, cell: Cell) -> u32 {
+        self.title as u32 + cell.row.unsigned_abs() + 1
+    }
+
     fn file_finding(&self, code: &'static str, message: impl Into<String>) -> Finding {
         Finding::new(code, self.file, None, message)
     }
 
     fn cell_finding(&self, code: &'static str, cell: Cell, message: impl Into<String>) -> Finding {
-        Finding::new(code, self.file, Some(cell.row.unsigned_abs() + 1), message)
+        Finding::new(code, self.file, Some(self.line_of(cell)), message)
             .at_column(cell.col.unsigned_abs() + 1)
     }
 }

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     game::{Likeness, LoadedPack, Match},
+    level_files::{LevelFiles, is_tiled_json},
     pack::{
         PackFiles, Report, has_extension,
         json::{self, Node},
@@ -106,47 +107,42 @@ impl LoadedPack for FroggerPack {
     }
 }
 
-pub fn likeness(source: &PackFiles) -> Likeness {
-    let of_file = |name| {
-        let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
+pub fn board_files(source: &PackFiles) -> LevelFiles<'_> {
+    LevelFiles::find(source, &["json"], |name, text| {
+        let text = text.to_ascii_lowercase();
         let has = |word: &&str| text.contains(&format!("\"{word}\""));
         let marks = ["lanes", "offscreen", "size", "start", "hedge", "road", "grass", "exit"];
         match marks.into_iter().filter(has).count() {
+            _ if has(&"lanes") && has(&"size") && has(&"start") => Likeness::Certain,
+            // Tiled's files and Froggit's table of hitboxes have some of the same words.
+            _ if !has(&"lanes") && (is_tiled_json(&text) || has(&"hitbox")) => Likeness::None,
             3.. => Likeness::Certain,
             2 => Likeness::Likely,
             _ if has(&"lanes") => Likeness::Likely,
             _ if has_extension(name, "json") => Likeness::Possible,
             _ => Likeness::None,
         }
-    };
-    source.candidates("json").into_iter().map(of_file).max().unwrap_or(Likeness::None)
+    })
+}
+
+fn read_board(source: &PackFiles, name: &str, report: &mut Report) -> Option<Board> {
+    let root = report.ok_or_report(source.text(name).and_then(|text| json::parse(name, &text)))?;
+    if root.fields().is_none() {
+        report.error("json", name, Some(root.line), format!("a board is an object, not {root}"));
+        return None;
+    }
+    summarise(&root, report);
+    Some(Parser::new(name, report).board(&root))
 }
 
 pub fn read(source: &PackFiles, report: &mut Report) -> Option<FroggerPack> {
-    let names = source.candidates("json");
-    if names.is_empty() {
+    let files = board_files(source);
+    if files.is_empty() {
         report.error("json", "", None, "there is no board (*.json)");
     }
-    let mut boards = Vec::new();
-    for name in &names {
-        let root = report.ok_or_report(source.text(name).and_then(|text| json::parse(name, &text)));
-        let Some(root) = root else { continue };
-        if root.fields().is_none() {
-            report.error(
-                "json",
-                name,
-                Some(root.line),
-                format!("a board is an object, not {root}"),
-            );
-            continue;
-        }
-        if boards.is_empty() {
-            summarise(&root, report);
-        }
-        boards.push(Parser::new(name, report).board(&root));
-    }
+    let boards = files.read("board", report, |name, report| read_board(source, name, report));
     if source.entry.is_none() {
-        report.summarise("boards", names.len());
+        report.summarise("boards", boards.len());
     }
     let both = |board: Board| [board.clone(), board.in_whole_cells()].map(Arc::new);
     let default = shipped_files(INFO.id, INFO.default_pack);

@@ -105,7 +105,7 @@ impl Game for Frogger {
     }
 
     fn recognises(&self, source: &PackFiles) -> Likeness {
-        load::likeness(source)
+        load::board_files(source).likeness
     }
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     game::Likeness,
+    level_files::{LevelFiles, is_tiled_json},
     pack::{
         PackFiles, Report, closest_name, file_name, has_extension,
         json::{self, Node},
@@ -27,11 +28,17 @@ const DENSITY_SPAN: i32 = 1_000;
 /// The most characters of a level's name that fit in the HUD.
 const MAX_NAME_CHARS: usize = 24;
 
+pub fn level_files(source: &PackFiles) -> LevelFiles<'_> {
+    LevelFiles::find(source, &["json"], likeness)
+}
+
 /// Judges a file by the words in it, so that one with broken JSON is still recognised.
-pub fn likeness(source: &PackFiles, file: &str) -> Likeness {
-    let text = source.text(file).unwrap_or_default().to_lowercase();
+fn likeness(file: &str, text: &str) -> Likeness {
+    let text = text.to_lowercase();
     let has = |field: &str| text.contains(&format!("\"{field}\""));
-    if has("blocks") {
+    if is_tiled_json(&text) {
+        Likeness::None
+    } else if has("blocks") {
         Likeness::Certain
     } else if has("things") || has("theme") || (has("width") && has("height")) {
         Likeness::Likely
@@ -43,12 +50,13 @@ pub fn likeness(source: &PackFiles, file: &str) -> Likeness {
 }
 
 pub fn pack(source: &PackFiles, report: &mut Report) -> Option<Vec<Level>> {
-    let files = source.candidates("json");
+    let files = level_files(source);
     if files.is_empty() {
         report.error("json", "", None, "the pack has no level: add a .json file");
         return None;
     }
-    let levels = collect_all(files.into_iter().map(|file| Reader { file, report }.level(source)))?;
+    let levels = files.read("level", report, |file, report| Reader { file, report }.level(source));
+    levels.first()?;
     report.summarise("length", levels.iter().map(|level| i64::from(level.length)).sum::<i64>());
     report.summarise("things", levels.iter().map(|level| level.things.len()).sum::<usize>());
     report.summarise("levels", levels.len());

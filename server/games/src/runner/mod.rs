@@ -97,8 +97,7 @@ impl Game for Runner {
     }
 
     fn recognises(&self, source: &PackFiles) -> Likeness {
-        let likenesses = source.candidates("json").into_iter().map(|it| load::likeness(source, it));
-        likenesses.max().unwrap_or(Likeness::None)
+        load::level_files(source).likeness
     }
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {

@@ -1,6 +1,7 @@
 //! Tests what each game says that it can do.
 
 mod notes;
+mod repositories;
 
 use crate::{
     GAMES, find_game,

@@ -56,7 +56,9 @@ pub fn mark(
             Ok(Trial { outcome, message, ..Trial::default() })
         })?;
     }
-    let notes = errors.map(|error| format!("A server would refuse this pack: {error}")).collect();
+    let notes = errors.map(|error| format!("A server would refuse this pack: {error}"));
+    let skipped = report.warnings.iter().filter(|it| it.code == "skipped").take(MAX_ERRORS_SHOWN);
+    let notes = notes.chain(skipped.map(|it| printable(&it.to_string()))).collect();
     Ok(Marked { notes, ..Marked::of(&name, verdicts.results) })
 }
 

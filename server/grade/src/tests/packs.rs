@@ -136,7 +136,10 @@ fn a_pack_is_read_from_a_zip_alone_or_among_other_files() {
 
 #[test]
 fn a_pack_that_does_not_load_has_its_errors_and_no_row_of_failures() {
-    let marked = mark_files("runner-pack", &course(&[("coin", "coyn")]));
+    let files = course(&[("coin", "coyn")]);
+    let beside_a_valid_level = mark_files("runner-pack", &files);
+    assert!(beside_a_valid_level.notes[0].starts_with("1.json:1: this level is skipped"));
+    let marked = mark_files("runner-pack", &files[..1]);
     assert_eq!((marked.status, marked.checks.len(), marked.max_score), (Status::DidNotBuild, 0, 4));
     assert!(marked.message.unwrap().contains("\n1.json:1"));
 }

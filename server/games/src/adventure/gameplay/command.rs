@@ -6,14 +6,22 @@ use super::reply::{Code, Reply};
 use crate::adventure::{
     rules::PlayerAction,
     state::State,
-    words::{is_one_of, listed, lookup_key, normalize_name, typed_words, without_fillers},
+    words::{
+        has_words, is_one_of, is_same_name, listed, lookup_key, normalize_name, plain_words,
+        typed_words, without_fillers,
+    },
     world::{CLICK, DROP, Direction, ENTER, LOOK, ShapeId, TAKE, USE, World},
 };
 
 /// The words that may stand between two shapes.
-const PREPOSITIONS: [&str; 7] = ["on", "with", "to", "in", "into", "onto", "at"];
+pub const PREPOSITIONS: [&str; 7] = ["on", "with", "to", "in", "into", "onto", "at"];
 /// The verbs that any shape may be given.
 const SHAPE_VERBS: [&str; 6] = [LOOK, TAKE, DROP, USE, CLICK, ENTER];
+/// The commands that take no shape, apart from directions.
+const OTHER_VERBS: [&str; 9] =
+    ["go", "inventory", "i", "help", "map", "hint", "undo", "save", "restore"];
+/// The words for the shape that was last acted on.
+const PRONOUNS: [&str; 8] = ["it", "him", "her", "them", "this", "that", "these", "those"];
 /// The name of a save when the player gives none.
 const DEFAULT_SAVE: &str = "default";
 
@@ -32,19 +40,27 @@ pub enum Command {
     Ask(Question, String),
     /// Answers, and does nothing else.
     Reply(Reply),
+    /// One verb for each shape of a list.
+    Each(Vec<Command>),
+    /// A command, and the rest of its line, which is parsed once the command has succeeded.
+    Then(Box<Command>, String),
 }
 
 /// A command that lacks its last shape.
 #[derive(Clone, Debug)]
 pub struct Question {
-    verb: Name,
-    first: Option<ShapeId>,
+    pub verb: Name,
+    pub first: Option<ShapeId>,
 }
 
 /// Parses lines against the current state of the world.
 pub struct Parser<'a> {
     pub world: &'a World,
     pub state: &'a State,
+    /// The shapes that the seat last acted on.
+    pub recent: &'a [ShapeId],
+    /// Whether pronouns and loosely typed names are understood.
+    pub is_lenient: bool,
 }
 
 impl Parser<'_> {
@@ -113,6 +129,16 @@ impl Parser<'_> {
         })
     }
 
+    pub fn is_built_in(&self, verb: &str) -> bool {
+        SHAPE_VERBS.contains(&verb)
+            || OTHER_VERBS.contains(&verb)
+            || Direction::named(verb).is_some()
+    }
+
+    pub fn takes_shapes(&self, verb: &str) -> bool {
+        SHAPE_VERBS.contains(&verb) || self.world.shape_verbs.contains(verb)
+    }
+
     fn has_bare_rule(&self, verb: &str) -> bool {
         let mut rules = self.world.pages[self.state.page()].rules.iter().chain(&self.world.rules);
         verb != ENTER
@@ -150,7 +176,7 @@ impl Parser<'_> {
         }
     }
 
-    fn act(&self, verb: &str, words: &[&str]) -> Command {
+    pub fn act(&self, verb: &str, words: &[&str]) -> Command {
         self.parse_action(verb, words).map_or_else(|command| command, Command::Do)
     }
 
@@ -192,7 +218,10 @@ impl Parser<'_> {
     /// Finds the one shape that the words name. The error is the question or refusal to reply with.
     fn one_shape(&self, question: Question, words: &[&str]) -> Result<ShapeId, Command> {
         let name = |shape: ShapeId| self.world.shapes[shape].name.as_str();
-        let phrase = without_fillers(words).join(" ");
+        let phrase = match self.is_pronoun(words) {
+            true => self.recent.last().map_or("", |&shape| name(shape)).into(),
+            false => without_fillers(words).join(" "),
+        };
         let text = match (&self.shapes_named(words)[..], question.first) {
             (&[shape], _) => return Ok(shape),
             ([], _) if !phrase.is_empty() => {
@@ -229,11 +258,14 @@ impl Parser<'_> {
     /// Finds the text of the sight that a phrase or its last word names, in the singular or plural.
     fn sight(&self, phrase: &str) -> Option<&str> {
         let (world, state) = (self.world, self.state);
+        let plain =
+            |name: &str| if self.is_lenient { plain_words(name).concat() } else { name.into() };
         let is_same = |a: &str, b: &str| a.trim_end_matches('s') == b.trim_end_matches('s');
         let find = |wanted: &str| {
+            let wanted = plain(wanted);
             let mut sights = world.pages[state.page()].sights.iter().chain(&world.sights);
             sights.find(|sight| {
-                sight.names.iter().any(|name| is_same(name, wanted))
+                sight.names.iter().any(|name| is_same(&plain(name), &wanted))
                     && state.all_hold(world, &sight.line.conditions)
             })
         };
@@ -244,7 +276,7 @@ impl Parser<'_> {
 
     /// Lists the shapes at hand that the words name, either in full or else by their first or last
     /// words.
-    fn shapes_named(&self, words: &[&str]) -> Vec<ShapeId> {
+    pub fn shapes_named(&self, words: &[&str]) -> Vec<ShapeId> {
         let (phrase, shapes) = (words.join(" "), &self.world.shapes);
         let wanted = lookup_key(&phrase);
         if self.world.lookup_keys.contains(&wanted) {
@@ -261,6 +293,38 @@ impl Parser<'_> {
         let (start, end) = (format!("{wanted} "), format!(" {wanted}"));
         let is_part =
             |lookup_key: &str| lookup_key.starts_with(&start) || lookup_key.ends_with(&end);
-        self.state.at_hand().filter(|&id| is_part(&shapes[id].lookup_key)).collect()
+        let found: Vec<_> =
+            self.state.at_hand().filter(|&id| is_part(&shapes[id].lookup_key)).collect();
+        if found.is_empty() && self.is_lenient { self.shapes_like(words, &wanted) } else { found }
+    }
+
+    /// Lists the shapes at hand that a pronoun or a loosely typed name may mean.
+    fn shapes_like(&self, words: &[&str], key: &str) -> Vec<ShapeId> {
+        let (world, state) = (self.world, self.state);
+        if self.is_pronoun(words) {
+            return self
+                .recent
+                .last()
+                .copied()
+                .filter(|&it| state.is_at_hand(it))
+                .into_iter()
+                .collect();
+        }
+        let typed = plain_words(&words.join(" "));
+        let mut sights = world.pages[state.page()].sights.iter().chain(&world.sights);
+        if typed.is_empty() || sights.any(|sight| sight.names.iter().any(|name| name == key)) {
+            return Vec::new();
+        }
+        let matching = |fits: fn(&[String], &[String]) -> bool| -> Vec<_> {
+            state.at_hand().filter(|&id| fits(&world.shapes[id].plain_words, &typed)).collect()
+        };
+        Some(matching(is_same_name))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| matching(has_words))
+    }
+
+    fn is_pronoun(&self, words: &[&str]) -> bool {
+        self.is_lenient
+            && matches!(without_fillers(words)[..], [word] if is_one_of(word, &PRONOUNS))
     }
 }

@@ -1,6 +1,7 @@
 //! Plays a match. All its players share one state, and each has their own pointer and saves.
 
 mod command;
+mod everyday;
 mod hints;
 mod pointer;
 mod reply;
@@ -16,7 +17,7 @@ use labcade_shared::{
 };
 
 use self::{
-    command::{Command, Parser, Question},
+    command::{Command, Question},
     hints::Hints,
     pointer::{Gesture, PressTarget},
     reply::{Code, Narrator, Reply},
@@ -25,10 +26,10 @@ use self::{
 };
 use super::{
     layout::PAGE,
-    rules::{PlayerAction, Turn},
+    rules::{MAX_TURN_LINES, PlayerAction, Turn},
     state::{State, UndoEntry},
     words::listed,
-    world::{Place, Point, World},
+    world::{Place, Point, ShapeId, World},
 };
 use crate::{
     game::Match,
@@ -37,6 +38,9 @@ use crate::{
 
 /// The most characters of a typed line that are read. The wire has the same limit.
 const MAX_LINE: usize = 256;
+/// The most commands on one line, and the most shapes that one command acts on.
+const MAX_COMMANDS: usize = 8;
+const MAX_SHAPES: usize = 64;
 /// The most changes kept for `undo`. That is thousands of ordinary turns, in about two megabytes.
 const MAX_UNDO_CHANGES: usize = 20_000;
 const POINTS_PER_PAGE: i64 = 10;
@@ -45,6 +49,8 @@ const POINTS_FOR_WINNING: i64 = 100;
 #[derive(Default)]
 struct Player {
     asked: Option<Question>,
+    /// The shapes that `it` and `them` stand for.
+    recent: Vec<ShapeId>,
     pressed: Option<PressTarget>,
     saves: SaveSlots,
 }
@@ -56,6 +62,8 @@ pub struct AdventureMatch {
     /// The changes of each turn that made any, oldest first.
     history: VecDeque<Vec<UndoEntry>>,
     changes_kept: usize,
+    /// How many lines of rules the current input has run.
+    rule_lines: usize,
     new_saves: Vec<(Seat, Save)>,
     log: Log,
     view: View,
@@ -82,6 +90,7 @@ impl AdventureMatch {
             players: (0..seats).map(|_| Player::default()).collect(),
             history: VecDeque::new(),
             changes_kept: 0,
+            rule_lines: 0,
             new_saves: Vec::new(),
             log,
             hints: has_hints.then(Hints::default),
@@ -100,6 +109,7 @@ impl AdventureMatch {
     /// Handles one input. If it needs a reply, returns the command to echo and the reply.
     fn handle(&mut self, Input { seat, action }: &Input) -> Option<(String, Reply)> {
         let player = self.players.get_mut(usize::from(*seat))?;
+        self.rule_lines = 0;
         match *action {
             Action::Key { .. } => {}
             Action::Saves { ref saves } => player.saves = SaveSlots::new(saves),
@@ -111,15 +121,58 @@ impl AdventureMatch {
                 let line =
                     text.chars().take(MAX_LINE).map(|c| if c.is_control() { ' ' } else { c });
                 let line = line.collect::<String>().trim().to_owned();
-                let parser = Parser { world: &self.world, state: &self.state };
-                let command = parser.parse(&line, player.asked.take());
-                return Some((
-                    line,
-                    self.execute(*seat, command).unwrap_or_else(|refusal| refusal),
-                ));
+                let reply = self.obey(*seat, line.clone());
+                return Some((line, reply));
             }
         }
         None
+    }
+
+    /// Carries out a typed line's commands in turn, until one fails.
+    fn obey(&mut self, seat: Seat, mut line: String) -> Reply {
+        let mut replies = Vec::new();
+        loop {
+            let Player { asked, recent, .. } = &mut self.players[usize::from(seat)];
+            let parsed = everyday::parse(&self.world, &self.state, recent, &line, asked.take());
+            let (command, rest) = match parsed {
+                Command::Then(first, rest) => (*first, Some(rest)),
+                command => (command, None),
+            };
+            let reply = self.execute(seat, command).unwrap_or_else(|refusal| refusal);
+            let rest = rest.filter(|_| reply.code == Code::Ok && !self.is_won());
+            replies.push(reply);
+            let Some(rest) = rest else { break };
+            if replies.len() == MAX_COMMANDS || self.rule_lines > MAX_TURN_LINES {
+                replies.push(too_much());
+                break;
+            }
+            self.end_turn();
+            line = rest;
+        }
+        replies.into_iter().reduce(Reply::followed_by).unwrap_or_else(too_much)
+    }
+
+    /// Carries out a list's commands, except those whose shapes an earlier one has put out of reach.
+    fn execute_each(&mut self, seat: Seat, commands: Vec<Command>) -> Reply {
+        let (mut replies, mut shapes) = (Vec::new(), Vec::new());
+        for command in commands {
+            if self.is_won() {
+                break;
+            }
+            if replies.len() == MAX_SHAPES || self.rule_lines > MAX_TURN_LINES {
+                replies.push(too_much());
+                break;
+            }
+            if let Command::Do(PlayerAction::Act(_, shape, other)) = command {
+                if ![shape].into_iter().chain(other).all(|it| self.state.is_at_hand(it)) {
+                    continue;
+                }
+                shapes.push(shape);
+            }
+            replies.push(self.execute(seat, command).unwrap_or_else(|refusal| refusal));
+        }
+        self.players[usize::from(seat)].recent = shapes;
+        replies.into_iter().reduce(Reply::followed_by).unwrap_or_else(too_much)
     }
 
     fn release(&mut self, seat: Seat, at: Point) -> Option<(String, Reply)> {
@@ -131,7 +184,7 @@ impl AdventureMatch {
             Gesture::Drop(action, shape, spot) => (Some(action), Some((shape, spot))),
             Gesture::Slide(shape, spot) => (None, Some((shape, spot))),
         };
-        let reply = action.map(|action| (action.command(&self.world), self.perform(&action)));
+        let reply = action.map(|action| (action.command(&self.world), self.perform(seat, &action)));
         // A rule may have sent the shape somewhere else.
         if let Some((shape, spot)) = landing
             && self.state.status(shape).place == Place::Page(self.state.page())
@@ -144,7 +197,9 @@ impl AdventureMatch {
     fn execute(&mut self, seat: Seat, command: Command) -> Result<Reply, Reply> {
         let player = &mut self.players[usize::from(seat)];
         Ok(match command {
-            Command::Do(action) => self.perform(&action),
+            Command::Do(action) => self.perform(seat, &action),
+            Command::Each(commands) => self.execute_each(seat, commands),
+            Command::Then(first, _) => self.execute(seat, *first)?,
             Command::Look => Reply::ok(self.narrator().look()),
             Command::Inventory => self.narrator().inventory(),
             Command::Help => self.narrator().help(),
@@ -182,9 +237,13 @@ impl AdventureMatch {
         })
     }
 
-    fn perform(&mut self, action: &PlayerAction) -> Reply {
+    fn perform(&mut self, seat: Seat, action: &PlayerAction) -> Reply {
+        if let PlayerAction::Act(_, shape, _) = action {
+            self.players[usize::from(seat)].recent = vec![*shape];
+        }
         let mut turn = Turn::new(&self.world, &mut self.state);
         let (refusal, events) = (turn.perform(action).err(), turn.events);
+        self.rule_lines += turn.lines;
         self.narrator().turn(Some(action), &events, refusal)
     }
 
@@ -227,6 +286,10 @@ impl AdventureMatch {
         events.push(said);
         events.extend(reply.sounds);
     }
+}
+
+fn too_much() -> Reply {
+    Reply::new(Code::Cannot, "That is enough for one line. Type the rest again.")
 }
 
 impl Match for AdventureMatch {

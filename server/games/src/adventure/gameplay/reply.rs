@@ -47,6 +47,19 @@ impl Reply {
         Self { code: Code::Ok, lines, sounds: Vec::new() }
     }
 
+    /// Adds the reply to a later part of the same line. A question stands, and otherwise the whole
+    /// is a success if any part is.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        if later.code == Code::Which || (later.code == Code::Ok && self.code != Code::Which) {
+            self.code = later.code;
+        }
+        self.lines.extend(later.lines);
+        self.sounds.extend(later.sounds);
+        self.sounds.dedup();
+        self.sounds.truncate(MAX_SOUNDS);
+        self
+    }
+
     /// Joins the lines into one text, which is cut short at the limit.
     pub fn text(&self) -> String {
         let mut text = self.lines.join("\n");

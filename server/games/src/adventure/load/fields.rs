@@ -105,6 +105,13 @@ impl FieldFile {
             } else if let Some(other) = kind_with_field(rest) {
                 line.fault(report, "syntax", format!("#{rest} belongs in {}", other.place))
             } else {
+                if let Some(name) = kind.field(word.trim_end_matches(':')) {
+                    let message = format!(
+                        "this is a comment; to start the field, write #{name} alone, with its value \
+                         on the next line"
+                    );
+                    report.warn("unknown-field", file, Some(number), message);
+                }
                 comment = Some(line);
                 continue;
             };
@@ -130,23 +137,24 @@ impl FieldFile {
         kind: &FileKind,
         report: &mut Report,
     ) -> Option<()> {
+        let unknown = comment.and_then(|comment| Some((kind.unknown_field(&comment)?, comment)));
         let cause = match self.fields.last_mut() {
             None => format!("is in no field; start one first, such as #{}", kind.fields[0]),
             Some(Field { name: "Exits", .. }) => "needs #North, #South, #East or #West".into(),
             Some(field) if field.lines.is_empty() || LISTS.contains(&field.name) => {
+                if let Some((cause, comment)) = unknown.filter(|it| is_one_word(&it.1.text[1..])) {
+                    let message = format!("the lines below go to #{}, since {cause}", field.name);
+                    report.warn("unknown-field", &self.file, Some(comment.origin.line), message);
+                }
                 field.lines.push(line);
                 return Some(());
             }
             Some(field) => format!("is one line too many for #{}", field.name),
         };
-        let hint = comment.and_then(|comment| {
-            let word = comment.text[1..].split_whitespace().next()?;
-            let meant = closest_name(word, kind.fields.iter().copied())?;
-            let number = comment.origin.line;
-            Some(format!("; line {number} is a comment: was it meant to be #{meant}, alone?"))
-        });
-        let message = format!("\"{:.40}\" {cause}{}", line.text, hint.unwrap_or_default());
-        line.fault(report, "syntax", message)
+        match unknown {
+            Some((cause, comment)) => comment.fault(report, "syntax", cause),
+            None => line.fault(report, "syntax", format!("\"{:.40}\" {cause}", line.text)),
+        }
     }
 
     /// Lists every field with this name.
@@ -176,9 +184,27 @@ impl FieldFile {
 }
 
 impl FileKind {
+    /// Says why a comment starts no field, if it looks as if it was meant to.
+    fn unknown_field(&self, comment: &Line) -> Option<String> {
+        let rest = &comment.text[1..];
+        let word = rest.split_whitespace().next()?.trim_end_matches(':');
+        let hint = match closest_name(word, self.fields.iter().copied()) {
+            Some(meant) => format!("was it meant to be #{meant}, alone?"),
+            None if rest.starts_with(char::is_alphabetic) => {
+                format!("it may have #{} and #{RULE}", self.fields.join(", #"))
+            }
+            None => return None,
+        };
+        Some(format!("{:.40} is not a field of {}; {hint}", comment.text, self.place))
+    }
+
     fn field(&self, word: &str) -> Option<&'static str> {
         self.fields.iter().copied().find(|name| name.eq_ignore_ascii_case(word))
     }
+}
+
+fn is_one_word(text: &str) -> bool {
+    text.trim_end_matches(':').chars().all(char::is_alphabetic)
 }
 
 /// Finds the kind of file that has a field of this name.

@@ -14,7 +14,7 @@ use self::{
     script::Script,
 };
 use super::{
-    words::{is_one_of, lookup_key, normalize_name},
+    words::{is_one_of, lookup_key, normalize_name, plain_words},
     world::{Direction, Image, NameId, Origin, Page, PageId, Shape, ShapeId, World},
 };
 use crate::{
@@ -74,6 +74,7 @@ pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
         }
     }
     let mut world = loader.finish(&parsed, &pages, &shapes);
+    world.shapes.iter_mut().for_each(|shape| shape.plain_words = plain_words(&shape.name));
     world.lookup_keys = world.shapes.iter().map(|shape| shape.lookup_key.clone()).collect();
 
     report.summarise("pages", world.pages.len());
@@ -99,8 +100,15 @@ fn read_folder(
     let paths = source.files().map(|(path, _)| path);
     let mut paths: Vec<_> = paths.filter(|path| inside(path) && is_text(path)).collect();
     paths.sort_by(|a, b| natural_order(a, b));
-    let read =
-        |path| Some(FieldFile::read(path, &report.ok_or_report(source.text(path))?, kind, report));
+    let read = |path| {
+        let text = report.ok_or_report(source.text(path))?;
+        if !text.contains('#') {
+            let message = "this has no #fields, so it is no part of the world, and is skipped";
+            report.warn("skipped", path, None, message);
+            return None;
+        }
+        Some(FieldFile::read(path, &text, kind, report))
+    };
     paths.into_iter().filter_map(read).collect()
 }
 

@@ -24,7 +24,8 @@ fn each_fault_has_its_code_file_and_line() {
     let pages = [
         ("stray|#PageName|X", "syntax", 1),
         ("#Text|nameless", "syntax", 1),
-        ("#PageName|X|#Exits|#Nrth|1", "syntax", 5),
+        ("#PageName|X|#Exits|#Nrth|1", "syntax", 4),
+        ("#PageName|X|#Description|A room.", "syntax", 3),
         ("#PageName|X|Y", "syntax", 3),
         ("#PageName|X|#Takeable|yes", "syntax", 3),
         ("#PageName|X|#PageNumber|four", "syntax", 4),
@@ -75,6 +76,20 @@ fn all_faults_are_reported_at_once_with_guesses() {
     for guess in ["#Start, alone?", "\"harbour\"?", "\"lever\"?"] {
         assert!(messages.contains(guess), "{messages}");
     }
+}
+
+#[test]
+fn a_comment_that_was_meant_as_a_field_is_named() {
+    let said = |text: &str| {
+        let report = check(&format!("{TIDE}== shapes/x.txt\n#ShapeName|X|{text}"));
+        let found = report.errors.iter().chain(&report.warnings).next();
+        found.map(ToString::to_string).unwrap_or_default()
+    };
+    assert!(said("#Description|Red.").contains("3: #Description is not a field"));
+    assert!(said("#Description|Red.").contains("#Text, #Image"));
+    assert!(said("#Text|Red.|#Takable|yes").contains("5: the lines below go to #Text"));
+    assert!(said("#Takeable yes").contains("write #Takeable alone"));
+    assert!(check(&format!("{TIDE}== pages/README.txt\nOne file for each page.")).is_ok());
 }
 
 #[test]

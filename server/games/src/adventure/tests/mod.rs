@@ -10,6 +10,7 @@ mod saves;
 mod search;
 mod shipped;
 mod sights;
+mod typing;
 
 use labcade_shared::{
     Seat,

@@ -2,8 +2,7 @@
 
 mod config;
 mod text_map;
-mod tiled_map;
-mod tiled_sanitizer;
+mod tiled;
 
 use std::sync::Arc;
 
@@ -16,13 +15,16 @@ use super::{
 };
 use crate::{
     game::{Likeness, json_or_txt},
-    pack::{PackFiles, Report, file_name, has_extension},
+    level_files::{LevelFiles, is_tiled_json, warn_of_faults},
+    pack::{PackFiles, Report, file_name, has_extension, short_list},
 };
 
 const CONFIG: &str = "arena.json";
 /// Fields that no other game's JSON has.
 const CONFIG_FIELDS: [&str; 5] =
     ["\"map\"", "\"automata\"", "\"behaviour\"", "\"behavior\"", "\"keys\""];
+/// The most maps that are tried in a pack with no `arena.json`.
+const MAX_MAPS_TRIED: usize = 8;
 /// The map that a single `.gal` file is played on.
 pub const DEFAULT_MAP: &str = include_str!("../../../../../levels/arena/foundry/map.txt");
 
@@ -38,13 +40,15 @@ impl Format {
     /// Tells a file's format by its extension, or else by its text, since an upload may have no
     /// name.
     fn of(source: &PackFiles, name: &str) -> Self {
-        let extensions = [("json", Self::Config), ("gal", Self::Gal), ("tmx", Self::Tiled)];
+        let extensions = [("gal", Self::Gal), ("tmx", Self::Tiled), ("tmj", Self::Tiled)];
         if let Some((_, format)) = extensions.iter().find(|(end, _)| has_extension(name, end)) {
             return *format;
         }
         let text = source.text(name).unwrap_or_default();
         match text.trim_start().chars().next() {
+            Some('{') if is_tiled_map(&text) => Self::Tiled,
             Some('{') => Self::Config,
+            _ if has_extension(name, "json") => Self::Config,
             Some('<') => Self::Tiled,
             _ if ['(', '{', '*'].iter().all(|&mark| text.contains(mark)) => Self::Gal,
             _ => Self::Text,
@@ -52,16 +56,57 @@ impl Format {
     }
 }
 
+fn is_tiled_map(text: &str) -> bool {
+    is_tiled_json(text) && text.to_ascii_lowercase().contains("\"layers\"")
+}
+
+/// Finds the maps of a pack with no `arena.json`. Tiled's come before those drawn in characters.
+fn map_files(source: &PackFiles) -> LevelFiles<'_> {
+    LevelFiles::find(source, &["tmx", "tmj", "json", "txt"], |name, text| match name {
+        _ if has_extension(name, "txt") => text_map::likeness(text).min(Likeness::Likely),
+        _ if has_extension(name, "json") && !is_tiled_map(text) => Likeness::None,
+        _ if has_extension(name, "tmx") => Likeness::Exclusive,
+        _ => Likeness::Certain,
+    })
+}
+
 /// Finds the file that loading starts from.
 fn main_file(source: &PackFiles) -> Option<&str> {
-    let first = |extension| source.candidates(extension).first().copied();
-    let is_map = |name: &&str| {
-        source.text(name).is_ok_and(|text| text_map::likeness(&text) > Likeness::None)
-    };
     (source.entry.as_deref().or_else(|| source.topmost(CONFIG)))
-        .or_else(|| first("tmx"))
-        .or_else(|| source.candidates("txt").into_iter().find(is_map))
-        .or_else(|| first("gal"))
+        .or_else(|| maps_in_order(source).first().copied())
+        .or_else(|| source.candidates("gal").first().copied())
+}
+
+fn maps_in_order(source: &PackFiles) -> Vec<&str> {
+    let mut maps: Vec<_> = map_files(source).levels().collect();
+    maps.sort_by_key(|name| (has_extension(name, "txt"), !has_extension(name, "tmx")));
+    maps
+}
+
+/// Reads the first valid map of a pack with no `arena.json`, and names the others.
+fn read_first_map(source: &PackFiles, report: &mut Report) -> Option<Map> {
+    let names = maps_in_order(source);
+    let mut failures = Vec::new();
+    for (index, name) in names.iter().enumerate().take(MAX_MAPS_TRIED) {
+        let mut own = Report::default();
+        let Some(map) = read_map(source, name, &mut own) else {
+            failures.push(own);
+            continue;
+        };
+        report.merge(own);
+        failures.into_iter().for_each(|faults| warn_of_faults("map", faults, report));
+        if let rest @ [next, ..] = &names[index + 1..] {
+            let message = format!(
+                "an arena has one map, {name}, so these are skipped: {}. To choose another, name \
+                 it in arena.json",
+                short_list(rest)
+            );
+            report.warn("skipped", next, None, message);
+        }
+        return Some(map);
+    }
+    failures.into_iter().for_each(|faults| report.merge(faults));
+    None
 }
 
 pub fn likeness(source: &PackFiles) -> Likeness {
@@ -70,12 +115,13 @@ pub fn likeness(source: &PackFiles) -> Likeness {
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
     // A folder of another game's levels may hold a stray arena file, so a folder is rated lower.
     let ours = if source.entry.is_some() { Likeness::Exclusive } else { Likeness::Certain };
+    let is_named_as_tiled = has_extension(name, "tmx") || has_extension(name, "tmj");
     match Format::of(source, name) {
         Format::Config if file_name(name).eq_ignore_ascii_case(CONFIG) => Likeness::Exclusive,
         Format::Config if has_any(&CONFIG_FIELDS) => Likeness::Certain,
         Format::Config => Likeness::None,
         Format::Gal if has_extension(name, "gal") => ours,
-        Format::Tiled if has_extension(name, "tmx") || has_any(&["<map "]) => ours,
+        Format::Tiled if is_named_as_tiled || has_any(&["<map ", "\"layers\""]) => ours,
         Format::Gal if has_any(&["?"]) => Likeness::Likely,
         Format::Gal | Format::Tiled => Likeness::None,
         Format::Text => text_map::likeness(&text),
@@ -88,6 +134,7 @@ pub fn guess_extension(text: &str) -> &'static str {
     let opens_a_body = text.split(')').skip(1).any(|rest| rest.trim_start().starts_with('{'));
     match json_or_txt(text) {
         "txt" if text.trim_start().starts_with('<') => "tmx",
+        "json" if is_tiled_map(text) => "tmj",
         "txt" if opens_a_body => "gal",
         extension => extension,
     }
@@ -101,6 +148,9 @@ pub fn load(source: &PackFiles, report: &mut Report) -> Option<ArenaPack> {
     let map = match Format::of(source, name) {
         Format::Config => return config::load(source, name, report),
         Format::Gal => text_map::read("map.txt", DEFAULT_MAP, &mut Report::default()),
+        _ if source.entry.is_none() && !file_name(name).eq_ignore_ascii_case(CONFIG) => {
+            read_first_map(source, report)
+        }
         Format::Tiled | Format::Text => read_map(source, name, report),
     };
     let mut by_role = AutomataByRole::default();
@@ -156,7 +206,7 @@ pub fn check_fighter(source: &PackFiles, report: &mut Report) {
 fn read_map(source: &PackFiles, file: &str, report: &mut Report) -> Option<Map> {
     let text = report.ok_or_report(source.text(file))?;
     match Format::of(source, file) {
-        Format::Tiled => tiled_map::read(source, file, report),
+        Format::Tiled => tiled::read(source, file, report),
         _ => text_map::read(file, &text, report),
     }
 }

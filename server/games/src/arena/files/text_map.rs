@@ -5,25 +5,34 @@ use labcade_shared::movement::arena::BLOCK;
 use crate::{
     arena::map::{self, Map, PlatformPlacement, SPAWN, SPOT, TRAP},
     game::Likeness,
+    level_files,
     pack::{Finding, Report},
 };
 
 const SYMBOLS: &str = "#^Ss?-|.";
 
+fn title_lines(text: &str) -> usize {
+    level_files::title_lines(text, |mark| SYMBOLS.contains(mark))
+}
+
 /// Judges how much a text looks like a map, allowing for a few wrong characters.
 pub fn likeness(text: &str) -> Likeness {
-    let marks = || text.chars().filter(|mark| !mark.is_whitespace());
+    let rows = || text.lines().skip(title_lines(text));
+    let marks = || rows().flat_map(str::chars).filter(|mark| !mark.is_whitespace());
     let known = marks().filter(|mark| SYMBOLS.contains(*mark)).count();
     match marks().count() {
         0 => Likeness::None,
-        all if known == all => Likeness::Certain,
+        all if known == all && title_lines(text) == 0 => Likeness::Certain,
         all if known * 2 > all && text.contains(['#', 'S']) => Likeness::Likely,
         _ => Likeness::None,
     }
 }
 
 pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
-    let mut lines: Vec<_> = text.lines().collect();
+    let title = title_lines(text);
+    level_files::warn_of_title(file, title, report);
+    let line_number = |row: usize| Some((title + row) as u32 + 1);
+    let mut lines: Vec<_> = text.lines().skip(title).collect();
     let width = |line: &&str| line.chars().count();
     let cols = lines.iter().map(width).max().unwrap_or(0);
     // A last row of spaces is air if it is as wide as the map, and otherwise a stray line.
@@ -51,7 +60,7 @@ pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
                     let message = format!(
                         "{symbol:?} is not part of a map, which has # ^ S ? - | . and space"
                     );
-                    let fault = Finding::new("char", file, Some(row as u32 + 1), message);
+                    let fault = Finding::new("char", file, line_number(row as usize), message);
                     report.add_error(fault.at_column(col as u32 + 1));
                 }
             }
@@ -64,7 +73,7 @@ pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
             "spaces at the end of this line widen the map from {drawn} to {cols} columns; remove \
              them, or write . for air that is meant"
         );
-        report.warn("trailing-space", file, Some(line as u32 + 1), message);
+        report.warn("trailing-space", file, line_number(line), message);
     }
     Map::new(file, grid, &placements, report)
 }

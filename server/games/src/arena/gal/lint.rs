@@ -6,6 +6,7 @@ use super::{
     automaton::{Automaton, Clause, Operand, Operator, Target, Transition},
     interpreter::{MAX_ACTIONS, bindings, cost},
     lexer::Position,
+    words::Predicate,
 };
 use crate::pack::{Finding, Report, closest_name};
 
@@ -15,6 +16,10 @@ const SUGGESTED_MODES: usize = 50;
 /// Warns of what is doubtful in a file's automata, whichever entities run them.
 pub fn lint(file: &str, automata: &[Automaton], report: &mut Report) {
     let mut lints = Lints { file, report, left: 1_000 };
+    if automata.is_empty() {
+        let message = "there is no automaton in this file; one starts as in `Player(Start){`";
+        lints.report.warn("empty", file, None, message);
+    }
     let mut names = BTreeSet::new();
     for automaton in automata {
         if !names.insert(&automaton.name) {
@@ -23,6 +28,10 @@ pub fn lint(file: &str, automata: &[Automaton], report: &mut Report) {
             });
         }
         lints.states(automaton);
+        for tried in automaton.states.iter().map(|it| &it.transitions).chain([&automaton.anywhere])
+        {
+            lints.order(automaton, tried);
+        }
         for transition in &automaton.transitions {
             lints.grouping(&transition.condition);
             if transition.choices.iter().any(|choice| choice.actions.len() > MAX_ACTIONS) {
@@ -115,6 +124,26 @@ impl Lints<'_> {
                     )
                 }),
             }
+        }
+    }
+
+    /// Warns of the first transition of a mode that follows one which always fires.
+    fn order(&mut self, automaton: &Automaton, tried: &[usize]) {
+        let mut conditions = tried.iter().map(|&index| &automaton.transitions[index].condition[..]);
+        let always = conditions.find(|condition| {
+            matches!(
+                condition,
+                [Clause { negated: false, operand: Operand::Predicate(Predicate::True, _), .. }]
+            )
+        });
+        if let (Some([always, ..]), Some([next, ..])) = (always, conditions.next()) {
+            self.warn("unreachable", next.place, || {
+                format!(
+                    "this transition never fires, since the `True` on line {} is tried first; put \
+                     that one last",
+                    always.place.line
+                )
+            });
         }
     }
 

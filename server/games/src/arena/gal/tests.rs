@@ -72,6 +72,8 @@ fn an_error_gives_its_line_and_column_and_what_was_expected() {
         ("A(S){*(S)\n Ture ? :(S)}", (2, 2), "did you mean `True`?"),
         ("A(S){*(S)\n Key(IM) ? :(S)}", (2, 6), "expected a key"),
         ("A(S){*(S) Key ? :(S)}", (1, 15), "Key(a)"),
+        ("A(S){*(S) True ? Shoot :(S)}", (1, 18), "The actions are Move, Jump,"),
+        ("A(S){*(S) Near ? :(S)}", (1, 11), "The conditions are True, MyDir,"),
         ("A(S){*(S) True :(S)}", (1, 16), "expected `?`"),
         ("A(S){*(S) True ? Move (S)\n}", (2, 1), "expected `:`"),
         ("A(S){*(S) True ? Wait(2147483648) :(S)}", (1, 23), "2147483647"),
@@ -167,6 +169,8 @@ fn a_step_stops_when_its_effort_is_used_up() {
 #[test]
 fn lints_point_at_what_is_doubtful() {
     assert_eq!(warnings("A(S){*(S) True?:(S)\n*(T)}"), [("unreachable", 2)]);
+    assert_eq!(warnings("A(S){*(S) True?:(S)\nKey(a)?:(S)}"), [("unreachable", 2)]);
+    assert_eq!(warnings("A(S){*(S) !True?:(S) True&Key(a)?:(S) True?:(S) *(_) True?:(S)}"), []);
     assert_eq!(warnings("A(S){*(S) True?:(_)\n*(T)}"), []);
     assert_eq!(warnings("A(S){*(S)\nTrue?:(T)}"), [("no-mode", 2)]);
     assert_eq!(warnings("A(S){*(S)}\nA(S){*(S)}"), [("duplicate", 2)]);

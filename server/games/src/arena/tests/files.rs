@@ -131,7 +131,8 @@ fn a_single_gal_file_is_summarised_and_plays() {
     assert_eq!(json!(summary), json!({"automata": ["Walker", "Other"], "transitions": 1}));
     let mut duel = TestDuel::of(&testing::pack("arena", PackFiles::single("a.gal", gal)), 0, &[]);
     assert_eq!(duel.wait(3).player(0).state, "run");
-    assert!(check(&[("empty.gal", "")]).is_ok());
+    let empty = check(&[("empty.gal", "")]);
+    assert!(empty.is_ok() && codes(&empty.warnings) == ["empty"]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod files;
 mod moving;
 mod properties;
 mod seeking;
+mod tiled;
 
 use labcade_shared::{
     Seat,

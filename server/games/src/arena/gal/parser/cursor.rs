@@ -98,6 +98,17 @@ impl<'a> Cursor<'a> {
         self.fault(format!("expected {expected}, but found {found}{hint}"))
     }
 
+    /// Makes an error as [`Cursor::unexpected`] does. If the token is a word, the error also lists
+    /// the `known` words, which are called `kind`.
+    pub fn unknown_word(&self, expected: &str, kind: &str, known: &[&'static str]) -> Finding {
+        let mut fault = self.unexpected(expected, known.iter().copied());
+        if matches!(self.peek().kind, Kind::Word | Kind::Lower) {
+            let stop = if fault.message.ends_with('?') { "" } else { "." };
+            fault.message += &format!("{stop} The {kind} are {}", known.join(", "));
+        }
+        fault
+    }
+
     pub fn fault(&self, message: String) -> Finding {
         let place = self.peek().place;
         Finding::new("syntax", self.file, Some(place.line), message).at_column(place.column)

@@ -178,7 +178,8 @@ impl<'c, 'a> AutomatonParser<'c, 'a> {
             return self.key().map(Operand::Key);
         }
         let Some(predicate) = look_up(PREDICATES, self.cursor.peek().text) else {
-            return Err(self.cursor.unexpected(expected, spellings(PREDICATES).chain(["Key"])));
+            let known: Vec<_> = spellings(PREDICATES).chain(["Key"]).collect();
+            return Err(self.cursor.unknown_word(expected, "conditions", &known));
         };
         self.cursor.next();
         Ok(Operand::Predicate(predicate, self.arguments()?))
@@ -224,7 +225,8 @@ impl<'c, 'a> AutomatonParser<'c, 'a> {
             expected = "an action";
         }
         let Some(verb) = look_up(VERBS, self.cursor.peek().text) else {
-            return Err(self.cursor.unexpected(expected, spellings(VERBS)));
+            let known: Vec<_> = spellings(VERBS).collect();
+            return Err(self.cursor.unknown_word(expected, "actions", &known));
         };
         let line = self.cursor.next().place.line;
         Ok((percent, Action { verb, arguments: self.arguments()?, line }))
@@ -263,8 +265,9 @@ impl<'c, 'a> AutomatonParser<'c, 'a> {
         } else if text == "_" {
             into.any_direction = true;
         } else {
-            let known = spellings(DIRECTIONS).chain(spellings(CATEGORIES));
-            return Err(self.cursor.unexpected("a direction, a category or a number", known));
+            let known: Vec<_> = spellings(DIRECTIONS).chain(spellings(CATEGORIES)).collect();
+            let expected = "a direction, a category or a number";
+            return Err(self.cursor.unknown_word(expected, "directions and categories", &known));
         }
         self.cursor.next();
         Ok(())

@@ -1,0 +1,264 @@
+//! Understands ordinary typing: several commands on a line, lists, `all`, and phrases such as `pick
+//! it up`. A line is read this way only if it fails as a plain command, so a world's own verbs and
+//! names always come first.
+
+use super::{
+    command::{Command, PREPOSITIONS, Parser, Question},
+    reply::{Code, Reply},
+};
+use crate::adventure::{
+    rules::PlayerAction,
+    state::State,
+    words::{is_one_of, lookup_key, plain_words, typed_words, without_fillers},
+    world::{DROP, LOOK, Place, ShapeId, TAKE, USE, World},
+};
+
+const SEPARATORS: [&str; 4] = [",", "and", "&", "."];
+const COURTESIES: [&str; 2] = ["please", "now"];
+/// The most names in a list, and the most parts of a name that itself holds `and` or a comma.
+const MAX_ITEMS: usize = 16;
+const MAX_NAME_PARTS: usize = 3;
+
+/// Other words for the built-in commands.
+const SYNONYMS: [(&str, &[&str]); 5] = [
+    (TAKE, &["get", "grab", "pick", "pickup"]),
+    (DROP, &["put"]),
+    (LOOK, &["l", "x", "examine", "inspect"]),
+    ("go", &["walk"]),
+    ("inventory", &["inv"]),
+];
+
+/// Parses a line. `recent` holds the shapes that `it` and `them` stand for.
+pub fn parse(
+    world: &World,
+    state: &State,
+    recent: &[ShapeId],
+    line: &str,
+    asked: Option<Question>,
+) -> Command {
+    let parser = Parser { world, state, recent, is_lenient: false };
+    let plain = parser.parse(line, asked.clone());
+    let has_failed = match &plain {
+        Command::Reply(reply) => reply.code != Code::Ok,
+        // A plain command takes `lamp, rope` for one shape used on another.
+        Command::Do(PlayerAction::Act(_, _, Some(_))) | Command::Ask(..) => {
+            let words = typed_words(line);
+            words.iter().any(|word| word.contains([',', ';']))
+                && !words.iter().any(|word| is_one_of(word, &PREPOSITIONS))
+        }
+        _ => false,
+    };
+    if !has_failed {
+        return plain;
+    }
+    let reader = Reader(Parser { is_lenient: true, ..parser });
+    let spaced = line.replace(',', " , ").replace(['.', ';', '!'], " . ");
+    let words = typed_words(&spaced);
+    match reader.split_off_command(&words) {
+        Some((first, rest)) => {
+            let first = parse(world, state, recent, &first.join(" "), asked);
+            Command::Then(Box::new(first), rest.join(" "))
+        }
+        None => reader.command(trimmed(&words), asked).unwrap_or(plain),
+    }
+}
+
+/// Removes the separators and courtesies at either end.
+fn trimmed<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let counts = |word: &&str| !is_one_of(word, &SEPARATORS) && !is_one_of(word, &COURTESIES);
+    let ends = words.iter().position(counts).zip(words.iter().rposition(counts));
+    ends.map_or(&[], |(first, last)| &words[first..=last])
+}
+
+/// Removes one of the particles from either end, as in `up the lamp` and `the lamp up`.
+fn without_particle<'a>(words: &'a [&'a str], particles: &[&str]) -> Option<&'a [&'a str]> {
+    match words {
+        [word, rest @ ..] if is_one_of(word, particles) => Some(rest),
+        [rest @ .., word] if is_one_of(word, particles) => Some(rest),
+        _ => None,
+    }
+}
+
+/// Splits words around the first that is in a list.
+fn split_at_word<'a>(words: &'a [&'a str], list: &[&str]) -> (&'a [&'a str], &'a [&'a str]) {
+    let at = words.iter().position(|word| is_one_of(word, list));
+    at.map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
+}
+
+struct Reader<'a>(Parser<'a>);
+
+impl Reader<'_> {
+    /// Returns the verb that a word stands for, if it is one.
+    fn verb(&self, word: &str) -> Option<String> {
+        let (key, world) = (lookup_key(word), self.0.world);
+        let mut own = world.shape_verbs.iter().chain(&world.bare_verbs);
+        if own.clone().any(|verb| *verb == key) {
+            return Some(key);
+        }
+        let synonym = SYNONYMS.iter().find(|(_, others)| others.contains(&key.as_str()));
+        let plain = plain_words(word);
+        (synonym.map(|(verb, _)| verb.to_string()))
+            .or_else(|| self.0.is_built_in(&key).then_some(key))
+            .or_else(|| own.find(|verb| plain_words(verb) == plain).map(ToString::to_string))
+    }
+
+    /// Splits a line before its second command, if it has one.
+    fn split_off_command<'w>(
+        &self,
+        words: &'w [&'w str],
+    ) -> Option<(&'w [&'w str], &'w [&'w str])> {
+        (1..words.len()).find_map(|at| {
+            let is_then = is_one_of(words[at], &["then"]);
+            if !is_then && !is_one_of(words[at], &SEPARATORS) {
+                return None;
+            }
+            let (first, rest) = (trimmed(&words[..at]), trimmed(&words[at + 1..]));
+            let is_command = self.verb(rest.first()?).is_some()
+                && (is_then || self.0.shapes_named(split_at_word(rest, &SEPARATORS).0).is_empty());
+            (is_command && !first.is_empty()).then_some((first, rest))
+        })
+    }
+
+    /// Reads one command. Returns `None` if it has no verb, and answers no question.
+    fn command(&self, words: &[&str], asked: Option<Question>) -> Option<Command> {
+        let (first, rest) = words.split_first()?;
+        let is_answer = asked.is_some() && !self.0.shapes_named(words).is_empty();
+        let Some(verb) = self.verb(first).filter(|_| !is_answer) else {
+            return Some(match asked? {
+                Question { verb, first: None } => self.act_on_each(&verb, words),
+                asked => self.0.parse(&words.join(" "), Some(asked)),
+            });
+        };
+        let (verb, rest) = self.resolve_phrase(first, &verb, rest);
+        let takes_shapes = self.0.takes_shapes(verb) && !rest.is_empty();
+        Some(match takes_shapes {
+            true => self.act_on_each(verb, rest),
+            false => self.0.parse(&format!("{verb} {}", rest.join(" ")), None),
+        })
+    }
+
+    /// Turns a phrase such as `put the lamp down` into a plain verb and the words for its shapes.
+    fn resolve_phrase<'w>(
+        &self,
+        typed: &str,
+        verb: &'w str,
+        rest: &'w [&'w str],
+    ) -> (&'w str, &'w [&'w str]) {
+        let is_put = is_one_of(typed, &["put"]);
+        let picked_up = without_particle(rest, &["up"]);
+        let put_down = without_particle(rest, &["down"]).filter(|_| is_put || verb == DROP);
+        match (verb, picked_up, put_down) {
+            (_, _, Some(rest)) => (DROP, rest),
+            (TAKE, ..) | ("pick", Some(_), _) => {
+                (TAKE, split_at_word(picked_up.unwrap_or(rest), &["from", "off", "out"]).0)
+            }
+            (DROP, ..) if is_put && !split_at_word(rest, &PREPOSITIONS).1.is_empty() => (USE, rest),
+            (LOOK, ..) => {
+                let particles = ["around", "round", "about", "here", "inside", "under", "behind"];
+                let rest = without_particle(rest, &particles).unwrap_or(rest);
+                let is_page = matches!(without_fillers(rest)[..], [it] if is_one_of(it, &["room"]));
+                (LOOK, if is_page && self.0.shapes_named(rest).is_empty() { &[] } else { rest })
+            }
+            _ => (verb, rest),
+        }
+    }
+
+    /// Gives a verb to each shape of a list such as `lamp and rope` or `all but the lamp`.
+    fn act_on_each(&self, verb: &str, words: &[&str]) -> Command {
+        let (wanted, unwanted) = split_at_word(words, &["but", "except"]);
+        let unwanted = without_particle(unwanted, &["for"]).unwrap_or(unwanted);
+        let (Some(wanted), Some(unwanted)) = (self.items(wanted), self.items(unwanted)) else {
+            let text = format!("Name at most {MAX_ITEMS} things at a time.");
+            return Command::Reply(Reply::new(Code::Cannot, text));
+        };
+        let mut left_out = Vec::new();
+        for item in unwanted {
+            match self.0.shapes_named(item) {
+                none if none.is_empty() => return self.0.act(LOOK, item),
+                shapes => left_out.extend(shapes),
+            }
+        }
+        let mut commands = Vec::new();
+        for item in &wanted {
+            match self.group(verb, item) {
+                None => commands.push(self.0.act(verb, item)),
+                Some(_) if ![TAKE, DROP, LOOK].contains(&verb) => {
+                    let text = format!("You can {verb} only one thing at a time.");
+                    return Command::Reply(Reply::new(Code::Cannot, text));
+                }
+                Some(shapes) => {
+                    let shapes = shapes.into_iter().filter(|shape| !left_out.contains(shape));
+                    commands.extend(shapes.map(|shape| Command::Do(PlayerAction::on(verb, shape))));
+                }
+            }
+        }
+        // In `give the hat and the coat to the baker`, both go to the baker.
+        if let Some(&Command::Do(PlayerAction::Act(_, _, Some(target)))) = commands.last() {
+            for command in &mut commands {
+                if let Command::Do(PlayerAction::Act(_, _, second)) = command {
+                    second.get_or_insert(target);
+                }
+            }
+        }
+        match commands.len() {
+            0 if wanted.is_empty() => self.0.act(verb, &[]),
+            0 => Command::Reply(Reply::new(Code::Cannot, format!("There is nothing to {verb}."))),
+            1 => commands.remove(0),
+            _ => Command::Each(commands),
+        }
+    }
+
+    /// Splits a list into names, but keeps `salt and pepper` whole if a shape is called that.
+    /// Returns `None` if the list is too long.
+    fn items<'w>(&self, mut words: &'w [&'w str]) -> Option<Vec<&'w [&'w str]>> {
+        let mut items = Vec::new();
+        while !words.is_empty() {
+            let ends = (0..words.len()).filter(|&at| is_one_of(words[at], &SEPARATORS));
+            let ends: Vec<_> = ends.chain([words.len()]).take(MAX_NAME_PARTS).collect();
+            let is_name = |end: &&usize| !self.0.shapes_named(&words[..**end]).is_empty();
+            let end = *ends[1..].iter().rfind(is_name).unwrap_or(&ends[0]);
+            items.extend(Some(trimmed(&words[..end])).filter(|item| !item.is_empty()));
+            if items.len() > MAX_ITEMS {
+                return None;
+            }
+            words = words.get(end + 1..).unwrap_or_default();
+        }
+        Some(items)
+    }
+
+    /// Lists the shapes that `all`, `both keys` or `them` stands for. Other words give `None`.
+    fn group(&self, verb: &str, words: &[&str]) -> Option<Vec<ShapeId>> {
+        let Parser { world, state, recent, .. } = self.0;
+        let mut words = without_fillers(words);
+        words.retain(|word| !is_one_of(word, &["of"]));
+        let is_them = |word: &str| is_one_of(word, &["them", "these", "those"]);
+        let is_all = |word: &str| is_one_of(word, &["all", "everything", "both"]);
+        let is_pronoun = |word: &str| is_them(word) || is_one_of(word, &["it"]);
+        let (all, rest) = match &words[..] {
+            [pronoun, all] if is_pronoun(pronoun) => (all, &words[..1]),
+            words => words.split_first()?,
+        };
+        let means_recent = words.iter().any(|word| is_them(word))
+            && words.iter().all(|word| is_them(word) || is_all(word));
+        let shapes: Vec<_> = match rest {
+            _ if means_recent && recent.len() > 1 => {
+                recent.iter().copied().filter(|&shape| state.is_at_hand(shape)).collect()
+            }
+            _ if !is_all(all) => return None,
+            [] => state.at_hand().collect(),
+            [word] if is_pronoun(word) || is_one_of(word, &["things", "items", "here"]) => {
+                state.at_hand().collect()
+            }
+            _ => Some(self.0.shapes_named(rest)).filter(|shapes| !shapes.is_empty())?,
+        };
+        let suits = |&shape: &ShapeId| {
+            let is_held = state.status(shape).place == Place::Held;
+            match verb {
+                TAKE => world.shapes[shape].takeable && !is_held,
+                DROP => is_held,
+                _ => true,
+            }
+        };
+        Some(shapes.into_iter().filter(suits).collect())
+    }
+}
