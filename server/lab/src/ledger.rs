@@ -124,6 +124,8 @@ fn sentence(act: &Act, name: Option<&str>, title: &str) -> String {
         Act::Extension { to: None } => format!("Gave {who} the usual deadline for {title}."),
         Act::Speed { to: Some(percent) } => format!("Let {who} play {title} at {percent} % speed."),
         Act::Speed { to: None } => format!("Gave {who} the usual speed in {title}."),
+        Act::Team { alone: false } => format!("Put {who} in another team for {title}."),
+        Act::Team { alone: true } => format!("Took {who} out of their team for {title}."),
         Act::Offer { undone: false } => {
             format!("Put the game{by_author} from {title} in the lobby.")
         }

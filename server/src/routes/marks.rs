@@ -99,10 +99,14 @@ pub async fn set_speed(
 
 pub async fn set_team(
     State(lab): LabState,
+    Extension(actor): Extension<Actor>,
     path: StudentPath,
     Form(form): Form<TeamForm>,
 ) -> Answer<StudentStanding> {
-    edit(&lab, path, move |lab, id, player| lab.teams.place(id, player, form.with.as_deref())).await
+    edit(&lab, path, move |lab, id, player| {
+        lab.teams.place(&actor, id, player, form.with.as_deref())
+    })
+    .await
 }
 
 /// Makes a change for one student, and answers with how they then stand.

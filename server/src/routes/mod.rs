@@ -210,6 +210,7 @@ fn admin_routes() -> Router<Arc<Lab>> {
         .route("/api/admin/contests/{id}/players/{player}/deadline", put(marks::set_deadline))
         .route("/api/admin/contests/{id}/players/{player}/speed", put(marks::set_speed))
         .route("/api/admin/contests/{id}/players/{player}/team", put(marks::set_team))
+        .route("/api/admin/submissions/{id}", delete(submissions::remove_staff_file))
         .route(
             "/api/admin/submissions/{id}/approval",
             put(submissions::approve).delete(submissions::withdraw),

@@ -285,3 +285,7 @@ pub async fn approve(
 pub async fn withdraw(State(lab): LabState, Path(id): Path<String>) -> Answer<Done> {
     perform(&lab, move |lab| lab.handed_in_games.withdraw(&id)).await
 }
+
+pub async fn remove_staff_file(State(lab): LabState, Path(id): Path<String>) -> Answer<Done> {
+    perform(&lab, move |lab| lab.hand_ins.remove_staff_file(&id)).await
+}

@@ -13,7 +13,7 @@ use std::{
 };
 
 use labcade_game_api::{
-    pack::{Pack, PackFiles},
+    pack::{Pack, PackFiles, has_extension},
     play::{Request, Setup},
 };
 use labcade_games::find_game;
@@ -27,7 +27,7 @@ use labcade_play::{
 };
 use labcade_programs::{BuildError, Built, Isolation, Program, Sandbox, Scratch, Stopped};
 use labcade_shared::{Seat, Tick, address::Address, message::Join, replay::Header};
-use labcade_storage::catalog::Catalog;
+use labcade_storage::{catalog::Catalog, files::is_zip};
 use labcade_support::{lock, unix_time};
 use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
@@ -45,6 +45,9 @@ const TRY_TICKS: Tick = 3_600;
 const MAX_BUILT: usize = 64;
 /// A checklist plays its model once, and a class works on only a few at a time.
 const MAX_CHECKLISTS: usize = 4;
+
+/// File systems take names of 255 bytes. A longer name keeps its end, which has the extension.
+const MAX_NAME_BYTES: usize = 200;
 
 /// A way to close a hosted room, and the end of it that the room listens to.
 type RoomOrders<'a> = (&'a Sender<host::Order>, &'a Receiver<host::Order>);
@@ -99,8 +102,10 @@ impl JobFiles<'_> {
         let bytes = self.read(&file.id)?;
         let save = || {
             let folder = Scratch::new()?;
-            let path =
-                folder.path().join(Path::new(&file.name).file_name().unwrap_or("work".as_ref()));
+            let name = Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy();
+            let name = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
+            let is_archive = is_zip(&bytes) && !has_extension(name, "jar");
+            let path = folder.path().join(if is_archive { "work.zip" } else { name });
             fs::write(&path, bytes).map(|()| (folder, path))
         };
         save().map_err(|error: io::Error| format!("the worker cannot save the file: {error}"))

@@ -169,6 +169,7 @@ const ROUTES: &[(&str, Rule)] = &[
     ("PUT /api/admin/contests/{id}/checklist", Rule::Admin),
     ("PUT /api/admin/submissions/{id}/approval", Rule::Admin),
     ("DELETE /api/admin/submissions/{id}/approval", Rule::Admin),
+    ("DELETE /api/admin/submissions/{id}", Rule::Admin),
     ("POST /api/admin/staff", Rule::Admin),
     ("DELETE /api/admin/staff/{id}", Rule::Admin),
     ("GET /api/admin/overview", Rule::Staff),

@@ -7,11 +7,13 @@ import {
   PlayButton,
   sendVersion,
 } from "../../lib/coursework/versions.js";
-import { formatTime } from "../../lib/format.js";
-import { FileButton } from "../../lib/forms.js";
+import { confirmed } from "../../lib/dialogs.js";
+import { formatTime, isolate } from "../../lib/format.js";
+import { Button, FileButton } from "../../lib/forms.js";
 import { refreshAll } from "../../lib/polling.js";
 import { html } from "../../lib/preact.js";
 import { ForInstructor, isAssistant } from "../role.js";
+import { change } from "../state.js";
 import { ApprovalButton } from "./approval.js";
 
 /** @import { HandInDetails } from "../../lib/answers.js" */
@@ -24,6 +26,10 @@ export function StaffFiles({ handIn: { id, staff_files } }) {
     await sendVersion(id, file);
     await refreshAll();
   };
+  const remove = async (/** @type {{id: string, name: string}} */ { id, name }) => {
+    if (await confirmed(`Remove ${isolate(name)}?`, "Its earlier versions go too.", "Remove"))
+      await change("DELETE api/admin/submissions/{id}", { params: { id } });
+  };
   const items = staff_files.map(
     (version) => html`
       <li key=${version.id}>
@@ -33,6 +39,7 @@ export function StaffFiles({ handIn: { id, staff_files } }) {
           <${PlayButton} version=${version} inNewTab />
           <${DownloadButton} version=${version} />
           <${ApprovalButton} version=${version} />
+          <${ForInstructor}><${Button} class="small" action=${() => remove(version)}>Remove<//><//>
         </div>
         ${version.marking && html`<${Checks} marking=${version.marking} />`}
       </li>`,

@@ -144,9 +144,13 @@ impl<'a> Allowance<'a> {
     /// A player's own deadline takes the place of the assignment's.
     fn is_closed(&self) -> bool {
         let ContestState { contest, snapshot, now, .. } = self.state;
-        match snapshot.course.accommodation(&contest.id, self.player).deadline {
-            Some(deadline) => contest.ended_at.is_some() || *now >= deadline,
-            None => self.state.is_closed(),
+        let own = snapshot.course.accommodation(&contest.id, self.player);
+        match contest.rules {
+            Rules::Assignment { deadline, .. } if own.deadline.is_some() => {
+                let has_passed = own.deadline_beside(deadline).is_some_and(|it| *now >= it);
+                contest.ended_at.is_some() || has_passed
+            }
+            _ => self.state.is_closed(),
         }
     }
 

@@ -87,9 +87,8 @@ impl<'a> ContestView<'a> {
         match &self.state.contest.rules {
             &Rules::Assignment { attempts, deadline, released } => {
                 let (contest, course) = (&self.state.contest.id, &self.state.snapshot.course);
-                let own = player_id(self.viewer)
-                    .and_then(|it| course.accommodation(contest, it).deadline);
-                let deadline = own.or(deadline);
+                let own = player_id(self.viewer).map(|it| course.accommodation(contest, it));
+                let deadline = own.unwrap_or_default().deadline_beside(deadline);
                 KindSummary::Assignment { attempts, deadline, released, you: self.own_score() }
             }
             &Rules::Heat { late_entry } => KindSummary::Heat {

@@ -186,6 +186,8 @@ pub struct CheckRow {
     pub replay: Option<String>,
     /// The path of the model's replay of the same check.
     pub model_replay: Option<String>,
+    /// Whether the model's replay is kept from students.
+    pub model_hidden: bool,
 }
 
 /// One student's mark for a contest or a hand-in.

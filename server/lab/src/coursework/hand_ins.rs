@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive, sync::Arc};
 use labcade_engine::Viewer;
 use labcade_storage::store::{
     INSTRUCTOR_ID, NewFile, Store, StoreError,
+    contests::{Contest, Entrant, Rules},
     coursework::{ChecklistSource, CourseChange, HandIn, LateRule, Points},
     new_id, now,
 };
@@ -12,8 +13,8 @@ use serde::Deserialize;
 
 use super::{
     answers::{HandInDetails, HandInSummary, HandInWork},
-    find, normalize_lines,
-    work::{HandInState, Reader, summary},
+    find, no_such_submission, normalize_lines,
+    work::{HandInState, Reader, mark_what_counts, summary},
 };
 use crate::{
     EditLock, LabError,
@@ -241,12 +242,40 @@ impl HandIns {
 
     /// Deletes a hand-in with all its work and marks.
     pub fn remove(&self, id: &str) -> Result<(), LabError> {
-        let _guard = self.edit_lock.acquire()?;
-        let id = find(&Viewer::Instructor, id, &self.store.snapshot())?.id.clone();
+        let (_guard, snapshot) = (self.edit_lock.acquire()?, self.store.snapshot());
+        let id = find(&Viewer::Instructor, id, &snapshot)?.id.clone();
+        let is_its_work = |version: &str| {
+            snapshot.course.handed_in.get(version).is_some_and(|it| it.hand_in == id)
+        };
+        let mut marked =
+            snapshot.contests.iter().filter(|it| snapshot.course.scales.contains_key(&it.id));
+        if let Some(Contest { title, .. }) = marked.find(|it| has_entrant(it, is_its_work)) {
+            return Err(LabError::conflict(format!(
+                "the marks of {title} rest on this hand-in; first delete that, or remove its points"
+            )));
+        }
         Ok(self.store.commit_course(CourseChange::RemoveHandIn { id })?)
     }
 
-    /// Sends each student's latest version, and the one that counts, to be marked again.
+    /// Removes a file of the staff's, with its earlier versions.
+    pub fn remove_staff_file(&self, version: &str) -> Result<(), LabError> {
+        let (_guard, snapshot) = (self.edit_lock.acquire()?, self.store.snapshot());
+        let file = self.store.course().submission(version)?.ok_or_else(no_such_submission)?;
+        if file.player != INSTRUCTOR_ID {
+            return Err(LabError::conflict(
+                "a student's work goes only with its hand-in, or by Erase",
+            ));
+        }
+        let mut in_use = snapshot.course.handed_in.values().filter(|it| it.hand_in == file.hand_in);
+        if in_use.any(|it| it.player == INSTRUCTOR_ID && it.name.eq_ignore_ascii_case(&file.name)) {
+            return Err(LabError::conflict("this file is in a tournament or the lobby"));
+        }
+        let change = CourseChange::RemoveStaffFile { hand_in: file.hand_in, name: file.name };
+        Ok(self.store.commit_course(change)?)
+    }
+
+    /// Sends each student's latest version, and the one that counts, to be marked again. Any other
+    /// is marked again if it comes to count.
     pub fn mark_again(&self, actor: &Actor, id: &str) -> Result<(), LabError> {
         let snapshot = self.store.snapshot();
         let hand_in = find(&Viewer::Instructor, id, &snapshot)?;
@@ -288,8 +317,26 @@ impl HandIns {
         let old = find(&Viewer::Instructor, id, &snapshot)?;
         let mut new = old.clone();
         change(&mut new)?;
+        if old.team_size > 1 && new.team_size == 1 {
+            let state = HandInState::load(&self.store, &snapshot, old, None)?;
+            if state.everyone().iter().any(|it| it.members.len() > 1 && !it.versions.is_empty()) {
+                return Err(LabError::conflict(
+                    "a team has handed in, so this cannot be done alone",
+                ));
+            }
+        }
         let has_new_checklist = new.checklist.is_some() && new.checklist != old.checklist;
         self.store.commit_with_file(CourseChange::HandIn(new.into()), file)?;
-        if has_new_checklist { self.mark_again(&Actor::Instructor, id) } else { Ok(()) }
+        if has_new_checklist {
+            self.mark_again(&Actor::Instructor, id)
+        } else {
+            mark_what_counts(&self.store, id, None)
+        }
     }
+}
+
+/// Returns true if a contest is a tournament in which a version that passes a test takes part.
+fn has_entrant(contest: &Contest, passes: impl Fn(&str) -> bool) -> bool {
+    let Rules::Tournament(tournament) = &contest.rules else { return false };
+    tournament.entrants.iter().any(|it| matches!(it, Entrant::Fighter(version) if passes(version)))
 }

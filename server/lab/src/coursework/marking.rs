@@ -29,9 +29,12 @@ impl Marking {
         marking
     }
 
-    /// Takes out the hidden checks with their points, and what concerns the workers.
+    /// Takes out the hidden checks with their points, a hidden model, and what concerns the workers.
     pub(super) fn hide_from_student(&mut self) {
         self.checks.retain(|check| !check.hidden);
+        for check in self.checks.iter_mut().filter(|check| check.model_hidden) {
+            check.model_replay = None;
+        }
         if self.status == MarkingStatus::Failed {
             self.message = Some(NOT_MARKED.into());
         }

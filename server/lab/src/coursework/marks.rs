@@ -14,7 +14,7 @@ use serde::Deserialize;
 use super::{
     answers::{ContestMark, MarkRow, OwnMark},
     no_such_submission, normalize_lines,
-    work::{HandInState, Reader, mark_row},
+    work::{HandInState, Reader, Work, mark_row, mark_what_counts},
 };
 use crate::{
     EditLock, LabError,
@@ -156,14 +156,14 @@ impl Marks {
         let contest = Marked::find(&snapshot, id)?;
         let marks = match contest {
             Marked::HandIn(hand_in) => {
-                let mut state = HandInState::load(&self.store, &snapshot, hand_in, Some(&player))?;
+                let state = HandInState::load(&self.store, &snapshot, hand_in, Some(&player))?;
                 update.replaces.check(state.records.marks.get(&player))?;
                 let mut members: Vec<_> =
                     state.work_of(&player).members.into_iter().map(String::from).collect();
                 members.retain(|member| !update.alone || *member == player);
                 let marked = members
                     .into_iter()
-                    .map(|it| Ok((it.clone(), changed_mark(&mut state, &it, update)?)));
+                    .map(|it| Ok((it.clone(), changed_mark(&state.work_of(&it), update)?)));
                 marked.collect::<Result<_, LabError>>()?
             }
             Marked::Played(_) if update.version.is_some() || !update.overrides.is_empty() => {
@@ -174,11 +174,12 @@ impl Marks {
                 update.replaces.check(stored.as_ref())?;
                 let mut mark = stored.map(|it| it.mark).unwrap_or_default();
                 update.apply_to(&mut mark)?;
-                vec![(player, mark)]
+                vec![(player.clone(), mark)]
             }
         };
         let contest = contest.id_and_class().0.into();
-        Ok(self.store.commit_course(actor.record(CourseChange::Marks { contest, marks }))?)
+        self.store.commit_course(actor.record(CourseChange::Marks { contest, marks }))?;
+        mark_what_counts(&self.store, id, Some(&player))
     }
 
     /// Gives a student their own deadline for a hand-in or an assignment, or takes it back.
@@ -191,9 +192,10 @@ impl Marks {
     ) -> Result<(), LabError> {
         let deadline = time.map(Timestamp::seconds).transpose()?;
         self.accommodate(actor, id, player, |contest, own| match contest {
-            Marked::HandIn(_) | Marked::Played(Contest { rules: Rules::Assignment { .. }, .. }) => {
-                Ok(Accommodation { deadline, ..own })
-            }
+            Marked::HandIn(HandIn { deadline: usual, .. })
+            | Marked::Played(Contest {
+                rules: Rules::Assignment { deadline: usual, .. }, ..
+            }) => Ok(Accommodation { deadline, usual_deadline: deadline.and(*usual), ..own }),
             Marked::Played(_) => Err("only a hand-in or an assignment has a deadline"),
         })
     }
@@ -232,11 +234,11 @@ impl Marks {
         let accommodation = change(&marked, own).map_err(LabError::invalid)?;
         self.store.commit_course(actor.record(CourseChange::Accommodate {
             contest,
-            player,
+            player: player.clone(),
             accommodation,
         }))?;
         self.contests.wake_scheduler();
-        Ok(())
+        mark_what_counts(&self.store, id, Some(&player))
     }
 
     /// Lists the marks and own terms in an assignment, a heat or a tournament: the roster's
@@ -347,26 +349,18 @@ impl Marks {
 }
 
 /// Returns one student's mark for a hand-in as an update leaves it.
-fn changed_mark(
-    state: &mut HandInState<'_>,
-    player: &str,
-    update: &MarkUpdate,
-) -> Result<Mark, LabError> {
-    let stored = state.records.marks.entry(player.into()).or_default();
+fn changed_mark(work: &Work<'_>, update: &MarkUpdate) -> Result<Mark, LabError> {
+    let mut mark = work.stored_mark().map(|it| it.mark.clone()).unwrap_or_default();
     if let Some(chosen) = &update.version {
-        stored.mark.chosen.clone_from(chosen);
+        mark.chosen.clone_from(chosen);
     }
-    let mut mark = stored.mark.clone();
-    let work = state.work_of(player);
-    let counting = work.counting();
+    let counting = work.counting_with(mark.chosen.as_ref());
     if update.version.iter().flatten().any(|chosen| counting.is_none_or(|it| it.id != *chosen)) {
         return Err(no_such_submission());
     }
     // An override is a verdict on one version, so it does not pass to another.
     let counting_id = counting.map(|it| it.id.clone());
-    if mark.submission != counting_id
-        && (update.mark.is_some() || update.version.is_some() || !update.overrides.is_empty())
-    {
+    if mark.submission != counting_id && (update.mark.is_some() || !update.overrides.is_empty()) {
         (mark.submission, mark.overrides) = (counting_id, BTreeMap::new());
     }
     let checks = counting.and_then(|it| work.marking(it, Reader::Staff)).unwrap_or_default().checks;

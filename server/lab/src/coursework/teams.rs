@@ -7,12 +7,13 @@ use labcade_storage::store::{Store, coursework::CourseChange, now};
 
 use super::{
     find,
-    work::{HandInState, Work},
+    work::{HandInState, Work, mark_what_counts},
 };
 use crate::{
     EditLock, LabError,
     players::Players,
     secrets::{new_team_code, normalize_code},
+    staff::Actor,
     visibility::{is_instructor, player_id},
 };
 
@@ -67,7 +68,13 @@ impl Teams {
 
     /// Lets staff put one student in another's team, whatever its size, or with no other leave them
     /// alone. Each is named by an id, a student id or a name.
-    pub fn place(&self, id: &str, player: &str, with: Option<&str>) -> Result<(), LabError> {
+    pub fn place(
+        &self,
+        actor: &Actor,
+        id: &str,
+        player: &str,
+        with: Option<&str>,
+    ) -> Result<(), LabError> {
         let (_guard, snapshot) = (self.edit_lock.acquire()?, self.store.snapshot());
         let hand_in = find(&Viewer::Instructor, id, &snapshot)?;
         let mut players = vec![self.players.resolve(&hand_in.class, player)?];
@@ -79,11 +86,9 @@ impl Teams {
             team = Some(theirs.unwrap_or_else(new_team_code));
             players.push(other);
         }
-        Ok(self.store.commit_course(CourseChange::Team {
-            hand_in: hand_in.id.clone(),
-            players,
-            team,
-        })?)
+        let change = CourseChange::Move { hand_in: hand_in.id.clone(), players, team };
+        self.store.commit_course(actor.record(change))?;
+        mark_what_counts(&self.store, id, None)
     }
 
     /// Stores the team that `choose` gives a student, while students may change teams.
@@ -108,10 +113,11 @@ impl Teams {
             return Err(LabError::conflict("it is too late to change teams; ask the staff"));
         }
         let (team, players) = (choose(&state, &work)?, vec![player.into()]);
-        Ok(self.store.commit_course(CourseChange::Team {
+        self.store.commit_course(CourseChange::Team {
             hand_in: hand_in.id.clone(),
             players,
             team,
-        })?)
+        })?;
+        mark_what_counts(&self.store, id, Some(player))
     }
 }

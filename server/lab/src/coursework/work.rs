@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use labcade_storage::store::{
     INSTRUCTOR_ID, Player, Store, StoreSnapshot,
     contests::REMOVED_NAME,
-    coursework::{HandIn, HandInRecords, LateRule, Points, StoredMark, Submission},
-    now,
+    coursework::{
+        CourseChange, HandIn, HandInRecords, Job, LateRule, NewJob, Points, StoredMark, Submission,
+        Task,
+    },
+    new_id, now,
 };
 
 use super::answers::{HandInSummary, MarkRow, Marking, MarkingStatus, StudentWork, VersionRow};
@@ -113,7 +116,7 @@ impl<'a> Work<'a> {
     pub fn deadline(&self) -> Option<u64> {
         let HandInState { hand_in, snapshot, .. } = self.state;
         let of = |member| {
-            snapshot.course.accommodation(&hand_in.id, member).deadline.or(hand_in.deadline)
+            snapshot.course.accommodation(&hand_in.id, member).deadline_beside(hand_in.deadline)
         };
         self.members.iter().map(|it| of(it)).max_by_key(|it| it.unwrap_or(u64::MAX)).flatten()
     }
@@ -143,8 +146,12 @@ impl<'a> Work<'a> {
     /// Returns the version that counts: staff's choice, or else the last that came in time, or else
     /// the last. Where late work has a price, a student may choose to pay it.
     pub fn counting(&self) -> Option<&'a Submission> {
+        self.counting_with(self.stored_mark().and_then(|it| it.mark.chosen.as_ref()))
+    }
+
+    /// Returns the version that would count if staff had made this choice.
+    pub fn counting_with(&self, chosen: Option<&String>) -> Option<&'a Submission> {
         let latest = || self.versions.iter().rev().copied();
-        let chosen = self.stored_mark().and_then(|it| it.mark.chosen.as_ref());
         let has_price = matches!(self.state.hand_in.late, LateRule::PercentPerDay(_));
         latest()
             .find(|it| Some(&it.id) == chosen)
@@ -157,8 +164,17 @@ impl<'a> Work<'a> {
     }
 
     pub fn marking(&self, version: &Submission, reader: Reader) -> Option<Marking> {
-        let HandInState { hand_in, records, now, .. } = self.state;
-        let job = records.markings.get(&version.id).filter(|_| hand_in.checklist.is_some())?;
+        self.marking_among(&self.state.records.markings, version, reader)
+    }
+
+    fn marking_among(
+        &self,
+        jobs: &BTreeMap<String, Job>,
+        version: &Submission,
+        reader: Reader,
+    ) -> Option<Marking> {
+        let HandInState { hand_in, now, .. } = self.state;
+        let job = jobs.get(&version.id).filter(|_| hand_in.checklist.is_some())?;
         let mark = self.stored_mark().map(|it| &it.mark);
         let mark = mark.filter(|it| it.submission.as_ref() == Some(&version.id));
         let mark = mark.filter(|_| reader == Reader::Staff || hand_in.released);
@@ -170,14 +186,23 @@ impl<'a> Work<'a> {
     }
 
     pub fn mark(&self) -> MarkRow {
-        let HandInState { hand_in, snapshot, .. } = self.state;
+        let HandInState { hand_in, snapshot, records, .. } = self.state;
         let (counting, stored) = (self.counting(), self.stored_mark());
-        let marking = counting.and_then(|it| self.marking(it, Reader::Staff));
+        // An earlier marking is kept only while the latest is waiting, or has failed.
+        let marking = counting.and_then(|version| {
+            let among = |jobs| self.marking_among(jobs, version, Reader::Staff);
+            among(&records.earlier_markings).or_else(|| among(&records.markings))
+        });
         let marking = marking.filter(|it| it.status == MarkingStatus::Marked);
         let computed = marking.zip(hand_in.points);
         let computed =
             computed.map(|(it, points)| points.share(it.score.into(), it.max_score.into()));
-        let percent = match (hand_in.late, counting) {
+        // A typed mark pays for the lateness of the version that it was given for.
+        let typed = stored.map(|it| &it.mark).filter(|mark| mark.points.is_some());
+        let judged = typed.map_or(counting, |mark| {
+            self.versions.iter().copied().find(|it| Some(&it.id) == mark.submission.as_ref())
+        });
+        let percent = match (hand_in.late, judged) {
             (LateRule::PercentPerDay(percent), Some(it)) => {
                 u64::from(percent) * self.days_late(it.received_at)
             }
@@ -288,6 +313,29 @@ pub fn summary(hand_in: &HandIn) -> HandInSummary {
         state: if has_ended { ContestStatus::Ended } else { ContestStatus::Running },
         closed,
     }
+}
+
+/// Sends each version to be marked that has come to count since its class was last marked. With a
+/// player, this looks only at their team's work.
+pub fn mark_what_counts(store: &Store, id: &str, player: Option<&str>) -> Result<(), LabError> {
+    let snapshot = store.snapshot();
+    let Some(hand_in) = snapshot.course.hand_in(id).filter(|it| it.checklist.is_some()) else {
+        return Ok(());
+    };
+    let state = HandInState::load(store, &snapshot, hand_in, player)?;
+    let counting = state.everyone().iter().filter_map(Work::counting).collect::<Vec<_>>();
+    let unmarked = counting.into_iter().filter(|it| !state.records.markings.contains_key(&it.id));
+    let unmarked: BTreeMap<_, _> = unmarked.map(|it| (&it.id, &it.player)).collect();
+    let jobs = Vec::from_iter(unmarked.into_iter().map(|(version, owner)| NewJob {
+        id: new_id(),
+        contest: hand_in.id.clone(),
+        owner: owner.clone(),
+        task: Task::Mark { submission: version.clone() },
+    }));
+    if !jobs.is_empty() {
+        store.commit_course(CourseChange::Enqueue(jobs))?;
+    }
+    Ok(())
 }
 
 /// Lists the ids of a hand-in's versions that count, in the roster's order, and then of the staff's

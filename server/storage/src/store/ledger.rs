@@ -67,6 +67,8 @@ pub enum Act {
     Extension { to: Option<u64> },
     /// A student got their own speed in per cent, or lost it.
     Speed { to: Option<u8> },
+    /// A student was put in another team, or taken out of theirs.
+    Team { alone: bool },
     /// A handed-in game was put in the lobby, or taken out.
     Offer { undone: bool },
 }

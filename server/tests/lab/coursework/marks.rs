@@ -115,7 +115,11 @@ fn handed_in_fighters_meet_with_no_worker_and_a_broken_one_only_loses() {
     let hand_in = HandIn::set(lab, json!({}));
     hand_in.submit(lab, &ada, "statue.gal", STATUE);
     hand_in.submit(lab, &bo, "broken.gal", "Player(");
-    hand_in.submit(lab, &lab.token, "staff.gal", STATUE);
+    let staffs = hand_in.submit(lab, &lab.token, "staff.gal", STATUE);
+    let remove = |id: &str| lab.admin(&format!("DELETE submissions/{id}"), "").status;
+    hand_in.submit(lab, &lab.token, "mistake.gal", STATUE);
+    assert_eq!(remove(&hand_in.submit(lab, &lab.token, "Mistake.gal", STATUE)), 200);
+    assert_eq!(remove(text(&hand_in.work(lab, &ada)["versions"][0]["id"])), 409);
     let proposal = json!({"kind": "tournament", "game": "arena", "hand_in": hand_in.0, "time_limit": 1, "points": 5});
     let contest = Contest::create(lab, proposal);
     contest.post(lab, "start");
@@ -126,4 +130,7 @@ fn handed_in_fighters_meet_with_no_worker_and_a_broken_one_only_loses() {
         json!([column(&ended["table"], "entrant"), column(&ended["table"], "points")]),
         json!([[0, 2, 1], [4, 4, 0]])
     );
+    assert_eq!(remove(&staffs), 409);
+    let refused = lab.admin(&format!("DELETE contests/{}", hand_in.0), "");
+    assert!(refused.status == 409 && refused.text().contains("rest on"), "{}", refused.text());
 }

@@ -1,5 +1,6 @@
 //! Tests hand-ins, marks, staff and workers.
 
+mod changes;
 mod gradebook;
 mod hand_ins;
 mod marks;

@@ -36,8 +36,9 @@ fn the_servers_own_worker_marks_and_marks_again_with_a_mended_checklist() {
     let hand_in = HandIn::set(lab, json!({"checklist": "snake", "points": 10}));
     let moved = SNAKE.replace("8 * CELL, 3 * CELL", "9 * CELL, 3 * CELL");
     assert_ne!(moved, SNAKE);
-    hand_in.submit(lab, &ada, "snake.zip", zipped(&[("snake/main.py", SNAKE)]));
-    let id = hand_in.submit(lab, &bo, "snake.py", moved);
+    hand_in.submit(lab, &ada, "snake", zipped(&[("snake/main.py", SNAKE)]));
+    let first = hand_in.submit(lab, &bo, "first.py", &moved);
+    let id = hand_in.submit(lab, &bo, &format!("{}.py", "%E8%9B%87".repeat(90)), moved);
     hand_in.submit(lab, &cy, "snake.py", "print(");
     let [good, wrong, broken] = [&ada, &bo, &cy].map(|player| hand_in.marking(lab, player));
     assert!(good["score"] == good["max_score"] && good["score"] != 0, "{good}");
@@ -66,6 +67,23 @@ fn the_servers_own_worker_marks_and_marks_again_with_a_mended_checklist() {
     );
     let hidden = format!("GET /api/submissions/{id}/checks/food/replay");
     assert_eq!([lab.admin(&hidden, "").status, lab.as_player(&bo, &hidden, "").status], [200, 404]);
+
+    // A version that comes to count later is not judged by the old checklist.
+    let mark = || hand_in.rows(lab)[1]["mark"]["mark"].take();
+    hand_in.admin(lab, "PUT /players/Bo/mark", json!({"version": first}));
+    assert_eq!(until("it has a mark", || mark().as_f64()), 5.0);
+
+    let visible = CHECKLIST.replace("hidden = true", "");
+    upload("mine.zip", &zipped(&[("checks.toml", visible.as_str()), ("snake.py", SNAKE)])).ok();
+    assert_eq!(hand_in.marking(lab, &bo)["checks"][1]["model_replay"], Value::Null);
+    let model = format!("GET /api/submissions/{id}/checks/food/model");
+    assert_eq!([lab.admin(&model, "").status, lab.as_player(&bo, &model, "").status], [200, 404]);
+
+    eventually(|| hand_in.rows(lab)[1]["versions"][0]["marking"]["status"] == "marked");
+    upload("mine.zip", &zipped(&[("checks.toml", CHECKLIST), ("snake.py", "print(")])).ok();
+    assert_eq!(mark(), 5);
+    eventually(|| hand_in.rows(lab)[1]["versions"][0]["marking"]["status"] == "failed");
+    assert_eq!(mark(), 5);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use super::{
     jobs, json, queries,
 };
 use crate::store::{
+    INSTRUCTOR_ID,
     apply::{Effects, query_text, run},
     drafts::{self, DraftChange},
     erase::is_erased,
@@ -55,19 +56,24 @@ impl Applier<'_> {
             CourseChange::RemoveHandIn { id } => {
                 self.note(id, None, &Act::Delete)?;
                 let sql = "INSERT OR IGNORE INTO removed_versions
-                           SELECT id, player, name, 1 FROM submissions WHERE hand_in = ?1";
-                run(db, sql, [id])?;
+                           SELECT id, nullif(player, ?2), name, 1 FROM submissions WHERE hand_in = ?1";
+                run(db, sql, [id, INSTRUCTOR_ID])?;
                 run(db, "DELETE FROM hand_ins WHERE id = ?1", [id])?;
                 remove_contest(db, id)?;
             }
             CourseChange::Submit(submission) => self.submit(submission)?,
+            CourseChange::RemoveStaffFile { hand_in, name } => {
+                let sql = "DELETE FROM submissions
+                           WHERE hand_in = ?1 AND player = ?2 AND name = ?3 COLLATE NOCASE";
+                run(db, sql, [hand_in, INSTRUCTOR_ID, name])?;
+            }
             CourseChange::Team { hand_in, players, team } => {
-                for player in players {
-                    let sql = "DELETE FROM teams WHERE hand_in = ?1 AND player = ?2";
-                    run(db, sql, [hand_in, player])?;
-                    let sql = "INSERT INTO teams SELECT ?1, ?2, ?3 WHERE ?3 NOT NULL";
-                    run(db, sql, params![hand_in, player, team])?;
-                }
+                self.set_team(hand_in, players, team.as_deref())?;
+            }
+            CourseChange::Move { hand_in, players, team } => {
+                let moved = players.first().map(String::as_str);
+                self.note(hand_in, moved, &Act::Team { alone: team.is_none() })?;
+                self.set_team(hand_in, players, team.as_deref())?;
             }
             CourseChange::Scale { contest, scale } => {
                 self.note(contest, None, &Act::Points { to: scale.map(|it| it.points) })?;
@@ -83,6 +89,9 @@ impl Applier<'_> {
             }
             CourseChange::MarkAgain { hand_in, submissions } => {
                 self.note(hand_in, None, &Act::MarkAgain)?;
+                let sql = "DELETE FROM jobs WHERE contest = ?1 AND kind = 'mark'
+                           AND submission NOT IN (SELECT value FROM json_each(?2))";
+                run(db, sql, [hand_in, &json(submissions)])?;
                 submissions.iter().try_for_each(|submission| self.enqueue_marking(submission))?;
             }
             CourseChange::Offer { submission, title } => {
@@ -114,6 +123,13 @@ impl Applier<'_> {
                 let sql = "UPDATE jobs SET ended_at = ?2, outcome = ?3, replays_file = ?4
                            WHERE id = ?1 AND ended_at IS NULL";
                 run(db, sql, params![job, at, json(outcome), replays_file])?;
+                let sql = "DELETE FROM jobs WHERE id IN (
+                               SELECT earlier.id
+                               FROM jobs AS done JOIN jobs AS earlier USING (submission, kind)
+                               WHERE done.id = ?1 AND kind = 'mark' AND earlier.rowid < done.rowid
+                               AND done.outcome ->> 'done' NOT NULL
+                           )";
+                run(db, sql, [job])?;
             }
             CourseChange::Draft(change) => drafts::apply(db, change, at)?,
             CourseChange::RosterColumns { class, layout, cells } => {
@@ -134,8 +150,12 @@ impl Applier<'_> {
                    ON CONFLICT DO UPDATE SET hand_in = ?2, checklist_file = ?3";
         run(self.db, sql, params![new.id, json(new), self.record.change.file()])?;
         let Some(old) = old else { return Ok(()) };
+        if old.team_size > 1 && new.team_size == 1 {
+            run(self.db, "DELETE FROM teams WHERE hand_in = ?1", [&new.id])?;
+        }
+        let is_reopened = old.ended_at.is_some() && new.ended_at.is_none();
         let acts = [
-            (old.deadline != new.deadline, Act::Deadline { to: new.deadline }),
+            (old.deadline != new.deadline || is_reopened, Act::Deadline { to: new.deadline }),
             (old.points != new.points, Act::Points { to: new.points }),
             (old.late != new.late, Act::LateRule { to: new.late }),
             (old.checklist != new.checklist, Act::Checklist),
@@ -143,6 +163,19 @@ impl Applier<'_> {
             (old.ended_at.is_none() && new.ended_at.is_some(), Act::End),
         ];
         acts.iter().filter(|it| it.0).try_for_each(|(_, act)| self.note(&new.id, None, act))
+    }
+
+    fn set_team(&self, hand_in: &str, players: &[String], team: Option<&str>) -> Result<()> {
+        for player in players {
+            run(
+                self.db,
+                "DELETE FROM teams WHERE hand_in = ?1 AND player = ?2",
+                [hand_in, player],
+            )?;
+            let sql = "INSERT INTO teams SELECT ?1, ?2, ?3 WHERE ?3 NOT NULL";
+            run(self.db, sql, params![hand_in, player, team])?;
+        }
+        Ok(())
     }
 
     fn submit(&self, submission: &Submission) -> Result<()> {
@@ -156,9 +189,12 @@ impl Applier<'_> {
         self.enqueue_marking(id)
     }
 
-    /// Replaces any earlier job of the submission, so that a worker who still has it is ignored.
+    /// Replaces any unfinished job of the submission, so that a worker who still has it is ignored.
+    /// A job that is done stays until this one is, so that no mark vanishes meanwhile.
     fn enqueue_marking(&self, submission: &str) -> Result<()> {
-        run(self.db, "DELETE FROM jobs WHERE submission = ?1 AND kind = 'mark'", [submission])?;
+        let sql = "DELETE FROM jobs
+                   WHERE submission = ?1 AND kind = 'mark' AND outcome ->> 'done' IS NULL";
+        run(self.db, sql, [submission])?;
         let sql = "SELECT 1 FROM hand_ins WHERE id = ?1 AND hand_in ->> 'checklist' NOT NULL";
         match queries::submission(self.db, submission)? {
             Some(it) if self.db.prepare_cached(sql)?.exists([&it.hand_in])? => {
@@ -180,8 +216,9 @@ impl Applier<'_> {
         if old.speed != new.speed {
             self.note(contest, Some(player), &Act::Speed { to: new.speed })?;
         }
-        let sql = "INSERT OR REPLACE INTO accommodations VALUES (?1, ?2, ?3, ?4)";
-        run(self.db, sql, params![contest, player, new.deadline, new.speed]).map(drop)
+        let sql = "INSERT OR REPLACE INTO accommodations VALUES (?1, ?2, ?3, ?4, ?5)";
+        let Accommodation { deadline, speed, usual_deadline } = new;
+        run(self.db, sql, params![contest, player, deadline, speed, usual_deadline]).map(drop)
     }
 
     fn set_mark(&self, contest: &str, player: &str, new: &Mark) -> Result<()> {
@@ -192,6 +229,9 @@ impl Applier<'_> {
         let old = query_text(self.db, sql, [contest, player])?;
         let old: Mark =
             old.as_deref().map_or_else(|| Ok(Mark::default()), super::super::from_json)?;
+        if old == *new {
+            return Ok(());
+        }
         let mut acts = Vec::new();
         acts.extend(
             (old.points != new.points).then_some(Act::Mark { from: old.points, to: new.points }),
@@ -248,6 +288,8 @@ pub(in crate::store) fn remove_contest(db: &Connection, id: &str) -> Result<()> 
 /// Removes a player's coursework. A team's work is its other members' too, so one of them keeps it.
 pub(in crate::store) fn erase(db: &Connection, player: &str) -> Result<()> {
     for sql in [
+        // A file's name may be its author's, so only its extension stays. `rtrim` leaves the name up
+        // to its last dot.
         "UPDATE submissions SET name = 'team-work' || iif(
              instr(name, '.'), '.' || replace(name, rtrim(name, replace(name, '.', '')), ''), ''
          ), player = heir
@@ -256,6 +298,16 @@ pub(in crate::store) fn erase(db: &Connection, player: &str) -> Result<()> {
              FROM teams AS own JOIN teams AS other USING (hand_in, team)
              WHERE own.player = ?1 AND other.player != ?1 GROUP BY own.hand_in
          ) WHERE player = ?1 AND hand_in = shared",
+        // The team may have relied on this member's extension.
+        "INSERT INTO accommodations (contest, player, deadline, usual_deadline)
+         SELECT given.contest, other.player, given.deadline, given.usual_deadline
+         FROM teams AS own JOIN teams AS other USING (hand_in, team)
+         JOIN accommodations AS given ON (given.contest, given.player) = (own.hand_in, own.player)
+         JOIN hand_ins ON hand_ins.id = own.hand_in
+         WHERE own.player = ?1 AND given.deadline > hand_ins.hand_in ->> 'deadline'
+         ON CONFLICT DO UPDATE
+         SET (deadline, usual_deadline) = (excluded.deadline, excluded.usual_deadline)
+         WHERE coalesce(deadline, 0) < excluded.deadline",
         "DELETE FROM teams WHERE player = ?1",
         "UPDATE jobs SET owner = coalesce((SELECT player FROM submissions WHERE id = submission), '')
          WHERE owner = ?1",

@@ -50,15 +50,19 @@ pub enum CourseChange {
     RemoveHandIn { id: String },
     /// Adds a version of a student's work. If its hand-in has a checklist, this adds a job too.
     Submit(Submission),
+    /// Removes every version of the staff's file with this name, in any letter case.
+    RemoveStaffFile { hand_in: String, name: String },
     /// Puts players in a team, or with no team leaves each alone.
     Team { hand_in: String, players: Vec<String>, team: Option<String> },
+    /// Does what `Team` does as an act of staff on the first player, which the ledger records.
+    Move { hand_in: String, players: Vec<String>, team: Option<String> },
     /// Sets what a played contest is worth. With no scale, it leaves the gradebook.
     Scale { contest: String, scale: Option<Scale> },
     /// Replaces one player's own deadline and speed.
     Accommodate { contest: String, player: String, accommodation: Accommodation },
     /// Replaces each of these players' marks.
     Marks { contest: String, marks: Vec<(String, Mark)> },
-    /// Marks these submissions afresh.
+    /// Marks these submissions afresh, and forgets what was found in the hand-in's others.
     MarkAgain { hand_in: String, submissions: Vec<String> },
     /// Offers a handed-in game in the lobby under a title. With no title, it is withdrawn.
     Offer { submission: String, title: Option<String> },
@@ -182,6 +186,20 @@ pub struct Accommodation {
     pub deadline: Option<u64>,
     /// The student's own speed, in per cent.
     pub speed: Option<u8>,
+    /// The class's deadline when the student got theirs.
+    pub usual_deadline: Option<u64>,
+}
+
+impl Accommodation {
+    /// Returns the deadline that holds for the student. If the class's has moved since they got
+    /// their own, the later holds, so that an extension never turns into a penalty.
+    pub fn deadline_beside(self, usual: Option<u64>) -> Option<u64> {
+        match self.deadline {
+            None => usual,
+            Some(own) if usual == self.usual_deadline => Some(own),
+            Some(own) => usual.map(|usual| usual.max(own)),
+        }
+    }
 }
 
 /// What staff have decided about one student's work.
@@ -192,7 +210,7 @@ pub struct Mark {
     pub points: Option<Points>,
     /// What staff wrote for the student.
     pub comment: String,
-    /// The id of the version that counted when this was last changed.
+    /// The id of the version that the points and the overrides were given for.
     pub submission: Option<String>,
     /// The id of the version that staff chose to count.
     pub chosen: Option<String>,

@@ -45,7 +45,8 @@ impl Serialize for Points {
 
 impl<'de> Deserialize<'de> for Points {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let points = f64::deserialize(from)?;
+        let points = f64::deserialize(from)
+            .map_err(|_| D::Error::custom("points are a number without quotes, such as 7.5"))?;
         if !(0.0..=MAX_POINTS).contains(&points) {
             return Err(D::Error::custom(format!("points are from 0 to 1,000,000, not {points}")));
         }

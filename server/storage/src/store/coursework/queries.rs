@@ -22,8 +22,10 @@ pub struct HandInRecords {
     pub teams: BTreeMap<String, String>,
     /// Each player's mark.
     pub marks: BTreeMap<String, StoredMark>,
-    /// The job that marks each version, by the version's id.
+    /// The latest job that marks each version, by the version's id.
     pub markings: BTreeMap<String, Job>,
+    /// The job before that, which is kept until a later one is done.
+    pub earlier_markings: BTreeMap<String, Job>,
 }
 
 impl CourseQueries<'_> {
@@ -43,18 +45,22 @@ impl CourseQueries<'_> {
             })?;
             let marks = rows(db, &format!("{SELECT_MARK} AND {IS_WANTED}"), key, mark_from_row)?;
             let sql = format!(
-                "{} WHERE +kind = 'mark' AND submission IN (SELECT id FROM submissions {own})",
+                "{} WHERE +kind = 'mark' AND submission IN (SELECT id FROM submissions {own})
+                 ORDER BY rowid",
                 Job::SELECT
             );
-            let markings = rows(db, &sql, key, Job::from_row)?.into_iter().filter_map(|job| {
-                let super::Task::Mark { submission } = &job.task else { return None };
-                Some((submission.clone(), job))
-            });
+            let (mut markings, mut earlier_markings) = (BTreeMap::new(), BTreeMap::new());
+            for job in rows(db, &sql, key, Job::from_row)? {
+                let super::Task::Mark { submission } = job.task.clone() else { continue };
+                let earlier = markings.insert(submission.clone(), job);
+                earlier_markings.extend(earlier.map(|job| (submission, job)));
+            }
             Ok(HandInRecords {
                 submissions,
                 teams: teams.into_iter().collect(),
                 marks: marks.into_iter().collect(),
-                markings: markings.collect(),
+                markings,
+                earlier_markings,
             })
         })
     }
@@ -186,10 +192,10 @@ pub(super) fn hand_ins(db: &Connection) -> Result<Vec<HandIn>> {
 }
 
 pub(super) fn accommodations(db: &Connection) -> Result<BTreeMap<(String, String), Accommodation>> {
-    let sql = "SELECT contest, player, deadline, speed FROM accommodations";
+    let sql = "SELECT contest, player, deadline, speed, usual_deadline FROM accommodations";
     let all = rows(db, sql, [], |row| {
-        let (contest, player, deadline, speed) = row.try_into()?;
-        Ok(((contest, player), Accommodation { deadline, speed }))
+        let (contest, player, deadline, speed, usual_deadline) = row.try_into()?;
+        Ok(((contest, player), Accommodation { deadline, speed, usual_deadline }))
     })?;
     Ok(all.into_iter().collect())
 }

@@ -53,6 +53,8 @@ CREATE TABLE accommodations (
     player TEXT NOT NULL,
     deadline INTEGER,
     speed INTEGER,
+    -- The class's deadline when the player got theirs.
+    usual_deadline INTEGER,
     PRIMARY KEY (contest, player)
 ) STRICT;
 
