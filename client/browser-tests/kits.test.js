@@ -67,6 +67,11 @@ test("two people play the Java Snake by a link while a third watches, and its re
   await says(cy, "Bo wins");
   await screenshot(cy, "snake-result");
 
+  // The players' own link shows the room to someone who finds no seat.
+  await cy.goto(`${server.url}/play?room=${room}&name=Cy`);
+  await says(cy, "Bo wins");
+  await says(cy, "you are watching");
+
   await cy.goto(`${server.url}/replay/${end.match}#t=${end.tick}`);
   await shows(cy, (now) => Number(now.tick) === end.tick && now.phase === "ended");
   await press(cy, "Home");

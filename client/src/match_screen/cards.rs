@@ -157,7 +157,11 @@ fn key_rows(viewer: &Viewer, width: f32, cx: &Context) -> Vec<Vec<Chip>> {
         let (moves, others): (Vec<_>, Vec<_>) = hints.iter().partition(|it| it.is_movement());
         let moves: Vec<_> = moves.into_iter().map(|hint| cap(hint, cx)).collect();
         let moves = (!moves.is_empty()).then(|| Chip(moves, "move".into()));
-        let others = others.into_iter().map(|it| Chip(vec![cap(it, cx)], it.action.to_string()));
+        let others = others.into_iter().map(|hint| {
+            let cap = cap(hint, cx);
+            let action = if cap.eq_ignore_ascii_case(&hint.action) { "" } else { &hint.action };
+            Chip(vec![cap], action.into())
+        });
         let whose = (guides.len() > 1).then(|| Chip(Vec::new(), format!("P{player}")));
         let mut row = Vec::new();
         for chip in whose.into_iter().chain(moves).chain(others) {

@@ -88,10 +88,10 @@ impl HostArgs {
         let on_save = to_room.clone();
         thread::spawn(move || restart_on_save(&program, saved, &on_save));
 
-        let mut outcome = Ok(());
+        let (mut outcome, mut room_link) = (Ok(()), String::new());
         let hosted = host::host(request, built, &orders, |event| {
             let has_stopped = matches!(event, Event::Stopped { .. } | Event::Rejected(_));
-            show(event, out);
+            show(event, &mut room_link, out);
             if has_stopped && can_restart {
                 print_stderr("the game has stopped; save a fix, and it restarts in the same room");
             } else if has_stopped {
@@ -121,13 +121,14 @@ fn restart_on_save(program: &ProgramArgs, mut built_from: Sources, room: &Sender
 
 const NOT_RESTARTED: &str = "the game was not restarted; save a fix to try again";
 
-fn show(event: Event, out: &mut impl Write) {
+fn show(event: Event, room_link: &mut String, out: &mut impl Write) {
     let say = |text: &str| print_stderr(&printable(text));
     match event {
         Event::Opened { room, link } => {
             // The room stays open for its players even if no one reads this.
             let _ = writeln!(out, "hosting room {}\n{}", printable(&room), printable(&link));
             let _ = out.flush();
+            *room_link = link;
         }
         Event::Restarted => say("restarted the game"),
         Event::NotRestarted(stopped) => {
@@ -145,6 +146,10 @@ fn show(event: Event, out: &mut impl Write) {
                 format!("{} scored {} ({outcome})", seat.name, seat.score)
             });
             say(&format!("match {replay}: {}", Vec::from_iter(seats).join(", ")));
+            if let Some((root, rest)) = room_link.rsplit_once("/play?") {
+                let fragment = rest.find('#').map_or("", |at| &rest[at..]);
+                say(&format!("its replay: {root}/replay/{replay}{fragment}"));
+            }
         }
         Event::Disconnected(cause) => say(&format!("lost the connection ({cause}); trying again")),
         Event::Resumed => say("connected again, in the same room"),

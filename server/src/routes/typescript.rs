@@ -103,6 +103,7 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("PUT api/admin/contests/{id}/players/{player}/deadline", marks::set_deadline);
     out.route("PUT api/admin/contests/{id}/players/{player}/speed", marks::set_speed);
     out.route("PUT api/admin/contests/{id}/players/{player}/team", marks::set_team);
+    out.route("DELETE api/admin/submissions/{id}", submissions::remove_staff_file);
     out.route("PUT api/admin/submissions/{id}/approval", submissions::approve);
     out.route("DELETE api/admin/submissions/{id}/approval", submissions::withdraw);
     out.route("GET api/admin/staff", staff::list);

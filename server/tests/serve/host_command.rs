@@ -92,6 +92,7 @@ fn a_save_restarts_the_game_in_its_room_also_after_a_crash_and_ctrl_c_closes_it(
 
     ada.send(json!({"type": "key", "key": "crash", "down": true}));
     host.says("crashed at dot.py:8: no such thing");
+    host.says(&format!("its replay: http://{}/replay/m", server.address));
     ada.scene(|scene| scene["banner"]["title"] == "THE GAME STOPPED");
     ada.send(json!({"type": "key", "key": "crash", "down": false}));
     ada.ping();

@@ -83,6 +83,30 @@ fn two_play_while_a_third_watches_and_the_replay_has_every_tick() {
 }
 
 #[test]
+fn a_newcomer_gets_the_seat_of_a_player_who_has_gone_but_not_in_the_middle_of_play() {
+    let server = Server::start(&[]);
+    let (mut host, mut ada) = playing(&server);
+    let join = json!({"type": "join", "room": host.hosting["room"], "name": "Bo"});
+    let mut spectator = server.watch(JSON, &host.hosting);
+    let is_away = |scene: &Value| scene["players"][0]["present"] == false;
+    let welcome = ada.welcome.take();
+    drop(ada);
+    spectator.scene(is_away);
+    assert_eq!(server.connect(join.clone()).answer_code(), "room-full");
+
+    let mut ada = server.resume(&welcome);
+    host.answer(json!({"phase": "won"}));
+    ada.message("result");
+    spectator.message("result");
+    drop(ada);
+    spectator.scene(is_away);
+    let mut bo = server.enter(JSON, &join);
+    host.play_until(|request| request["type"] == "start");
+    host.play_to(3);
+    assert_eq!(bo.scene(|scene| scene["tick"] == 3)["players"][0]["name"], "Bo");
+}
+
+#[test]
 fn a_silent_host_has_eight_ticks_in_flight_pauses_its_room_and_can_resume() {
     let server = Server::start(&[]);
     let (mut host, mut ada) = playing(&server);

@@ -41,6 +41,8 @@ const FAST_PING_INTERVAL: Seconds = 0.25;
 /// A join of a contest that got no answer is repeated only for this long. It may have begun an
 /// attempt, and once that attempt's seat is given up, the same join would begin another.
 const CONTEST_RETRY_TIME: Seconds = 30.0;
+/// Only a hosted room's code is as long as this.
+const HOSTED_CODE_LETTERS: usize = 16;
 
 /// Returns the id of the contest that a join's options name.
 pub(crate) fn contest_option(options: &Options) -> Option<&str> {
@@ -303,6 +305,16 @@ impl Session {
                         })
                     }
                     ServerMessage::Pong { id, .. } => self.stats.pong(id.as_u64().unwrap_or(0), at),
+                    ServerMessage::Error { code: ErrorCode::RoomFull, .. }
+                        if let Some(room) = self.wanted_hosted_room() =>
+                    {
+                        // A hosted game is shared by one link, so those who come late watch.
+                        self.entry = EntryRequest::Watch(room);
+                        self.transmit(&self.hello(), now);
+                        emit(SessionEvent::Notice(
+                            "Every seat is taken, so you are watching.".into(),
+                        ));
+                    }
                     ServerMessage::Error { code, message } => {
                         self.handle_error(code, message, emit)?
                     }
@@ -312,6 +324,11 @@ impl Session {
             SocketEvent::Closed(cause) => return Err(cause),
         }
         Ok(())
+    }
+
+    fn wanted_hosted_room(&self) -> Option<String> {
+        let EntryRequest::Join(join) = &self.entry else { return None };
+        join.room.clone().filter(|room| room.len() >= HOSTED_CODE_LETTERS)
     }
 
     fn may_spend_second_attempt(&self, now: Seconds) -> bool {

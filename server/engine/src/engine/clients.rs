@@ -563,6 +563,7 @@ impl Engine {
         Admitted { identity, secret }: Admitted,
         saves: Vec<Save>,
     ) -> Result<(), Refusal> {
+        self.make_way_in_hosted_room(typed_code, &identity.id);
         let room = self.rooms.find(typed_code).and_then(|room| Some((room, room.running()?)));
         let (room, running) = room.ok_or_else(|| no_such_room(typed_code))?;
         let (room, code) = (room.id, room.code.clone());
@@ -581,6 +582,21 @@ impl Engine {
         // The token is of no use after a crash unless the journal has its hash.
         self.services.journal.flush();
         Ok(())
+    }
+
+    /// Frees a deserted seat for a newcomer. A hosted game has only its one room, so classmates take
+    /// turns in it.
+    fn make_way_in_hosted_room(&mut self, typed_code: &str, newcomer: &str) {
+        let room = self.rooms.find(typed_code).map(|room| room.id);
+        let Some(room) = room.filter(|&id| self.rooms.hosted(id).is_some()) else { return };
+        self.wake(room);
+        if let Some(running) = self.rooms.running(room)
+            && running.state.seat_for(newcomer).is_none()
+            && let Some(seat) = running.state.deserted_seat()
+        {
+            self.handle_event(room, Event::Leave { seat });
+            self.close_if_abandoned(room);
+        }
     }
 
     /// Takes a host's socket out of the tick loop.

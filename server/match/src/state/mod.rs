@@ -37,6 +37,8 @@ pub const fn seconds(count: Clock) -> Clock {
 
 /// How long a seat waits for its holder, since Wi-Fi drops are routine in a lab.
 pub const SEAT_HOLD: Clock = seconds(120);
+/// A client that has lost its connection is usually back within this time.
+const SHORT_ABSENCE: Clock = seconds(10);
 const INSTRUCTORS_PAUSE: &str = "The instructor has paused the game.";
 const HOST_IS_AWAY: &str = "Waiting for the game's program.";
 const GAME_STOPPED: &str = "It starts again when its author mends it.";
@@ -430,6 +432,16 @@ impl MatchState {
         self.find_seat(is_reserved)
             .or_else(|| self.find_seat(is_held))
             .or_else(|| self.find_seat(SeatState::is_open))
+    }
+
+    /// Finds a seat whose holder is away and has little to lose, since no play is under way or they
+    /// have been gone for a while.
+    pub fn deserted_seat(&self) -> Option<Seat> {
+        let is_under_way = !self.is_over() && self.scene().tick > 0;
+        let grace = if is_under_way { SHORT_ABSENCE } else { 0 };
+        self.find_seat(|seat| {
+            seat.deadline().is_some_and(|it| it + grace <= self.clock + SEAT_HOLD)
+        })
     }
 
     /// Finds the seat that the token with this hash resumes.
