@@ -87,6 +87,7 @@ export type Routes = {
   "PUT api/admin/contests/{id}/players/{player}/deadline": StudentStanding;
   "PUT api/admin/contests/{id}/players/{player}/speed": StudentStanding;
   "PUT api/admin/contests/{id}/players/{player}/team": StudentStanding;
+  "DELETE api/admin/submissions/{id}": Done;
   "PUT api/admin/submissions/{id}/approval": Done;
   "DELETE api/admin/submissions/{id}/approval": Done;
   "GET api/admin/staff": StaffList;
@@ -153,6 +154,7 @@ export type CheckRow = {
   tick: number | null,
   replay: string | null,
   model_replay: string | null,
+  model_hidden: boolean,
 };
 
 export type Class = {

@@ -197,11 +197,12 @@ impl<'a> Work<'a> {
         let computed = marking.zip(hand_in.points);
         let computed =
             computed.map(|(it, points)| points.share(it.score.into(), it.max_score.into()));
-        // A typed mark pays for the lateness of the version that it was given for.
+        // A typed mark does not pay for a version that came after the one that it was given for.
         let typed = stored.map(|it| &it.mark).filter(|mark| mark.points.is_some());
-        let judged = typed.map_or(counting, |mark| {
+        let judged = typed.and_then(|mark| {
             self.versions.iter().copied().find(|it| Some(&it.id) == mark.submission.as_ref())
         });
+        let judged = counting.into_iter().chain(judged).min_by_key(|it| it.received_at);
         let percent = match (hand_in.late, judged) {
             (LateRule::PercentPerDay(percent), Some(it)) => {
                 u64::from(percent) * self.days_late(it.received_at)
