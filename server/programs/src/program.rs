@@ -222,7 +222,9 @@ fn only_script(root: &Path, files: &[String]) -> Option<String> {
     let starts_itself = |name: &&String| {
         let starts = ["run(", "labcade.run(", "if __name__"];
         let text = files::read_text(&root.join(name)).unwrap_or_default();
-        text.lines().any(|line| starts.iter().any(|start| line.starts_with(start)))
+        let runs_class =
+            |line: &str| line.starts_with(char::is_uppercase) && line.contains(".run(");
+        text.lines().any(|line| runs_class(line) || starts.iter().any(|it| line.starts_with(it)))
     };
     let scripts = || files.iter().filter(is_script);
     only(scripts()).or_else(|| only(scripts().filter(starts_itself))).cloned()

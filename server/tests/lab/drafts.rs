@@ -202,7 +202,7 @@ fn a_worker_runs_a_draft_and_an_error_comes_back_with_its_file_and_line() {
     assert_eq!(place(tab.run_when(lab, |run| run["ended"] == true)), json!(["main.py", 12]));
 
     let as_bot = json!({"bot_for": "demolition"});
-    let run = tab.run(lab, json!({"my_bot.py": BOT}), as_bot.clone());
+    let run = tab.run(lab, json!({"my_bot.py": BOT, "helper.py": ""}), as_bot.clone());
     assert!(run["score"].is_i64(), "{run}");
     let replay = text(&run["path"]).strip_prefix("replay/").unwrap();
     assert_eq!(lab.replay_as(&ada, replay).ok().replay().header().game, "demolition");

@@ -15,7 +15,6 @@ use labcade_storage::{
     files::check_path,
     store::{
         Change, INSTRUCTOR_ID, Store,
-        coursework::CourseChange,
         drafts::{DraftChange, DraftDetails, DraftEdit, Revision, StoredDraft},
         new_id, now,
     },
@@ -362,7 +361,7 @@ fn own_draft(store: &Store, viewer: &Viewer, id: &str) -> Result<StoredDraft, La
 }
 
 fn commit(store: &Store, change: DraftChange) -> Result<(), LabError> {
-    Ok(store.commit_course(CourseChange::Draft(change))?)
+    Ok(store.commit_course(change)?)
 }
 
 fn check_fields(id: &str, revision: &Revision, details: &DraftDetails) -> Result<(), LabError> {

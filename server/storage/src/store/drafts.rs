@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Store, StoreError,
     apply::run,
-    coursework::{Job, NewJob, add_job, json},
+    coursework::{CourseChange, CourseRecord, Job, NewJob, add_job, json},
     erase::is_erased,
     from_json,
     record::as_base64,
@@ -24,6 +24,11 @@ const MAX_POINTS_PER_DRAFT: u32 = 20;
 const MAX_POINT_BYTES_PER_AUTHOR: u64 = 32 << 20;
 /// A run is forgotten after this long, which is more than its room can last.
 const RUN_SECONDS: u64 = 3 * 3_600;
+/// The id of a small edit's record is forgotten after this long, or typing would grow the database
+/// without end. Such an edit names the revision that it follows, so applying it again does nothing.
+const EDIT_ID_SECONDS: u64 = 3_600;
+/// A cluster keeps a longer record apart, and needs its id to clear it away.
+const SMALL_EDIT_BYTES: usize = 32 << 10;
 const IS_RUN: &str = "kind IN ('host_draft', 'try_bot')";
 const SELECT: &str = "SELECT id, owner, parent, details, revision, bytes, changed_at FROM drafts";
 
@@ -118,6 +123,32 @@ pub enum DraftChange {
     Run { owner: String, job: Option<NewJob> },
 }
 
+impl From<DraftChange> for CourseRecord {
+    fn from(change: DraftChange) -> Self {
+        let is_small_edit = matches!(
+            &change,
+            DraftChange::Edit(edit) if edit.after.is_some() && edit.length() < SMALL_EDIT_BYTES
+        );
+        let mut record = Self::from(CourseChange::Draft(change));
+        if is_small_edit {
+            record.id.insert_str(0, &edit_id_prefix(record.at));
+        }
+        record
+    }
+}
+
+impl DraftEdit {
+    fn length(&self) -> usize {
+        let changed = self.changed.iter().map(|(path, bytes)| path.len() + bytes.len());
+        changed.chain(self.removed.iter().map(String::len)).sum()
+    }
+}
+
+/// The ids of small edits sort by their times.
+fn edit_id_prefix(at: u64) -> String {
+    format!("edit:{at:012}:")
+}
+
 pub(super) fn apply(db: &Connection, change: &DraftChange, at: u64) -> Result<()> {
     match change {
         DraftChange::Edit(it) => edit(db, it, at)?,
@@ -146,6 +177,8 @@ pub(super) fn apply(db: &Connection, change: &DraftChange, at: u64) -> Result<()
 
 fn edit(db: &Connection, edit: &DraftEdit, at: u64) -> Result<()> {
     let DraftEdit { id, owner, after, revision, details, bytes, changed, removed } = edit;
+    let forgotten = [0, at.saturating_sub(EDIT_ID_SECONDS)].map(edit_id_prefix);
+    run(db, "DELETE FROM records WHERE id BETWEEN ?1 AND ?2", forgotten)?;
     let stored = find(db, id)?;
     let is_next = stored.as_ref().map(|it| &it.revision) == after.as_ref();
     if !is_next || stored.is_some_and(|it| it.owner != *owner) || is_erased(db, owner)? {
@@ -254,4 +287,37 @@ fn from_row(row: &Row<'_>) -> Result<StoredDraft> {
         row.try_into()?;
     let (details, revision) = (from_json(&details)?, from_json(&revision)?);
     Ok(StoredDraft { id, owner, parent, details, revision, bytes, changed_at })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{CourseRecord, DraftChange, DraftEdit, EDIT_ID_SECONDS, Revision, Store};
+
+    fn edit(number: u32) -> CourseRecord {
+        let revision = |number| Revision { writer: "a".into(), number };
+        let edit = DraftEdit {
+            id: "draft".into(),
+            owner: "author".into(),
+            after: number.checked_sub(1).map(revision),
+            revision: revision(number),
+            details: Default::default(),
+            bytes: 0,
+            changed: vec![("a".into(), number.to_string().into())],
+            removed: Vec::new(),
+        };
+        DraftChange::Edit(edit.into()).into()
+    }
+
+    #[test]
+    fn old_edits_are_forgotten_and_change_nothing_if_they_come_again() {
+        let data = tempfile::tempdir().unwrap();
+        let store = Store::open(data.path()).unwrap();
+        let mut edits = [0, 1, 2].map(edit);
+        edits[2].at += 2 * EDIT_ID_SECONDS;
+        edits.iter().try_for_each(|edit| store.commit_course(edit.clone())).unwrap();
+        assert_eq!([0, 1].map(|it| store.has_applied(&edits[it].id).unwrap()), [true, false]);
+        store.commit_course(edits[1].clone()).unwrap();
+        let (_, files) = store.drafts().with_files("draft").unwrap().unwrap();
+        assert_eq!(files.text("a").unwrap(), "2");
+    }
 }
