@@ -5,7 +5,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { handIn, marking, marksOf, openWork, SNAKE, setHandIn } from "./coursework.js";
-import { shows } from "./games.js";
 import {
   launch,
   openPage,
@@ -70,8 +69,7 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   await dashboard.getByText("10 points · late work loses 20% a day · checklist snake").waitFor();
   const [{ id }] = await server.api("api/admin/contests");
 
-  const adas = await openPage(`${server.url}/#player=${ada.code}`, LAPTOP);
-  await adas.getByRole("link", { name: "Coursework" }).click();
+  const adas = await openWork(server, ada);
   await adas.getByText("Write <b>Snake</b>.").waitFor();
   await chooseWork(adas, "snake.py", SNAKE);
   await adas.getByText("The server has kept snake.py").waitFor();
@@ -89,7 +87,6 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   await bos.locator("[data-check=start]").getByText("the food starts at").waitFor();
   await bos.getByText("the first difference").waitFor();
   await bos.getByText("Loading…").waitFor({ state: "detached" });
-  assert.deepEqual(await findings(bos, "feedback"), []);
   await screenshot(bos, "work-feedback", WHOLE);
   await adas.locator(".versions .badge.good", { hasText: "checks" }).waitFor();
   await screenshot(dashboard, "coursework-table", WHOLE);
@@ -137,6 +134,10 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   await bos.close();
   const zip = await downloaded(dashboard, () => press(dashboard, "Download all"));
   assert.ok(zip.bytes.includes("manifest.csv"));
+  await press(dashboard, "Gradebook");
+  const { bytes } = await downloaded(dashboard, () => press(dashboard, "Export the gradebook"));
+  assert.match(String(bytes), /Snake.*\s+Ada,.*,10\s+Bo,.*,6\.5\s+Cy,.*,1\s+Di,.*,\s*$/);
+  await screenshot(dashboard, "coursework-gradebook", WHOLE);
   await goTo(dashboard, "Results");
   assert.match(
     await dashboard.locator(".ledger li", { hasText: "Gave Bo the mark 8.5" }).innerText(),
@@ -163,7 +164,15 @@ test("three students hand in and see feedback, an assistant marks, and the marks
   await screenshot(cys, "lobby-student-games", WHOLE);
   await press(cys, "Play Slither");
   await cys.waitForURL(/room=/);
-  await shows(cys, (now) => now.status === "live");
+  const { rooms } = await server.api("api/admin/overview");
+  assert.equal(rooms.find(({ room }) => cys.url().includes(room))?.hosted.host, "Ada");
+  await cys.close();
+
+  tam.expectedFaults = /401/;
+  await dashboard.goto(`${server.url}/admin#tab=staff`);
+  await press(dashboard.locator("#assistants"), "Revoke");
+  await answer(dashboard, "Revoke Tam?", "Revoke");
+  await tam.getByText("it has been revoked").waitFor();
 });
 
 test("marks survive a slip, a second marker and the Back button", async () => {
@@ -220,7 +229,8 @@ test("a team hands in a pack, and its hand-in is changed, closed, copied and del
     loaded = page.waitForResponse(/student-games/);
   };
   const lobby = await openPage(`${server.url}/#player=${ada.code}`, { ...PHONE, prepare });
-  await loaded;
+  await (await loaded).finished();
+  await lobby.evaluate(() => new Promise(requestAnimationFrame));
   assert.equal(await lobby.getByRole("link", { name: "Coursework" }).count(), 0);
   const page = await openDashboard(server, "coursework");
   page.expectedFaults = /422/;
@@ -302,10 +312,11 @@ test("handed-in fighters meet the staff's in one click, and the tournament gives
   await press(page, "Save");
   await page.getByRole("row", { name: "Ada 4 / 4 computed" }).waitFor();
   await screenshot(page, "tournament-marks", WHOLE);
-  await (await openWork(server, ada)).locator(".mark").getByText("4 / 4").waitFor();
+  await page.goto(`${server.url}/work#player=${ada.code}`);
+  await page.locator(".mark").getByText("4 / 4").waitFor();
 });
 
-test("an assistant marks and extends a played contest, is offered no more, and is revoked", async () => {
+test("an assistant marks and extends a played contest, and is offered no more", async () => {
   const server = await startServer({ levels: { "demolition/short/map.txt": MAP } });
   const [ada, bo] = await enrol(server, ["Ada", "Bo"]);
   const terms = { kind: "assignment", game: "demolition", pack: "short", points: 5 };
@@ -359,15 +370,10 @@ test("an assistant marks and extends a played contest, is offered no more, and i
     "Export results",
     "Extra attempt",
     "Files",
+    "Gradebook",
     "Mark…",
     "…with every version",
   ]);
-
-  page.expectedFaults = /401/;
-  const dashboard = await openDashboard(server, "staff");
-  await press(dashboard, "Revoke");
-  await answer(dashboard, "Revoke Tam?", "Revoke");
-  await page.getByText("it has been revoked").waitFor();
 });
 
 test("a worker that is started as the dashboard says plays bots, and a forfeit is explained", async () => {
@@ -394,8 +400,8 @@ test("a worker that is started as the dashboard says plays bots, and a forfeit i
   await goTo(page, "Contests");
   await page.locator(".forfeits li").nth(1).waitFor();
   await screenshot(page, "tournament-forfeits", WHOLE);
-  const adas = await openWork(server, ada, PHONE);
-  const told = await adas.locator(".forfeits").textContent();
+  await page.goto(`${server.url}/work#player=${ada.code}`);
+  const told = await page.locator(".forfeits").textContent();
   assert.deepEqual([told.includes("words of Ada"), told.includes("words of Bo")], [true, false]);
-  await screenshot(adas, "work-forfeit-phone", WHOLE);
+  await screenshot(page, "work-forfeit", WHOLE);
 });

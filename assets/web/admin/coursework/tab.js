@@ -6,6 +6,7 @@ import { describeState } from "../../lib/coursework/words.js";
 import { Button } from "../../lib/forms.js";
 import { html, useLayoutEffect } from "../../lib/preact.js";
 import { handInLink, usePlace } from "../address.js";
+import { GradebookExport } from "../gradebook.js";
 import { ForInstructor, isAssistant } from "../role.js";
 import { useTabData, useTabState } from "../state.js";
 import { NoWorkers, WorkersSummary } from "../workers.js";
@@ -17,6 +18,7 @@ import { editHandIn } from "./hand-in-form.js";
 /** @param {{overview: Overview, staff?: StaffList}} props */
 export function CourseworkTab({ overview, staff }) {
   const [lastId, setLastId] = useTabState("chosen hand-in", "");
+  const [showsGradebook, setShowsGradebook] = useTabState("shows the gradebook", false);
   const chosenId = usePlace().get("hand-in") ?? lastId;
   useLayoutEffect(() => setLastId(chosenId), [chosenId]);
   const choose = (/** @type {string | undefined} */ id) => id && location.replace(handInLink(id));
@@ -36,8 +38,10 @@ export function CourseworkTab({ overview, staff }) {
         <${Button} action=${async () => choose(await editHandIn())}>New hand-in<//>
         <a class="button" href="admin#tab=staff">Staff</a>
       <//>
+      <${Button} aria-expanded=${showsGradebook} action=${() => setShowsGradebook(!showsGradebook)}>Gradebook<//>
       ${staff && html`<${WorkersSummary} staff=${staff} />`}
     </div>
+    <div>${showsGradebook && html`<${GradebookExport} />`}</div>
     <div>${staff && html`<${NoWorkers} staff=${staff} />`}</div>
     <div class="contests">
       <nav class="contest-list" aria-label="Hand-ins">${list}</nav>
