@@ -253,8 +253,27 @@ def server():
     return process.says(r"^listening on (\S+)")[1]
 
 
+def lab_without_guests(clean_up):
+    """Starts a lab of its own with one student, and returns its address and their personal code."""
+    flags = ["--bind", "127.0.0.1:0", "--data", "data", "--admin-token", "token-of-the-kits-tests"]
+    address = Process(clean_up, [SERVER, *flags], cwd=scratch()).says(r"^listening on (\S+)")[1]
+
+    def put(route, body):
+        headers = {"Authorization": f"Bearer {flags[-1]}"}
+        request = urllib.request.Request(
+            f"{address}/api/admin/{route}", body, headers, method="PUT"
+        )
+        return json.loads(fetch(request))
+
+    put("settings", b'{"guests":false}')
+    return address, put("roster", b"Name,ID\nStudent A,1\n")[0]["code"]
+
+
 def download(path, **headers):
-    request = urllib.request.Request(f"{server()}/{path}", headers=headers)
+    return fetch(urllib.request.Request(f"{server()}/{path}", headers=headers))
+
+
+def fetch(request):
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
         return answer.read()
 

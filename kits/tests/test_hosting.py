@@ -18,6 +18,7 @@ from support import (
     download,
     for_each_language,
     java_tool,
+    lab_without_guests,
     programs,
     scratch,
     server,
@@ -182,6 +183,12 @@ class Hosting:
         asker = self.start(programs(self.language)["asker"], typed=typed, cwd=scratch())
         self.assertEqual(asker.says("chose (.*)")[1], "http://lab-pc:7878/")
         self.assertEqual(re.findall('"(.*)" is not a link', asker.output), wrong)
+
+    def test_a_lab_without_guests_asks_for_a_personal_code(self):
+        address, code = lab_without_guests(self.addCleanup)
+        game = self.start(programs(self.language)["first"], address, typed=f"{code}\n")
+        game.says(ROOM)
+        self.assertIn("Type your personal code", game.output)
 
     def test_a_loop_that_never_ends_is_pointed_out(self):
         game = self.start(programs(self.language)["endless"], self.link)

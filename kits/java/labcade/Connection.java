@@ -50,8 +50,8 @@ final class Connection implements AutoCloseable {
 
     /** Sends a host or a join message, and returns the server's acceptance. */
     Message open(Message request, List<Message> following) {
-        boolean isGuest = link.parameters.getOrDefault("player", "").isEmpty();
         while (true) {
+            boolean isGuest = link.parameters.getOrDefault("player", "").isEmpty();
             CODES.forEach(name -> request.with(name, link.parameters.get(name)));
             request.with("player", isGuest ? guest.load() : null);
             List<Message> messages = new ArrayList<>(List.of(request));
@@ -75,11 +75,13 @@ final class Connection implements AutoCloseable {
                 return answer;
             }
             boolean wantsCode = answer.text("code").equals("bad-code") && isGuest;
-            String code = wantsCode ? Console.ask("Type the lab code: ") : "";
+            boolean isPersonal = answer.text("message").contains("personal code");
+            String question = isPersonal ? "Type your personal code: " : "Type the lab code: ";
+            String code = wantsCode ? Console.ask(question) : "";
             if (code.isEmpty()) {
                 throw new Mistake("The server refused: " + answer.text("message"));
             }
-            link.parameters.put("code", code);
+            link.parameters.put(isPersonal ? "player" : "code", code);
         }
     }
 

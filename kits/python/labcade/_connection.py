@@ -65,8 +65,8 @@ class Connection:
     def open(self, request: Message, *following: Message) -> Message:
         """Sends `host` or `join`, and returns the server's acceptance."""
         guest = Guest(self.link, self._folder, self._bot)
-        is_guest = not self.link.parameters.get("player")
         while True:
+            is_guest = not self.link.parameters.get("player")
             codes = {k: v for k, v in self.link.parameters.items() if k in ("code", "player")}
             if is_guest and (secret := guest.load()):
                 codes["player"] = secret
@@ -86,9 +86,11 @@ class Connection:
                     self.link.remember(self._folder)
                 return answer
             wants_code = answer.get("code") == "bad-code" and is_guest
-            if not (wants_code and (code := ask("Type the lab code: "))):
+            is_personal = "personal code" in answer.get("message", "")
+            question = "Type your personal code: " if is_personal else "Type the lab code: "
+            if not (wants_code and (code := ask(question))):
                 raise Mistake(f"The server refused: {answer.get('message')}")
-            self.link.parameters["code"] = code
+            self.link.parameters["player" if is_personal else "code"] = code
 
     def send(self, messages: list[Message]) -> None:
         """Sends messages if it can. `receive` notices a failure, and recovers."""
