@@ -258,7 +258,8 @@ test("with a worker, a game and a bot run beside their source, and an error is s
   const room = async () => (await server.api("api/admin/overview")).rooms.at(-1);
   await until("Ada is playing", async () => (await room())?.players.includes("Ada"));
   await screenshot(page, "program-game");
-  const error = page.locator(".finding", { hasText: /main\.py, line 12: .*speed/ });
+  const line = file.text.split("\n").findIndex((text) => text.includes("-= 4")) + 1;
+  const error = page.locator(".finding", { hasText: `main.py, line ${line}: NameError` });
   await until("the game crashes", async () => {
     await page.keyboard.press("ArrowLeft", { delay: 50 });
     return error.isVisible();

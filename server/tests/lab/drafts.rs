@@ -180,6 +180,10 @@ fn an_upload_with_errors_opens_as_what_its_content_says_and_keeps_its_pictures()
     assert!(import("c.zip", b"PK\x03\x04").text().contains("cannot be read"));
 }
 
+fn line_of(source: &str, words: &str) -> usize {
+    1 + source.lines().position(|line| line.contains(words)).unwrap()
+}
+
 #[test]
 fn a_worker_runs_a_draft_and_an_error_comes_back_with_its_file_and_line() {
     let lab = &Server::start_lab();
@@ -199,7 +203,10 @@ fn a_worker_runs_a_draft_and_an_error_comes_back_with_its_file_and_line() {
     let mut socket = lab.enter(JSON, &json!({"type": "join", "room": room, "player": ada}));
     socket.phase("playing");
     socket.tap("left");
-    assert_eq!(place(tab.run_when(lab, |run| run["ended"] == true)), json!(["main.py", 12]));
+    assert_eq!(
+        place(tab.run_when(lab, |run| run["ended"] == true)),
+        json!(["main.py", line_of(GAME, "-= 4")])
+    );
 
     let as_bot = json!({"bot_for": "demolition"});
     let run = tab.run(lab, json!({"my_bot.py": BOT, "helper.py": ""}), as_bot.clone());
@@ -208,7 +215,10 @@ fn a_worker_runs_a_draft_and_an_error_comes_back_with_its_file_and_line() {
     assert_eq!(lab.replay_as(&ada, replay).ok().replay().header().game, "demolition");
     assert_eq!(lab.replay_as(&bo, replay).status, 404);
     let files = json!({"my_bot.py": BOT.replace("scene.me", "scene.you")});
-    assert_eq!(place(tab.run(lab, files, as_bot.clone())), json!(["my_bot.py", 11]));
+    assert_eq!(
+        place(tab.run(lab, files, as_bot.clone())),
+        json!(["my_bot.py", line_of(BOT, "scene.me")])
+    );
     assert_eq!(lab.replay_as(&ada, replay).status, 404);
 
     lab.admin("PUT settings", r#"{"hosting":false}"#).ok();
