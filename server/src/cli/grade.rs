@@ -35,7 +35,7 @@ pub struct GradeArgs {
     /// A shipped checklist's name, or a file
     #[arg(required_unless_present = "try_sandbox")]
     checklist: Option<String>,
-    /// A student's folder, zip or file, or a class's download from Canvas or Moodle
+    /// A student's folder, zip or file, or a class's download from Canvas, Moodle or Labcade
     #[arg(value_name = "SUBMISSION", required_unless_present = "try_sandbox")]
     submissions: Vec<PathBuf>,
     /// Print a line of JSON for each submission

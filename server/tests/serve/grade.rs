@@ -179,6 +179,36 @@ fn a_moodle_download_and_a_plain_folder_of_projects_are_classes_too() {
 }
 
 #[test]
+fn labcades_own_download_gives_each_student_in_its_manifest() {
+    let folder = course();
+    let manifest = "\u{feff}player,student_id,file,late\r\n'=A,1,A_1/game.zip,yes\r\n\
+        B,2,B_2/dot.py,no\r\nC,3,B_2/dot.py,no\r\nD,4,,\r\nE,5,../ada/main.py,no\r\n";
+    let files = [
+        ("A_1/game.zip", zipped(&[("main.py", dot("5"))])),
+        ("B_2/dot.py", dot("0").into_bytes()),
+        ("by-email/main.py", dot("0").into_bytes()),
+        ("manifest.csv", manifest.into()),
+    ];
+    folder.write("class.zip", zipped(&files));
+    files.iter().for_each(|(name, bytes)| folder.write(&format!("class/{name}"), bytes));
+    let each = "class/A_1/ class/B_2 class/by-email class/manifest.csv";
+    for arguments in ["class.zip", "class", each] {
+        let ran = grade(&folder, arguments);
+        let expected = json!([
+            ["A 1", 0],
+            ["B 2", 3],
+            ["C 3", 3],
+            ["D 4", "did-not-build"],
+            ["E 5", "did-not-build"],
+            ["by-email", 3]
+        ]);
+        assert_eq!(marks(&ran), expected, "{arguments}: {}", ran.out);
+        assert_eq!(json!([ran.lines()[0]["late"], ran.lines()[1]["late"]]), json!([true, false]));
+        assert_eq!(ran.lines()[3]["message"], "the download has no work by this student");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn an_interrupted_run_carries_on_and_whatever_has_changed_is_marked_again() {
     let folder = course();

@@ -1,5 +1,6 @@
 //! Marks a whole class: finds each student's work, and keeps the results in a folder.
 
+mod manifest;
 mod names;
 mod results;
 mod submission;

@@ -100,17 +100,20 @@ impl<'a> Results<'a> {
             return Ok(Outcome { marked, is_kept: true });
         }
 
+        let unbuilt = |message| {
+            Marked::unmarked("", Status::DidNotBuild, message, self.checklist.max_score())
+        };
         let mut marked = match gathered {
+            _ if submission.is_missing() => {
+                unbuilt("the download has no work by this student".into())
+            }
             Ok(files) => {
                 let mut marked = mark(self.checklist, &files.path, self.settings)
                     .map_err(|it| it.to_string())?;
                 marked.notes.splice(..0, files.notes);
                 marked
             }
-            Err(error) => {
-                let message = format!("the submission's files cannot be read: {error}");
-                Marked::unmarked("", Status::DidNotBuild, message, self.checklist.max_score())
-            }
+            Err(error) => unbuilt(format!("the submission's files cannot be read: {error}")),
         };
         marked.path.clone_from(&submission.path);
         let _ = fs::remove_file(&record_path);

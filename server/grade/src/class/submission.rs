@@ -65,6 +65,11 @@ impl Submission {
         Self { path: path.to_string_lossy().into(), name, is_late: false, source }
     }
 
+    /// Returns true for a student who is listed in a download that has none of their files.
+    pub(super) fn is_missing(&self) -> bool {
+        matches!(&self.source, Source::Parts(_, parts) if parts.is_empty())
+    }
+
     /// Returns true if a file at this resolved path would count as part of the submission.
     pub(super) fn holds(&self, path: &Path) -> bool {
         let own = match &self.source {

@@ -2,13 +2,16 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
+    fs::{self, File},
+    io::{BufReader, Read},
     path::{Path, PathBuf},
 };
 
 use labcade_programs::files::{self, Quota};
+use zip::ZipArchive;
 
 use super::{
+    manifest::{self, MANIFEST, Row},
     names::Upload,
     results::RESERVED,
     submission::{Part, Source, Submission, is_document, safe_name},
@@ -21,6 +24,8 @@ const PROJECT_MARKS: [&str; 7] =
 const FEWEST_PROJECTS: usize = 3;
 /// A download that was unpacked and packed again is wrapped in a folder or two.
 const MAX_WRAPPERS: usize = 2;
+/// This is enough for 40,000 students.
+const MAX_MANIFEST_BYTES: u64 = 8 << 20;
 
 /// Lists the submissions at these paths, in their order. A class's download gives one for each
 /// student, whether it is a zip, a folder, or the files of that folder named one by one.
@@ -29,6 +34,13 @@ pub fn find(paths: &[PathBuf]) -> Vec<Submission> {
     let paths: Vec<_> = paths.iter().filter(|path| seen.insert(*path)).collect();
     let mut uploads = named_uploads(&paths);
     let mut found = Vec::new();
+    for manifest in paths.iter().filter(|path| path.ends_with(MANIFEST)) {
+        let folder = manifest.with_file_name("");
+        let download = Download { path: &Path::new(".").join(&folder), zipped: None };
+        let Some((students, taken)) = download.listed("", &folder) else { continue };
+        found.extend(students);
+        uploads.extend(taken.iter().map(|entry| (folder.join(entry), None)));
+    }
     for path in &paths {
         match uploads.remove(path.as_path()) {
             Some(student) => found.extend(student),
@@ -151,12 +163,50 @@ impl<'a> Download<'a> {
             }
     }
 
+    fn read_manifest(&self, wrapper: &str) -> Option<Vec<Row>> {
+        let (name, mut bytes) = (format!("{wrapper}{MANIFEST}"), Vec::new());
+        let mut read = |file: &mut dyn Read| file.take(MAX_MANIFEST_BYTES).read_to_end(&mut bytes);
+        if self.zipped.is_some() {
+            let mut zip = ZipArchive::new(BufReader::new(File::open(self.path).ok()?)).ok()?;
+            read(&mut zip.by_name(&name).ok()?).ok()?;
+        } else {
+            read(&mut File::open(self.path.join(name)).ok()?).ok()?;
+        }
+        manifest::rows(&bytes)
+    }
+
+    /// Makes a submission for each student in Labcade's own manifest, if there is one, and returns
+    /// them with the entries that it accounts for. `shown` is the download as the user named it.
+    fn listed(&self, wrapper: &str, shown: &Path) -> Option<(Vec<Submission>, BTreeSet<String>)> {
+        let entries = self.entries(wrapper);
+        let mut taken = BTreeSet::from([entries.iter().find(|it| *it == MANIFEST)?.clone()]);
+        let submission = |Row { student, file, is_late }| {
+            // Only a folder that is really there is used, so no row can lead out of the download.
+            let folder = file.split('/').next().filter(|it| entries.iter().any(|own| own == it));
+            taken.extend(folder.map(String::from));
+            let part = folder.map(|folder| Part {
+                entry: format!("{wrapper}{folder}"),
+                name: String::new(),
+                may_be_counted: false,
+            });
+            Submission {
+                path: shown.join(folder.unwrap_or(&student)).to_string_lossy().into(),
+                name: safe_name(&student),
+                is_late,
+                source: Source::Parts(self.path.into(), Vec::from_iter(part)),
+            }
+        };
+        let students = self.read_manifest(wrapper)?.into_iter().map(submission).collect();
+        Some((students, taken))
+    }
+
     /// Returns each student's submission, if this is a class. Only a path that was named alone is
     /// taken for one without a platform's names.
     fn students(&self, is_alone: bool) -> Option<Vec<Submission>> {
         let (mut wrapper, mut entries) = (String::new(), self.entries(""));
         for _ in 0..MAX_WRAPPERS {
             if let [only] = &entries[..]
+                && only != MANIFEST
                 && Upload::parse(only).is_none()
                 && !PROJECT_MARKS.contains(&only.as_str())
             {
@@ -164,16 +214,21 @@ impl<'a> Download<'a> {
                 entries = self.entries(&wrapper);
             }
         }
-        let (mut students, taken): (Vec<_>, Vec<_>) =
-            group(self.path, &wrapper, &entries).into_iter().unzip();
-        let mut taken = BTreeSet::from_iter(taken.concat());
+        let listed = self.listed(&wrapper, self.path);
+        let has_manifest = listed.is_some();
+        let (mut students, mut taken) = listed.unwrap_or_else(|| {
+            let (students, taken): (Vec<_>, Vec<_>) =
+                group(self.path, &wrapper, &entries).into_iter().unzip();
+            (students, BTreeSet::from_iter(taken.concat()))
+        });
         // Many zips with names such as `cs_2024_101_game.zip` only look like one student's.
         let are_zips = taken.len() > 2 && taken.iter().all(|it| files::is_zip(Path::new(it)));
         if students.len() == 1 && are_zips {
             (students, taken) = Default::default();
         }
         entries.retain(|entry| !taken.contains(entry) && !is_document(entry));
-        let is_class = taken.len() > entries.len()
+        let is_class = has_manifest
+            || taken.len() > entries.len()
             || is_alone
                 && !entries.iter().any(|entry| PROJECT_MARKS.contains(&entry.as_str()))
                 && {
