@@ -123,6 +123,10 @@ pub fn class_page(checklist_title: &str, entries: &[Entry<'_>]) -> String {
         }
     }
     main += "<h2>Submissions</h2>\n";
+    if entries.iter().flat_map(|it| &it.marked.checks).any(|check| check.passed.is_none()) {
+        main += "<p class=\"note\">A check with a dashed outline could not be tested. It adds \
+            nothing to the score, so mark it by hand.</p>\n";
+    }
     main +=
         &table("students", &["Student", "Score", "Not passed"], entries.iter().map(student_row));
     page(checklist_title, &main, "")

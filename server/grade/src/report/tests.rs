@@ -112,5 +112,7 @@ fn failures_are_counted_among_those_who_were_tested() {
     assert_eq!(counts, [("fuse", 2, 2), ("step", 1, 3), ("window", 0, 1)]);
     let page = class_page("T", &entries(&class));
     assert!(page.contains("<td>1 of 3</td>") && page.contains("href=\"./a%3B%40b%20%231\""));
+    let has_key = |page: &str| page.contains("dashed outline");
+    assert!(has_key(&page) && !has_key(&class_page("T", &entries(&class[..2]))));
     assert!(class_page("T", &[]).contains("0 submissions"));
 }
