@@ -55,6 +55,7 @@ export function Editor({ library, first }) {
       <aside>
         <h3>Start one</h3>
         <${NewDraftControls} library=${library} firstKind=${first.draft.game} onOpen=${open} />
+        ${isUpload && library.leftOut.map((message) => html`<p class="muted left-out">${message}</p>`)}
         <h3>Your work</h3>
         <${WorkList} library=${library} autosave=${autosave} onOpen=${open} />
         <p class="muted">${privacy}</p>

@@ -18,6 +18,8 @@ export class Library {
   /** @type {Set<Autosave>} The open draft's, and those that still have edits to send. */
   autosaves = new Set();
   #loads = 0;
+  /** @type {string[]} The messages that name what was left out of the last upload. */
+  leftOut = [];
 
   /**
    * @param {GameEntry[]} games
@@ -108,7 +110,9 @@ export class Library {
    */
   async openUpload(file, kind) {
     const query = { file: file.name, name: packNameOf(file), game: kind.split("/")[0] };
-    return this.#addKept(await api("POST api/drafts", { query, body: file }));
+    const draft = await api("POST api/drafts", { query, body: file });
+    this.leftOut = draft.left_out;
+    return this.#addKept(draft);
   }
 
   /**

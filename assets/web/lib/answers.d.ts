@@ -294,6 +294,7 @@ export type DraftList = {
 
 export type DraftWithFiles = {
   files: Array<PackFile>,
+  left_out: Array<string>,
   id: string,
   revision: Revision,
   bytes: number,

@@ -28,12 +28,31 @@ pub fn parse_message<T: DeserializeOwned>(text: &str) -> Result<T, String> {
                 *value = (number.floor() as i64).into();
             }
         }
+        if let Some(Value::Object(options)) = fields.get_mut("options") {
+            quote_options(options)?;
+        }
         serde_json::from_value(fields.into())
     });
     parsed.map_err(|error| {
         let error = error.to_string();
         format!("{:.200}", error.split(" at line ").next().unwrap_or_default())
     })
+}
+
+/// Turns each option's value into a string, since programs often send `"bots": 1`.
+fn quote_options(options: &mut Map<String, Value>) -> serde_json::Result<()> {
+    options.retain(|_, value| !value.is_null());
+    for (name, value) in options {
+        match value {
+            Value::Number(_) | Value::Bool(_) => *value = value.to_string().into(),
+            Value::Array(_) | Value::Object(_) => {
+                let message = format!("the option \"{name:.32}\" takes one value, in quotes");
+                return Err(serde::de::Error::custom(message));
+            }
+            Value::String(_) | Value::Null => {}
+        }
+    }
+    Ok(())
 }
 
 /// A client's message. [`ClientMessage`] is released and can gain no variant.
@@ -94,6 +113,16 @@ mod tests {
     fn a_null_field_is_absent() {
         let join = parse_message(r#"{"type":"join","pack":null,"options":null}"#);
         assert_eq!(join, Ok(ClientMessage::Join(Join::default())));
+    }
+
+    #[test]
+    fn an_option_may_be_a_number_and_one_that_is_a_list_is_named() {
+        let join = |options| {
+            parse_message::<ClientMessage>(&format!(r#"{{"type":"join","options":{options}}}"#))
+        };
+        let quoted = join(r#"{"bots":"1","mode":"versus"}"#).unwrap();
+        assert_eq!(join(r#"{"bots":1,"mode":"versus","bot1":null}"#), Ok(quoted));
+        assert!(join(r#"{"bots":[1]}"#).unwrap_err().contains("\"bots\""));
     }
 
     #[test]

@@ -64,7 +64,7 @@ pub async fn upload(
     Query(query): Query<UploadQuery>,
     body: Body,
 ) -> Result<Response, ApiError> {
-    receive_upload(lab, query.target(&viewer, &game)?, query, body).await
+    receive_upload(lab, query.target(&viewer, &game)?.following_content(), query, body).await
 }
 
 /// Receives, checks and stores a zip or a single file.

@@ -165,6 +165,7 @@ fn an_upload_with_errors_opens_as_what_its_content_says_and_keeps_its_pictures()
     ];
     let pack = import("a.zip", &zipped(&files)).ok().json();
     assert_eq!(pack["kind"], "demolition");
+    assert!(text(&pack["left_out"][0]).ends_with("left out: a/x.py"));
     assert_eq!(json!(column(&pack["files"], "text")), json!([broken, null]));
     let mended =
         json!({"base": pack["id"], "save": true, "files": {"map.txt": SHORT, "photo.png": null}});

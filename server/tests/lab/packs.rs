@@ -130,6 +130,24 @@ fn a_refused_upload_says_why_and_changes_nothing() {
 }
 
 #[test]
+fn an_upload_goes_to_the_game_that_its_content_is_for() {
+    let lab = Server::start_lab();
+    let [ada] = lab.enrol(["Ada"]);
+    let world =
+        zipped(&[("world.txt", "#Start\nHall\n#End\nHall"), ("pages/a.txt", "#PageName\nHall")]);
+    for (body, game) in [(world, "adventure"), (b"S..S\n####\n".to_vec(), "arena")] {
+        let sent = send(&lab, &ada, &body);
+        assert_eq!(json!([sent["ok"], sent["game"]]), json!([true, game]));
+        // This route's address says which pack on offer is replaced, so it only names the game.
+        let errors = lab.admin("PUT packs/demolition/maze", &body).json()["errors"].take();
+        assert_eq!(column(&errors, "code"), ["other-game"]);
+        assert!(text(&errors[0]["message"]).contains(game));
+    }
+    let faulty = send(&lab, &ada, "WWWWW\nWPxGW\nWWWWW\n");
+    assert_eq!(json!([faulty["ok"], faulty["game"]]), json!([false, "demolition"]));
+}
+
+#[test]
 fn the_instructors_upload_is_on_offer_at_once_and_leaves_a_running_match_alone() {
     let lab = Server::start_lab();
     let mut running = lab.join(json!({}));

@@ -69,7 +69,9 @@ fn on_disk_a_file_is_at_most_1_mib_and_a_pack_32_mib_in_2000_files() {
         assert_eq!(refusal("map.txt"), words);
     }
     folder.write("pack/map.txt", CORRIDOR);
-    for (extra, words) in [(1, "the pack is over the limit of 32 MiB"), (0, "")] {
+    let too_large =
+        "the pack is over the limit of 32 MiB; its largest files include filler.bin (31 MiB)";
+    for (extra, words) in [(1, too_large), (0, "")] {
         folder.write("pack/filler.bin", vec![0; (32 << 20) - CORRIDOR.len() + extra]);
         assert_eq!(refusal("pack"), words);
     }

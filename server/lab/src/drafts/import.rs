@@ -7,7 +7,7 @@ use labcade_game_api::pack::{
 };
 use labcade_games::{find_game, pack::guess_game};
 use labcade_storage::files::{
-    check_path, is_hidden, is_zip, strip_common_folders, take_within, unzip,
+    Unpacked, check_path, is_archive, is_hidden, is_zip, strip_common_folders, take_within, unpack,
 };
 use zip::ZipArchive;
 
@@ -18,28 +18,31 @@ const LANGUAGES: [(&str, &str); 2] = [("py", "python"), ("java", "java")];
 const SKIPPED_FOLDERS: [&str; 6] =
     ["__pycache__", "venv", "build", "target", "out", "node_modules"];
 
-/// Returns the kind of draft that an upload makes, and its files.
+/// Returns the kind of draft that an upload makes, its files, and what is said of those left out.
 pub(super) fn read(
     file: &str,
     game: Option<&str>,
     bytes: &[u8],
-) -> Result<(String, PackFiles), LabError> {
+) -> Result<(String, PackFiles, Vec<String>), LabError> {
     let refuse = |finding: &Finding| LabError::invalid(finding.to_string());
     let path = check_path(file).map_err(|it| refuse(&it))?;
     let single = || PackFiles::single(file_name(&path), bytes);
     let sources = if is_zip(bytes) { program_files(bytes) } else { Some(single()) };
-    if let Some(program) = sources.and_then(|files| Some((starter_like(&files)?, files))) {
-        return Ok(program);
+    if let Some((kind, files)) = sources.and_then(|files| Some((starter_like(&files)?, files))) {
+        return Ok((kind, files, Vec::new()));
     }
-    let levels =
-        if is_zip(bytes) { unzip(file, bytes).map_err(|it| refuse(&it))? } else { single() };
+    let Unpacked { files: levels, warnings } = match is_archive(bytes) {
+        true => unpack(file, bytes).map_err(|it| refuse(&it))?,
+        false => Unpacked { files: single(), warnings: Vec::new() },
+    };
+    let left_out = warnings.iter().map(|it| format!("{}: {}", it.file, it.message)).collect();
     let game = guess_game(&levels).or_else(|| find_game(game?));
     let game = game.ok_or_else(|| LabError::invalid("this is no game's pack, and no program"))?;
     let checked = check_upload(game, file_name(&path), Some(file), bytes);
     let has_files = checked.files.files().next().is_some();
     match checked.report.errors.first() {
         Some(error) if !has_files => Err(refuse(error)),
-        _ => Ok((game.info().id.into(), checked.files)),
+        _ => Ok((game.info().id.into(), checked.files, left_out)),
     }
 }
 

@@ -71,6 +71,8 @@ pub struct DraftWithFiles {
     pub draft: StoredDraft,
     /// Its files.
     pub files: Vec<PackFile>,
+    /// Messages that name what was left out of an upload, if the draft has just been made of one.
+    pub left_out: Vec<String>,
 }
 
 /// Every file of a draft by its path. `None` leaves a file as it is stored.
@@ -108,7 +110,7 @@ impl Drafts {
             path: path.into(),
             text: editable_text(path, bytes).or_else(|| long_text(bytes)),
         });
-        Ok(DraftWithFiles { draft, files: files.collect() })
+        Ok(DraftWithFiles { draft, files: files.collect(), left_out: Vec::new() })
     }
 
     /// Stores a draft under the id that its sender chose.
@@ -154,13 +156,13 @@ impl Drafts {
         bytes: &[u8],
     ) -> Result<DraftWithFiles, LabError> {
         let (owner, id) = (author_id(viewer)?, new_id());
-        let (kind, files) = import::read(file, game, bytes)?;
+        let (kind, files, left_out) = import::read(file, game, bytes)?;
         let details = DraftDetails { kind, name: name.into(), unsaved: true, ..Default::default() };
         let revision = Revision { writer: new_id(), number: 0 };
         check_fields(&id, &revision, &details)?;
         let contents = files.files().map(|(path, bytes)| (path.into(), Some(bytes.clone())));
         self.write(owner, &id, None, &revision, &details, &contents.collect())?;
-        self.open(viewer, &id)
+        Ok(DraftWithFiles { left_out, ..self.open(viewer, &id)? })
     }
 
     /// Deletes a viewer's draft with its restore points.

@@ -4,14 +4,11 @@ use labcade_game_api::{
     game::{Game, Likeness},
     pack::{
         Finding, MAX_FILE_BYTES, MAX_PACK_BYTES, MAX_PACK_FILES, Pack, PackFiles, Report,
-        decode_text, file_name, has_extension, json,
+        decode_text, file_name,
     },
 };
-use labcade_games::GAMES;
-use labcade_storage::files::{check_path, is_zip, strip_common_folders, unzip};
-
-/// How many times a source tree is loaded again without the files that misled the loader.
-const MAX_RETRIES: usize = 4;
+use labcade_games::pack::{guess_game, is_fighter_file, is_level_file};
+use labcade_storage::files::{Unpacked, check_path, is_archive, unpack};
 
 /// An upload that has been checked.
 pub struct CheckedUpload {
@@ -42,13 +39,23 @@ impl CheckedUpload {
         Self { fighter: false, report: Pack::check(game, self.files.clone()).1, ..self }
     }
 
+    /// Finds the game that a refused upload is plainly for, if that is not `game`.
+    pub(super) fn other_game(&self, game: &'static dyn Game) -> Option<&'static dyn Game> {
+        if self.report.is_ok() {
+            return None;
+        }
+        let other = guess_game(&self.files)?;
+        let likeness = other.recognises(&self.files);
+        (likeness >= Likeness::Likely && likeness > game.recognises(&self.files)).then_some(other)
+    }
+
     pub(super) fn rejected(finding: Finding) -> Self {
         let report = Report { errors: vec![finding], ..Report::default() };
         Self { files: PackFiles::default(), fighter: false, report }
     }
 }
 
-/// Checks a zip or a single file, searches included. `name` is the pack's name, and `file` is the
+/// Checks an archive or a single file, searches included. `name` is the pack's name, and `file` is the
 /// name that the file had on the sender's machine.
 pub fn check_upload(
     game: &'static dyn Game,
@@ -56,12 +63,22 @@ pub fn check_upload(
     file: Option<&str>,
     bytes: &[u8],
 ) -> CheckedUpload {
-    let files = if is_zip(bytes) {
-        unzip(file.unwrap_or(name), bytes).map(|files| drop_unrelated_files(game, files))
+    let read = if is_archive(bytes) {
+        unpack(file.unwrap_or(name), bytes)
     } else {
-        single_file(game, name, file, bytes)
+        single_file(game, name, file, bytes).map(|files| Unpacked { files, warnings: Vec::new() })
     };
-    files.map_or_else(CheckedUpload::rejected, |files| check_files(game, files, CheckDepth::Search))
+    read.map_or_else(CheckedUpload::rejected, |Unpacked { files, warnings }| {
+        let mut checked = check_files(game, files, CheckDepth::Search);
+        // A refusal may be all that its reader sees, so it names what was there instead of levels.
+        if let [empty @ Finding { code: "empty", .. }] = &mut checked.report.errors[..]
+            && let Some(left_out) = warnings.last().filter(|_| empty.file.is_empty())
+        {
+            empty.message += &format!("; {}", left_out.message);
+        }
+        checked.report.warnings.extend(warnings);
+        checked
+    })
 }
 
 /// Checks files against the limits, and then as a fighter or as a pack.
@@ -94,17 +111,6 @@ pub(super) fn check_files(
     }
 }
 
-/// Every game's fighters are recognised, so that a game that takes none can say so.
-fn is_fighter_file(path: &str) -> bool {
-    let mut extensions = GAMES.iter().filter_map(|game| game.capabilities().fighter_extension);
-    extensions.any(|extension| has_extension(path, extension))
-}
-
-fn is_level_file(path: &str) -> bool {
-    let mut extensions = GAMES.iter().flat_map(|game| game.capabilities().level_extensions);
-    extensions.any(|extension| has_extension(path, extension))
-}
-
 /// Makes a pack of one file. The file keeps its own name if it has one. Otherwise it takes the
 /// pack's name, with an extension guessed from its content if that name has none.
 fn single_file(
@@ -117,49 +123,16 @@ fn single_file(
         let message = "the file is over the limit of 1 MiB";
         return Err(Finding::new("too-large", file.unwrap_or(name), None, message));
     }
+    let text = decode_text(bytes);
+    if text.contains('\0') {
+        let message = "this is neither text nor a zip, so it is not a level or a pack";
+        return Err(Finding::new("not-text", file.unwrap_or(name), None, message));
+    }
     let file = file.map(check_path).transpose()?;
     let path = match file.as_deref().map(file_name).filter(|file| !file.is_empty()) {
         Some(file) => file.into(),
         None if is_level_file(name) || is_fighter_file(name) => name.into(),
-        None => format!("{name}.{}", game.guess_extension(&decode_text(bytes))),
+        None => format!("{name}.{}", game.guess_extension(&text)),
     };
     Ok(PackFiles::single(&path, bytes))
-}
-
-/// Removes the files that keep a pack inside a source tree from loading. Files such as
-/// `package.json` lie above the pack, where a loader looks first.
-fn drop_unrelated_files(game: &'static dyn Game, mut files: PackFiles) -> PackFiles {
-    let depth = |path: &str| path.matches('/').count();
-    for _ in 0..MAX_RETRIES {
-        let errors = Pack::load(game, files.clone()).1.errors;
-        if errors.is_empty() {
-            break;
-        }
-        let likeness = |path: &str| {
-            let alone = files.bytes(path).map(|bytes| PackFiles::single(path, bytes));
-            alone.map_or(Likeness::None, |alone| game.recognises(&alone))
-        };
-        let paths = files.files().map(|(path, _)| path);
-        let deepest_level =
-            paths.filter(|path| likeness(path) >= Likeness::Likely).map(depth).max();
-        let is_unrelated = |path: &&str| {
-            let is_expected =
-                game.template().iter().any(|(own, _)| own.eq_ignore_ascii_case(file_name(path)));
-            let is_broken_json = has_extension(path, "json")
-                && files.text(path).and_then(|text| json::parse(path, &text)).is_err();
-            files.bytes(path).is_some()
-                && !is_expected
-                && !is_broken_json
-                && likeness(path) <= Likeness::Possible
-                && Some(depth(path)) < deepest_level
-        };
-        let mut blamed: Vec<_> = errors.iter().map(|error| error.file.as_str()).collect();
-        blamed.dedup();
-        if !blamed.iter().all(is_unrelated) {
-            break;
-        }
-        let kept = files.files().filter(|(path, _)| !blamed.contains(path));
-        files = strip_common_folders(PackFiles::folder(kept));
-    }
-    files
 }

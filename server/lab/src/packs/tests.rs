@@ -62,6 +62,60 @@ fn every_games_template_is_found_in_a_source_tree() {
     }
 }
 
+fn warnings(checked: &CheckedUpload) -> String {
+    assert_eq!(checked.report.errors, []);
+    checked.report.warnings.iter().map(|warning| format!("{warning}\n")).collect()
+}
+
+#[test]
+fn what_no_game_reads_is_named_and_counts_towards_no_limit() {
+    let large = vec![0; 11 << 20];
+    for names in [["a.mp4", "build/b.tar", "build/c.zip"], ["a.png", "docs/b.png", "docs/c.jpg"]] {
+        let files = names.map(|name| (name, &large[..]));
+        let zip = zipped(files.into_iter().chain([("one.txt", MAP.as_bytes())]));
+        let said = warnings(&check("demolition", &zip));
+        assert!(names.iter().all(|name| said.contains(name)), "{said}");
+    }
+    let tools = (0..=2_000).map(|n| (format!("venv/lib/{n}.txt"), ""));
+    let zip = zipped(tools.chain([("one.txt".into(), MAP), ("Icon\r".into(), "")]));
+    assert!(warnings(&check("demolition", &zip)).contains("and 1991 more"));
+}
+
+#[test]
+fn a_tar_archive_and_an_archive_inside_another_are_read() {
+    let mut tar = tar::Builder::new(Vec::new());
+    let mut header = tar::Header::new_gnu();
+    header.set_size(MAP.len() as u64);
+    tar.append_data(&mut header, "mine/one.txt", MAP.as_bytes()).unwrap();
+    let tar = tar.into_inner().unwrap();
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(&tar).unwrap();
+    let packed = packed.finish().unwrap();
+    let note = ("note.txt", b"Here is my level.".to_vec());
+    let handed_in = zipped([note, ("in/mine.zip", zipped([("one.txt", MAP)]))]);
+    for archive in [&tar, &packed, &handed_in, &zipped([("mine.tgz", &packed)])] {
+        let checked = check("demolition", archive);
+        assert_eq!(checked.report.errors, []);
+        assert_eq!(checked.files, PackFiles::folder([("one.txt", MAP)]));
+    }
+    assert_eq!(error_codes(&tar[..520]), ["bad-zip"]);
+}
+
+#[test]
+fn what_cannot_be_read_gets_one_error_that_says_what_it_is() {
+    let seven_zip = b"7z\xbc\xaf\x27\x1c\0\x04".to_vec();
+    let cases = [
+        (zipped([("mine.7z", &seven_zip)]), "7-Zip"),
+        (seven_zip, "7-Zip"),
+        (zipped([("report.pdf", "")]), "report.pdf"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec(), "neither text nor a zip"),
+    ];
+    for (bytes, cause) in cases {
+        let errors = check("demolition", &bytes).report.errors;
+        assert!(errors.len() == 1 && errors[0].message.contains(cause), "{errors:?}");
+    }
+}
+
 #[test]
 fn a_file_keeps_its_accents_whether_macos_or_windows_zipped_it() {
     // Neither system marks its names as UTF-8. macOS writes UTF-8, and Windows code page 437.

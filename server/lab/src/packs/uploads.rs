@@ -50,11 +50,14 @@ pub struct Uploads {
 }
 
 /// The author, game and name under which an upload is to be stored.
+#[derive(Clone)]
 pub struct UploadTarget {
     /// The author's id, or `None` for the instructor.
     owner: Option<String>,
     game: &'static dyn Game,
     name: String,
+    /// Whether an upload that is plainly for another game is stored under that one.
+    follows_content: bool,
 }
 
 impl UploadTarget {
@@ -67,7 +70,14 @@ impl UploadTarget {
             owner: owner_id(viewer)?,
             game: game_named(game)?,
             name: normalize_pack_name(name)?,
+            follows_content: false,
         })
+    }
+
+    /// Lets an upload's content decide its game, if the two disagree.
+    #[must_use]
+    pub fn following_content(self) -> Self {
+        Self { follows_content: true, ..self }
     }
 }
 
@@ -185,11 +195,24 @@ impl Uploads {
         file_name: Option<&str>,
         bytes: &[u8],
     ) -> Result<UploadReport, LabError> {
+        let mut target = target.clone();
         let mut checked = check_upload(target.game, &target.name, file_name, bytes);
+        if let Some(other) = checked.other_game(target.game) {
+            let (asked, found) = (target.game.info(), other.info());
+            let cause = format!("this is for {}, and not for {}", found.title, asked.title);
+            if target.follows_content {
+                target.game = other;
+                checked = check_upload(other, &target.name, file_name, bytes);
+                checked.report.warn("other-game", "", None, cause);
+            } else {
+                let message = format!("{cause}; upload it to the game {}", found.id);
+                checked = CheckedUpload::rejected(Finding::new("other-game", "", None, message));
+            }
+        }
         if target.owner.is_none() {
             checked = checked.or_as_pack(target.game);
         }
-        let mut report = self.store_version(target, checked)?;
+        let mut report = self.store_version(&target, checked)?;
         if let Some(file_name) = file_name
             && !report.verdict.ok
         {

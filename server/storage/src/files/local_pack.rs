@@ -5,27 +5,32 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fs::{self, File},
+    io::Read,
     path::{Path, PathBuf},
 };
 
 use labcade_game_api::{
     game::Game,
     pack::{
-        Finding, MAX_PACK_BYTES, MAX_PACK_FILES, Pack, PackFiles, Report, file_name, normalize_path,
+        Finding, MAX_PACK_BYTES, MAX_PACK_FILES, Pack, PackFiles, Report, comparable_path,
+        file_name, normalize_path,
     },
 };
 use labcade_games::{GAMES, pack::guess_game};
 
 use super::{
-    Symlinks, bare_name, list_folder, pack_too_large, read_file_within, read_files, read_single,
-    too_many_files,
+    Symlinks, bare_name, is_archive, list_pack, pack_too_large, read_file_within, read_files,
+    read_single, too_large, too_many_files, unpack,
 };
 
 use crate::report::unknown_game;
 
 /// A file that another refers to is looked for in this many folders above that other.
 const FOLDERS_ABOVE: usize = 6;
+
+/// An archive is read whole into memory, with all that is then left out of its pack.
+const MAX_ARCHIVE_BYTES: usize = 512 << 20;
 
 /// The outcome of loading a file or folder, with what is needed to print its findings.
 pub struct LocalPack {
@@ -42,8 +47,8 @@ pub struct LocalPack {
 }
 
 impl LocalPack {
-    /// Loads a file or folder, with the files that it refers to. In a game whose packs are always
-    /// folders, the main file stands for its whole folder.
+    /// Loads a file, folder or archive, with the files that it refers to. In a game whose packs are
+    /// always folders, the main file stands for its whole folder.
     pub fn load(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
         if GAMES.iter().any(|&game| is_main_file(path, game))
             && let Ok(folder) = Self::load_path(folder_of(path), game)
@@ -55,10 +60,18 @@ impl LocalPack {
     }
 
     fn load_path(path: &Path, game: Option<&'static dyn Game>) -> Result<Self, Finding> {
+        let mut warnings = Vec::new();
         let (files, paths) = if path.is_dir() {
-            let entries = list_folder(path, Symlinks::Follow)?;
+            let (entries, left_out) = list_pack(path, Symlinks::Follow)?;
+            warnings.extend(left_out);
             let paths = entries.iter().map(|file| (file.name.clone(), path.join(&file.name)));
             (read_files(&entries)?, paths.collect())
+        } else if let Some(archive) = read_archive(path)? {
+            let unpacked = unpack(&bare_name(path), &archive)?;
+            warnings = unpacked.warnings;
+            let paths = unpacked.files.files().map(|(name, _)| (name.into(), path.join(name)));
+            let paths = paths.collect();
+            (unpacked.files, paths)
         } else {
             (read_single(path)?, BTreeMap::from([(normalize_path(&bare_name(path)), path.into())]))
         };
@@ -69,6 +82,7 @@ impl LocalPack {
         loop {
             (loaded.pack, loaded.report) = Pack::load(game, loaded.files.clone());
             if loaded.add_missing_files()? == 0 {
+                loaded.report.warnings.extend(warnings);
                 return Ok(loaded);
             }
         }
@@ -102,6 +116,20 @@ impl LocalPack {
     }
 }
 
+/// Reads a file if it starts as an archive does.
+fn read_archive(path: &Path) -> Result<Option<Vec<u8>>, Finding> {
+    let mut start = Vec::new();
+    // A pipe can be read only once, so it is never taken for an archive.
+    let file = path.is_file().then(|| File::open(path).ok()).flatten();
+    if file.is_none_or(|file| file.take(512).read_to_end(&mut start).is_err())
+        || !is_archive(&start)
+    {
+        return Ok(None);
+    }
+    let bytes = read_file_within(path, MAX_ARCHIVE_BYTES)?;
+    bytes.ok_or_else(|| too_large(path, "the archive is over the limit of 512 MiB")).map(Some)
+}
+
 /// Returns true if `path` is the main file of one of this game's packs, going by its name.
 fn is_main_file(path: &Path, game: &dyn Game) -> bool {
     let main_file = game.capabilities().folder_main_file;
@@ -127,10 +155,10 @@ fn find_ignoring_case(folder: &Path, relative: &str) -> Option<PathBuf> {
         if exact.exists() {
             return Some(exact);
         }
-        let part = part.to_lowercase();
+        let part = comparable_path(part);
         let entries = fs::read_dir(&folder).ok()?.flatten();
         let matches =
-            entries.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == part);
+            entries.filter(|entry| comparable_path(&entry.file_name().to_string_lossy()) == part);
         matches.map(|entry| entry.path()).min()
     };
     relative.split('/').try_fold(folder.to_path_buf(), descend).filter(|path| path.is_file())

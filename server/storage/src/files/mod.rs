@@ -1,6 +1,8 @@
 //! Reads packs from disk, within the limits on their size.
 
+mod archive;
 mod find_packs;
+mod left_out;
 mod local_pack;
 mod unzip;
 
@@ -15,9 +17,13 @@ use labcade_game_api::pack::{
     Finding, MAX_FILE_BYTES, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles,
 };
 
+pub use archive::{is_archive, is_zip};
 pub use find_packs::find_packs;
 pub use local_pack::LocalPack;
-pub use unzip::{check_path, is_zip, strip_common_folders, unzip};
+pub use unzip::{Unpacked, check_path, strip_common_folders, unpack, unzip};
+
+/// The file in which macOS keeps a folder's icon.
+const MACOS_ICON: &str = "Icon\r";
 
 /// A file in a pack's folder. Comparing two entries shows whether the file has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +48,32 @@ pub enum Symlinks {
 }
 
 /// Lists the files in and below a pack's folder, in order of name. Hidden ones are left out.
+/// If they are over a limit, so is all that no game reads, such as a repository's recordings.
 pub fn list_folder(folder: &Path, symlinks: Symlinks) -> Result<Vec<FileEntry>, Finding> {
+    list_pack(folder, symlinks).map(|(files, _)| files)
+}
+
+/// Lists a folder as [`list_folder`] does, with a warning that names what the limits left out.
+fn list_pack(
+    folder: &Path,
+    symlinks: Symlinks,
+) -> Result<(Vec<FileEntry>, Option<Finding>), Finding> {
+    match list_within_limits(folder, symlinks, None) {
+        Err(fault) if fault.code == "too-large" => {
+            let mut unused = Vec::new();
+            let files = list_within_limits(folder, symlinks, Some(&mut unused))?;
+            Ok((files, left_out::warning(&bare_name(folder), unused)))
+        }
+        listed => Ok((listed?, None)),
+    }
+}
+
+/// If there is a list `unused`, what no game reads goes there, and counts towards no limit on packs.
+fn list_within_limits(
+    folder: &Path,
+    symlinks: Symlinks,
+    mut unused: Option<&mut left_out::Sizes>,
+) -> Result<Vec<FileEntry>, Finding> {
     let root = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
     let mut files = Vec::new();
     let mut total_bytes = 0_u64;
@@ -60,7 +91,12 @@ pub fn list_folder(folder: &Path, symlinks: Symlinks) -> Result<Vec<FileEntry>, 
             }
             let Ok(metadata) = fs::metadata(&path) else { continue };
             entries_seen += 1;
-            if metadata.is_file() {
+            if let Some(unused) = &mut unused
+                && (left_out::is_tool_folder(&bare_name)
+                    || metadata.is_file() && left_out::is_unused(&name))
+            {
+                unused.push((name, metadata.len()));
+            } else if metadata.is_file() {
                 total_bytes = total_bytes.saturating_add(metadata.len());
                 let modified = metadata.modified().ok();
                 files.push(FileEntry { name, path, size: metadata.len(), modified });
@@ -72,11 +108,14 @@ pub fn list_folder(folder: &Path, symlinks: Symlinks) -> Result<Vec<FileEntry>, 
                 }
             }
             // Folders count towards a looser limit, so that a huge tree of empty ones is refused too.
-            if files.len() > MAX_PACK_FILES || entries_seen > 5 * MAX_PACK_FILES {
+            if files.len() > MAX_PACK_FILES || entries_seen > 25 * MAX_PACK_FILES {
                 return Err(too_many_files(folder));
             }
             if total_bytes > MAX_PACK_BYTES as u64 {
-                return Err(pack_too_large(folder));
+                let mut fault = pack_too_large(folder);
+                let sizes = files.into_iter().map(|file| (file.name, file.size));
+                fault.message += &left_out::largest(sizes.collect());
+                return Err(fault);
             }
         }
     }
@@ -114,7 +153,7 @@ pub fn take_within(reader: impl Read, limit: usize) -> io::Result<Option<Vec<u8>
 
 /// Returns true for the names of files that editors, archivers and version control leave behind.
 pub fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') || name.ends_with('~') || name == "__MACOSX"
+    name.starts_with('.') || name.ends_with('~') || ["__MACOSX", MACOS_ICON].contains(&name)
 }
 
 fn read_file_within(path: &Path, limit: usize) -> Result<Option<Vec<u8>>, Finding> {

@@ -1,28 +1,30 @@
-//! Reads a pack's zip in memory, without unpacking it onto a disk.
+//! Reads a pack from an archive in memory, without unpacking it onto a disk.
 
-use std::io::Cursor;
-
-use labcade_game_api::pack::{
-    Finding, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles, file_name, has_extension,
-    normalize_path,
+use labcade_game_api::{
+    game::Likeness,
+    pack::{
+        Finding, MAX_NESTING, MAX_PACK_BYTES, MAX_PACK_FILES, PackFiles, file_name, is_picture,
+        normalize_path,
+    },
 };
-use zip::ZipArchive;
+use labcade_games::GAMES;
 
-use super::{is_hidden, take_within};
+use super::{
+    archive::{self, Entry},
+    is_hidden,
+    left_out::{self, Sizes},
+};
 
-/// A source tree may hold many files that are no part of its pack.
-const MAX_ENTRIES: usize = 10 * MAX_PACK_FILES;
 const MAX_PATH_BYTES: usize = 1_024;
-/// No game reads files with these extensions. Leaving them out keeps a student's code out of replays.
-const IGNORED_EXTENSIONS: &[&str] = &[
-    "java", "class", "jar", "gradle", "iml", "kt", "py", "pyc", "c", "cpp", "h", "o", "rs", "cs",
-    "js", "css", "html", "exe", "dll", "so", "bat", "sh", "pdf", "docx", "pptx", "zip", "ttf",
-    "otf", "mp3", "mp4", "wav", "ogg", "db",
-];
+/// The most archives within an archive that are opened in search of the pack.
+const MAX_INNER_ARCHIVES: usize = 4;
 
-/// Returns true if some bytes start as a zip does.
-pub fn is_zip(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
+/// The pack in an archive.
+pub struct Unpacked {
+    /// The pack's files, without any folders that wrap them all.
+    pub files: PackFiles,
+    /// Warnings that name what was left out.
+    pub warnings: Vec<Finding>,
 }
 
 /// Normalizes a path within a pack, and rejects one that could lead out of a folder on any system.
@@ -44,60 +46,102 @@ pub fn check_path(path: &str) -> Result<String, Finding> {
     Ok(normalize_path(path))
 }
 
-/// Reads a zip's files. It skips what archivers and programming tools add, and removes any folders
-/// that wrap the whole pack.
+/// Reads an archive as [`unpack`] does, for a caller that shows no warnings.
 pub fn unzip(name: &str, bytes: &[u8]) -> Result<PackFiles, Finding> {
-    let broken = |error: &dyn std::fmt::Display| {
-        Finding::new("bad-zip", name, None, format!("this zip cannot be read: {error}"))
-    };
-    let too_large = |cause| Finding::new("too-large", name, None, cause);
-    let too_many_bytes = || too_large("unpacked, this zip is over the limit of 32 MiB");
-    let too_many_files = || too_large("this zip is over the limit of 2,000 files");
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| broken(&error))?;
-    if archive.len() > MAX_ENTRIES {
-        return Err(too_many_files());
-    }
-    let mut files = Vec::new();
-    let mut bytes_left = MAX_PACK_BYTES;
-    for index in 0..archive.len() {
-        let entry = archive.by_index(index).map_err(|error| broken(&error))?;
-        let path = check_path(&entry.name().map_err(|error| broken(&error))?)?;
-        if entry.is_symlink() {
-            return Err(Finding::new(
-                "bad-path",
-                &path,
-                None,
-                "this is a link; a pack holds only files",
-            ));
-        }
-        if entry.is_dir()
-            || path.is_empty()
-            || path.split('/').any(|part| is_hidden(part) || part == "node_modules")
-        {
-            continue;
-        }
-        let declared = usize::try_from(entry.size()).ok().filter(|size| *size <= bytes_left);
-        let declared = declared.ok_or_else(too_many_bytes)?;
-        if IGNORED_EXTENSIONS.iter().any(|kind| has_extension(file_name(&path), kind)) {
-            bytes_left -= declared;
-            continue;
-        }
-        if files.len() == MAX_PACK_FILES {
-            return Err(too_many_files());
-        }
-        // The zip library stops at the declared size. Only its message tells that from other damage.
-        let content = take_within(entry, bytes_left).map_err(|error| {
-            if error.to_string().contains("larger than its declared") {
-                too_large("a file in this zip is larger than the zip declares")
-            } else {
-                broken(&error)
+    Ok(unpack(name, bytes)?.files)
+}
+
+/// Reads the pack in a zip or a tar archive, which may be a whole repository. What no game reads is
+/// left out, and counts towards no limit. If there is no level, the archives inside are tried.
+pub fn unpack(name: &str, bytes: &[u8]) -> Result<Unpacked, Finding> {
+    unpack_within(name, bytes, &mut { MAX_INNER_ARCHIVES })
+}
+
+fn unpack_within(name: &str, bytes: &[u8], archives_left: &mut usize) -> Result<Unpacked, Finding> {
+    let (files, mut left_out) = read_usable(name, bytes)?;
+    let mut unpacked = Unpacked { files: strip_common_folders(files), warnings: Vec::new() };
+    let inner = left_out.iter().map(|(path, _)| path).filter(|it| left_out::has_archive_name(it));
+    let inner: Vec<_> = inner.take(MAX_INNER_ARCHIVES).cloned().collect();
+    let needs_inner = !inner.is_empty() && !has_level(&unpacked.files);
+    for path in inner.iter().filter(|_| needs_inner) {
+        let Some(fewer) = archives_left.checked_sub(1) else { break };
+        *archives_left = fewer;
+        let found = read(name, bytes, &|it| it == path).and_then(|(archive, _)| {
+            unpack_within(path, archive.bytes(path).map_or(&[][..], |it| it), archives_left)
+        });
+        match found {
+            Ok(found) if has_level(&found.files) => {
+                let outer =
+                    unpacked.files.files().map(|(it, bytes)| (it.to_owned(), bytes.len() as u64));
+                left_out.retain(|(it, _)| it != path);
+                left_out.extend(outer);
+                unpacked = found;
+                break;
             }
-        })?;
-        let content = content.ok_or_else(too_many_bytes)?;
-        bytes_left -= content.len();
-        files.push((path, content));
+            Ok(_) => {}
+            Err(fault) if unpacked.files.files().next().is_none() && inner.len() == 1 => {
+                return Err(fault);
+            }
+            Err(fault) => unpacked.warnings.push(Finding { code: "skipped", ..fault }),
+        }
     }
-    Ok(strip_common_folders(PackFiles::folder(files)))
+    unpacked.warnings.extend(left_out::warning(name, left_out));
+    Ok(unpacked)
+}
+
+fn has_level(files: &PackFiles) -> bool {
+    GAMES.iter().any(|game| game.recognises(files) >= Likeness::Likely)
+}
+
+/// Reads all that a game may use. If that is too much, pictures that nothing names go too.
+fn read_usable(name: &str, bytes: &[u8]) -> Result<(PackFiles, Sizes), Finding> {
+    let is_usable = |path: &str| !left_out::is_unused(path);
+    match read(name, bytes, &is_usable) {
+        Err(fault) if fault.code == "too-large" => {
+            let (texts, _) = read(name, bytes, &|path| is_usable(path) && !is_picture(path))?;
+            let is_used = left_out::used_pictures(&texts);
+            drop(texts);
+            read(name, bytes, &|path| is_usable(path) && (!is_picture(path) || is_used(path)))
+        }
+        read => read,
+    }
+}
+
+/// Reads the wanted files within the limits, and lists the others, apart from hidden ones.
+fn read(
+    name: &str,
+    bytes: &[u8],
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<(PackFiles, Sizes), Finding> {
+    let too_large = |cause: String| Finding::new("too-large", name, None, cause);
+    let (mut files, mut kept, mut left_out) = (PackFiles::default(), Sizes::new(), Sizes::new());
+    let mut total = 0_u64;
+    archive::walk(name, bytes, &mut |Entry { path, size, is_link, read }| {
+        if file_name(&path) == super::MACOS_ICON {
+            return Ok(());
+        }
+        let path = check_path(&path)?;
+        if path.is_empty() || path.split('/').any(is_hidden) {
+            return Ok(());
+        } else if !is_wanted(&path) {
+            left_out.push((path, size));
+            return Ok(());
+        } else if is_link {
+            let message = "this is a link; a pack holds only files";
+            return Err(Finding::new("bad-path", &path, None, message));
+        }
+        total = total.saturating_add(size);
+        kept.push((path.clone(), size));
+        if total > MAX_PACK_BYTES as u64 {
+            let largest = left_out::largest(std::mem::take(&mut kept));
+            return Err(too_large(format!("unpacked, this is over the limit of 32 MiB{largest}")));
+        } else if kept.len() > MAX_PACK_FILES {
+            return Err(too_large("this is over the limit of 2,000 files".into()));
+        }
+        files.insert(&path, read()?);
+        Ok(())
+    })?;
+    Ok((files, left_out))
 }
 
 /// Removes from each path the folders that all of the files are in.
