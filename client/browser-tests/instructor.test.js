@@ -104,7 +104,10 @@ test("nothing that cannot be undone happens before a question is answered", asyn
   await play(server, { player: ada.code });
   const page = await openDashboard(server);
   const changes = [];
-  page.on("request", (request) => request.method() !== "GET" && changes.push(request.url()));
+  // A roster's preview sends the file, and changes nothing.
+  const isChange = (request) =>
+    request.method() !== "GET" && !request.url().includes("/roster/preview?");
+  page.on("request", (request) => isChange(request) && changes.push(request.url()));
   const button = (name) => page.getByRole("button", { name }).first();
   const asks = async (name, question) => {
     await button(name).click();

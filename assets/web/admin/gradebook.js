@@ -4,6 +4,7 @@ import { api } from "../lib/api.js";
 import { isolate, plural, sentence } from "../lib/format.js";
 import { Button, Field, Select } from "../lib/forms.js";
 import { html, useState } from "../lib/preact.js";
+import { ForInstructor } from "./role.js";
 import { downloadExport, useTabData } from "./state.js";
 
 /** @import { GradebookSummary, Platform } from "../lib/answers.js" */
@@ -57,7 +58,7 @@ export function GradebookExport() {
       <div role="status">
         ${
           problem
-            ? html`<p class="alert warn">${sentence(problem)} <a href="admin#tab=class">Import a roster</a></p>`
+            ? html`<p class="alert warn">${sentence(problem)} <${ForInstructor}><a href="admin#tab=class">Import a roster</a><//></p>`
             : html`<p class="muted">${contents}</p>`
         }
         ${

@@ -57,7 +57,7 @@ export function EncodingChoice({ names, encoding, onChoose }) {
   return html`
     <div class="alert warn row encoding">
       <p>
-        This file does not say how its accents are encoded. If a name looks wrong, try another encoding.
+        The encoding of this file is a guess. If a name looks wrong, choose another.
         <b>${accented.map(isolate).join(" · ")}</b>
       </p>
       <${Field} label="Encoding">

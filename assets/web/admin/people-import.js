@@ -92,13 +92,14 @@ function ImportDialog({ into, file }) {
         ${
           preview &&
           html`
+            <${Warnings} preview=${preview} setKept=${setKept} />
             <${ColumnChoices} preview=${preview} headings=${corrections.headings} correct=${correct} />
             ${
               isGuessed &&
+              (!preview.problem || corrections.encoding) &&
               html`<${EncodingChoice} names=${students.map(({ name }) => name)} encoding=${corrections.encoding}
                 onChoose=${(/** @type {string} */ encoding) => correct({ encoding })} />`
             }
-            <${Warnings} preview=${preview} setKept=${setKept} />
             ${!preview.problem && html`<${Rows} preview=${preview} setKept=${setKept} />`}`
         }
       </div>
@@ -132,7 +133,7 @@ function usePreview(call) {
 function ColumnChoices({ preview: { columns, name, id }, headings, correct }) {
   const choices = columns.map(({ heading, example }, place) => {
     const label = heading || `Column ${place + 1}`;
-    return [String(place + 1), example ? `${label} (${isolate(example)})` : label];
+    return [String(place + 1), example ? `${label}, e.g. ${isolate(example)}` : label];
   });
   const menu = (
     /** @type {string} */ label,
@@ -164,7 +165,7 @@ function ColumnChoices({ preview: { columns, name, id }, headings, correct }) {
 function Warnings({ preview, setKept }) {
   const { name, problem, problem_line: line, half_names, students, dropped } = preview;
   if (name.length === 0)
-    return html`<p class="alert warn" role="alert">No heading says where the names are. Choose their column above.</p>`;
+    return html`<p class="alert warn" role="alert">No heading says where the names are. Choose their column below.</p>`;
   if (problem)
     return html`
       <p class="alert bad" role="alert">
@@ -173,7 +174,7 @@ function Warnings({ preview, setKept }) {
       </p>`;
   const isAnotherClass = students.every(({ known_as }) => !known_as);
   return html`
-    ${half_names && html`<p class="alert warn">This looks like half of each name. Choose the column of the other half above.</p>`}
+    ${half_names && html`<p class="alert warn">This looks like half of each name. Choose the column of the other half below.</p>`}
     ${
       dropped.length > 0 &&
       html`
@@ -228,7 +229,7 @@ function Rows({ preview: { platform, students, dropped, skipped }, setKept }) {
     New: sorted.filter(({ known_as }) => !known_as).map(studentRow),
     Known: sorted.filter(({ known_as }) => known_as).map(studentRow),
   };
-  const all = groups["Not students"].concat(groups.New, groups.Dropped, groups.Known);
+  const all = Object.values(groups).flat();
   const filled = Object.entries({ All: all, ...groups }).filter(([, rows]) => rows.length > 0);
   const [shown, rows] = filled.find(([name]) => name === chosen) ?? filled[0];
   const chips = filled.map(

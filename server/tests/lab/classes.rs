@@ -38,6 +38,27 @@ fn a_refused_roster_changes_nothing() {
 }
 
 #[test]
+fn a_preview_says_what_an_import_would_do_and_changes_nothing() {
+    let lab = Server::start_lab();
+    let [ada, _] = lab.enrol(["Ada", "Bo"]);
+    let file = "Who,Ticket,Role\nAda King,001,Student\nCy,003,Student\nDi,004,Teacher\n";
+    let preview = |query: &str| lab.admin(&format!("POST roster/preview{query}"), file).ok().json();
+    assert!(text(&preview("")["problem"]).contains("no column is headed"));
+    assert_eq!(column(&preview("")["columns"], "example"), ["Ada King", "001", "Student"]);
+    let corrected = preview("?name=1&id=2");
+    let known_as = json!({"name": "Ada", "student_id": "001"});
+    assert_eq!(json!(column(&corrected["students"], "known_as")), json!([known_as, null]));
+    assert_eq!(column(&corrected["dropped"], "name"), ["Bo"]);
+    assert_eq!(column(&corrected["skipped"], "reason"), ["staff"]);
+    assert_eq!(column(&lab.admin("GET roster", "").json(), "name"), ["Ada", "Bo"]);
+
+    assert_eq!(lab.admin("PUT roster?name=first", file).json()["code"], "bad-message");
+    let imported = lab.admin("PUT roster?name=1&id=2&keep=4&class=default", file).ok().json();
+    assert_eq!(column(&imported, "name"), ["Ada King", "Cy", "Di"]);
+    assert_eq!(imported[0]["code"], ada);
+}
+
+#[test]
 fn a_name_alone_is_a_guest_until_guests_are_turned_off() {
     let lab = Server::start_lab();
     let [ada] = lab.enrol(["Ada"]);

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{
     Corrections, Platform, RosterError,
-    headings::{Field, MOODLE_IDS, field_of, is_among, normalize_heading, title_of_grade_column},
+    headings::{
+        Field, MOODLE_IDS, field_of, is_among, mentions, normalize_heading, title_of_grade_column,
+    },
     stored::bare_id,
     table::Line,
 };
@@ -83,8 +85,12 @@ impl Columns {
             [Field::Name, Field::FirstName, Field::LastName].map(|field| self.find(field));
         let either: Vec<_> = EITHER_NAME.split('|').map(normalize_heading).collect();
         let is_either = |at: &usize| either.contains(&headings[*at]);
+        let missing = if first.is_some() { Field::LastName } else { Field::FirstName };
+        let is_mentioned =
+            |at: &usize| self.fields[*at].is_none() && mentions(&headings[*at], missing);
         if let (Some(half), None) | (None, Some(half)) = (first, last)
-            && let Some(other) = (0..headings.len()).find(is_either)
+            && let Some(other) =
+                (0..headings.len()).find(is_either).or((0..headings.len()).find(is_mentioned))
         {
             // A "Name" that repeats each first name already is the whole name.
             let repeats = |row: &Line| {
@@ -93,7 +99,6 @@ impl Columns {
             };
             let mut named = rows.iter().filter(|row| !row.cell(half).is_empty()).peekable();
             if rows.is_empty() || (named.peek().is_some() && !named.all(repeats)) {
-                let missing = if first.is_some() { Field::LastName } else { Field::FirstName };
                 self.fields[other] = Some(missing);
             }
         }
@@ -202,11 +207,6 @@ impl Columns {
         let is_half =
             |at: usize| matches!(self.fields[at], Some(Field::FirstName | Field::LastName));
         matches!(self.names[..], [only] if is_half(only))
-    }
-
-    /// Scores how likely this row is to be the header, rather than a title with the word "name".
-    pub fn confidence(&self) -> usize {
-        [0, 2, 3][self.names.len().min(2)] + self.ids().len().min(1)
     }
 }
 

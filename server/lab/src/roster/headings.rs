@@ -57,7 +57,7 @@ const HEADINGS: &[(Field, &str)] = &[
          Nombre / Apellido|Nombre|Alumno|Alumno/a|Estudiante|Nome completo|Cognome e nome|\
          Nome e cognome|Nominativo|Nome|Aluno|Volledige naam|Naam|Namn|Navn|Nimi|Imię i nazwisko|\
          Nazwisko i imię|Jméno|Név|Ad Soyad|Adı Soyadı|Họ và tên|Họ tên|Nama|Nama lengkap|\
-         Ονοματεπώνυμο|ФИО|ПІБ|שם מלא|الاسم|الاسم الكامل|姓名|氏名|名前|성명|이름|Preferred name",
+         Ονοματεπώνυμο|ФИО|ПІБ|שם מלא|الاسم|الاسم الكامل|姓名|氏名|名前|성명|이름",
     ),
     (
         Field::FirstName,
@@ -130,10 +130,11 @@ const ID_OWNERS: &str = "student|university|campus|school|college|matriculation|
     registration|reg|enrolment|enrollment|admission|roll|candidate|learner|pupil";
 const ID_KINDS: &str = "id|idnumber|idno|number|no|num|nr|code";
 
-/// These may stand before or after a heading, as in "Student Last" and "Nom de l'étudiant".
-const QUALIFIERS: &str = "students|student|pupil|learner|user|legal|official|primary|preferred|\
-    campus|school|university|institutional|ofstudent|deletudiant|etudiant|deleleve|eleve|\
-    delalumno|delestudiante|institucional|doaluno";
+/// These may stand before or after a heading, as in "Student Last" and "Nom de l'étudiant". One
+/// that holds another comes before it.
+const QUALIFIERS: &str = "ofthestudent|ofstudent|students|student|pupil|learner|user|legal|\
+    official|primary|preferred|campus|school|university|institutional|deletudiant|etudiant|\
+    deleleve|eleve|delalumno|delestudiante|institucional|doaluno";
 
 /// Every heading with its field and its rank.
 static KNOWN: LazyLock<HashMap<String, (Field, usize)>> = LazyLock::new(|| {
@@ -153,14 +154,31 @@ pub fn field_of(heading: &str) -> Option<(Field, usize)> {
     if title_of_grade_column(heading).is_some() {
         return None;
     }
-    let heading = normalize_heading(heading);
+    // In "Name (first)", the brackets are part of the heading.
+    let whole = normalize_heading(&heading.replace('(', " "));
+    let heading = if KNOWN.contains_key(&whole) { whole } else { normalize_heading(heading) };
     let unqualified = || {
         let rest = QUALIFIERS.split('|').fold(heading.as_str(), |rest, word| {
             rest.strip_prefix(word).or_else(|| rest.strip_suffix(word)).unwrap_or(rest)
         });
-        KNOWN.get(rest).map(|(field, rank)| (*field, rank + KNOWN.len()))
+        // A preferred name is often blank, or only a first name.
+        let doubt = if heading.contains("preferred") { 2 } else { 1 };
+        KNOWN.get(rest).map(|(field, rank)| (*field, rank + doubt * KNOWN.len()))
     };
     KNOWN.get(&heading).copied().or_else(unqualified)
+}
+
+/// Returns true if a heading that is not listed still speaks of a student's first or last name.
+pub fn mentions(heading: &str, field: Field) -> bool {
+    let heading = normalize_heading(heading);
+    let has = |words: &str| words.split('|').any(|word| heading.contains(word));
+    let is_first = has("first|given|forename|prenom|vorname");
+    let is_last = has("last|surname|family|famille|nachname|apellido|cognom");
+    let is_wanted =
+        if field == Field::FirstName { is_first && !is_last } else { is_last && !is_first };
+    is_wanted
+        && has("name|nom|apellido")
+        && !has("contact|parent|guardian|advisor|instructor|teacher|former|previous|deuxieme")
 }
 
 /// Returns the title in a heading that carries a platform's id for a column of marks. Canvas writes

@@ -1,5 +1,7 @@
 //! Finds the rows of a roster that are not students.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
 use super::{
@@ -18,10 +20,13 @@ const STUDENT_ROLES: &str = "student|students|learner|pupil|etudiant|etudiante|e
     alumno|alumna|aluno|estudante|studente|teilnehmerin|teilnehmer|studentin|studierender|leerling";
 /// A role that has one of these words is staff's.
 const STAFF_ROLES: &str = "instructor|teacher|coteacher|lecturer|professor|faculty|staff|ta|gta|\
-    assistant|tutor|demonstrator|grader|marker|reader|designer|builder|facilitator|observer|owner|\
-    admin|administrator|manager|coordinator|enseignant|enseignante|tuteur|gestionnaire|profesor|\
-    profesora|docente|gestor|trainer|trainerin|dozent|dozentin|tutorin|lehrer|lehrerin|docent|leraar";
-const DROPPED: &str = "dropped|withdrawn|withdrew|deleted|unenrolled";
+    demonstrator|grader|marker|enseignant|enseignante|profesor|profesora|docente|trainer|trainerin|\
+    dozent|dozentin|lehrer|lehrerin|docent|leraar";
+/// These are staff's too, unless no one is called a student. They may then be roles in a team.
+const DOUBTFUL_ROLES: &str = "assistant|tutor|reader|designer|builder|facilitator|observer|owner|\
+    admin|administrator|manager|coordinator|tuteur|gestionnaire|gestor|tutorin";
+/// A status that starts with one of these says that the student has left.
+const WITHDRAWN: [&str; 5] = ["drop", "withdr", "deleted", "unenrol", "deregist"];
 
 /// Why a row is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -48,22 +53,29 @@ pub fn skip_reasons(table: &Table) -> Vec<Option<SkipReason>> {
     let ids = columns.ids();
     let has_id = |row: &Line| ids.iter().any(|at| !bare_id(row.cell(*at)).is_empty());
     let first_with_id = rows.iter().position(has_id).unwrap_or(0);
+    let with_ids = first_with_id..=rows.iter().rposition(has_id).unwrap_or(rows.len());
     let footer = footer_start(table);
-    // Where no one is called a student, the roles are those of a team, such as "Designer".
-    let has_roles = rows.iter().any(|row| has_role(table, row, STUDENT_ROLES));
+    let has_students = rows.iter().any(|row| is_student(table, row));
+    let is_staff = |row: &Line| {
+        !is_student(table, row)
+            && (has_role(table, row, STAFF_ROLES)
+                || (has_students && has_role(table, row, DOUBTFUL_ROLES)))
+    };
+    // A class may be made up of assistants.
+    let is_all_staff = rows.iter().all(is_staff);
     let reason = |(place, row): (usize, &Line)| {
         let status = normalize_heading(columns.cell(row, Field::Status));
         if place >= footer
             || is_remark(table, row)
-            || (!has_id(row) && is_label(table, row, place < first_with_id))
+            || (!has_id(row) && is_label(table, row, place, &with_ids))
         {
             Some(SkipReason::NotAPerson)
         } else if is_test_student(table, row) {
             Some(SkipReason::TestStudent)
-        } else if has_roles && is_staff(table, row) {
+        } else if is_staff(row) && !is_all_staff {
             Some(SkipReason::Staff)
         } else {
-            is_among(&status, DROPPED).then_some(SkipReason::Withdrawn)
+            WITHDRAWN.iter().any(|word| status.starts_with(word)).then_some(SkipReason::Withdrawn)
         }
     };
     rows.iter().enumerate().map(reason).collect()
@@ -101,21 +113,21 @@ fn is_remark(Table { header, columns, .. }: &Table, row: &Line) -> bool {
         || row.cells.iter().all(|cell| cell.chars().all(|c| "-=_+:` ".contains(c)))
 }
 
-/// Returns true if a row with no id is about the columns. In any language, Canvas and Google
-/// Classroom put such rows above the students, with a label in place of a name.
-fn is_label(Table { columns, .. }: &Table, row: &Line, is_above_students: bool) -> bool {
+/// Returns true if a row with no id is about the columns. In any language, a gradebook has such rows
+/// above or below those with ids, with a label in place of a name.
+fn is_label(table: &Table, row: &Line, place: usize, with_ids: &RangeInclusive<usize>) -> bool {
+    let columns = &table.columns;
     let parts = columns.names.iter().filter(|at| !row.cell(**at).is_empty()).count();
     let has_figures = || {
         let last = columns.identifying().last().map_or(0, |(at, _)| at);
         row.cells.iter().skip(last + 1).any(|cell| cell.contains(|c: char| c.is_ascii_digit()))
     };
-    let is_gradebooks =
-        || columns.platform == Platform::Canvas || (columns.names.len() > 1 && has_figures());
     match parts {
         0 => true,
         1 => {
             is_among(&normalize_heading(first_cell(row)), LABELS)
-                || (is_above_students && is_gradebooks())
+                || (columns.platform == Platform::Canvas && place < *with_ids.start())
+                || (columns.names.len() > 1 && !with_ids.contains(&place) && has_figures())
         }
         _ => false,
     }
@@ -140,12 +152,16 @@ fn roles<'a>(table: &Table, row: &'a Line) -> impl Iterator<Item = &'a str> + us
     roles.map(|role| role.trim().trim_end_matches("Enrollment"))
 }
 
-fn has_role(table: &Table, row: &Line, list: &str) -> bool {
-    roles(table, row).any(|role| is_among(&normalize_heading(role), list))
+fn is_student(table: &Table, row: &Line) -> bool {
+    roles(table, row).any(is_student_role)
 }
 
-fn is_staff(table: &Table, row: &Line) -> bool {
+pub fn is_student_role(role: &str) -> bool {
+    is_among(&normalize_heading(role), STUDENT_ROLES)
+}
+
+/// Returns true if one of a row's roles has one of these words.
+fn has_role(table: &Table, row: &Line, list: &str) -> bool {
     let mut words = roles(table, row).flat_map(|role| role.split([' ', '-', '_', '/']));
-    words.any(|word| is_among(&normalize_heading(word), STAFF_ROLES))
-        && !has_role(table, row, STUDENT_ROLES)
+    words.any(|word| is_among(&normalize_heading(word), list))
 }

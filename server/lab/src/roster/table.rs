@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use labcade_game_api::pack::decode_text;
 
-use super::{Corrections, RosterError, columns::Columns, workbook};
+use super::{Corrections, RosterError, columns::Columns, non_students::is_student_role, workbook};
 
 /// The tab comes first and so wins a tie. No name holds a tab, so a single column stays whole.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -72,13 +72,14 @@ impl Table {
         };
         let mut headers = Vec::new();
         for (place, sheet) in sheets.iter().enumerate() {
+            let mut widest = 0;
             for line in sheet.lines().take(MAX_ROWS_ABOVE_HEADER) {
                 if line.cells.len() > MAX_COLUMNS {
                     let cause = "this is over the limit of 2,000 columns".into();
                     return Err(RosterError::at_line(line.number, cause));
                 }
-                let confidence =
-                    if corrections.headings { Columns::of(&line, &[]).confidence() } else { 0 };
+                let confidence = if corrections.headings { confidence(&line, widest) } else { 0 };
+                widest = widest.max(line.cells.len());
                 // Of a workbook's sheets the first good one wins, however wide the others are.
                 let place = if matches!(sheet, Sheet::Cells(_)) { place } else { 0 };
                 let order = (Reverse(confidence), place, Reverse(line.cells.len()), line.number);
@@ -86,7 +87,7 @@ impl Table {
             }
         }
         let best = headers.into_iter().min_by_key(|(order, ..)| *order);
-        let (_, sheet, mut header) =
+        let ((Reverse(confidence), ..), sheet, mut header) =
             best.ok_or_else(|| RosterError::in_file("the file is empty"))?;
         if !corrections.headings {
             header = Line { number: 0, cells: vec![String::new(); header.cells.len()] };
@@ -97,6 +98,9 @@ impl Table {
             return Err(RosterError::too_long());
         }
         let mut columns = Columns::of(&header, &rows);
+        if confidence == 0 {
+            columns.names.clear();
+        }
         if !corrections.headings && corrections.name.is_empty() {
             columns.correct(&Corrections { name: vec![1], ..Corrections::default() })?;
         }
@@ -107,6 +111,25 @@ impl Table {
         };
         Ok(Self { separator, header, columns, rows })
     }
+}
+
+/// Scores how likely a line is to be the header, rather than a title with the word "name". `widest`
+/// is the most cells that a line above it has.
+fn confidence(line: &Line, widest: usize) -> usize {
+    let columns = Columns::of(line, &[]);
+    let has_ids = !columns.ids().is_empty();
+    let is_id = |cell: &String| {
+        cell.contains('@') || (cell.len() > 2 && cell.bytes().all(|c| c.is_ascii_digit()))
+    };
+    // In a student's row, "Student" is a role or part of a name, and no heading.
+    if let [at] = columns.names[..]
+        && !has_ids
+        && is_student_role(line.cell(at))
+        && (line.cells.iter().any(is_id) || (at > 0 && widest >= line.cells.len()))
+    {
+        return 0;
+    }
+    [0, 2, 3][columns.names.len().min(2)] + usize::from(has_ids)
 }
 
 fn decode(bytes: &[u8]) -> Result<String, RosterError> {

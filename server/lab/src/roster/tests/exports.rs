@@ -59,11 +59,21 @@ fn each_platforms_export_gives_the_schools_ids() {
         (
             Plain,
             "STUDENT_ID,LEGAL_LAST_NAME,STUDENT_FIRST_NAME,Registration Status\n\
-             007,Müller,Zoé,Registered\n9,Gone,G,Dropped\n0120,O'Neil,Bo,Registered\n",
+             007,Müller,Zoé,Registered\n9,Gone,G,Drop/Delete\n0120,O'Neil,Bo,Registered\n",
         ),
         (
             Plain,
             "Code étudiant;Nom de l'étudiant;Prénom de l'étudiant\n007;Müller;Zoé\n0120;O'Neil;Bo\n",
+        ),
+        (Plain, "Name (Last),Name (First),ID\nMüller,Zoé,007\nO'Neil,Bo,0120\n"),
+        (
+            Plain,
+            "Roll No.,Preferred name,Name of the Student\n007,Zo,Zoé Müller\n0120,,Bo O'Neil\n",
+        ),
+        (Plain, "ID,Preferred name,Legal name\n007,Zo,Zoé Müller\n0120,,Bo O'Neil\n"),
+        (
+            Plain,
+            "ID,Surname,Last access,Parent's first name,Chosen first name\n007,Müller,,P,Zoé\n0120,O'Neil,,P,Bo\n",
         ),
         (Plain, "Name,Preferred first name,Andrew ID\nZoé Müller,Zoé,007\nBo O'Neil,,0120\n"),
     ] {
@@ -102,10 +112,12 @@ fn moodle_is_read_in_each_language_with_or_without_its_id_numbers() {
 
 #[test]
 fn google_classrooms_rows_of_dates_and_points_are_not_people() {
-    for [dates, points] in [["Date", "Points"], ["Päivä", "Pisteet"]] {
+    for [dates, points, average] in
+        [["Date", "Points", "Class average"], ["Päivä", "Pisteet", "Keskiarvo"]]
+    {
         let file = format!(
             "Last Name,First Name,Email Address,Lab\n{dates},,,1-Oct-30\n{points},,,50\n\
-             Müller,Zoé,z@example.edu,40\nO'Neil,Bo,b@example.edu,\nClass average,,,40\n"
+             Müller,Zoé,z@example.edu,40\nO'Neil,Bo,b@example.edu,\n{average},,,40\n"
         );
         assert_eq!(pairs(&file), BY_EMAIL);
         assert_eq!(reasons(&file), [2, 3, 6].map(|line| (line, NotAPerson)));
@@ -122,7 +134,9 @@ fn each_row_that_is_left_out_has_its_reason() {
     assert_eq!(pairs(file), ["Bo|1", "Di|3", "Gil|6"]);
     let expected = [(3, Repeated), (4, Staff), (6, Withdrawn), (7, TestStudent), (8, Staff)];
     assert_eq!(reasons(file), expected);
-    assert_eq!(pairs("Name,Role\nBo,Designer\nCy,Programmer\n"), ["Bo|", "Cy|"]);
+    for roles in ["Bo,Designer\nCy,Programmer", "Bo,\nCy,\nDi,Teacher", "Bo,TA\nCy,TA"] {
+        assert_eq!(pairs(format!("Name,Role\n{roles}")), ["Bo|", "Cy|"], "{roles}");
+    }
 }
 
 #[test]

@@ -87,6 +87,8 @@ fn a_doubtful_file_is_refused_with_its_line_and_cause() {
     for (file, expected) in [
         ("", "the file is empty"),
         ("\ncolour,size\nred,3\n", "line 2 of the roster: no column is headed \"Name\""),
+        ("Who,Role\nAda,Student\nBo,Student\n", "line 1 of the roster: no column is headed"),
+        ("Student,A,007\nStudent,B,008\n", "line 1 of the roster: no column is headed"),
         ("Name,ID\n", "line 1 of the roster: no student comes after"),
         (
             "Name,ID\nAda,1\n\n\nBo,1\n",
