@@ -55,7 +55,7 @@ export function Editor({ library, first }) {
       <aside>
         <h3>Start one</h3>
         <${NewDraftControls} library=${library} firstKind=${first.draft.game} onOpen=${open} />
-        ${isUpload && library.leftOut.map((message) => html`<p class="muted left-out">${message}</p>`)}
+        ${isUpload && html`<${LeftOut} messages=${library.leftOut} />`}
         <h3>Your work</h3>
         <${WorkList} library=${library} autosave=${autosave} onOpen=${open} />
         <p class="muted">${privacy}</p>
@@ -104,6 +104,16 @@ function useAddress({ draft, isKept, hasUnsent }) {
   useLayoutEffect(() => {
     history.replaceState(null, "", `editor?${new URLSearchParams({ [name]: value })}`);
   }, [name, value]);
+}
+
+/** @param {{messages: string[]}} props */
+function LeftOut({ messages }) {
+  if (messages.length === 0) return null;
+  return html`
+    <details class="muted left-out">
+      <summary>Some files were left out</summary>
+      ${messages.map((message) => html`<p>${message}</p>`)}
+    </details>`;
 }
 
 /** @param {{library: Library, firstKind: string, onOpen: (opening: Promise<Autosave>, isUpload?: boolean) => Promise<void>}} props */

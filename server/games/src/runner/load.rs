@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use labcade_shared::movement::runner::PLACE;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     level::{Block, Level, THEMES},
@@ -93,7 +94,7 @@ impl Reader<'_> {
         let stem = bare.rsplit_once('.').map_or(bare, |(stem, _)| stem);
         let name =
             root.get("name").and_then(Node::text).filter(|it| !it.is_empty()).unwrap_or(stem);
-        let printable = name.chars().map(|c| if c.is_control() { ' ' } else { c });
+        let printable = name.nfc().map(|c| if c.is_control() { ' ' } else { c });
         let name = printable.take(MAX_NAME_CHARS).collect();
         let level = Level::new(name, THEMES.get(theme?)?, &blocks?, &things?);
         Some(Level { file: self.file.into(), ..level })

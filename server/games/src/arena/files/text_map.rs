@@ -33,6 +33,17 @@ pub fn read(file: &str, text: &str, report: &mut Report) -> Option<Map> {
     level_files::warn_of_title(file, title, report);
     let line_number = |row: usize| Some((title + row) as u32 + 1);
     let mut lines: Vec<_> = text.lines().skip(title).collect();
+    // An author who draws the widest row's air in dots does not mean the spaces after it.
+    let widest = lines.iter().map(|line| line.trim_end().len()).max().unwrap_or(0);
+    if lines.iter().any(|line| line.trim_end().len() == widest && line.contains('.')) {
+        lines.iter_mut().for_each(|line| {
+            *line = if line.trim().is_empty() {
+                line.get(..widest).unwrap_or(line)
+            } else {
+                line.trim_end()
+            }
+        });
+    }
     let width = |line: &&str| line.chars().count();
     let cols = lines.iter().map(width).max().unwrap_or(0);
     // A last row of spaces is air if it is as wide as the map, and otherwise a stray line.

@@ -87,6 +87,8 @@ fn a_text_map_is_summarised_or_refused() {
         (vec!["char", "no-spawn"], Some(2), Some(2))
     );
     assert_eq!(codes(&check(&[("m.txt", "SS \n##")]).warnings), ["trailing-space"]);
+    let dotted = check(&[("m.txt", "S..S \n#### \t\n")]);
+    assert!(dotted.warnings.is_empty() && dotted.summary["cols"] == 4);
     let sized = |cols: usize, rows: usize| {
         format!("SS{}\n{}", ".".repeat(cols - 2), "#\n".repeat(rows - 1))
     };

@@ -41,9 +41,11 @@ fn a_file_reads_the_same_however_it_was_typed() {
 
 #[test]
 fn a_name_is_one_short_line_and_defaults_to_the_files() {
-    for (name, shown) in
-        [(" ", "dunes"), ("Up\nand over the hills and far away", "Up and over the hills an")]
-    {
+    for (name, shown) in [
+        (" ", "dunes"),
+        ("Pre\u{301}", "Pré"),
+        ("Up\nand over the hills and far away", "Up and over the hills an"),
+    ] {
         let text = json!({"name": name, "blocks": [{"width": 900, "height": 64}]}).to_string();
         let play = TestMatch::new(&pack("runner", PackFiles::single("dunes.json", text)));
         assert_eq!(play.scene().hud.shared.get("name"), Some(&shown.into()));
