@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use labcade_prebuild::{FONT, RENDERER, Result, build_browser_client, fetch_npm_files};
+use labcade_prebuild::{Result, build_browser_client, fetch_npm_files, has_npm_files};
 
 /// The browser client is built from these.
 const CLIENT_SOURCES: [&str; 4] = ["client", "shared", "assets", "Cargo.lock"];
@@ -33,7 +33,7 @@ fn main() -> Result<()> {
             warn(&out, &format!("Browsers will not be able to play, because {error}"));
         }
     }
-    if !(from_make.join(FONT).exists() && from_make.join(RENDERER).exists())
+    if !has_npm_files(&from_make)
         && let Err(error) = fetch_npm_files(&out)
     {
         warn(&out, &format!("The web pages will not work, because {error}"));

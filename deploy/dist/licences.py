@@ -25,6 +25,7 @@ The licences of what is compiled into Labcade's programs
 Each crate is unchanged, and its sources are published under the name and version given here.
 The browser client's gl.js is part of miniquad, and its audio.js is part of quad-snd.
 The pages' preact.js is the file preact/standalone.module.js of htm, which has Preact inside it.
+The modules in codemirror/ are those of its packages, with only the paths of their imports changed.
 """
 
 
@@ -97,6 +98,7 @@ def notices() -> Iterator[tuple[str, str]]:
     yield "Press Start 2P, the font (OFL-1.1)", read(Path("target/font/OFL.txt"))
     yield "htm 3.1.1 (Apache-2.0)", read(Path("target/web/htm-licence.txt"))
     yield "Preact 10 (MIT)", read(Path("target/web/preact-licence.txt"))
+    yield "CodeMirror 6 (MIT)", read(Path("target/web/codemirror-licences.txt"))
     yield "ProggyClean, macroquad's font (MIT)", mit("2004, 2005 Tristan Grimmer")
     header = read(folder_of(by_name["libsqlite3-sys"]) / "sqlite3/sqlite3.h")
     yield (

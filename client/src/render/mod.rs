@@ -5,6 +5,8 @@ mod banner;
 mod card;
 mod console;
 mod effects;
+#[cfg(target_arch = "wasm32")]
+mod excerpt;
 mod notes;
 mod pictures;
 mod program;
@@ -24,6 +26,8 @@ pub use banner::card as phase_card;
 pub use card::{Anchor, Card};
 pub use console::draw_line;
 use effects::Effects;
+#[cfg(target_arch = "wasm32")]
+pub use excerpt::Excerpt;
 pub use notes::draw_notes;
 use pictures::{Pictures, Sheet};
 use world::World;

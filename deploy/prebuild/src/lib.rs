@@ -1,10 +1,12 @@
 //! Fetches and builds the files that the programs embed and that the sources do not hold: the font,
-//! the pages' renderer and the browser client.
+//! the pages' renderer, the editor's CodeMirror and the browser client.
 //!
 //! `make` runs this as a program, once for all profiles, and the files go under `target/`. Build
 //! scripts call it for whatever `make` has not provided, as in `cargo install`, and the files go
 //! under `OUT_DIR`. Both places have the same layout. Every build starts with this crate, so it has
 //! no dependencies.
+
+mod codemirror;
 
 use std::{
     env,
@@ -39,28 +41,36 @@ const CRATE_SCRIPTS: [(&str, &str); 2] = [("miniquad", "gl.js"), ("quad-snd", "a
 /// An error's text is for the user, and says how to mend the fault.
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Fetches the font and the renderer into `out` with npm, unless they are there already.
+/// Says whether `out` has all that [`fetch_npm_files`] puts there.
+pub fn has_npm_files(out: &Path) -> bool {
+    NPM_FILES.iter().all(|(_, name)| out.join(name).exists()) && codemirror::is_in(out)
+}
+
+/// Fetches the font, the renderer and CodeMirror into `out` with npm, unless they are there already.
 pub fn fetch_npm_files(out: &Path) -> Result<()> {
-    if NPM_FILES.iter().all(|(_, name)| out.join(name).exists()) {
+    if has_npm_files(out) {
         return Ok(());
     }
+    let packages: Vec<_> =
+        NPM_PACKAGES.map(String::from).into_iter().chain(codemirror::packages()).collect();
     let prefix = out.join("npm");
     fs::create_dir_all(&prefix)?;
     let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
         .args(["install", "--no-save", "--no-audit", "--no-fund", "--ignore-scripts"])
         .args(["--prefer-offline", "--loglevel=error", "--prefix"])
         .arg(&prefix)
-        .args(NPM_PACKAGES)
+        .args(&packages)
         .stdout(Stdio::null())
         .status()
         .map_err(|_| "npm is not installed. Install it (on Debian: sudo apt install npm)")?;
     if !status.success() {
-        let packages = NPM_PACKAGES.join(" ");
+        let packages = packages.join(" ");
         return Err(format!("npm failed. Make `npm install {packages}` work").into());
     }
     for (source, name) in NPM_FILES {
         copy_if_changed(&prefix.join("node_modules").join(source), &out.join(name))?;
     }
+    codemirror::copy(&prefix.join("node_modules"), out)?;
     Ok(fs::remove_dir_all(prefix)?)
 }
 

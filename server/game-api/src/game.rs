@@ -10,6 +10,7 @@ use labcade_shared::{
 
 pub use crate::compat::Levels;
 use crate::{
+    editor::LevelEditor,
     pack::{PackFiles, PackInfo, Report},
     play::{Input, Save, Setup, SetupError, StepError, TimedInput},
 };
@@ -43,6 +44,11 @@ pub trait Game: Sync {
 
     /// Returns a small valid pack for an author to start from, as paths and texts.
     fn template(&self) -> &'static [(&'static str, &'static str)];
+
+    /// Returns the game's palettes and pictures for the editor. Without them, it shows only text.
+    fn editor(&self) -> Option<&'static dyn LevelEditor> {
+        None
+    }
 
     /// Returns a small fighter for an author to start from, if the game takes fighters.
     fn fighter_template(&self) -> Option<&'static str> {

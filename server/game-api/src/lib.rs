@@ -7,6 +7,7 @@
 #![deny(clippy::float_arithmetic)]
 
 mod compat;
+pub mod editor;
 pub mod game;
 pub mod pack;
 pub mod play;

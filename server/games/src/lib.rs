@@ -9,6 +9,7 @@ mod adventure;
 mod arena;
 mod compat;
 mod demolition;
+mod editing;
 mod frogger;
 mod level_files;
 pub mod pack;

@@ -122,6 +122,8 @@ pub struct Lab {
     pub draft_runs: DraftRuns,
     /// The queue in which uploads wait to be checked.
     pub check_queue: CheckQueue,
+    /// The editor's pictures wait here, so that no one's search holds them up.
+    pub preview_queue: CheckQueue,
     /// Storing and exporting results.
     pub results: Results,
     /// Each player's best scores.
@@ -217,6 +219,7 @@ impl Lab {
             draft_runs: DraftRuns::new(&store),
             hosting: Hosting::new(&store, &edit_lock),
             check_queue: CheckQueue::default(),
+            preview_queue: CheckQueue::default(),
             results: Results::new(&store, &contests, &links, &replays),
             leaderboards: Leaderboards::new(&store, &classes),
             contest_editor: ContestEditor::new(&contests, &edit_lock, &players),

@@ -25,6 +25,7 @@ mod metrics;
 mod overview;
 mod pages;
 mod players;
+mod previews;
 mod replays;
 mod results;
 mod staff;
@@ -118,6 +119,9 @@ pub fn api_router(lab: Arc<Lab>) -> Router {
         .route("/api/packs", get(uploads::list_own))
         .route("/api/packs/{game}", post(uploads::upload))
         .route("/api/packs/{game}/draft", post(uploads::submit_draft))
+        .route("/api/packs/{game}/preview", post(previews::preview))
+        .route("/api/packs/{game}/solution", post(previews::solve))
+        .route("/api/packs/{game}/trial", post(previews::offer_trial))
         .route("/api/uploads/{id}", get(uploads::open).delete(uploads::remove))
         .route("/api/uploads/{id}/zip", get(uploads::zip))
         .route("/api/starters", get(drafts::starters))

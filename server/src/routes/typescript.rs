@@ -31,6 +31,9 @@ fn routes_of_the_pages(out: &mut Declarations) {
     out.route("GET api/packs", uploads::list_own);
     out.route_of::<UploadReport>("POST api/packs/{game}");
     out.route_of::<UploadReport>("POST api/packs/{game}/draft");
+    out.route("POST api/packs/{game}/preview", previews::preview);
+    out.route("POST api/packs/{game}/solution", previews::solve);
+    out.route("POST api/packs/{game}/trial", previews::offer_trial);
     out.route_of::<PackWithFiles>("GET api/uploads/{id}");
     out.route("DELETE api/uploads/{id}", uploads::remove);
     out.route("GET api/starters", drafts::starters);

@@ -15,6 +15,7 @@ mod drafts;
 mod hosting;
 mod names;
 mod packs;
+mod previews;
 mod privacy;
 mod results;
 mod term;

@@ -127,6 +127,9 @@ const ROUTES: &[(&str, Rule)] = &[
     ("GET /api/packs", Rule::Uploader),
     ("POST /api/packs/{game}", Rule::Uploader),
     ("POST /api/packs/{game}/draft", Rule::Owners),
+    ("POST /api/packs/{game}/preview", Rule::Owners),
+    ("POST /api/packs/{game}/solution", Rule::Owners),
+    ("POST /api/packs/{game}/trial", Rule::Owners),
     ("GET /api/uploads/{id}", Rule::Owners),
     ("GET /api/uploads/{id}/zip", Rule::Owners),
     ("GET /api/starters", Rule::Lab),
@@ -388,7 +391,7 @@ impl World {
             }
             // A good request for a job would wait for one.
             "POST /api/worker/jobs" => "[".into(),
-            "POST /api/packs/{game}/draft" => {
+            _ if pattern.starts_with("POST /api/packs/{game}/") => {
                 json!({"base": thing.version, "files": {"map.txt": null, "notes.md": null}})
                     .to_string()
             }

@@ -23,6 +23,8 @@ pub struct Launch {
     pub hide_names: bool,
     /// Whether the page is a report, which wants single pictures of its own replays.
     pub stills: bool,
+    /// Whether the page is the editor, which wants parts of its own scenes.
+    pub excerpts: bool,
     pub kept: Kept,
 }
 

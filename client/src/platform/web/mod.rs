@@ -1,5 +1,6 @@
 //! Runs the client in a browser. The page supplies the lobby, the keyboard and the touch controls.
 
+mod excerpts;
 mod launch;
 mod page;
 mod stills;
@@ -31,6 +32,9 @@ pub fn prefers_reduced_motion() -> bool {
 /// Runs what the page asks for.
 pub fn main() {
     let mut launch: Launch = page::next_message().unwrap_or_default();
+    if launch.excerpts {
+        return Window::from_config(app::window(), excerpts::run());
+    }
     let browser = Browser { kept: std::mem::take(&mut launch.kept), ..Browser::default() };
     let (hide_names, draws_stills) = (launch.hide_names, launch.stills);
     match launch.into_parts() {

@@ -16,6 +16,7 @@ pub use files::{
     PackFiles, comparable_path, file_name, folder_of, has_extension, natural_order, normalize_path,
 };
 pub use info::{MAX_KEYS, PackInfo, PackMode, PackOption};
+pub(crate) use pictures::replaced_sprites;
 pub use pictures::{content_hash, is_picture, picture_size};
 pub use report::{Finding, Report, closest_name, short_list};
 pub use text::{decode_text, normalize_text};

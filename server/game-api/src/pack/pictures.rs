@@ -45,7 +45,7 @@ pub fn picture_size(file: &str, bytes: &[u8]) -> Result<(i32, i32), Finding> {
 
 /// Lists the sprites that the pictures in a pack's `sprites` folder replace. The folder may be at
 /// any depth, since a zip often wraps its pack in another folder. The topmost one is used.
-pub(super) fn replaced_sprites(files: &PackFiles, report: &mut Report) -> Vec<(Name, Name)> {
+pub(crate) fn replaced_sprites(files: &PackFiles, report: &mut Report) -> Vec<(Name, Name)> {
     let pictures =
         || files.files().filter_map(|(path, bytes)| Some((sprites_folder(path)?, path, bytes)));
     let top =

@@ -3,6 +3,7 @@
 //! `load` reads a folder into a `World`, and `rules` changes that world's `State`. `gameplay` adds
 //! players and a screen, and `search` explores the states for `check` and `solve`.
 
+mod editor;
 mod gameplay;
 mod layout;
 mod load;
@@ -16,6 +17,7 @@ mod world;
 
 use std::sync::Arc;
 
+use labcade_game_api::editor::LevelEditor;
 use labcade_shared::message::Controls;
 
 use self::{gameplay::AdventureMatch, world::World};
@@ -77,6 +79,10 @@ impl Game for Adventure {
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(AdventurePack(Arc::new(load::world(source, report)?))))
+    }
+
+    fn editor(&self) -> Option<&'static dyn LevelEditor> {
+        Some(&editor::Editor)
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {

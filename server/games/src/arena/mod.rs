@@ -1,6 +1,7 @@
 //! The arena: a platform shooter for two, in which GAL automata drive everything that moves.
 
 mod duel;
+mod editor;
 mod fighters;
 mod files;
 mod gal;
@@ -12,6 +13,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use labcade_game_api::editor::LevelEditor;
 use labcade_shared::{message::Controls, movement::arena::KEY_NAMES};
 
 use crate::{
@@ -124,6 +126,10 @@ impl Game for Arena {
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(files::load(source, report)?))
+    }
+
+    fn editor(&self) -> Option<&'static dyn LevelEditor> {
+        Some(&editor::Editor)
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {

@@ -7,6 +7,7 @@ mod campaign;
 mod cause;
 mod closing;
 mod draw;
+mod editor;
 mod forecast;
 mod load;
 mod map;
@@ -18,6 +19,7 @@ mod versus;
 
 use std::sync::Arc;
 
+use labcade_game_api::editor::LevelEditor;
 use labcade_shared::message::Controls;
 
 use crate::{
@@ -113,6 +115,10 @@ impl Game for Demolition {
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(load::read(source, report)?))
+    }
+
+    fn editor(&self) -> Option<&'static dyn LevelEditor> {
+        Some(&editor::Editor)
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {

@@ -24,7 +24,7 @@ use crate::{
 
 /// The most states that `solve` may visit, and that `check` may visit for a whole pack.
 const SOLVE_BUDGET: usize = 3_000_000;
-const CHECK_BUDGET: usize = 600_000;
+pub const CHECK_BUDGET: usize = 600_000;
 
 /// The shipped pack of many boards.
 static TOUR: LazyLock<Option<FroggerPack>> =
@@ -103,7 +103,7 @@ impl LoadedPack for FroggerPack {
     fn solve(&self, setup: &Setup) -> Result<Vec<TimedInput>, String> {
         let game = self.new_match(setup).map_err(|error| error.0)?;
         solve(game, &mut { SOLVE_BUDGET })
-            .map_err(|Failure { code, file, message }| format!("{file}: {message} [{code}]"))
+            .map_err(|Failure { code, file, message, .. }| format!("{file}: {message} [{code}]"))
     }
 }
 

@@ -3,6 +3,7 @@
 mod arcade;
 mod board;
 mod draw;
+mod editor;
 mod fields;
 mod frog;
 mod gameplay;
@@ -16,6 +17,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use labcade_game_api::editor::LevelEditor;
 use labcade_shared::message::Controls;
 
 use crate::{
@@ -110,6 +112,10 @@ impl Game for Frogger {
 
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         Some(Arc::new(load::read(source, report)?))
+    }
+
+    fn editor(&self) -> Option<&'static dyn LevelEditor> {
+        Some(&editor::Editor)
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {

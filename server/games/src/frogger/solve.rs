@@ -23,6 +23,8 @@ pub struct Failure {
     pub code: &'static str,
     pub file: String,
     pub message: String,
+    /// The furthest lane that a frog reached.
+    pub lane: i32,
 }
 
 /// Finds inputs that win a match. Seat 0 makes every crossing.
@@ -107,5 +109,10 @@ fn failure(game: &FroggerMatch, is_proved: bool, lane: i32) -> Failure {
     } else {
         ("search-limit", "the search stopped without an answer")
     };
-    Failure { code, file: game.board().file.clone(), message: format!("{verdict}: {progress}") }
+    Failure {
+        code,
+        file: game.board().file.clone(),
+        message: format!("{verdict}: {progress}"),
+        lane,
+    }
 }

@@ -20,9 +20,9 @@ use crate::{
 
 /// The longest level, in pixels. That is over an hour's run, and far short of overflowing a
 /// position in sub-pixels.
-const MAX_LENGTH: i32 = 1_000_000;
+pub const MAX_LENGTH: i32 = 1_000_000;
 /// The greatest height of a block or a lift, in pixels.
-const MAX_HEIGHT: i32 = 1_000;
+pub const MAX_HEIGHT: i32 = 1_000;
 /// The most things within [`DENSITY_SPAN`] pixels, which bounds the work of a tick.
 const MAX_DENSE_THINGS: usize = 500;
 const DENSITY_SPAN: i32 = 1_000;

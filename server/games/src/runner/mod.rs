@@ -3,6 +3,7 @@
 //! The movement itself is in [`labcade_shared::movement::runner`], since clients predict it.
 
 mod draw;
+mod editor;
 mod generate;
 mod hud;
 mod level;
@@ -17,6 +18,7 @@ mod thing;
 
 use std::sync::Arc;
 
+use labcade_game_api::editor::LevelEditor;
 use labcade_shared::message::Controls;
 
 use self::{
@@ -103,6 +105,10 @@ impl Game for Runner {
     fn load(&self, source: &PackFiles, report: &mut Report) -> Option<Arc<dyn LoadedPack>> {
         let levels = load::pack(source, report)?;
         Some(Arc::new(RunnerPack(levels.into_iter().map(Arc::new).collect())))
+    }
+
+    fn editor(&self) -> Option<&'static dyn LevelEditor> {
+        Some(&editor::Editor)
     }
 
     fn template(&self) -> &'static [(&'static str, &'static str)] {

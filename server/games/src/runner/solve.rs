@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The most states tried for one level at one difficulty. This limits the memory to about 100 MB.
-const LEVEL_STATES: u32 = 2_000_000;
+pub const LEVEL_STATES: u32 = 2_000_000;
 /// The most states tried in checking a whole pack. This limits the time to a few seconds.
 pub const PACK_STATES: u32 = 12_000_000;
 

@@ -132,7 +132,7 @@ pub(crate) fn is_shipped(wanted: &str) -> bool {
     EDITIONS.contains(wanted)
 }
 
-fn size_in_memory(files: &PackFiles) -> usize {
+pub fn size_in_memory(files: &PackFiles) -> usize {
     files.files().map(|(_, bytes)| bytes.len()).sum::<usize>() + OVERHEAD_BYTES
 }
 

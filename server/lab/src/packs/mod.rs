@@ -4,9 +4,11 @@ mod archive;
 mod check;
 mod loaded;
 mod offers;
+mod previews;
 mod queue;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod uploads;
 
 pub use archive::ZipBuilder;
@@ -14,6 +16,7 @@ pub(crate) use archive::safe_file_name;
 pub use check::{CheckedUpload, check_upload};
 pub(crate) use loaded::is_shipped;
 pub use offers::{Authors, GameOffer, OfferUpdate, Offers, PackOffer};
+pub use previews::{LevelRequest, OpenLevel, Preview, TrialOffer};
 pub use queue::{CheckQueue, QueuePlace};
 pub(crate) use uploads::editable_text;
 pub use uploads::{

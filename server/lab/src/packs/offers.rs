@@ -24,12 +24,15 @@ use labcade_storage::{
 
 use serde::{Deserialize, Serialize};
 
-use super::loaded::{LoadedPacks, PackEdition, StoredAt};
+use super::{
+    loaded::{LoadedPacks, PackEdition, StoredAt},
+    trials::{TRIAL, TRIAL_NAME, Trials},
+};
 use crate::{
     EditLock, LabError,
     names::Names,
     text::{non_blank, same_name},
-    visibility::{class_of, is_instructor, is_player, may_open_upload},
+    visibility::{class_of, is_instructor, is_player, may_open_upload, player_id},
 };
 
 /// Combines the catalog, the uploads and the instructor's choices into what is on offer.
@@ -38,6 +41,7 @@ pub struct Offers {
     edit_lock: Arc<EditLock>,
     catalog: Arc<Catalog>,
     loaded: LoadedPacks,
+    pub(super) trials: Trials,
 }
 
 /// A game in the dashboard's list of what is on offer.
@@ -124,7 +128,13 @@ impl Offers {
         catalog: &Arc<Catalog>,
     ) -> Self {
         let (store, edit_lock) = (store.clone(), edit_lock.clone());
-        Self { store, edit_lock, catalog: catalog.clone(), loaded: LoadedPacks::default() }
+        Self {
+            store,
+            edit_lock,
+            catalog: catalog.clone(),
+            loaded: LoadedPacks::default(),
+            trials: Trials::default(),
+        }
     }
 
     /// Lists the games that a viewer may play, each with its packs and fighters and their authors.
@@ -242,6 +252,11 @@ impl Offers {
         let upload = find_upload(&names, viewer, &id, &name, UploadKind::Pack);
         let (name, PackEdition { pack, edition }) = if let Some(upload) = &upload {
             (upload.name.to_owned(), self.load_upload(game, &upload.version.id)?)
+        } else if name == TRIAL {
+            let gone =
+                || Refusal::new(ErrorCode::NoSuchPack, "play this level from the editor again");
+            let pack = player_id(viewer).and_then(|author| self.trials.get(author, &id));
+            (TRIAL_NAME.into(), self.loaded.with_edition(pack.ok_or_else(gone)?))
         } else {
             let (name, pack) = self.catalog.pack(&id, Some(&name))?;
             if is_pack_withheld(snapshot, &id, &name) && !is_instructor(viewer) {
@@ -249,7 +264,9 @@ impl Offers {
             }
             (name, self.loaded.with_edition(pack))
         };
-        let is_off_offer = is_withheld(snapshot, &id) || is_pack_withheld(snapshot, &id, &name);
+        let is_off_offer = name == TRIAL_NAME
+            || is_withheld(snapshot, &id)
+            || is_pack_withheld(snapshot, &id, &name);
         let class = Some(class_of(viewer, snapshot).into());
         let mut tag = MatchTag { edition, class, withheld: is_off_offer, ..MatchTag::default() };
         let (mut used, mut fighters) = (Vec::from_iter(upload), Vec::new());

@@ -368,7 +368,11 @@ impl Uploads {
     }
 
     /// Combines a draft's texts with the files that it takes from its base version.
-    fn draft_files(&self, viewer: &Viewer, draft: &Draft) -> Result<PackFiles, LabError> {
+    pub(super) fn draft_files(
+        &self,
+        viewer: &Viewer,
+        draft: &Draft,
+    ) -> Result<PackFiles, LabError> {
         let mut base = PackFiles::default();
         if let Some(version) = &draft.base
             && draft.files.values().any(Option::is_none)
@@ -479,7 +483,7 @@ pub fn template(game: &str, fighter: bool) -> Result<Vec<PackFile>, LabError> {
 }
 
 /// Returns the id under which a viewer's uploads are stored, which is `None` for the instructor.
-fn owner_id(viewer: &Viewer) -> Result<Option<String>, Refusal> {
+pub(super) fn owner_id(viewer: &Viewer) -> Result<Option<String>, Refusal> {
     match viewer {
         Viewer::Player(id) => Ok(Some(id.clone())),
         Viewer::Instructor => Ok(None),

@@ -16,13 +16,13 @@ use labcade_shared::{
     scene::{Banner, Camera, Event, Log, Phase, Scene},
 };
 
+pub use self::view::View;
 use self::{
     command::{Command, Question},
     hints::Hints,
     pointer::{Gesture, PressTarget},
     reply::{Code, Narrator, Reply},
     save_slots::SaveSlots,
-    view::View,
 };
 use super::{
     layout::PAGE,

@@ -20,7 +20,7 @@ use labcade_shared::{
     scene::{Event, Scene, Stage},
 };
 
-pub use stage::Theme;
+pub use stage::{Theme, scenery};
 
 use super::{
     gal::{Decision, Interpreter},

@@ -37,6 +37,11 @@ impl Theme {
     }
 }
 
+/// Makes a stage for showing a map with no match on it.
+pub fn scenery(theme: Theme) -> Stage {
+    stage(theme, [Character::Engineer, Character::Wrangler])
+}
+
 pub fn stage(theme: Theme, characters: [Character; 2]) -> Stage {
     let themed = |part: &str| format!("{}.{part}", Theme::NAMES[theme.0]).into();
     let centred = |style, value, place, colour| Widget {

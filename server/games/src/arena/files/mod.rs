@@ -1,7 +1,7 @@
 //! Loads an arena from a pack, or from a single map or `.gal` file.
 
 mod config;
-mod text_map;
+pub mod text_map;
 mod tiled;
 
 use std::sync::Arc;

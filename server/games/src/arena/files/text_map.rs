@@ -9,9 +9,9 @@ use crate::{
     pack::{Finding, Report},
 };
 
-const SYMBOLS: &str = "#^Ss?-|.";
+pub const SYMBOLS: &str = "#^Ss?-|.";
 
-fn title_lines(text: &str) -> usize {
+pub fn title_lines(text: &str) -> usize {
     level_files::title_lines(text, |mark| SYMBOLS.contains(mark))
 }
 
