@@ -45,7 +45,7 @@ async function tabTo(page, element) {
     await page.keyboard.press("Tab");
   }
   const isOutlined = (it) =>
-    [it, it.closest(".text-editor") ?? it].some(
+    [it, it.getRootNode().host ?? it].some(
       (shown) => getComputedStyle(shown).outlineStyle !== "none",
     );
   assert.ok(await element.evaluate(isOutlined), `${element} shows no focus`);
@@ -149,6 +149,6 @@ test("a match is chosen, started and left by keyboard alone, and the editor is n
 
   await tabTo(page, page.getByRole("link", { name: "Make a level" }));
   await page.keyboard.press("Enter");
-  await tabTo(page, page.locator("textarea"));
+  await tabTo(page, page.getByRole("textbox", { name: "File" }));
   await tabTo(page, page.getByRole("button", { name: "Save and play" }));
 });

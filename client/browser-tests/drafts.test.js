@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fileText } from "./editing.js";
 import { diffLines } from "../../assets/web/editor/diff.js";
 import { openPage, screenshot, startServer, until } from "./harness.js";
 import {
@@ -46,7 +47,7 @@ const uploadFile = (page, name, content) =>
 
 /** Waits until the file in view has a line. */
 function shows(page, text) {
-  const read = () => source(page).evaluate((it) => it.value ?? it.textContent);
+  const read = () => fileText(page);
   return until(`the file has ${text}`, async () => (await read()).includes(text));
 }
 

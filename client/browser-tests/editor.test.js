@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fileText } from "./editing.js";
 import { openPage, screenshot, startServer, until } from "./harness.js";
 import { chooseFile, downloaded, MAP, press } from "./lab.js";
 
@@ -16,19 +17,19 @@ async function openEditor(server) {
 test("a student edits a template, sees a fault on its line, and plays with one click", async () => {
   const server = await startServer();
   const page = await openEditor(server);
-  const file = page.getByLabel("File");
-  const template = await file.inputValue();
+  const file = page.getByRole("textbox", { name: "File" });
+  const template = await fileText(page);
   const lines = template.split("\n");
   await file.fill(lines.with(2, lines[2].replace(" ", "?")).join("\n"));
-  await page.locator(".lines > :nth-child(3).has-error em").waitFor();
-  assert.equal(await page.locator(".lines mark").textContent(), "?");
+  await page.locator(".cm-line:nth-child(3).has-error[data-message]").waitFor();
+  assert.equal(await page.locator(".cm-line mark").textContent(), "?");
   await screenshot(page, "editor-fault");
   await press(page, "Save");
   await page.getByText("fix the errors first").waitFor();
   assert.deepEqual(await server.api("api/admin/packs"), []);
 
   await page.reload();
-  assert.ok((await file.inputValue()).includes("?"), "a reload keeps the draft");
+  assert.ok((await fileText(page)).includes("?"), "a reload keeps the draft");
   await file.fill(MAP);
   await press(page, "Save and play");
   const room = await until("it is played", async () => (await server.api("api/rooms"))[0]);
@@ -37,13 +38,13 @@ test("a student edits a template, sees a fault on its line, and plays with one c
 
   await page.goBack();
   await page.getByText("No errors").waitFor();
-  assert.equal(await file.inputValue(), MAP);
+  assert.equal(await fileText(page), MAP);
   await file.fill(template);
   await press(page, "Save");
   await page.getByText("Saved as version 2").waitFor();
   await press(page, "History…");
   await press(page, "Restore the earlier");
-  await until("version 1 is open", async () => (await file.inputValue()) === MAP);
+  await until("version 1 is open", async () => (await fileText(page)) === MAP);
 });
 
 test("a zip is uploaded, and a faulty file opens to be fixed", async () => {
@@ -61,7 +62,7 @@ test("a zip is uploaded, and a faulty file opens to be fixed", async () => {
 
   await chooseFile(page, upload, "lone.txt", MAP.replace("G", " "));
   await page.locator(".finding.has-error").waitFor();
-  await page.getByLabel("File").fill(MAP);
+  await page.getByRole("textbox", { name: "File" }).fill(MAP);
   await press(page, "Save");
   await page.getByRole("button", { name: /lone.*v1/ }).waitFor();
   const names = (await server.api("api/admin/packs")).map(
@@ -80,7 +81,7 @@ test("a faulty file opens in the encoding that it was saved in", async () => {
     await chooseFile(page, upload, "map.txt", bytes);
     await until(
       `${text} is open`,
-      async () => (await page.getByLabel("File").inputValue()) === text,
+      async () => (await fileText(page)) === text,
     );
   }
 });
@@ -88,7 +89,7 @@ test("a faulty file opens in the encoding that it was saved in", async () => {
 test("after a sign-out, the next student at the machine sees none of it", async () => {
   const server = await startServer();
   const page = await openEditor(server);
-  await page.getByLabel("File").fill(MAP);
+  await page.getByRole("textbox", { name: "File" }).fill(MAP);
   await press(page, "Save");
   await page.getByText("Saved as version 1").waitFor();
   await press(page, "Sign out");
@@ -99,7 +100,7 @@ test("after a sign-out, the next student at the machine sees none of it", async 
   await press(page, "Go on as a guest");
   await page.getByText("No errors").waitFor();
   await page.getByText("None saved yet").waitFor();
-  assert.notEqual(await page.getByLabel("File").inputValue(), MAP);
+  assert.notEqual(await fileText(page), MAP);
   assert.equal(await page.locator("#player-name").innerText(), "Bo");
 
   await page.getByLabel("Game").selectOption("adventure");

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fileText, selectText, textAndSelection } from "./editing.js";
 import { ADMIN_TOKEN, openPage, startServer, until } from "./harness.js";
 import { MAP, play, press } from "./lab.js";
 
@@ -93,13 +94,13 @@ test("the editor keeps the selection in a file with Windows line ends as a check
   await server.api("api/admin/packs/demolition/windows", { method: "PUT", body });
   const page = await openPage(`${server.url}/editor#token=${ADMIN_TOKEN}`, { viewport });
   await page.getByRole("navigation", { name: "Your work" }).getByText("windows").click();
-  const file = page.getByLabel("File");
-  await until("the pack is open", async () => (await file.inputValue()) === MAP);
-  await file.evaluate((area) => area.setSelectionRange(7, 9));
+  const file = page.getByRole("textbox", { name: "File" });
+  await until("the pack is open", async () => (await fileText(page)) === MAP);
+  await selectText(page, 7, 9);
   await file.press("ControlOrMeta+s");
   await page.getByText("Saved as version").waitFor();
-  assert.deepEqual(await typing(file), [MAP, 7, 9]);
-  assert.ok(await hasFocus(file));
+  assert.deepEqual(await textAndSelection(page), [MAP, 7, 9]);
+  assert.ok(await hasFocus(page.locator(".text-editor")));
 });
 
 test("the lobby offers its games while the leaderboard does not answer", async () => {

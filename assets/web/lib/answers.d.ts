@@ -16,6 +16,9 @@ export type Routes = {
   "GET api/packs": Array<StoredPack>;
   "POST api/packs/{game}": UploadReport;
   "POST api/packs/{game}/draft": UploadReport;
+  "POST api/packs/{game}/preview": Preview;
+  "POST api/packs/{game}/solution": Solution;
+  "POST api/packs/{game}/trial": TrialOffer;
   "GET api/uploads/{id}": PackWithFiles;
   "DELETE api/uploads/{id}": Done;
   "GET api/starters": Array<ProgramStarter>;
@@ -113,6 +116,13 @@ export type ApiError = {
 
 export type Approved = {
   name: string,
+};
+
+export type Area = {
+  x: number,
+  y: number,
+  w: number,
+  h: number,
 };
 
 export type AuthoredPack = {
@@ -306,6 +316,11 @@ export type DraftWithFiles = {
   unsaved: boolean,
 };
 
+export type Edited = {
+  texts: { [key in string]: string },
+  selected: string | null,
+};
+
 export type EntrantKind = "player" | "bot" | "fighter";
 
 export type EntrantRow = {
@@ -320,6 +335,27 @@ export type EntrantRow = {
 
 export type Erased = {
   replays: number,
+};
+
+export type Field = {
+  id: string,
+  label: string,
+  value: FieldValue,
+};
+
+export type FieldValue = {
+  "kind": "number",
+  number: number,
+  min: number,
+  max: number,
+  step: number,
+} | {
+  "kind": "flag",
+  on: boolean,
+} | {
+  "kind": "choice",
+  chosen: string,
+  choices: Array<string>,
 };
 
 export type FileContent = {
@@ -458,6 +494,15 @@ export type Identity = {
   name: string,
 };
 
+export type Item = {
+  id: string,
+  label: string,
+  badge: string,
+  place: Area,
+  line: number,
+  fields: Array<Field>,
+};
+
 export type LabInfo = {
   link: string,
   address: string,
@@ -503,6 +548,19 @@ export type LedgerRow = {
   contest: string | null,
   player: string | null,
   by: string,
+};
+
+export type LevelView = {
+  bounds: Area,
+  cell: number,
+  cells_are_characters: boolean,
+  title_lines: number,
+  tools: Array<Tool>,
+  items: Array<Item>,
+  fields: Array<Field>,
+  map: Array<MapPlace>,
+  can_solve: boolean,
+  note: string,
 };
 
 export type Limit = {
@@ -576,6 +634,22 @@ export type Load = {
 export type LobbyCoursework = {
   has_coursework: boolean,
   games: Array<OfferedGame>,
+};
+
+export type MapPlace = {
+  file: string,
+  label: string,
+  badge: string,
+  cell: [number, number],
+  links: Array<[number, boolean]>,
+  slots: Array<MapSlot>,
+};
+
+export type MapSlot = {
+  label: string,
+  cell: [number, number],
+  field: string,
+  value: string,
 };
 
 export type MarkRow = {
@@ -729,6 +803,15 @@ export type PlayerSummary = {
 
 export type Points = number;
 
+export type Preview = {
+  level: string | null,
+  view: LevelView | null,
+  scene: string,
+  pictures: { [key in string]: string },
+  edited: Edited | null,
+  refusal: string | null,
+};
+
 export type PreviewColumn = {
   heading: string,
   example: string,
@@ -862,6 +945,15 @@ export type Slip = {
   code: string,
 };
 
+export type Solution = {
+  wins: boolean,
+  message: string,
+  trails: Array<Array<[number, number]>>,
+  stuck: Array<Area>,
+  steps: Array<[string, string]>,
+  unreached: Array<string>,
+};
+
 export type StaffList = {
   you: string | null,
   members: Array<StaffRow>,
@@ -947,6 +1039,22 @@ export type TableRow = {
   points: number,
   scored: number,
   conceded: number,
+};
+
+export type Tool = {
+  id: string,
+  label: string,
+  group: string,
+  sprite: string,
+  badge: string,
+  size: [number, number],
+  snap: [number, number],
+  repeats: boolean,
+};
+
+export type TrialOffer = {
+  pack: string,
+  options: { [key in string]: string },
 };
 
 export type UploadReport = {

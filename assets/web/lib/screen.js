@@ -60,7 +60,7 @@ export function useCanvasResize(layout) {
 }
 
 /** @returns {Children} An explanation for the user, or null if the client can run. */
-function whyClientCannotRun() {
+export function whyClientCannotRun() {
   if (!BUILD) {
     const remedy =
       "To let browsers play, run “rustup target add wasm32-unknown-unknown” on the server's " +

@@ -3,13 +3,10 @@
 import { joinFacts } from "../lib/format.js";
 import { Button } from "../lib/forms.js";
 import { html } from "../lib/preact.js";
-import { heldSeat } from "../lib/storage.js";
+import { leaveHeldRoom } from "../lib/seats.js";
 import { GamePicture } from "./games.js";
 
 /** @import { ContestSummary, GameEntry, ListedRoom } from "../lib/answers.js" */
-
-/** A seat that cannot be given up in this time is freed by the server later. */
-const LEAVE_TIMEOUT_MS = 2000;
 
 /**
  * A contest's room is left out, since ending it would spend an attempt. Its own row leads back.
@@ -22,34 +19,6 @@ export function findHeldRoom(seat, rooms, contests) {
   const [code] = seat.split(" ");
   if (contests.some(({ you }) => you?.room === code)) return undefined;
   return rooms.find(({ room }) => room === code);
-}
-
-/** Gives up this tab's seats, which closes their room if no one else is in it. */
-export async function leaveHeldRoom() {
-  const [, ...tokens] = heldSeat.get().split(" ");
-  await Promise.all(tokens.map(leaveSeat));
-  heldSeat.set("");
-}
-
-/**
- * @param {string} token
- * @returns {Promise<void>}
- */
-async function leaveSeat(token) {
-  const socket = new WebSocket(new URL("ws", document.baseURI).href.replace("http", "ws"));
-  const send = (/** @type {object} */ message) => socket.send(JSON.stringify(message));
-  await new Promise((done) => {
-    setTimeout(done, LEAVE_TIMEOUT_MS);
-    socket.onclose = done;
-    socket.onopen = () => send({ type: "resume", token });
-    socket.onmessage = ({ data }) => {
-      const { type } = JSON.parse(data);
-      // The pong shows that the server has acted on the message before it.
-      if (type === "welcome") [{ type: "leave" }, { type: "ping", id: 1 }].forEach(send);
-      if (type === "pong" || type === "error") done(undefined);
-    };
-  });
-  socket.close();
 }
 
 /** @param {{room?: ListedRoom, games: GameEntry[]}} props */

@@ -10,5 +10,6 @@ trap 'kill $xvfb' EXIT
 read -r -u "$numbers" display
 DISPLAY=:$display target/optimised/examples/frames
 
-LABCADE_SERVER_PROGRAM=$PWD/target/optimised/labcade-server \
-    node --test-reporter=dot client/browser-tests/frames.bench.js
+export LABCADE_SERVER_PROGRAM=$PWD/target/optimised/labcade-server
+node --test-reporter=dot client/browser-tests/frames.bench.js
+node --test-reporter=dot client/browser-tests/editor.bench.js
