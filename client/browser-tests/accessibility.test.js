@@ -66,6 +66,7 @@ test("axe-core finds nothing serious on a student's pages or the wall", async ()
 
   await page.goto(`${server.url}/editor?game=demolition`);
   await page.getByText("No errors").waitFor();
+  await page.locator(".overlay").waitFor();
   found.push(...(await findings(page, "editor")));
   await page.goto(`${server.url}/work`);
   await press(page, "Files");

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileText } from "./editing.js";
 import { diffLines } from "../../assets/web/editor/diff.js";
+import { fileText } from "./editing.js";
 import { openPage, screenshot, startServer, until } from "./harness.js";
 import {
   answer,
@@ -47,8 +47,7 @@ const uploadFile = (page, name, content) =>
 
 /** Waits until the file in view has a line. */
 function shows(page, text) {
-  const read = () => fileText(page);
-  return until(`the file has ${text}`, async () => (await read()).includes(text));
+  return until(`the file has ${text}`, async () => (await fileText(page)).includes(text));
 }
 
 /** Reads the name and the files' texts of each of a student's drafts. */

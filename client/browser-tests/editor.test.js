@@ -79,10 +79,7 @@ test("a faulty file opens in the encoding that it was saved in", async () => {
     ["Zo\u00eb", Buffer.from("\ufeffZo\u00eb", "utf16le")],
   ]) {
     await chooseFile(page, upload, "map.txt", bytes);
-    await until(
-      `${text} is open`,
-      async () => (await fileText(page)) === text,
-    );
+    await until(`${text} is open`, async () => (await fileText(page)) === text);
   }
 });
 

@@ -60,9 +60,12 @@ export function Inspector({ session, view }) {
   const selected = view.items.find(({ id }) => id === session.selected);
   const settings = (/** @type {Item | undefined} */ item) =>
     (item ?? view).fields.map(
-      (field) => html`<${Setting} key=${`${item?.id} ${field.id}`} session=${session} item=${item} field=${field} />`,
+      (field) =>
+        html`<${Setting} key=${`${item?.id} ${field.id}`} session=${session} item=${item} field=${field} />`,
     );
-  const ofItem = selected && html`
+  const ofItem =
+    selected &&
+    html`
     <div class="inspector" role="group" aria-label="The selection">
       <b>${selected.label}</b>${settings(selected)}
       <button type="button" class="small" onClick=${() => session.edit({ kind: "remove", item: selected.id })}>Remove</button>

@@ -28,11 +28,15 @@ const POINTER = "(pointer)";
  * @param {RatedFinding[]} props.findings
  * @param {Position | null} props.caret Where the user put the caret, if that is in the level's file.
  * @param {(path: string, position?: Position) => void} props.onShow
+ * @param {() => void} props.onPlay Is called when the level starts to be played.
  */
-export function LevelPane({ session, findings, caret, onShow }) {
+export function LevelPane({ session, findings, caret, onShow, onPlay }) {
   const { view, level } = session;
   const cover = useClient();
   const trial = useTrial(session);
+  useLayoutEffect(() => {
+    if (trial.link) onPlay();
+  }, [trial.link]);
   const { solution, isSolving, toggleSolution } = useSolution(session);
   const [chosen, choose] = useState(POINTER);
   const [fillsBox, setFillsBox] = useState(false);

@@ -52,8 +52,8 @@ export function Picture({ session, view, brush, fillsBox, marks, solution, onPic
     if (!canvas.current) return;
     const [width, height] = [size.w, size.h].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.current.width !== width || canvas.current.height !== height) {
- Object.assign(canvas.current, { width, height });
-}
+      Object.assign(canvas.current, { width, height });
+    }
     drawWorld(canvas.current, seen, ghost ? [[brush.sprite, covered]] : []);
   }, [view, JSON.stringify([size, camera, ghost && [brush.sprite, covered]])]);
 

@@ -49,6 +49,11 @@ export function useTrial(session) {
 
 /** @param {{link: string, onStop: () => void}} props */
 export function TrialFrame({ link, onStop }) {
+  useLayoutEffect(() => {
+    const focused = document.activeElement?.shadowRoot?.activeElement ?? document.activeElement;
+    // The picture is shown again only after this frame has gone.
+    return () => queueMicrotask(() => focused instanceof HTMLElement && focused.focus());
+  }, []);
   const onLoad = (/** @type {{currentTarget: HTMLIFrameElement}} */ { currentTarget }) => {
     const frame = currentTarget.contentWindow;
     // The game's menu leads to the lobby, which here means back to the picture.

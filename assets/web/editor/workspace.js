@@ -116,6 +116,7 @@ export function Workspace({ game, files, base = null, shown, checks, revealed, o
       ${
         hasPicture &&
         html`<${LevelPane} session=${session} findings=${checks.findings} caret=${isLevel ? typedAt : null}
+          onPlay=${() => layout === "Text" && setLayout("Both")}
           onShow=${(/** @type {string} */ path, /** @type {Position} */ at) => showFile(path, at && { ...at, keepsFocus: true })} />`
       }
     </div>`;

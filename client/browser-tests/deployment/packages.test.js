@@ -60,6 +60,7 @@ describe("the packages", { skip: !fs.existsSync("/etc/debian_version") }, () => 
       "SQLite",
       "\nhtm ",
       "\nPreact ",
+      "\nCodeMirror ",
       "\nminiquad ",
       "\nquad-snd ",
       "\nring ",
