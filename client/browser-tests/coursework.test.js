@@ -220,6 +220,27 @@ test("marks survive a slip, a second marker and the Back button", async () => {
   ]);
 });
 
+test("a member who is marked apart stays so, until staff give the team one mark", async () => {
+  const server = await startServer();
+  const [ada] = await enrol(server, ["Ada", "Bo"]);
+  const id = await setHandIn(server, { points: 10, team_size: 2 });
+  await send(server, "PUT", `contests/${id}/players/Bo/team`, { with: "Ada" });
+  await handIn(server, id, ada, "a.py", "together");
+  const page = await openDashboard(server, "coursework");
+  await page.getByRole("link", { name: "Ada" }).click();
+  await page.getByLabel("Mark out of 10").fill("8");
+  await send(server, "PUT", `contests/${id}/players/Bo/mark`, { mark: 3, alone: true });
+  await page.getByText(/Bo.* has the mark 3/).waitFor();
+  await press(page, "Save");
+  await page.getByText("The student gets 8 / 10").waitFor();
+  const marks = async () => (await marksOf(server, id)).map(([mark]) => mark);
+  assert.deepEqual(await marks(), [8, 3]);
+  await screenshot(page, "marking-apart");
+  await press(page, "Give the team the same");
+  await page.getByText("has the mark 3").waitFor({ state: "detached" });
+  assert.deepEqual(await marks(), [8, 8]);
+});
+
 test("a team hands in a pack, and its hand-in is changed, closed, copied and deleted", async () => {
   const server = await startServer();
   const [ada, bo] = await enrol(server, ["Ada", "Bo"]);

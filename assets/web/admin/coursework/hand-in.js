@@ -54,7 +54,7 @@ function Controls({ handIn, lab, choose }) {
   };
   const markAgain = async () => {
     const consequence =
-      "The checklist runs again on everyone's work, and computed marks are missing until it has. The marks that staff typed stay.";
+      "The checklist runs again on everyone's work, and each computed mark stays until there is a new one. The marks that staff typed stay.";
     if (!(await confirmed(`Mark ${title} again?`, consequence, "Mark again"))) return;
     await change("POST api/admin/contests/{id}/mark-again", { params });
     toast("Sent to be marked again");

@@ -24,13 +24,15 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
   // A team whose members were marked apart stays so, unless staff say otherwise.
   const differs = (/** @type {StudentWork} */ other) =>
     other.mark?.given !== stored.given || other.mark?.comment !== stored.comment;
-  const [alone, setAlone] = useState(rows.some((it) => team && it.team === team && differs(it)));
+  const apart = rows.filter((it) => team && it.team === team && differs(it));
+  const [chosenAlone, setAlone] = useState(/** @type {boolean | undefined} */ (undefined));
+  const alone = chosenAlone ?? apart.length > 0;
   const [isSaving, setIsSaving] = useState(false);
   const [failure, setFailure] = useState("");
   const put = (/** @type {object} */ json) =>
     change("PUT api/admin/contests/{id}/players/{player}/mark", {
       params: { id, player },
-      json: { ...json, alone },
+      json: { alone, ...json },
     });
 
   const send = async () => {
@@ -79,6 +81,7 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
     mark.edit(String(stored.computed));
     return onNext();
   };
+  const giveToTeam = () => put({ mark: stored.given, comment: stored.comment, alone: false });
   const settle = (/** @type {"keep" | "drop"} */ how) => () => {
     for (const draft of [mark, comment]) if (draft.isOvertaken) draft[how]();
     setFailure("");
@@ -101,6 +104,14 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
         </p>
       </div>`;
   const isChanged = Boolean(mark.get() ?? comment.get());
+  const canShare = !isChanged && stored.given !== null;
+  const teamNote =
+    apart.length > 0 &&
+    html`
+      <div class="alert">
+        ${apart.map((it) => html`<p>${describeDifference(it, stored)}</p>`)}
+        ${canShare && html`<p><${Button} class="small" action=${giveToTeam}>Give the team the same<//></p>`}
+      </div>`;
   const history = stored.by && `Saved by ${isolate(stored.by)}, ${formatTime(stored.at ?? 0)}`;
   return html`
     <${Form} class="card mark-form" action=${onNext}>
@@ -133,6 +144,7 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
       <//>
       <div>
         ${teammates.length > 0 && html`<${Checkbox} label="For this member alone" checked=${alone} onToggle=${setAlone} />`}
+        ${teamNote}
       </div>
       <div role="alert">${conflict || (failure && html`<p class="alert bad">${failure}</p>`)}</div>
       <div class="row">
@@ -141,6 +153,17 @@ export function MarkForm({ handIn: { id, points, rows }, work, saveRef, onNext }
       </div>
       <p class="muted" role="status">${isChanged ? "Not saved yet" : history}</p>
     <//>`;
+}
+
+/**
+ * @param {StudentWork} teammate
+ * @param {MarkRow} stored
+ * @returns {string}
+ */
+function describeDifference({ name, mark }, stored) {
+  const given = mark?.given ?? null;
+  if (given === stored.given) return `${isolate(name)} has another comment.`;
+  return `${isolate(name)} has ${given === null ? "no typed mark" : `the mark ${given}`}.`;
 }
 
 /**

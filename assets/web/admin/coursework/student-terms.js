@@ -50,7 +50,7 @@ export function StudentTerms({ handIn: { id, rows, team_size, closed }, work, na
     return showDialog(html`
       <${FormDialog} title="The team of ${nameOf(work)}" verb="Move" send=${send}>
         <${SelectField} label="Works with" name="with" choices=${choices} />
-        <p class="whole muted">The versions that they handed in go with them.</p>
+        <p class="whole muted">The versions that they handed in go with them, and so does their mark. They do not get the new team's.</p>
       <//>`);
   };
   const names = new Intl.ListFormat("en").format(teammates.map(isolate));
