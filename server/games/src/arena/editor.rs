@@ -32,6 +32,7 @@ const FORMAT: Format = Format {
     usual_size: (30, 16),
     max_size: (256, 128),
     title_lines,
+    width,
 };
 const SYMBOLS: [Symbol; 6] = [
     Symbol::new('#', "Block", "Ground", "", Terrain),
@@ -59,6 +60,16 @@ fn config(files: &PackFiles) -> Option<(&str, Node)> {
 fn configured_map(files: &PackFiles) -> Option<&str> {
     let (path, root) = config(files)?;
     files.find(path, root.get("map")?.text()?)
+}
+
+/// Spaces at the end of a row are air, unless the widest row draws its air in dots.
+fn width(map: &str) -> usize {
+    let drawn = |row: &str| row.trim_end().chars().count();
+    let widest = map.lines().map(drawn).max().unwrap_or(0);
+    if map.lines().any(|row| drawn(row) == widest && row.contains('.')) {
+        return widest;
+    }
+    map.lines().map(|row| row.chars().count()).max().unwrap_or(0)
 }
 
 fn is_tiled(text: &str) -> bool {

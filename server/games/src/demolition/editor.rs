@@ -33,6 +33,7 @@ const FORMAT: Format = Format {
     usual_size: (15, 13),
     max_size: (MAX_SIDE as i32, MAX_SIDE as i32),
     title_lines,
+    width,
 };
 const GROUND: [Symbol; 3] = [
     Symbol::new('W', "Solid wall", "Ground", "wall", Terrain),
@@ -55,6 +56,12 @@ const ENEMIES: [Symbol; 2] = [
 ];
 
 pub struct Editor;
+
+fn width(map: &str) -> usize {
+    let usual = FORMAT.usual_size.0 as usize;
+    let of_row = |row: &str| row.trim_end().chars().count().max(row.chars().count().min(usual));
+    map.lines().map(of_row).max().unwrap_or(0)
+}
 
 /// How a pack plays one of its maps.
 struct Listing {

@@ -52,6 +52,8 @@ pub struct Format {
     pub max_size: (i32, i32),
     /// Counts the lines of a title above a map, as the game's loader does.
     pub title_lines: fn(&str) -> usize,
+    /// Counts a map's columns, without the spare spaces that the game's loader drops.
+    pub width: fn(&str) -> usize,
 }
 
 /// A map's text. Each row keeps its own length and line end.
@@ -80,7 +82,7 @@ impl<'a> CharacterMap<'a> {
         };
         let rows: Vec<_> =
             body.split_inclusive('\n').take(format.max_size.1 as usize + 1).map(row).collect();
-        let cols = rows.iter().map(|(cells, _)| cells.len()).max().unwrap_or(0) as i32;
+        let cols = (format.width)(body).max(1) as i32;
         let blanks = format.blanks.iter().rev().copied();
         let blank = blanks.max_by_key(|&blank| text.matches(blank).count())?;
         let mut map = Self { format, start, rows, end, blank, cols };

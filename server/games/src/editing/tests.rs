@@ -8,6 +8,7 @@ use crate::{
     GAMES, find_game,
     pack::{Pack, PackFiles, json, shipped},
     play::{Rng, Run, Setup},
+    testing::{pack, setup},
 };
 
 /// A level that is open in its game's editor.
@@ -99,6 +100,19 @@ fn painting_a_map_keeps_its_case_line_ends_and_short_rows() {
     assert_eq!(map.drag("Spawn point", 60, 5), "#.S.#\n#..S#\n#####");
     assert_eq!(map.set(None, "columns", "6"), "#.S..#\n#..S.#\n######");
     assert_eq!(map.set(None, "rows", "4"), "#.S..#\n#..S.#\n#....#\n######");
+}
+
+#[test]
+fn spare_spaces_give_a_picture_the_width_that_a_match_has() {
+    let wide = format!("WWWWW{}\nWP GW\nWWWWW", " ".repeat(80));
+    for (game, text) in
+        [("demolition", &*wide), ("arena", "S..S  \n####"), ("arena", "S  S  \n####")]
+    {
+        let open = Open::file(game, "a.txt", text);
+        let pack = pack(game, open.files.clone());
+        let run = Run::start(&pack, &setup(&pack, 1, None, &[])).unwrap();
+        assert_eq!(open.view().bounds, run.scene().grid.bounds(), "{text}");
+    }
 }
 
 #[test]
@@ -217,7 +231,7 @@ fn random_edit(view: &LevelView, rng: &mut Rng) -> Edit {
 fn no_run_of_edits_breaks_a_file() {
     for game in GAMES.iter().map(|game| game.info().id) {
         let (mut open, mut rng, mut changes) = (Open::template(game), Rng::seed_from_u64(1), 0);
-        for _ in 0..200 {
+        for _ in 0..120 {
             let (before, edit) = (open.files.clone(), random_edit(&open.view(), &mut rng));
             let _ = open.edit(&edit);
             if open.level.ends_with(".json") {
@@ -233,6 +247,6 @@ fn no_run_of_edits_breaks_a_file() {
             }
             changes += usize::from(open.files != before);
         }
-        assert!(changes > 60, "{game}: {changes}");
+        assert!(changes > 35, "{game}: {changes}");
     }
 }

@@ -2,25 +2,7 @@
 
 use std::ops::Range;
 
-use crate::adventure::world::Point;
-
-/// The fields of pages and worlds. Each of them, and any rule, ends the field before it.
-const FIELDS: [&str; 14] = [
-    "PageName",
-    "PageNumber",
-    "Text",
-    "Image",
-    "Shapes",
-    "Sights",
-    "Exits",
-    "North",
-    "South",
-    "East",
-    "West",
-    "Title",
-    "Start",
-    "End",
-];
+use crate::adventure::{load::fields::kind_with_field, world::Point};
 
 /// A file's lines, each with its line end. A removed line is left empty, so that the others keep
 /// their numbers.
@@ -121,7 +103,7 @@ impl FieldText {
             marked(line).is_some_and(|rest| {
                 let is_rule =
                     rest.split(' ').next().is_some_and(|it| it.eq_ignore_ascii_case("On"));
-                is_rule || FIELDS.iter().any(|it| it.eq_ignore_ascii_case(rest.trim()))
+                is_rule || kind_with_field(rest.trim()).is_some()
             })
         };
         let lines =

@@ -1,6 +1,6 @@
 //! Reads a world's folder. Names are declared first, so that any file may refer to any other.
 
-mod fields;
+pub mod fields;
 mod images;
 mod listing;
 mod names;
