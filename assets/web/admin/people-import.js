@@ -163,7 +163,15 @@ function ColumnChoices({ preview: { columns, name, id }, headings, correct }) {
 
 /** @param {{preview: RosterPreview, setKept: (line: number, isKept: boolean) => void}} props */
 function Warnings({ preview, setKept }) {
-  const { name, problem, problem_line: line, half_names, students, dropped } = preview;
+  const {
+    name,
+    problem,
+    problem_line: line,
+    half_names,
+    unread_sheets,
+    students,
+    dropped,
+  } = preview;
   if (name.length === 0)
     return html`<p class="alert warn" role="alert">No heading says where the names are. Choose their column below.</p>`;
   if (problem)
@@ -175,6 +183,10 @@ function Warnings({ preview, setKept }) {
   const isAnotherClass = students.every(({ known_as }) => !known_as);
   return html`
     ${half_names && html`<p class="alert warn">This looks like half of each name. Choose the column of the other half below.</p>`}
+    ${
+      unread_sheets.length > 0 &&
+      html`<p class="alert warn">Not read from this workbook: ${unread_sheets.map((sheet) => `“${isolate(sheet)}”`).join(", ")}.</p>`
+    }
     ${
       dropped.length > 0 &&
       html`

@@ -886,6 +886,7 @@ export type RosterPreview = {
   students: Array<PreviewStudent>,
   dropped: Array<RosterName>,
   skipped: Array<SkippedRow>,
+  unread_sheets: Array<string>,
   problem: string | null,
   problem_line: number | null,
 };

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{
     EditLock, LabError,
-    roster::{Cells, Corrections, Roster, RosterPreview, recognise},
+    roster::{Cells, Corrections, Layout, Roster, RosterPreview, recognise},
     spreadsheet::spreadsheet,
     text::{normalize_field, same_name},
 };
@@ -133,16 +133,16 @@ impl Classes {
         let _guard = self.edit_lock.acquire()?;
         let class = self.find_active(class)?.id;
         let (known, earlier) = (self.store.players_of(&class)?, Cells::load(&self.store, &class)?);
-        let (matched, none) = (recognise(&rows, &known, &earlier), Cells::default());
+        let (matched, none) = (recognise(&rows, &known, &earlier)?, Cells::default());
         let (mut students, mut cells) = (Vec::new(), Vec::new());
         for (row, known) in rows.into_iter().zip(matched) {
             let student = row.to_student(known);
-            let own = row.cells.with_earlier(earlier.get(&student.id).unwrap_or(&none));
+            let own = row.into_cells(&student, earlier.get(&student.id).unwrap_or(&none));
             cells.push((student.id.clone(), json!(own).to_string()));
             students.push(student);
         }
+        let layout = json!(layout.with_earlier(Layout::load(&self.store, &class)?)).to_string();
         self.store.commit(Change::Roster { class: class.clone(), students: students.clone() })?;
-        let layout = json!(layout).to_string();
         self.store.commit_course(CourseChange::RosterColumns { class, layout, cells })?;
         Ok(students)
     }

@@ -79,7 +79,7 @@ pub fn roster(file: &[u8]) -> usize {
     });
     let known: Vec<_> = known.collect();
     let again = roster::recognise(&rows, &known, &Default::default());
-    assert!(again.into_iter().eq(known.iter().map(Some)));
+    assert!(again.is_ok_and(|again| again.into_iter().eq(known.iter().map(Some))));
     known.len()
 }
 

@@ -124,3 +124,23 @@ fn saves_follow_a_personal_code_across_a_restart() {
     assert_eq!(reply(&lab, &ada, "restore one"), "ok");
     assert_ne!(reply(&lab, &bo, "restore one"), "ok");
 }
+
+#[test]
+fn a_second_kind_of_roster_takes_nothing_from_the_gradebook() {
+    let lab = Server::start_lab();
+    let canvas = "Student,ID,SIS User ID,SIS Login ID,Section,Snake (501)\n\"Müller, Zoé\",71,00901,zm1,L1,\n";
+    lab.admin("PUT roster", canvas).ok();
+    lab.admin("POST contests", r#"{"kind":"hand-in","title":"Snake","points":10}"#).ok();
+    for (file, id) in [
+        ("Student ID,Last Name,First Name\n901,Müller,Zoé\n", "00901"),
+        ("Last Name,First Name,ID number,Username\nMüller,Zoé,,zm1\n", "zm1"),
+        ("identifier,github_username,github_id,name\nzm1,zed,555,xX Z Xx\n", "zm1"),
+    ] {
+        let roster = lab.admin("PUT roster", file).ok().json();
+        assert_eq!([&roster[0]["name"], &roster[0]["student_id"]], ["Zoé Müller", id]);
+        let export = lab.admin("GET gradebook.csv?format=canvas", "").ok().text();
+        assert!(export.contains("Section,Snake (501)\r\n"), "{export}");
+        assert!(export.contains("\"Müller, Zoé\",71,00901,zm1,L1,"), "{export}");
+    }
+    assert!(lab.admin("GET gradebook.csv", "").ok().text().contains("Zoé Müller"));
+}

@@ -129,7 +129,7 @@ pub fn columns(
         .collect()
 }
 
-/// Heads each contest's column. A column that the roster's platform already had keeps its heading,
+/// Heads each contest's column. A column that the platform already had keeps its heading,
 /// which holds its id. No two headings are alike, counting those in `taken`.
 pub fn mark_headings(
     format: Platform,
@@ -138,13 +138,13 @@ pub fn mark_headings(
     marks: &[GradebookColumn],
 ) -> Vec<String> {
     let has_ids = matches!(format, Platform::Canvas | Platform::Blackboard);
-    let own = layout.filter(|layout| has_ids && layout.platform == format);
+    let own = layout.filter(|_| has_ids).map_or(&[][..], |it| it.grade_headings_of(format));
     let mut taken: BTreeSet<_> = taken.iter().map(|heading| heading.to_lowercase()).collect();
     let heading = |column: &GradebookColumn| {
         let is_same = |heading: &&String| {
             title_of_grade_column(heading).is_some_and(|title| same_name(title, &column.title))
         };
-        let existing = own.iter().flat_map(|it| &it.grade_headings).filter(is_same).cloned();
+        let existing = own.iter().filter(is_same).cloned();
         let title = safe_title(format, &column.title);
         let numbered = (2..).map(|number| format!("{title} - {number}"));
         let mut choices = existing.chain([title.clone()]).chain(numbered);

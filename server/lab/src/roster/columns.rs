@@ -14,7 +14,7 @@ use crate::text::search_key;
 
 /// Beside a column of first names, these hold last names, and the other way round.
 const EITHER_NAME: &str = "Name|Nom|Nom de l'étudiant|Nom étudiant|Nom de l'élève|Nom élève|\
-    Nombre|Nombre del alumno|Nombre del estudiante|Nome|Naam|Navn|Namn|Jméno|이름";
+    Nombre|Nombre del alumno|Nombre del estudiante|Nome|Naam|Navn|Namn|Jméno|Tên|이름";
 /// The ids of these things are not a student's.
 const NOT_PEOPLE: &str = "course|class|section|group|team|term|submission|assignment|program|\
     room|seat|row|advisor|instructor|teacher|parent|guardian|tutor|supervisor|partner";
@@ -109,6 +109,10 @@ impl Columns {
             Some(full) if !is_paired => vec![full],
             _ => parts.into_iter().filter_map(|field| self.find(field)).collect(),
         };
+        // A Vietnamese name ends with the given name.
+        if self.names.first().is_some_and(|at| headings[*at] == "ten") {
+            self.names.rotate_left(1);
+        }
     }
 
     fn platform(&self, header: &Line, headings: &[String]) -> Platform {
@@ -200,6 +204,15 @@ impl Columns {
             self.identifying().filter(|it| it.1.is_id()).map(|(at, _)| at).collect();
         ids.sort_by_key(|at| self.fields[*at]);
         ids
+    }
+
+    /// Returns true if the names are GitHub Classroom's, which stand beside its own identifier.
+    pub fn is_github_classroom(&self, header: &Line) -> bool {
+        let is_identifier =
+            |cell: &String| is_among(&normalize_heading(cell), "identifier|rosteridentifier");
+        self.find(Field::Github).is_some()
+            && header.cells.iter().any(is_identifier)
+            && matches!(self.names[..], [at] if normalize_heading(header.cell(at)) == "name")
     }
 
     /// Returns true if the names come from a column of first names or of last names alone.

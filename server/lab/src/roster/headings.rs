@@ -77,7 +77,8 @@ const HEADINGS: &[(Field, &str)] = &[
          1er apellido|Cognoms|Primer cognom|Cognom 1|Cognome|Sobrenome|Apelido|Último nome|\
          Achternaam|Efternamn|Efternavn|Etternavn|Sukunimi|Nazwisko|Příjmení|Vezetéknév|\
          Nume de familie|Soyad|Soyadı|Nama akhir|Nama belakang|Επώνυμο|Επίθετο|Фамилия|Прізвище|\
-         שם משפחה|الاسم الأخير|اسم العائلة|姓|姓氏|성",
+         שם משפחה|الاسم الأخير|اسم العائلة|姓|姓氏|성|\
+         Họ và tên đệm|Họ và tên lót|Họ và chữ lót|Họ tên đệm|Họ đệm|Họ lót",
     ),
     (
         Field::SecondLastName,
@@ -93,7 +94,10 @@ const HEADINGS: &[(Field, &str)] = &[
          Matricola|Numéro étudiant|Numéro d'étudiant|N° étudiant|N° d'étudiant|No étudiant|\
          Code étudiant|Code permanent|Identifiant unique|INE|NIA|NIU|Número de alumno|\
          Número de estudiante|Número de aluno|Studentnummer|Opiskelijanumero|Numer indeksu|\
-         Nr albumu|Numer albumu|Öğrenci No|NIM|MSSV|学号|學號|学籍番号|学生番号|학번",
+         Nr albumu|Numer albumu|Öğrenci No|NIM|MSSV|学号|學號|学籍番号|学生番号|학번|Mã sinh viên|\
+         Mã số sinh viên|Mã SV|Номер зачетной книжки|№ зачетной книжки|Зачетная книжка|\
+         Номер зачетки|Номер студенческого билета|№ студенческого билета|Студенческий билет|\
+         Номер залікової книжки",
     ),
     (Field::CanvasId, "Canvas user ID|Canvas ID"),
     (Field::Id, "ID|UID|User ID|Identifiant|Identifier"),
@@ -115,9 +119,15 @@ const HEADINGS: &[(Field, &str)] = &[
     (Field::Section, "Section|Sections|Section name"),
     (
         Field::Role,
-        "Role|Roles|Course role|Role name|Enrollment type|Rolle|Rollen|Rol|Ruolo|Ruoli|Papel|Papéis",
+        "Role|Roles|Course role|Role name|Enrollment type|Rolle|Rollen|Rol|Ruolo|Ruoli|Papel|Papéis|\
+         Role/Status|Rolle/Status",
     ),
-    (Field::Status, "Enrollment status|Enrolment status|Registration status|Status note|Status"),
+    (
+        Field::Status,
+        "Enrollment status|Enrolment status|Registration status|Status note|Status|\
+         Student status|Anmeldestatus|Statut|Situação|Situação da matrícula|Situación|Estado|Stato|\
+         Статус",
+    ),
 ];
 
 /// What Moodle calls its ID number, in each language.
@@ -154,6 +164,10 @@ pub fn field_of(heading: &str) -> Option<(Field, usize)> {
     if title_of_grade_column(heading).is_some() {
         return None;
     }
+    // Without its accent, this Vietnamese heading is a common surname.
+    if heading.to_lowercase() == "họ" {
+        return Some((Field::LastName, KNOWN.len()));
+    }
     // In "Name (first)", the brackets are part of the heading.
     let whole = normalize_heading(&heading.replace('(', " "));
     let heading = if KNOWN.contains_key(&whole) { whole } else { normalize_heading(heading) };
@@ -172,7 +186,7 @@ pub fn field_of(heading: &str) -> Option<(Field, usize)> {
 pub fn mentions(heading: &str, field: Field) -> bool {
     let heading = normalize_heading(heading);
     let has = |words: &str| words.split('|').any(|word| heading.contains(word));
-    let is_first = has("first|given|forename|prenom|vorname");
+    let is_first = has("first|given|forename|othername|prenom|vorname");
     let is_last = has("last|surname|family|famille|nachname|apellido|cognom");
     let is_wanted =
         if field == Field::FirstName { is_first && !is_last } else { is_last && !is_first };

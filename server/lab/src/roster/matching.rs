@@ -4,23 +4,19 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use labcade_storage::store::{Player, Student, new_id};
 
-use super::{Cells, RosterRow, headings::Field};
-use crate::{secrets::new_personal_code, text::search_key};
+use super::{
+    Cells, RosterError, RosterRow,
+    headings::Field,
+    identity::{Identity, NUMBERS},
+    stored::has_lost_zeros,
+};
+use crate::secrets::new_personal_code;
 
 /// The kinds of id that name one person wherever they are found, the surest first.
 const SURE_IDS: [Field; 5] =
     [Field::SchoolId, Field::CanvasId, Field::Email, Field::Login, Field::Github];
 /// A row is compared with this many known students for each key, however many share the key.
 const MAX_CANDIDATES: usize = 32;
-
-/// What a row, or a known student, can be recognised by. Letter case is gone from all of it.
-struct Identity {
-    name: String,
-    /// The name's words without their accents, with the first name first.
-    words: Vec<String>,
-    student_id: String,
-    ids: Vec<(Field, String)>,
-}
 
 /// One way of pairing rows with known students.
 #[derive(Clone, Copy)]
@@ -38,53 +34,6 @@ enum Pass {
     OuterNames,
 }
 
-impl Identity {
-    fn new(name: &str, student_id: &str, cells: Option<&Cells>) -> Self {
-        // An older server kept only the student id, whose look must tell its kind.
-        let is_number =
-            2 * student_id.bytes().filter(u8::is_ascii_digit).count() > student_id.len();
-        let guessed = (if is_number { Field::Id } else { Field::Login }, student_id);
-        let mut ids: Vec<_> = cells.map_or_else(|| vec![guessed], |cells| cells.ids().collect());
-        // GitHub Classroom's identifier is often the name on the school's roster.
-        let is_name = |id: &str| id.contains(' ') && !id.contains(|c: char| c.is_ascii_digit());
-        let spelled = if is_name(student_id) { student_id } else { name };
-        ids.retain(|(_, id)| !id.is_empty() && !is_name(id));
-        let ids = ids.into_iter().map(|(field, id)| {
-            (if id.contains('@') && field != Field::SchoolId { Field::Email } else { field }, id)
-        });
-        let plain = search_key(spelled).replace(['\'', '’'], "");
-        let words = plain.rsplit(',').flat_map(|part| part.split(|c: char| !c.is_alphanumeric()));
-        Self {
-            name: name.to_lowercase(),
-            words: words.filter(|word| !word.is_empty()).map(String::from).collect(),
-            student_id: student_id.to_lowercase(),
-            ids: ids.map(|(field, id)| (field, id.to_lowercase())).collect(),
-        }
-    }
-
-    fn ids_in<'a>(&'a self, fields: &'a [Field]) -> impl Iterator<Item = &'a str> {
-        self.ids.iter().filter(|it| fields.contains(&it.0)).map(|(_, id)| id.as_str())
-    }
-
-    /// Returns true if both have ids of these kinds, and share none.
-    fn differs_in(&self, other: &Self, fields: &[Field]) -> bool {
-        let [own, others] = [self, other].map(|it| BTreeSet::from_iter(it.ids_in(fields)));
-        !own.is_empty() && !others.is_empty() && own.is_disjoint(&others)
-    }
-
-    fn differs_in_any(&self, other: &Self, fields: &[Field]) -> bool {
-        fields.iter().any(|field| self.differs_in(other, &[*field]))
-    }
-
-    /// Returns true if one name has every word of the other.
-    fn is_named_like(&self, other: &Self) -> bool {
-        let covers = |long: &Self, short: &Self| {
-            !short.words.is_empty() && short.words.iter().all(|word| long.words.contains(word))
-        };
-        covers(self, other) || covers(other, self)
-    }
-}
-
 impl Pass {
     /// Lists the keys of which a row and a known student must share one.
     fn keys(self, person: &Identity) -> Vec<String> {
@@ -100,11 +49,7 @@ impl Pass {
                 ids.iter().filter_map(|(_, id)| core(id)).collect()
             }
             Self::Name => vec![name.clone()],
-            Self::NameWords => {
-                let mut words = words.clone();
-                words.sort();
-                vec![words.join(" ")]
-            }
+            Self::NameWords => vec![person.sorted_words()],
             Self::OuterNames => match &words[..] {
                 [first, .., last] => vec![format!("{first} {last}")],
                 _ => Vec::new(),
@@ -117,10 +62,8 @@ impl Pass {
     /// Decides on two who share a key. Siblings may share an address, a number under one heading may
     /// be another person's under the next, and namesakes have ids of their own.
     fn accepts(self, row: &Identity, known: &Identity) -> bool {
-        let is_namesake = || {
-            row.differs_in(known, &[Field::SchoolId, Field::Id])
-                || row.differs_in_any(known, &SURE_IDS)
-        };
+        let is_namesake =
+            || row.differs_in(known, &NUMBERS) || row.differs_in_any(known, &SURE_IDS);
         let shares_a_word = || {
             let mut shared = row.ids.iter().filter(|it| known.ids.iter().any(|own| own.1 == it.1));
             shared.any(|(_, id)| id.contains(char::is_alphabetic) || id.len() > 5)
@@ -141,53 +84,142 @@ impl Pass {
     }
 }
 
+/// Lists the places of these people under each of their keys.
+fn by_key<'a>(
+    people: impl Iterator<Item = (usize, &'a Identity)>,
+    keys: impl Fn(&Identity) -> Vec<String>,
+) -> BTreeMap<String, VecDeque<usize>> {
+    let mut places = BTreeMap::<_, VecDeque<_>>::new();
+    for (at, person) in people {
+        for key in keys(person) {
+            places.entry(key).or_default().push_back(at);
+        }
+    }
+    places
+}
+
+/// Forgets the numbers that have passed from one person to another, as those of a list do when a row
+/// is inserted. Unlike a new name, that leaves one of the two names beside some other number.
+fn forget_moved_numbers(rows: &mut [Identity], known: &mut [Identity]) {
+    let holders = by_key(known.iter().enumerate(), Identity::numbers);
+    let (mut row_stays, mut known_stays) = (vec![false; rows.len()], vec![false; known.len()]);
+    let mut clashes = Vec::new();
+    for (place, row) in rows.iter().enumerate() {
+        for number in row.numbers() {
+            for &at in holders.get(&number).into_iter().flatten().take(MAX_CANDIDATES) {
+                if row.name == known[at].name || row.is_named_like(&known[at]) {
+                    (row_stays[place], known_stays[at]) = (true, true);
+                } else {
+                    clashes.push((place, at));
+                }
+            }
+        }
+    }
+    clashes.retain(|&(place, at)| !row_stays[place] || !known_stays[at]);
+    let others = |people: &[Identity], stays: &[bool]| -> BTreeSet<_> {
+        people.iter().zip(stays).filter(|it| !it.1).map(|it| it.0.sorted_words()).collect()
+    };
+    let elsewhere = &others(rows, &row_stays) & &others(known, &known_stays);
+    let names = clashes.iter().flat_map(|&(place, at)| [&rows[place], &known[at]]);
+    let moved: BTreeSet<_> =
+        names.map(Identity::sorted_words).filter(|name| elsewhere.contains(name)).collect();
+    if moved.is_empty() {
+        return;
+    }
+    // In a renumbered list, a wholly new name beside a number is a new student.
+    for (place, at) in clashes {
+        if !row_stays[place] && !rows[place].words.iter().any(|it| known[at].words.contains(it)) {
+            rows[place].forget_numbers();
+        }
+    }
+    for person in rows.iter_mut().chain(known).filter(|it| moved.contains(&it.sorted_words())) {
+        person.forget_numbers();
+    }
+}
+
 /// Finds the known student, if any, that each row is. `cells` has the known students' cells, by id.
+///
+/// # Errors
+/// Fails if namesakes have ids, but none by which the two rosters can be compared.
 pub fn recognise<'a>(
     rows: &[RosterRow],
     known: &'a [Player],
     cells: &BTreeMap<String, Cells>,
-) -> Vec<Option<&'a Player>> {
+) -> Result<Vec<Option<&'a Player>>, RosterError> {
     let mut known: Vec<_> = known.iter().filter(|player| player.code.is_some()).collect();
     known.sort_by_key(|player| player.position.is_none());
-    let identities: Vec<_> =
+    let mut old: Vec<_> =
         known.iter().map(|it| Identity::new(&it.name, &it.student_id, cells.get(&it.id))).collect();
-    let rows: Vec<_> =
+    let mut new: Vec<_> =
         rows.iter().map(|it| Identity::new(&it.name, &it.student_id, Some(&it.cells))).collect();
+    forget_moved_numbers(&mut new, &mut old);
     let (mut matched, mut is_taken) = (vec![None; rows.len()], vec![false; known.len()]);
     let sure = (0..SURE_IDS.len()).map(Pass::SureId);
     let rest = [Pass::StudentId, Pass::AnyId, Pass::Name, Pass::NameWords, Pass::OuterNames];
     for pass in [Pass::Unchanged].into_iter().chain(sure).chain(rest) {
-        let mut by_key = BTreeMap::<_, VecDeque<_>>::new();
-        for (at, identity) in identities.iter().enumerate().filter(|(at, _)| !is_taken[*at]) {
-            for key in pass.keys(identity) {
-                by_key.entry(key).or_default().push_back(at);
+        let is_by_name = matches!(pass, Pass::Name | Pass::NameWords | Pass::OuterNames);
+        let keys = |person: &Identity| pass.keys(person);
+        let mut free = by_key(old.iter().enumerate().filter(|it| !is_taken[it.0]), keys);
+        let unmatched = new.iter().enumerate().filter(|it| is_by_name && matched[it.0].is_none());
+        let namesakes = by_key(unmatched, keys);
+        for (place, row) in new.iter().enumerate() {
+            if matched[place].is_some() {
+                continue;
             }
-        }
-        for (row, player) in rows.iter().zip(&mut matched).filter(|(_, player)| player.is_none()) {
-            let found = pass.keys(row).iter().find_map(|key| {
-                let candidates = by_key.get_mut(key)?;
-                let fits = |at: &usize| !is_taken[*at] && pass.accepts(row, &identities[*at]);
-                let place = candidates.iter().take(MAX_CANDIDATES).position(fits)?;
-                candidates.remove(place)
+            let fits = |at: &usize| !is_taken[*at] && pass.accepts(row, &old[*at]);
+            let found = pass.keys(row).into_iter().find_map(|key| {
+                let candidates = free.get_mut(&key)?;
+                let first = candidates.iter().take(MAX_CANDIDATES).position(fits)?;
+                Some((candidates.remove(first)?, key))
             });
-            if let Some(at) = found {
-                (*player, is_taken[at]) = (Some(known[at]), true);
+            let Some((at, key)) = found else { continue };
+            // Where either roster has no ids, the order of the rows is all that there is to go by.
+            if is_by_name && !row.ids.is_empty() && !old[at].ids.is_empty() {
+                let is_listed = |at: usize| known[at].position.is_some();
+                let mut students = free.get(&key).into_iter().flatten().take(MAX_CANDIDATES);
+                let mut others = namesakes.get(&key).into_iter().flatten().take(MAX_CANDIDATES);
+                if students.any(|it| fits(it) && is_listed(*it) == is_listed(at))
+                    || others.any(|&it| {
+                        it != place && matched[it].is_none() && pass.accepts(&new[it], &old[at])
+                    })
+                {
+                    let RosterRow { line, name, .. } = &rows[place];
+                    let cause = format!(
+                        "more than one student is called {name}, and this file has no id that the earlier roster had; import a file that also has one of those ids"
+                    );
+                    return Err(RosterError::at_line(*line, cause));
+                }
             }
+            (matched[place], is_taken[at]) = (Some(known[at]), true);
         }
     }
-    matched
+    Ok(matched)
 }
 
 impl RosterRow {
     /// Makes the student of this row. A known student keeps their id and personal code.
     pub fn to_student(&self, known: Option<&Player>) -> Student {
-        // An identifier that only stands in for a name does not replace a real one.
-        let named = known.filter(|_| self.name == self.student_id && !self.name.contains(' '));
+        // Neither an identifier that stands in for a name, nor a profile's name, replaces a real one.
+        let is_stand_in = |name: &str, id: &str| name == id && !name.contains(' ');
+        let named = known.filter(|known| {
+            is_stand_in(&self.name, &self.student_id)
+                || (self.has_profile_name && !is_stand_in(&known.name, &known.student_id))
+        });
+        let padded = known.filter(|known| has_lost_zeros(&self.student_id, &known.student_id));
         Student {
             id: known.map_or_else(new_id, |known| known.id.clone()),
             code: known.and_then(|known| known.code.clone()).unwrap_or_else(new_personal_code),
             name: named.map_or(&self.name, |known| &known.name).clone(),
-            student_id: self.student_id.clone(),
+            student_id: padded.map_or(&self.student_id, |known| &known.student_id).clone(),
         }
+    }
+
+    /// Makes the cells to store for the student of this row, who had these before.
+    pub(crate) fn into_cells(mut self, student: &Student, earlier: &Cells) -> Cells {
+        let keeps_name = self.has_profile_name || student.name != self.name;
+        for (_, cell) in self.cells.0.iter_mut().filter(|it| keeps_name && it.0 == Field::Name) {
+            cell.clone_from(&student.name);
+        }
+        self.cells.with_earlier(earlier, keeps_name)
     }
 }

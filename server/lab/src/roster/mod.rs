@@ -1,7 +1,9 @@
 //! Rosters as learning platforms and spreadsheets save them.
 
 mod columns;
+mod header;
 mod headings;
+mod identity;
 mod matching;
 mod non_students;
 mod preview;
@@ -86,6 +88,8 @@ pub struct RosterRow {
     pub student_id: String,
     /// The row's identifying cells.
     pub cells: Cells,
+    /// Whether the name is from a profile on GitHub, where it may be any nickname.
+    has_profile_name: bool,
 }
 
 /// A row that is not taken as a student.
@@ -136,7 +140,8 @@ impl fmt::Display for RosterError {
 impl Roster {
     /// Reads a roster. A student who is listed twice, as for two sections, counts once.
     pub fn read(file: &[u8], corrections: &Corrections) -> Result<Self, RosterError> {
-        Self::from_table(&Table::read(file, corrections)?, corrections)
+        let table = Table::read(file, corrections)?;
+        Self::from_table(&table, corrections).map_err(|error| table.locate(error))
     }
 
     fn from_table(table: &Table, corrections: &Corrections) -> Result<Self, RosterError> {
@@ -150,6 +155,8 @@ impl Roster {
             return Err(RosterError::at_line(header.number, cause));
         }
         let (mut rows, mut skipped, mut seen) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut first_sheets = BTreeMap::new();
+        let is_classroom = columns.is_github_classroom(header);
         for (line, reason) in table.rows.iter().zip(non_students::skip_reasons(table)) {
             let chosen = corrections.skip.contains(&line.number).then_some(SkipReason::Chosen);
             if let Some(reason) =
@@ -158,9 +165,18 @@ impl Roster {
                 skipped.push(SkippedRow::new(line, reason));
                 continue;
             }
-            let row =
-                read_row(table, line).map_err(|cause| RosterError::at_line(line.number, cause))?;
+            let row = read_row(table, line, is_classroom)
+                .map_err(|cause| RosterError::at_line(line.number, cause))?;
             let RosterRow { name, student_id: id, .. } = &row;
+            // With no id to go by, a name that an earlier sheet has is the same student.
+            let sheet = table.sheet_of(line.number);
+            if id.is_empty()
+                && *first_sheets.entry(name.to_lowercase()).or_insert(sheet) != sheet
+                && !corrections.keep.contains(&line.number)
+            {
+                skipped.push(SkippedRow::new(line, SkipReason::Repeated));
+                continue;
+            }
             match seen.insert(id.to_lowercase(), (line.number, name.clone())) {
                 Some(_) if id.is_empty() => rows.push(row),
                 None => rows.push(row),
@@ -189,6 +205,7 @@ impl Roster {
             platform: columns.platform,
             columns: columns.identifying().map(|(at, field)| (field, heading(at))).collect(),
             grade_headings: (0..header.cells.len()).map(heading).filter(is_grades).collect(),
+            earlier_grade_headings: Vec::new(),
         };
         Ok(Self { rows, skipped, layout })
     }
@@ -207,7 +224,7 @@ fn kept_text(cell: &str) -> String {
     format!("{:.300}", normalize_text(cell))
 }
 
-fn read_row(table: &Table, line: &Line) -> Result<RosterRow, String> {
+fn read_row(table: &Table, line: &Line, is_classroom: bool) -> Result<RosterRow, String> {
     let columns = &table.columns;
     if let Some(separator) = table.separator {
         check_cell_count(table, line, separator)?;
@@ -239,7 +256,8 @@ fn read_row(table: &Table, line: &Line) -> Result<RosterRow, String> {
         cell if field.is_id() => (field, kept_text(cell.trim_start_matches('\''))),
         cell => (field, kept_text(cell)),
     });
-    Ok(RosterRow { line: line.number, name, student_id, cells: Cells(cells.collect()) })
+    let (cells, has_profile_name) = (Cells(cells.collect()), is_classroom && name != student_id);
+    Ok(RosterRow { line: line.number, name, student_id, cells, has_profile_name })
 }
 
 /// Finds the signs of a quotation mark, or of a separator, that was not meant.

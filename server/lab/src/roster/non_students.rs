@@ -10,6 +10,7 @@ use super::{
     stored::bare_id,
     table::{Line, Table},
 };
+use crate::text::search_key;
 
 /// A row whose first cell is one of these words sums the table up.
 const SUMMARIES: &str = "total|totals|grandtotal|average|pointspossible";
@@ -17,16 +18,21 @@ const SUMMARIES: &str = "total|totals|grandtotal|average|pointspossible";
 const LABELS: &str = "date|duedate|points|maxpoints|maximum|outof|classaverage|overallaverage|\
     mean|median|count|moyenne|fecha|puntos|media|promedio|datum|punkte|durchschnitt|summe";
 const STUDENT_ROLES: &str = "student|students|learner|pupil|etudiant|etudiante|eleve|estudiante|\
-    alumno|alumna|aluno|estudante|studente|teilnehmerin|teilnehmer|studentin|studierender|leerling";
+    alumno|alumna|aluno|estudante|studente|teilnehmerin|teilnehmer|studentin|studierender|leerling|\
+    kursmitglied|gruppenmitglied|autor";
 /// A role that has one of these words is staff's.
 const STAFF_ROLES: &str = "instructor|teacher|coteacher|lecturer|professor|faculty|staff|ta|gta|\
     demonstrator|grader|marker|enseignant|enseignante|profesor|profesora|docente|trainer|trainerin|\
-    dozent|dozentin|lehrer|lehrerin|docent|leraar";
+    dozent|dozentin|lehrer|lehrerin|docent|leraar|kursadministrator|kursadministratorin|\
+    gruppenadministrator|kurstutor|kurstutorin|kursleiter|kursleiterin|lehrende|lehrender";
 /// These are staff's too, unless no one is called a student. They may then be roles in a team.
 const DOUBTFUL_ROLES: &str = "assistant|tutor|reader|designer|builder|facilitator|observer|owner|\
     admin|administrator|manager|coordinator|tuteur|gestionnaire|gestor|tutorin";
-/// A status that starts with one of these says that the student has left.
-const WITHDRAWN: [&str; 5] = ["drop", "withdr", "deleted", "unenrol", "deregist"];
+/// A word of a status that starts with one of these says that the student has left.
+const WITHDRAWN: &str = "drop|withdr|deleted|unenrol|disenrol|deregist|cancel|tranca|desist|baja|\
+    retirad|ritirat|abandon|desinscri|abgemeldet|exmatrikul|storniert|uitgeschreven|отчислен";
+/// After one of these, such a word does not say so.
+const NOT_WITHDRAWN: &str = "not|no|non|never|nicht|nao|add|pending|may|can|after|reinstated";
 
 /// Why a row is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,9 +58,6 @@ pub fn skip_reasons(table: &Table) -> Vec<Option<SkipReason>> {
     let Table { columns, rows, .. } = table;
     let ids = columns.ids();
     let has_id = |row: &Line| ids.iter().any(|at| !bare_id(row.cell(*at)).is_empty());
-    let first_with_id = rows.iter().position(has_id).unwrap_or(0);
-    let with_ids = first_with_id..=rows.iter().rposition(has_id).unwrap_or(rows.len());
-    let footer = footer_start(table);
     let has_students = rows.iter().any(|row| is_student(table, row));
     let is_staff = |row: &Line| {
         !is_student(table, row)
@@ -63,38 +66,66 @@ pub fn skip_reasons(table: &Table) -> Vec<Option<SkipReason>> {
     };
     // A class may be made up of assistants.
     let is_all_staff = rows.iter().all(is_staff);
-    let reason = |(place, row): (usize, &Line)| {
-        let status = normalize_heading(columns.cell(row, Field::Status));
-        if place >= footer
-            || is_remark(table, row)
-            || (!has_id(row) && is_label(table, row, place, &with_ids))
-        {
+    let reason = |row: &Line, is_about_table: bool| {
+        if is_about_table || is_remark(table, row) {
             Some(SkipReason::NotAPerson)
         } else if is_test_student(table, row) {
             Some(SkipReason::TestStudent)
         } else if is_staff(row) && !is_all_staff {
             Some(SkipReason::Staff)
         } else {
-            WITHDRAWN.iter().any(|word| status.starts_with(word)).then_some(SkipReason::Withdrawn)
+            says_withdrawn(status_or_role(table, row, Field::Status))
+                .then_some(SkipReason::Withdrawn)
         }
     };
-    rows.iter().enumerate().map(reason).collect()
+    let mut reasons = Vec::new();
+    for rows in rows.chunk_by(|a, b| table.sheet_of(a.number) == table.sheet_of(b.number)) {
+        let first_with_id = rows.iter().position(has_id).unwrap_or(0);
+        let with_ids = first_with_id..=rows.iter().rposition(has_id).unwrap_or(rows.len());
+        let footer = footer_start(table, rows);
+        reasons.extend(rows.iter().enumerate().map(|(place, row)| {
+            reason(row, place >= footer || (!has_id(row) && is_label(table, row, place, &with_ids)))
+        }));
+    }
+    reasons
+}
+
+/// Returns a row's status or its role. A file with only one of those columns may use it for both.
+fn status_or_role<'a>(Table { columns, .. }: &Table, row: &'a Line, field: Field) -> &'a str {
+    let column = [field, Field::Status, Field::Role].into_iter().find_map(|it| columns.find(it));
+    column.map_or("", |at| row.cell(at))
+}
+
+fn says_withdrawn(status: &str) -> bool {
+    // A column headed "Estado" may hold the states of Mexico.
+    let status = search_key(status).replace("baja california", "");
+    let words = status.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.take_while(|word| !is_among(word, NOT_WITHDRAWN)).take(6).collect();
+    // The words are joined again for the sake of "Un-enrolled".
+    let mut endings = (0..words.len()).map(|at| words[at..].concat());
+    endings.any(|ending| WITHDRAWN.split('|').any(|start| ending.starts_with(start)))
+}
+
+/// Returns true if a sheet's name says that it lists staff, or students who have left.
+pub fn is_sheet_of_others(name: &str) -> bool {
+    let key = normalize_heading(name);
+    says_withdrawn(name) || is_among(key.strip_suffix('s').unwrap_or(&key), STAFF_ROLES)
 }
 
 /// A footer, such as the date of export, follows a blank line. Each of its rows has one cell, with a
 /// digit or a colon in it.
-fn footer_start(table: &Table) -> usize {
+fn footer_start(table: &Table, rows: &[Line]) -> usize {
     let is_note = |line: &&Line| match &line.cells[..] {
         [only] => {
             table.header.cells.len() > 1 && only.contains(|c: char| c.is_ascii_digit() || c == ':')
         }
         _ => false,
     };
-    let start = table.rows.len() - table.rows.iter().rev().take_while(is_note).count();
-    let (above, below) = table.rows.split_at(start);
+    let start = rows.len() - rows.iter().rev().take_while(is_note).count();
+    let (above, below) = rows.split_at(start);
     let has_gap =
         above.last().zip(below.first()).is_some_and(|(last, next)| next.number - 1 > last.number);
-    if has_gap { start } else { table.rows.len() }
+    if has_gap { start } else { rows.len() }
 }
 
 fn first_cell(row: &Line) -> &str {
@@ -148,7 +179,7 @@ fn is_test_student(Table { columns, .. }: &Table, row: &Line) -> bool {
 
 /// Lists a row's roles. Moodle separates them with commas, and Canvas writes `TaEnrollment`.
 fn roles<'a>(table: &Table, row: &'a Line) -> impl Iterator<Item = &'a str> + use<'a> {
-    let roles = table.columns.cell(row, Field::Role).split([',', ';']);
+    let roles = status_or_role(table, row, Field::Role).split([',', ';']);
     roles.map(|role| role.trim().trim_end_matches("Enrollment"))
 }
 

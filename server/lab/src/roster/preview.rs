@@ -30,6 +30,8 @@ pub struct RosterPreview {
     pub dropped: Vec<RosterName>,
     /// The rows that are not taken as students.
     pub skipped: Vec<SkippedRow>,
+    /// The first 20 sheets of a workbook that are not read, though they are not empty.
+    pub unread_sheets: Vec<String>,
     /// Why the file cannot be imported as it is read now. The lists are then empty.
     pub problem: Option<String>,
     /// The line of a student's row that has that problem.
@@ -102,21 +104,24 @@ impl RosterPreview {
             students: Vec::new(),
             dropped: Vec::new(),
             skipped: Vec::new(),
+            unread_sheets: table.unread_sheets.iter().take(20).cloned().collect(),
             problem: None,
             problem_line: None,
         };
-        match roster {
-            Ok(roster) => preview.compare(roster, known, cells),
-            Err(error) => {
-                preview.problem = Some(error.to_string());
-                preview.problem_line = error.line.filter(|line| *line > table.header.number);
-            }
+        if let Err(error) = roster.and_then(|roster| preview.compare(roster, known, cells)) {
+            preview.problem_line = error.line.filter(|line| *line > table.header.number);
+            preview.problem = Some(table.locate(error).to_string());
         }
         Ok(preview)
     }
 
-    fn compare(&mut self, roster: Roster, known: &[Player], cells: &BTreeMap<String, Cells>) {
-        let matched = recognise(&roster.rows, known, cells);
+    fn compare(
+        &mut self,
+        roster: Roster,
+        known: &[Player],
+        cells: &BTreeMap<String, Cells>,
+    ) -> Result<(), RosterError> {
+        let matched = recognise(&roster.rows, known, cells)?;
         for (row, player) in roster.rows.iter().zip(&matched) {
             let Student { name, student_id, .. } = row.to_student(*player);
             let known_as = player.map(RosterName::of);
@@ -126,5 +131,6 @@ impl RosterPreview {
         let dropped = known.iter().filter(|it| it.position.is_some() && !staying.contains(&it.id));
         self.dropped = dropped.map(RosterName::of).collect();
         self.skipped = roster.skipped;
+        Ok(())
     }
 }

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use labcade_storage::store::Store;
 use serde::{Deserialize, Serialize};
 
-use super::headings::{Field, is_among};
+use super::{
+    headings::{Field, is_among},
+    identity::NUMBERS,
+};
 use crate::LabError;
 
 /// The learning platform that wrote a roster, or that is to read a gradebook.
@@ -30,6 +33,9 @@ pub(crate) struct Layout {
     pub columns: Vec<(Field, String)>,
     /// The headings of the platform's own columns of marks, which carry their ids.
     pub grade_headings: Vec<String>,
+    /// The same for each platform whose latest such headings came with an earlier roster.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_grade_headings: Vec<(Platform, Vec<String>)>,
 }
 
 /// One student's identifying cells: one for each column of the layout that last listed them, and
@@ -42,6 +48,28 @@ impl Layout {
     pub fn load(store: &Store, class: &str) -> Result<Option<Self>, LabError> {
         let json = store.course().roster_layout(class)?;
         json.map(|json| serde_json::from_str(&json).map_err(LabError::internal)).transpose()
+    }
+
+    /// Keeps each platform's headings of marks until that platform gives others.
+    pub fn with_earlier(mut self, earlier: Option<Self>) -> Self {
+        if let Some(earlier) = earlier {
+            let mut kept = earlier.earlier_grade_headings;
+            kept.push((earlier.platform, earlier.grade_headings));
+            kept.retain(|(platform, headings)| {
+                !headings.is_empty() && self.grade_headings_of(*platform).is_empty()
+            });
+            self.earlier_grade_headings = kept;
+        }
+        self
+    }
+
+    /// Returns the latest headings of a platform's own columns of marks.
+    pub fn grade_headings_of(&self, platform: Platform) -> &[String] {
+        match self.earlier_grade_headings.iter().find(|it| it.0 == platform) {
+            Some((_, headings)) => headings,
+            None if platform == self.platform => &self.grade_headings,
+            None => &[],
+        }
     }
 
     /// Returns true if these cells start with this layout's columns.
@@ -59,9 +87,9 @@ impl Cells {
         stored.map(|(player, json)| Ok((player, parse(&json)?))).collect()
     }
 
-    /// Returns the cell of a field as it was imported, or nothing.
+    /// Returns the latest cell of a field that was filled in, or nothing.
     pub(crate) fn get(&self, field: Field) -> &str {
-        self.0.iter().find(|it| it.0 == field).map_or("", |(_, cell)| cell)
+        self.0.iter().find(|it| it.0 == field && is_filled(it)).map_or("", |(_, cell)| cell)
     }
 
     /// Lists the ids that are filled in, each as [`bare_id`] gives it.
@@ -70,14 +98,32 @@ impl Cells {
         cells.filter(|(field, id)| field.is_id() && !id.is_empty())
     }
 
-    /// Adds the kinds of id that only an earlier roster had, so that they go on being recognised.
-    pub(crate) fn with_earlier(mut self, earlier: &Self) -> Self {
-        let is_missing = |it: &&(Field, String)| self.0.iter().all(|own| own.0 != it.0);
-        let kept: Vec<_> =
-            earlier.0.iter().filter(|it| !it.0.is_name()).filter(is_missing).cloned().collect();
+    /// Adds what only an earlier roster had: other kinds of id, an id's leading zeros, and the parts
+    /// of a name that is kept.
+    pub(crate) fn with_earlier(mut self, earlier: &Self, keeps_name: bool) -> Self {
+        for (_, cell) in self.0.iter_mut().filter(|it| NUMBERS.contains(&it.0)) {
+            let id = bare_id(cell);
+            let mut numbers = earlier.ids().filter(|it| NUMBERS.contains(&it.0));
+            if let Some((_, padded)) = numbers.find(|it| has_lost_zeros(id, it.1)) {
+                *cell = cell.replacen(id, padded, 1);
+            }
+        }
+        let is_kept = |it: &&(Field, String)| {
+            (keeps_name || !it.0.is_name()) && is_filled(it) && self.get(it.0).is_empty()
+        };
+        let kept: Vec<_> = earlier.0.iter().filter(is_kept).cloned().collect();
         self.0.extend(kept);
         self
     }
+}
+
+fn is_filled((field, cell): &(Field, String)) -> bool {
+    if field.is_id() { !bare_id(cell).is_empty() } else { !cell.is_empty() }
+}
+
+/// Returns true if `id` is what a spreadsheet makes of `padded`.
+pub(super) fn has_lost_zeros(id: &str, padded: &str) -> bool {
+    !id.is_empty() && id != padded && id == padded.trim_start_matches('0')
 }
 
 /// Returns an id without the apostrophe that spreadsheets, or the hash that Brightspace, puts before

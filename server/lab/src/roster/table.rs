@@ -4,7 +4,15 @@ use std::cmp::Reverse;
 
 use labcade_game_api::pack::decode_text;
 
-use super::{Corrections, RosterError, columns::Columns, non_students::is_student_role, workbook};
+use super::{
+    Corrections, RosterError,
+    columns::Columns,
+    header::candidates,
+    headings::{field_of, normalize_heading},
+    non_students::is_sheet_of_others,
+    workbook,
+};
+use crate::text::normalize_text;
 
 /// The tab comes first and so wins a tie. No name holds a tab, so a single column stays whole.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -43,20 +51,38 @@ pub struct Table {
     pub columns: Columns,
     /// The rows under the header that are not empty.
     pub rows: Vec<Line>,
+    /// The name of each sheet that was appended to the first, after the number of the line before it.
+    /// Lines are numbered on through the sheets, so that a number names one row.
+    appended: Vec<(u32, String)>,
+    /// The names of a workbook's other sheets that are not empty.
+    pub unread_sheets: Vec<String>,
 }
 
 /// One place where the table may be: a workbook's sheet, or a text split at one separator.
 enum Sheet<'a> {
-    Cells(Vec<Line>),
+    Cells(String, Vec<Line>),
     Text(&'a str, u8),
 }
 
 impl Sheet<'_> {
     fn lines(&self) -> Box<dyn Iterator<Item = Line> + '_> {
         match self {
-            Self::Cells(lines) => Box::new(lines.iter().cloned()),
+            Self::Cells(_, lines) => Box::new(lines.iter().cloned()),
             Self::Text(text, separator) => Box::new(lines(text, *separator)),
         }
+    }
+
+    /// Returns the lines that may be the header, each with its score.
+    fn candidates(&self, has_headings: bool) -> Result<Vec<(usize, Line)>, RosterError> {
+        let mut top = Vec::new();
+        for line in self.lines().take(MAX_ROWS_ABOVE_HEADER) {
+            if line.cells.len() > MAX_COLUMNS {
+                let cause = "this is over the limit of 2,000 columns".into();
+                return Err(RosterError::at_line(line.number, cause));
+            }
+            top.push(line);
+        }
+        Ok(if has_headings { candidates(top) } else { top.into_iter().map(|it| (0, it)).collect() })
     }
 }
 
@@ -65,35 +91,61 @@ impl Table {
     pub fn read(bytes: &[u8], corrections: &Corrections) -> Result<Self, RosterError> {
         let text;
         let sheets: Vec<_> = if bytes.starts_with(b"PK\x03\x04") {
-            workbook::sheets(bytes)?.into_iter().map(Sheet::Cells).collect()
+            let sheet = |(name, lines): (String, _)| {
+                Sheet::Cells(format!("{:.40}", normalize_text(&name)), lines)
+            };
+            workbook::sheets(bytes)?.into_iter().map(sheet).collect()
         } else {
             text = decode(bytes)?;
             SEPARATORS.map(|separator| Sheet::Text(&text, separator)).into()
         };
-        let mut headers = Vec::new();
-        for (place, sheet) in sheets.iter().enumerate() {
-            let mut widest = 0;
-            for line in sheet.lines().take(MAX_ROWS_ABOVE_HEADER) {
-                if line.cells.len() > MAX_COLUMNS {
-                    let cause = "this is over the limit of 2,000 columns".into();
-                    return Err(RosterError::at_line(line.number, cause));
-                }
-                let confidence = if corrections.headings { confidence(&line, widest) } else { 0 };
-                widest = widest.max(line.cells.len());
-                // Of a workbook's sheets the first good one wins, however wide the others are.
-                let place = if matches!(sheet, Sheet::Cells(_)) { place } else { 0 };
-                let order = (Reverse(confidence), place, Reverse(line.cells.len()), line.number);
-                headers.push((order, sheet, line));
-            }
-        }
-        let best = headers.into_iter().min_by_key(|(order, ..)| *order);
-        let ((Reverse(confidence), ..), sheet, mut header) =
+        let tops = sheets.iter().map(|sheet| sheet.candidates(corrections.headings));
+        let tops = tops.collect::<Result<Vec<_>, _>>()?;
+        let headers =
+            tops.iter().enumerate().flat_map(|(at, top)| top.iter().map(move |it| (at, it)));
+        let best = headers.min_by_key(|(at, (confidence, line))| {
+            // Of a workbook's sheets the first good one wins, however wide the others are.
+            let place = match &sheets[*at] {
+                Sheet::Cells(name, _) => (is_sheet_of_others(name), *at),
+                Sheet::Text(..) => (false, 0),
+            };
+            (Reverse(*confidence), place, Reverse(line.cells.len()), line.number)
+        });
+        let (chosen, (confidence, header)) =
             best.ok_or_else(|| RosterError::in_file("the file is empty"))?;
+        let (sheet, confidence, mut header) = (&sheets[chosen], *confidence, header.clone());
         if !corrections.headings {
             header = Line { number: 0, cells: vec![String::new(); header.cells.len()] };
         }
         let below = sheet.lines().filter(|line| line.number > header.number);
-        let rows: Vec<_> = below.take(MAX_ROWS + 1).collect();
+        let mut rows: Vec<_> = below.take(MAX_ROWS + 1).collect();
+        let (mut appended, mut unread_sheets) = (Vec::new(), Vec::new());
+        let known = header
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|it| confidence == 0 || field_of(it.1).is_some());
+        let known: Vec<_> = known.map(|(at, cell)| (at, normalize_heading(cell))).collect();
+        let is_same = |line: &&Line| {
+            corrections.headings
+                && known.iter().all(|(at, it)| normalize_heading(line.cell(*at)) == *it)
+        };
+        for (at, top) in tops.iter().enumerate().filter(|it| it.0 != chosen && !it.1.is_empty()) {
+            let Sheet::Cells(name, lines) = &sheets[at] else { continue };
+            match top.iter().map(|it| &it.1).find(is_same).filter(|_| !is_sheet_of_others(name)) {
+                Some(same) => {
+                    let before = rows.last().unwrap_or(&header).number;
+                    rows.extend(lines.iter().filter(|it| it.number > same.number).map(|line| {
+                        Line {
+                            number: before.saturating_add(line.number),
+                            cells: line.cells.clone(),
+                        }
+                    }));
+                    appended.push((before, name.clone()));
+                }
+                None => unread_sheets.push(name.clone()),
+            }
+        }
         if rows.len() > MAX_ROWS {
             return Err(RosterError::too_long());
         }
@@ -106,30 +158,27 @@ impl Table {
         }
         columns.correct(corrections)?;
         let separator = match sheet {
-            Sheet::Cells(_) => None,
+            Sheet::Cells(..) => None,
             Sheet::Text(_, separator) => Some(char::from(*separator)),
         };
-        Ok(Self { separator, header, columns, rows })
+        Ok(Self { separator, header, columns, rows, appended, unread_sheets })
     }
-}
 
-/// Scores how likely a line is to be the header, rather than a title with the word "name". `widest`
-/// is the most cells that a line above it has.
-fn confidence(line: &Line, widest: usize) -> usize {
-    let columns = Columns::of(line, &[]);
-    let has_ids = !columns.ids().is_empty();
-    let is_id = |cell: &String| {
-        cell.contains('@') || (cell.len() > 2 && cell.bytes().all(|c| c.is_ascii_digit()))
-    };
-    // In a student's row, "Student" is a role or part of a name, and no heading.
-    if let [at] = columns.names[..]
-        && !has_ids
-        && is_student_role(line.cell(at))
-        && (line.cells.iter().any(is_id) || (at > 0 && widest >= line.cells.len()))
-    {
-        return 0;
+    /// Returns which of the sheets that were read has a line, from 0.
+    pub fn sheet_of(&self, line: u32) -> usize {
+        self.appended.partition_point(|(before, _)| *before < line)
     }
-    [0, 2, 3][columns.names.len().min(2)] + usize::from(has_ids)
+
+    /// Adds the sheet and the row to an error whose line is on an appended sheet.
+    pub fn locate(&self, mut error: RosterError) -> RosterError {
+        if let Some(line) = error.line
+            && let Some((before, name)) = self.appended[..self.sheet_of(line)].last()
+        {
+            let row = line - before;
+            error.message = format!("in row {row} of the sheet \"{name}\", {}", error.message);
+        }
+        error
+    }
 }
 
 fn decode(bytes: &[u8]) -> Result<String, RosterError> {

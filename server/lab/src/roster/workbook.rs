@@ -23,8 +23,8 @@ const MAX_UNPACKED_BYTES: usize = 32 << 20;
 /// A spreadsheet keeps no more than 15 digits of a number.
 const MAX_EXACT_NUMBER: f64 = 1e15;
 
-/// Returns the rows of each visible sheet that are not empty.
-pub fn sheets(bytes: &[u8]) -> Result<Vec<Vec<Line>>, RosterError> {
+/// Returns the name of each visible sheet, and those of its rows that are not empty.
+pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Line>)>, RosterError> {
     let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut parts = Parts { zip, bytes_left: MAX_UNPACKED_BYTES };
     let mut grid = Grid { bytes_left: MAX_UNPACKED_BYTES, ..Grid::default() };
@@ -108,7 +108,7 @@ impl Parts<'_> {
 /// The sheets so far, and the row that is being read.
 #[derive(Default)]
 struct Grid {
-    sheets: Vec<Vec<Line>>,
+    sheets: Vec<(String, Vec<Line>)>,
     row: Vec<String>,
     bytes_left: usize,
 }
@@ -126,7 +126,7 @@ impl Grid {
     /// Ends a row, which stands for `count` equal rows from `number` on.
     fn end_row(&mut self, number: u32, count: u32) -> Result<(), RosterError> {
         let row = mem::take(&mut self.row);
-        let (Some(line), Some(sheet)) =
+        let (Some(line), Some((_, sheet))) =
             (Line::new(number, row.iter().map(String::as_str)), self.sheets.last_mut())
         else {
             return Ok(());
@@ -178,8 +178,8 @@ fn read_xlsx(parts: &mut Parts<'_>, grid: &mut Grid) -> Result<(), RosterError> 
         Ok(())
     })?;
     let widths = padded_widths(parts)?;
-    for path in sheet_paths(parts)? {
-        grid.sheets.push(Vec::new());
+    for (name, path) in sheet_paths(parts)? {
+        grid.sheets.push((name, Vec::new()));
         let (mut row, mut column, mut kind, mut width) = (0_u32, 0_usize, String::new(), 0);
         parts.walk(&path, |node| {
             match node {
@@ -217,8 +217,8 @@ fn read_xlsx(parts: &mut Parts<'_>, grid: &mut Grid) -> Result<(), RosterError> 
     Ok(())
 }
 
-/// Lists the visible sheets' parts, in the order of their tabs.
-fn sheet_paths(parts: &mut Parts<'_>) -> Result<Vec<String>, RosterError> {
+/// Lists the visible sheets' names and parts, in the order of their tabs.
+fn sheet_paths(parts: &mut Parts<'_>) -> Result<Vec<(String, String)>, RosterError> {
     let (mut targets, mut paths) = (BTreeMap::new(), Vec::new());
     parts.walk("xl/_rels/workbook.xml.rels", |node| {
         if let Node::Start("Relationship", it) = node {
@@ -232,7 +232,7 @@ fn sheet_paths(parts: &mut Parts<'_>) -> Result<Vec<String>, RosterError> {
         if let Node::Start("sheet", it) = node
             && matches!(it.get("state"), "" | "visible")
         {
-            paths.extend(targets.remove(it.get("id")));
+            paths.extend(targets.remove(it.get("id")).map(|path| (it.get("name").into(), path)));
         }
         Ok(())
     })?;
@@ -273,8 +273,8 @@ fn read_ods(parts: &mut Parts<'_>, grid: &mut Grid) -> Result<(), RosterError> {
     let (mut text, mut is_in_comment) = (String::new(), false);
     parts.walk("content.xml", |node| {
         match node {
-            Node::Start("table", _) => {
-                grid.sheets.push(Vec::new());
+            Node::Start("table", it) => {
+                grid.sheets.push((it.get("name").into(), Vec::new()));
                 row = 1;
             }
             Node::Start("table-row", it) => {

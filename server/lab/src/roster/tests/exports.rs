@@ -167,3 +167,34 @@ fn another_persons_address_is_no_id() {
         ["Ada|", "Bo|"]
     );
 }
+
+#[test]
+fn staff_and_those_who_left_are_found_under_a_role_or_a_status() {
+    for (heading, stays, goes, reason) in [
+        ("Registration Status", "**Web Registered**", "Web Drop", Withdrawn),
+        ("Registration Status", "Add/Drop", "Course Withdrawal", Withdrawn),
+        ("Status", "Not dropped", "Dropped - no show", Withdrawn),
+        ("Status", "Enrolled", "Un-enrolled", Withdrawn),
+        ("Situação", "Matriculado", "Trancado", Withdrawn),
+        ("Estado", "Baja California", "Baja temporal", Withdrawn),
+        ("Rolle/Status", "Kursmitglied", "Kursadministrator", Staff),
+        ("Status", "autor", "dozent", Staff),
+        ("Status", "autor", "tutor", Staff),
+    ] {
+        let file = format!("Name,ID,{heading}\nBo,1,{stays}\nCy,2,{goes}\n");
+        assert_eq!(reasons(&file), [(3, reason)], "{file}");
+    }
+}
+
+#[test]
+fn names_and_ids_are_found_under_other_countries_headings() {
+    for (file, expected) in [
+        ("No.,Student No.,Surname,Other Names\n1,007,Müller,Zoé Anne", "Zoé Anne Müller|007"),
+        ("Surname,Other names,First name\nMüller,Anne,Zoé", "Zoé Müller|"),
+        ("STT,MSSV,Họ và tên đệm,Tên\n1,007,Nguyễn Văn,An", "Nguyễn Văn An|007"),
+        ("Họ,Tên\nHồ,An", "Hồ An|"),
+        ("№;Фамилия;Имя;Номер зачётной книжки\n1;Иванов;Иван;007", "Иван Иванов|007"),
+    ] {
+        assert_eq!(pairs(file), [expected]);
+    }
+}

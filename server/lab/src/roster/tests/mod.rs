@@ -59,6 +59,24 @@ fn the_schools_id_is_found_under_any_usual_heading_and_wins_over_an_email() {
 }
 
 #[test]
+fn the_header_is_told_from_labels_above_it_and_may_take_two_rows() {
+    let whole = "Zoé Müller,007\nBo O'Neil,0120\n";
+    let split = "007,Müller,Zoé\n0120,O'Neil,Bo\n";
+    for file in [
+        format!("Course Name,Games\nName,Teacher A,ID,CS101\n\nStudent Name,ID\n{whole}"),
+        format!("Name,ID,Lab 1,Lab 2,Lab 3\n{whole}Name,ID\n"),
+        format!("Student ID,Name,,Email\n,Last,First,\n{split}"),
+        format!("Student ID,Name\n,Last,First\n{split}"),
+        format!("Student ID,Name,Name\n(5 digits),Last,First\n{split}"),
+    ] {
+        assert_eq!(pairs(&file), EXPECTED, "{file}");
+    }
+    for title in ["Students", "Name:,Games"] {
+        assert_eq!(pairs(format!("{title}\nName,Lab 1,Lab 2\nBo,1,2\n")), ["Bo|"]);
+    }
+}
+
+#[test]
 fn every_encoding_reads_the_same() {
     let text = "Name\tID\r\nZoé Müller\t007\r\nBo O'Neil\t0120\r\n";
     let marked = format!("\u{feff}{text}");
@@ -89,6 +107,7 @@ fn a_doubtful_file_is_refused_with_its_line_and_cause() {
         ("\ncolour,size\nred,3\n", "line 2 of the roster: no column is headed \"Name\""),
         ("Who,Role\nAda,Student\nBo,Student\n", "line 1 of the roster: no column is headed"),
         ("Student,A,007\nStudent,B,008\n", "line 1 of the roster: no column is headed"),
+        ("Ho,A,007\nNg,B,008\n", "line 1 of the roster: no column is headed"),
         ("Name,ID\n", "line 1 of the roster: no student comes after"),
         (
             "Name,ID\nAda,1\n\n\nBo,1\n",

@@ -6,7 +6,11 @@ use super::*;
 
 /// Imports two rosters in turn, and returns the index in the first of each student of the second.
 /// An older server kept no cells of the first.
-fn recognised_by(keeps_cells: bool, first: &str, second: &str) -> Vec<Option<usize>> {
+fn import_both(
+    keeps_cells: bool,
+    first: &str,
+    second: &str,
+) -> Result<Vec<Option<usize>>, RosterError> {
     let (mut known, mut cells) = (Vec::new(), BTreeMap::new());
     for row in read(first).unwrap().rows {
         let Student { id, name, student_id, code } = row.to_student(None);
@@ -18,7 +22,11 @@ fn recognised_by(keeps_cells: bool, first: &str, second: &str) -> Vec<Option<usi
         let new = row.to_student(player);
         known.iter().position(|old| old.id == new.id && old.code.as_ref() == Some(&new.code))
     };
-    rows.iter().zip(recognise(&rows, &known, &cells)).map(index).collect()
+    Ok(rows.iter().zip(recognise(&rows, &known, &cells)?).map(index).collect())
+}
+
+fn recognised_by(keeps_cells: bool, first: &str, second: &str) -> Vec<Option<usize>> {
+    import_both(keeps_cells, first, second).unwrap()
 }
 
 fn recognised(first: &str, second: &str) -> Vec<Option<usize>> {
@@ -90,4 +98,39 @@ fn a_shared_address_or_a_reused_row_number_does_not_make_two_people_one() {
     let first = "ID,Name,Email\n1,Ada,a@example.edu\n2,Bo,b@example.edu\n";
     let second = "ID,Name,Email\n1,Cy,c@example.edu\n2,Ada,a@example.edu\n";
     assert_eq!(recognised_by(true, first, second), [None, Some(0)]);
+}
+
+#[test]
+fn a_renumbered_list_moves_no_code() {
+    for (first, second, expected) in [
+        ("11,Ann\n12,Ben", "11,Abe\n12,Ann\n13,Ben", &[None, Some(0), Some(1)][..]),
+        ("1,Ann\n2,Ben", "1,Ben\n2,Ann", &[Some(1), Some(0)]),
+        ("1,Ann\n2,Ben", "1,Ben", &[Some(1)]),
+        ("1,Ann\n2,Ben\n3,Cat", "1,Abe\n2,Ann\n3,Bob", &[None, Some(0), None]),
+        ("1,Min Kim\n2,Min Kim", "1,Jo Kim\n2,Min Kim\n3,Min Kim", &[None, Some(0), Some(1)]),
+        // A new name alone is no renumbering, even if a classmate has the old one.
+        ("1,Ann\n2,Ben", "1,Zed\n2,Ben", &[Some(0), Some(1)]),
+        ("1,Ann\n2,Ann", "1,Zed\n2,Ann", &[Some(0), Some(1)]),
+    ] {
+        for heading in ["ID", "Roll No"] {
+            let [first, second] = [first, second].map(|rows| format!("{heading},Name\n{rows}"));
+            assert_eq!(recognised(&first, &second), expected, "{second}");
+        }
+    }
+}
+
+#[test]
+fn namesakes_whose_ids_cannot_be_compared_are_refused() {
+    let [one, two] = ["Name,ID\nMin Kim,6001\n", "Name,ID\nMin Kim,6001\nMin Kim,6002\n"];
+    let single = "Name,Email\nBo,b@example.edu\n\"Kim, Min\",k2@example.edu\n";
+    let both = format!("{single}\"Kim, Min\",k1@example.edu\n");
+    for (first, second) in [(two, &*both), (two, single), (one, &*both)] {
+        let refusal = import_both(true, first, second).unwrap_err().to_string();
+        assert!(refusal.starts_with("line 3 of the roster: more than one student"), "{refusal}");
+    }
+    assert_eq!(recognised(one, single), [None, Some(0)]);
+    let bare = "Name\nMin Kim\nMin Kim\n";
+    for (first, second) in [(bare, bare), (bare, two), (two, bare), (two, two)] {
+        assert_eq!(recognised(first, second), [Some(0), Some(1)]);
+    }
 }

@@ -82,3 +82,32 @@ fn a_workbook_that_cannot_be_read_says_why() {
     assert!(refusal(zipped(&[("a.txt", "")])).starts_with("this is not an .xlsx or .ods"));
     assert!(refusal(b"\xd0\xcf\x11\xe0").starts_with("this workbook is an old .xls"));
 }
+
+/// Makes a workbook of named sheets, whose rows are given as CSV.
+fn tabs(sheets: &[(&str, &str)]) -> Vec<u8> {
+    let tables = sheets.iter().map(|(name, rows)| {
+        let rows = rows.replace(',', "</table-cell><table-cell>");
+        let rows = rows.replace('\n', "</table-cell></table-row><table-row><table-cell>");
+        format!(
+            "<table name='{name}'><table-row><table-cell>{rows}</table-cell></table-row></table>"
+        )
+    });
+    zipped(&[("content.xml", &format!("<document>{}</document>", String::from_iter(tables)))])
+}
+
+#[test]
+fn sheets_with_the_same_header_are_one_roster_and_the_others_are_named() {
+    let first = ("A", "Name,ID\nZoé Müller,007\n\nPrinted on 3 May");
+    let file = tabs(&[
+        ("Dropped", "Name,ID\nCy,9"),
+        first,
+        ("B", "Section B\nName,ID,Lab\nBo O'Neil,0120\nZoé Müller,007"),
+        ("Notes", "Bring a laptop"),
+    ]);
+    assert_eq!(pairs(&file), EXPECTED);
+    let preview = RosterPreview::new(&file, &Corrections::default(), &[], &BTreeMap::new());
+    assert_eq!(preview.unwrap().unread_sheets, ["Dropped", "Notes"]);
+    assert_eq!(pairs(tabs(&[("A", "Name\nBo\nBo"), ("B", "Name\nBo\nCy")])), ["Bo|", "Bo|", "Cy|"]);
+    let refusal = refusal(tabs(&[first, ("B", "Name,ID\n,8")]));
+    assert!(refusal.starts_with("line 6 of the roster: in row 2 of the sheet \"B\""), "{refusal}");
+}
