@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::{
     game::Likeness,
-    pack::{Finding, PackFiles, Report, folder_of, has_extension, natural_order, short_list},
+    pack::{
+        Finding, PackFiles, Report, folder_of, has_extension, natural_order, path_rank, short_list,
+    },
 };
 
 /// The most faults that are told of a level that is left out.
@@ -39,7 +41,7 @@ impl<'a> LevelFiles<'a> {
         let mut rated: Vec<_> = names.into_iter().map(rate).collect();
         let likeness = rated.iter().map(|it| it.1).max().unwrap_or(Likeness::None);
         let likeliest = rated.iter().filter(|it| it.1 == likeness).map(|it| it.0);
-        let folder = likeliest.min_by_key(|name| name.matches('/').count()).map(folder_of);
+        let folder = likeliest.min_by_key(|name| path_rank(name)).map(folder_of);
         rated.sort_by(|a, b| natural_order(a.0, b.0));
         let rated = rated.into_iter().map(|(name, it)| (name, it >= Likeness::Likely));
         let (chosen, others): (Vec<_>, Vec<_>) =
@@ -89,6 +91,12 @@ impl<'a> LevelFiles<'a> {
                 report.merge(own);
             }
         }
+        self.warn_of_other_folders(noun, report);
+        levels
+    }
+
+    /// Names the levels that are outside the levels' folder.
+    pub fn warn_of_other_folders(&self, noun: &str, report: &mut Report) {
         if let Some(first) = self.elsewhere.first() {
             let message = format!(
                 "a pack's {noun}s are in one folder, so these are skipped: {}",
@@ -96,7 +104,22 @@ impl<'a> LevelFiles<'a> {
             );
             report.warn("skipped", first, None, message);
         }
-        levels
+    }
+}
+
+/// Names the other files that could have been used in place of `chosen`, unless the user named one.
+pub fn warn_of_alternatives<'a>(
+    source: &PackFiles,
+    noun: &str,
+    chosen: &str,
+    all: impl Iterator<Item = &'a str>,
+    report: &mut Report,
+) {
+    let others: Vec<_> = all.filter(|name| source.entry.is_none() && *name != chosen).collect();
+    if let Some(first) = others.first() {
+        let message =
+            format!("the {noun} is {chosen}, so these are skipped: {}", short_list(&others));
+        report.warn("skipped", first, None, message);
     }
 }
 

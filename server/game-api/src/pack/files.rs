@@ -8,6 +8,8 @@ use super::{Finding, MAX_FILE_BYTES, decode_text};
 
 /// How many folders above a file are searched for one that it names.
 const FOLDERS_ABOVE: usize = 6;
+/// The folders that hold a repository's test data, or the copies that a build made.
+const TEST_AND_BUILD_FOLDERS: [&str; 6] = ["test", "tests", "build", "bin", "out", "target"];
 
 /// Files by their paths within a pack, with `/` between folders.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,9 +61,7 @@ impl PackFiles {
             return vec![entry];
         }
         let with_extension = || self.files.keys().filter(|name| has_extension(name, extension));
-        let top = with_extension()
-            .min_by_key(|name| name.matches('/').count())
-            .map(|name| folder_of(name));
+        let top = with_extension().min_by_key(|name| path_rank(name)).map(|name| folder_of(name));
         let mut names: Vec<_> = with_extension()
             .map(String::as_str)
             .filter(|name| Some(folder_of(name)) == top)
@@ -70,11 +70,15 @@ impl PackFiles {
         names
     }
 
-    /// Finds the topmost file with this name, in any letter case.
+    /// Finds the topmost file with this name, in any letter case, as [`path_rank`] orders them.
     pub fn topmost(&self, bare_name: &str) -> Option<&str> {
-        let named =
-            self.files.keys().filter(|name| file_name(name).eq_ignore_ascii_case(bare_name));
-        named.min_by_key(|name| name.matches('/').count()).map(String::as_str)
+        self.named(bare_name).min_by_key(|name| path_rank(name))
+    }
+
+    /// Lists the files with this name, in any letter case.
+    pub fn named(&self, bare_name: &str) -> impl Iterator<Item = &str> {
+        let names = self.files.keys().map(String::as_str);
+        names.filter(move |name| file_name(name).eq_ignore_ascii_case(bare_name))
     }
 
     /// Finds the file that the file `from` refers to as `wanted`. The path is tried from `from`'s
@@ -131,6 +135,14 @@ pub fn normalize_path(path: &str) -> String {
 /// Writes a path so that it equals its other spellings. macOS stores an accent apart from its letter.
 pub fn comparable_path(path: &str) -> String {
     path.to_lowercase().nfc().collect()
+}
+
+/// Orders files from the likeliest to be the pack's. Those of tests and builds come last, and
+/// otherwise the topmost come first.
+pub fn path_rank(path: &str) -> (usize, usize) {
+    let is_listed =
+        |folder: &&str| TEST_AND_BUILD_FOLDERS.iter().any(|it| it.eq_ignore_ascii_case(folder));
+    (folder_of(path).split('/').filter(is_listed).count(), path.matches('/').count())
 }
 
 /// Returns the last part of a path.

@@ -1,6 +1,6 @@
 //! Parses JSON so that each value keeps its line number, and no number becomes a float.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{
     Deserialize, Deserializer,
@@ -8,7 +8,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use super::{Finding, MAX_NESTING, json_fault};
+use super::{Finding, MAX_NESTING, PackFiles, Report, json_fault};
 
 /// A value and the line on which it starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +42,36 @@ pub fn parse(file: &str, text: &str) -> Result<Node, Finding> {
     Reader { file, text, line_ends }.node(root, 1)
 }
 
+/// Parses a pack's file, and reports its fault or the fields that it gives twice.
+pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Option<Node> {
+    let root = report.ok_or_report(source.text(file).and_then(|text| parse(file, &text)))?;
+    root.warn_of_duplicates(file, report);
+    Some(root)
+}
+
 impl Node {
+    /// Warns of each field, at any depth, that has the name of an earlier one in its object.
+    pub fn warn_of_duplicates(&self, file: &str, report: &mut Report) {
+        let mut lines = BTreeMap::new();
+        for (name, node) in self.fields().unwrap_or_default() {
+            let name = name.trim();
+            // Authors repeat names such as `//` and `_note` as comments.
+            if name.starts_with(char::is_alphanumeric)
+                && let Some(earlier) = lines.insert(name.to_ascii_lowercase(), node.line)
+            {
+                let name = format!("{name:.40}");
+                let message = format!(
+                    "the field {name:?} is also given on line {earlier}; the later one is used"
+                );
+                report.warn("duplicate", file, Some(node.line), message);
+            }
+            node.warn_of_duplicates(file, report);
+        }
+        for item in self.items().unwrap_or_default() {
+            item.warn_of_duplicates(file, report);
+        }
+    }
+
     /// Finds an object's field, whatever the letter case of its name. A null counts as missing. If
     /// two fields have the same name, the later one is used.
     pub fn get(&self, name: &str) -> Option<&Node> {
@@ -182,7 +211,16 @@ impl<'de> Visitor<'de> for RawFields<'de> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::{Report, parse};
+
+    #[test]
+    fn a_name_is_a_duplicate_only_within_one_object() {
+        let text = r#"{"time": 1, "//": 1, "//": 2, "levels": [{"time": 2}, {"time": 3,
+            "Time ": 4}]}"#;
+        let mut report = Report::default();
+        parse("f", text).unwrap().warn_of_duplicates("f", &mut report);
+        assert_eq!(Vec::from_iter(report.warnings.iter().map(|it| it.line)), [Some(2)]);
+    }
 
     #[test]
     fn values_know_their_lines() {

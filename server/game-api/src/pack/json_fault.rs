@@ -2,6 +2,8 @@
 
 use super::Finding;
 
+const UNIT: &str = "a number stands alone, with no unit; write 60, not 60s or 1:00";
+
 /// Makes a finding that points at the character to change.
 pub(super) fn explain(file: &str, text: &str, error: &serde_json::Error) -> Finding {
     let message = error.to_string();
@@ -9,11 +11,58 @@ pub(super) fn explain(file: &str, text: &str, error: &serde_json::Error) -> Find
     let lines_above = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let offset = lines_above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
     let offset = text.floor_char_boundary(offset);
-    let (offset, cause) = cause(text, offset, expected).unwrap_or((offset, expected));
+    let known = foreign_markup(text).or_else(|| cause(text, offset, expected));
+    let (offset, cause) = known.unwrap_or((offset, expected));
     let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
     let line = text[..offset].matches('\n').count() as u32 + 1;
     Finding::new("json", file, Some(line), format!("this is not valid JSON: {cause}"))
         .at_column(text[line_start..offset].chars().count() as u32 + 1)
+}
+
+/// Finds the first line that another program put in the file. No line of JSON starts like these.
+fn foreign_markup(text: &str) -> Option<(usize, &'static str)> {
+    const CONFLICT: &str = "it has a merge conflict; keep one version, and remove the lines \
+        <<<<<<<, ======= and >>>>>>>";
+    const MARKS: [(&str, &str); 5] = [
+        (r"{\rtf", "it is rich text (RTF); save it as plain text"),
+        ("```", "it is in a Markdown fence; remove the ``` lines, and any text outside them"),
+        ("<<<<<<<", CONFLICT),
+        ("=======", CONFLICT),
+        (">>>>>>>", CONFLICT),
+    ];
+    text.lines().map(str::trim_start).find_map(|line| {
+        let (_, cause) = MARKS.iter().find(|(mark, _)| line.starts_with(mark))?;
+        Some((line.as_ptr().addr() - text.as_ptr().addr(), *cause))
+    })
+}
+
+/// Recognises a number that is not written as JSON writes it, at or just before `offset`.
+fn number_slip(text: &str, offset: usize, expected: &str) -> Option<(usize, &'static str)> {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let (before, rest) = text.split_at(offset);
+    if expected == "key must be a string" {
+        let is_split = before.strip_suffix(',')?.ends_with(is_digit) && rest.starts_with(is_digit);
+        return is_split.then_some((offset - 1, "a number has no comma; write 1.5 or 1500"));
+    }
+    let is_in_word = |it: char| it.is_alphanumeric() || "+-._%:/".contains(it);
+    let start = before.trim_end_matches(|it| it != ':' && is_in_word(it)).len();
+    let word = text[start..].split(|it| !is_in_word(it)).next()?;
+    let unsigned = word.trim_start_matches('-');
+    let has_unit = !word.trim_start_matches(|it| is_digit(it) || "+-.".contains(it)).is_empty();
+    let cause = match unsigned.as_bytes() {
+        [b'+', b'0'..=b'9', ..] => "a number has no plus sign",
+        [b'.', b'0'..=b'9', ..] => "a number needs a digit before its point, as in 0.5",
+        [b'0', b'0'..=b'9', ..] => "a number has no zero in front; write 60, not 060",
+        [b'0'..=b'9', .., b'.'] => "a number needs a digit after its point, or no point",
+        [b'0'..=b'9', ..] if has_unit && start < offset => UNIT,
+        _ if before.trim_end_matches(' ').ends_with(is_digit)
+            && rest.starts_with(char::is_alphabetic) =>
+        {
+            UNIT
+        }
+        _ => return None,
+    };
+    Some((start, cause))
 }
 
 /// Recognises the usual slips from the characters around `offset`, where the parser stopped.
@@ -23,6 +72,7 @@ fn cause(text: &str, offset: usize, expected: &str) -> Option<(usize, &'static s
     let last = text.floor_char_boundary(text.trim_end().len().saturating_sub(1));
     let starts_with_any = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start));
     let wants_comma = expected.starts_with("expected `,`");
+    let number = number_slip(text, offset, expected);
     Some(match rest.chars().next() {
         _ if text.trim().is_empty() => (0, "the file is empty"),
         _ if expected.starts_with("control character") => {
@@ -45,10 +95,18 @@ fn cause(text: &str, offset: usize, expected: &str) -> Option<(usize, &'static s
         Some('\'' | '‘' | '’' | '“' | '”' | '„') => {
             (offset, "names and strings go in straight double quotes")
         }
+        Some(';') => (offset, "it has no semicolons; a comma goes between items, and nothing last"),
+        Some('\u{ff01}'..='\u{ff5e}' | '、') => {
+            (offset, "this is a full-width character; type it again with a Latin keyboard")
+        }
+        Some(space) if space == '\u{200b}' || (space.is_whitespace() && !space.is_ascii()) => {
+            (offset, "this is a special space, as web pages have; type a plain one")
+        }
         _ if expected == "trailing characters" => {
             (offset, "there is more after the last closing bracket")
         }
         _ if expected == "expected `:`" => (previous, "a colon is missing after this name"),
+        _ if number.is_some() => return number,
         _ if expected == "key must be a string" => (offset, "a field's name goes in double quotes"),
         Some('}') if wants_comma => (offset, "a closing ] is missing before this }"),
         Some(']') if wants_comma => (offset, "a closing } is missing before this ]"),
@@ -86,6 +144,28 @@ mod tests {
             ("{\"a\": 1\n\n", (1, 7), "} is missing"),
             ("{}\n}", (2, 1), "more after"),
             (" \n", (1, 1), "empty"),
+            ("{\"a\": 1;\n\"b\": 2}", (1, 8), "semicolons"),
+            ("{};", (1, 3), "semicolons"),
+            ("{\"a\": 1，\"b\": 2}", (1, 8), "full-width"),
+            ("{\"a\"：1}", (1, 5), "full-width"),
+            ("{\u{a0}\"a\": 1}", (1, 2), "special space"),
+            ("{\"a\":60s}", (1, 6), "no unit"),
+            ("{\"a\": 60 seconds}", (1, 10), "no unit"),
+            ("{\"a\": 1:30}", (1, 7), "no unit"),
+            ("{\"a\": 060}", (1, 7), "zero in front"),
+            ("{\"a\": .5}", (1, 7), "before its point"),
+            ("{\"a\": -.5}", (1, 7), "before its point"),
+            ("{\"a\": 5.}", (1, 7), "after its point"),
+            ("{\"a\": +5}", (1, 7), "plus sign"),
+            ("{\"a\": 1,5}", (1, 8), "no comma"),
+            ("{\"a\": level1.txt}", (1, 7), "word goes in double quotes"),
+            ("Here it is:\n```json\n{}\n```", (2, 1), "Markdown"),
+            (
+                "{\n<<<<<<< HEAD\n\"a\": 1\n=======\n\"a\": 2\n>>>>>>> b\n}",
+                (2, 1),
+                "merge conflict",
+            ),
+            ("{\\rtf1\\ansi \\{\"a\": 1\\}}", (1, 1), "plain text"),
         ];
         for (text, (line, column), cause) in cases {
             let fault = parse("f", text).unwrap_err();

@@ -14,6 +14,7 @@ use labcade_shared::{Name, message::Controls};
 
 pub use files::{
     PackFiles, comparable_path, file_name, folder_of, has_extension, natural_order, normalize_path,
+    path_rank,
 };
 pub use info::{MAX_KEYS, PackInfo, PackMode, PackOption};
 pub(crate) use pictures::replaced_sprites;

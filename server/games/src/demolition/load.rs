@@ -17,11 +17,11 @@ use super::{
 };
 use crate::{
     game::{Likeness, LoadedPack, Match},
-    level_files::LevelFiles,
+    level_files::{LevelFiles, warn_of_alternatives},
     pack::{
         Finding, PackFiles, Report, closest_name, file_name, has_extension,
         json::{self, Node},
-        shipped_files,
+        path_rank, shipped_files,
     },
     play::{Setup, SetupError, TimedInput},
 };
@@ -89,7 +89,7 @@ pub fn likeness(source: &PackFiles) -> Likeness {
         return match config_marks(&text(config)) {
             2 => Likeness::Certain,
             1 => Likeness::Likely,
-            _ if file_name(config).eq_ignore_ascii_case("config.json") => Likeness::Likely,
+            _ if has_usual_name(config) => Likeness::Likely,
             _ => Likeness::Possible,
         };
     }
@@ -117,6 +117,21 @@ fn looks_like_a_map(text: &str) -> bool {
     tiles * 2 > written().count()
 }
 
+fn has_usual_name(config: &str) -> bool {
+    file_name(config).eq_ignore_ascii_case("config.json")
+}
+
+/// Lists the files that look like this game's configs. One with the usual name needs fewer marks.
+fn configs(source: &PackFiles) -> impl Iterator<Item = &str> {
+    let json = source.files().map(|(name, _)| name).filter(|name| has_extension(name, "json"));
+    json.filter(|name| {
+        let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
+        let marks = config_marks(&text);
+        let lists_maps = marks > 0 || text.contains("\"versus\"") || text.contains("\"battle\"");
+        marks == 2 || (has_usual_name(name) && lists_maps)
+    })
+}
+
 fn config_name(source: &PackFiles) -> Option<&str> {
     let text = |name| source.text(name).unwrap_or_default();
     if let Some(entry) = source.entry.as_deref() {
@@ -124,27 +139,24 @@ fn config_name(source: &PackFiles) -> Option<&str> {
         return is_json.then_some(entry);
     }
     // A repository may hold other programs' configs too, even above the game's.
-    let depth = |name: &&str| name.matches('/').count();
-    let json = || source.files().map(|(name, _)| name).filter(|name| has_extension(name, "json"));
-    let has_usual_name = |name: &&str| file_name(name).eq_ignore_ascii_case("config.json");
-    let lists_maps = |name: &&str| {
-        let text = source.text(name).unwrap_or_default().to_ascii_lowercase();
-        config_marks(&text) > 0 || text.contains("\"versus\"") || text.contains("\"battle\"")
-    };
-    (json().filter(has_usual_name).filter(lists_maps).min_by_key(depth))
+    let rank = |name: &&str| path_rank(name);
+    (configs(source).filter(|name| has_usual_name(name)).min_by_key(rank))
         .or_else(|| source.topmost("config.json"))
         .or_else(|| source.candidates("json").into_iter().find(|it| config_marks(&text(it)) > 0))
         .or_else(|| {
-            let config = json().filter(|it| config_marks(&text(it)) == 2).min_by_key(depth)?;
-            map_files(source).levels().all(|map| depth(&map) >= depth(&config)).then_some(config)
+            let config = configs(source).min_by_key(rank)?;
+            map_files(source)
+                .levels()
+                .all(|map| path_rank(map) >= path_rank(config))
+                .then_some(config)
         })
 }
 
 pub fn read(source: &PackFiles, report: &mut Report) -> Option<DemolitionPack> {
     match config_name(source) {
         Some(config) => {
-            let root = report
-                .ok_or_report(source.text(config).and_then(|text| json::parse(config, &text)))?;
+            warn_of_alternatives(source, "config", config, configs(source), report);
+            let root = json::read(source, config, report)?;
             Config { source, file: config, report, maps: BTreeMap::new() }.read(&root)
         }
         None => read_maps_without_config(source, report),

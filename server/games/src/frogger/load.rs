@@ -126,7 +126,7 @@ pub fn board_files(source: &PackFiles) -> LevelFiles<'_> {
 }
 
 fn read_board(source: &PackFiles, name: &str, report: &mut Report) -> Option<Board> {
-    let root = report.ok_or_report(source.text(name).and_then(|text| json::parse(name, &text)))?;
+    let root = json::read(source, name, report)?;
     if root.fields().is_none() {
         report.error("json", name, Some(root.line), format!("a board is an object, not {root}"));
         return None;

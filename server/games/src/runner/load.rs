@@ -82,8 +82,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn level(&mut self, source: &PackFiles) -> Option<Level> {
-        let text = self.report.ok_or_report(source.text(self.file))?;
-        let root = self.report.ok_or_report(json::parse(self.file, &text))?;
+        let root = json::read(source, self.file, self.report)?;
         self.object(&root, "a level", &["name", "theme", "blocks", "things"])?;
         let theme = root.get("theme").map_or(Some(0), |it| self.choice(it, "theme", &THEMES));
         let blocks = self.blocks(&root);

@@ -89,3 +89,39 @@ fn a_title_above_a_map_changes_only_the_line_numbers() {
         assert_eq!(with_title(&format!("x{}", &map[1..])).errors[0].line, Some(3));
     }
 }
+
+#[test]
+fn the_packs_of_tests_and_builds_come_last_and_every_other_pack_is_named() {
+    let copies = ["bin/test", "Build", "out", "target/classes", "src/test"];
+    let cases = copies.map(|copy| ("src/main/resources", copy));
+    for game in GAMES {
+        for (used, other) in cases.into_iter().chain([("a", "b"), ("test/a", "test/bin")]) {
+            let under = |folder: &str| {
+                let files = game.template().iter();
+                Vec::from_iter(files.map(|(path, text)| (format!("{folder}/{path}"), *text)))
+            };
+            let files = [under(used), under(other)].concat();
+            let files = Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), *text)));
+            let report = load(game.info().id, &files);
+            let is_other = |file: &&str| file.starts_with(&format!("{other}/"));
+            assert!(report.is_ok(), "{report:?}");
+            assert!(matches!(&skipped(&report)[..], [file] if is_other(file)), "{report:?}");
+        }
+    }
+    let report = load("arena", &[("a/map.txt", "S..S\n####"), ("b/map.txt", "S..S\n####")]);
+    assert_eq!(skipped(&report), ["b/map.txt"]);
+}
+
+#[test]
+fn a_field_that_is_given_twice_is_named_in_every_game() {
+    for id in ["demolition", "frogger", "runner", "arena"] {
+        let doubled = |&(path, text): &(&'static str, &str)| match path.ends_with(".json") {
+            true => (path, text.replacen('{', "{\"name\": \"A\",\n\"Name\": \"B\",", 1)),
+            false => (path, text.to_owned()),
+        };
+        let files = Vec::from_iter(find_game(id).unwrap().template().iter().map(doubled));
+        let report = load(id, &Vec::from_iter(files.iter().map(|(path, text)| (*path, &**text))));
+        let warning = report.warnings.iter().find(|it| it.code == "duplicate").expect(id);
+        assert!(warning.line == Some(2) && warning.message.contains("line 1"), "{warning}");
+    }
+}

@@ -30,6 +30,11 @@ pub enum Command {
     Do(PlayerAction),
     Look,
     Inventory,
+    Exits,
+    /// Goes to the page that the players last came from.
+    Back,
+    /// Repeats the seat's last command.
+    Again,
     Help,
     Undo,
     Map,
@@ -108,7 +113,8 @@ impl Parser<'_> {
             "undo" => Command::Undo,
             "help" | "?" if !is_shape_verb || is_bare => Command::Help,
             "map" if !is_shape_verb || is_bare => Command::Map,
-            "inventory" | "i" => Command::Inventory,
+            "inventory" => Command::Inventory,
+            "i" if is_bare => Command::Inventory,
             LOOK | "l" if is_bare => Command::Look,
             _ if is_bare && Direction::named(verb).is_some() => {
                 Command::Do(PlayerAction::Go(Direction::named(verb)?))

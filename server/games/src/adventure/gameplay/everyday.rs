@@ -9,8 +9,8 @@ use super::{
 use crate::adventure::{
     rules::PlayerAction,
     state::State,
-    words::{is_one_of, lookup_key, plain_words, typed_words, without_fillers},
-    world::{DROP, LOOK, Place, ShapeId, TAKE, USE, World},
+    words::{is_one_of, lookup_key, normalize_name, plain_words, typed_words, without_fillers},
+    world::{DROP, Direction, LOOK, Place, ShapeId, TAKE, USE, World},
 };
 
 const SEPARATORS: [&str; 4] = [",", "and", "&", "."];
@@ -18,13 +18,35 @@ const COURTESIES: [&str; 2] = ["please", "now"];
 /// The most names in a list, and the most parts of a name that itself holds `and` or a comma.
 const MAX_ITEMS: usize = 16;
 const MAX_NAME_PARTS: usize = 3;
+/// The most words of a name in a list that has nothing between its names.
+const MAX_NAME_WORDS: usize = 6;
+/// The verbs that need no second shape, so that several names after one are a list.
+const LIST_VERBS: [&str; 3] = [TAKE, DROP, LOOK];
+/// What may come before a command. A phrase comes before any that it starts with.
+const LEAD_INS: [&str; 12] = [
+    "i want to",
+    "i would like to",
+    "i'd like to",
+    "i need to",
+    "i will",
+    "i'll",
+    "i",
+    "can i",
+    "let me",
+    "let's",
+    "lets",
+    "try to",
+];
+/// The words for `go` that also mean something else, as in `move the bench`.
+const LOOSE_GO: [&str; 3] = ["head", "move", "run"];
 
 /// Other words for the built-in commands.
-const SYNONYMS: [(&str, &[&str]); 5] = [
+const SYNONYMS: [(&str, &[&str]); 6] = [
     (TAKE, &["get", "grab", "pick", "pickup"]),
-    (DROP, &["put"]),
-    (LOOK, &["l", "x", "examine", "inspect"]),
+    (DROP, &["put", "leave"]),
+    (LOOK, &["l", "x", "examine", "inspect", "read"]),
     ("go", &["walk"]),
+    ("go", &LOOSE_GO),
     ("inventory", &["inv"]),
 ];
 
@@ -38,14 +60,17 @@ pub fn parse(
 ) -> Command {
     let parser = Parser { world, state, recent, is_lenient: false };
     let plain = parser.parse(line, asked.clone());
+    let typed = typed_words(line);
+    let has_comma = typed.iter().any(|word| word.contains([',', ';']));
+    let has_preposition = typed.iter().any(|word| is_one_of(word, &PREPOSITIONS));
     let has_failed = match &plain {
         Command::Reply(reply) => reply.code != Code::Ok,
-        // A plain command takes `lamp, rope` for one shape used on another.
-        Command::Do(PlayerAction::Act(_, _, Some(_))) | Command::Ask(..) => {
-            let words = typed_words(line);
-            words.iter().any(|word| word.contains([',', ';']))
-                && !words.iter().any(|word| is_one_of(word, &PREPOSITIONS))
+        // A plain command takes `lamp, rope` or `lamp rope` for one shape used on another.
+        Command::Do(PlayerAction::Act(verb, _, Some(_)))
+        | Command::Ask(Question { verb, first: Some(_) }, _) => {
+            (has_comma || LIST_VERBS.contains(&verb.as_str())) && !has_preposition
         }
+        Command::Ask(..) => has_comma && !has_preposition,
         _ => false,
     };
     if !has_failed {
@@ -59,8 +84,22 @@ pub fn parse(
             let first = parse(world, state, recent, &first.join(" "), asked);
             Command::Then(Box::new(first), rest.join(" "))
         }
-        None => reader.command(trimmed(&words), asked).unwrap_or(plain),
+        None => match reader.without_lead_in(trimmed(&words)) {
+            Some(rest) => parse(world, state, recent, &rest.join(" "), asked),
+            None => reader.command(trimmed(&words), asked).unwrap_or(plain),
+        },
     }
+}
+
+/// Recognises a command that is a fixed phrase.
+fn fixed_phrase(words: &[&str]) -> Option<Command> {
+    Some(match lookup_key(&words.join(" ")).as_str() {
+        "exits" | "list exits" | "where can i go" => Command::Exits,
+        "where am i" | "where are we" => Command::Look,
+        "again" | "g" => Command::Again,
+        "back" | "go back" | "walk back" | "head back" => Command::Back,
+        _ => return None,
+    })
 }
 
 /// Removes the separators and courtesies at either end.
@@ -88,11 +127,25 @@ fn split_at_word<'a>(words: &'a [&'a str], list: &[&str]) -> (&'a [&'a str], &'a
 struct Reader<'a>(Parser<'a>);
 
 impl Reader<'_> {
+    fn is_own_verb(&self, word: &str) -> bool {
+        let (key, world) = (lookup_key(word), self.0.world);
+        world.shape_verbs.contains(key.as_str()) || world.bare_verbs.contains(key.as_str())
+    }
+
+    /// Returns the command that follows a phrase such as `I want to`.
+    fn without_lead_in<'w>(&self, words: &'w [&'w str]) -> Option<&'w [&'w str]> {
+        words.first().filter(|first| !self.is_own_verb(first))?;
+        LEAD_INS.iter().find_map(|lead_in| {
+            let (start, rest) = words.split_at_checked(lead_in.split(' ').count())?;
+            (!rest.is_empty() && normalize_name(&start.join(" ")) == *lead_in).then_some(rest)
+        })
+    }
+
     /// Returns the verb that a word stands for, if it is one.
     fn verb(&self, word: &str) -> Option<String> {
         let (key, world) = (lookup_key(word), self.0.world);
         let mut own = world.shape_verbs.iter().chain(&world.bare_verbs);
-        if own.clone().any(|verb| *verb == key) {
+        if self.is_own_verb(word) {
             return Some(key);
         }
         let synonym = SYNONYMS.iter().find(|(_, others)| others.contains(&key.as_str()));
@@ -113,8 +166,9 @@ impl Reader<'_> {
                 return None;
             }
             let (first, rest) = (trimmed(&words[..at]), trimmed(&words[at + 1..]));
-            let is_command = self.verb(rest.first()?).is_some()
-                && (is_then || self.0.shapes_named(split_at_word(rest, &SEPARATORS).0).is_empty());
+            let next = split_at_word(rest, &SEPARATORS).0;
+            let is_command = (self.verb(rest.first()?).is_some() || fixed_phrase(next).is_some())
+                && (is_then || self.0.shapes_named(next).is_empty());
             (is_command && !first.is_empty()).then_some((first, rest))
         })
     }
@@ -123,6 +177,9 @@ impl Reader<'_> {
     fn command(&self, words: &[&str], asked: Option<Question>) -> Option<Command> {
         let (first, rest) = words.split_first()?;
         let is_answer = asked.is_some() && !self.0.shapes_named(words).is_empty();
+        if let Some(command) = fixed_phrase(words).filter(|_| !is_answer) {
+            return Some(command);
+        }
         let Some(verb) = self.verb(first).filter(|_| !is_answer) else {
             return Some(match asked? {
                 Question { verb, first: None } => self.act_on_each(&verb, words),
@@ -130,6 +187,11 @@ impl Reader<'_> {
             });
         };
         let (verb, rest) = self.resolve_phrase(first, &verb, rest);
+        let is_door = |&shape: &ShapeId| self.0.world.shapes[shape].door.is_some();
+        let shapes = self.0.shapes_named(rest);
+        if verb == "go" && is_one_of(first, &LOOSE_GO) && !shapes.iter().all(is_door) {
+            return None;
+        }
         let takes_shapes = self.0.takes_shapes(verb) && !rest.is_empty();
         Some(match takes_shapes {
             true => self.act_on_each(verb, rest),
@@ -149,6 +211,11 @@ impl Reader<'_> {
         let put_down = without_particle(rest, &["down"]).filter(|_| is_put || verb == DROP);
         match (verb, picked_up, put_down) {
             (_, _, Some(rest)) => (DROP, rest),
+            _ if is_one_of(typed, &LOOSE_GO) && self.is_direction(rest) => ("go", rest),
+            (DROP, ..) if is_one_of(typed, &["leave"]) => {
+                let rest = without_particle(rest, &["here", "behind"]).unwrap_or(rest);
+                if rest.is_empty() || self.is_page(rest) { ("go", &[]) } else { (DROP, rest) }
+            }
             (TAKE, ..) | ("pick", Some(_), _) => {
                 (TAKE, split_at_word(picked_up.unwrap_or(rest), &["from", "off", "out"]).0)
             }
@@ -156,11 +223,41 @@ impl Reader<'_> {
             (LOOK, ..) => {
                 let particles = ["around", "round", "about", "here", "inside", "under", "behind"];
                 let rest = without_particle(rest, &particles).unwrap_or(rest);
-                let is_page = matches!(without_fillers(rest)[..], [it] if is_one_of(it, &["room"]));
-                (LOOK, if is_page && self.0.shapes_named(rest).is_empty() { &[] } else { rest })
+                (LOOK, if self.is_page(rest) { &[] } else { rest })
             }
             _ => (verb, rest),
         }
+    }
+
+    fn is_page(&self, words: &[&str]) -> bool {
+        matches!(without_fillers(words)[..], [it] if is_one_of(it, &["room"]))
+            && self.0.shapes_named(words).is_empty()
+    }
+
+    fn is_direction(&self, words: &[&str]) -> bool {
+        Direction::named(&lookup_key(&words.join(" "))).is_some()
+            && self.0.shapes_named(words).is_empty()
+    }
+
+    /// Splits words such as `lamp rope key` into names. Returns `None` if they are anything else, or
+    /// if the first shape has a rule that gives this verb a second one.
+    fn adjacent_names<'w>(&self, verb: &str, all: &'w [&'w str]) -> Option<Vec<&'w [&'w str]>> {
+        let is_named = |words: &[&str]| !self.0.shapes_named(words).is_empty();
+        let is_one_name = self.0.world.lookup_keys.contains(&lookup_key(&all.join(" ")));
+        if !LIST_VERBS.contains(&verb) || is_one_name || is_named(all) {
+            return None;
+        }
+        let (mut names, mut words) = (Vec::new(), all);
+        while !words.is_empty() && names.len() < MAX_ITEMS {
+            let end =
+                (1..=words.len().min(MAX_NAME_WORDS)).rfind(|&end| is_named(&words[..end]))?;
+            names.push(&words[..end]);
+            words = &words[end..];
+        }
+        let first = self.0.shapes_named(names.first()?);
+        let mut rules = first.iter().flat_map(|&shape| &self.0.world.shapes[shape].rules);
+        let has_rule = rules.any(|rule| rule.verb == verb && rule.object.is_some());
+        (words.is_empty() && !has_rule).then_some(names)
     }
 
     /// Gives a verb to each shape of a list such as `lamp and rope` or `all but the lamp`.
@@ -171,6 +268,10 @@ impl Reader<'_> {
             let text = format!("Name at most {MAX_ITEMS} things at a time.");
             return Command::Reply(Reply::new(Code::Cannot, text));
         };
+        let [wanted, unwanted] = [wanted, unwanted].map(|items| {
+            let names = |item| self.adjacent_names(verb, item).unwrap_or_else(|| vec![item]);
+            items.into_iter().flat_map(names).collect::<Vec<_>>()
+        });
         let mut left_out = Vec::new();
         for item in unwanted {
             match self.0.shapes_named(item) {
@@ -182,7 +283,7 @@ impl Reader<'_> {
         for item in &wanted {
             match self.group(verb, item) {
                 None => commands.push(self.0.act(verb, item)),
-                Some(_) if ![TAKE, DROP, LOOK].contains(&verb) => {
+                Some(_) if !LIST_VERBS.contains(&verb) => {
                     let text = format!("You can {verb} only one thing at a time.");
                     return Command::Reply(Reply::new(Code::Cannot, text));
                 }

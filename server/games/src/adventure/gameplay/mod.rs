@@ -29,7 +29,7 @@ use super::{
     rules::{MAX_TURN_LINES, PlayerAction, Turn},
     state::{State, UndoEntry},
     words::listed,
-    world::{Place, Point, ShapeId, World},
+    world::{Direction, PageId, Place, Point, ShapeId, World},
 };
 use crate::{
     game::Match,
@@ -51,6 +51,8 @@ struct Player {
     asked: Option<Question>,
     /// The shapes that `it` and `them` stand for.
     recent: Vec<ShapeId>,
+    /// The line whose first command `again` repeats.
+    last_line: Option<String>,
     pressed: Option<PressTarget>,
     saves: SaveSlots,
 }
@@ -62,6 +64,8 @@ pub struct AdventureMatch {
     /// The changes of each turn that made any, oldest first.
     history: VecDeque<Vec<UndoEntry>>,
     changes_kept: usize,
+    /// The pages that the last move led from and to.
+    last_move: Option<(PageId, PageId)>,
     /// How many lines of rules the current input has run.
     rule_lines: usize,
     new_saves: Vec<(Seat, Save)>,
@@ -90,6 +94,7 @@ impl AdventureMatch {
             players: (0..seats).map(|_| Player::default()).collect(),
             history: VecDeque::new(),
             changes_kept: 0,
+            last_move: None,
             rule_lines: 0,
             new_saves: Vec::new(),
             log,
@@ -132,12 +137,7 @@ impl AdventureMatch {
     fn obey(&mut self, seat: Seat, mut line: String) -> Reply {
         let mut replies = Vec::new();
         loop {
-            let Player { asked, recent, .. } = &mut self.players[usize::from(seat)];
-            let parsed = everyday::parse(&self.world, &self.state, recent, &line, asked.take());
-            let (command, rest) = match parsed {
-                Command::Then(first, rest) => (*first, Some(rest)),
-                command => (command, None),
-            };
+            let (command, rest) = self.next_command(seat, line);
             let reply = self.execute(seat, command).unwrap_or_else(|refusal| refusal);
             let rest = rest.filter(|_| reply.code == Code::Ok && !self.is_won());
             replies.push(reply);
@@ -150,6 +150,40 @@ impl AdventureMatch {
             line = rest;
         }
         replies.into_iter().reduce(Reply::followed_by).unwrap_or_else(too_much)
+    }
+
+    /// Parses a line's first command, and returns it with the rest of the line.
+    fn next_command(&mut self, seat: Seat, line: String) -> (Command, Option<String>) {
+        let Player { asked, recent, last_line, .. } = &mut self.players[usize::from(seat)];
+        let (world, state) = (&*self.world, &self.state);
+        let parse = |line: &str, asked| match everyday::parse(world, state, recent, line, asked) {
+            Command::Then(first, rest) => (*first, Some(rest)),
+            command => (command, None),
+        };
+        let was_asked = asked.is_some();
+        let (command, rest) = parse(&line, asked.take());
+        *last_line = Some(match &command {
+            Command::Again => {
+                return (last_line.as_ref().map_or(command, |last| parse(last, None).0), rest);
+            }
+            // An answer makes no sense without its question.
+            Command::Do(action) if was_asked => action.command(world),
+            _ => line,
+        });
+        (command, rest)
+    }
+
+    /// Takes the open exit that leads to where the last move began.
+    fn go_back(&mut self, seat: Seat) -> Reply {
+        let page = self.state.page();
+        let Some((from, _)) = self.last_move.filter(|&(_, to)| to == page) else {
+            return Reply::new(Code::Cannot, "Which way is back: north, south, east or west?");
+        };
+        let leads_back = |way: &Direction| self.state.exit(&self.world, page, *way) == Some(from);
+        match Direction::ALL.into_iter().find(leads_back) {
+            Some(way) => self.perform(seat, &PlayerAction::Go(way)),
+            None => Reply::new(Code::Cannot, "There is no way back from here."),
+        }
     }
 
     /// Carries out a list's commands, except those whose shapes an earlier one has put out of reach.
@@ -202,6 +236,9 @@ impl AdventureMatch {
             Command::Then(first, _) => self.execute(seat, *first)?,
             Command::Look => Reply::ok(self.narrator().look()),
             Command::Inventory => self.narrator().inventory(),
+            Command::Exits => self.narrator().exits(),
+            Command::Back => self.go_back(seat),
+            Command::Again => Reply::new(Code::Cannot, "There is nothing to do again."),
             Command::Help => self.narrator().help(),
             Command::Map => self.narrator().map(),
             Command::Hint => match &mut self.hints {
@@ -241,9 +278,13 @@ impl AdventureMatch {
         if let PlayerAction::Act(_, shape, _) = action {
             self.players[usize::from(seat)].recent = vec![*shape];
         }
+        let from = self.state.page();
         let mut turn = Turn::new(&self.world, &mut self.state);
         let (refusal, events) = (turn.perform(action).err(), turn.events);
         self.rule_lines += turn.lines;
+        if self.state.page() != from {
+            self.last_move = Some((from, self.state.page()));
+        }
         self.narrator().turn(Some(action), &events, refusal)
     }
 

@@ -102,6 +102,15 @@ impl Narrator<'_> {
         lines
     }
 
+    pub fn exits(&self) -> Reply {
+        let exits = self.state.open_exits(self.world);
+        let line = match listed(exits.into_iter().map(Direction::name), "and") {
+            none if none.is_empty() => "There is no open exit.".into(),
+            names => format!("Exits: {names}."),
+        };
+        Reply::new(Code::Ok, line)
+    }
+
     pub fn inventory(&self) -> Reply {
         let line = match self.contents(Place::Held) {
             nothing if nothing.is_empty() => "You are carrying nothing.".into(),

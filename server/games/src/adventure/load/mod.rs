@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     game::Likeness,
+    level_files::warn_of_alternatives,
     pack::{PackFiles, Report, decode_text, file_name, has_extension, natural_order},
 };
 
@@ -51,6 +52,7 @@ pub fn world(source: &PackFiles, report: &mut Report) -> Option<World> {
         report.error("missing-file", WORLD_FILE, None, message);
         return None;
     };
+    warn_of_alternatives(source, "world", path, source.named(WORLD_FILE), report);
     let root = &path[..path.len() - WORLD_FILE.len()];
     let parsed = FieldFile::read(path, &report.ok_or_report(source.text(path))?, &WORLD, report);
     let pages = read_folder(source, &format!("{root}pages/"), &PAGE, report);

@@ -46,6 +46,12 @@ fn each_way_of_asking_takes_the_right_things() {
         ("take lamp, rope", "Lamp,Rope"),
         ("take rope,lamp, and the key", "Rope,Lamp,Old Brass Key"),
         ("take lamp and salt and pepper", "Lamp,Salt and Pepper"),
+        ("take lamp rope", "Lamp,Rope"),
+        ("take the lamp the old brass key and rope epee", "Lamp,Old Brass Key,Rope,Épée"),
+        ("take all;drop all but lamp rope", "Lamp,Rope"),
+        ("i want to take the lamp", "Lamp"),
+        ("I\u{2019}d like to pick up the lamp and I take the rope", "Lamp,Rope"),
+        ("take lamp rope;leave the lamp here", "Rope"),
         ("pick lamp up", "Lamp"),
         ("please pick up the lamp from the bench", "Lamp"),
         ("take lamp and rope;put down lamp", "Rope"),
@@ -73,7 +79,7 @@ fn each_way_of_asking_takes_the_right_things() {
 fn looking_around_describes_the_page() {
     let mut game = TestMatch::new(SHED);
     let page = game.say("look");
-    for line in ["look around", "Look about.", "l round", "examine the room"] {
+    for line in ["look around", "Look about.", "l round", "examine the room", "Where am I?"] {
         assert_eq!(game.say(line), page, "{line}");
     }
     assert_eq!(game.say("look at the chateau"), "ok: It is far away.");
@@ -124,4 +130,54 @@ fn a_worlds_own_names_and_verbs_come_first() {
     assert_eq!(game.say("pick lock"), "ok: Click.");
     assert_reply(game.say("look all"), "ok", "All: nothing special");
     assert_reply(game.say("look cle"), "ok", "Cle: nothing special");
+}
+
+#[test]
+fn other_words_for_going_and_looking_are_understood() {
+    let mut game = TestMatch::new(SHED);
+    assert_eq!(game.say("exits"), "ok: Exits: north.");
+    assert_eq!(game.say("read the lamp"), game.say("look lamp"));
+    assert_reply(game.say("i"), "ok", "carrying nothing");
+    assert_reply(game.say("move the bench"), "unknown-command", "move");
+    assert_reply(game.say("leave the room"), "which", "Which way");
+    assert_reply(game.say("go back"), "cannot", "Which way");
+    for line in ["head north", "move north", "run n", "I go to the north"] {
+        game.play(line);
+        assert_eq!(game.hud("page"), "Yard", "{line}");
+        game.play("go back");
+        assert_eq!(game.hud("page"), "Shed", "{line}");
+    }
+}
+
+#[test]
+fn going_back_needs_an_exit() {
+    let mut game = TestMatch::new(&format!("{SHED}== pages/yard.txt\n#PageName|Yard|#North|Road"));
+    game.play("n");
+    assert_reply(game.say("back"), "cannot", "no way back");
+}
+
+#[test]
+fn again_repeats_the_seats_own_last_command() {
+    let mut game = TestMatch::of(&testing::pack("adventure", source(SHED)), 2);
+    game.play("take rope, use lamp on bench");
+    assert_reply(game.say_as(1, "again"), "cannot", "nothing to do again");
+    assert_eq!([game.say("again"), game.say("g")], ["ok: Lit."; 2]);
+    game.say("take");
+    game.play("lamp;undo;n. again");
+    assert!(game.is_won());
+}
+
+#[test]
+fn a_worlds_own_meaning_of_an_everyday_word_comes_first() {
+    let mut game = TestMatch::new(&format!(
+        "{SHED}== world.txt\n#Start|Shed|#End|Road|#On again|say Echo.|#On exits|say None.
+== shapes/1.txt\n#ShapeName|Lamp|#On read|say Words.|#On move|say Moved.|#On leave|say Bye.
+#On take Rope|say Hooked."
+    ));
+    let lines =
+        ["again", "exits", "read lamp", "i want to move it", "leave lamp", "take lamp rope"];
+    let replies = ["Echo.", "None.", "Words.", "Moved.", "Bye.", "Hooked."];
+    assert_eq!(lines.map(|line| game.say(line)), replies.map(|text| format!("ok: {text}")));
+    game.play("move north");
+    assert_eq!(game.hud("page"), "Yard");
 }

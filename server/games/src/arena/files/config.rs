@@ -21,7 +21,7 @@ use crate::{
 const FIELDS: [&str; 6] = ["name", "map", "automata", "behaviour", "keys", "theme"];
 
 pub fn load(source: &PackFiles, file: &str, report: &mut Report) -> Option<ArenaPack> {
-    let root = report.ok_or_report(source.text(file).and_then(|text| json::parse(file, &text)))?;
+    let root = json::read(source, file, report)?;
     let mut config = Config { source, file, report };
     config.fields(&root, "arena.json", &FIELDS)?;
     if let Some(name) = root.get("name").and_then(Node::text) {

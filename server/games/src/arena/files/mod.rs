@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     game::{Likeness, json_or_txt},
-    level_files::{LevelFiles, is_tiled_json, warn_of_faults},
+    level_files::{LevelFiles, is_tiled_json, warn_of_alternatives, warn_of_faults},
     pack::{PackFiles, Report, file_name, has_extension, short_list},
 };
 
@@ -103,6 +103,7 @@ fn read_first_map(source: &PackFiles, report: &mut Report) -> Option<Map> {
             );
             report.warn("skipped", next, None, message);
         }
+        map_files(source).warn_of_other_folders("map", report);
         return Some(map);
     }
     failures.into_iter().for_each(|faults| report.merge(faults));
@@ -145,6 +146,7 @@ pub fn load(source: &PackFiles, report: &mut Report) -> Option<ArenaPack> {
         report.error("missing-file", CONFIG, None, "there is no arena.json, map or .gal file");
         return None;
     };
+    warn_of_alternatives(source, "config", name, source.named(CONFIG), report);
     let map = match Format::of(source, name) {
         Format::Config => return config::load(source, name, report),
         Format::Gal => text_map::read("map.txt", DEFAULT_MAP, &mut Report::default()),
@@ -185,6 +187,8 @@ pub fn check_fighter(source: &PackFiles, report: &mut Report) {
     let Some(file) = source.candidates("gal").first().copied() else {
         return report.error("missing-file", "", None, "a fighter is a .gal file");
     };
+    let all = source.files().map(|(name, _)| name).filter(|name| has_extension(name, "gal"));
+    warn_of_alternatives(source, "fighter", file, all, report);
     let Some(automata) = read_automata(source, file, report) else { return };
     if let Some(player) = report.ok_or_report(roles::find(file, None, &automata, "Player")) {
         Role::Player.lint(file, player, report);

@@ -222,3 +222,78 @@ fn json_maps_tilesets_and_templates_read_as_xml_ones_do() {
         }
     }
 }
+
+#[test]
+fn layers_named_as_ground_are_joined_unless_they_leave_no_room() {
+    let ledge = "......../...22.../......../........";
+    for names in [["Ground", "Platforms"], ["Floor", "Walls"], ["Collision", "Solid ledges"]] {
+        let [floor, other] = names.map(|name| format!("name={name:?}"));
+        let floor = layer(&floor, FLOOR);
+        let (grid, report) = read(&[&floor, &layer(&other, ledge), SPAWNS]);
+        assert_eq!(grid, "......../...##.../S......S/########");
+        let said = format!("{:?} and {:?} are the blocks", names[0], names[1]);
+        assert!(warnings(&report).contains(&said), "{report:?}");
+        let moved = layer(&format!(r#"{other} offsetx="32""#), ledge);
+        assert_eq!(read(&[&moved, &floor, SPAWNS]).0, "......../....##../S......S/########");
+        for rows in
+            [SKY, "......../......../22....../........", "22222222/22122222/22222222/22222222"]
+        {
+            let (grid, report) = read(&[&floor, &layer(&other, rows), SPAWNS]);
+            assert!(grid == PLAIN && warnings(&report).contains("is ignored"), "{rows}: {grid}");
+        }
+    }
+}
+
+#[test]
+fn a_cave_is_open_where_the_spawn_points_are() {
+    let (grid, report) = read(&[&layer("", "11111111/11122111/22222222/11111111"), SPAWNS]);
+    assert_eq!(grid, "########/###..###/S......S/########");
+    assert!(warnings(&report).contains("tile at the spawn points is air"));
+    // Neither a door at a spawn point nor the grass that one is sunk into is air.
+    for (rows, expected) in [
+        ("22222222/42222224/42222224/11111111", "S......S/#......#/#......#/########"),
+        ("22222222/22222222/44422444/11111111", "......../S......S/###..###/########"),
+    ] {
+        assert_eq!(read(&[&layer("", rows), SPAWNS]).0, expected);
+    }
+}
+
+#[test]
+fn objects_named_for_collisions_beat_tiles_if_the_spawn_points_stand_on_them() {
+    let objects = |x: u32, width: u32| {
+        let object = format!(r#"<object x="{x}" y="96" width="{width}" height="32"/>"#);
+        format!(r#"<objectgroup name="Collisions">{object}</objectgroup>"#)
+    };
+    let art = layer("", "......../...22.../......../11111111");
+    assert_eq!(read(&[&art, &objects(0, 256), SPAWNS]).0, PLAIN);
+    assert_eq!(read(&[&layer("", FLOOR), &objects(96, 32), SPAWNS]).0, PLAIN);
+}
+
+#[test]
+fn a_tile_that_does_not_collide_is_air() {
+    let art = layer("", "......../......../...22.../11111111");
+    for (id, name, value) in [(1, "collides", false), (1, "noCollision", true), (0, "solid", true)]
+    {
+        let property = format!(r#"<property name="{name}" type="bool" value="{value}"/>"#);
+        let tile =
+            format!(r#"<tile id="{id}"><properties>{property}</properties></tile></tileset>"#);
+        let map = tmx("", &[&art, SPAWNS]).replace("</tileset>", &tile);
+        let (grid, report) = grid_of(PackFiles::single("m.tmx", map));
+        assert!(grid == PLAIN && warnings(&report).contains("(2 in all)"), "{name}: {grid}");
+    }
+}
+
+#[test]
+fn a_tile_that_is_drawn_over_several_cells_is_named() {
+    let map = tmx("", &[&layer("", FLOOR), SPAWNS]);
+    let wide = map.replace(r#"firstgid="1" tilewidth="32""#, r#"firstgid="1" tilewidth="96""#);
+    let with_picture = |map: &str, width: u32| {
+        let tile = format!(r#"<tile id="0"><image width="{width}" height="32"/></tile></tileset>"#);
+        map.replace("</tileset>", &tile)
+    };
+    let said = |map: String| warnings(&grid_of(PackFiles::single("m.tmx", map)).1);
+    assert_eq!(said(with_picture(&wide, 32)), "");
+    for map in [with_picture(&map, 96), wide] {
+        assert!(said(map).contains("a tile of 96 by 32 pixels"));
+    }
+}

@@ -48,6 +48,17 @@ impl MapBuilder {
         Ok(Self { grid, placements: Vec::new(), origin, tile_size: (w, h), comparisons: 0 })
     }
 
+    /// Returns a builder that has another's blocks as well as this one's.
+    pub fn joined(&self, other: &Self, file: &str, document: &Document) -> Result<Self, Finding> {
+        let (w, h) = self.tile_size;
+        let (x, y) = (other.origin.0 - self.origin.0, other.origin.1 - self.origin.1);
+        let shift = (divide(x, w) as i32, divide(y, h) as i32);
+        let others = map::cells_of(&other.grid, BLOCK).into_iter();
+        let mut blocks = map::cells_of(&self.grid, BLOCK);
+        blocks.extend(others.map(|(col, row)| (col + shift.0, row + shift.1)));
+        Self::new(file, document, &blocks, self.origin)
+    }
+
     fn cell(&self, (x, y): Point) -> Cell {
         let along = |at: i64, size: i64| at.div_euclid(size).clamp(-1, i16::MAX.into()) as i32;
         (along(x - self.origin.0, self.tile_size.0), along(y - self.origin.1, self.tile_size.1))
@@ -142,11 +153,19 @@ impl MapBuilder {
         map::cells(&self.grid).filter(is_floor).collect()
     }
 
-    /// Rates the blocks under a spawn point: 2 if it stands on one, 1 if it falls to one, or else 0.
-    pub fn support(&self, spawn: &Outline) -> u32 {
+    fn spawn_cell(&self, spawn: &Outline) -> Cell {
         let (col, row) = self.middle(spawn);
         // A point that is snapped to the floor lies in the block.
-        let row = row - i32::from(spawn.bounds().1.1 == 0 && self.is((col, row), BLOCK));
+        (col, row - i32::from(spawn.bounds().1.1 == 0 && self.is((col, row), BLOCK)))
+    }
+
+    pub fn buries(&self, spawn: &Outline) -> bool {
+        self.is(self.spawn_cell(spawn), BLOCK)
+    }
+
+    /// Rates the blocks under a spawn point: 2 if it stands on one, 1 if it falls to one, or else 0.
+    pub fn support(&self, spawn: &Outline) -> u32 {
+        let (col, row) = self.spawn_cell(spawn);
         match (row..self.grid.rows()).position(|row| self.is((col, row), BLOCK)) {
             None | Some(0) => 0,
             Some(1) => 2,

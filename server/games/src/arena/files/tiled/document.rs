@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
-    fields::{flag, list, name, point, size, text},
+    fields::{collides, flag, list, name, point, size, text},
     names::{self, PLATFORM, Purpose},
     objects::{Object, Tile, Tileset, Tilesets},
     outline::Point,
@@ -41,6 +41,10 @@ pub struct Layer {
     pub hidden: bool,
     pub purpose: Purpose,
     pub content: Content,
+    /// How many of its tiles are left out because they do not collide.
+    pub passable: usize,
+    /// The size of its first tile that Tiled draws over several cells.
+    pub large_tile: Option<Point>,
 }
 
 #[derive(Clone)]
@@ -58,6 +62,9 @@ pub enum Content {
 pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Result<Document, Finding> {
     let mut files = Files { source, map: file, bytes_read: 0, tilesets: BTreeMap::new() };
     let root = files.parse(file)?;
+    if source.text(file)?.trim_start().starts_with('{') {
+        root.warn_of_duplicates(file, report);
+    }
     let fault = |code, message: String| Finding::new(code, file, Some(root.line), message);
     let orientation = name(&root, "orientation").to_lowercase();
     if orientation.is_empty() {
@@ -77,12 +84,14 @@ pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Result<Docum
     let (cols, rows) = size(&root);
     map::blank(file, cols, rows).map_err(|it| fault(it.code, it.message))?;
     let (width, height) = point(&root, "tilewidth", "tileheight");
+    let cell = (width.max(1), height.max(1));
     // On an isometric map, Tiled measures both of an object's coordinates in tile heights.
     let width = if orientation == "isometric" { height } else { width };
     let mut reader = LayerReader {
         tilesets: files.tilesets(file, list(&root, "tilesets"))?,
         files,
         report,
+        cell,
         infinite: flag(&root, "infinite") == Some(true),
         templates: BTreeMap::new(),
         tile_layers: 0,
@@ -95,6 +104,8 @@ pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Result<Docum
         hidden: false,
         purpose: Purpose::Unknown,
         content: Content::Picture,
+        passable: 0,
+        large_tile: None,
     };
     reader.add_layers(&root, &top)?;
     let tile_size = (width.max(1), height.max(1));
@@ -165,6 +176,8 @@ impl<'a> Files<'a> {
 struct LayerReader<'a> {
     files: Files<'a>,
     report: &'a mut Report,
+    /// The size of the map's cells.
+    cell: Point,
     infinite: bool,
     tilesets: Tilesets,
     /// The templates that have been read, by file.
@@ -184,6 +197,8 @@ impl LayerReader<'_> {
                 hidden: group.hidden || flag(node, "visible") == Some(false),
                 purpose: purpose(node, group.purpose),
                 content: Content::Picture,
+                passable: 0,
+                large_tile: None,
             };
             // A layer named Platforms is far more often plain ground than things that move.
             let symbol = names::symbol(&name(node, "class")).or_else(|| names::symbol(&layer.name));
@@ -194,7 +209,7 @@ impl LayerReader<'_> {
                     continue;
                 }
                 "objectgroup" => self.objects(node, symbol)?,
-                "tilelayer" => match self.tiles(node, symbol) {
+                "tilelayer" => match self.tiles(node, symbol, &mut layer) {
                     Ok(tiles) => tiles,
                     Err(fault) if self.tile_layers == 1 => return Err(fault),
                     Err(fault) => {
@@ -211,20 +226,39 @@ impl LayerReader<'_> {
         Ok(())
     }
 
-    fn tiles(&mut self, layer: &Node, of_layer: Option<u8>) -> Result<Content, Finding> {
+    fn tiles(
+        &mut self,
+        node: &Node,
+        of_layer: Option<u8>,
+        layer: &mut Layer,
+    ) -> Result<Content, Finding> {
         self.tile_layers += 1;
         if self.tile_layers > MAX_TILE_LAYERS {
             let message = format!("the limit is {MAX_TILE_LAYERS} tile layers");
             return Err(Finding::new("too-large", self.files.map, Some(layer.line), message));
         }
-        let (mut plain, mut symbols) = (Vec::new(), Vec::new());
-        for (cell, gid) in tile_data::read(self.files.map, layer, self.infinite)? {
-            let own = Tile::find(&self.tilesets, gid).and_then(|tile| tile.symbol());
+        let (mut marks, mut symbols) = (Vec::new(), Vec::new());
+        for (cell, gid) in tile_data::read(self.files.map, node, self.infinite)? {
+            let tile = Tile::find(&self.tilesets, gid);
+            let (own, collides) =
+                tile.as_ref().map_or((None, None), |it| (it.symbol(), it.collides()));
             match own.filter(|&symbol| symbol != PLATFORM).or(of_layer) {
                 Some(symbol) => symbols.push((cell, symbol)),
-                None => plain.push((cell, gid)),
+                None if collides == Some(false) => {
+                    layer.passable += 1;
+                    continue;
+                }
+                None => marks.push((cell, gid, collides.is_some())),
             }
+            layer.large_tile = layer.large_tile.or_else(|| tile?.size_beyond(self.cell));
         }
+        // An author who marks only the tiles that collide means that the others do not.
+        let needs_mark = layer.passable == 0
+            && layer.purpose != Purpose::Collision
+            && marks.iter().any(|&(.., is_marked)| is_marked);
+        let solid = marks.iter().filter(|&&(.., is_marked)| is_marked || !needs_mark);
+        let plain: Vec<_> = solid.map(|&(cell, gid, _)| (cell, gid)).collect();
+        layer.passable += marks.len() - plain.len();
         Ok(Content::Tiles { plain, symbols })
     }
 
@@ -254,12 +288,10 @@ impl LayerReader<'_> {
 
 /// Tells what a layer is for from its properties, its class, its name and the way it is drawn.
 fn purpose(layer: &Node, of_group: Purpose) -> Purpose {
-    let is_about_collision = |it: &&Node| Purpose::of(&name(it, "name")) == Purpose::Collision;
-    let collides = list(layer, "properties").iter().find(is_about_collision);
     let is_changed = |field| layer.get(field).is_some_and(|it| it.scaled(100) != Some(100));
     let named = ["class", "name"].map(|field| Purpose::of(&name(layer, field)));
     let named = named.into_iter().find(|purpose| *purpose != Purpose::Unknown);
-    match (collides.and_then(|property| flag(property, "value")), named) {
+    match (collides(layer), named) {
         (Some(true), _) | (None, Some(Purpose::Collision)) => Purpose::Collision,
         (Some(false), _) => Purpose::Scenery,
         _ if of_group == Purpose::Scenery => Purpose::Scenery,

@@ -1,6 +1,9 @@
 //! Reads the fields of Tiled's files. In XML, numbers and flags are strings too.
 
-use super::outline::Point;
+use super::{
+    names::{self, Purpose},
+    outline::Point,
+};
 use crate::pack::json::Node;
 
 /// No coordinate is further out than this, so arithmetic on them cannot overflow.
@@ -39,6 +42,15 @@ pub fn flag(node: &Node, field: &str) -> Option<bool> {
     let node = node.get(field)?;
     let spelt = || node.text()?.to_lowercase().parse().ok();
     node.boolean().or_else(spelt).or_else(|| Some(node.integer()? != 0))
+}
+
+/// Tells whether a layer or a tile collides, if it has a property that says so.
+pub fn collides(node: &Node) -> Option<bool> {
+    list(node, "properties").iter().find_map(|property| {
+        let name = name(property, "name");
+        let value = flag(property, "value").filter(|_| Purpose::of(&name) == Purpose::Collision)?;
+        Some(value != names::is_negative(&name))
+    })
 }
 
 /// Returns an object's or a tile's class, which most versions of Tiled call its type.

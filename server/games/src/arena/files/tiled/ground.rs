@@ -1,6 +1,9 @@
-//! Chooses the layer that a map's author means as its blocks.
+//! Chooses the layers that a map's author means as its blocks.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ptr,
+};
 
 use labcade_shared::movement::arena::BLOCK;
 
@@ -20,12 +23,21 @@ use crate::{
 /// The most object layers that are tried as the ground.
 const MAX_OBJECT_LAYERS: usize = 4;
 
-/// A layer, laid out as the map's blocks.
+/// One or more layers, laid out as the map's blocks.
 pub struct Ground<'a> {
+    /// The likeliest layer.
     pub layer: &'a Layer,
+    /// The layers that were added to it.
+    joined: Vec<&'a Layer>,
     pub builder: MapBuilder,
-    /// Whether the layer filled the map, and its commonest tile was taken as air.
-    pub has_backdrop: bool,
+    pub backdrop: Option<Backdrop>,
+}
+
+/// Which tile was taken as air, in a layer that fills the map.
+#[derive(Clone, Copy)]
+pub enum Backdrop {
+    Commonest,
+    AtSpawns,
 }
 
 /// How likely a layer is to be the ground. Each field matters more than all those below it.
@@ -40,8 +52,9 @@ struct Rank {
     floor: usize,
 }
 
-/// Returns the likeliest layer, or the frontmost of several that are as likely. An object layer is
-/// the ground only if it is named so and no tile layer will do.
+/// Returns the likeliest layer, or the frontmost of several that are as likely, joined with the
+/// others that are named for the same purpose. An object layer counts only if it is named for
+/// collisions, or is named as ground and no tile layer will do.
 pub fn choose<'a>(
     file: &str,
     document: &'a Document,
@@ -49,7 +62,7 @@ pub fn choose<'a>(
 ) -> Result<Option<Ground<'a>>, Finding> {
     let (mut ranked, mut fault) = (Vec::new(), None);
     for layer in &document.layers {
-        match Ground::of_tiles(file, document, layer) {
+        match Ground::of_tiles(file, document, layer, spawns) {
             Ok(ground) => ranked.extend(ground.map(|ground| (ground.rank(spawns), ground))),
             Err(too_large) if layer.purpose > Purpose::Unknown && ranked.is_empty() => {
                 return Err(too_large);
@@ -57,15 +70,28 @@ pub fn choose<'a>(
             Err(too_large) => fault = fault.or(Some(too_large)),
         }
     }
-    if !ranked.iter().any(|(rank, _)| rank.has_floor && rank.purpose > Purpose::Scenery) {
-        let named = document.layers.iter().filter(|layer| layer.purpose > Purpose::Unknown);
-        let grounds = named.filter_map(|layer| Ground::of_objects(file, document, layer));
-        ranked.extend(grounds.take(MAX_OBJECT_LAYERS).map(|it| (it.rank(spawns), it)));
+    let usable =
+        ranked.iter().filter(|(rank, _)| rank.has_floor && rank.purpose > Purpose::Scenery);
+    let best = usable.clone().map(|(rank, _)| rank.purpose).max();
+    let tiles_support = usable.clone().any(|(rank, _)| rank.support > 0);
+    let named = document.layers.iter().filter(|layer| match best {
+        None => layer.purpose > Purpose::Unknown,
+        Some(_) => layer.purpose == Purpose::Collision,
+    });
+    let grounds = named.filter_map(|layer| Ground::of_objects(file, document, layer));
+    let grounds = grounds.take(MAX_OBJECT_LAYERS).map(|it| (it.rank(spawns), it));
+    let mut objects: Vec<_> = grounds.collect();
+    // Collision shapes that hold up no spawn point are only a few extras, such as slopes.
+    if tiles_support && objects.iter().all(|(rank, _)| rank.support == 0) {
+        objects.clear();
     }
-    match ranked.into_iter().max_by(|a, b| a.0.cmp(&b.0)) {
-        Some((_, ground)) => Ok(Some(ground)),
-        None => fault.map_or(Ok(None), Err),
+    ranked.extend(objects);
+    ranked.sort_by(|a, b| a.0.cmp(&b.0));
+    let Some((_, mut ground)) = ranked.pop() else { return fault.map_or(Ok(None), Err) };
+    for (_, other) in ranked.iter().rev() {
+        ground.join(other, file, document, spawns);
     }
+    Ok(Some(ground))
 }
 
 impl<'a> Ground<'a> {
@@ -73,17 +99,24 @@ impl<'a> Ground<'a> {
         file: &str,
         document: &Document,
         layer: &'a Layer,
+        spawns: &[Outline],
     ) -> Result<Option<Self>, Finding> {
         let Content::Tiles { plain, symbols } = &layer.content else { return Ok(None) };
         if plain.is_empty() {
             return Ok(None);
         }
         let is_full = plain.len() + symbols.len() == (document.size.0 * document.size.1) as usize;
-        let backdrop = is_full.then(|| backdrop(plain)).flatten();
-        let blocks = plain.iter().filter(|(_, gid)| Some(*gid) != backdrop);
+        let cells = spawns.iter().map(|spawn| {
+            let ((x, y), (w, h)) = spawn.bounds();
+            // A point that is snapped to the floor lies in the block.
+            let (x, y) = (x + w / 2 - layer.offset.0, y + (h - 1).div_euclid(2) - layer.offset.1);
+            (x.div_euclid(document.tile_size.0) as i32, y.div_euclid(document.tile_size.1) as i32)
+        });
+        let (air, backdrop) = is_full.then(|| backdrop(plain, &cells.collect())).flatten().unzip();
+        let blocks = plain.iter().filter(|(_, gid)| Some(*gid) != air);
         let blocks: Vec<_> = blocks.map(|(cell, _)| *cell).collect();
         let builder = MapBuilder::new(file, document, &blocks, layer.offset)?;
-        Ok(Some(Self { layer, builder, has_backdrop: backdrop.is_some() }))
+        Ok(Some(Self { layer, joined: Vec::new(), builder, backdrop }))
     }
 
     fn of_objects(file: &str, document: &Document, layer: &'a Layer) -> Option<Self> {
@@ -94,7 +127,30 @@ impl<'a> Ground<'a> {
         for (object, _) in plain.take(MAX_OBJECTS) {
             builder.fill(&object.outline().moved(layer.offset), BLOCK);
         }
-        Some(Self { layer, builder, has_backdrop: false })
+        Some(Self { layer, joined: Vec::new(), builder, backdrop: None })
+    }
+
+    /// Adds the blocks of a layer with the same purpose, unless they leave the players no room.
+    fn join(&mut self, other: &Self, file: &str, document: &Document, spawns: &[Outline]) {
+        let (own, layer) = (self.layer, other.layer);
+        let is_shown = !layer.hidden || (own.hidden && own.purpose == Purpose::Collision);
+        if own.purpose <= Purpose::Unknown || layer.purpose != own.purpose || !is_shown {
+            return;
+        }
+        let Ok(joined) = self.builder.joined(&other.builder, file, document) else { return };
+        let buried = |it: &MapBuilder| spawns.iter().filter(|spawn| it.buries(spawn)).count();
+        let support = |it: &MapBuilder| spawns.iter().map(|spawn| it.support(spawn)).sum::<u32>();
+        // A layer that fills the map is only a picture, unless the spawn points need it.
+        let is_picture = other.backdrop.is_some() && support(&joined) <= support(&self.builder);
+        if !is_picture && !joined.floor().is_empty() && buried(&joined) <= buried(&self.builder) {
+            self.builder = joined;
+            self.joined.push(layer);
+            self.backdrop = self.backdrop.or(other.backdrop);
+        }
+    }
+
+    pub fn uses(&self, layer: &Layer) -> bool {
+        self.joined.iter().chain([&self.layer]).any(|used| ptr::eq(*used, layer))
     }
 
     fn rank(&self, spawns: &[Outline]) -> Rank {
@@ -104,7 +160,7 @@ impl<'a> Ground<'a> {
             is_collision: self.layer.purpose == Purpose::Collision,
             is_shown: !self.layer.hidden,
             purpose: self.layer.purpose,
-            has_no_backdrop: !self.has_backdrop,
+            has_no_backdrop: self.backdrop.is_none(),
             support: spawns.iter().map(|spawn| self.builder.support(spawn)).sum(),
             floor,
         }
@@ -116,10 +172,32 @@ impl<'a> Ground<'a> {
     }
 }
 
-/// Finds the tile that makes up most of a layer, but not all of it, as a painted sky does.
-fn backdrop(tiles: &[(Cell, Gid)]) -> Option<Gid> {
+/// Finds the tile that is air in a full layer. That is the one that the spawn points stand in, as in
+/// a cave, or else one that makes up most of the layer but not all of it, as a painted sky does.
+fn backdrop(tiles: &[(Cell, Gid)], spawns: &BTreeSet<Cell>) -> Option<(Gid, Backdrop)> {
+    let all = || tiles.iter().map(|&(_, gid)| gid);
+    let commonest = majority(all()).filter(|&most| all().any(|gid| gid != most));
+    let by_cell: BTreeMap<_, _> = tiles.iter().copied().collect();
+    // A spawn point that is sunk into the ground has no headroom, and no rock below it.
+    let stands_in = |&(col, row): &Cell| {
+        let at = |row: i32| by_cell.get(&(col, row)).copied();
+        let own = at(row)?;
+        let mut below = (row + 1..).map_while(at).filter(|&gid| gid != own).peekable();
+        below.peek()?;
+        (at(row - 1) == Some(own) || below.any(|gid| Some(gid) == commonest)).then_some(own)
+    };
+    // A tile that is found only at the spawn points is a door or a marker.
+    let is_widespread = |&air: &Gid| all().filter(|&gid| gid == air).count() > 2 * spawns.len();
+    match majority(spawns.iter().filter_map(stands_in)).filter(is_widespread) {
+        Some(air) if Some(air) != commonest => Some((air, Backdrop::AtSpawns)),
+        _ => Some((commonest?, Backdrop::Commonest)),
+    }
+}
+
+/// Finds the tile that makes up more than half of some tiles.
+fn majority(tiles: impl Iterator<Item = Gid>) -> Option<Gid> {
     let mut counts = BTreeMap::<Gid, usize>::new();
-    tiles.iter().for_each(|(_, gid)| *counts.entry(*gid).or_default() += 1);
-    let is_most = |&(_, count): &(Gid, usize)| count * 2 > tiles.len() && count < tiles.len();
-    counts.into_iter().find(is_most).map(|(gid, _)| gid)
+    tiles.for_each(|gid| *counts.entry(gid).or_default() += 1);
+    let total: usize = counts.values().sum();
+    counts.into_iter().find(|&(_, count)| count * 2 > total).map(|(gid, _)| gid)
 }

@@ -10,12 +10,12 @@ mod outline;
 mod tile_data;
 mod xml;
 
-use std::{collections::BTreeSet, ptr};
+use std::collections::BTreeSet;
 
 use self::{
     builder::MapBuilder,
     document::{Content, Document, Layer},
-    ground::Ground,
+    ground::{Backdrop, Ground},
     objects::Object,
     outline::Outline,
 };
@@ -55,7 +55,8 @@ pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Option<Map> 
     let spawn_objects = fixtures.iter().filter(|it| it.symbol == SPAWN).count();
     leave_out_hidden(file, &mut fixtures, report);
     let spawns = fixtures.iter().filter(|it| it.symbol == SPAWN).map(Fixture::outline);
-    let ground = report.ok_or_report(ground::choose(file, &document, &Vec::from_iter(spawns)))?;
+    let spawns: Vec<_> = spawns.chain(painted_spawns(&document)).take(MAX_OBJECTS).collect();
+    let ground = report.ok_or_report(ground::choose(file, &document, &spawns))?;
     if let Some(Ground { layer, .. }) = ground.as_ref().filter(|it| it.fills_the_map()) {
         let message = format!(
             "the layer {:?} fills the map, so the players have no room; an arena is seen from the \
@@ -66,15 +67,18 @@ pub fn read(source: &PackFiles, file: &str, report: &mut Report) -> Option<Map> 
         return None;
     }
     explain_layers(file, &document, ground.as_ref(), report);
-    let used = ground.as_ref().map(|ground| ground.layer);
+    let is_used = |layer| ground.as_ref().is_some_and(|ground| ground.uses(layer));
+    let used: Vec<_> = document.layers.iter().map(is_used).collect();
     let mut builder = match ground {
         Some(ground) => ground.builder,
         None => report.ok_or_report(MapBuilder::new(file, &document, &[], (0, 0)))?,
     };
-    for layer in &document.layers {
-        let is_ground = used.is_some_and(|used| ptr::eq(used, layer));
+    for (layer, is_ground) in document.layers.iter().zip(used) {
         match &layer.content {
             Content::Tiles { symbols, .. } if is_ground || !layer.hidden => {
+                if is_ground || !symbols.is_empty() {
+                    warn_of_tiles(file, layer, report);
+                }
                 let mut place = |(cell, symbol)| builder.place_tile(symbol, cell, layer.offset);
                 if symbols.iter().filter_map(|&tile| place(tile)).count() < symbols.len() {
                     let name = &layer.name;
@@ -116,6 +120,39 @@ fn fixtures(document: &Document) -> Vec<Fixture<'_>> {
     fixtures
 }
 
+/// Lists the outlines of the spawn points that are tiles.
+fn painted_spawns(document: &Document) -> impl Iterator<Item = Outline> {
+    let (w, h) = document.tile_size;
+    document.layers.iter().filter(|layer| !layer.hidden).flat_map(move |layer| {
+        let symbols = match &layer.content {
+            Content::Tiles { symbols, .. } => &symbols[..],
+            _ => &[],
+        };
+        symbols.iter().filter(|it| it.1 == SPAWN).map(move |&((col, row), _)| {
+            let corner = (i64::from(col) * w, i64::from(row) * h);
+            Outline::rectangle((w, h)).moved(corner).moved(layer.offset)
+        })
+    })
+}
+
+/// Warns of a layer's tiles that the arena does not show as Tiled does.
+fn warn_of_tiles(file: &str, layer: &Layer, report: &mut Report) {
+    let (name, line) = (&layer.name, Some(layer.line));
+    if layer.passable > 0 {
+        let count = layer.passable;
+        let message =
+            format!("tiles of {name:?} that do not collide are left out ({count} in all)");
+        report.warn("ignored", file, line, message);
+    }
+    if let Some((w, h)) = layer.large_tile {
+        let message = format!(
+            "the layer {name:?} has a tile of {w} by {h} pixels, which becomes only its bottom left \
+             cell; paint it with tiles of the map's size"
+        );
+        report.warn("large-tile", file, line, message);
+    }
+}
+
 /// Hidden spawn points are kept if none is shown, since a map cannot do without them.
 fn leave_out_hidden(file: &str, fixtures: &mut Vec<Fixture<'_>>, report: &mut Report) {
     let shows_spawns = fixtures.iter().any(|it| it.symbol == SPAWN && !it.is_hidden());
@@ -129,10 +166,10 @@ fn leave_out_hidden(file: &str, fixtures: &mut Vec<Fixture<'_>>, report: &mut Re
     });
 }
 
-/// Names the layer that is the blocks and those that are ignored, unless there was no choice.
+/// Names the layers that are the blocks and those that are ignored, unless there was no choice.
 fn explain_layers(file: &str, document: &Document, ground: Option<&Ground>, report: &mut Report) {
     let is_ignored = |layer: &&Layer| match &layer.content {
-        _ if ground.is_some_and(|ground| ptr::eq(ground.layer, *layer)) => false,
+        _ if ground.is_some_and(|ground| ground.uses(layer)) => false,
         Content::Tiles { plain, symbols } => {
             layer.hidden || !plain.is_empty() || symbols.is_empty()
         }
@@ -145,16 +182,27 @@ fn explain_layers(file: &str, document: &Document, ground: Option<&Ground>, repo
         (Content::Objects(_), _) => format!("{:?} (objects)", layer.name),
         (Content::Tiles { .. }, _) => format!("{:?}", layer.name),
     };
-    let mut message = match ground {
-        Some(ground) => format!("the layer {} is the blocks", describe(ground.layer)),
-        None => "no layer has blocks".into(),
+    let used = document.layers.iter().filter(|layer| ground.is_some_and(|it| it.uses(layer)));
+    let used: Vec<_> = used.map(describe).collect();
+    let mut message = match &used[..] {
+        [] => "no layer has blocks".into(),
+        [only] => format!("the layer {only} is the blocks"),
+        several => format!("the layers {} are the blocks", short_list(several)),
     };
-    if ground.is_some_and(|ground| ground.has_backdrop) {
-        message += ", and since it fills the map, its commonest tile is air";
+    if let Some(backdrop) = ground.and_then(|ground| ground.backdrop) {
+        let full = if used.len() == 1 { "it" } else { "one" };
+        let air = match backdrop {
+            Backdrop::Commonest => "its commonest tile",
+            Backdrop::AtSpawns => "its tile at the spawn points",
+        };
+        message += &format!(", and since {full} fills the map, {air} is air");
     }
     let ignored: Vec<_> = document.layers.iter().filter(is_ignored).map(describe).collect();
-    let is_plain = ground.is_some_and(|Ground { layer, has_backdrop, .. }| {
-        !has_backdrop && !layer.hidden && matches!(layer.content, Content::Tiles { .. })
+    let is_plain = ground.is_some_and(|Ground { layer, backdrop, .. }| {
+        used.len() == 1
+            && backdrop.is_none()
+            && !layer.hidden
+            && matches!(layer.content, Content::Tiles { .. })
     });
     if !ignored.is_empty() {
         let verb = if ignored.len() == 1 { "is" } else { "are" };

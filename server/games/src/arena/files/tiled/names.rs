@@ -47,6 +47,11 @@ pub fn symbol(name: &str) -> Option<u8> {
     CLASSES.into_iter().find(|(class, _)| is_in(class, &joined)).map(|(_, symbol)| symbol)
 }
 
+/// Returns true for a name such as `noCollision`.
+pub fn is_negative(name: &str) -> bool {
+    words(name).iter().any(|word| is_in("no non not ignore disable", word))
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word || word.strip_suffix('s') == Some(known))
 }

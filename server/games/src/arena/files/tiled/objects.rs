@@ -4,9 +4,9 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
-    fields::{class, flag, list, name, number, point, text},
+    fields::{class, collides, flag, list, name, number, point, text},
     names,
-    outline::{Outline, Point},
+    outline::{Outline, Point, divide},
     tile_data::{Gid, gid},
 };
 use crate::pack::json::Node;
@@ -22,6 +22,12 @@ pub struct Tileset {
     offset: Point,
     /// The class of each tile that has one, and what it stands for.
     classes: BTreeMap<Gid, (String, Option<u8>)>,
+    /// Whether each tile collides, where a property says so.
+    collides: BTreeMap<Gid, bool>,
+    /// The size of each tile that has a picture of its own.
+    sizes: BTreeMap<Gid, Point>,
+    /// Whether Tiled shrinks the tiles in a layer to the map's grid.
+    fits_grid: bool,
 }
 
 impl Tileset {
@@ -30,12 +36,24 @@ impl Tileset {
         let along = |first: &str, last: &str| {
             if alignment.contains(first) { 0 } else { 1 + i64::from(alignment.contains(last)) }
         };
-        let classes = list(node, "tiles").iter().filter_map(|tile| {
+        let tiles = || {
+            list(node, "tiles")
+                .iter()
+                .filter_map(|tile| Some((gid(tile.get("id")?.integer()?), tile)))
+        };
+        let size = |tile: &Node| {
+            let side = |own, whole| number(tile, own).or_else(|| number(tile, whole));
+            side("width", "imagewidth").zip(side("height", "imageheight"))
+        };
+        let classes = tiles().filter_map(|(id, tile)| {
             let class = Some(class(tile)).filter(|class| !class.is_empty())?;
             let symbol = names::symbol(&class);
-            Some((gid(tile.get("id")?.integer()?), (class, symbol)))
+            Some((id, (class, symbol)))
         });
         Self {
+            collides: tiles().filter_map(|(id, tile)| Some((id, collides(tile)?))).collect(),
+            sizes: tiles().filter_map(|(id, tile)| Some((id, size(tile)?))).collect(),
+            fits_grid: text(node, "tilerendersize") == "grid",
             tile_size: point(node, "tilewidth", "tileheight"),
             anchor: match alignment.as_str() {
                 "" | "unspecified" => (0, 2),
@@ -63,6 +81,17 @@ impl Tile {
     /// Returns what the tile's class stands for.
     pub fn symbol(&self) -> Option<u8> {
         self.0.classes.get(&self.1)?.1
+    }
+
+    pub fn collides(&self) -> Option<bool> {
+        self.0.collides.get(&self.1).copied()
+    }
+
+    /// Returns the size at which a tile layer draws the tile, if that covers several cells.
+    pub fn size_beyond(&self, cell: Point) -> Option<Point> {
+        let (w, h) = self.0.sizes.get(&self.1).copied().unwrap_or(self.0.tile_size);
+        let is_larger = divide(w, cell.0) > 1 || divide(h, cell.1) > 1;
+        (is_larger && !self.0.fits_grid).then_some((w, h))
     }
 
     fn class(&self) -> &str {

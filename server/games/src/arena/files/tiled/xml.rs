@@ -98,6 +98,13 @@ impl Element {
             ("template", "object" | "tileset") | (_, "ellipse" | "tileoffset") => {
                 self.fields.push((name, child.into_node()));
             }
+            ("tile", "image") => {
+                let image = child.into_node();
+                for side in ["width", "height"] {
+                    self.fields
+                        .extend(image.get(side).map(|it| (format!("image{side}"), it.clone())));
+                }
+            }
             (_, "object") => self.push("objects", child),
             (_, "tileset") => self.push("tilesets", child),
             (_, "tile") => self.push("tiles", child),
