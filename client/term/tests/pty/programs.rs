@@ -27,16 +27,23 @@ fn restart(host: &mut Host, game: Value, frame: Value) {
     host.reply(&start, frame);
 }
 
-/// Answers ticks with frames that change nothing, until one has an input of this type.
+/// Answers a tick with a frame that changes nothing.
+fn next_tick(host: &mut Host) -> Value {
+    let request = host.request();
+    host.socket.send(json!({"type": "frame"}));
+    request
+}
+
+/// Answers more ticks than can have been in flight, so that no countdown or pause drops a key.
+fn get_playing(host: &mut Host) {
+    (0..10).for_each(|_| drop(next_tick(host)));
+}
+
+/// Answers ticks until one has an input of this type.
 fn next_input(host: &mut Host, kind: &str) -> Value {
-    loop {
-        let request = host.request();
-        host.socket.send(json!({"type": "frame"}));
-        let mut inputs = request["inputs"].as_array().into_iter().flatten();
-        if let Some(input) = inputs.find(|input| input["type"] == kind && input["down"] == true) {
-            return input.clone();
-        }
-    }
+    let ticks = std::iter::repeat_with(|| next_tick(host)).take(3_600);
+    let mut inputs = ticks.flat_map(|tick| tick["inputs"].as_array().cloned().unwrap_or_default());
+    inputs.find(|input| input["type"] == kind && input["down"] == true).expect("the input comes")
 }
 
 #[test]
@@ -60,6 +67,7 @@ fn a_programs_game_is_drawn_played_stopped_and_restarted() {
     assert_eq!(player.place_of_colour(RED), Some((top, left + 60)));
     assert_eq!(player.title(), "");
 
+    get_playing(&mut host);
     player.press(RIGHT);
     assert_eq!(next_input(&mut host, "key")["key"], "right");
     player.wait("the mouse", Term::reports_mouse);
@@ -72,6 +80,7 @@ fn a_programs_game_is_drawn_played_stopped_and_restarted() {
     assert!(!player.text().contains("play again") && !player.text().contains("for the author"));
     restart(&mut host, Host::game("Mended", &["fire"]), json!({}));
     player.find("Mended");
+    get_playing(&mut host);
     player.press(" ");
     assert_eq!(next_input(&mut host, "key")["key"], "fire");
     player.press("q");

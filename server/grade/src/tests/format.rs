@@ -56,7 +56,7 @@ fn each_fault_names_its_file_line_and_cause() {
         (("[\"player\"]", "[\"player\", \"level\"]"), "3: `level` already has a meaning"),
         (
             ("[\"player\"]", "[]"),
-            "14: there is no name `player`; did you mean `phase`? (a kind must be listed in `kinds`)",
+            "14: there is no name `player` (a kind must be listed in `kinds`)",
         ),
         (("press right", "pres right"), "7: there is no step `pres`; did you mean `press`?"),
         (("press right", "press"), "7: expected a key at the end of the line"),
