@@ -110,6 +110,14 @@ describe("the packages", { skip: !fs.existsSync("/etc/debian_version") }, () => 
     await run("systemd-analyze", ["security", "--offline=true", "--threshold=15", unit]);
   });
 
+  test("systemd accepts the worker's unit", async () => {
+    const unit = path.join(scratchFolder(), "labcade-worker.service");
+    const text = read(SOURCES, "deploy/systemd/labcade-worker.service");
+    fs.writeFileSync(unit, text.replace("ExecStart=labcade-server", `ExecStart=${SERVER}`));
+    const { stderr } = await run("systemd-analyze", ["verify", "--man=no", unit]);
+    assert.doesNotMatch(stderr, /labcade/);
+  });
+
   test("a server without the browser client is not packed", async () => {
     const programs = scratchFolder();
     // Any program that prints the address of a server that lacks the file will do.
