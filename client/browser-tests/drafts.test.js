@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { diffLines } from "../../assets/web/editor/diff.js";
-import { fileText } from "./editing.js";
+import { fileText, replaceText } from "./editing.js";
 import { openPage, screenshot, startServer, until } from "./harness.js";
 import {
   answer,
@@ -40,7 +40,6 @@ async function anotherTab(page, url) {
   return tab;
 }
 
-const source = (page) => page.getByRole("textbox", { name: "File" });
 const kept = (page) => page.locator("#saved", { hasText: "Draft kept" }).waitFor();
 const uploadFile = (page, name, content) =>
   chooseFile(page, page.getByRole("button", { name: "Upload" }), name, content);
@@ -63,7 +62,7 @@ test("a guest's draft with an error survives a closed tab, a sign-in and a kille
   const server = await startServer();
   const [ada] = await enrol(server, ["Ada"]);
   const first = await openAsGuest(server);
-  await source(first).fill(BROKEN);
+  await replaceText(first, BROKEN);
   await first.close();
   const page = await anotherTab(first, `${server.url}/editor`);
   await shows(page, "WP?GW");
@@ -80,7 +79,7 @@ test("a guest's draft with an error survives a closed tab, a sign-in and a kille
   await shows(page, "WP?GW");
 
   await server.kill();
-  await source(page).fill(MAP);
+  await replaceText(page, MAP);
   await page.getByText("will be sent as soon as it is back").waitFor();
   await screenshot(page, "drafts-server-down");
   await server.start();
@@ -88,7 +87,7 @@ test("a guest's draft with an error survives a closed tab, a sign-in and a kille
   assert.ok((await stored(server, ada))["my-demolition"].includes(MAP));
 
   await server.kill();
-  await source(page).fill(LONGER);
+  await replaceText(page, LONGER);
   await page.getByText("safe in this browser").waitFor();
   await page.close();
   await server.start();
@@ -101,7 +100,7 @@ test("a student in a new tab is asked before a guest's drafts become theirs", as
   const server = await startServer();
   const [ada, bo] = await enrol(server, ["Ada", "Bo"]);
   const guest = await openAsGuest(server);
-  await source(guest).fill(BROKEN);
+  await replaceText(guest, BROKEN);
   await kept(guest);
   const stranger = await anotherTab(guest, `${server.url}/editor#player=${bo.code}`);
   await stranger.getByText("Was that you?").waitFor();
@@ -117,18 +116,18 @@ test("two devices follow each other, and edits that cross are both kept", async 
   const server = await startServer();
   const [ada] = await enrol(server, ["Ada"]);
   const laptop = await openEditor(server, `?game=demolition#player=${ada.code}`);
-  await source(laptop).fill(MAP);
+  await replaceText(laptop, MAP);
   await kept(laptop);
   const phone = await openEditor(server, `#player=${ada.code}`, PHONE);
   await shows(phone, "WP GW");
-  await source(phone).fill(BROKEN);
+  await replaceText(phone, BROKEN);
   await kept(phone);
   await laptop.evaluate(() => dispatchEvent(new Event("focus")));
   await shows(laptop, "WP?GW");
 
   await phone.context().setOffline(true);
-  await source(phone).fill(MAP);
-  await source(laptop).fill(LONGER);
+  await replaceText(phone, MAP);
+  await replaceText(laptop, LONGER);
   await kept(laptop);
   await phone.context().setOffline(false);
   await phone.getByText("you are now in a copy").waitFor();
@@ -153,7 +152,7 @@ test("versions are compared and restored, and a name that is taken is asked abou
   await page.reload();
   await shows(page, "WG PW");
 
-  await source(page).fill(LONGER);
+  await replaceText(page, LONGER);
   await press(page, "History…");
   await page.getByLabel("Earlier").selectOption({ index: 1 });
   await page.getByLabel("Compared with").selectOption({ index: 1 });
@@ -193,7 +192,7 @@ test("a faulty zip opens as its own game, and an edit of 6 MB of text is kept an
   const [ada] = await enrol(server, ["Ada"]);
   const { id } = await send(server, "POST", "contests", { kind: "hand-in", title: "A world" });
   const page = await openEditor(server, `?game=adventure#player=${ada.code}`);
-  await source(page).fill("page ?");
+  await replaceText(page, "page ?");
   const world = await downloaded(page, () => press(page, "Download"));
   await page.getByLabel("Game").selectOption("demolition");
   await uploadFile(page, "world.zip", world.bytes);
@@ -216,7 +215,7 @@ test("a faulty zip opens as its own game, and an edit of 6 MB of text is kept an
   await page.goto(`${server.url}/editor?pack=${pack.id}`);
   await shows(page, "WP GW");
   await page.route("**/api/drafts/*", (route) => route.abort());
-  await source(page).fill(BROKEN);
+  await replaceText(page, BROKEN);
   await page.getByText("safe in this browser").waitFor();
   page.on("dialog", (question) => question.accept());
   await page.goto("about:blank");
@@ -253,7 +252,7 @@ test("with a worker, a game and a bot run beside their source, and an error is s
   );
   const page = await openEditor(server, `?game=python-game#player=${ada.code}`);
   const [{ file }] = await server.api("api/starters");
-  await source(page).fill(file.text.replace("-= 4", "-= speed"));
+  await replaceText(page, file.text.replace("-= 4", "-= speed"));
   await press(page, "Run");
   const room = async () => (await server.api("api/admin/overview")).rooms.at(-1);
   await until("Ada is playing", async () => (await room())?.players.includes("Ada"));

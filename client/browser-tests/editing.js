@@ -27,6 +27,13 @@ export async function selectText(page, anchor, head) {
   await readView(page, { anchor, head });
 }
 
+/** Types over the whole file. A selection that only the DOM has is lost if CodeMirror redraws. */
+export async function replaceText(page, text) {
+  await selectText(page, 0, (await fileText(page)).length);
+  await page.keyboard.insertText(text);
+  await until("the text is replaced", async () => (await fileText(page)) === text);
+}
+
 /** Waits until the text in view passes a check, and gives it. */
 export function textBecomes(page, check) {
   return until(`the text has ${check}`, async () => {

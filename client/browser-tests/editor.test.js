@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileText } from "./editing.js";
+import { fileText, replaceText } from "./editing.js";
 import { openPage, screenshot, startServer, until } from "./harness.js";
 import { chooseFile, downloaded, MAP, press } from "./lab.js";
 
@@ -62,7 +62,7 @@ test("a zip is uploaded, and a faulty file opens to be fixed", async () => {
 
   await chooseFile(page, upload, "lone.txt", MAP.replace("G", " "));
   await page.locator(".finding.has-error").waitFor();
-  await page.getByRole("textbox", { name: "File" }).fill(MAP);
+  await replaceText(page, MAP);
   await press(page, "Save");
   await page.getByRole("button", { name: /lone.*v1/ }).waitFor();
   const names = (await server.api("api/admin/packs")).map(
@@ -86,7 +86,7 @@ test("a faulty file opens in the encoding that it was saved in", async () => {
 test("after a sign-out, the next student at the machine sees none of it", async () => {
   const server = await startServer();
   const page = await openEditor(server);
-  await page.getByRole("textbox", { name: "File" }).fill(MAP);
+  await replaceText(page, MAP);
   await press(page, "Save");
   await page.getByText("Saved as version 1").waitFor();
   await press(page, "Sign out");

@@ -129,7 +129,7 @@ impl Content {
         static CACHE: LazyLock<Mutex<HashMap<Name, Bytes>>> = LazyLock::new(Mutex::default);
         let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
         if !cache.contains_key(&self.hash) {
-            let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
             encoder.write_all(&self.bytes).ok()?;
             cache.insert(self.hash.clone(), encoder.finish().ok()?.into());
         }

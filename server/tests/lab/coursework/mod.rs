@@ -5,6 +5,7 @@ mod gradebook;
 mod hand_ins;
 mod marks;
 mod queue;
+mod stored;
 #[cfg(target_os = "linux")]
 mod tournaments;
 #[cfg(target_os = "linux")]
