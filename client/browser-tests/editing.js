@@ -27,10 +27,14 @@ export async function selectText(page, anchor, head) {
   await readView(page, { anchor, head });
 }
 
-/** Types over the whole file. A selection that only the DOM has is lost if CodeMirror redraws. */
+/** Pastes over the whole file. A selection that only the DOM has is lost if CodeMirror redraws. */
 export async function replaceText(page, text) {
   await selectText(page, 0, (await fileText(page)).length);
-  await page.keyboard.insertText(text);
+  await page.getByRole("textbox", { name: "File" }).evaluate((content, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, text);
   await until("the text is replaced", async () => (await fileText(page)) === text);
 }
 
