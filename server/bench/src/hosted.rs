@@ -157,6 +157,10 @@ async fn ask(address: &str, messages: &[Value]) -> Result<(Socket, Value)> {
     for message in messages {
         socket.send(Message::text(message.to_string())).await?;
     }
-    let answer: Value = socket.next().await.ok_or("the socket closed")??.into_text()?.parse()?;
+    let answer: Value = loop {
+        if let Message::Text(text) = socket.next().await.ok_or("the socket closed")?? {
+            break text.parse()?;
+        }
+    };
     if answer["type"] == "error" { Err(answer.to_string().into()) } else { Ok((socket, answer)) }
 }
