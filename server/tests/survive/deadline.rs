@@ -133,4 +133,8 @@ fn every_receipt_has_its_file_and_every_job_ends_once() {
         sum("slipped_ticks"),
         server.memory_kib("VmHWM") >> 10,
     );
+    // Only the full size has a core to itself.
+    if size(false, true) {
+        assert_eq!(sum("slipped_ticks"), 0);
+    }
 }
