@@ -13,7 +13,7 @@ use labcade_harness::{
 };
 use serde_json::{Value, json};
 
-use crate::{control::ServerWithControl, packs::swarm, size};
+use crate::{control::ServerWithControl, packs::traffic, size};
 
 /// The number of ticks between a spectator's last two messages.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl TickGap {
 /// Adds rooms, each of which is a little work, until one is refused. Returns each size of batch that
 /// came before.
 fn add_rooms_until_refused(server: &Server, sockets: &mut Vec<std::net::TcpStream>) -> Vec<u64> {
-    let join = json!({"type": "join", "game": "demolition", "pack": "swarm"});
+    let join = json!({"type": "join", "game": "frogger", "pack": "traffic"});
     let (mut batches, began) = (Vec::new(), Instant::now());
     loop {
         assert!(began.elapsed() < Duration::from_secs(300), "it was never overloaded");
@@ -70,7 +70,8 @@ fn add_rooms_until_refused(server: &Server, sockets: &mut Vec<std::net::TcpStrea
 #[test]
 fn spectators_give_way_first_then_newcomers_and_players_miss_nothing() {
     let server = ServerWithControl::start(&[]);
-    server.folder.write_endless_pack("swarm", &swarm(size(500, 1_999)));
+    // Rooms in which little moves are so cheap that they would fill the memory first.
+    server.folder.write("levels/frogger/traffic.json", traffic(size(500, 1_995)));
     // Something moves on each tick of this duel.
     let duel = json!({"type": "join", "game": "arena", "options": {"bot0": "hard", "bot1": "hard", "duration": "3600"}});
     let host = server.enter(BINARY, &duel);

@@ -33,6 +33,17 @@ pub fn swarm(enemies: usize) -> String {
     format!("{wall}{:W<64}\n{wall}{}{wall}", "WP  G", rows.collect::<String>())
 }
 
+/// Makes a Frogger board whose cars all move on every tick, out of the frog's reach.
+pub fn traffic(cars: usize) -> String {
+    let car = |number| json!({"type": "car1", "position": number % 70});
+    let lanes = json!([
+        {"type": "grass"},
+        {"type": "hedge", "objects": [{"type": "exit", "position": 5}]},
+        {"type": "road", "speed": 64, "objects": Value::from_iter((0..cars).map(car))},
+    ]);
+    json!({"size": [80, 3], "start": [5, 0], "lanes": lanes}).to_string()
+}
+
 /// Uploads a pack as the instructor. The server may refuse it before the body has been sent, which
 /// an ordinary HTTP client would take for a broken connection.
 pub fn put_pack(server: &Server, place: &str, body: &[u8]) -> Response {
@@ -158,16 +169,7 @@ fn a_room_has_at_most_2000_entities() {
     player.step(3, 16);
     assert_eq!(spectator.scene(|it| it["tick"] == 3), scene);
 
-    assert_limit(&server, "frogger/swarm", "limit of 2,000", |over| {
-        let car = |number| json!({"type": "car1", "position": number % 70});
-        let cars: Value = (0..1_995 + over).map(car).collect();
-        let lanes = json!([
-            {"type": "grass"},
-            {"type": "hedge", "objects": [{"type": "exit", "position": 5}]},
-            {"type": "road", "speed": 64, "objects": cars},
-        ]);
-        json!({"size": [80, 3], "start": [5, 0], "lanes": lanes}).to_string().into()
-    });
+    assert_limit(&server, "frogger/swarm", "limit of 2,000", |over| traffic(1_995 + over).into());
     let join = json!({"type": "join", "game": "frogger", "pack": "swarm", "seats": 4});
     let scene = server.enter(JSON, &join).message("scene");
     assert_eq!(scene["entities"].as_array().unwrap().len(), 2_000);
