@@ -99,7 +99,7 @@ fn frame_of(scene: &str) -> Result<String> {
     let scene: Value = scene.parse()?;
     let entities = scene["entities"].as_array().ok_or("a scene has no entities")?.iter().map(|it| {
         let sprite = format!("frogger/{}", it["kind"].as_str().unwrap_or_default());
-        json!({"kind": it["kind"], "x": it["x"], "y": it["y"], "w": it["w"], "h": it["h"], "sprite": sprite})
+        json!({"kind": it["kind"], "x": exact_x(&scene, it), "y": it["y"], "w": it["w"], "h": it["h"], "sprite": sprite})
     });
     let mut frame =
         json!({"type": "frame", "entities": Vec::from_iter(entities), "hud": scene["hud"]});
@@ -107,6 +107,16 @@ fn frame_of(scene: &str) -> Result<String> {
         (frame["cell"], frame["grid"]) = (scene["cell"].clone(), scene["grid"].clone());
     }
     Ok(frame.to_string())
+}
+
+/// A JSON scene rounds places down. This gives a car back the fraction that a program would have.
+fn exact_x(scene: &Value, entity: &Value) -> f64 {
+    let number = |value: &Value| value.as_f64().unwrap_or_default();
+    let row = (number(&entity["y"]) + number(&entity["h"]) / 2.0) / number(&scene["cell"]);
+    // The top row is the hedge, and the roads below it are listed from the bottom.
+    let speed = SPEEDS.iter().rev().nth((row as usize).wrapping_sub(1)).copied().unwrap_or(0);
+    let sixtieths = (f64::from(speed) * number(&scene["tick"])).rem_euclid(60.0);
+    number(&entity["x"]) + sixtieths / 60.0
 }
 
 /// Seats a player who only reads, and returns the socket of a spectator of their room.
